@@ -1,0 +1,111 @@
+package fleet
+
+import "time"
+
+// Host is one value of the profile's host label. Its series include warm-up.
+// It belongs to its group in the steps where Requests has a value; a machine
+// that changes sides is a Host in both groups.
+type Host struct {
+	Name      string
+	Signals   map[Signal]*Series
+	Processes map[string]*Process // by ID; a lone unlabelled process has the ID ""
+	Crashes   map[string]*Series  // counted crashes per step, by cause: "SEGV", "OOM kill"
+	Starts    []Start             // oldest first; empty when the host's age is unknown
+}
+
+// Start is a moment at which a host began to serve from cold.
+type Start struct {
+	Time     time.Time
+	Restart  bool   // the host had been seen before
+	Evidence string // "start time", "counter reset" or "first sample"
+}
+
+// Process is a master or a worker.
+type Process struct {
+	ID      string
+	Master  bool // a master, monitor or mold: it serves no requests
+	Signals map[Signal]*Series
+	Facts   map[Fact]*Series // 1 in the steps where the fact holds
+}
+
+// Fact is something that a process says of itself in a label.
+type Fact struct{ Name, Value string }
+
+// The names of facts.
+const (
+	RubyVersion = "ruby_version" // "3.4.8"
+	JITName     = "jit_name"     // "yjit", "zjit" or "none"
+)
+
+// Fact returns the value that a fact has in a step, or "".
+func (p *Process) Fact(name string, step int64) string {
+	value := ""
+	for fact, holds := range p.Facts {
+		if fact.Name == name && holds.Has(step) {
+			value = max(value, fact.Value)
+		}
+	}
+	return value
+}
+
+// Signal names a series of a host or a process. The names are also the keys of
+// a profile's signals.
+type Signal string
+
+// Signals of a host.
+const (
+	Requests     Signal = "requests"      // timed requests in the step
+	TotalSeconds Signal = "total_seconds" // their total time
+	RubySeconds  Signal = "ruby_seconds"  // their Ruby-only time
+	Responses    Signal = "responses"     // requests in the step that have a status
+	Errors       Signal = "errors"        // those that failed; none is 0 wherever Responses has a value
+	Lifetime     Signal = "lifetime"      // the request counters' reading, which falls at a restart
+	Up           Signal = "up"            // 0 if a scrape failed in the step, else 1
+	HostMemory   Signal = "host_memory"   // bytes of the container or machine
+	MemoryLimit  Signal = "memory_limit"  // bytes
+	HostCPU      Signal = "host_cpu"      // seconds used in the step by the container or machine
+	Restarts     Signal = "restarts"      // restarts in the step that an orchestrator counted, crashes included
+)
+
+// Signals of a process. JIT counts are readings since the process started, and
+// a forked worker inherits its parent's.
+const (
+	PSS        Signal = "pss"        // bytes
+	RSS        Signal = "rss"        // bytes
+	CPU        Signal = "cpu"        // seconds used in the step
+	Age        Signal = "start_time" // seconds from the process's start to the end of the step
+	Generation Signal = "generation" // pitchfork's refork generation
+
+	JITEnabled       Signal = "jit_enabled"       // 0 or 1
+	JITCode          Signal = "jit_code"          // bytes
+	JITMetadata      Signal = "jit_metadata"      // bytes
+	JITLimit         Signal = "jit_limit"         // bytes allowed for code and metadata together
+	JITCodeLimit     Signal = "jit_code_limit"    // bytes allowed for code alone
+	JITCompiled      Signal = "jit_compiled"      // methods and blocks compiled
+	JITCompileTime   Signal = "jit_compile_time"  // seconds
+	JITFailures      Signal = "jit_failures"      // compilations that failed
+	JITInvalidations Signal = "jit_invalidations" // count
+	JITCodeGCs       Signal = "jit_code_gcs"      // count
+	JITSideExits     Signal = "jit_side_exits"    // count
+	JITRatio         Signal = "jit_ratio"         // share of instructions run in the JIT, 0 to 1
+)
+
+// Warming reports whether any part of a step falls within the warm-up that
+// follows one of the host's starts.
+func (s *Snapshot) Warming(h *Host, step int64) bool {
+	for _, start := range h.Starts {
+		if from, to := s.WarmupSteps(start); from <= step && step < to {
+			return true
+		}
+	}
+	return false
+}
+
+// WarmupSteps returns the steps [from, to) that a start leaves out.
+func (s *Snapshot) WarmupSteps(start Start) (from, to int64) {
+	from = s.StepAt(start.Time)
+	if s.Warmup <= 0 {
+		return from, from
+	}
+	return from, s.StepAt(start.Time.Add(s.Warmup-1)) + 1
+}

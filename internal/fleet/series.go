@@ -1,0 +1,111 @@
+package fleet
+
+import (
+	"math"
+	"slices"
+)
+
+// Series holds one value per step, and NaN where there is none. It stores only
+// the span from its first value to its last, so that short-lived pods and
+// workers stay cheap, and it stores float32, which halves a day of buckets.
+// A nil Series is empty and can be read.
+type Series struct {
+	First  int64 // the step of Values[0]
+	Values []float32
+}
+
+var missing = float32(math.NaN())
+
+// At returns the value of a step, or NaN.
+func (s *Series) At(step int64) float64 {
+	if s == nil || step < s.First || step >= s.End() {
+		return math.NaN()
+	}
+	return float64(s.Values[step-s.First])
+}
+
+// Has reports whether the step has a value.
+func (s *Series) Has(step int64) bool { return !math.IsNaN(s.At(step)) }
+
+// End returns the step after the last one stored.
+func (s *Series) End() int64 {
+	if s == nil {
+		return 0
+	}
+	return s.First + int64(len(s.Values))
+}
+
+// Empty reports whether the series has no value at all.
+func (s *Series) Empty() bool { return s == nil || len(s.Values) == 0 }
+
+// Last returns the newest value in the steps [from, to) and its step.
+func (s *Series) Last(from, to int64) (value float64, step int64, ok bool) {
+	if s == nil {
+		return math.NaN(), 0, false
+	}
+	for step = min(to, s.End()) - 1; step >= max(from, s.First); step-- {
+		if s.Has(step) {
+			return s.At(step), step, true
+		}
+	}
+	return math.NaN(), 0, false
+}
+
+// Set stores a value. NaN and infinities are not values, and are ignored.
+func (s *Series) Set(step int64, value float64) {
+	v := float32(value)
+	if math.IsNaN(value) || math.IsInf(float64(v), 0) {
+		return
+	}
+	s.Reserve(step, step+1)
+	s.Values[step-s.First] = v
+}
+
+// Reserve makes room for the steps [from, to), so that setting them in any
+// order costs one allocation at most.
+func (s *Series) Reserve(from, to int64) {
+	if len(s.Values) == 0 {
+		s.First = from
+	}
+	first, end := min(from, s.First), max(to, s.End())
+	had, lead, size := len(s.Values), int(s.First-first), int(end-first)
+	if size == had {
+		return
+	}
+	if lead > 0 || size > cap(s.Values) {
+		// Headroom stays small: append's doubling would double the process.
+		grown := make([]float32, size, size+size/32+4)
+		copy(grown[lead:], s.Values)
+		s.Values = grown
+	}
+	s.First, s.Values = first, s.Values[:size]
+	fill(s.Values[:lead])
+	fill(s.Values[lead+had:])
+}
+
+// Clear removes the values of the steps [from, to).
+func (s *Series) Clear(from, to int64) {
+	if from, to = max(from, s.First), min(to, s.End()); from < to {
+		fill(s.Values[from-s.First : to-s.First])
+	}
+	for len(s.Values) > 0 && !s.Has(s.End()-1) {
+		s.Values = s.Values[:len(s.Values)-1]
+	}
+	for len(s.Values) > 0 && !s.Has(s.First) {
+		s.First, s.Values = s.First+1, s.Values[1:]
+	}
+}
+
+// Clone returns a copy that shares nothing with s.
+func (s *Series) Clone() *Series {
+	if s == nil {
+		return &Series{}
+	}
+	return &Series{First: s.First, Values: slices.Clone(s.Values)}
+}
+
+func fill(values []float32) {
+	for i := range values {
+		values[i] = missing
+	}
+}

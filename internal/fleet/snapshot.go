@@ -1,0 +1,121 @@
+// Package fleet holds what was observed of two groups of servers, step by step.
+// Package query fills it and package model reads it. It is internal so that its
+// layout can change without breaking either package's public API.
+package fleet
+
+import "time"
+
+// Snapshot is everything known about one comparison.
+//
+// Time is counted in steps since the Unix epoch: step i covers the time from
+// i×Step to (i+1)×Step. Series may reach outside the window.
+type Snapshot struct {
+	Split    map[string]string // nil without a split
+	Step     time.Duration
+	From, To int64 // the window is the steps [From, To)
+
+	// Warmup is the time after each host's start that Route timings leave out.
+	Warmup time.Duration
+
+	// Deploy is set for a before/after comparison. Baseline and Candidate are
+	// then the same Group, and the window includes the history before the deploy.
+	Deploy              time.Time
+	Baseline, Candidate *Group
+
+	// Origins says how each exported timing and signal was obtained. One that is
+	// not exported has no entry. Keys are a Measure, its BucketsKey or
+	// QuantilesKey, a Signal, a Fact's name, CrashesKey, or an Extra's name.
+	Origins map[string]Origin
+	Extras  []Extra
+
+	// Faults lists why the data cannot carry a verdict: a needed query failed,
+	// a reply was partial, or history is still loading.
+	Faults []string
+	Notes  []Note
+}
+
+// Time returns the moment at which a step begins.
+func (s *Snapshot) Time(step int64) time.Time { return time.Unix(0, step*int64(s.Step)).UTC() }
+
+// StepAt returns the step that holds a moment.
+func (s *Snapshot) StepAt(t time.Time) int64 { return t.UnixNano() / int64(s.Step) }
+
+// Steps returns how many steps it takes to cover a duration.
+func (s *Snapshot) Steps(d time.Duration) int64 { return int64((d + s.Step - 1) / s.Step) }
+
+// Origin tells where a figure comes from.
+type Origin struct {
+	Method  string   // for people: "sum/count", "container (nomad_client_allocs_memory_usage)"
+	Queries []string // PromQL that gives the series
+}
+
+// CrashesKey is in Origins when something counts crashes.
+const CrashesKey = "crashes"
+
+// Note is a remark from discovery or polling, for the result to carry.
+type Note struct {
+	Code, Text string
+	Warning    bool
+}
+
+// Extra describes a measure that the user gave as PromQL.
+type Extra struct {
+	Name, Unit     string
+	HigherIsBetter bool
+}
+
+// Group is one side of the comparison.
+type Group struct {
+	Name, Selector string
+	ClaimsJIT      bool // the selector says that a JIT is on, as variant="yjit" does
+
+	// Routes holds timings with warm-up left out. The key "" is for timings that
+	// have no route label; they count towards the overall figure alone.
+	Routes map[string]Route
+	Hosts  map[string]*Host
+	Extras map[string]*Series
+}
+
+// Measure names a per-request time.
+type Measure string
+
+// The times that an exporter may report.
+const (
+	TotalTime Measure = "total_time"
+	RubyTime  Measure = "ruby_time"
+	GCTime    Measure = "gc_time"
+	QueueTime Measure = "queue_time"
+)
+
+// Measures lists every Measure, in the order in which they are shown.
+var Measures = []Measure{RubyTime, TotalTime, GCTime, QueueTime}
+
+// BucketsKey is the key in Origins of the measure's buckets. Their Method is
+// "buckets" or "native histogram".
+func (m Measure) BucketsKey() string { return string(m) + "/buckets" }
+
+// QuantilesKey is the key in Origins of the measure's summary quantiles.
+func (m Measure) QuantilesKey() string { return string(m) + "/quantiles" }
+
+// Route holds the timings of one route or job class.
+type Route map[Measure]*Timing
+
+// Timing is one time of one route, summed over a group's warm hosts.
+type Timing struct {
+	Count *Series // requests in the step
+	Sum   *Series // their seconds
+
+	// Buckets are cumulative and sorted, and the last is +Inf. Native histograms
+	// are stored in the same form. On a large fleet only busy routes have them.
+	Buckets []Bucket
+
+	// Quantiles holds a summary's 0.5, 0.9 and 0.99 in seconds, each the
+	// request-weighted average of the processes' own values.
+	Quantiles map[float64]*Series
+}
+
+// Bucket counts the requests of each step that took at most Upper seconds.
+type Bucket struct {
+	Upper float64
+	Count *Series
+}

@@ -1,0 +1,22 @@
+// Package model says what is compared and what it means. Compare turns a
+// Snapshot into a Result, which every screen and report shows as it is.
+// The package does no I/O and reads no clock.
+package model
+
+import "jitdash/internal/fleet"
+
+// Snapshot is what was observed of one comparison. Package query makes it and
+// Compare reads it. Treat it as opaque: its layout is internal.
+type Snapshot = fleet.Snapshot
+
+// Experiment holds the budgets and assumptions under which a Snapshot is judged.
+type Experiment struct {
+	MaxMemoryIncrease float64 // 0.25 allows 25% more memory
+	MaxCrashes        int     // crashes tolerated beyond the baseline's
+	HostSpread        float64 // assumed spread of latency between like hosts; 0.025 is 2.5%
+}
+
+// DefaultExperiment returns the budgets that apply when none is given.
+func DefaultExperiment() Experiment {
+	return Experiment{MaxMemoryIncrease: 0.25, HostSpread: 0.025}
+}

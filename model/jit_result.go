@@ -1,0 +1,76 @@
+package model
+
+import "time"
+
+// JIT is the health of the JIT compilers on both sides.
+type JIT struct {
+	Baseline  JITGroup     `json:"baseline"`
+	Candidate JITGroup     `json:"candidate"`
+	Findings  []JITFinding `json:"findings"` // most severe first
+	Missing   []JITGap     `json:"missing"`
+}
+
+// JITGroup is the JIT of one side, at the end of that side's window.
+type JITGroup struct {
+	State   string      `json:"state"`     // "on", "off", "mixed" or "unknown"
+	Name    string      `json:"name"`      // "YJIT", "ZJIT", or "" if unknown or off
+	Ruby    []string    `json:"ruby"`      // the versions seen
+	On      int         `json:"on"`        // workers with the JIT on
+	Workers int         `json:"workers"`   // workers seen
+	WarmAt  *time.Time  `json:"warm_at"`   // when compiling died down; nil if it has not, or is unknown
+	Budget  *JITBudget  `json:"budget"`    // nil when the code size is not exported
+	Stats   []JITStat   `json:"stats"`     // only those that are exported
+	Each    []JITWorker `json:"by_worker"` // worst first
+
+	// Compiling is the typical worker's rate of compiling, on the Timeline.
+	Compiling []float64 `json:"-"`
+}
+
+// JITBudget is the memory that the JIT uses against what it may use.
+type JITBudget struct {
+	Typical Number `json:"typical_bytes"`
+	Worst   Number `json:"worst_bytes"`
+	Limit   Number `json:"limit_bytes"`
+	Assumed bool   `json:"assumed"` // the limit is Ruby's default, as none is exported
+	Rule    string `json:"rule"`    // what counts: "code + metadata" or "code"
+}
+
+// JITStat is one statistic for the median worker and for the worst.
+type JITStat struct {
+	Name        string `json:"name"`  // "code", "metadata", "compiled", "compile_time", "failures", "invalidations", "code_gcs", "side_exits" or "ratio"
+	Label       string `json:"label"` // for people
+	Unit        string `json:"unit"`  // as in Comparison
+	Typical     Number `json:"typical"`
+	Worst       Number `json:"worst"`
+	WorstWorker string `json:"worst_worker"`
+
+	Trend []float64 `json:"-"` // the typical worker's, on the Timeline
+}
+
+// JITWorker is the JIT of one worker.
+type JITWorker struct {
+	Host       string `json:"host"`
+	ID         string `json:"id"`
+	State      string `json:"state"` // "on", "off" or "unknown"
+	Ruby       string `json:"ruby"`
+	Code       Number `json:"code_bytes"`
+	Metadata   Number `json:"metadata_bytes"`
+	BudgetUsed Number `json:"budget_used"` // 0 to 1
+	Age        Number `json:"age_seconds"`
+}
+
+// JITFinding is a diagnosis, with its evidence and what to change.
+type JITFinding struct {
+	Code     string   `json:"code"`
+	Severity Severity `json:"severity"`
+	Side     string   `json:"side"`
+	Title    string   `json:"title"`
+	Evidence string   `json:"evidence"`
+	Advice   string   `json:"advice"`
+}
+
+// JITGap names statistics that are not exported, and how to get them.
+type JITGap struct {
+	Stat   string `json:"stat"`
+	Advice string `json:"advice"`
+}

@@ -1,0 +1,29 @@
+package model
+
+import (
+	"encoding/json"
+	"math"
+)
+
+// Number is a figure that may be missing. Missing and unbounded figures are NaN
+// in Go and null in JSON, never 0.
+type Number float64
+
+var missing = Number(math.NaN())
+
+// Known reports whether there is a figure.
+func (n Number) Known() bool { return !math.IsNaN(float64(n)) && !math.IsInf(float64(n), 0) }
+
+// MarshalJSON writes the figure, or null.
+func (n Number) MarshalJSON() ([]byte, error) {
+	if !n.Known() {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(n))
+}
+
+// UnmarshalJSON reads a figure, or null as a missing one.
+func (n *Number) UnmarshalJSON(text []byte) error {
+	*n = missing
+	return json.Unmarshal(text, (*float64)(n))
+}

@@ -1,0 +1,36 @@
+# The probe that `jitdash probe` prints. prometheus_exporter may add a prefix.
+name: probe
+title: jitdash probe
+prefix: any
+priority: 10 # its buckets are finer than those of the exporter beside it
+web:
+  route: [route]
+  request_labels: [worker]
+  total_time: {metrics: [jitdash_request_duration_seconds]}
+  ruby_time: {metrics: [jitdash_request_cpu_seconds], method: thread CPU time}
+  responses: {metric: jitdash_requests_total, errors: 'status="5xx"'}
+process:
+  id: [worker]
+  master: role=~"master|mold"
+signals:
+  pss: [{metric: jitdash_process_pss_bytes}]
+  rss: [{metric: jitdash_process_rss_bytes}]
+  cpu: [{metric: jitdash_process_cpu_seconds_total}]
+  start_time: [{metric: jitdash_process_start_time_seconds}]
+  generation: [{metric: jitdash_refork_generation}]
+  ruby_version: [{metric: jitdash_info, label: ruby_version}]
+  jit_name: [{metric: jitdash_info, label: jit}]
+  jit_enabled: [{metric: jitdash_jit_enabled}]
+  jit_code: [{metric: jitdash_jit_code_bytes}]
+  jit_metadata: [{metric: jitdash_jit_metadata_bytes}]
+  jit_limit: [{metric: jitdash_jit_limit_bytes}]
+  jit_code_limit: [{metric: jitdash_jit_code_limit_bytes}]
+  jit_compiled: [{metric: jitdash_jit_compiled_iseqs}]
+  jit_compile_time: [{metric: jitdash_jit_compile_seconds}]
+  jit_failures: [{metric: jitdash_jit_compile_failures}]
+  jit_invalidations: [{metric: jitdash_jit_invalidations}]
+  jit_code_gcs: [{metric: jitdash_jit_code_gcs}]
+  jit_side_exits: [{metric: jitdash_jit_side_exits}]
+  jit_ratio: [{metric: jitdash_jit_ratio}]
+  crashes:
+    - {metric: jitdash_worker_deaths_total, match: 'signal=~"SEGV|ABRT|BUS|ILL|FPE|KILL"', label: signal}
