@@ -23,10 +23,21 @@ type JITGroup struct {
 	Each    []JITWorker `json:"by_worker"` // worst first
 
 	// Compiling is the typical worker's rate of compiling, on the Timeline.
-	Compiling []float64 `json:"-"`
+	// CompilingUnit says what it counts a second: "count" of methods, "bytes" of
+	// code or "seconds" of compiling.
+	Compiling     []float64 `json:"-"`
+	CompilingUnit string    `json:"-"`
+
+	// Inferred is set when a worker or the side counts as off only because it
+	// exports no compiled code while others do.
+	Inferred bool `json:"inferred"`
+	// Warming is set while most workers are still compiling.
+	Warming bool `json:"warming"`
 }
 
-// JITBudget is the memory that the JIT uses against what it may use.
+// JITBudget is the memory that the JIT uses against what it may use. Limit is
+// missing when there is nothing to hold the use against: the cap counts metadata
+// that is not exported, or it was raised above Ruby's default and is not exported.
 type JITBudget struct {
 	Typical Number `json:"typical_bytes"`
 	Worst   Number `json:"worst_bytes"`
