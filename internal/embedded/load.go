@@ -1,0 +1,145 @@
+package embedded
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"jitdash/internal/format"
+)
+
+// limits bound what a recording may hold.
+type limits struct {
+	bytes  int64 // unpacked
+	line   int   // bytes
+	series int
+}
+
+var recordingLimits = limits{bytes: 16 << 30, line: 64 << 10, series: 2_000_000}
+
+const recordHint = "`jitdash record` writes such a file"
+
+// Load reads a recording: OpenMetrics text with a timestamp on each sample,
+// gzipped or not. Progress, which may be nil, is told the share read so far, from
+// 0 to 1. After an error the store holds part of the file and should be dropped.
+func (s *Store) Load(ctx context.Context, path string, progress func(done float64)) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		return fmt.Errorf("%s is a directory: name an OpenMetrics file (.om or .om.gz)", path)
+	}
+	if progress == nil {
+		progress = func(float64) {}
+	}
+	if err := s.read(ctx, &meter{Reader: file, size: info.Size(), report: progress}, recordingLimits); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	progress(1)
+	return nil
+}
+
+// A meter reports each percent of a file as it is read. A pipe has no size, and reports nothing.
+type meter struct {
+	io.Reader
+	size, done, percent int64
+	report              func(float64)
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	n, err := m.Reader.Read(p)
+	m.done += int64(n)
+	if m.done < m.size && m.done*100/m.size > m.percent {
+		m.percent = m.done * 100 / m.size
+		m.report(float64(m.percent) / 100)
+	}
+	return n, err
+}
+
+func (s *Store) read(ctx context.Context, file io.Reader, limit limits) error {
+	text, err := unpack(file)
+	if err != nil {
+		return err
+	}
+	lines := bufio.NewReaderSize(text, limit.line)
+	if head, _ := lines.Peek(512); bytes.IndexByte(head, 0) >= 0 {
+		return errors.New("this is a binary file, not OpenMetrics text; " + recordHint)
+	}
+
+	d := &decoder{store: s, maxSeries: limit.series, known: map[string]*Handle{}}
+	var size int64
+	for number, last := 1, false; !last; number++ {
+		if number%4096 == 1 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		line, err := lines.ReadSlice('\n')
+		size += int64(len(line))
+		switch last = err == io.EOF; {
+		case size > limit.bytes:
+			err = fmt.Errorf("the file unpacks to more than the limit of %s; record a shorter window", format.Bytes(float64(limit.bytes)))
+		case err == nil:
+			err = d.decode(line)
+		case last:
+			err = d.decodeUnterminated(line)
+		case errors.Is(err, bufio.ErrBufferFull):
+			err = fmt.Errorf("longer than the limit of %s; OpenMetrics has one sample a line", format.Bytes(float64(limit.line)))
+		default:
+			err = unreadable(err)
+		}
+		if err != nil {
+			return fmt.Errorf("line %d: %w", number, err)
+		}
+	}
+	if len(d.known) == 0 {
+		return errors.New("there are no samples in it; a recording is OpenMetrics text with timestamps, and " + recordHint)
+	}
+	return s.findConflict()
+}
+
+// unpack undoes gzip, whatever the file is called, and a byte order mark.
+func unpack(file io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReaderSize(file, 64<<10)
+	var text io.Reader = buffered
+	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
+		var err error
+		if text, err = gzip.NewReader(buffered); err != nil {
+			return nil, unreadable(err)
+		}
+	}
+	return transform.NewReader(text, unicode.BOMOverride(transform.Nop)), nil
+}
+
+func unreadable(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("the gzip data is cut short; copy or record the file again")
+	}
+	return fmt.Errorf("the file is damaged (%w); copy or record it again", err)
+}
+
+// findConflict reports a series with two values at one time. Keeping either
+// would silently mix what are really two series.
+func (s *Store) findConflict() (err error) {
+	s.each(math.MinInt64, math.MaxInt64, nil, func(x *series) {
+		if x.conflict != nil && err == nil {
+			err = fmt.Errorf("%s has two different values at %s; remove one, or add a label that tells their sources apart",
+				format.Plain(x.labels.String()), time.UnixMilli(*x.conflict).UTC().Format(time.RFC3339Nano))
+		}
+	})
+	return err
+}
