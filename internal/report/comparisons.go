@@ -1,0 +1,115 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+// busiestRoutes is how many routes are shown for their traffic alone.
+const busiestRoutes = 8
+
+var comparisonColumns = []column{
+	{name: "Measure"}, {"Baseline", true}, {"Candidate", true}, {"Change", true}, {"Interval", true}, {name: "How"}, {name: "Outcome"},
+}
+
+func (s *section) measures() {
+	var rows [][]string
+	for _, c := range s.Comparisons {
+		if c.Route == nil {
+			rows = append(rows, s.comparisonRow(c))
+		}
+	}
+	if len(rows) > 0 {
+		s.heading("Overall")
+		s.table(comparisonColumns, rows)
+	}
+}
+
+// routes shows the busiest routes, and any other that got worse or that one side never served.
+func (s *section) routes() {
+	var rows [][]string
+	hidden := 0
+	for i, route := range s.Routes {
+		timings := s.timings(route.Name)
+		worse := slices.ContainsFunc(timings, func(c model.Comparison) bool { return c.Outcome == model.Worse })
+		if i >= busiestRoutes && !worse && route.OnlyIn == "" {
+			hidden++
+			continue
+		}
+		name := fmt.Sprintf("%s (%s of %s)", route.Name, value(route.Share, "ratio"), s.work())
+		if route.OnlyIn != "" {
+			name, timings = name+": seen only in the "+route.OnlyIn, nil
+		}
+		rows = append(rows, []string{name})
+		for _, c := range timings {
+			rows = append(rows, s.comparisonRow(c))
+		}
+	}
+	if len(rows) > 0 {
+		s.heading("Routes")
+		s.table(comparisonColumns, rows)
+		s.omitted(hidden, "quieter route", "quieter routes")
+	}
+}
+
+// timings returns a route's figures for the deciding measure, with total time
+// standing in for the percentiles that it lacks.
+func (s *section) timings(route string) []model.Comparison {
+	var found []model.Comparison
+	for _, stat := range []string{"mean", "p50", "p90", "p99"} {
+		for _, measure := range []string{s.Verdict.Measure, "total_time"} {
+			if c := s.Find(measure, stat, route); c != nil {
+				found = append(found, *c)
+				break
+			}
+		}
+	}
+	return found
+}
+
+func (s *section) comparisonRow(c model.Comparison) []string {
+	low, high := float64(c.Low), float64(c.High)
+	return []string{
+		c.Label, value(c.Baseline, c.Unit), value(c.Candidate, c.Unit),
+		format.Change(float64(c.Change), low, high), format.Interval(low, high), s.cite(c.Method), s.outcome(c),
+	}
+}
+
+func (s *section) outcome(c model.Comparison) string {
+	switch {
+	case c.Measure == "memory" && c.Outcome == model.Worse && s.Guardrails.Memory == model.OK:
+		return "in budget"
+	case c.Outcome == model.Better || c.Outcome == model.Worse:
+		return string(c.Outcome)
+	case c.Remark != "":
+		return c.Remark
+	case c.Outcome == model.NoChange:
+		return "no change"
+	case c.Outcome == model.Undecided:
+		return "unclear"
+	}
+	return "unknown"
+}
+
+// cite returns the footnote that gives a method.
+func (s *section) cite(method string) string {
+	if method == "" {
+		return ""
+	}
+	if !slices.Contains(s.methods, method) {
+		s.methods = append(s.methods, method)
+	}
+	return footnote(slices.Index(s.methods, method))
+}
+
+func footnote(index int) string { return fmt.Sprintf("(%d)", index+1) }
+
+func routeOf(c model.Comparison) string {
+	if c.Route == nil {
+		return ""
+	}
+	return *c.Route
+}

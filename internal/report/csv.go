@@ -1,0 +1,44 @@
+package report
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+func writeCSV(w io.Writer, report model.Report) error {
+	lines := [][]string{{
+		"split", "measure", "stat", "route", "unit", "baseline", "candidate",
+		"change", "low", "high", "outcome", "method", "verdict", "simulated",
+	}}
+	for _, r := range report.Results {
+		for _, c := range r.Comparisons {
+			lines = append(lines, []string{
+				csvText(splitName(r)), csvText(c.Measure), c.Stat, csvText(routeOf(c)), csvText(c.Unit),
+				csvNumber(c.Baseline), csvNumber(c.Candidate), csvNumber(c.Change), csvNumber(c.Low), csvNumber(c.High),
+				string(c.Outcome), csvText(c.Method), string(r.Verdict.State), strconv.FormatBool(report.Source.Simulated),
+			})
+		}
+	}
+	return csv.NewWriter(w).WriteAll(lines)
+}
+
+// csvText keeps a spreadsheet from reading text as a formula.
+func csvText(text string) string {
+	text = format.Plain(text)
+	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
+		return "'" + text
+	}
+	return text
+}
+
+func csvNumber(n model.Number) string {
+	if !n.Known() {
+		return ""
+	}
+	return strconv.FormatFloat(float64(n), 'f', -1, 64)
+}

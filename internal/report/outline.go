@@ -1,0 +1,179 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+// A page lays out what the outline says. The text that it is given is raw.
+type page interface {
+	title(text string)
+	verdict(text string)
+	heading(text string)
+	paragraph(text string)
+	list(items []string)
+	facts(rows []fact)
+	table(columns []column, rows [][]string) // a row of one cell heads the rows below it
+}
+
+type fact struct{ name, value string }
+
+type column struct {
+	name    string
+	numeric bool
+}
+
+const caveat = "A change is candidate / baseline - 1. Its interval allows for noise and for chance " +
+	"differences between hosts, but not for anything else that sets the groups apart, such as zone, hardware or tenants."
+
+const deployCaveat = "Before and after cannot tell the deploy from anything else that happened at that moment."
+
+// outline says what the text and Markdown reports hold, and in what order.
+func outline(p page, report model.Report) {
+	p.title("jitdash report: " + report.Source.Name)
+	if report.Source.Simulated {
+		p.verdict("SIMULATED data: no real servers were measured")
+	}
+	if len(report.Results) == 0 {
+		p.verdict(report.State().Headline() + ": there is nothing to compare")
+	}
+	for _, r := range report.Results {
+		s := &section{page: p, Result: r, source: report.Source}
+		s.summary()
+		s.notes()
+		s.measures()
+		s.routes()
+		s.hosts()
+		s.events()
+		s.jit()
+		s.method()
+	}
+}
+
+// A section is the part of a report about one result.
+type section struct {
+	page
+	model.Result
+	source  model.Source
+	methods []string // those that the tables refer to, by number
+}
+
+func (s *section) summary() {
+	headline := s.Verdict.State.Headline()
+	if len(s.Split) > 0 {
+		headline += " for " + splitName(s.Result)
+	}
+	s.verdict(headline)
+	s.list(s.Verdict.Reasons)
+
+	rows := []fact{{"Baseline", s.group(s.Baseline)}, {"Candidate", s.group(s.Candidate)}, {"Window", span(s.Window)}}
+	if s.Deploy != nil {
+		rows = append(rows, fact{"Deploy", moment(*s.Deploy)}, fact{"Before", span(s.Baseline.Window)}, fact{"After", span(s.Candidate.Window)})
+	}
+	g := s.Guardrails
+	rows = append(rows, fact{"Guardrails", fmt.Sprintf("errors %s, crashes %s, memory %s, last 15 minutes %s",
+		standing(g.Errors), standing(g.Crashes), standing(g.Memory), standing(g.Recent))})
+	if s.Trade != nil {
+		rows = append(rows, fact{"Trade", s.Trade.Text})
+	}
+	s.facts(rows)
+}
+
+func (s *section) group(g model.Group) string {
+	parts := []string{format.Count(g.Hosts, "host", "hosts")}
+	if g.Requests.Known() {
+		parts = append(parts, value(g.Requests, "count")+" "+s.work())
+	}
+	if g.Errors.Known() {
+		parts = append(parts, value(g.Errors, "count")+" failed")
+	}
+	return strings.TrimSpace(g.Name+" "+g.Selector) + ": " + strings.Join(parts, ", ")
+}
+
+// work names what the servers do.
+func (s *section) work() string {
+	if s.source.Workload == "jobs" {
+		return "jobs"
+	}
+	return "requests"
+}
+
+func (s *section) notes() {
+	var items []string
+	for _, note := range s.Notes {
+		items = append(items, flagged(note.Severity, note.Text))
+	}
+	s.listUnder("Notes", items)
+}
+
+func (s *section) method() {
+	s.heading("Method")
+	rows := []fact{{"Source", fmt.Sprintf("%s, profile %s, steps of %s", s.source.Kind, s.source.Profile, format.Duration(seconds(s.StepSeconds)))}}
+	for i, method := range s.methods {
+		rows = append(rows, fact{footnote(i), method})
+	}
+	s.facts(rows)
+	if s.Deploy != nil {
+		s.paragraph(caveat + " " + deployCaveat)
+	} else {
+		s.paragraph(caveat)
+	}
+}
+
+func (s *section) listUnder(heading string, items []string) {
+	if len(items) > 0 {
+		s.heading(heading)
+		s.list(items)
+	}
+}
+
+// omitted accounts for what a long table leaves out.
+func (s *section) omitted(n int, singular, plural string) {
+	if n > 0 {
+		s.paragraph("The JSON report has " + format.Count(n, singular, plural) + ".")
+	}
+}
+
+func splitName(r model.Result) string {
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(r.Split)) {
+		pairs = append(pairs, name+"="+r.Split[name])
+	}
+	return strings.Join(pairs, ",")
+}
+
+func standing(g model.Guardrail) string {
+	if g == model.Suspect || g == model.Breached {
+		return strings.ToUpper(string(g))
+	}
+	return strings.ReplaceAll(string(g), "_", " ")
+}
+
+func flagged(severity model.Severity, text string) string {
+	switch severity {
+	case model.Alarm:
+		return "ALARM: " + text
+	case model.Warning:
+		return "Warning: " + text
+	}
+	return text
+}
+
+func value(n model.Number, unit string) string { return format.Value(float64(n), unit) }
+
+func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
+
+func moment(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
+
+func span(w model.Window) string {
+	if !w.End.After(w.Start) {
+		return "no data yet"
+	}
+	return fmt.Sprintf("%s to %s (%s)", w.Start.UTC().Format(time.DateTime), moment(w.End), format.Duration(w.End.Sub(w.Start)))
+}

@@ -1,0 +1,30 @@
+// Package report prints a model.Report as text, Markdown, JSON or CSV. It sorts
+// and lays out, and never calculates or judges. Label values come from a server,
+// so each format has one place that keeps them from acting as anything but text.
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"jitdash/model"
+)
+
+// Formats lists the formats that Write knows, the default first.
+var Formats = []string{"text", "markdown", "json", "csv"}
+
+// Write prints a report in one of the Formats.
+func Write(w io.Writer, r model.Report, format string) error {
+	switch format {
+	case "text":
+		return writeText(w, r)
+	case "markdown":
+		return writeMarkdown(w, r)
+	case "json":
+		return writeJSON(w, r)
+	case "csv":
+		return writeCSV(w, r)
+	}
+	return fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(Formats, ", "))
+}

@@ -1,0 +1,138 @@
+package report
+
+import (
+	"io"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+// textWidth is where prose wraps. A table takes the room that it needs.
+const textWidth = 80
+
+func writeText(w io.Writer, r model.Report) error {
+	p := &textPage{}
+	outline(p, r)
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+type textPage struct {
+	strings.Builder
+	opened bool // the last line was a heading, which sits right above its first block
+}
+
+func (p *textPage) title(text string) { p.wrap("", text) }
+
+func (p *textPage) verdict(text string) {
+	p.WriteString("\n")
+	p.wrap("== ", text+" ==")
+	p.opened = true
+}
+
+func (p *textPage) heading(text string) {
+	p.WriteString("\n" + text + "\n")
+	p.opened = true
+}
+
+func (p *textPage) paragraph(text string) {
+	p.block()
+	p.wrap("  ", text)
+}
+
+func (p *textPage) list(items []string) {
+	for i, item := range items {
+		if i == 0 {
+			p.block()
+		}
+		p.wrap("  - ", item)
+	}
+}
+
+func (p *textPage) facts(rows []fact) {
+	p.block()
+	width := 0
+	for _, row := range rows {
+		width = max(width, len(row.name))
+	}
+	for _, row := range rows {
+		p.wrap("  "+pad(row.name, width, false)+"  ", row.value)
+	}
+}
+
+func (p *textPage) table(columns []column, rows [][]string) {
+	p.block()
+	indent := ""
+	if len(rows[0]) == 1 {
+		indent = "  "
+	}
+	lines := [][]string{nil}
+	for _, c := range columns {
+		lines[0] = append(lines[0], c.name)
+	}
+	for _, row := range rows {
+		if len(row) > 1 {
+			row = append([]string{indent + row[0]}, row[1:]...)
+		}
+		lines = append(lines, row)
+	}
+
+	widths := columnWidths(lines)
+	for _, row := range lines {
+		if len(row) == 1 {
+			p.wrap("  ", row[0])
+			continue
+		}
+		line := ""
+		for i, cell := range row {
+			line += "  " + pad(format.Plain(cell), widths[i], columns[i].numeric)
+		}
+		p.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+}
+
+func columnWidths(rows [][]string) []int {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i := 0; len(row) > 1 && i < len(row); i++ {
+			widths[i] = max(widths[i], ansi.StringWidth(format.Plain(row[i])))
+		}
+	}
+	return widths
+}
+
+// block puts an empty line between two blocks.
+func (p *textPage) block() {
+	if !p.opened {
+		p.WriteString("\n")
+	}
+	p.opened = false
+}
+
+// wrap writes text after a lead, with a hanging indent. It breaks only at spaces,
+// so that flags, host names and negative numbers stay whole.
+func (p *textPage) wrap(lead, text string) {
+	line, empty := lead, true
+	for word := range strings.SplitSeq(format.Plain(text), " ") {
+		if !empty && ansi.StringWidth(line+" "+word) > textWidth {
+			p.WriteString(line + "\n")
+			line, empty = strings.Repeat(" ", len(lead)), true
+		}
+		if !empty {
+			line += " "
+		}
+		line, empty = line+word, false
+	}
+	p.WriteString(strings.TrimRight(line, " ") + "\n")
+}
+
+func pad(text string, width int, right bool) string {
+	gap := strings.Repeat(" ", width-ansi.StringWidth(text))
+	if right {
+		return gap + text
+	}
+	return text + gap
+}
