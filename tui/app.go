@@ -1,0 +1,178 @@
+package tui
+
+import (
+	"context"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+
+	"jitdash/internal/feed"
+	"jitdash/model"
+)
+
+// app is the root of the dashboard. It routes messages; each screen owns its cursor.
+type app struct {
+	ctx    context.Context
+	feed   feed.Feed
+	clock  func() time.Time
+	status status
+	look   look
+
+	width, height int
+	tabs          []screen
+	tab           int
+	stack         []screen // opened above the tab, the top one last
+	split         string   // the name of the split on show
+	lens          lens
+	whole         time.Duration // the experiment's length, when it was last shown whole
+
+	attention attention
+	notice    notice
+	painter   painter
+	body      paintedBody
+}
+
+// A notice is a message in the footer, until the next key or until it expires.
+type notice struct {
+	text    line
+	expires time.Time
+}
+
+type (
+	tickMsg   struct{}
+	noticeMsg line
+)
+
+func newApp(ctx context.Context, f feed.Feed, l look, clock func() time.Time, zone *time.Location) *app {
+	return &app{
+		ctx: ctx, feed: f, clock: clock, look: l, painter: l.painter(),
+		status: status{now: clock().Round(0), zone: zone},
+		tabs:   []screen{newOverview(), newRoutes(), newHosts(), &page{content: jitContent}, newEvents(), &page{content: notesContent}},
+	}
+}
+
+const notesTab = 5
+
+func (a *app) Init() tea.Cmd { return tea.Batch(a.listen(), a.look.askTerminal()) }
+
+// listen waits for an update, or for the wall clock to alter the screen. It
+// reads that clock every second, because a timer sleeps when the machine does.
+func (a *app) listen() tea.Cmd {
+	ctx, f, clock, due := a.ctx, a.feed, a.clock, a.status.nextChange()
+	return func() tea.Msg {
+		ticker := time.NewTicker(time.Second)
+		defer ticker.Stop()
+		for updates := f.Updates(); ; {
+			select {
+			case <-ctx.Done():
+				return nil
+			case update, open := <-updates:
+				if !open {
+					return tea.Quit()
+				}
+				return update
+			case <-ticker.C:
+				if !clock().Round(0).Before(due) {
+					return tickMsg{}
+				}
+			}
+		}
+	}
+}
+
+func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	a.status.now = a.clock().Round(0)
+	switch msg := msg.(type) {
+	case feed.Update:
+		a.receive(msg)
+		return a, tea.Batch(a.listen(), a.ring())
+	case tickMsg:
+		return a, tea.Batch(a.listen(), a.ring())
+	case tea.KeyPressMsg:
+		a.notice, a.attention.crash, a.body = notice{}, "", paintedBody{}
+		return a, a.press(msg)
+	case tea.PasteMsg:
+		if f := a.typing(); f != nil {
+			f.text, a.body = f.text+msg.Content, paintedBody{}
+		}
+	case noticeMsg:
+		a.notify(line(msg))
+	case tea.WindowSizeMsg:
+		a.width, a.height = msg.Width, msg.Height
+	case tea.BackgroundColorMsg:
+		a.look.dark = msg.IsDark()
+		a.repaint()
+	case tea.ColorProfileMsg:
+		a.look.colors = max(msg.Profile, colorprofile.ASCII)
+		a.repaint()
+	case tea.CursorPositionMsg:
+		a.look.measured(msg.X)
+		a.repaint()
+	}
+	return a, nil
+}
+
+func (a *app) repaint() { a.painter, a.body = a.look.painter(), paintedBody{} }
+
+func (a *app) receive(update feed.Update) {
+	previous := a.status.Update
+	a.status.Update = update
+	if update.Notice != "" && update.Notice != previous.Notice {
+		a.notify(plain.text(update.Notice))
+	}
+	_, picking := a.top().(*picker)
+	if update.MustChoose && !previous.MustChoose && len(update.Choices) > 0 && !picking {
+		a.stack, picking = append(a.stack, newPicker()), true
+	}
+	if picking || update.Report == nil || update.Report != previous.Report || update.Fault != previous.Fault {
+		a.body = paintedBody{}
+	}
+}
+
+func (a *app) ring() tea.Cmd {
+	if a.attention.observe(a.status) {
+		return tea.Raw("\a")
+	}
+	return nil
+}
+
+func (a *app) notify(text line) { a.notice = notice{text, a.status.now.Add(8 * time.Second)} }
+
+func (a *app) top() screen {
+	if len(a.stack) > 0 {
+		return a.stack[len(a.stack)-1]
+	}
+	return a.tabs[a.tab]
+}
+
+// typing returns the filter that is being typed into, or nil.
+func (a *app) typing() *filter {
+	if f, ok := a.top().(filterer); ok && f.rowFilter().typing {
+		return f.rowFilter()
+	}
+	return nil
+}
+
+// shown returns the index and the result of the split on show. The result is
+// empty while there is none.
+func (a *app) shown(report model.Report) (int, *model.Result) {
+	for i := range report.Results {
+		if splitName(report.Results[i]) == a.split {
+			return i, &report.Results[i]
+		}
+	}
+	if len(report.Results) == 0 {
+		return 0, &model.Result{}
+	}
+	return 0, &report.Results[0]
+}
+
+func (a *app) scene() scene {
+	_, r := a.shown(a.status.report())
+	return scene{
+		Result: r, source: a.status.Source, fault: a.status.Fault, choices: a.status.Choices,
+		lens: a.lens.within(r), zone: a.status.zone, ascii: a.look.charset != unicodeSet,
+		width: a.width, height: a.height - len(a.head()) - 1,
+	}
+}

@@ -1,0 +1,60 @@
+package tui
+
+import (
+	"time"
+
+	"jitdash/model"
+)
+
+// attention decides when to ring the bell, and keeps the terminal's title.
+type attention struct {
+	states  map[string]model.State // by split, as last seen
+	crashes map[string]time.Time   // by host, the newest that was announced
+	crash   string                 // in the title until the next key
+}
+
+// observe reports whether something has just happened that calls for a person.
+// A load under way, a pause and a look at the past are the user's own doing.
+func (a *attention) observe(s status) (ring bool) {
+	if s.MustChoose || s.View.Paused || s.View.Back > 0 || s.Progress != nil && s.Fault == nil {
+		return false
+	}
+	if a.crashes == nil {
+		a.crashes = map[string]time.Time{}
+	}
+	states := map[string]model.State{}
+	if s.Report == nil && s.Fault != nil {
+		states[""] = model.Unknown
+	}
+	for _, r := range s.report().Results {
+		split := splitName(r)
+		states[split] = r.Verdict.State
+		for _, e := range r.Events {
+			if host := split + " " + e.Host; e.Kind == "crash" && e.Time.After(a.crashes[host]) {
+				a.crashes[host], a.crash, ring = e.Time, "crash", true
+				if e.Host != "" {
+					a.crash += " on " + e.Host
+				}
+			}
+		}
+	}
+	for split, state := range states {
+		ring = ring || (state == model.Worse || state == model.Unknown) && state != a.states[split]
+	}
+	a.states = states
+	return ring
+}
+
+func (a *attention) title(s status) string {
+	title := "jitdash"
+	if s.Report != nil || s.Fault != nil {
+		title = s.report().State().Headline() + " - " + title
+	}
+	if a.crash != "" {
+		title = a.crash + " - " + title
+	}
+	if s.Source.Simulated {
+		title += " (simulated)"
+	}
+	return clean(title)
+}

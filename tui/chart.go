@@ -1,0 +1,225 @@
+package tui
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/guptarohit/asciigraph"
+
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+// A curve is one line of a chart, with a value per point of the timeline.
+// A heavy one can be told from a thin one without colour.
+type curve struct {
+	name   string
+	values []float64
+	ink    ink
+	heavy  bool
+}
+
+// A chart is a boxed line chart over the result's timeline.
+type chart struct {
+	title     string
+	curves    []curve
+	low, high []float64 // a shaded band
+	relative  bool      // the values are changes, drawn around a zero line
+	unit      string
+	events    []model.Event
+	cursor    int // a point of the timeline, or noCursor
+}
+
+const (
+	noCursor = -1
+	axisRows = 2
+)
+
+// groupsChart overlays both groups.
+func groupsChart(s scene, c *model.Comparison, cursor int) chart {
+	return chart{title: c.Label, unit: c.Unit, events: s.Events, cursor: cursor, curves: []curve{
+		{s.Baseline.Name, c.Trend.Baseline, baseline, false},
+		{s.Candidate.Name, c.Trend.Candidate, candidate, true},
+	}}
+}
+
+// changeChart shows the estimate and its interval as they stood through time.
+func changeChart(s scene, c *model.Comparison, cursor int) chart {
+	return chart{
+		title: "Change", relative: true, events: s.Events, cursor: cursor,
+		curves: []curve{{"estimate", c.Trend.Change, judge(s, c).ink, true}},
+		low:    c.Trend.Low, high: c.Trend.High,
+	}
+}
+
+func (c chart) draw(s scene, width, height int) []line {
+	frame := box{title: (accent | bold).text(c.title), legend: c.legend(width / 4)}
+	inner, rows := width-boxWidth, height-boxHeight-axisRows
+	span, ok := c.scale()
+	if !ok || rows < 2 || s.Timeline.Points == 0 {
+		return frame.draw(middle([]line{muted.text("no data")}, inner, height-boxHeight), width, height)
+	}
+	labels := c.labels(span, rows)
+	margin := 0
+	for _, label := range labels {
+		margin = max(margin, len(label))
+	}
+	axis := timeAxis{s.Timeline, s.zone, inner - margin - 2}
+	var content []line
+	for y, row := range c.plot(span, axis, rows) {
+		tick := " │"
+		if labels[y] != "" {
+			tick = " ┤"
+		}
+		content = append(content, cat(muted.text(labels[y]).right(margin), faint.text(tick), row.line()))
+	}
+	ticks, times := axis.draw(c.events)
+	content = append(content, cat(space(margin), faint.text(" └"), ticks), cat(space(margin+2), times))
+	frame.status = eventLegend(c.events, inner-2)
+	return frame.draw(content, width, height)
+}
+
+func (c chart) legend(nameWidth int) line {
+	var entries []line
+	for _, curve := range c.curves {
+		stroke := "── "
+		if curve.heavy {
+			stroke = "━━ "
+		}
+		entries = append(entries, cat(curve.ink.text(stroke), muted.text(curve.name).elide(nameWidth)))
+	}
+	if c.low != nil {
+		entries = append(entries, cat(faint.text("░░ "), muted.text("interval")))
+	}
+	return join(2, entries...)
+}
+
+func (c chart) scale() (scale, bool) {
+	var series [][]float64
+	for _, curve := range c.curves {
+		series = append(series, curve.values)
+	}
+	span, ok := scaleOf(series...)
+	if !c.relative {
+		return span.calm(0.1), ok
+	}
+	// Early intervals are wide enough to flatten the rest, so they are clipped.
+	span, _ = scaleOf(append(series, []float64{-0.02, 0.02}, laterHalf(c.low), laterHalf(c.high))...)
+	return span, ok
+}
+
+func laterHalf(values []float64) []float64 {
+	known := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+	return known[len(known)/2:]
+}
+
+// labels returns the y-axis from the top, with a figure on every other row.
+func (c chart) labels(span scale, rows int) []string {
+	labels := make([]string, rows)
+	anchor, last := 0, ""
+	if c.relative {
+		anchor = span.level(0, rows)
+	}
+	for level := range rows {
+		v := span.low + (span.high-span.low)*float64(level)/float64(rows-1)
+		label := format.Value(v, c.unit)
+		if c.relative {
+			label = format.Change(v, span.low, span.high)
+			if level == anchor {
+				label = "0%"
+			}
+		}
+		if (rows < 5 || (level-anchor)%2 == 0) && label != last {
+			labels[rows-1-level], last = label, label
+		}
+	}
+	return labels
+}
+
+// plot returns the plotting area from the top.
+func (c chart) plot(span scale, axis timeAxis, rows int) []strip {
+	area := make([]strip, rows)
+	for y := range area {
+		area[y] = newStrip(axis.columns, ' ')
+	}
+	rowOf := func(v float64) int { return rows - 1 - span.level(v, rows) }
+	low, high := resample(c.low, axis.columns), resample(c.high, axis.columns)
+	for x := range low {
+		if finite(low[x]) && finite(high[x]) {
+			for y := rowOf(high[x]); y <= rowOf(low[x]); y++ {
+				area[y][x] = cell{'░', faint}
+			}
+		}
+		if c.relative {
+			area[rowOf(0)][x] = cell{'┄', muted}
+		}
+	}
+	if c.cursor != noCursor {
+		for y := range area {
+			area[y][axis.columnOfPoint(c.cursor)] = cell{'┊', accent}
+		}
+	}
+	for _, curve := range c.curves {
+		for y, row := range curve.trace(span, axis.columns, rows) {
+			for x, glyph := range row {
+				// Where two lines coincide they take turns, so that neither is hidden.
+				if glyph != ' ' && (glyph != '━' || area[y][x].glyph != '─' || x%2 == 0) {
+					area[y][x] = cell{glyph, curve.ink}
+				}
+			}
+		}
+	}
+	return area
+}
+
+var heavyStrokes = asciigraph.CharSet{
+	Horizontal: "━", VerticalLine: "┃", EndCap: "╸", StartCap: "╺",
+	ArcDownRight: "┏", ArcDownLeft: "┓", ArcUpRight: "┗", ArcUpLeft: "┛",
+}
+
+// trace is the only caller of asciigraph, which panics on infinities and empty
+// series, loses spikes when it resamples, and picks its own height for a flat
+// series. So it is given one whole row number per column, and both bounds.
+func (c curve) trace(span scale, columns, rows int) [][]rune {
+	levels := resample(c.values, columns)
+	for x, v := range levels {
+		if finite(v) {
+			levels[x] = float64(span.level(v, rows))
+		}
+	}
+	strokes := asciigraph.DefaultCharSet
+	if c.heavy {
+		strokes = heavyStrokes
+	}
+	// A column shows the move from one value to the next, so the first is doubled.
+	drawn := asciigraph.Plot(slices.Insert(levels, 0, levels[0]),
+		asciigraph.Height(rows-1), asciigraph.LowerBound(0), asciigraph.UpperBound(float64(rows-1)),
+		asciigraph.SeriesChars(strokes))
+	var traced [][]rune
+	for row := range strings.SplitSeq(drawn, "\n") {
+		traced = append(traced, []rune(row[strings.IndexAny(row, "┤┼"):])[1:])
+	}
+	return traced
+}
+
+// A strip is a row that is drawn cell by cell.
+type strip []cell
+
+type cell struct {
+	glyph rune
+	ink   ink
+}
+
+func newStrip(width int, glyph rune) strip { return slices.Repeat(strip{{glyph, faint}}, width) }
+
+func (s strip) line() line {
+	var l line
+	var run []rune
+	for x, c := range s {
+		if run = append(run, c.glyph); x+1 == len(s) || s[x+1].ink != c.ink {
+			l, run = append(l, c.ink.text(string(run))...), run[:0]
+		}
+	}
+	return l
+}

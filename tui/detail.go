@@ -1,0 +1,211 @@
+package tui
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+// A timePage is a page whose charts share a time cursor.
+type timePage struct {
+	page
+	point int // of the timeline; noCursor follows the newest
+}
+
+func (p *timePage) cursor(s scene) int {
+	if p.point == noCursor || p.point >= s.Timeline.Points {
+		return s.Timeline.Points - 1
+	}
+	return p.point
+}
+
+func (p *timePage) press(s scene, k tea.KeyPressMsg) action {
+	switch {
+	case key.Matches(k, keyLeft):
+		p.point = max(p.cursor(s)-1, 0)
+	case key.Matches(k, keyRight):
+		if p.point = p.cursor(s) + 1; p.point >= s.Timeline.Points-1 {
+			p.point = noCursor
+		}
+	}
+	return p.page.press(s, k)
+}
+
+func (p *timePage) hints() []hint { return []hint{{"←→", "time"}, {"↑↓", "scroll"}} }
+
+func at(values []float64, point int) model.Number {
+	if point < 0 || point >= len(values) {
+		return model.Number(math.NaN())
+	}
+	return model.Number(values[point])
+}
+
+// readout spells the figures under the time cursor.
+func readout(s scene, point int, figures ...line) line {
+	if point < 0 {
+		return nil
+	}
+	moment := s.Timeline.Start.Add(time.Duration(point) * s.Timeline.Interval)
+	return joinFit(s.width-1, 2, slices.Insert(figures, 0, accent.text(" ┊ "+s.clock(moment)))...)
+}
+
+func absent(s scene, name string) []line {
+	return middle([]line{plain.text(name).elide(s.width - 2), muted.text("has no figures in this window")}, s.width, s.height)
+}
+
+// detail is one comparison in full.
+type detail struct {
+	timePage
+	subject subject
+}
+
+func newDetail(subject subject, point int) *detail {
+	d := &detail{subject: subject}
+	d.point, d.content = point, d.lines
+	return d
+}
+
+func (d *detail) focus(s scene) *model.Comparison { return d.subject.in(s) }
+
+// refocus turns a detail of a time to the lens that the user has just chosen.
+func (d *detail) refocus(from, to lens) {
+	if !slices.Contains(timeMeasures, d.subject.measure) {
+		return
+	}
+	if d.subject.measure = to.measure; from.stat != to.stat {
+		d.subject.stat = to.stat
+	}
+}
+
+func (d *detail) hints() []hint {
+	return append(d.timePage.hints(), hint{"e", "PromQL"}, hint{"y", "copy it"}, hint{"p", "percentile"})
+}
+
+func (d *detail) lines(s scene) []line {
+	c := d.focus(s)
+	if c == nil {
+		return absent(s, strings.TrimSpace(d.subject.route+" "+d.subject.measure+" "+d.subject.stat))
+	}
+	point := d.cursor(s)
+	rows := []line{
+		rule(heading(c), muted.text(c.Method), s.width),
+		cat(space(1), joinFit(s.width-2, 2, change(s, c), judge(s, c).line(), beforeAfter(c, 1), interval(c), muted.text(c.Remark))),
+	}
+	height := max(s.height-4, 8) // with the summary, the readout and the count of what is below
+	if s.wide() {
+		rows = append(rows, chartPair(s, c, point, max(height*2/5, min(height, 12)))...)
+	} else {
+		rows = slices.Concat(rows,
+			groupsChart(s, c, point).draw(s, s.width, max(height-height/2, 8)),
+			changeChart(s, c, point).draw(s, s.width, max(height/2, 8)))
+	}
+	return slices.Concat(slices.Insert(rows, 2, comparisonReadout(s, c, point)), distribution(s, c.Distribution), provenance(s, c))
+}
+
+func comparisonReadout(s scene, c *model.Comparison, point int) line {
+	then := model.Comparison{Change: at(c.Trend.Change, point), Low: at(c.Trend.Low, point), High: at(c.Trend.High, point)}
+	return readout(s, point,
+		join(1, baseline.text(s.Baseline.Name).elide(titleWidth), plain.value(at(c.Trend.Baseline, point), c.Unit)),
+		join(1, candidate.text(s.Candidate.Name).elide(titleWidth), plain.value(at(c.Trend.Candidate, point), c.Unit)),
+		join(1, muted.text("so far"), plain.text(changeText(&then))), interval(&then))
+}
+
+// distribution draws each group's share of requests by latency band, on one scale.
+func distribution(s scene, bands []model.Band) []line {
+	if bands = mergeBands(bands, 12); len(bands) == 0 {
+		return nil
+	}
+	peak := 0.0
+	for _, b := range bands {
+		peak = max(peak, b.Baseline, b.Candidate)
+	}
+	side := func(name string, color ink, share func(model.Band) float64) []column[model.Band] {
+		return []column[model.Band]{
+			{cell: func(b model.Band) line { return plain.value(model.Number(share(b)), "ratio") }},
+			{title: name, ink: color, least: 6, stretch: func(b model.Band, width int) line {
+				return color.repeat("▇", scale{0, peak}.level(share(b), width+1))
+			}},
+		}
+	}
+	t := newTable(slices.Concat([]column[model.Band]{{title: "time taken", cell: bandName}},
+		side(s.Baseline.Name, baseline, func(b model.Band) float64 { return b.Baseline }),
+		side(s.Candidate.Name, candidate, func(b model.Band) float64 { return b.Candidate }),
+	), bands, s.width)
+	return append([]line{rule("Distribution", muted.text("share of requests"), s.width), t.header()}, t.rows(bands, noCursor, len(bands))...)
+}
+
+func bandName(b model.Band) line {
+	if !finite(b.Upper) {
+		return muted.text("over " + format.Value(b.Lower, "seconds"))
+	}
+	return muted.text(format.Value(b.Lower, "seconds") + " to " + format.Value(b.Upper, "seconds"))
+}
+
+// mergeBands drops the empty bands at both ends, and joins neighbours until at
+// most so many are left.
+func mergeBands(bands []model.Band, most int) []model.Band {
+	empty := func(b model.Band) bool { return !(b.Baseline > 0 || b.Candidate > 0) } //nolint:staticcheck // true of NaN too
+	for len(bands) > 0 && empty(bands[0]) {
+		bands = bands[1:]
+	}
+	for len(bands) > 0 && empty(bands[len(bands)-1]) {
+		bands = bands[:len(bands)-1]
+	}
+	var merged []model.Band
+	for group := range slices.Chunk(bands, max((len(bands)+most-1)/most, 1)) {
+		sum := group[0]
+		for _, b := range group[1:] {
+			sum = model.Band{Lower: sum.Lower, Upper: b.Upper, Baseline: sum.Baseline + b.Baseline, Candidate: sum.Candidate + b.Candidate}
+		}
+		merged = append(merged, sum)
+	}
+	return merged
+}
+
+// provenance says how a figure was obtained. Its queries have no border or
+// indent, so that a selection made with the mouse can be pasted as it is.
+func provenance(s scene, c *model.Comparison) []line {
+	rows := slices.Concat([]line{rule("How it was obtained", nil, s.width)}, fact("method", plain.text(c.Method), s.width))
+	if c.Remark != "" {
+		rows = append(rows, fact("remark", plain.text(c.Remark), s.width)...)
+	}
+	rows = append(rows, rule("PromQL", hint{"y", "copies it"}.line(), s.width))
+	if len(c.Queries) == 0 {
+		return append(rows, muted.text(" no query stands behind this row"))
+	}
+	for i, query := range c.Queries {
+		if i > 0 {
+			rows = append(rows, nil)
+		}
+		for text := range strings.Lines(query) {
+			rows = append(rows, plain.text(strings.TrimSpace(text)).wrap(s.width)...)
+		}
+	}
+	return rows
+}
+
+// queryPage shows the PromQL of a comparison and nothing else.
+type queryPage struct {
+	page
+	subject subject
+}
+
+func newQueryPage(subject subject) *queryPage {
+	q := &queryPage{subject: subject}
+	q.content = func(s scene) []line {
+		if c := q.focus(s); c != nil {
+			return append([]line{bold.text(" " + heading(c)).fit(s.width)}, provenance(s, c)...)
+		}
+		return absent(s, subject.measure)
+	}
+	return q
+}
+
+func (q *queryPage) focus(s scene) *model.Comparison { return q.subject.in(s) }

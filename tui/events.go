@@ -1,0 +1,90 @@
+package tui
+
+import (
+	"slices"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"jitdash/model"
+)
+
+// eventsScreen lists what happened, below a chart whose cursor follows the chosen event.
+type eventsScreen struct{ list[model.Event] }
+
+func newEvents() *eventsScreen {
+	e := &eventsScreen{}
+	e.identify = func(e model.Event) string { return e.Kind + " " + e.Host + " " + e.Side + " " + e.Text }
+	return e
+}
+
+func (e *eventsScreen) rows(s scene) []model.Event {
+	rows := slices.Clone(s.Events)
+	slices.Reverse(rows)
+	return e.arrange(rows, eventColumns(s))
+}
+
+func eventColumns(s scene) []column[model.Event] {
+	return []column[model.Event]{
+		{title: "time", cell: func(e model.Event) line { return muted.text(s.clock(e.Time)) }},
+		{title: "event", left: true, order: alphabetical(func(e model.Event) string { return e.Kind }), cell: func(e model.Event) line {
+			return join(1, eventMark(e.Kind), severityInk(e.Severity).text(e.Kind))
+		}},
+		{title: "group", left: true, spare: 2, order: alphabetical(func(e model.Event) string { return e.Side }), cell: func(e model.Event) line {
+			if e.Side == "" {
+				return nil
+			}
+			return sideInk(e.Side).text(s.group(e.Side).Name).elide(titleWidth)
+		}},
+		{title: "host", left: true, spare: 3, order: alphabetical(func(e model.Event) string { return e.Host }), cell: func(e model.Event) line {
+			return plain.text(e.Host).elide(s.width / 5)
+		}},
+		{title: "what happened", least: 48, stretch: func(e model.Event, _ int) line { return severityInk(e.Severity).text(e.Text) }},
+	}
+}
+
+func eventLines(s scene, e model.Event) []line {
+	return hang(cat(muted.text(" "+s.clock(e.Time)+"  "), eventMark(e.Kind), space(1)), severityInk(e.Severity).text(e.Text), s.width-1)
+}
+
+func (e *eventsScreen) draw(s scene) []line {
+	rows := e.rows(s)
+	point := noCursor
+	var chart, preview []line
+	if event, ok := e.chosen(rows); ok {
+		point = pointAt(s, event)
+		preview = append([]line{captioned(faint, muted.text(event.Host), nil, s.width)}, exactly(eventLines(s, event), 2)...)
+	}
+	if c := s.Find(s.lens.measure, "mean", ""); c != nil && s.height >= 20 {
+		chart = groupsChart(s, c, point).draw(s, s.width, max(s.height*2/5, 9))
+	}
+	columns := eventColumns(s)
+	columns[len(columns)-1].least = min(48, s.width/2)
+	return slices.Concat(chart, e.table("Events", "newest first", rows, columns, s.width, s.height-len(chart)-len(preview)), preview)
+}
+
+// pointAt returns the point of the timeline that holds an event, or noCursor.
+func pointAt(s scene, e model.Event) int {
+	if point, ok := (timeAxis{s.Timeline, s.zone, s.Timeline.Points}).column(e.Time); ok {
+		return point
+	}
+	return noCursor
+}
+
+func (e *eventsScreen) press(s scene, k tea.KeyPressMsg) action {
+	event, ok := e.chosen(e.rows(s))
+	if !ok || !key.Matches(k, keyOpen) {
+		e.navigate(s, k, e.rows(s), eventColumns(s))
+		return action{}
+	}
+	for _, h := range s.Hosts {
+		if h.Name == event.Host && (h.Side == event.Side || event.Side == "") {
+			return action{open: newHostDetail(h, pointAt(s, event))}
+		}
+	}
+	return action{open: newDetail(subject{s.lens.measure, "mean", ""}, pointAt(s, event))}
+}
+
+func (e *eventsScreen) hints() []hint {
+	return []hint{{"enter", "open"}, {"/", "filter"}, {"s", "sort"}}
+}

@@ -1,0 +1,193 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+// hostsScreen lists the hosts of both groups, above a preview of the chosen one.
+type hostsScreen struct{ list[model.Host] }
+
+func newHosts() *hostsScreen {
+	h := &hostsScreen{}
+	h.identify = func(h model.Host) string { return h.Name + " " + h.Side + " " + h.Status }
+	return h
+}
+
+func (h *hostsScreen) rows(s scene) []model.Host {
+	return h.arrange(slices.Clone(s.Hosts), hostColumns(s))
+}
+
+func hostColumns(s scene) []column[model.Host] {
+	figure := func(title string, spare int, of func(model.Host) model.Number, spell func(ink, model.Number) line) column[model.Host] {
+		return column[model.Host]{title: title, spare: spare, order: descending(of), cell: func(h model.Host) line {
+			return spell(hostInk(h), of(h))
+		}}
+	}
+	in := func(unit string) func(ink, model.Number) line {
+		return func(i ink, n model.Number) line { return i.value(n, unit) }
+	}
+	untilLimit := figure("to limit", 1, func(h model.Host) model.Number { return h.UntilLimit }, ink.duration)
+	untilLimit.order = descending(func(h model.Host) model.Number { return -h.UntilLimit })
+	var memories [][]float64
+	for _, h := range s.Hosts {
+		if span, ok := scaleOf(h.MemoryTrend); ok {
+			memories = append(memories, []float64{span.low, span.high})
+		}
+	}
+	span, _ := scaleOf(memories...)
+	return []column[model.Host]{
+		{title: "  host", cell: hostName, order: alphabetical(func(h model.Host) string { return h.Name })},
+		{title: "group", left: true, spare: 3, cell: func(h model.Host) line { return sideInk(h.Side).text(s.group(h.Side).Name).elide(titleWidth) }},
+		{title: "status", left: true, spare: 7, cell: hostStatus},
+		figure("latency", 0, func(h model.Host) model.Number { return h.Latency }, in("seconds")),
+		figure("vs group", 8, func(h model.Host) model.Number { return h.VersusGroup }, ink.percent),
+		figure("load", 11, func(h model.Host) model.Number { return h.Throughput }, in("per_second")),
+		figure("memory", 1, func(h model.Host) model.Number { return h.Memory }, in("bytes")),
+		figure("growth", 1, func(h model.Host) model.Number { return h.Growth }, ink.growth),
+		untilLimit,
+		figure("master", 10, func(h model.Host) model.Number { return h.MasterMemory }, in("bytes")),
+		figure("worker", 10, func(h model.Host) model.Number { return h.WorkerMemory }, in("bytes")),
+		figure("age", 12, func(h model.Host) model.Number { return h.Age }, ink.duration),
+		figure("restarts", 4, func(h model.Host) model.Number { return model.Number(h.Restarts) }, in("count")),
+		figure("crashes", 2, func(h model.Host) model.Number { return h.Crashes }, in("count")),
+		{title: "memory trend", least: 12, spare: 9, stretch: func(h model.Host, width int) line {
+			return sideInk(h.Side).spark(h.MemoryTrend, width, []float64{span.low, span.high})
+		}},
+	}
+}
+
+func hostInk(h model.Host) ink {
+	if h.Status == "gone" && severityInk(h.Severity) == plain {
+		return muted
+	}
+	return severityInk(h.Severity)
+}
+
+func hostName(h model.Host) line {
+	if severityInk(h.Severity) == plain {
+		return hostInk(h).text("  " + h.Name)
+	}
+	return cat(severityMark(h.Severity), (hostInk(h) | bold).text(h.Name))
+}
+
+// hostStatus is blank for the usual, warm host.
+func hostStatus(h model.Host) line {
+	if h.Status == "warm" {
+		return nil
+	}
+	return muted.text(h.Status)
+}
+
+func (i ink) growth(perHour model.Number) line {
+	if !perHour.Known() {
+		return muted.text(format.Missing)
+	}
+	text := format.Bytes(float64(perHour)) + "/h"
+	if perHour > 0 && !strings.HasPrefix(text, "0") {
+		text = "+" + text
+	}
+	return i.text(text)
+}
+
+func (h *hostsScreen) draw(s scene) []line {
+	rows := h.rows(s)
+	var preview []line
+	if host, ok := h.chosen(rows); ok && s.height >= 16 {
+		preview = hostSummary(s, host)
+		if room := max(s.height-len(preview)-2-len(s.Hosts), s.height-32); room >= 9 {
+			preview = append(preview, hostCharts(s, host, noCursor, min(room, 20))...)
+		}
+	}
+	return append(h.table("Hosts", "worst first", rows, hostColumns(s), s.width, s.height-len(preview)), preview...)
+}
+
+// hostSummary holds every figure of a host that a narrow table leaves out.
+func hostSummary(s scene, h model.Host) []line {
+	named := func(name string, value line) line {
+		if value.String() == format.Missing {
+			return nil
+		}
+		return join(1, muted.text(name), value)
+	}
+	problem := muted.text("nothing stands out")
+	if h.Problem != "" {
+		problem = cat(severityMark(h.Severity), severityInk(h.Severity).text(h.Problem))
+	}
+	width := s.width - 2
+	title := captioned(faint, (accent | bold).text(h.Name).elide(s.width/2), join(2, sideInk(h.Side).text(s.group(h.Side).Name), muted.text(h.Status)), s.width)
+	return append([]line{title}, indent([]line{
+		problem.fit(width),
+		joinFit(width, 2,
+			named("latency", plain.value(h.Latency, "seconds")), named("vs group", plain.percent(h.VersusGroup)),
+			named("load", plain.value(h.Throughput, "per_second")), named("restarts", plain.textf("%d", h.Restarts)),
+			named("age", plain.duration(h.Age))),
+		joinFit(width, 2,
+			named("memory", plain.value(h.Memory, "bytes")), named("limit", plain.value(h.MemoryLimit, "bytes")),
+			named("master", plain.value(h.MasterMemory, "bytes")), named("worker", plain.value(h.WorkerMemory, "bytes")),
+			named("workers", plain.value(h.Workers, "count"))),
+	})...)
+}
+
+// hostCharts draws a host's memory and latency side by side.
+func hostCharts(s scene, h model.Host, cursor, height int) []line {
+	panel := func(title, unit string, values []float64) func(int) []line {
+		c := chart{title: title, unit: unit, events: hostEvents(s, h), cursor: cursor, curves: []curve{{h.Name, values, sideInk(h.Side), true}}}
+		return func(width int) []line { return c.draw(s, width, height) }
+	}
+	return beside(s.width, panel("Memory", "bytes", h.MemoryTrend), panel("Latency", "seconds", h.LatencyTrend))
+}
+
+func hostEvents(s scene, h model.Host) []model.Event {
+	return slices.DeleteFunc(slices.Clone(s.Events), func(e model.Event) bool { return e.Host != h.Name })
+}
+
+func (h *hostsScreen) press(s scene, k tea.KeyPressMsg) action {
+	if host, ok := h.chosen(h.rows(s)); ok && key.Matches(k, keyOpen) {
+		return action{open: newHostDetail(host, noCursor)}
+	}
+	h.navigate(s, k, h.rows(s), hostColumns(s))
+	return action{}
+}
+
+func (h *hostsScreen) hints() []hint {
+	return []hint{{"enter", "open"}, {"/", "filter"}, {"s", "sort"}}
+}
+
+// hostDetail is one host through time, with its events.
+type hostDetail struct {
+	timePage
+	name, side string
+}
+
+func newHostDetail(h model.Host, point int) *hostDetail {
+	d := &hostDetail{name: h.Name, side: h.Side}
+	d.point, d.content = point, d.lines
+	return d
+}
+
+func (d *hostDetail) lines(s scene) []line {
+	i := slices.IndexFunc(s.Hosts, func(h model.Host) bool { return h.Name == d.name && h.Side == d.side })
+	if i < 0 {
+		return absent(s, d.name)
+	}
+	h, point := s.Hosts[i], d.cursor(s)
+	rows := append(hostSummary(s, h), hostCharts(s, h, point, min(max(s.height-10, 9), 24))...)
+	rows = append(rows, readout(s, point,
+		join(1, muted.text("memory"), plain.value(at(h.MemoryTrend, point), "bytes")),
+		join(1, muted.text("latency"), plain.value(at(h.LatencyTrend, point), "seconds"))))
+	events := hostEvents(s, h)
+	if len(events) > 0 {
+		rows = append(rows, rule("Events", nil, s.width))
+	}
+	for _, e := range slices.Backward(events) {
+		rows = append(rows, eventLines(s, e)...)
+	}
+	return rows
+}

@@ -1,0 +1,167 @@
+package tui
+
+import (
+	"slices"
+	"time"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"jitdash/internal/feed"
+	"jitdash/internal/format"
+)
+
+// press routes a key: to a filter being typed, to the app, and else to the top screen.
+func (a *app) press(k tea.KeyPressMsg) tea.Cmd {
+	if f := a.typing(); f != nil && f.edit(k) {
+		return nil
+	}
+	switch {
+	case key.Matches(k, keyQuit, keyInterrupt):
+		return tea.Quit
+	case key.Matches(k, keySuspend):
+		return tea.Suspend
+	case key.Matches(k, keyRedraw):
+		return tea.ClearScreen
+	case key.Matches(k, keySave, keyCopyReport, keyCopyQuery):
+		return a.share(k)
+	case a.width < minWidth || a.height < minHeight:
+	case a.navigate(k), a.adjust(k), a.request(k):
+	case a.status.Report != nil || a.standalone() || a.tab == notesTab:
+		a.act(a.top().press(a.scene(), k))
+	}
+	return nil
+}
+
+func (a *app) act(act action) {
+	if act.close {
+		a.stack = a.stack[:len(a.stack)-1]
+	}
+	if act.open != nil {
+		a.stack = append(a.stack, act.open)
+	}
+	if act.send != nil {
+		a.status.Notice = "" // so that the same answer shows a second time
+		a.feed.Send(act.send)
+	}
+}
+
+// navigate handles the keys that change the screen, and reports whether k is one.
+func (a *app) navigate(k tea.KeyPressMsg) bool {
+	_, picking := a.top().(*picker)
+	_, helping := a.top().(*helpPage)
+	_, querying := a.top().(*queryPage)
+	switch onTab := len(a.stack) == 0; {
+	case key.Matches(k, keyScreen):
+		a.tab, a.stack = slices.Index(keyScreen.Keys(), k.String()), nil
+	case key.Matches(k, keyNext), key.Matches(k, keyRight) && onTab:
+		a.tab, a.stack = (a.tab+1)%len(a.tabs), nil
+	case key.Matches(k, keyPrevious), key.Matches(k, keyLeft) && onTab:
+		a.tab, a.stack = (a.tab+len(a.tabs)-1)%len(a.tabs), nil
+	case key.Matches(k, keyBack) && !onTab && !picking,
+		key.Matches(k, keyHelp) && helping, key.Matches(k, keyPick) && picking, key.Matches(k, keyQuery) && querying:
+		a.act(action{close: true})
+	case key.Matches(k, keyHelp):
+		a.act(action{open: newHelp()})
+	case key.Matches(k, keyPick):
+		a.act(action{open: newPicker()})
+	case key.Matches(k, keyQuery):
+		if c := a.focused(); c != nil {
+			a.act(action{open: newQueryPage(subjectOf(c))})
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+// adjust handles the keys that change what the screens look at.
+func (a *app) adjust(k tea.KeyPressMsg) bool {
+	if !key.Matches(k, keyStat, keyMeasure, keySplit) {
+		return false
+	}
+	s := a.scene()
+	wanted := s.lens
+	switch {
+	case key.Matches(k, keyStat):
+		wanted.stat = after(wanted.stat, offeredStats(s.Result, wanted.measure))
+	case key.Matches(k, keyMeasure):
+		wanted.measure = after(wanted.measure, offeredMeasures(s.Result))
+	default:
+		var names []string
+		for _, r := range a.status.report().Results {
+			names = append(names, splitName(r))
+		}
+		if a.split = after(splitName(*s.Result), names); len(names) < 2 {
+			a.notify(plain.text("there is only one comparison; --split LABEL makes one per cluster"))
+		}
+		return true
+	}
+	if wanted == s.lens {
+		a.notify(plain.text("the exporter offers no other; jitdash doctor says what to add"))
+	}
+	a.lens = wanted
+	if d, ok := a.top().(*detail); ok {
+		d.refocus(s.lens, wanted.within(s.Result))
+	}
+	return true
+}
+
+// request handles the keys that ask something of the feed.
+func (a *app) request(k tea.KeyPressMsg) bool {
+	var request feed.Request
+	switch {
+	case key.Matches(k, keyShorter, keyLonger):
+		request = a.resize(key.Matches(k, keyShorter))
+	case key.Matches(k, keyEarlier):
+		request = feed.Pan(-1)
+	case key.Matches(k, keyLater):
+		request = feed.Pan(1)
+	case key.Matches(k, keyLive):
+		request = feed.GoLive{}
+	case key.Matches(k, keyPause):
+		a.status.View.Paused = !a.status.View.Paused
+		request = feed.Pause(a.status.View.Paused)
+	case key.Matches(k, keySwap):
+		request = feed.Swap{}
+	case key.Matches(k, keyRetry):
+		request = feed.Retry{}
+	default:
+		return false
+	}
+	a.act(action{send: request})
+	return true
+}
+
+var windowLengths = []time.Duration{
+	5 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour, 3 * time.Hour, 6 * time.Hour, 12 * time.Hour, 24 * time.Hour,
+}
+
+// resize steps the window to the next round length. Past the experiment's own
+// length comes 0, for all of it. The new length is noted at once, so that keys
+// pressed before the feed answers add up.
+func (a *app) resize(shorter bool) feed.Request {
+	_, r := a.shown(a.status.report())
+	shown, length := r.Window.End.Sub(r.Window.Start), a.status.View.Length
+	if length == 0 {
+		length, a.whole = shown, shown
+	}
+	i, exact := slices.BinarySearch(windowLengths, length)
+	if exact && !shorter {
+		i++
+	}
+	switch {
+	case shorter:
+		length = windowLengths[max(i-1, 0)]
+	case i == len(windowLengths) || windowLengths[i] >= a.whole:
+		length = 0
+	default:
+		length = windowLengths[i]
+	}
+	if a.status.View.Length = length; length == 0 {
+		a.notify(plain.text("window: the whole experiment"))
+	} else {
+		a.notify(plain.text("window: the last " + format.Duration(length)))
+	}
+	return feed.SetLength(length)
+}

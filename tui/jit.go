@@ -1,0 +1,229 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+// jitSides returns the side whose JIT matters most, then the other.
+func jitSides(s scene) (lead, other string) {
+	if !running(s.JIT.Candidate) && running(s.JIT.Baseline) {
+		return "baseline", "candidate"
+	}
+	return "candidate", "baseline"
+}
+
+func running(g model.JITGroup) bool { return g.State == "on" || g.State == "mixed" }
+
+func (s scene) jit(side string) model.JITGroup {
+	if side == "candidate" {
+		return s.JIT.Candidate
+	}
+	return s.JIT.Baseline
+}
+
+func jitName(s scene) string { return cmp.Or(s.JIT.Candidate.Name, s.JIT.Baseline.Name, "JIT") }
+
+func jitState(g model.JITGroup) line {
+	switch {
+	case g.State == "off":
+		return plain.text("off")
+	case !running(g):
+		return muted.text("not exported")
+	case g.Workers == 0:
+		return plain.text("on")
+	case g.State == "mixed":
+		return unsure.textf("on in %d/%d workers", g.On, g.Workers)
+	}
+	return plain.textf("on in %d/%d workers", g.On, g.Workers)
+}
+
+func warmSince(s scene, g model.JITGroup) line {
+	if g.WarmAt == nil {
+		return nil
+	}
+	return join(1, muted.text("warm since"), plain.text(s.clock(*g.WarmAt)))
+}
+
+// jitInk colours a side's budget by the gravest finding about that side.
+func jitInk(s scene, side string) ink {
+	for _, f := range s.JIT.Findings {
+		if f.Side == side && severityInk(f.Severity) != plain {
+			return severityInk(f.Severity)
+		}
+	}
+	return sideInk(side)
+}
+
+func budgetLine(color ink, used model.Number, b *model.JITBudget, barWidth int) line {
+	text := plain.value(used, "bytes")
+	if b.Limit.Known() {
+		text = join(1, text, muted.text("of"), plain.value(b.Limit, "bytes"))
+	}
+	if b.Assumed {
+		text = join(1, text, muted.text("(assumed)"))
+	}
+	return join(1, color.gauge(float64(used/b.Limit), barWidth), text)
+}
+
+// jitSummary is the overview's panel, with the rows that matter most first.
+func jitSummary(s scene, width int) []line {
+	side, other := jitSides(s)
+	g := s.jit(side)
+	if !running(g) && g.State != "off" && len(s.JIT.Findings) == 0 {
+		text := muted.text("stats not exported")
+		if len(s.JIT.Missing) > 0 {
+			text = muted.text("stats not exported: " + s.JIT.Missing[0].Advice)
+		}
+		return text.wrap(width)
+	}
+	named := func(side string) line {
+		return join(1, sideInk(side).text(s.group(side).Name).elide(titleWidth), jitState(s.jit(side)))
+	}
+	rows := []line{joinFit(width, 3, named(side), named(other), warmSince(s, g))}
+	var gauges line
+	if g.Budget != nil {
+		gauges = join(1, muted.text("budget"), budgetLine(jitInk(s, side), g.Budget.Typical, g.Budget, width/6))
+	}
+	if _, ok := scaleOf(g.Compiling); ok && width-gauges.width() >= 19 {
+		gauges = join(3, gauges, join(1, muted.text("compiling"), sideInk(side).spark(g.Compiling, width-gauges.width()-13)))
+	}
+	if len(gauges) > 0 {
+		rows = append(rows, gauges)
+	}
+	for _, f := range s.JIT.Findings {
+		rows = append(rows, cat(severityMark(f.Severity), severityInk(f.Severity).text(f.Title)).fit(width))
+	}
+	var figures []line
+	for _, stat := range g.Stats {
+		if stat.Name != "code" && stat.Name != "metadata" {
+			figures = append(figures, join(1, muted.text(stat.Label), plain.value(stat.Typical, stat.Unit)))
+		}
+	}
+	for len(figures) > 0 {
+		n := len(figures)
+		for n > 1 && join(3, figures[:n]...).width() > width {
+			n--
+		}
+		rows, figures = append(rows, join(3, figures[:n]...)), figures[n:]
+	}
+	return rows
+}
+
+// jitContent is the JIT screen: both sides, findings, statistics, gaps and workers.
+func jitContent(s scene) []line {
+	panel := func(side string) func(int) []line { return func(width int) []line { return jitPanel(s, side, width) } }
+	rows := slices.Concat(beside(s.width, panel("baseline"), panel("candidate")), jitFindings(s))
+	lead, other := jitSides(s)
+	rows = slices.Concat(rows, jitStats(s, lead), warmUpChart(s), jitStats(s, other))
+	if len(s.JIT.Missing) > 0 {
+		rows = append(rows, rule("Not exported", nil, s.width))
+	}
+	for _, gap := range s.JIT.Missing {
+		rows = append(rows, hang(muted.text(" · "), cat(bold.text(gap.Stat), plain.text(": "+gap.Advice)), s.width-1)...)
+	}
+	return slices.Concat(rows, jitWorkers(s, lead), jitWorkers(s, other))
+}
+
+func jitPanel(s scene, side string, width int) []line {
+	g, inner := s.jit(side), width-boxWidth
+	frame := box{title: (sideInk(side) | bold).text(s.group(side).Name).elide(width / 2), status: warmSince(s, g)}
+	if len(g.Ruby) > 0 {
+		frame.legend = muted.text("Ruby " + strings.Join(g.Ruby, ", "))
+	}
+	rows := []line{join(1, bold.text(cmp.Or(g.Name, "JIT")), jitState(g))}
+	if b := g.Budget; b != nil {
+		exact := *b
+		exact.Assumed = false
+		for _, worker := range []struct {
+			name string
+			used model.Number
+		}{{"typical", b.Typical}, {"worst  ", b.Worst}} {
+			rows = append(rows, join(1, muted.text(worker.name), budgetLine(jitInk(s, side), worker.used, &exact, inner-28)))
+		}
+		rule := "budget counts " + b.Rule
+		if b.Assumed {
+			rule = "cap assumed; counts " + b.Rule
+		}
+		rows = append(rows, muted.text(rule))
+	}
+	height := 1
+	if s.JIT.Baseline.Budget != nil || s.JIT.Candidate.Budget != nil {
+		height = 4
+	}
+	return frame.draw(rows, width, height+boxHeight)
+}
+
+func jitFindings(s scene) []line {
+	if len(s.JIT.Findings) == 0 {
+		return nil
+	}
+	rows := []line{rule("Findings", nil, s.width)}
+	for _, f := range s.JIT.Findings {
+		title := join(2, (severityInk(f.Severity) | bold).text(f.Title), sideInk(f.Side).text(s.group(f.Side).Name))
+		rows = slices.Concat(rows,
+			hang(cat(space(1), severityMark(f.Severity)), title, s.width-1),
+			hang(space(3), plain.text(f.Evidence), s.width-1),
+			hang(accent.text("   → "), plain.text(f.Advice), s.width-1))
+	}
+	return rows
+}
+
+func jitStats(s scene, side string) []line {
+	stats := s.jit(side).Stats
+	if len(stats) == 0 {
+		return nil
+	}
+	t := newTable([]column[model.JITStat]{
+		{cell: func(stat model.JITStat) line { return plain.text(stat.Label) }},
+		{title: "typical", cell: func(stat model.JITStat) line { return bold.value(stat.Typical, stat.Unit) }},
+		{title: "worst", cell: func(stat model.JITStat) line { return plain.value(stat.Worst, stat.Unit) }},
+		{title: "worst worker", left: true, spare: 1, cell: func(stat model.JITStat) line { return muted.text(stat.WorstWorker).elide(s.width / 4) }},
+		{title: "typical worker", least: 14, spare: 2, stretch: func(stat model.JITStat, width int) line {
+			return sideInk(side).spark(stat.Trend, width)
+		}},
+	}, stats, s.width)
+	return append([]line{rule("Per worker", sideInk(side).text(s.group(side).Name), s.width), t.header()}, t.rows(stats, noCursor, len(stats))...)
+}
+
+func warmUpChart(s scene) []line {
+	c := chart{title: "Warm-up: rate of compiling", events: s.Events, cursor: noCursor}
+	for _, side := range []string{"baseline", "candidate"} {
+		if _, ok := scaleOf(s.jit(side).Compiling); ok {
+			c.curves = append(c.curves, curve{s.group(side).Name, s.jit(side).Compiling, sideInk(side), side == "candidate"})
+		}
+	}
+	if len(c.curves) == 0 {
+		return nil
+	}
+	return c.draw(s, s.width, max(s.height/4, 9))
+}
+
+// jitWorkers lists the worst workers; a report has them all.
+func jitWorkers(s scene, side string) []line {
+	const most = 40
+	all := s.jit(side).Each
+	workers := all[:min(len(all), most)]
+	if len(workers) == 0 {
+		return nil
+	}
+	t := newTable([]column[model.JITWorker]{
+		{title: "host", cell: func(w model.JITWorker) line { return plain.text(w.Host) }},
+		{title: "worker", left: true, spare: 1, cell: func(w model.JITWorker) line { return plain.text(w.ID).elide(titleWidth) }},
+		{title: "JIT", left: true, cell: func(w model.JITWorker) line { return plain.text(w.State) }},
+		{title: "Ruby", left: true, spare: 5, cell: func(w model.JITWorker) line { return muted.text(w.Ruby).elide(titleWidth) }},
+		{title: "age", spare: 4, cell: func(w model.JITWorker) line { return muted.duration(w.Age) }},
+		{title: "code", spare: 2, cell: func(w model.JITWorker) line { return plain.value(w.Code, "bytes") }},
+		{title: "metadata", spare: 3, cell: func(w model.JITWorker) line { return plain.value(w.Metadata, "bytes") }},
+		{title: "budget", spare: 1, cell: func(w model.JITWorker) line { return plain.value(w.BudgetUsed, "ratio") }},
+		{least: 6, spare: 6, stretch: func(w model.JITWorker, width int) line {
+			return sideInk(side).gauge(float64(w.BudgetUsed), min(width, 40))
+		}},
+	}, workers, s.width)
+	aside := join(2, sideInk(side).text(s.group(side).Name).elide(20), muted.textf("worst %d of %s", len(workers), format.Count(len(all), "worker", "workers")))
+	return append([]line{rule("Workers", aside, s.width), t.header()}, t.rows(workers, noCursor, len(workers))...)
+}

@@ -1,0 +1,172 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"jitdash/model"
+)
+
+// move returns a position from 0 to last after a key.
+func move(k tea.KeyPressMsg, position, last, page int) int {
+	switch {
+	case key.Matches(k, keyUp):
+		position--
+	case key.Matches(k, keyDown):
+		position++
+	case key.Matches(k, keyPageUp):
+		position -= page
+	case key.Matches(k, keyPageDown):
+		position += page
+	case key.Matches(k, keyFirst):
+		position = 0
+	case key.Matches(k, keyLast):
+		position = last
+	}
+	return max(min(position, last), 0)
+}
+
+// A cursor stays on its row when new data reorders the rows. On the first row it
+// stays first, where the worst host and the newest event arrive.
+type cursor[T any] struct {
+	identify func(T) string
+	id       string
+	index    int
+}
+
+func (c *cursor[T]) position(rows []T) int {
+	if c.index > 0 && (c.index >= len(rows) || c.identify(rows[c.index]) != c.id) {
+		if i := slices.IndexFunc(rows, func(row T) bool { return c.identify(row) == c.id }); i >= 0 {
+			return i
+		}
+	}
+	return max(min(c.index, len(rows)-1), 0)
+}
+
+func (c *cursor[T]) chosen(rows []T) (row T, ok bool) {
+	if len(rows) == 0 {
+		return row, false
+	}
+	return rows[c.position(rows)], true
+}
+
+func (c *cursor[T]) move(k tea.KeyPressMsg, rows []T, page int) {
+	if len(rows) > 0 {
+		c.index = move(k, c.position(rows), len(rows)-1, page)
+		c.id = c.identify(rows[c.index])
+	}
+}
+
+// A filter narrows a list to the rows that hold its text, in any case.
+type filter struct {
+	text   string
+	typing bool
+}
+
+// A filterer is a screen with a filter.
+type filterer interface{ rowFilter() *filter }
+
+func (f *filter) rowFilter() *filter { return f }
+
+// edit applies a key that was pressed while typing, and reports whether it was
+// of use. Arrows are not, so they still move the cursor.
+func (f *filter) edit(k tea.KeyPressMsg) bool {
+	switch runes := []rune(f.text); k.String() {
+	case "enter":
+		f.typing = false
+	case "esc":
+		*f = filter{}
+	case "backspace":
+		f.text, f.typing = string(runes[:max(len(runes)-1, 0)]), len(runes) > 0
+	case "ctrl+u", "ctrl+w":
+		f.text = ""
+	default:
+		f.text += k.Text
+		return k.Text != ""
+	}
+	return true
+}
+
+// A list is a table that can be filtered and sorted. Its rows arrive in the
+// model's order, which is the first of the orders.
+type list[T any] struct {
+	cursor[T]
+	filter
+	sortBy   int // 1 for the first column, 0 for the model's order
+	reversed bool
+}
+
+// arrange filters and sorts rows in place.
+func (l *list[T]) arrange(rows []T, columns []column[T]) []T {
+	wanted := strings.ToLower(strings.TrimSpace(l.text))
+	rows = slices.DeleteFunc(rows, func(row T) bool { return !strings.Contains(strings.ToLower(l.identify(row)), wanted) })
+	if l.sortBy > 0 {
+		slices.SortStableFunc(rows, columns[l.sortBy-1].order)
+	}
+	if l.reversed {
+		slices.Reverse(rows)
+	}
+	return rows
+}
+
+func (l *list[T]) navigate(s scene, k tea.KeyPressMsg, rows []T, columns []column[T]) {
+	switch {
+	case key.Matches(k, keyFilter):
+		l.typing, l.index = true, 0
+	case key.Matches(k, keyBack):
+		l.text = ""
+	case key.Matches(k, keyReverse):
+		l.reversed, l.index = !l.reversed, 0
+	case key.Matches(k, keySort):
+		next := slices.IndexFunc(columns[l.sortBy:], func(c column[T]) bool { return c.order != nil })
+		if next < 0 {
+			l.sortBy = 0
+		} else {
+			l.sortBy += next + 1
+		}
+		l.reversed, l.index = false, 0
+	default:
+		l.move(k, rows, s.height/2)
+	}
+}
+
+// table draws the list under a rule that tells its order and the cursor's place.
+func (l *list[T]) table(title, modelOrder string, rows []T, columns []column[T], width, height int) []line {
+	order := modelOrder
+	if l.sortBy > 0 {
+		order = "by " + columns[l.sortBy-1].title
+		columns = slices.Clone(columns)
+		columns[l.sortBy-1].ink = accent | bold
+	}
+	if l.reversed {
+		order += ", reversed"
+	}
+	var matching line
+	if l.text != "" {
+		matching = accent.text("/" + l.text).elide(width / 4)
+	}
+	if len(rows) == 0 {
+		message := "nothing in this window"
+		if l.text != "" {
+			message = "nothing matches; esc clears the filter"
+		}
+		return append([]line{rule(title, matching, width)}, middle([]line{muted.text(message)}, width, height-1)...)
+	}
+	at := l.position(rows)
+	aside := join(2, matching, muted.text(order).fit(width/3), muted.textf("%d of %d", at+1, len(rows)))
+	t := newTable(columns, rows, width)
+	return append([]line{rule(title, aside, width), t.header()}, t.rows(rows, at, height-2)...)
+}
+
+// descending orders rows by a figure, with missing ones last.
+func descending[T any](figure func(T) model.Number) func(a, b T) int {
+	return func(a, b T) int { return cmp.Compare(figure(b), figure(a)) }
+}
+
+func alphabetical[T any](name func(T) string) func(a, b T) int {
+	return func(a, b T) int { return cmp.Compare(name(a), name(b)) }
+}

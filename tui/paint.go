@@ -1,0 +1,102 @@
+package tui
+
+import (
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	"jitdash/themes"
+)
+
+// A charset is what a terminal can be trusted to draw.
+type charset int
+
+const (
+	unicodeSet   charset = iota
+	asciiDrawing         // UTF-8, but characters of ambiguous width may take two cells
+	asciiOnly
+)
+
+// A tone limits the colours of a frame to what its data supports.
+type tone int
+
+const (
+	fullColor tone = iota
+	noGreen
+	dimmed
+)
+
+func (t tone) apply(i ink) ink {
+	switch role := i & roleBits; {
+	case t == dimmed && role != faint:
+		return i&selected | muted
+	case t == noGreen && role == good:
+		return i&^roleBits | plain
+	}
+	return i
+}
+
+// A painter turns lines into text with escapes. Lip Gloss renders each ink once:
+// rendering every span through it would take most of a frame's time.
+type painter struct {
+	theme   themes.Theme
+	charset charset
+	escapes map[ink][2]string
+}
+
+func newPainter(theme themes.Theme, set charset) painter {
+	return painter{theme, set, map[ink][2]string{}}
+}
+
+func (p painter) paint(rows []line, t tone) string {
+	var b strings.Builder
+	for y, row := range rows {
+		if y > 0 {
+			b.WriteByte('\n')
+		}
+		for _, s := range row {
+			escapes := p.around(t.apply(s.ink))
+			b.WriteString(escapes[0])
+			b.WriteString(p.charset.spell(s.text))
+			b.WriteString(escapes[1])
+		}
+	}
+	return b.String()
+}
+
+// around returns the escapes that go before and after text in an ink.
+func (p painter) around(i ink) [2]string {
+	escapes, ok := p.escapes[i]
+	if ok {
+		return escapes
+	}
+	style := p.theme.Style(themes.Role(i & roleBits)).Reverse(i&inverse != 0)
+	if i&bold != 0 {
+		style = style.Bold(true)
+	}
+	if i&selected != 0 {
+		style = p.theme.Selected(style)
+	}
+	escapes[0], escapes[1], _ = strings.Cut(style.Render("@"), "@")
+	p.escapes[i] = escapes
+	return escapes
+}
+
+// spell replaces what the terminal cannot draw, and keeps the width.
+func (c charset) spell(text string) string {
+	if c == unicodeSet {
+		return text
+	}
+	var b strings.Builder
+	for _, r := range text {
+		switch glyph, drawing := asciiGlyphs[r]; {
+		case drawing:
+			b.WriteRune(glyph)
+		case r > '~' && (c == asciiOnly || runewidth.IsAmbiguousWidth(r)):
+			b.WriteString(strings.Repeat("?", runeCells(r)))
+		default:
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}

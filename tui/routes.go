@@ -1,0 +1,154 @@
+package tui
+
+import (
+	"math"
+	"slices"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+// routesScreen lists every route, below those that move the overall figure most.
+type routesScreen struct{ list[routeRow] }
+
+type routeRow struct {
+	model.Route
+	comparison *model.Comparison
+}
+
+func newRoutes() *routesScreen {
+	r := &routesScreen{}
+	r.identify = func(row routeRow) string { return row.Name }
+	return r
+}
+
+// routeRows pairs each route with its comparison, which is blank if it has none.
+func routeRows(s scene, measure, stat string) []routeRow {
+	byName := map[string]*model.Comparison{}
+	for i := range s.Comparisons {
+		if c := &s.Comparisons[i]; c.Route != nil && c.Measure == measure && c.Stat == stat {
+			byName[*c.Route] = c
+		}
+	}
+	rows := make([]routeRow, len(s.Routes))
+	for i, route := range s.Routes {
+		if rows[i] = (routeRow{route, byName[route.Name]}); rows[i].comparison == nil {
+			none := model.Number(math.NaN())
+			rows[i].comparison = &model.Comparison{
+				Measure: measure, Stat: stat, Route: &s.Routes[i].Name,
+				Baseline: none, Candidate: none, Change: none, Low: none, High: none,
+			}
+		}
+	}
+	return rows
+}
+
+func (r *routesScreen) rows(s scene) []routeRow {
+	return r.arrange(routeRows(s, s.lens.measure, s.lens.stat), routeColumns(s))
+}
+
+func routeColumns(s scene) []column[routeRow] {
+	noun, _ := s.routeNoun()
+	figures, sparks := comparisonColumns(s, func(r routeRow) *model.Comparison { return r.comparison })
+	figures[len(figures)-1].cell = func(r routeRow) line {
+		if r.OnlyIn != "" {
+			return unsure.text("one side")
+		}
+		return judge(s, r.comparison).line()
+	}
+	return slices.Concat([]column[routeRow]{
+		{title: noun, cell: func(r routeRow) line { return plain.text(r.Name) }, order: alphabetical(func(r routeRow) string { return r.Name })},
+		{title: "share", spare: 3, cell: func(r routeRow) line { return muted.value(r.Share, "ratio") }},
+	}, figures, []column[routeRow]{
+		{title: "impact", spare: 4, cell: impact, order: descending(func(r routeRow) model.Number { return r.Impact })},
+	}, sparks)
+}
+
+// impact spells a route's part in the overall change.
+func impact(r routeRow) line { return plain.text(format.Change(float64(r.Impact), 0, 0)) }
+
+func (r *routesScreen) draw(s scene) []line {
+	noun, _ := s.routeNoun()
+	title := "By " + noun
+	if i := slices.IndexFunc(s.Comparisons, func(c model.Comparison) bool {
+		return c.Route != nil && c.Measure == s.lens.measure && c.Stat == s.lens.stat
+	}); i >= 0 {
+		title = s.Comparisons[i].Label + " by " + noun
+	}
+	rows := r.rows(s)
+	top := slices.Concat(movers(s), oneSided(s))
+	var charts []line
+	if row, ok := r.chosen(rows); ok && s.height >= 34 {
+		charts = chartPair(s, row.comparison, noCursor, min(max(s.height-len(top)-2-len(s.Routes), 10), 18))
+	}
+	return slices.Concat(top, r.table(title, "busiest first", rows, routeColumns(s), s.width, s.height-len(top)-len(charts)), charts)
+}
+
+// movers draws the clear gains and regressions that weigh most in the deciding measure.
+func movers(s scene) []line {
+	if s.height < 18 || len(s.Routes) == 0 {
+		return nil
+	}
+	rows := routeRows(s, s.Verdict.Measure, "mean")
+	slices.SortStableFunc(rows, descending(func(r routeRow) model.Number { return model.Number(math.Abs(float64(r.Impact))) }))
+	panel := func(title string, outcome model.State) func(int) []line {
+		return func(width int) []line {
+			picked := slices.DeleteFunc(slices.Clone(rows), func(r routeRow) bool { return r.comparison.Outcome != outcome })
+			picked = picked[:min(len(picked), 3)]
+			content := []line{muted.text("none that is clear")}
+			if len(picked) > 0 {
+				content = moverLines(picked, stateInk(outcome), float64(rows[0].Impact), width-boxWidth)
+			}
+			return box{title: (accent | bold).text(title), legend: muted.text("by impact")}.draw(content, width, 3+boxHeight)
+		}
+	}
+	return beside(s.width, panel("Largest gains", model.Better), panel("Largest regressions", model.Worse))
+}
+
+func moverLines(rows []routeRow, color ink, largest float64, width int) []line {
+	var lines []line
+	for _, r := range rows {
+		bar := color.gauge(math.Abs(float64(r.Impact)/largest), width/2-9)
+		figure := join(1, bar, impact(r).right(7))
+		lines = append(lines, spread(plain.text(r.Name).elide(width-figure.width()-1), figure, width))
+	}
+	return lines
+}
+
+// oneSided names the routes that only one group served.
+func oneSided(s scene) []line {
+	var rows []line
+	for _, side := range []string{"baseline", "candidate"} {
+		var names []line
+		for _, route := range s.Routes {
+			if route.OnlyIn == side {
+				names = append(names, plain.text(route.Name))
+			}
+		}
+		if len(names) > 0 {
+			lead := cat(space(1), severityMark(model.Warning), muted.textf("%d only in ", len(names)), sideInk(side).text(s.group(side).Name).elide(20))
+			rows = append(rows, cat(lead, muted.text(": "), join(2, names...)).fit(s.width-1))
+		}
+	}
+	return rows
+}
+
+func (r *routesScreen) focus(s scene) *model.Comparison {
+	row, _ := r.chosen(r.rows(s))
+	return row.comparison
+}
+
+func (r *routesScreen) press(s scene, k tea.KeyPressMsg) action {
+	if c := r.focus(s); c != nil && key.Matches(k, keyOpen) {
+		return action{open: newDetail(subjectOf(c), noCursor)}
+	}
+	r.navigate(s, k, r.rows(s), routeColumns(s))
+	return action{}
+}
+
+func (r *routesScreen) hints() []hint {
+	return []hint{{"/", "filter"}, {"s", "sort"}, {"enter", "open"}, {"p", "percentile"}, {"t", "total"}}
+}

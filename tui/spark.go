@@ -1,0 +1,98 @@
+package tui
+
+import (
+	"math"
+	"slices"
+)
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+// A scale is the range of values that a picture spans.
+type scale struct{ low, high float64 }
+
+// scaleOf spans every finite value, and reports whether there is one.
+func scaleOf(series ...[]float64) (scale, bool) {
+	s := scale{math.Inf(1), math.Inf(-1)}
+	for _, values := range series {
+		for _, v := range values {
+			if finite(v) {
+				s = scale{min(s.low, v), max(s.high, v)}
+			}
+		}
+	}
+	return s, s.low <= s.high
+}
+
+// calm widens a scale to a share of its magnitude, so that noise in a flat
+// series does not fill the picture. It does not take a scale below zero.
+func (s scale) calm(share float64) scale {
+	lack := max(math.Abs(s.low), math.Abs(s.high))*share - (s.high - s.low)
+	switch {
+	case s == scale{}:
+		return scale{0, 1}
+	case lack > 0:
+		return scale{s.low - lack/2, s.high + lack/2}
+	}
+	return s
+}
+
+// level places a finite value on one of n levels, from 0 at the bottom.
+func (s scale) level(v float64, n int) int {
+	position := (v - s.low) / (s.high - s.low)
+	if !finite(position) {
+		return 0
+	}
+	return int(math.Round(min(max(position, 0), 1) * float64(n-1)))
+}
+
+// resample fits values to a number of columns. Of several values in one column
+// it keeps the farthest from the mean, so that a spike survives. A column with no
+// finite value is NaN.
+func resample(values []float64, columns int) []float64 {
+	fitted := slices.Repeat([]float64{math.NaN()}, max(columns, 0))
+	var sum, count float64
+	for _, v := range values {
+		if finite(v) {
+			sum, count = sum+v, count+1
+		}
+	}
+	if count == 0 {
+		return fitted
+	}
+	mean := sum / count
+	for x := range fitted {
+		from := x * len(values) / columns
+		for _, v := range values[from:max((x+1)*len(values)/columns, from+1)] {
+			if finite(v) && (!finite(fitted[x]) || math.Abs(v-mean) > math.Abs(fitted[x]-mean)) {
+				fitted[x] = v
+			}
+		}
+	}
+	return fitted
+}
+
+// The full block is left out, so that sparklines in adjacent rows do not merge.
+var sparkLevels = []rune("▁▂▃▄▅▆▇")
+
+// spark draws values on a scale that also holds their peers.
+func (i ink) spark(values []float64, width int, peers ...[]float64) line {
+	s, _ := scaleOf(append(peers, values)...)
+	s = s.calm(0.3)
+	bars := make([]rune, max(width, 0))
+	for x, v := range resample(values, width) {
+		bars[x] = ' '
+		if finite(v) {
+			bars[x] = sparkLevels[s.level(v, len(sparkLevels))]
+		}
+	}
+	return i.text(string(bars))
+}
+
+// gauge draws a share from 0 to 1 as a bar.
+func (i ink) gauge(share float64, width int) line {
+	if !finite(share) {
+		return nil
+	}
+	filled := scale{0, 1}.level(share, max(width, 0)+1)
+	return cat(i.repeat("━", filled), faint.repeat("─", width-filled))
+}

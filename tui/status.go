@@ -1,0 +1,236 @@
+package tui
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"jitdash/internal/feed"
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+// A status is the feed's newest update, seen at one moment by the wall clock.
+type status struct {
+	feed.Update
+	now  time.Time // with no monotonic reading, which stops while a laptop sleeps
+	zone *time.Location
+}
+
+// ageStep is how often a healthy feed's age is redrawn. A clock that showed
+// seconds would cost more CPU than everything else together.
+const ageStep = 10 * time.Second
+
+func (s status) expired() bool { return !s.FreshUntil.IsZero() && s.now.After(s.FreshUntil) }
+
+func (s status) stale() bool { return s.Report != nil && (s.Fault != nil || s.expired()) }
+
+func (s status) age() time.Duration { return max(s.now.Sub(s.Polled), 0) }
+
+// report returns what may be shown, saved or copied now: no verdict outlives its data.
+func (s status) report() model.Report {
+	switch {
+	case s.Report == nil:
+		return model.Report{}
+	case s.stale():
+		return s.Report.Withheld(s.trouble())
+	}
+	return *s.Report
+}
+
+// trouble says why there is no current data, and since when.
+func (s status) trouble() string {
+	since := func(t time.Time) string {
+		return fmt.Sprintf("for %s, since %s", format.Duration(coarse(max(s.now.Sub(t), 0))), t.In(s.zone).Format(time.TimeOnly))
+	}
+	switch {
+	case s.Fault != nil && (s.MustChoose || s.Fault.Since.IsZero()):
+		return s.Fault.Summary
+	case s.Fault != nil:
+		return s.Fault.Summary + " (" + since(s.Fault.Since) + ")"
+	case s.View.Paused:
+		return "paused: no new data " + since(s.Polled) + "; space resumes"
+	}
+	return "no answer " + since(s.Polled)
+}
+
+func (s status) retry() line {
+	if s.Fault == nil || !s.Fault.RetryAt.After(s.now) {
+		return nil
+	}
+	return muted.text("retrying in " + format.Duration(max(s.Fault.RetryAt.Sub(s.now), time.Second)))
+}
+
+// nextChange returns when the passing of time next alters the screen.
+func (s status) nextChange() time.Time {
+	if s.Fault != nil || s.stale() {
+		return s.now.Add(time.Second)
+	}
+	next := s.now.Add(ageStep - s.age()%ageStep)
+	if !s.FreshUntil.IsZero() && s.FreshUntil.Before(next) {
+		return s.FreshUntil
+	}
+	return next
+}
+
+// freshness is the top right corner: whether the data is current, and its age.
+func (s status) freshness(r *model.Result) line {
+	age := muted.text("just now")
+	if s.age() >= ageStep {
+		age = muted.text(format.Duration(s.age().Truncate(ageStep)) + " ago")
+	}
+	switch {
+	case s.Report == nil:
+		return nil
+	case s.stale() && s.Polled.IsZero():
+		return unsure.badge("STALE")
+	case s.stale():
+		return join(1, unsure.badge("STALE"), unsure.text(format.Duration(coarse(s.age()))+" old"))
+	case s.View.Paused:
+		return join(1, unsure.badge("PAUSED"), age)
+	case s.View.Back > 0:
+		return join(1, unsure.badge("PAST"), unsure.text(format.Duration(coarse(s.View.Back))+" back"))
+	case s.View.Live:
+		return join(1, accent.text("● LIVE"), age)
+	}
+	return join(1, accent.text("ENDED"), muted.text(r.Window.End.In(s.zone).Format("Jan 2 15:04")))
+}
+
+// header is the top row. What does not fit is dropped, the source's name first.
+func (s status) header(report model.Report, split, width int) line {
+	name := (accent | bold).text(" jitdash")
+	var simulated, tabs, groups, window line
+	if s.Source.Simulated {
+		simulated = unsure.badge("SIMULATED")
+	}
+	r := &model.Result{}
+	if len(report.Results) > 0 {
+		r = &report.Results[split]
+		tabs, groups, window = splitTabs(report, split, width/3), groupNames(r, width/6), s.window(r)
+	}
+	right := cat(join(2, simulated, s.freshness(r)), space(1))
+	source := muted.text(s.Source.Name)
+	left := firstFit(width-right.width()-1,
+		join(3, name, tabs, groups, window, source),
+		join(2, name, tabs, groups, window),
+		cat(space(1), join(2, tabs, groups, window)),
+		join(2, name, tabs, window),
+		cat(space(1), join(2, tabs, window)),
+		cat(space(1), tabs))
+	return spread(left, right, width)
+}
+
+func (s status) window(r *model.Result) line {
+	length := format.Duration(coarse(r.Window.End.Sub(r.Window.Start)))
+	if s.View.Length > 0 {
+		return accent.text("last " + length)
+	}
+	return muted.text(length)
+}
+
+func groupNames(r *model.Result, nameWidth int) line {
+	group := func(color ink, g model.Group) line {
+		return join(1, (color | bold).text(g.Name).elide(nameWidth), muted.textf("(%d)", g.Hosts))
+	}
+	return join(1, group(baseline, r.Baseline), muted.text("vs"), group(candidate, r.Candidate))
+}
+
+func splitName(r model.Result) string {
+	var values []string
+	for _, label := range slices.Sorted(maps.Keys(r.Split)) {
+		values = append(values, r.Split[label])
+	}
+	return strings.Join(values, "/")
+}
+
+// splitTabs names the splits, and marks those that need a look.
+func splitTabs(report model.Report, current, width int) line {
+	marks := map[model.State]line{model.Worse: (bad | bold).text("✕"), model.Unknown: (unsure | bold).text("?")}
+	var tabs []line
+	for i, r := range report.Results {
+		name := plain.text(splitName(r)).elide(width / 2).String()
+		switch {
+		case len(r.Split) == 0:
+		case i == current:
+			tabs = append(tabs, (accent | bold).text("["+name+"]"))
+		default:
+			tabs = append(tabs, cat(muted.text(name), marks[r.Verdict.State]))
+		}
+	}
+	if all := join(1, tabs...); all.width() <= width || len(tabs) <= current {
+		return all
+	}
+	return join(1, tabs[current], cat(muted.textf("%d/%d", current+1, len(tabs)), marks[report.State()]))
+}
+
+// banner is the verdict and its first reason, on two rows at most.
+func (s status) banner(r *model.Result, width int) []line {
+	var badge, reason line
+	switch {
+	case r.Verdict.State != "":
+		badge = stateInk(r.Verdict.State).badge(r.Verdict.State.Headline())
+		if len(r.Verdict.Reasons) > 0 {
+			reason = bold.text(r.Verdict.Reasons[0])
+		}
+	case s.Fault != nil:
+		badge, reason = unsure.badge(model.Unknown.Headline()), bold.text(s.trouble())
+	default:
+		badge, reason = muted.badge("LOADING"), muted.text("no numbers yet")
+	}
+	prefix := cat(space(1), badge, space(1))
+	room := width - 1 - prefix.width()
+	if len(join(1, reason, s.retry()).wrap(room)) > 2 {
+		reason = reason.fit(2*room - 36) // wrapping wastes up to a word, and the retry needs room
+	}
+	rows := hang(prefix, join(1, reason, s.retry()), width-1)
+	return rows[:min(len(rows), 2)]
+}
+
+func progressBar(p *feed.Progress, width int) line {
+	share := muted.textf("%3d%%", scale{0, 1}.level(p.Done, 101))
+	label := muted.text(p.Label).fit(width / 2)
+	return join(1, label, accent.gauge(p.Done, width-label.width()-share.width()-2), share)
+}
+
+// waiting fills the screen until there are numbers.
+func (s status) waiting(width, height int) []line {
+	inner := min(width-boxWidth, 100)
+	switch {
+	case s.Fault != nil:
+		text := faultLines(s.Fault.Summary, s.Fault.Detail, inner)
+		frame := box{title: (unsure | bold).text(s.Source.Name).elide(inner - 4), border: unsure, status: hint{"r", "retries now"}.line()}
+		if len(s.Choices) > 0 {
+			frame.note = hint{"o", "picks the groups"}.line()
+		}
+		if len(text)+boxHeight > height {
+			frame.legend = hint{"6", "shows all"}.line()
+		}
+		return middle(frame.draw(text, inner+boxWidth, min(len(text)+boxHeight, height)), width, height)
+	case s.Progress != nil:
+		return middle([]line{progressBar(s.Progress, min(inner, 70))}, width, height)
+	}
+	return middle([]line{join(1, muted.text("waiting for"), plain.text(s.Source.Name).elide(inner-12))}, width, height)
+}
+
+// tooSmall shows the verdict and the size that the dashboard needs.
+func (s status) tooSmall(report model.Report, width, height int) []line {
+	state := report.State()
+	headline := state.Headline()
+	if s.Report == nil && s.Fault == nil {
+		headline = "LOADING"
+	}
+	color := stateInk(state) | bold
+	need := fmt.Sprintf("%dx%d", minWidth, minHeight)
+	verdict := firstFit(width, color.badge(headline), color.text(headline), color.text(headline[:min(width, len(headline))]))
+	size := firstFit(width, muted.text("needs "+need), muted.text(need))
+	var simulated line
+	if s.Source.Simulated {
+		simulated = firstFit(width, unsure.text("SIMULATED"))
+	}
+	if height == 1 {
+		return []line{joinFit(width, 1, verdict, size, simulated)}
+	}
+	return middle([]line{verdict, size, simulated}, width, height)
+}

@@ -1,0 +1,141 @@
+package tui
+
+import (
+	"slices"
+
+	"jitdash/internal/format"
+)
+
+// A column of a table of Ts. It has either a cell, which is never cut, or a
+// stretch, which draws itself at the width that is left.
+type column[T any] struct {
+	title   string
+	ink     ink // of the title; muted if unset
+	cell    func(T) line
+	stretch func(row T, width int) line
+	least   int  // a stretch's smallest width
+	left    bool // cells are right-aligned unless this is set
+	spare   int  // columns are dropped to make room, the highest first, and 0 never
+	order   func(a, b T) int
+}
+
+// A table is columns fitted to a width. The first holds names, and may be shortened.
+type table[T any] struct {
+	columns []column[T]
+	widths  []int
+	width   int
+}
+
+const (
+	columnGap  = 2
+	titleWidth = 12 // a longer group name is shortened
+)
+
+// newTable measures all the rows, so that columns stay put while they scroll.
+// A spare column in which no row has a figure is left out.
+func newTable[T any](columns []column[T], rows []T, width int) table[T] {
+	t := table[T]{width: width}
+	for _, c := range columns {
+		if w, filled := c.measure(rows); filled || c.spare == 0 {
+			t.columns, t.widths = append(t.columns, c), append(t.widths, w)
+		}
+	}
+	name := t.widths[0]
+	t.widths[0] = min(name, width/4)
+	for t.slack() < 0 && t.dropSpare() {
+	}
+	t.widths[0] = max(min(name, t.widths[0]+t.slack(), width*2/5), 1)
+
+	var stretches []int
+	for i, c := range t.columns {
+		if c.stretch != nil {
+			stretches = append(stretches, i)
+		}
+	}
+	slack := max(t.slack(), 0)
+	for _, i := range stretches {
+		t.widths[i] += slack / len(stretches)
+	}
+	return t
+}
+
+func (c column[T]) measure(rows []T) (width int, filled bool) {
+	if c.stretch != nil {
+		return c.least, true
+	}
+	width = min(cells(c.title), titleWidth)
+	for _, row := range rows {
+		cell := c.cell(row)
+		width = max(width, cell.width())
+		filled = filled || len(cell) > 0 && cell[0].text != format.Missing
+	}
+	return width, filled
+}
+
+// slack is the width left over, beside a margin of one cell at each end.
+func (t table[T]) slack() int {
+	slack := t.width - 2 - columnGap*(len(t.widths)-1)
+	for _, w := range t.widths {
+		slack -= w
+	}
+	return slack
+}
+
+// dropSpare drops the columns that are needed least, and reports whether there were any.
+func (t *table[T]) dropSpare() bool {
+	spare := slices.MaxFunc(t.columns, func(a, b column[T]) int { return a.spare - b.spare }).spare
+	for i := len(t.columns) - 1; i >= 0 && spare > 0; i-- {
+		if t.columns[i].spare == spare {
+			t.columns, t.widths = slices.Delete(t.columns, i, i+1), slices.Delete(t.widths, i, i+1)
+		}
+	}
+	return spare > 0
+}
+
+func (t table[T]) header() line {
+	return t.assemble(space(1), func(c column[T], width int) line {
+		if c.ink == plain {
+			c.ink = muted
+		}
+		return c.ink.text(c.title).elide(width)
+	})
+}
+
+func (t table[T]) row(row T, chosen bool) line {
+	content := func(c column[T], width int) line {
+		if c.stretch != nil {
+			return c.stretch(row, width)
+		}
+		return c.cell(row).elide(width)
+	}
+	if chosen {
+		return t.assemble(accent.text("▌"), content).with(selected)
+	}
+	return t.assemble(space(1), content)
+}
+
+// rows draws as many rows as fit a height, around the chosen one. That may be
+// out of range, for none.
+func (t table[T]) rows(rows []T, chosen, height int) []line {
+	var drawn []line
+	top := max(min(chosen-height/2, len(rows)-height), 0)
+	for i := top; i < min(top+height, len(rows)); i++ {
+		drawn = append(drawn, t.row(rows[i], i == chosen))
+	}
+	return exactly(drawn, height)
+}
+
+func (t table[T]) assemble(margin line, content func(column[T], int) line) line {
+	l := margin
+	for i, c := range t.columns {
+		if i > 0 {
+			l = append(l, space(columnGap)...)
+		}
+		if cell := content(c, t.widths[i]); i == 0 || c.left || c.stretch != nil {
+			l = append(l, cell.left(t.widths[i])...)
+		} else {
+			l = append(l, cell.right(t.widths[i])...)
+		}
+	}
+	return l.left(t.width)
+}

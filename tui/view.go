@@ -1,0 +1,144 @@
+package tui
+
+import (
+	"slices"
+	"strconv"
+
+	tea "charm.land/bubbletea/v2"
+
+	"jitdash/model"
+)
+
+// The smallest terminal that holds the dashboard.
+const minWidth, minHeight = 60, 16
+
+// paintedBody is the current screen as last painted. It is reused while only the
+// rows around it change.
+type paintedBody struct {
+	text          string
+	width, height int
+	tone          tone
+}
+
+func (a *app) View() tea.View {
+	view := tea.NewView(a.frame())
+	view.AltScreen = true
+	view.WindowTitle = a.painter.charset.spell(a.attention.title(a.status))
+	return view
+}
+
+func (a *app) frame() string {
+	report := a.status.report()
+	if a.width <= 0 || a.height <= 0 {
+		return ""
+	}
+	if a.width < minWidth || a.height < minHeight {
+		return a.painter.paint(a.status.tooSmall(report, a.width, a.height), fullColor)
+	}
+	edges := fullColor
+	if _, r := a.shown(report); r.Verdict.State == model.Unknown {
+		edges = noGreen
+	}
+	want := paintedBody{a.body.text, a.width, a.height - len(a.head()) - 1, edges}
+	if a.status.stale() && !a.standalone() {
+		want.tone = dimmed
+	}
+	if want != a.body {
+		want.text = a.painter.paint(a.drawBody(a.scene()), want.tone)
+		a.body = want
+	}
+	return a.painter.paint(a.head(), edges) + "\n" + a.body.text + "\n" + a.painter.paint([]line{a.footer()}, edges)
+}
+
+// head is the header and the verdict.
+func (a *app) head() []line {
+	report := a.status.report()
+	split, r := a.shown(report)
+	return slices.Insert(a.status.banner(r, max(a.width, minWidth)), 0, a.status.header(report, split, a.width))
+}
+
+// standalone reports whether the top screen has no use for a result.
+func (a *app) standalone() bool {
+	switch a.top().(type) {
+	case *picker, *helpPage:
+		return true
+	}
+	return false
+}
+
+func (a *app) drawBody(s scene) []line {
+	var rows []line
+	if s.Verdict.State != "" || a.standalone() || a.top() == a.tabs[notesTab] && s.fault != nil {
+		rows = a.top().draw(s)
+	} else {
+		rows = a.status.waiting(s.width, s.height)
+	}
+	rows = exactly(rows, s.height)
+	for y := range rows {
+		rows[y] = rows[y].fit(s.width)
+	}
+	return rows
+}
+
+// footer is the bottom row: the tabs and the keys, unless something more
+// pressing takes their place.
+func (a *app) footer() line {
+	if f := a.typing(); f != nil {
+		typed := cat(accent.text(" /"), plain.text(f.text).elide(a.width-30), accent.text("█"))
+		return spread(typed, join(2, hint{"enter", "keep"}.line(), hint{"esc", "clear "}.line()), a.width)
+	}
+	if a.status.now.Before(a.notice.expires) {
+		return cat(accent.text(" → "), a.notice.text).fit(a.width)
+	}
+	left := a.tabNames()
+	if p := a.status.Progress; p != nil && a.status.Report != nil {
+		if room := a.width - left.width() - 4; room >= 40 {
+			return spread(left, cat(progressBar(p, min(room, 60)), space(1)), a.width)
+		}
+		return cat(space(1), progressBar(p, a.width-2))
+	}
+	if len(a.stack) > 0 {
+		left = cat(space(1), hint{"esc", "back"}.line())
+	}
+	always := join(2, hint{"?", "help"}.line(), hint{"q", "quit "}.line())
+	var hints []line
+	for _, h := range a.hints() {
+		hints = append(hints, h.line())
+	}
+	room := a.width - left.width() - 1
+	return spread(left, firstFit(room, join(2, joinFit(room-always.width()-2, 2, hints...), always), hint{"?", "help"}.line()), a.width)
+}
+
+func (a *app) hints() []hint {
+	if a.standalone() {
+		return a.top().hints()
+	}
+	if a.status.Report == nil {
+		return nil
+	}
+	hints := a.top().hints()
+	if len(a.status.Report.Results) > 1 {
+		hints = slices.Insert(hints, 1, hint{"c", "cluster"})
+	}
+	if a.status.View.Paused || a.status.View.Back > 0 {
+		hints = slices.Insert(hints, 0, hint{"0", "live"})
+	}
+	return hints
+}
+
+func (a *app) tabNames() line {
+	_, routes := scene{source: a.status.Source}.routeNoun()
+	gap := 1
+	if a.width >= 100 {
+		gap = 2
+	}
+	var tabs []line
+	for i, name := range []string{"overview", routes, "hosts", "jit", "events", "notes"} {
+		tab := hint{strconv.Itoa(i + 1), name}.line()
+		if i == a.tab {
+			tab = (accent | bold | inverse).text(tab.String())
+		}
+		tabs = append(tabs, tab)
+	}
+	return cat(space(1), join(gap, tabs...))
+}
