@@ -1,0 +1,61 @@
+# frozen_string_literal: true
+
+require "minitest/autorun"
+require "open3"
+require "rbconfig"
+require_relative "../jitdash_probe"
+
+# The probe keeps state for the life of a process, so each example runs in a new one.
+class ProbeCase < Minitest::Test
+  PROBE = File.expand_path("../jitdash_probe.rb", __dir__)
+  OK = ->(_env) { [200, {}, ["ok"]] }
+  CLEAN_ENV = { "RUBYOPT" => nil, "RUBY_YJIT_ENABLE" => nil, "RUBY_ZJIT_ENABLE" => nil }.freeze
+
+  private
+
+  # Runs the block in a fork that stands for a single-process server, and returns its value.
+  def isolated
+    reader, writer = IO.pipe
+    pid = fork do
+      JitdashProbe.instance_variable_set(:@loaded_in, Process.pid)
+      Marshal.dump(yield, writer)
+      exit!(true)
+    end
+    writer.close
+    result = reader.read
+    assert_predicate Process.wait2(pid).last, :success?
+    Marshal.load(result) # rubocop:disable Security/MarshalLoad
+  end
+
+  # Runs a script in a new Ruby that has loaded the probe, and returns its metrics.
+  def metrics_of_ruby(*options, script: "", env: {})
+    scrape = 'print JitdashProbe::Middleware.new(nil).call("PATH_INFO" => "/metrics")[2][0]'
+    out, err, status = Open3.capture3(CLEAN_ENV.merge(env), RbConfig.ruby, "-w", *options, "-r", PROBE,
+                                      "-e", script, "-e", scrape)
+    assert_predicate status, :success?, err
+    assert_empty err
+    parse(out)
+  end
+
+  def request(app = OK, **env) = JitdashProbe::Middleware.new(app).call({ "PATH_INFO" => "/", **env })
+
+  def route(name) = { "jitdash.route" => name }
+
+  def scrape = parse(request("PATH_INFO" => "/metrics")[2].join)
+
+  def parse(text)
+    text.lines.grep_v(/\A#/).to_h do |line|
+      series, _, value = line.rpartition(" ")
+      [series.delete_prefix("jitdash_"), Float(value)]
+    end
+  end
+
+  def worker(name, slot = 0) = %(#{name}{worker="#{slot}",role="worker"})
+
+  def cpu_time = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
+
+  def burn(seconds)
+    stop = cpu_time + seconds
+    nil while cpu_time < stop
+  end
+end
