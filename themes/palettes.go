@@ -32,7 +32,7 @@ var light = palette{selection: 255, roles: [roles]shade{
 	Worse:     {160, ansi.Red},
 	Unsure:    {130, ansi.Magenta},
 	Baseline:  {26, ansi.Blue},
-	Candidate: {133, ansi.Magenta},
+	Candidate: {127, ansi.Magenta},
 }}
 
 var contrastDark = palette{selection: 235, roles: [roles]shade{
@@ -65,7 +65,7 @@ var colorblindDark = palette{selection: 236, roles: [roles]shade{
 	Better:    {39, ansi.BrightCyan},
 	Worse:     {208, ansi.BrightRed},
 	Unsure:    {229, ansi.BrightYellow},
-	Baseline:  {244, ansi.White},
+	Baseline:  {245, ansi.White},
 	Candidate: {183, ansi.BrightMagenta},
 }}
 
