@@ -32,8 +32,9 @@ type chart struct {
 }
 
 const (
-	noCursor = -1
-	axisRows = 2
+	noCursor    = -1
+	axisRows    = 2
+	widestLabel = 12 // a wider one is left out
 )
 
 // groupsChart overlays both groups.
@@ -56,8 +57,8 @@ func changeChart(s scene, c *model.Comparison, cursor int) chart {
 func (c chart) draw(s scene, width, height int) []line {
 	frame := box{title: (accent | bold).text(c.title), legend: c.legend(width / 4)}
 	inner, rows := width-boxWidth, height-boxHeight-axisRows
-	span, ok := c.scale()
-	if !ok || rows < 2 || s.Timeline.Points == 0 {
+	span, ok := c.scale(rows)
+	if !ok || rows < 3 || s.Timeline.Points == 0 {
 		return frame.draw(middle([]line{muted.text("no data")}, inner, height-boxHeight), width, height)
 	}
 	labels := c.labels(span, rows)
@@ -95,7 +96,7 @@ func (c chart) legend(nameWidth int) line {
 	return join(2, entries...)
 }
 
-func (c chart) scale() (scale, bool) {
+func (c chart) scale(rows int) (scale, bool) {
 	var series [][]float64
 	for _, curve := range c.curves {
 		series = append(series, curve.values)
@@ -105,8 +106,23 @@ func (c chart) scale() (scale, bool) {
 		return span.calm(0.1), ok
 	}
 	// Early intervals are wide enough to flatten the rest, so they are clipped.
-	span, _ = scaleOf(append(series, []float64{-0.02, 0.02}, laterHalf(c.low), laterHalf(c.high))...)
-	return span, ok
+	span, _ = scaleOf(append(series, []float64{0}, laterHalf(c.low), laterHalf(c.high))...)
+	return span.aroundZero(rows), ok
+}
+
+// aroundZero widens a scale of changes until zero falls exactly on one of its rows.
+func (s scale) aroundZero(rows int) scale {
+	const finestStep = 0.005
+	below := s.level(0, rows)
+	if s.low < 0 {
+		below = max(below, 1)
+	}
+	if s.high > 0 {
+		below = min(below, rows-2)
+	}
+	above := rows - 1 - below
+	step := max(-s.low/float64(max(below, 1)), s.high/float64(max(above, 1)), finestStep)
+	return scale{-step * float64(below), step * float64(above)}
 }
 
 func laterHalf(values []float64) []float64 {
@@ -125,12 +141,9 @@ func (c chart) labels(span scale, rows int) []string {
 		v := span.low + (span.high-span.low)*float64(level)/float64(rows-1)
 		label := format.Value(v, c.unit)
 		if c.relative {
-			label = format.Change(v, span.low, span.high)
-			if level == anchor {
-				label = "0%"
-			}
+			label = format.Change(v, 2*span.low, 2*span.high)
 		}
-		if (rows < 5 || (level-anchor)%2 == 0) && label != last {
+		if (rows < 5 || (level-anchor)%2 == 0) && label != last && len(label) <= widestLabel {
 			labels[rows-1-level], last = label, label
 		}
 	}

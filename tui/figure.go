@@ -135,7 +135,7 @@ func change(s scene, c *model.Comparison) line {
 	case !c.Change.Known():
 		return muted.text(format.Missing)
 	case c.Outcome == model.Undecided:
-		return j.ink.text("~" + changeText(c))
+		return j.ink.text("~ " + changeText(c))
 	default:
 		return (j.ink | bold).text(changeText(c))
 	}

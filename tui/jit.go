@@ -30,6 +30,8 @@ func jitName(s scene) string { return cmp.Or(s.JIT.Candidate.Name, s.JIT.Baselin
 
 func jitState(g model.JITGroup) line {
 	switch {
+	case g.State == "off" && g.Inferred:
+		return join(1, plain.text("off"), muted.text("(inferred)"))
 	case g.State == "off":
 		return plain.text("off")
 	case !running(g):
@@ -43,6 +45,9 @@ func jitState(g model.JITGroup) line {
 }
 
 func warmSince(s scene, g model.JITGroup) line {
+	if g.Warming {
+		return unsure.text("warming up")
+	}
 	if g.WarmAt == nil {
 		return nil
 	}
@@ -59,15 +64,11 @@ func jitInk(s scene, side string) ink {
 	return sideInk(side)
 }
 
-func budgetLine(color ink, used model.Number, b *model.JITBudget, barWidth int) line {
-	text := plain.value(used, "bytes")
-	if b.Limit.Known() {
-		text = join(1, text, muted.text("of"), plain.value(b.Limit, "bytes"))
+func budgetLine(color ink, used, limit model.Number, barWidth int) line {
+	if !limit.Known() {
+		return join(1, plain.value(used, "bytes"), muted.text("(cap unknown)"))
 	}
-	if b.Assumed {
-		text = join(1, text, muted.text("(assumed)"))
-	}
-	return join(1, color.gauge(float64(used/b.Limit), barWidth), text)
+	return join(1, color.gauge(float64(used/limit), barWidth), plain.value(used, "bytes"), muted.text("of"), plain.value(limit, "bytes"))
 }
 
 // jitSummary is the overview's panel, with the rows that matter most first.
@@ -87,7 +88,10 @@ func jitSummary(s scene, width int) []line {
 	rows := []line{joinFit(width, 3, named(side), named(other), warmSince(s, g))}
 	var gauges line
 	if g.Budget != nil {
-		gauges = join(1, muted.text("budget"), budgetLine(jitInk(s, side), g.Budget.Typical, g.Budget, width/6))
+		gauges = join(1, muted.text("budget"), budgetLine(jitInk(s, side), g.Budget.Typical, g.Budget.Limit, width/6))
+		if g.Budget.Assumed {
+			gauges = join(1, gauges, muted.text("(assumed)"))
+		}
 	}
 	if _, ok := scaleOf(g.Compiling); ok && width-gauges.width() >= 19 {
 		gauges = join(3, gauges, join(1, muted.text("compiling"), sideInk(side).spark(g.Compiling, width-gauges.width()-13)))
@@ -137,19 +141,14 @@ func jitPanel(s scene, side string, width int) []line {
 	}
 	rows := []line{join(1, bold.text(cmp.Or(g.Name, "JIT")), jitState(g))}
 	if b := g.Budget; b != nil {
-		exact := *b
-		exact.Assumed = false
-		for _, worker := range []struct {
-			name string
-			used model.Number
-		}{{"typical", b.Typical}, {"worst  ", b.Worst}} {
-			rows = append(rows, join(1, muted.text(worker.name), budgetLine(jitInk(s, side), worker.used, &exact, inner-28)))
-		}
-		rule := "budget counts " + b.Rule
+		counts := "budget counts "
 		if b.Assumed {
-			rule = "cap assumed; counts " + b.Rule
+			counts = "cap assumed; counts "
 		}
-		rows = append(rows, muted.text(rule))
+		rows = append(rows,
+			cat(muted.text("typical "), budgetLine(jitInk(s, side), b.Typical, b.Limit, inner-28)),
+			cat(muted.text("worst   "), budgetLine(jitInk(s, side), b.Worst, b.Limit, inner-28)),
+			muted.text(counts+b.Rule))
 	}
 	height := 1
 	if s.JIT.Baseline.Budget != nil || s.JIT.Candidate.Budget != nil {
@@ -191,14 +190,20 @@ func jitStats(s scene, side string) []line {
 }
 
 func warmUpChart(s scene) []line {
-	c := chart{title: "Warm-up: rate of compiling", events: s.Events, cursor: noCursor}
-	for _, side := range []string{"baseline", "candidate"} {
-		if _, ok := scaleOf(s.jit(side).Compiling); ok {
-			c.curves = append(c.curves, curve{s.group(side).Name, s.jit(side).Compiling, sideInk(side), side == "candidate"})
+	c := chart{title: "Warm-up: compiled each second", events: s.Events, cursor: noCursor}
+	for _, side := range []string{"candidate", "baseline"} {
+		g := s.jit(side)
+		// Curves in different units cannot share an axis.
+		if _, ok := scaleOf(g.Compiling); ok && (c.curves == nil || g.CompilingUnit == c.unit) {
+			c.unit = g.CompilingUnit
+			c.curves = slices.Insert(c.curves, 0, curve{s.group(side).Name, g.Compiling, sideInk(side), side == "candidate"})
 		}
 	}
 	if len(c.curves) == 0 {
 		return nil
+	}
+	if c.unit == "count" {
+		c.unit = "per_second"
 	}
 	return c.draw(s, s.width, max(s.height/4, 9))
 }

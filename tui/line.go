@@ -29,9 +29,12 @@ const (
 )
 
 type span struct {
-	text string
-	ink  ink
+	text  string
+	width int32 // in cells
+	ink   ink
 }
+
+func newSpan(text string, i ink) span { return span{text, int32(cells(text)), i} }
 
 // A line is one row of the screen, or part of one. It holds no escapes, so it
 // can be measured, cut and recoloured until a painter turns it into a string.
@@ -43,7 +46,7 @@ func (i ink) text(s string) line {
 	if s == "" {
 		return nil
 	}
-	return line{{clean(s), i}}
+	return line{newSpan(clean(s), i)}
 }
 
 func (i ink) textf(format string, args ...any) line { return i.text(fmt.Sprintf(format, args...)) }
@@ -52,7 +55,12 @@ func (i ink) repeat(glyph string, n int) line { return i.text(strings.Repeat(gly
 
 func (i ink) badge(s string) line { return (i | bold | inverse).text(" " + s + " ") }
 
-func space(n int) line { return plain.repeat(" ", n) }
+func space(n int) line {
+	if n <= 0 {
+		return nil
+	}
+	return line{{strings.Repeat(" ", n), int32(n), plain}}
+}
 
 func cat(parts ...line) line { return slices.Concat(parts...) }
 
@@ -79,7 +87,7 @@ func (l line) String() string {
 func (l line) width() int {
 	width := 0
 	for _, s := range l {
-		width += cells(s.text)
+		width += int(s.width)
 	}
 	return width
 }
@@ -97,7 +105,7 @@ func (l line) slice(from, to int) line {
 	var part line
 	for _, s := range l {
 		if start, end := max(from, 0), min(to, len(s.text)); start < end {
-			part = append(part, span{s.text[start:end], s.ink})
+			part = append(part, newSpan(s.text[start:end], s.ink))
 		}
 		from, to = from-len(s.text), to-len(s.text)
 	}
@@ -137,7 +145,8 @@ func (l line) elide(width int) line {
 	return cat(l.slice(0, head), muted.text("…"), l.slice(tail, len(text)))
 }
 
-// wrap breaks a line between words, and inside only those wider than a row.
+// wrap breaks a line between words, and inside only those wider than a row,
+// such as selectors and paths: at their punctuation if they have any.
 func (l line) wrap(width int) []line {
 	var rows []line
 	text := l.String()
@@ -145,6 +154,9 @@ func (l line) wrap(width int) []line {
 		n := wordsWithin(text[at:], width)
 		if n == 0 {
 			n = bytesWithin(text[at:], max(width, 2))
+			if joint := strings.LastIndexAny(text[at:at+n], ",({/"); joint >= 0 {
+				n = joint + 1
+			}
 		}
 		rows = append(rows, l.slice(at, at+n))
 		at = len(text) - len(strings.TrimLeft(text[at+n:], " "))
@@ -166,7 +178,9 @@ func hang(prefix, body line, width int) []line {
 }
 
 func (l line) left(width int) line {
-	l = l.fit(width)
+	if l = l.fit(width); l.width() == width {
+		return l
+	}
 	return cat(l, space(width-l.width()))
 }
 

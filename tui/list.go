@@ -105,9 +105,8 @@ func (l *list[T]) arrange(rows []T, columns []column[T]) []T {
 	wanted := strings.ToLower(strings.TrimSpace(l.text))
 	rows = slices.DeleteFunc(rows, func(row T) bool { return !strings.Contains(strings.ToLower(l.identify(row)), wanted) })
 	if l.sortBy > 0 {
-		slices.SortStableFunc(rows, columns[l.sortBy-1].order)
-	}
-	if l.reversed {
+		columns[l.sortBy-1].order(rows, l.reversed)
+	} else if l.reversed {
 		slices.Reverse(rows)
 	}
 	return rows
@@ -162,11 +161,28 @@ func (l *list[T]) table(title, modelOrder string, rows []T, columns []column[T],
 	return append([]line{rule(title, aside, width), t.header()}, t.rows(rows, at, height-2)...)
 }
 
-// descending orders rows by a figure, with missing ones last.
-func descending[T any](figure func(T) model.Number) func(a, b T) int {
-	return func(a, b T) int { return cmp.Compare(figure(b), figure(a)) }
+// An ordering sorts rows in place, and keeps the order of equal ones.
+type ordering[T any] func(rows []T, reversed bool)
+
+// descending orders rows by a figure. Those without one come last either way.
+func descending[T any](figure func(T) model.Number) ordering[T] {
+	return func(rows []T, reversed bool) {
+		slices.SortStableFunc(rows, func(a, b T) int {
+			if reversed {
+				return cmp.Compare(-figure(b), -figure(a))
+			}
+			return cmp.Compare(figure(b), figure(a))
+		})
+	}
 }
 
-func alphabetical[T any](name func(T) string) func(a, b T) int {
-	return func(a, b T) int { return cmp.Compare(name(a), name(b)) }
+func alphabetical[T any](name func(T) string) ordering[T] {
+	return func(rows []T, reversed bool) {
+		slices.SortStableFunc(rows, func(a, b T) int {
+			if reversed {
+				a, b = b, a
+			}
+			return cmp.Compare(name(a), name(b))
+		})
+	}
 }

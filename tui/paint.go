@@ -41,11 +41,11 @@ func (t tone) apply(i ink) ink {
 type painter struct {
 	theme   themes.Theme
 	charset charset
-	escapes map[ink][2]string
+	escapes *[256]*[2]string // by ink
 }
 
 func newPainter(theme themes.Theme, set charset) painter {
-	return painter{theme, set, map[ink][2]string{}}
+	return painter{theme, set, new([256]*[2]string)}
 }
 
 func (p painter) paint(rows []line, t tone) string {
@@ -65,10 +65,9 @@ func (p painter) paint(rows []line, t tone) string {
 }
 
 // around returns the escapes that go before and after text in an ink.
-func (p painter) around(i ink) [2]string {
-	escapes, ok := p.escapes[i]
-	if ok {
-		return escapes
+func (p painter) around(i ink) *[2]string {
+	if p.escapes[i] != nil {
+		return p.escapes[i]
 	}
 	style := p.theme.Style(themes.Role(i & roleBits)).Reverse(i&inverse != 0)
 	if i&bold != 0 {
@@ -77,9 +76,9 @@ func (p painter) around(i ink) [2]string {
 	if i&selected != 0 {
 		style = p.theme.Selected(style)
 	}
-	escapes[0], escapes[1], _ = strings.Cut(style.Render("@"), "@")
-	p.escapes[i] = escapes
-	return escapes
+	before, after, _ := strings.Cut(style.Render("@"), "@")
+	p.escapes[i] = &[2]string{before, after}
+	return p.escapes[i]
 }
 
 // spell replaces what the terminal cannot draw, and keeps the width.

@@ -1,7 +1,9 @@
 package tui
 
 import (
+	"math"
 	"slices"
+	"strings"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
@@ -61,8 +63,8 @@ func (p *picker) resolve(choices []feed.Choice) (given []answer, next question, 
 	}
 	if ok {
 		save, _ := ask(question{"Remember this choice?", []answer{
-			{name: "No", about: "for this run only"},
-			{name: "Yes", about: "save it in the config file", index: 1},
+			{name: "No", about: "for this run only", perSecond: math.NaN()},
+			{name: "Yes", about: "save it in the config file", index: 1, perSecond: math.NaN()},
 		}})
 		pick.Save = save == 1
 	}
@@ -72,19 +74,27 @@ func (p *picker) resolve(choices []feed.Choice) (given []answer, next question, 
 func choiceQuestion(choices []feed.Choice) question {
 	q := question{text: "Which application, and what separates its groups?"}
 	for i, c := range choices {
-		a := answer{name: c.Application + " by " + c.Label, index: i}
-		for j, option := range c.Options {
-			if j > 0 {
-				a.about += ", "
-			}
-			a.about += option.Name
+		a := answer{name: c.Application + " by " + c.Label, index: i, perSecond: math.NaN()}
+		var names []string
+		for _, option := range c.Options {
+			names = append(names, option.Name)
 			if !c.Deploy {
-				a.hosts, a.perSecond = a.hosts+option.Hosts, a.perSecond+option.PerSecond
+				a.hosts, a.perSecond = a.hosts+option.Hosts, sumKnown(a.perSecond, option.PerSecond)
 			}
 		}
+		a.about = strings.Join(names, ", ")
 		q.answers = append(q.answers, a)
 	}
 	return q
+}
+
+func sumKnown(a, b float64) float64 {
+	if finite(a) && finite(b) {
+		return a + b
+	} else if finite(a) {
+		return a
+	}
+	return b
 }
 
 func optionQuestion(text string, c feed.Choice, taken int) question {
@@ -135,12 +145,7 @@ func answerColumns(answers []answer) []column[answer] {
 			}
 			return muted.text(format.Count(a.hosts, "host", "hosts"))
 		}},
-		{title: "traffic", spare: 1, cell: func(a answer) line {
-			if busiest == 0 {
-				return nil
-			}
-			return plain.value(model.Number(a.perSecond), "per_second")
-		}},
+		{title: "traffic", spare: 1, cell: func(a answer) line { return plain.value(model.Number(a.perSecond), "per_second") }},
 	}
 	return append(columns, column[answer]{least: 10, spare: 3, stretch: func(a answer, width int) line {
 		if a.about != "" {

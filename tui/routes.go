@@ -93,7 +93,7 @@ func movers(s scene) []line {
 		return nil
 	}
 	rows := routeRows(s, s.Verdict.Measure, "mean")
-	slices.SortStableFunc(rows, descending(func(r routeRow) model.Number { return model.Number(math.Abs(float64(r.Impact))) }))
+	descending(func(r routeRow) model.Number { return model.Number(math.Abs(float64(r.Impact))) })(rows, false)
 	panel := func(title string, outcome model.State) func(int) []line {
 		return func(width int) []line {
 			picked := slices.DeleteFunc(slices.Clone(rows), func(r routeRow) bool { return r.comparison.Outcome != outcome })

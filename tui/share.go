@@ -1,11 +1,17 @@
 package tui
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
 	"strings"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"jitdash/internal/format"
+	"jitdash/internal/report"
 	"jitdash/model"
 )
 
@@ -19,9 +25,56 @@ func (a *app) focused() *model.Comparison {
 	return s.Find(s.Verdict.Measure, "mean", "")
 }
 
+// share saves or copies what is on show. Copying uses OSC 52, which crosses SSH
+// but is never acknowledged.
 func (a *app) share(k tea.KeyPressMsg) tea.Cmd {
-	if c := a.focused(); c != nil && key.Matches(k, keyCopyQuery) {
+	if key.Matches(k, keyCopyQuery) {
+		c := a.focused()
+		if c == nil || len(c.Queries) == 0 {
+			a.notify(plain.text("no query stands behind this row"))
+			return nil
+		}
+		a.notify(plain.textf("sent %s for %s to the clipboard", format.Count(len(c.Queries), "query", "queries"), c.Label))
 		return tea.SetClipboard(strings.Join(c.Queries, "\n\n"))
 	}
-	return nil
+	if a.status.Report == nil {
+		a.notify(plain.text("there is nothing to report yet"))
+		return nil
+	}
+	shown, name := a.status.report(), "jitdash-"+a.status.now.In(a.status.zone).Format("20060102-150405")
+	return func() tea.Msg {
+		var markdown strings.Builder
+		if err := report.Write(&markdown, shown, "markdown"); err != nil {
+			return noticeMsg(bad.textf("cannot write the report: %v", err))
+		}
+		if key.Matches(k, keyCopyReport) {
+			sent := func() tea.Msg { return noticeMsg(plain.text("sent the report to the clipboard")) }
+			return tea.BatchMsg{tea.SetClipboard(markdown.String()), sent}
+		}
+		path, err := saveNew(name, markdown.String())
+		if err != nil {
+			return noticeMsg(bad.textf("not saved (Y copies it): %v", err))
+		}
+		return noticeMsg(plain.text("saved " + path))
+	}
+}
+
+// saveNew writes NAME.md, or NAME-2.md and so on if that exists. It leaves no
+// half-written file.
+func saveNew(name, text string) (path string, err error) {
+	var file *os.File
+	for n := 1; n == 1 || errors.Is(err, fs.ErrExist); n++ {
+		if path = name + ".md"; n > 1 {
+			path = fmt.Sprintf("%s-%d.md", name, n)
+		}
+		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	}
+	if err != nil {
+		return "", err
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(path))
+	}
+	return path, nil
 }

@@ -16,7 +16,7 @@ type column[T any] struct {
 	least   int  // a stretch's smallest width
 	left    bool // cells are right-aligned unless this is set
 	spare   int  // columns are dropped to make room, the highest first, and 0 never
-	order   func(a, b T) int
+	order   ordering[T]
 }
 
 // A table is columns fitted to a width. The first holds names, and may be shortened.
@@ -126,7 +126,7 @@ func (t table[T]) rows(rows []T, chosen, height int) []line {
 }
 
 func (t table[T]) assemble(margin line, content func(column[T], int) line) line {
-	l := margin
+	l := slices.Grow(margin, 4*len(t.columns))
 	for i, c := range t.columns {
 		if i > 0 {
 			l = append(l, space(columnGap)...)

@@ -54,7 +54,11 @@ func (a *app) frame() string {
 func (a *app) head() []line {
 	report := a.status.report()
 	split, r := a.shown(report)
-	return slices.Insert(a.status.banner(r, max(a.width, minWidth)), 0, a.status.header(report, split, a.width))
+	rows := slices.Insert(a.status.banner(r, max(a.width, minWidth)), 0, a.status.header(report, split, a.width))
+	if a.height >= 40 { // room to breathe, and for a long reason to come and go without moving the rest
+		return exactly(rows, 3)
+	}
+	return rows
 }
 
 // standalone reports whether the top screen has no use for a result.

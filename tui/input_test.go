@@ -1,0 +1,252 @@
+package tui
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/google/go-cmp/cmp"
+
+	"jitdash/internal/feed"
+	"jitdash/model"
+)
+
+func TestKeysReachTheFeed(t *testing.T) {
+	s := open(t, 80, 24, live(healthy("free")))
+	s.press("[ ] 0 space space x r")
+	want := []feed.Request{feed.Pan(-1), feed.Pan(1), feed.GoLive{}, feed.Pause(true), feed.Pause(false), feed.Swap{}, feed.Retry{}}
+	if diff := cmp.Diff(want, s.sent); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestWindowStepsThroughRoundLengths(t *testing.T) {
+	s := open(t, 80, 24, live(healthy("free"))) // 3h12m
+	s.press("+ + + + + + - - - - - -")
+	var got []time.Duration
+	for _, request := range s.sent {
+		got = append(got, time.Duration(request.(feed.SetLength))/time.Minute)
+	}
+	if want := []time.Duration{180, 60, 30, 15, 5, 5, 15, 30, 60, 180, 0, 0}; !slices.Equal(got, want) {
+		t.Errorf("got %d minutes, want %d", got, want)
+	}
+}
+
+func TestMovingBetweenScreens(t *testing.T) {
+	s := open(t, 80, 24, live(healthy("free")))
+	for _, step := range [][2]string{
+		{"tab", "Largest gains"}, {"l", "worst first"}, {"enter", "esc back"}, {"esc", "worst first"},
+		{"shift+tab shift+tab left", "Why FASTER"}, {"?", "previous screen"}, {"?", "Why FASTER"},
+		{"5 G enter", "┊ 08:48"}, {"1 j j enter", "─ Ruby p90 ─"}, {"t", "total_time p90"}, {"p", "─ Total mean ─"},
+	} {
+		s.press(step[0])
+		s.sees(step[1])
+	}
+}
+
+func TestLensAndSplitKeys(t *testing.T) {
+	business := failing()
+	business.Split = map[string]string{"cluster": "business"}
+	s := open(t, 80, 24, live(healthy("free"), business))
+	s.sees("[free] business✕", "FASTER", "Ruby p50 by route")
+	s.press("p")
+	s.sees("Ruby p90 by route")
+	s.press("t") // total time has no p90
+	s.sees("Total p50 by route")
+	s.press("c")
+	s.sees("free [business]", "ROLL BACK")
+	s.tell(live(business, healthy("free")))
+	s.sees("[business] free")
+}
+
+func TestPanelsAreChosenFromWhatExists(t *testing.T) {
+	r := healthy("free")
+	r.Verdict.Measure = "total_time"
+	r.Comparisons = slices.DeleteFunc(r.Comparisons, func(c model.Comparison) bool { return c.Measure != "total_time" || c.Stat != "mean" })
+	r.Comparisons = slices.Insert(r.Comparisons, 1, compared("score", "mean", "score", "", 38720, 0.048, 0.02, model.Better))
+	s := open(t, 80, 24, changed(live(r), func(u *feed.Update) { u.Source.Workload = "jobs" }))
+	s.sees("╭─ Total mean", "38.7k", "Total mean by job class", "2 jobs")
+	s.lacks("╭─ Ruby", "╭─ Memory")
+	s.press("t")
+	s.sees("offers no other")
+}
+
+func TestEveryOverviewRowCanBeReached(t *testing.T) {
+	s := open(t, 80, 24, live(healthy("free")))
+	var seen []string
+	for range 14 {
+		seen = append(seen, s.chosen())
+		s.press("j")
+	}
+	if len(slices.Compact(seen)) != 14 || seen[13] != "search#query" {
+		t.Errorf("saw %q", seen)
+	}
+}
+
+func TestSortingAndFilteringRoutes(t *testing.T) {
+	s := open(t, 80, 24, live(healthy("free")))
+	for _, step := range [][2]string{
+		{"2", "topics#show"}, {"s", "admin#flags"}, {"S", "users#show"}, {"s s s", "search#query"},
+		{"S", "list#latest"}, // and not the route with no figure
+		{"s s", "topics#show"}, {"/ Q u e", "search#query"}, {"esc", "topics#show"},
+		{"/ s h o w down enter", "users#show"},
+	} {
+		if s.press(step[0]); s.chosen() != step[1] {
+			t.Errorf("after %q the cursor is on %s, want %s", step[0], s.chosen(), step[1])
+		}
+	}
+	s.lacks("30.0%")
+	if cmd := s.press("/ q"); cmd != nil {
+		t.Error("q quits while typing")
+	}
+	s.sees("nothing matches")
+	s.press("ctrl+u")
+	s.tell(tea.PasteMsg{Content: "latest"})
+	s.press("enter enter")
+	s.sees("Ruby p50 · list#latest")
+}
+
+func TestCursorFollowsItsHostWhenRowsMove(t *testing.T) {
+	s := open(t, 80, 24, live(healthy("free")))
+	s.press("3 j")
+	before, r := s.chosen(), healthy("free")
+	slices.Reverse(r.Hosts)
+	if s.tell(live(r)); s.chosen() != before {
+		t.Errorf("the cursor moved from %s to %s", before, s.chosen())
+	}
+}
+
+func TestTimeCursorReadsThePast(t *testing.T) {
+	r := healthy("free")
+	r.Comparisons[0].Trend.Candidate[points-3] = 0.5
+	s := open(t, 80, 24, live(r))
+	s.press("enter h h h l")
+	s.sees("┊ 11:54", "web-yjit 500ms")
+}
+
+func TestQuitAndSuspend(t *testing.T) {
+	for keys, want := range map[string]tea.Msg{
+		"q": tea.QuitMsg{}, "2 / ctrl+c": tea.QuitMsg{}, "o q": tea.QuitMsg{}, "ctrl+z": tea.SuspendMsg{},
+	} {
+		if cmd := open(t, 80, 24, live(healthy("free"))).press(keys); cmd == nil || cmd() != want {
+			t.Errorf("%q does not give %T", keys, want)
+		}
+	}
+}
+
+func TestPicker(t *testing.T) {
+	for keys, want := range map[string]feed.Pick{
+		"enter j enter enter enter":         {Candidate: 1, Baseline: 0},
+		"enter enter j enter j enter":       {Candidate: 0, Baseline: 2, Save: true},
+		"enter esc j enter enter enter l":   {Choice: 1, Candidate: 0, Baseline: 1},
+		"esc o G enter enter enter":         {Choice: 2},
+		"enter enter esc G enter enter l q": {Candidate: 2, Baseline: 0},
+	} {
+		s := open(t, 80, 24, mustChoose())
+		s.press(keys)
+		if diff := cmp.Diff([]feed.Request{want}, s.sent); diff != "" {
+			t.Errorf("%q: %s", keys, diff)
+		}
+		s.lacks("Choose what to compare")
+	}
+}
+
+func TestPickerSurvivesReorderedChoices(t *testing.T) {
+	s := open(t, 80, 24, mustChoose())
+	s.press("enter j enter") // green
+	s.tell(changed(mustChoose(), func(u *feed.Update) {
+		u.Choices[0].Options = u.Choices[0].Options[1:]
+		slices.Reverse(u.Choices)
+	}))
+	s.press("enter enter")
+	if diff := cmp.Diff([]feed.Request{feed.Pick{Choice: 2, Candidate: 0, Baseline: 1}}, s.sent); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestDismissedPickerStaysShut(t *testing.T) {
+	s := open(t, 80, 24, mustChoose())
+	s.press("esc")
+	s.tell(mustChoose())
+	s.lacks("Choose what to compare")
+	s.sees("o picks the groups")
+}
+
+func TestNoticeShowsOnceAndExpires(t *testing.T) {
+	saved := changed(live(healthy("free")), func(u *feed.Update) { u.Notice = "saved to config.yaml" })
+	s := open(t, 80, 24, saved)
+	s.sees("saved to config.yaml")
+	s.wait(10 * time.Second)
+	s.tell(saved)
+	s.lacks("saved to config.yaml")
+}
+
+func TestSavingNeverOverwritesAndWithholdsStaleVerdicts(t *testing.T) {
+	t.Chdir(t.TempDir())
+	s := open(t, 80, 24, live(healthy("free")))
+	s.tell(s.press("m")())
+	s.tell(changed(live(healthy("free")), func(u *feed.Update) { u.Fault = refused() }))
+	s.tell(s.press("m")())
+	s.sees("saved jitdash-20260304-120000-2.md")
+	for path, want := range map[string]string{"jitdash-20260304-120000.md": "FASTER", "jitdash-20260304-120000-2.md": "CANNOT TELL"} {
+		if text, err := os.ReadFile(path); err != nil || !strings.Contains(string(text), want) {
+			t.Errorf("%s lacks %s: %v\n%s", path, want, err, text)
+		}
+	}
+}
+
+func TestFailedSaveSaysWhy(t *testing.T) {
+	gone := t.TempDir()
+	t.Chdir(gone)
+	if err := os.Remove(gone); err != nil {
+		t.Fatal(err)
+	}
+	s := open(t, 100, 24, live(healthy("free")))
+	s.tell(s.press("m")())
+	s.sees("not saved", "no such file or directory")
+}
+
+func TestCopying(t *testing.T) {
+	r := healthy("free")
+	s := open(t, 80, 24, live(r))
+	if got, want := fmt.Sprint(s.press("y")()), strings.Join(r.Comparisons[0].Queries, "\n\n"); got != want {
+		t.Errorf("copied %q, want %q", got, want)
+	}
+	if got := fmt.Sprint(s.press("Y")().(tea.BatchMsg)[0]()); !strings.Contains(got, "FASTER") {
+		t.Errorf("copied %q", got)
+	}
+}
+
+func TestNoKeyHasTwoMeanings(t *testing.T) {
+	meanings := map[string]string{}
+	for _, group := range keyGroups {
+		for _, binding := range group.bindings {
+			for _, press := range binding.Keys() {
+				if other, taken := meanings[press]; taken {
+					t.Errorf("%s means both %q and %q", press, other, binding.Help().Desc)
+				}
+				meanings[press] = binding.Help().Desc
+			}
+		}
+	}
+}
+
+func TestManualListsTheKeys(t *testing.T) {
+	var want strings.Builder
+	want.WriteString("| | Keys | Action |\n|---|---|---|\n")
+	for _, group := range keyGroups {
+		title := group.title
+		for _, binding := range group.bindings {
+			fmt.Fprintf(&want, "| %s | `%s` | %s |\n", title, strings.ReplaceAll(binding.Help().Key, " ", "` `"), binding.Help().Desc)
+			title = ""
+		}
+	}
+	manual, err := os.ReadFile("../docs/screens.md")
+	if err != nil || !strings.Contains(string(manual), want.String()+"\n") {
+		t.Errorf("docs/screens.md should hold this table (%v):\n%s", err, &want)
+	}
+}
