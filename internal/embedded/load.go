@@ -78,8 +78,8 @@ func (s *Store) read(ctx context.Context, file io.Reader, limit limits) error {
 		return err
 	}
 	lines := bufio.NewReaderSize(text, limit.line)
-	if head, _ := lines.Peek(512); bytes.IndexByte(head, 0) >= 0 {
-		return errors.New("this is a binary file, not OpenMetrics text; " + recordHint)
+	if err := checkText(lines); err != nil {
+		return err
 	}
 
 	d := &decoder{store: s, maxSeries: limit.series, known: map[string]*Handle{}}
@@ -123,6 +123,18 @@ func unpack(file io.Reader) (io.Reader, error) {
 		}
 	}
 	return transform.NewReader(text, unicode.BOMOverride(transform.Nop)), nil
+}
+
+// checkText refuses a file whose opening shows that it has no lines to read.
+func checkText(lines *bufio.Reader) error {
+	head, _ := lines.Peek(1024) // an error comes again with the line that it spoils
+	if bytes.IndexByte(head, 0) >= 0 {
+		return errors.New("this is a binary file, not OpenMetrics text; " + recordHint)
+	}
+	if bytes.Count(head, []byte("\r")) > 1 && bytes.IndexByte(head, '\n') < 0 {
+		return errors.New("its lines end in a carriage return alone; save it with LF or CRLF line endings")
+	}
+	return nil
 }
 
 func unreadable(err error) error {

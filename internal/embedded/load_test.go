@@ -82,6 +82,7 @@ func TestLoadExplainsBadFiles(t *testing.T) {
 		{"", "no samples"},
 		{"# EOF\n", "no samples"},
 		{"\x7fELF\x02\x00\x00", "binary file"},
+		{"# HELP a\ra 1 1\r", "carriage return alone"},
 		{packed[:5], "gzip data is cut short"},
 		{packed[:len(packed)-12], "gzip data is cut short"},
 		{packed[:len(packed)-8] + "12345678", "damaged"},

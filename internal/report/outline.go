@@ -77,7 +77,7 @@ func (s *section) summary() {
 		rows = append(rows, fact{"Deploy", moment(*s.Deploy)}, fact{"Before", span(s.Baseline.Window)}, fact{"After", span(s.Candidate.Window)})
 	}
 	g := s.Guardrails
-	rows = append(rows, fact{"Guardrails", fmt.Sprintf("errors %s, crashes %s, memory %s, last 15 minutes %s",
+	rows = append(rows, fact{"Guardrails", fmt.Sprintf("errors %s, crashes %s, memory %s, last 15m %s",
 		standing(g.Errors), standing(g.Crashes), standing(g.Memory), standing(g.Recent))})
 	if s.Trade != nil {
 		rows = append(rows, fact{"Trade", s.Trade.Text})
