@@ -80,7 +80,7 @@ func (s *Store) instantQuery(ctx context.Context, p *params) reply {
 	if p.err != nil {
 		return badData(p.err)
 	}
-	query, err := engine().NewInstantQuery(ctx, s.queryable(), nil, p.Get("query"), at)
+	query, err := engine().NewInstantQuery(ctx, s.Queryable(), nil, p.Get("query"), at)
 	if err != nil {
 		return badData(invalid("query", err))
 	}
@@ -99,7 +99,7 @@ func (s *Store) rangeQuery(ctx context.Context, p *params) reply {
 	case (end-start)/step.Milliseconds() > maxSteps:
 		return badData(errors.New("exceeded maximum resolution of 11,000 points per timeseries"))
 	}
-	query, err := engine().NewRangeQuery(ctx, s.queryable(), nil, p.Get("query"), time.UnixMilli(start), time.UnixMilli(end), step)
+	query, err := engine().NewRangeQuery(ctx, s.Queryable(), nil, p.Get("query"), time.UnixMilli(start), time.UnixMilli(end), step)
 	if err != nil {
 		return badData(invalid("query", err))
 	}

@@ -29,7 +29,8 @@ var engine = sync.OnceValue(func() *promql.Engine {
 	})
 })
 
-func (s *Store) queryable() storage.Queryable {
+// Queryable shows the store as Prometheus storage. Its queriers list no labels.
+func (s *Store) Queryable() storage.Queryable {
 	return storage.QueryableFunc(func(from, to int64) (storage.Querier, error) {
 		return querier{storage.NoopQuerier(), s, from, to}, nil
 	})
