@@ -3,6 +3,8 @@ package model
 import (
 	"slices"
 	"strings"
+
+	"jitdash/internal/fleet"
 )
 
 const jitAddProbe = "Add the probe: jitdash probe > config/initializers/jitdash_probe.rb"
@@ -43,50 +45,45 @@ func jitGapsOf(group JITGroup) []JITGap {
 		add("Ruby version", jitAddProbe)
 	}
 	if group.Budget == nil || group.Budget.Assumed || !group.Budget.Limit.Known() {
-		add("memory cap", jitAddProbe)
+		add("memory cap", jitHowToGetCap(group.Ruby))
 	}
 	for _, stat := range jitStatistics {
 		if !slices.ContainsFunc(group.Stats, func(s JITStat) bool { return s.Name == stat.name }) {
-			add(strings.ToLower(stat.label[:1])+stat.label[1:], jitHowToGet(stat.name, group))
+			add(strings.ToLower(stat.label[:1])+stat.label[1:], jitHowToGet(stat.signal, group))
 		}
 	}
 	return gaps
 }
 
 // jitHowToGet returns the step that makes a statistic appear, or "" if the JIT has no such thing.
-func jitHowToGet(stat string, group JITGroup) string {
-	ruby := func(series ...string) bool {
-		return slices.ContainsFunc(group.Ruby, func(version string) bool {
-			return slices.ContainsFunc(series, func(s string) bool { return jitRubyIs(version, s) })
-		})
+func jitHowToGet(signal fleet.Signal, group JITGroup) string {
+	runs := func(series string) bool {
+		return slices.ContainsFunc(group.Ruby, func(version string) bool { return jitRubyIs(version, series) })
 	}
-	jit := "yjit"
-	if group.Name == jitZJIT {
-		jit = "zjit"
+	zjit, jit, option := group.Name == jitZJIT, "yjit", "--yjit-stats=quiet"
+	if zjit {
+		jit, option = "zjit", "--zjit-stats-quiet"
 	}
-	statsFlag := "Start one host with --" + jit + "-stats=quiet, which slows it, and export it with the probe"
-	switch stat {
-	case "code_gcs":
-		if jit == "zjit" {
-			return ""
-		}
-	case "failures", "invalidations":
-		if jit == "zjit" && stat == "invalidations" {
-			return ""
-		}
-		if ruby("3.2", "3.3") {
-			return statsFlag
-		}
-	case "side_exits":
-		return statsFlag
-	case "ratio":
-		switch {
-		case ruby("3.3", "3.4"):
-			return statsFlag
-		case len(group.Ruby) == 0 && jit == "yjit":
-			return "Needs --yjit-stats on Ruby 3.3 and 3.4; other versions have it only when built with --enable-yjit=stats"
-		}
-		return "Ordinary builds of this Ruby do not count it: build Ruby with --enable-" + jit + "=stats and start it with --" + jit + "-stats"
+	withOption := "Start a host with " + option + ", which slows it, and the probe"
+	switch {
+	case zjit && (signal == fleet.JITCodeGCs || signal == fleet.JITInvalidations):
+		return ""
+	case signal == fleet.JITSideExits,
+		signal == fleet.JITRatio && (runs("3.3") || runs("3.4")),
+		(signal == fleet.JITFailures || signal == fleet.JITInvalidations) && runs("3.3"):
+		return withOption
+	case signal != fleet.JITRatio:
+		return jitAddProbe
+	case len(group.Ruby) == 0 && !zjit:
+		return "Needs --yjit-stats on Ruby 3.3 and 3.4; other versions count it only when built with --enable-yjit=stats"
 	}
-	return jitAddProbe
+	return "Ordinary builds of this Ruby do not count it: build Ruby with --enable-" + jit + "=stats and start it with " + option
+}
+
+// jitHowToGetCap allows for the probe being there already, which a known Ruby version suggests.
+func jitHowToGetCap(ruby []string) string {
+	if len(ruby) == 0 {
+		return jitAddProbe
+	}
+	return "Turn the JIT on, or set its cap, in RUBYOPT, where the probe (jitdash probe) can read it"
 }

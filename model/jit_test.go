@@ -299,7 +299,7 @@ func TestJITSaysHowToGetWhatIsMissing(t *testing.T) {
 		{jitSpec{"3.3.6", "yjit", jitSizes(1, 1)}, "invalidations", "--yjit-stats"},
 		{jitSpec{"3.4.8", "yjit", jitSizes(1, 1)}, "ratio", "--yjit-stats=quiet"},
 		{jitSpec{"4.0.6", "yjit", jitSizes(1, 1)}, "ratio", "--enable-yjit=stats"},
-		{jitSpec{"4.0.6", "zjit", jitSizes(1, 1)}, "side exits", "--zjit-stats"},
+		{jitSpec{"4.0.6", "zjit", jitSizes(1, 1)}, "side exits", "--zjit-stats-quiet"},
 	} {
 		gaps := assessJIT(jitTestHour(c.spec)).Missing
 		if !slices.ContainsFunc(gaps, func(g JITGap) bool { return strings.Contains(g.Stat, c.stat) && strings.Contains(g.Advice, c.advice) }) {
