@@ -1,0 +1,16 @@
+package lab
+
+// Server is a host as its tests see it. Its master leads a process group.
+type Server struct {
+	Web, Metrics string
+	Master       int
+}
+
+// Servers lists the hosts. Those at odd indexes have the JIT.
+func (l *Lab) Servers() []Server {
+	var servers []Server
+	for _, h := range l.hosts {
+		servers = append(servers, Server{h.web, h.metrics, h.cmd.Process.Pid})
+	}
+	return servers
+}
