@@ -1,0 +1,215 @@
+// Package profile defines the YAML files that describe exporters. The format is
+// documented in docs/profiles.md.
+package profile
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"jitdash/internal/fleet"
+	"jitdash/internal/yamlfile"
+	"jitdash/query/internal/promql"
+)
+
+// AnyPrefix is the Prefix of an exporter whose users choose their own.
+const AnyPrefix = "any"
+
+// Profile describes one exporter. One with a workload can be compared. The
+// signals of every profile are on offer to every comparison.
+type Profile struct {
+	Name     string `yaml:"name"`
+	Title    string `yaml:"title"`
+	Prefix   string `yaml:"prefix"`
+	Priority int    `yaml:"priority"` // the highest wins when several fit
+
+	Web  *Workload `yaml:"web"`
+	Jobs *Workload `yaml:"jobs"`
+
+	// Join is set for an exporter outside the process. Each entry is one way to
+	// find a series' host, as a map from its labels to the application's.
+	Join []map[string]string `yaml:"join"`
+	// Parts are the labels to sum over within a host, after repeated series of a part are merged.
+	Parts []string `yaml:"parts"`
+	// Fallback keeps the profile's memory for when no other has any.
+	Fallback bool `yaml:"fallback"`
+
+	Process Process           `yaml:"process"`
+	Signals map[Key][]Source  `yaml:"signals"` // the first that exists is used; crashes are added up
+	Info    []string          `yaml:"info"`    // metrics whose labels may define the groups
+	Advice  map[string]string `yaml:"advice"`  // by missing measure, what to add
+}
+
+// Workload describes the request or job metrics.
+type Workload struct {
+	Route         []string        `yaml:"route"`
+	RequestLabels []string        `yaml:"request_labels"` // other labels that vary within a host
+	Require       []string        `yaml:"require"`        // labels that must be present; by default the route's
+	Match         promql.Matchers `yaml:"match"`
+	Host          []string        `yaml:"host"` // the first that is present; by default instance
+
+	// Recognise must match some series of an application for the profile to apply.
+	Recognise promql.Matchers `yaml:"recognise"`
+	// Foreign series mark a job as another runtime that uses the same names.
+	Foreign []promql.Selector `yaml:"foreign"`
+	// Setup is shown when the responses are exported and the times are not.
+	Setup string `yaml:"setup"`
+
+	TotalTime Timing    `yaml:"total_time"`
+	RubyTime  Timing    `yaml:"ruby_time"`
+	GCTime    Timing    `yaml:"gc_time"`
+	QueueTime Timing    `yaml:"queue_time"`
+	Responses Responses `yaml:"responses"`
+}
+
+// Timing describes a time. Whether each metric is a summary, a classic histogram
+// or a native one is read from the server.
+type Timing struct {
+	Metrics []string `yaml:"metrics"`
+	Unit    Unit     `yaml:"unit"`  // of a name that does not end in one
+	Minus   []string `yaml:"minus"` // derives a mean as total time less these
+	Method  string   `yaml:"method"`
+}
+
+// Responses describes the count of requests by outcome.
+type Responses struct {
+	Metric   string          `yaml:"metric"` // by default the count of total time
+	Match    promql.Matchers `yaml:"match"`
+	Errors   promql.Matchers `yaml:"errors"`
+	Failures string          `yaml:"failures"` // a counter of further errors
+}
+
+// Process says how the series of a host's processes are told apart.
+type Process struct {
+	ID     []string        `yaml:"id"`
+	Master promql.Matchers `yaml:"master"`
+	Web    promql.Matchers `yaml:"web"`  // the processes that serve requests
+	Jobs   promql.Matchers `yaml:"jobs"` // those that run jobs
+}
+
+// Source is one metric that can supply a signal.
+type Source struct {
+	Metric string          `yaml:"metric"`
+	Match  promql.Matchers `yaml:"match"`
+	Scale  float64         `yaml:"scale"`
+	Kind   string          `yaml:"kind"`  // what it measures, for people: "container"
+	Minus  string          `yaml:"minus"` // a metric to subtract
+	Per    string          `yaml:"per"`   // a metric to divide by
+	Rate   bool            `yaml:"rate"`  // a CPU gauge that is already per second
+
+	Label string `yaml:"label"` // holds a fact, or the cause of a crash
+	Cause string `yaml:"cause"`
+	// When counts a rise as a crash only while this series is present and not 0, or has the value it names.
+	When promql.Selector `yaml:"when"`
+	// Witness is for a counter that exists only just after an event. It names a
+	// metric whose presence shows that the counter would be exported.
+	Witness string `yaml:"witness"`
+}
+
+// Key names what a Source supplies: a signal, a fact or crashes.
+type Key string
+
+// Keys lists every Key, in the order in which sources are chosen.
+var Keys = []Key{
+	Key(fleet.PSS), Key(fleet.RSS), Key(fleet.HostMemory), Key(fleet.MemoryLimit), Key(fleet.CPU), Key(fleet.HostCPU),
+	Key(fleet.Age), Key(fleet.Generation), Key(fleet.Up), Key(fleet.Restarts), fleet.CrashesKey, fleet.RubyVersion, fleet.JITName,
+	Key(fleet.JITEnabled), Key(fleet.JITCode), Key(fleet.JITMetadata), Key(fleet.JITLimit), Key(fleet.JITCodeLimit),
+	Key(fleet.JITCompiled), Key(fleet.JITCompileTime), Key(fleet.JITFailures), Key(fleet.JITInvalidations),
+	Key(fleet.JITCodeGCs), Key(fleet.JITSideExits), Key(fleet.JITRatio),
+}
+
+// UnmarshalText refuses an unknown key.
+func (k *Key) UnmarshalText(text []byte) error {
+	if *k = Key(text); slices.Contains(Keys, *k) {
+		return nil
+	}
+	var names []string
+	for _, key := range Keys {
+		names = append(names, string(key))
+	}
+	return fmt.Errorf("unknown signal %q; the nearest valid key is %q", text, yamlfile.Nearest(string(text), names))
+}
+
+// OfHost reports whether the key describes a whole host and not a process.
+func (k Key) OfHost() bool {
+	return k == fleet.CrashesKey ||
+		slices.Contains([]fleet.Signal{fleet.HostMemory, fleet.MemoryLimit, fleet.HostCPU, fleet.Restarts, fleet.Up}, fleet.Signal(k))
+}
+
+// IsFact reports whether the key is read from a label and not from a value.
+func (k Key) IsFact() bool { return k == fleet.RubyVersion || k == fleet.JITName }
+
+// Unit is a unit of time, as its length in seconds.
+type Unit float64
+
+// UnmarshalText reads "seconds" or "milliseconds".
+func (u *Unit) UnmarshalText(text []byte) error {
+	if *u = map[string]Unit{"seconds": 1, "milliseconds": 1e-3}[string(text)]; *u == 0 {
+		return fmt.Errorf("unknown unit %q: write seconds or milliseconds", text)
+	}
+	return nil
+}
+
+// Workload returns the description of "web" or "jobs", or nil.
+func (p *Profile) Workload(name string) *Workload {
+	if name == "jobs" {
+		return p.Jobs
+	}
+	return p.Web
+}
+
+// Timing returns the description of a measure.
+func (w *Workload) Timing(m fleet.Measure) Timing {
+	return map[fleet.Measure]Timing{
+		fleet.TotalTime: w.TotalTime, fleet.RubyTime: w.RubyTime, fleet.GCTime: w.GCTime, fleet.QueueTime: w.QueueTime,
+	}[m]
+}
+
+// Parse reads and checks a profile. The name is for error messages.
+func Parse(name string, text []byte) (*Profile, error) {
+	p := &Profile{}
+	if err := yamlfile.Decode(name, text, p); err != nil {
+		return nil, err
+	}
+	if err := p.check(); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return p, nil
+}
+
+func (p *Profile) check() error {
+	if p.Name == "" {
+		return errors.New("the profile needs a name")
+	}
+	for _, name := range []string{"web", "jobs"} {
+		w := p.Workload(name)
+		if w == nil {
+			continue
+		}
+		if len(w.TotalTime.Metrics) == 0 {
+			return fmt.Errorf("%s needs total_time.metrics, the name of its latency histogram or summary", name)
+		}
+		if w.Require == nil {
+			w.Require = w.Route
+		}
+		if len(w.Host) == 0 {
+			w.Host = []string{"instance"}
+		}
+	}
+	for _, key := range Keys {
+		for _, source := range p.Signals[key] {
+			switch {
+			case source.Metric == "":
+				return fmt.Errorf("each source of signals.%s needs a metric", key)
+			case key.IsFact() && source.Label == "":
+				return fmt.Errorf("signals.%s needs the label that holds it", key)
+			case key == fleet.CrashesKey && source.Label+source.Cause == "":
+				return errors.New("signals.crashes needs a cause, or the label that holds one")
+			}
+		}
+	}
+	if slices.ContainsFunc(p.Join, func(way map[string]string) bool { return len(way) == 0 }) {
+		return errors.New("each entry of join needs at least one pair of labels")
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+// Package promapi speaks the Prometheus HTTP API, to Prometheus and to the
+// servers and proxies that imitate it. Every request has a deadline, every reply
+// a size limit, and every error a plain cause.
+package promapi
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/api"
+	"github.com/prometheus/common/config"
+)
+
+// Config says how to reach a server.
+type Config struct {
+	Address        string
+	HTTPConfigFile string
+	Headers        []string
+	Timeout        time.Duration
+	Transport      http.RoundTripper // replaces the network
+}
+
+// Client is safe for concurrent use.
+type Client struct {
+	api     api.Client
+	config  *config.HTTPClientConfig
+	name    string
+	timeout time.Duration
+	useGET  atomic.Bool // the server has turned a POST away
+}
+
+// New checks the configuration. It sends nothing.
+func New(c Config) (*Client, error) {
+	root, err := parseAddress(c.Address)
+	if err != nil {
+		return nil, err
+	}
+	headers, err := parseHeaders(c.Headers)
+	if err != nil {
+		return nil, err
+	}
+	httpConfig, err := loadHTTPConfig(c.HTTPConfigFile)
+	if err != nil {
+		return nil, err
+	}
+	next := c.Transport
+	if next == nil {
+		if next, err = config.NewRoundTripperFromConfig(*httpConfig, "jitdash"); err != nil {
+			return nil, fmt.Errorf("applying the HTTP config file %s: %w", c.HTTPConfigFile, err)
+		}
+	}
+	client, err := api.NewClient(api.Config{Address: root.String(), Client: &http.Client{
+		Transport:     transport{next: next, headers: headers},
+		CheckRedirect: redirectPolicy(httpConfig.FollowRedirects),
+	}})
+	if err != nil {
+		return nil, errAddress
+	}
+	root.User = nil
+	return &Client{api: client, config: httpConfig, name: root.String(), timeout: c.Timeout}, nil
+}
+
+// Name returns the server's address without credentials.
+func (c *Client) Name() string { return c.name }
+
+// Timeout returns the deadline of each request.
+func (c *Client) Timeout() time.Duration { return c.timeout }
+
+// Query evaluates an expression at one time.
+func (c *Client) Query(ctx context.Context, expr string, at time.Time) (Result, error) {
+	r, err := c.call(ctx, http.MethodPost, "query", url.Values{"query": {expr}, "time": {seconds(at)}})
+	return r.Result, err
+}
+
+// QueryRange evaluates an expression at each step from start to end inclusive.
+func (c *Client) QueryRange(ctx context.Context, expr string, start, end time.Time, step time.Duration) (Result, error) {
+	r, err := c.call(ctx, http.MethodPost, "query_range", url.Values{
+		"query": {expr}, "start": {seconds(start)}, "end": {seconds(end)},
+		"step": {strconv.FormatFloat(step.Seconds(), 'f', -1, 64)},
+		// Stops VictoriaMetrics from moving the steps, and from serving the ones
+		// that are being read again from its cache. Other servers ignore it.
+		"nocache": {"1"},
+	})
+	return r.Result, err
+}
+
+// MetricNames lists the metrics with samples in about the given span.
+func (c *Client) MetricNames(ctx context.Context, start, end time.Time) (names []string, partial string, err error) {
+	r, err := c.call(ctx, http.MethodGet, "label/__name__/values", url.Values{"start": {seconds(start)}, "end": {seconds(end)}})
+	return r.names, r.Partial, err
+}
+
+// Version returns the version that the server claims.
+func (c *Client) Version(ctx context.Context) (string, error) {
+	r, err := c.call(ctx, http.MethodGet, "status/buildinfo", nil)
+	return brief(r.version), err
+}
+
+func seconds(t time.Time) string { return strconv.FormatFloat(float64(t.UnixMilli())/1000, 'f', -1, 64) }
+
+// call waits out a short rate limit twice. A longer one is the caller's to wait for.
+func (c *Client) call(ctx context.Context, method, endpoint string, args url.Values) (reply, error) {
+	for attempt := 0; ; attempt++ {
+		r, failure := c.attempt(ctx, method, endpoint, args)
+		switch {
+		case ctx.Err() != nil:
+			return reply{}, ctx.Err()
+		case failure == nil:
+			return r, nil
+		case failure.Wait == 0 || failure.Wait > c.timeout || attempt == 2:
+			return reply{}, failure
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(failure.Wait):
+		}
+	}
+}
+
+func (c *Client) attempt(ctx context.Context, method, endpoint string, args url.Values) (reply, *Error) {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	if c.useGET.Load() {
+		method = http.MethodGet
+	}
+	resp, body, err := c.send(ctx, method, endpoint, args) //nolint:bodyclose // api.Client.Do closes it
+	if err == nil && method == http.MethodPost && refusesPOST(resp.StatusCode) {
+		resp, body, err = c.send(ctx, http.MethodGet, endpoint, args) //nolint:bodyclose // as above
+		c.useGET.Store(err == nil && resp.StatusCode == http.StatusOK)
+	}
+	if err != nil {
+		return reply{}, c.networkError(err)
+	}
+	r := decode(body)
+	if resp.StatusCode/100 != 2 || r.status != "success" || !r.hasData && method == http.MethodPost {
+		return reply{}, c.replyError(resp, body, r)
+	}
+	if r.Partial != "" {
+		r.Partial = brief(c.redact(r.Partial, resp.Request))
+	}
+	return r, nil
+}
+
+func refusesPOST(status int) bool {
+	return status/100 == 3 || status == http.StatusForbidden || status == http.StatusMethodNotAllowed || status == http.StatusNotImplemented
+}
+
+func (c *Client) send(ctx context.Context, method, endpoint string, args url.Values) (*http.Response, []byte, error) {
+	target, form := c.api.URL("/api/v1/"+endpoint, nil), args.Encode()
+	if method == http.MethodGet {
+		target.RawQuery, form = form, ""
+	}
+	req, err := http.NewRequestWithContext(ctx, method, target.String(), strings.NewReader(form))
+	if err != nil {
+		return nil, nil, err
+	}
+	if method == http.MethodPost {
+		req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		// Marks the request as safe to repeat on a connection that went stale. A nil value is not sent.
+		req.Header["Idempotency-Key"] = nil
+	}
+	return c.api.Do(ctx, req)
+}

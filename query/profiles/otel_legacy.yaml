@@ -1,0 +1,11 @@
+# OpenTelemetry's HTTP conventions before they were stable.
+name: otel_legacy
+title: OpenTelemetry HTTP metrics, old conventions
+priority: -1
+web:
+  route: [http.route]
+  require: [http.method]
+  request_labels: [http.method, http.status_code, http.scheme, http.flavor, net.host.name, net.host.port]
+  foreign: ['target_info{telemetry.sdk.language!~"ruby|"}']
+  total_time: {metrics: [http.server.duration_milliseconds, http.server.duration], unit: milliseconds}
+  responses: {errors: 'http.status_code=~"5.."'}

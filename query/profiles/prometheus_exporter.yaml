@@ -1,0 +1,29 @@
+# prometheus_exporter 2.0 and later, in summary or histogram mode.
+name: prometheus_exporter
+title: prometheus_exporter
+prefix: any
+web:
+  route: [controller, action]
+  request_labels: [status]
+  total_time: {metrics: [http_request_duration_seconds]}
+  ruby_time:
+    minus: [http_request_sql_duration_seconds, http_request_redis_duration_seconds, http_request_memcache_duration_seconds]
+  queue_time: {metrics: [http_request_queue_duration_seconds]}
+  # An exception that escapes the application has the status -1.
+  responses: {metric: http_requests_total, errors: 'status=~"5..|-1"'}
+jobs:
+  route: [job_name]
+  request_labels: [queue]
+  total_time: {metrics: [sidekiq_job_duration_seconds]}
+  responses: {metric: sidekiq_jobs_total, failures: sidekiq_failed_jobs_total}
+process:
+  id: [pid]
+  master: type=~".*master.*"
+  web: type!~"sidekiq.*|resque.*|delayed_job.*|good_job.*|shoryuken.*"
+  jobs: type=~"sidekiq.*"
+signals:
+  rss: [{metric: rss}]
+advice:
+  ruby_time: prometheus_exporter times SQL for the pg and mysql2 drivers only. Add the probe (jitdash probe).
+  queue_time: Have the load balancer set the X-Request-Start header.
+  memory: Start PrometheusExporter::Instrumentation::Process in each worker, or add the probe (jitdash probe).

@@ -1,0 +1,27 @@
+# The OpenTelemetry Collector's span metrics. Sampled traces give sampled counts.
+name: spanmetrics
+title: OpenTelemetry span metrics
+priority: -2
+web:
+  route: [span.name]
+  request_labels: [span.kind, status.code, http.method, http.status_code, http.route]
+  match: span.kind="SPAN_KIND_SERVER"
+  foreign: ['target_info{telemetry.sdk.language!~"ruby|"}']
+  total_time: &duration
+    metrics:
+      - traces.span.metrics.duration_milliseconds
+      - traces.span.metrics.duration_seconds
+      - traces.span.metrics.duration
+      - duration_milliseconds
+      - duration_seconds
+    unit: milliseconds
+  responses: {errors: 'status.code="STATUS_CODE_ERROR"'}
+jobs:
+  route: [span.name]
+  request_labels: [span.kind, status.code]
+  match: span.kind="SPAN_KIND_CONSUMER"
+  foreign: ['target_info{telemetry.sdk.language!~"ruby|"}']
+  total_time: *duration
+  responses: {errors: 'status.code="STATUS_CODE_ERROR"'}
+advice:
+  buckets: Set histogram.explicit.buckets in the connector, or use histogram.exponential.

@@ -1,0 +1,11 @@
+# The span metrics of Tempo's generator.
+name: tempo
+title: Tempo span metrics
+priority: -3
+web:
+  route: [span_name]
+  request_labels: [span_kind, status_code, status_message]
+  match: span_kind="SPAN_KIND_SERVER"
+  foreign: ['traces_target_info{telemetry_sdk_language!~"ruby|"}']
+  total_time: {metrics: [traces_spanmetrics_latency], unit: seconds}
+  responses: {errors: 'status_code="STATUS_CODE_ERROR"'}

@@ -1,0 +1,19 @@
+# yabeda-rails and yabeda-sidekiq. Request times cover the controller, not the middleware.
+name: yabeda
+title: Yabeda
+web:
+  route: [controller, action]
+  request_labels: [status, format, method]
+  total_time: {metrics: [rails_request_duration_seconds]}
+  ruby_time: {minus: [rails_db_runtime_seconds]}
+  queue_time: {metrics: [rack_queue_duration_seconds]}
+  responses: {metric: rails_requests_total, errors: 'status=~"5.."'}
+jobs:
+  route: [worker]
+  request_labels: [queue]
+  total_time: {metrics: [sidekiq_job_runtime_seconds]}
+  queue_time: {metrics: [sidekiq_job_latency_seconds]}
+  responses: {metric: sidekiq_jobs_executed_total, failures: sidekiq_jobs_failed_total}
+advice:
+  queue_time: Add the yabeda-rack-queue gem.
+  buckets: Set buckets in yabeda-rails's configuration.
