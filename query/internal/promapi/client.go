@@ -102,7 +102,9 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 	return brief(r.version), err
 }
 
-func seconds(t time.Time) string { return strconv.FormatFloat(float64(t.UnixMilli())/1000, 'f', -1, 64) }
+func seconds(t time.Time) string {
+	return strconv.FormatFloat(float64(t.UnixMilli())/1000, 'f', -1, 64)
+}
 
 // call waits out a short rate limit twice. A longer one is the caller's to wait for.
 func (c *Client) call(ctx context.Context, method, endpoint string, args url.Values) (reply, error) {

@@ -58,10 +58,14 @@ func On(left, operator string, names []string, right string) string {
 
 // Increase writes the exact rise of a counter in a step. Unlike increase(), it
 // counts whole events, and with fromBirth also those with which a series first
-// appears. Gaps shorter than memory are bridged.
-func Increase(series string, step, memory time.Duration, fromBirth bool) string {
+// appears. Gaps shorter than memory are bridged. Reading is a function that makes a
+// number of each sample, or "".
+func Increase(series, reading string, step, memory time.Duration, fromBirth bool) string {
 	now := Last(series, memory)
 	before := fmt.Sprintf("last_over_time(%s[%s] offset %s)", series, model.Duration(memory), model.Duration(step))
+	if reading != "" {
+		now, before = reading+"("+now+")", reading+"("+before+")"
+	}
 	otherwise := now
 	if !fromBirth {
 		otherwise += " and " + before

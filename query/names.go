@@ -1,0 +1,78 @@
+package query
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// What the names of labels and their values suggest. These are conventions of
+// operators and orchestrators; what is particular to an exporter is in its profile.
+var (
+	jitWords       = strings.Fields("yjit zjit jit mjit rjit")
+	candidateWords = append(strings.Fields("canary candidate treatment experiment experimental"), jitWords...)
+	baselineWords  = strings.Fields("baseline control stable interp interpreter interpreted nojit noyjit primary")
+	neutralWords   = strings.Fields("blue green with")
+	negations      = strings.Fields("no non not none off without disabled false 0")
+	affirmations   = strings.Fields("true yes on enabled 1")
+
+	// applicationLabels tell one application from another.
+	applicationLabels = strings.Fields(`job exported_job namespace kubernetes_namespace service service_name service.name
+		service_namespace service.namespace app application app_kubernetes_io_name container`)
+	// fleetLabels divide an application into parts that may differ in traffic or hardware.
+	fleetLabels = strings.Fields(`cluster k8s_cluster_name region datacenter dc site env environment deployment_environment
+		deployment_environment_name deployment.environment.name stage tenant cell shard tier pool`)
+	// hostLabels have a value for each machine, pod or process.
+	hostLabels = strings.Fields(`instance exported_instance host hostname host_name node pod pod_name kubernetes_pod_name k8s_pod_name
+		alloc_id nomad_alloc_id pid process_pid uid service_instance_id`)
+)
+
+// words splits a name at punctuation and at the humps of camel case.
+func words(name string) []string {
+	var spaced []rune
+	for _, r := range name {
+		if unicode.IsUpper(r) && len(spaced) > 0 && unicode.IsLower(spaced[len(spaced)-1]) {
+			spaced = append(spaced, ' ')
+		}
+		spaced = append(spaced, r)
+	}
+	return strings.FieldsFunc(strings.ToLower(string(spaced)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+func hasAny(have, wanted []string) bool {
+	return slices.ContainsFunc(have, func(word string) bool { return slices.Contains(wanted, word) })
+}
+
+// claims reports whether a label says that one of the given words applies:
+// variant="yjit" and yjit="true" do, and variant="no-yjit" does not. A bare
+// "true" says nothing under a label such as spot or leader.
+func claims(label, value string, wanted []string) bool {
+	said := words(value)
+	if len(said) == 1 && hasAny(said, affirmations) {
+		name := words(label)
+		return hasAny(name, wanted) && !hasAny(name, negations)
+	}
+	for i, word := range said {
+		if slices.Contains(wanted, word) {
+			// A 0 beside the word is part of a version, as in 3.4.0+YJIT.
+			beside := slices.DeleteFunc(slices.Clone(said[max(i-1, 0):min(i+2, len(said))]), func(w string) bool { return w == "0" })
+			return !hasAny(beside, negations)
+		}
+	}
+	return false
+}
+
+func soundsLikeBaseline(value string) bool {
+	said := words(value)
+	return hasAny(said, baselineWords) || len(said) <= 3 && hasAny(said, negations)
+}
+
+// stem drops the words that name a group, so that shop and shop-yjit are one application.
+func stem(value string) string {
+	said := words(value)
+	dropped := slices.Concat(candidateWords, baselineWords, neutralWords)
+	if hasAny(said, jitWords) {
+		dropped = slices.Concat(dropped, negations, affirmations)
+	}
+	return strings.Join(slices.DeleteFunc(said, func(word string) bool { return slices.Contains(dropped, word) }), "-")
+}

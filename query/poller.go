@@ -1,0 +1,287 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"jitdash/internal/fleet"
+	"jitdash/internal/format"
+	"jitdash/model"
+	"jitdash/query/internal/promapi"
+)
+
+const (
+	// maxSteps bounds a window, and with it the memory of a dashboard left running.
+	maxSteps = 10080
+	// reread is how many finished steps are read again for late samples.
+	reread     = 2
+	firstSlice = 10
+)
+
+// Poller keeps the finished steps of a comparison and asks only for new ones.
+// It is not safe for concurrent use.
+type Poller struct {
+	plan       *plan
+	tables     map[string]*fleet.Snapshot // by the split's value
+	identities map[string]*identity
+
+	wanted, loaded stretch
+	hostsFrom      int64 // the early series reach further back than loaded
+	slice          int64 // steps to ask for at once
+	nextNameCheck  time.Time
+
+	doubts   []doubt
+	failure  error
+	remarks  map[string]string // warnings by code
+	unusable map[string]bool   // extra measures
+	digest   uint64            // of the replies to one poll
+}
+
+// stretch is the steps [from, to).
+type stretch struct{ from, to int64 }
+
+func (s stretch) empty() bool { return s.from >= s.to }
+
+// doubt is a stretch that was read with something missing.
+type doubt struct {
+	stretch
+	reason   string
+	optional bool
+}
+
+func newPoller(p *plan) *Poller {
+	poller := &Poller{plan: p, slice: firstSlice, remarks: map[string]string{}, unusable: map[string]bool{}}
+	poller.nextNameCheck = p.Until.Add(10 * p.step)
+	poller.reset()
+	return poller
+}
+
+// evaluations returns the times at which the steps of a stretch end.
+func (p *plan) evaluations(s stretch) span {
+	return span{time.Unix(0, (s.from+1)*int64(p.step)), time.Unix(0, s.to*int64(p.step)), p.step}
+}
+
+// Poll brings the whole steps between since and until up to date: first the newest,
+// then history. While more is to come it calls progress, which may be nil and may
+// call Snapshots, with the share loaded. It reports whether anything changed.
+// After an error, what was loaded is kept and the next Poll carries on from there.
+func (p *Poller) Poll(ctx context.Context, since, until time.Time, progress func(done float64)) (changed bool, err error) {
+	wanted, digest, failed := p.wanted, p.digest, p.failure != nil
+	p.setWindow(since, until)
+	p.digest, p.failure = 0, nil
+	if until.After(p.nextNameCheck) {
+		p.nextNameCheck = until.Add(10 * p.plan.step)
+		p.bindNewMetrics(ctx, until)
+	}
+	p.failure = p.load(ctx, everything, progress)
+	p.forget()
+	return p.wanted != wanted || p.digest != digest || failed || p.failure != nil, p.failure
+}
+
+func (p *Poller) setWindow(since, until time.Time) {
+	step := int64(p.plan.step)
+	p.wanted = stretch{(since.UnixNano() + step - 1) / step, until.UnixNano() / step}
+	p.wanted.from = min(p.wanted.from, p.wanted.to)
+	delete(p.remarks, "window_capped")
+	if p.wanted.to-p.wanted.from > maxSteps {
+		p.wanted.from = p.wanted.to - maxSteps
+		p.remarks["window_capped"] = fmt.Sprintf("The window is cut to its last %s, the limit of %d steps. A larger --step reaches further back.",
+			format.Duration(maxSteps*p.plan.step), maxSteps)
+	}
+}
+
+// lookback is how many steps of the early series precede the others: enough to see
+// every start whose warm-up reaches into them.
+func (p *plan) lookback() int64 { return int64((p.Warmup+summaryWindow)/p.step) + absence + 2 }
+
+type depth bool
+
+const hostsOnly, everything depth = false, true
+
+func (p *Poller) load(ctx context.Context, depth depth, progress func(float64)) error {
+	if p.wanted.from > p.loaded.to || p.wanted.to < p.loaded.from || p.loaded.empty() {
+		p.reset()
+		p.loaded, p.hostsFrom = stretch{p.wanted.to, p.wanted.to}, math.MaxInt64
+	}
+	report := func() {
+		if have := p.window(); progress != nil && have != p.wanted {
+			progress(float64(have.to-have.from) / float64(p.wanted.to-p.wanted.from))
+		}
+	}
+	if !p.loaded.empty() && p.wanted.to >= p.loaded.to {
+		for from := p.unsettled(); from < p.wanted.to; from = p.loaded.to {
+			next := stretch{from, min(p.wanted.to, max(from+p.slice, p.loaded.to+1))}
+			if err := p.fetch(ctx, depth, next, next); err != nil {
+				return err
+			}
+			p.loaded.to = next.to
+			report()
+		}
+	}
+	// An empty window is still asked about, so that a dead server shows.
+	for ask := p.loaded.empty(); ask || p.loaded.from > p.wanted.from; ask = false {
+		next := stretch{max(p.wanted.from, p.loaded.from-p.slice), p.loaded.from}
+		// The oldest steps so far were read without their past, and are read again.
+		hosts := stretch{next.from - p.plan.lookback(), min(p.hostsFrom, next.to-bridged) + bridged}
+		if err := p.fetch(ctx, depth, hosts, next); err != nil {
+			return err
+		}
+		p.loaded.from, p.hostsFrom = next.from, hosts.from
+		report()
+	}
+	return p.clearDoubt(ctx, depth)
+}
+
+// unsettled returns the first step that may yet change. Once a step, that reaches
+// back to where any host fell silent, in case its samples were only delayed.
+func (p *Poller) unsettled() int64 {
+	from := p.loaded.to - reread
+	if p.wanted.to > p.loaded.to {
+		p.eachGroup(func(g *fleet.Group) {
+			for _, host := range g.Hosts {
+				if end := host.Signals[fleet.Requests].End(); end > p.loaded.to-absence {
+					from = min(from, end-reread)
+				}
+			}
+		})
+	}
+	return max(from, p.loaded.from)
+}
+
+// clearDoubt reads one doubtful stretch again, once the newest data is whole.
+// Rereading more would load a server most when it is in trouble.
+func (p *Poller) clearDoubt(ctx context.Context, depth depth) error {
+	if len(p.doubts) == 0 || slices.ContainsFunc(p.doubts, func(d doubt) bool { return d.to >= p.loaded.to && !d.optional }) {
+		return nil
+	}
+	// The doubts are in the order in which they were last tried, so each gets its turn.
+	at := slices.IndexFunc(p.doubts, func(d doubt) bool {
+		return !d.optional || !slices.ContainsFunc(p.doubts, func(e doubt) bool { return e.to >= p.loaded.to })
+	})
+	if at < 0 {
+		return nil
+	}
+	hosts := p.doubts[at].stretch
+	return p.fetch(ctx, depth, hosts, stretch{max(hosts.from, p.loaded.from), hosts.to})
+}
+
+// window returns the part of the wanted steps that is loaded.
+func (p *Poller) window() stretch {
+	from := max(p.wanted.from, p.loaded.from)
+	return stretch{from, max(from, min(p.wanted.to, p.loaded.to))}
+}
+
+// forget drops what lies before both the window and the last day, which is kept
+// so that narrowing the window and widening it again costs nothing.
+func (p *Poller) forget() {
+	keep := min(p.wanted.from, p.loaded.to-min(int64(day/p.plan.step), maxSteps))
+	if keep <= p.loaded.from {
+		return
+	}
+	p.loaded.from, p.hostsFrom = keep, keep-p.plan.lookback()
+	p.clear(true, stretch{math.MinInt64, p.hostsFrom})
+	p.clear(false, stretch{math.MinInt64, keep})
+	p.doubts = slices.DeleteFunc(p.doubts, func(d doubt) bool { return d.to <= p.hostsFrom })
+}
+
+// bindNewMetrics starts over if a metric that some profile knows has appeared, as
+// when the probe is added. It is a courtesy, and a failure waits for the next time.
+func (p *Poller) bindNewMetrics(ctx context.Context, now time.Time) {
+	names, _, err := p.plan.client.api.MetricNames(ctx, now.Add(-10*p.plan.step), now)
+	if err != nil || !slices.ContainsFunc(names, p.plan.isNews) {
+		return
+	}
+	o := p.Plan().Options
+	o.Until = now
+	fresh, err := Discover(ctx, p.plan.client, o)
+	if err != nil {
+		return
+	}
+	p.plan.names = fresh.plan.names
+	if len(fresh.plan.signals) > len(p.plan.signals) {
+		p.plan.signals = fresh.plan.signals
+		p.reset()
+	}
+}
+
+func (p *plan) isNews(name string) bool {
+	if p.names.has(name) {
+		return false
+	}
+	for _, from := range p.profiles {
+		for _, sources := range from.Signals {
+			for _, source := range sources {
+				if strings.HasSuffix(name, source.Metric) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// Snapshots returns what is loaded of the window, one snapshot for each split.
+// They share the poller's memory, and hold until the next Poll.
+func (p *Poller) Snapshots() []*model.Snapshot {
+	window := p.window()
+	origins := p.plan.origins(p.termsToShow(window))
+	faults, notes := p.caveats()
+	var snapshots []*model.Snapshot
+	for _, split := range p.plan.splitValues {
+		s := *p.tables[split]
+		s.From, s.To, s.Deploy = window.from, window.to, p.plan.deploy
+		s.Origins, s.Faults, s.Notes = origins, faults, notes
+		s.Baseline = serving(s.Baseline)
+		if s.Candidate = s.Baseline; len(p.plan.sides) == 2 {
+			s.Candidate = serving(p.tables[split].Candidate)
+		}
+		for _, m := range p.plan.Measures {
+			if !p.unusable[m.Name] {
+				s.Extras = append(s.Extras, fleet.Extra{Name: m.Name, Unit: m.Unit, HigherIsBetter: m.HigherIsBetter})
+			}
+		}
+		snapshots = append(snapshots, &s)
+	}
+	return snapshots
+}
+
+func serving(g *fleet.Group) *fleet.Group {
+	shown := *g
+	shown.Hosts = maps.Clone(g.Hosts)
+	maps.DeleteFunc(shown.Hosts, func(_ string, host *fleet.Host) bool { return !serves(host) })
+	return &shown
+}
+
+func (p *Poller) caveats() (faults []string, notes []fleet.Note) {
+	if p.failure != nil {
+		summary, _, _ := strings.Cut(p.failure.Error(), "\n")
+		faults = append(faults, summary)
+	} else if p.window() != p.wanted && !p.wanted.empty() {
+		faults = append(faults, "history is still loading")
+	}
+	notes = slices.Clone(p.plan.notes)
+	for _, code := range slices.Sorted(maps.Keys(p.remarks)) {
+		notes = append(notes, fleet.Note{Code: code, Text: p.remarks[code], Warning: true})
+	}
+	for _, d := range p.doubts {
+		note := fleet.Note{Code: "query_failed", Text: d.reason, Warning: true}
+		switch {
+		case d.to <= p.wanted.from-p.plan.lookback() || d.from >= p.wanted.to:
+		case !d.optional && !slices.Contains(faults, d.reason):
+			faults = append(faults, d.reason)
+		case d.optional && !slices.Contains(notes, note):
+			notes = append(notes, note)
+		}
+	}
+	return faults, notes
+}
+
+// isFault reports whether an error says that the server is in trouble, and not just one query.
+func isFault(err error) bool {
+	return !promapi.Is(err, promapi.Failed) && !promapi.Is(err, promapi.Invalid) && !promapi.Is(err, promapi.TooLarge) && !promapi.Is(err, promapi.Timeout)
+}

@@ -1,0 +1,225 @@
+package query
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"jitdash/internal/fleet"
+	"jitdash/query/internal/promapi"
+	"jitdash/query/internal/promql"
+)
+
+// term is one expression and the place for its answer.
+type term struct {
+	expr    string
+	batch   batch
+	origins []string // the keys in Snapshot.Origins that it contributes to
+	store   func(promapi.Series)
+}
+
+// batch names the terms that travel in one query. Their number follows the
+// measures, never the routes or hosts.
+type batch struct {
+	name     string
+	optional bool // the verdict can do without it
+}
+
+var (
+	requestBatch = batch{name: "requests by host"}
+	timeBatch    = batch{name: "times by host"}
+	statusBatch  = batch{name: "errors"}
+	processBatch = batch{name: "memory and CPU"}
+	jitBatch     = batch{name: "JIT statistics", optional: true}
+	outsideBatch = batch{name: "crashes and containers"}
+	extraBatch   = batch{name: "extra measures", optional: true}
+)
+
+// tile is the range over which rates are taken. With one scrape more than a step,
+// neighbouring steps meet without overlapping.
+func (p *plan) tile() time.Duration { return p.step + p.scrape }
+
+// fresh is how long a gauge's sample counts: a series ends after two missed
+// scrapes. Another exporter's interval is not known, and is taken as a minute at least.
+func (p *plan) fresh(outside bool) time.Duration {
+	if outside {
+		return max(p.scrape, time.Minute) * 5 / 2
+	}
+	return p.scrape * 5 / 2
+}
+
+// bridged is the longest gap in scrapes across which events are still counted.
+const bridged = 5
+
+// matchers returns what selects one side's request series.
+func (p *plan) matchers(side int) promql.Matchers {
+	if p.sides[side].Metric != "" {
+		return p.scope
+	}
+	return slices.Concat(p.scope, p.sides[side].Matchers)
+}
+
+// matchersFor returns those of a side's matchers that another metric of the same targets can meet.
+func (p *plan) matchersFor(side int, example labelSet, except ...string) promql.Matchers {
+	return p.matchers(side).Keep(func(label string) bool {
+		return !slices.Contains(except, label) && example.has(label)
+	})
+}
+
+// within keeps the series of one side's hosts, when an info metric defines the side.
+func (p *plan) within(side int, expr string) string {
+	if p.sides[side].Metric == "" {
+		return expr
+	}
+	expr = p.joinInfo(expr, "and", p.sides[side].Selector)
+	if side == 0 && p.sides[1].Metric != "" {
+		expr = p.joinInfo(expr, "unless", p.sides[1].Selector)
+	}
+	return expr
+}
+
+func (p *plan) joinInfo(expr, operator string, s promql.Selector) string {
+	way := p.app.joins[s.Metric]
+	_, sameTarget := way["job"]
+	shared := p.scope.Keep(func(label string) bool { return way[label] == label })
+	info := promql.Last(promql.Series(s.Metric, s.Matchers, shared), max(p.tile(), p.fresh(!sameTarget)))
+	if s.Equals != nil {
+		info = promql.By("max", way.theirs(), info) + " == " + promql.Number(*s.Equals)
+	}
+	return promql.On(expr, operator, way.ours(), way.asOurs(info))
+}
+
+func (p *plan) hostLabels(more ...string) []string {
+	return append([]string{p.split, p.app.hostLabel}, more...)
+}
+
+// hostTerms returns the terms that follow each host, warm-up included.
+func (p *Poller) hostTerms(side int) []term {
+	plan := p.plan
+	total, ruby := plan.timings[fleet.TotalTime], plan.timings[fleet.RubyTime]
+	rate := func(t timer, part string) string {
+		return promql.By("sum", plan.hostLabels(), plan.within(side, t.read(part, "rate", plan.tile(), total.match, plan.matchers(side))))
+	}
+	into := func(scale float64, signals ...fleet.Signal) func(promapi.Series) {
+		return func(found promapi.Series) {
+			for _, signal := range signals {
+				p.addToHosts(side, found, signal, scale*plan.step.Seconds())
+			}
+		}
+	}
+
+	// The counters' reading also brings the labels by which other exporters know a host.
+	identifying := plan.hostLabels()
+	for _, s := range plan.signals {
+		if s.outside() {
+			identifying = append(identifying, s.join.ours()...)
+		}
+	}
+	reading := plan.within(side, total.mean.read("count", "last_over_time", plan.fresh(false), total.match, plan.matchers(side)))
+	terms := []term{
+		{promql.By("sum", identifying, reading), requestBatch, nil, func(found promapi.Series) { p.addLifetime(side, found) }},
+		{rate(total.mean, "count"), requestBatch, []string{string(fleet.Requests)}, into(1, fleet.Requests)},
+	}
+	if len(ruby.minus) > 0 {
+		terms = append(terms, term{rate(total.mean, "sum"), timeBatch, nil, into(total.mean.scale, fleet.TotalSeconds, fleet.RubySeconds)})
+		for _, part := range ruby.minus {
+			terms = append(terms, term{rate(part, "sum"), timeBatch, nil, into(-part.scale, fleet.RubySeconds)})
+		}
+	} else {
+		terms = append(terms, term{rate(total.mean, "sum"), timeBatch, nil, into(total.mean.scale, fleet.TotalSeconds)})
+		if ruby.mean.name != "" {
+			terms = append(terms, term{rate(ruby.mean, "sum"), timeBatch, nil, into(ruby.mean.scale, fleet.RubySeconds)})
+		}
+	}
+	return append(terms, p.statusTerms(side)...)
+}
+
+// statusTerms count errors exactly. A rate would miss the error with which each
+// series first appears, and so flatter a fresh candidate against an old baseline.
+func (p *Poller) statusTerms(side int) []term {
+	plan := p.plan
+	if plan.responses == nil {
+		return nil
+	}
+	described, total := plan.app.workload.Responses, plan.app.total
+	failed := described.Errors.Rename(plan.app.spell)
+	matchers := slices.Concat(plan.app.own(), plan.matchers(side))
+	all, errors := total.read("count", "rate", plan.tile(), matchers), total.counter("count", matchers, failed)
+	if described.Metric != "" {
+		matchers = slices.Concat(plan.matchersFor(side, plan.responses), described.Match.Rename(plan.app.spell))
+		name := plan.app.metric(described.Metric)
+		all, errors = promql.Over("rate", promql.Series(name, matchers), plan.tile()), promql.Series(name, matchers, failed)
+	}
+	count := func(expr string, signal fleet.Signal, scale float64) term {
+		return term{promql.By("sum", plan.hostLabels(), plan.within(side, expr)), statusBatch, []string{string(signal)},
+			func(found promapi.Series) { p.addToHosts(side, found, signal, scale) }}
+	}
+	terms := []term{count(all, fleet.Responses, plan.step.Seconds())}
+	if len(failed) > 0 {
+		reading := map[bool]string{true: "histogram_count"}[total.native && described.Metric == ""]
+		terms = append(terms, count(promql.Increase(errors, reading, plan.step, bridged*plan.step, true), fleet.Errors, 1))
+	}
+	if described.Failures != "" {
+		series := promql.Series(plan.app.metric(described.Failures), matchers)
+		terms = append(terms, count(promql.Increase(series, "", plan.step, bridged*plan.step, true), fleet.Errors, 1))
+	}
+	return terms
+}
+
+// origins says how each bound measure is obtained, and by which of the terms.
+func (p *plan) origins(terms []term) map[string]fleet.Origin {
+	methods := map[string]string{string(fleet.Requests): "request count"}
+	if p.responses != nil {
+		name := p.app.total.name
+		if metric := p.app.workload.Responses.Metric; metric != "" {
+			name = p.app.metric(metric)
+		}
+		methods[string(fleet.Responses)], methods[string(fleet.Errors)] = name, name
+	}
+	for m, t := range p.timings {
+		methods[string(m)] = p.method(m, t)
+		if t.buckets.name != "" {
+			methods[m.BucketsKey()] = map[bool]string{false: "buckets", true: "native histogram"}[t.buckets.native]
+		}
+		if t.quantiles.name != "" {
+			methods[m.QuantilesKey()] = "summary"
+		}
+	}
+	for _, s := range p.signals {
+		if method := methods[string(s.key)]; method == "" {
+			methods[string(s.key)] = s.method()
+		} else {
+			methods[string(s.key)] = method + ", " + s.method()
+		}
+	}
+	for _, m := range p.Measures {
+		methods[m.Name] = "your PromQL"
+	}
+	origins := map[string]fleet.Origin{}
+	for key, method := range methods {
+		origin := fleet.Origin{Method: method}
+		for _, t := range terms {
+			if slices.Contains(t.origins, key) {
+				origin.Queries = append(origin.Queries, t.expr)
+			}
+		}
+		origins[key] = origin
+	}
+	return origins
+}
+
+func (p *plan) method(m fleet.Measure, t timing) string {
+	if described := p.app.workload.Timing(m).Method; described != "" {
+		return "sum/count of " + described
+	}
+	method := "sum/count"
+	for i, part := range t.minus {
+		method += map[bool]string{true: " of total less ", false: " and "}[i == 0] + distinctive(part.name, t.mean.name)
+	}
+	return method
+}
+
+// distinctive returns the words of a metric's name that another's lacks: "sql".
+func distinctive(name, other string) string {
+	return strings.Join(slices.DeleteFunc(words(name), func(word string) bool { return slices.Contains(words(other), word) }), " ")
+}
