@@ -195,6 +195,7 @@ func (p *Poller) run(ctx context.Context, terms []term, early bool, when stretch
 			t.store(series)
 		}
 	}
+	p.alignNative()
 	p.digest += uint64(len(doubts))
 	heaviest.pointsPerStep = max(heaviest.pointsPerStep, float64(points)/float64(when.to-when.from))
 	return doubts, nil
