@@ -225,7 +225,9 @@ func (a *application) addInfo(source infoSource, way join, found []promapi.Serie
 			on := grid.presence(series, func(v float64) bool { return v > 0 })
 			switch {
 			case source.given:
-				t.mark(source.Selector, grid.presence(series, func(v float64) bool { return source.Equals == nil || v == *source.Equals }))
+				t.mark(source.Selector, grid.presence(series, func(v float64) bool {
+					return source.Equals == nil && v > 0 || source.Equals != nil && v == *source.Equals
+				}))
 			case source.key == profile.Key(fleet.JITCode):
 				t.jit.see(on.and(t.seen), nil)
 			case source.key == profile.Key(fleet.JITEnabled):

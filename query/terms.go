@@ -85,6 +85,8 @@ func (p *plan) joinInfo(expr, operator string, s promql.Selector) string {
 	info := promql.Last(promql.Series(s.Metric, s.Matchers, shared), max(p.tile(), p.fresh(!sameTarget)))
 	if s.Equals != nil {
 		info = promql.By("max", way.theirs(), info) + " == " + promql.Number(*s.Equals)
+	} else {
+		info += " > 0" // a client that cannot withdraw a series sets it to 0
 	}
 	return promql.On(expr, operator, way.ours(), way.asOurs(info))
 }

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"jitdash/internal/watch"
+	"jitdash/tui"
+)
+
+func (p *program) dashboardCommand() *cobra.Command {
+	return p.readsSource(&cobra.Command{
+		Use:   "jitdash [SOURCE]",
+		Short: "A terminal dashboard for Ruby JIT rollouts",
+		Long: `jitdash compares a baseline group of Ruby servers with a candidate, and gives one verdict.
+
+SOURCE is a Prometheus URL, an OpenMetrics file (.om or .om.gz), or simulated data:
+demo, demo:isucon, demo:akatsuki or demo:bad-rollout. Without one, jitdash tries
+JITDASH_URL, PROMETHEUS_URL, the config file, and then ` + defaultSource + `.`,
+		Example: `  jitdash demo
+  jitdash prom:9090
+  jitdash prom:9090 --baseline track=stable --candidate track=canary
+  jitdash prom:9090 --filter job=shop --deploy auto`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			src, err := p.resolve()
+			if err != nil {
+				return err
+			}
+			if !p.canDraw() {
+				return p.report(cmd.Context(), src, "text")
+			}
+			return p.dashboard(cmd.Context(), src)
+		},
+	})
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(file.Fd())
+}
+
+func (p *program) canDraw() bool {
+	return isTerminal(p.In) && isTerminal(p.Out) && p.getenv("TERM") != "dumb"
+}
+
+func (p *program) dashboard(ctx context.Context, src *source) error {
+	if p.getenv("GOGC") == "" {
+		// The heap is mostly series without pointers, so collecting often is cheap,
+		// and halves the memory of a process that stays up for days.
+		debug.SetGCPercent(25)
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	ascii := src.settings.ASCII
+	options := tui.Options{Theme: src.settings.Theme, ASCII: ascii != nil && *ascii, Input: p.In, Output: p.Out, Environ: p.Environ}
+	loop := watch.NewLoop(src.Source)
+	go func() {
+		// A panic here would otherwise end the process with the terminal still raw.
+		defer func() {
+			if cause := recover(); cause != nil {
+				stop(panicError{cause, debug.Stack()})
+			}
+		}()
+		loop.Run(ctx, src.open)
+	}()
+	err := tui.Run(ctx, loop, options)
+	if crash, ok := errors.AsType[panicError](context.Cause(ctx)); ok {
+		fmt.Fprintf(p.Err, "%s\n", crash.stack)
+		return crash
+	}
+	return err
+}
+
+type panicError struct {
+	cause any
+	stack []byte
+}
+
+func (e panicError) Error() string { return fmt.Sprint("internal error, please report it: ", e.cause) }

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"encoding"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"jitdash/internal/demo"
+	"jitdash/internal/report"
+	"jitdash/internal/yamlfile"
+	"jitdash/themes"
+)
+
+// textFlag lets a setting's own parser check a flag.
+type textFlag struct {
+	encoding.TextUnmarshaler
+	kind string
+}
+
+func (f textFlag) Set(text string) error { return f.UnmarshalText([]byte(text)) }
+func (f textFlag) String() string        { return "" }
+func (f textFlag) Type() string          { return f.kind }
+
+// readsSource gives a command the SOURCE argument and the flags that go with it.
+func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 1 {
+			return fmt.Errorf("expected one SOURCE at most, and got %d arguments\nSee jitdash --help for the commands; quote a selector that has spaces", len(args))
+		}
+		if len(args) == 1 {
+			p.flags.Source = args[0]
+		}
+		return nil
+	}
+	cmd.ValidArgsFunction = func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		var sources []string
+		for _, name := range demo.Names() {
+			sources = append(sources, "demo:"+name)
+		}
+		return sources, cobra.ShellCompDirectiveDefault
+	}
+	s, f := &p.flags, cmd.Flags()
+	f.SortFlags = false
+	f.StringVar(&s.Baseline, "baseline", "", "the `selector` of the baseline, such as variant=interp (found if left out)")
+	f.StringVar(&s.Candidate, "candidate", "", "the `selector` of the candidate, such as variant=yjit (found if left out)")
+	f.StringVar(&s.Filter, "filter", "", "a `selector` for both groups, which also picks the application")
+	f.StringVar(&s.Split, "split", "", "one comparison per value of this `label`, or none")
+	f.Var(textFlag{&s.Deploy, "time"}, "deploy", "compare before with after this time, or auto for the latest deploy")
+	f.Var(textFlag{&s.Since, "time"}, "since", "start of the window: 14:05, 2h, RFC 3339 or Unix seconds (default the experiment's start)")
+	f.Var(textFlag{&s.Until, "time"}, "until", "end of the window (default now, or a file's last sample)")
+	f.Var(textFlag{&s.Warmup, "duration"}, "warmup", "time left out after a host starts (default 10m)")
+	f.Var(textFlag{&s.Step, "duration"}, "step", "length of a step (default 60s, or the scrape interval if longer)")
+	f.Var(textFlag{&s.Refresh, "duration"}, "refresh", "time between polls (default 15s)")
+	f.Var(textFlag{&s.Timeout, "duration"}, "timeout", "deadline of each request (default 10s)")
+	f.StringVar(&s.Profile, "profile", "", "the exporter's profile, by `name` or as a YAML file (found if left out)")
+	f.StringVar(&s.Workload, "workload", "", "`kind` of work to compare: web or jobs (default web)")
+	p.addBudgetFlags(f)
+	f.StringVar(&s.HTTPConfigFile, "http.config.file", "", "authentication and TLS, as a `file` in promtool's format")
+	f.StringArrayVar(&s.Headers, "header", nil, "an HTTP `header` to send, as 'Name: value'; may be repeated")
+	f.StringVar(&p.configPath, "config", "", "the config `file` (default ~/.config/jitdash/config.yaml)")
+	f.StringVar(&p.experiment, "experiment", "", "the `name` of an experiment in the config file")
+	f.Uint64Var(&p.seed, "seed", 1, "the `number` that seeds a demo")
+	complete(cmd, "workload", "web", "jobs")
+	p.addLookFlags(cmd)
+	return cmd
+}
+
+func (p *program) addBudgetFlags(f *pflag.FlagSet) {
+	f.Var(textFlag{&p.flags.MaxMemoryIncrease, "percent"}, "max-memory-increase", "the memory budget (default 25%)")
+	f.Var(textFlag{&p.flags.MaxCrashes, "count"}, "max-crashes", "crashes tolerated beyond the baseline's (default 0)")
+	f.Var(textFlag{&p.flags.HostSpread, "percent"}, "host-spread", "assumed spread of latency between like hosts (default 2.5%)")
+}
+
+func (p *program) addLookFlags(cmd *cobra.Command) {
+	f := cmd.Flags()
+	f.StringVar(&p.flags.Theme, "theme", "", "the `name` of the dashboard's theme: "+strings.Join(themes.Names(), ", "))
+	f.BoolFunc("ascii", "draw the dashboard with ASCII alone", func(text string) error {
+		ascii, err := strconv.ParseBool(text)
+		p.flags.ASCII = &ascii
+		return err
+	})
+	complete(cmd, "theme", themes.Names()...)
+}
+
+func addFormatFlag(cmd *cobra.Command, into *string, fallback string) {
+	cmd.Flags().StringVar(into, "format", fallback, "the `format` of the report: "+strings.Join(report.Formats, ", "))
+	complete(cmd, "format", report.Formats...)
+}
+
+func complete(cmd *cobra.Command, flag string, values ...string) {
+	// This fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func oneOf(flag, value string, allowed []string) error {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	return fmt.Errorf("%s is %q, and must be one of %s", flag, value, strings.Join(allowed, ", "))
+}
+
+func explainFlagError(cmd *cobra.Command, err error) error {
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, invalid.Unwrap())
+	}
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
+		var names []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+		return fmt.Errorf("%w; the nearest is --%s\nSee %s --help", err, yamlfile.Nearest(unknown.GetSpecifiedName(), names), cmd.CommandPath())
+	}
+	return fmt.Errorf("%w\nSee %s --help", err, cmd.CommandPath())
+}

@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"jitdash/internal/config"
+	"jitdash/internal/embedded"
+	"jitdash/internal/feed"
+	"jitdash/internal/lab"
+	"jitdash/internal/report"
+	"jitdash/internal/watch"
+	"jitdash/model"
+	"jitdash/ruby"
+)
+
+func (p *program) probeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "probe",
+		Short: "Print the Ruby file that exports JIT statistics",
+		Long:  "Prints a Ruby file to save among a Rails or Rack application's initializers.",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			_, err := fmt.Fprint(p.Out, ruby.Probe)
+			return err
+		},
+	}
+}
+
+// labRun is what the lab command was asked for.
+type labRun struct {
+	lab.Options
+	duration       config.Duration
+	format, record string
+	force          bool
+}
+
+func (p *program) labCommand() *cobra.Command {
+	var run labRun
+	cmd := &cobra.Command{
+		Use:   "lab",
+		Short: "Run real Ruby with and without the JIT",
+		Long:  "Starts Ruby servers on loopback, loads them, and opens the dashboard. With --duration or --format it prints a report instead.",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return p.lab(cmd.Context(), run) },
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.StringVar(&run.Ruby, "ruby", "", "the `path` of Ruby (default the one on PATH)")
+	f.StringVar(&run.JIT, "jit", "yjit", "the candidate's `compiler`: yjit or zjit")
+	f.StringArrayVar(&run.JITOptions, "jit-option", nil, "an `option` for the candidate's Ruby, such as --yjit-mem-size=1; may be repeated")
+	f.Var(textFlag{&run.duration, "duration"}, "duration", "run for this long and print a report (default 90s with --format)")
+	addFormatFlag(cmd, &run.format, "")
+	f.StringVar(&run.record, "record", "", "keep the data in this `file`, such as lab.om.gz")
+	f.BoolVar(&run.force, "force", false, "overwrite the recording if it exists")
+	p.addBudgetFlags(f)
+	p.addLookFlags(cmd)
+	complete(cmd, "jit", "yjit", "zjit")
+	return cmd
+}
+
+func (p *program) lab(ctx context.Context, run labRun) error {
+	src, err := p.labSource(run)
+	if err != nil {
+		return err
+	}
+	var writer *embedded.Writer
+	if run.record != "" {
+		if writer, err = embedded.Create(run.record, run.force); err != nil {
+			return err
+		}
+		defer writer.Abort()
+	}
+	printing := run.duration != "" || run.format != "" || !p.canDraw()
+	duration := run.duration.Or(90 * time.Second)
+	if printing {
+		run.Limit = duration + time.Minute
+	}
+	store := embedded.New()
+	servers, err := lab.Start(ctx, run.Options, store)
+	if err != nil {
+		return err
+	}
+	defer servers.Stop()
+	src.Name = "Ruby " + servers.Ruby
+	src.open = func(context.Context, func(feed.Progress)) (*watch.Session, error) {
+		return src.session(src.inProcess(store), time.Now())
+	}
+
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func() {
+		select {
+		case err := <-servers.Err():
+			stop(err)
+		case <-running.Done():
+		}
+	}()
+	if printing {
+		p.sitOut(running, duration)
+	} else {
+		err = p.dashboard(running, src)
+	}
+	if running.Err() != nil && (printing || ctx.Err() == nil) {
+		err = context.Cause(running)
+	}
+	src.settings.Until = config.At(time.Now())
+	servers.Stop()
+	if printing && err == nil {
+		err = p.report(ctx, src, cmp.Or(run.format, "text"))
+	}
+	if writer != nil {
+		// The data is kept however the run ended.
+		saving := context.WithoutCancel(ctx)
+		session, _, failure := p.lookOnce(saving, src)
+		if failure == nil {
+			failure = p.record(saving, src, session, writer, run.record)
+		}
+		err = errors.Join(err, failure)
+	}
+	return err
+}
+
+func (p *program) labSource(run labRun) (*source, error) {
+	if err := oneOf("--format", cmp.Or(run.format, "text"), report.Formats); err != nil {
+		return nil, err
+	}
+	file, err := config.Load("", p.getenv)
+	if err != nil {
+		return nil, err
+	}
+	settings := p.flags.Over(config.Settings{Preferences: config.Preferences{Theme: file.Theme, ASCII: file.ASCII}})
+	settings.Step, settings.Warmup = config.Duration(lab.Step.String()), config.Duration(lab.Warmup.String())
+	settings.Refresh = config.Duration(lab.Refresh.String())
+	return &source{Source: model.Source{Kind: "lab"}, settings: settings}, checkSettings(settings)
+}
+
+// sitOut waits for a duration behind a progress bar.
+func (p *program) sitOut(ctx context.Context, duration time.Duration) {
+	bar := p.progressBar()
+	defer bar.clear()
+	for began := time.Now(); time.Since(began) < duration && ctx.Err() == nil; {
+		bar.show(feed.Progress{Label: "running the lab", Done: time.Since(began).Seconds() / duration.Seconds()})
+		select {
+		case <-ctx.Done():
+		case <-time.After(min(time.Second, duration-time.Since(began))):
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/prometheus/prometheus/model/labels"
+	"github.com/spf13/cobra"
+
+	"jitdash/internal/config"
+	"jitdash/internal/embedded"
+	"jitdash/internal/feed"
+	"jitdash/internal/format"
+	"jitdash/internal/watch"
+)
+
+func (p *program) recordCommand() *cobra.Command {
+	var output string
+	var force bool
+	cmd := &cobra.Command{
+		Use:   "record [SOURCE]",
+		Short: "Save the series behind the comparison",
+		Long:  "Saves the series behind the comparison to --output, as gzipped OpenMetrics that jitdash replays and promtool imports.",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if output == "" {
+				return errors.New("name the file to write, as in --output rollout.om.gz")
+			}
+			src, err := p.resolve()
+			if err != nil {
+				return err
+			}
+			writer, err := embedded.Create(output, force)
+			if err != nil {
+				return err
+			}
+			defer writer.Abort()
+			session, _, err := p.lookOnce(cmd.Context(), src)
+			if err != nil {
+				return err
+			}
+			return p.record(cmd.Context(), src, session, writer, output)
+		},
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the `file` to write, such as rollout.om.gz")
+	cmd.Flags().BoolVar(&force, "force", false, "overwrite the file if it exists")
+	return p.readsSource(cmd)
+}
+
+// recorder passes a poller's samples to a file.
+type recorder struct {
+	writer *embedded.Writer
+	bar    *progressBar
+	lost   []string
+}
+
+func (r *recorder) Series(set map[string]string) func(int64, float64) error {
+	series := labels.FromMap(set)
+	return func(ms int64, value float64) error { return r.writer.Add(series, ms, value) }
+}
+
+func (r *recorder) Progress(done float64) { r.bar.show(feed.Progress{Label: "recording", Done: done}) }
+func (r *recorder) Lost(what string)      { r.lost = append(r.lost, what) }
+
+// record saves what a session last looked at.
+func (p *program) record(ctx context.Context, src *source, session *watch.Session, writer *embedded.Writer, path string) error {
+	r := &recorder{writer: writer, bar: p.progressBar()}
+	defer r.bar.clear()
+	poller := session.Poller()
+	if err := poller.Record(ctx, r); err != nil {
+		return src.named(err)
+	}
+	options, polled := poller.Plan().Options, poller.Snapshots()[0]
+	options.Since, options.Until = polled.Time(polled.From), polled.Time(polled.To)
+	if !options.Since.Before(options.Until) {
+		return errors.New("there is nothing to record: the window holds no whole step")
+	}
+	settings, err := config.RecordingLabels(src.settings, options)
+	if err != nil {
+		return err
+	}
+	samples := writer.Samples()
+	if err := r.Series(settings)(options.Until.UnixMilli(), 1); err != nil {
+		return err
+	}
+	if err := writer.Commit(); err != nil {
+		return err
+	}
+	r.bar.clear()
+	fmt.Fprintf(p.Err, "Saved %d samples over %s to %s\n", samples, format.Duration(options.Until.Sub(options.Since)), path)
+	for _, what := range r.lost {
+		fmt.Fprintln(p.Err, "Not saved: "+format.Plain(what)+".")
+	}
+	if writer.NeedsPrometheus3() {
+		fmt.Fprintln(p.Err, "It has dotted names, which promtool imports only from version 3.")
+	}
+	return nil
+}

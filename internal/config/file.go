@@ -1,0 +1,126 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+
+	"jitdash/internal/yamlfile"
+	"jitdash/query"
+)
+
+// File is the config file: settings for every run, and named experiments.
+type File struct {
+	Settings    `yaml:",inline"`
+	Experiments map[string]Settings `yaml:"experiments"`
+
+	path string
+}
+
+// Load reads the config file at path, or in the XDG location if path is "".
+// Only a file that was named has to exist.
+func Load(path string, getenv func(string) string) (*File, error) {
+	f := &File{path: path}
+	if path == "" {
+		dir := cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(getenv("HOME"), ".config"))
+		if !filepath.IsAbs(dir) {
+			return f, nil
+		}
+		f.path = filepath.Join(dir, "jitdash", "config.yaml")
+	}
+	text, err := yamlfile.Read(f.path)
+	if path == "" && errors.Is(err, fs.ErrNotExist) {
+		return f, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("reading the config file: %w", err)
+	}
+	return f, yamlfile.Decode(f.path, text, f)
+}
+
+// Layer returns the file's settings, under those of an experiment if one is named.
+func (f *File) Layer(experiment string) (Settings, error) {
+	s := f.Settings
+	if experiment != "" {
+		named, ok := f.Experiments[experiment]
+		if !ok {
+			names := cmp.Or(strings.Join(slices.Sorted(maps.Keys(f.Experiments)), ", "), "none")
+			return s, fmt.Errorf("there is no experiment %q in %s; it has: %s", experiment, cmp.Or(f.path, "the config file"), names)
+		}
+		if named.Source != "" && s.Source != "" && !SameSource(named.Source, s.Source) {
+			s.HTTPConfigFile, s.Headers = "", nil
+		}
+		s = named.Over(s)
+	}
+	s.HTTPConfigFile = f.beside(s.HTTPConfigFile)
+	if filepath.Ext(s.Profile) != "" {
+		s.Profile = f.beside(s.Profile)
+	}
+	return s, nil
+}
+
+func (f *File) beside(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(f.path), path)
+}
+
+// SameSource reports whether two sources are one, however each is spelled.
+func SameSource(a, b string) bool { return sourceName(a) == sourceName(b) }
+
+func sourceName(source string) string {
+	if client, err := query.Connect(query.Server{Address: source}); err == nil {
+		return client.Name()
+	}
+	return source
+}
+
+// SavedPath returns the file of the choices saved from the picker. They are kept
+// apart from the config file, which jitdash never rewrites.
+func (f *File) SavedPath() string { return filepath.Join(filepath.Dir(f.path), "saved.yaml") }
+
+// Saved returns the saved choices, by the source's name.
+func (f *File) Saved() (map[string]Comparison, error) {
+	saved := map[string]Comparison{}
+	text, err := yamlfile.Read(f.SavedPath())
+	if f.path == "" || errors.Is(err, fs.ErrNotExist) {
+		return saved, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("reading the saved choices: %w", err)
+	}
+	return saved, yamlfile.Decode(f.SavedPath(), text, &saved)
+}
+
+// Save stores a source's choice, and keeps those of other sources.
+func (f *File) Save(source string, choice Comparison) error {
+	if f.path == "" {
+		return errors.New("there is no config folder: set HOME or XDG_CONFIG_HOME")
+	}
+	saved, err := f.Saved()
+	if err != nil {
+		return err
+	}
+	saved[source] = choice
+	text, err := yaml.Marshal(saved)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
+		return err
+	}
+	temporary := fmt.Sprintf("%s.%d", f.SavedPath(), os.Getpid())
+	defer os.Remove(temporary)
+	const header = "# Choices saved from jitdash's picker. Delete an entry to be asked again.\n"
+	if err := os.WriteFile(temporary, append([]byte(header), text...), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(temporary, f.SavedPath())
+}

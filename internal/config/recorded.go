@@ -1,0 +1,46 @@
+package config
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"jitdash/query"
+)
+
+// RecordingMetric is the series in which a recording keeps its settings, so that
+// replaying it repeats the comparison. Its labels are format and settings.
+const RecordingMetric = "jitdash_recording_info"
+
+const recordingFormat = "1"
+
+// recorded is what a recording keeps: no address and no credentials.
+type recorded struct {
+	Comparison
+	Budgets
+}
+
+// RecordingLabels returns the labels of RecordingMetric for a comparison as discovery resolved it.
+func RecordingLabels(s Settings, o query.Options) (map[string]string, error) {
+	text, err := json.Marshal(recorded{Comparison{
+		Baseline: o.Baseline, Candidate: o.Candidate, Filter: o.Filter, Split: o.Split,
+		Deploy: Deploy(At(o.Deploy)), Since: At(o.Since), Until: At(o.Until),
+		Warmup: inMilliseconds(o.Warmup), Step: inMilliseconds(o.Step),
+		Profile: o.Profile, ProfileText: o.ProfileText, Workload: o.Workload, Measures: s.Measures,
+	}, s.Budgets})
+	return map[string]string{"__name__": RecordingMetric, "format": recordingFormat, "settings": string(text)}, err
+}
+
+func inMilliseconds(d time.Duration) Duration { return Duration(fmt.Sprintf("%dms", d.Milliseconds())) }
+
+// FromRecording returns the settings that the labels of RecordingMetric hold.
+func FromRecording(labels map[string]string) (Settings, error) {
+	if labels["format"] != recordingFormat {
+		return Settings{}, fmt.Errorf("the recording has format %q, and this jitdash reads format %s: upgrade jitdash", labels["format"], recordingFormat)
+	}
+	var r recorded
+	if err := json.Unmarshal([]byte(labels["settings"]), &r); err != nil {
+		return Settings{}, fmt.Errorf("the settings in the recording are damaged (%w): delete its %s line to replay it without them", err, RecordingMetric)
+	}
+	return Settings{Comparison: r.Comparison, Budgets: r.Budgets}, nil
+}

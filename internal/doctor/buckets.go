@@ -1,0 +1,71 @@
+package doctor
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+// fine is the ratio between bounds to suggest; up to coarse, buckets pass without remark.
+const fine, coarse = 1.5, 1.75
+
+// coarseBuckets warns if the median or the 90th percentile of the deciding
+// measure, or else of total time, lies in a wide bucket, and suggests better bounds.
+func coarseBuckets(r model.Result) string {
+	for _, measure := range []string{r.Verdict.Measure, "total_time"} {
+		at := slices.IndexFunc(r.Comparisons, func(c model.Comparison) bool {
+			return c.Measure == measure && c.Route == nil && len(c.Distribution) > 1
+		})
+		if at < 0 {
+			continue
+		}
+		bands := r.Comparisons[at].Distribution
+		for _, q := range []float64{0.5, 0.9} {
+			if band := holding(bands, q); band.Upper > coarse*band.Lower {
+				return fmt.Sprintf("The p%.0f of %s lies %s, too wide a bucket to show a small change in it; means are unaffected. Better bounds, in seconds: %s.",
+					100*q, strings.ReplaceAll(measure, "_", " "), between(band), suggest(holding(bands, 0.05), holding(bands, 0.99)))
+			}
+		}
+		break
+	}
+	return ""
+}
+
+// holding returns the band in which the baseline's quantile q lies.
+func holding(bands []model.Band, q float64) model.Band {
+	for _, band := range bands {
+		if q -= band.Baseline; q <= 0 {
+			return band
+		}
+	}
+	return bands[len(bands)-1]
+}
+
+func between(b model.Band) string {
+	switch {
+	case math.IsInf(b.Upper, 1):
+		return "above " + format.Value(b.Lower, "seconds")
+	case b.Lower <= 0:
+		return "under " + format.Value(b.Upper, "seconds")
+	}
+	return "between " + format.Value(b.Lower, "seconds") + " and " + format.Value(b.Upper, "seconds")
+}
+
+// suggest covers the bands from low to high, with room for a faster candidate.
+func suggest(low, high model.Band) string {
+	from, to := max(low.Lower/fine, min(low.Upper, 1e3)/8, 1e-4), min(high.Upper, 8*high.Lower)
+	if high.Lower <= 0 {
+		to = high.Upper
+	}
+	var bounds []string
+	for bound := from; bound < to*fine && len(bounds) < 24; bound *= fine {
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(bound, 'e', 1, 64), 64)
+		bounds = append(bounds, strconv.FormatFloat(rounded, 'f', -1, 64))
+	}
+	return strings.Join(bounds, ", ")
+}

@@ -1,0 +1,181 @@
+// Package watch keeps a comparison current. A Session takes one look at a time,
+// for commands; a Loop takes them in the background, for the dashboard.
+package watch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"jitdash/internal/fleet"
+	"jitdash/model"
+	"jitdash/query"
+)
+
+// longestDefault is how far back a window reaches when no start was given.
+const longestDefault = 24 * time.Hour
+
+// Session is one comparison on one source. It is not safe for concurrent use.
+type Session struct {
+	Source     model.Source
+	Client     *query.Client
+	Options    query.Options // a zero Until follows the present
+	Experiment model.Experiment
+	Refresh    time.Duration
+	Timeout    time.Duration
+	Notes      []fleet.Note // for every result to carry
+	// Save stores a choice of groups and says where. It is nil if there is nowhere to.
+	Save func(query.Options) (string, error)
+	Now  func() time.Time // time.Now if nil
+
+	poller   *query.Poller
+	plan     query.Plan
+	length   time.Duration // of the window; 0 for the whole experiment
+	pinned   time.Time     // the window's end while it is panned
+	swapped  bool
+	report   *model.Report
+	verdicts verdictLog
+}
+
+// now has no monotonic reading, which would stand still while a laptop sleeps.
+func (s *Session) now() time.Time {
+	if s.Now != nil {
+		return s.Now()
+	}
+	return time.Now().Round(0)
+}
+
+// Live reports whether the window ends at the present.
+func (s *Session) Live() bool { return s.Options.Until.IsZero() || s.Options.Until.After(s.now()) }
+
+func (s *Session) naturalEnd() time.Time {
+	if s.Live() {
+		return s.now()
+	}
+	return s.Options.Until
+}
+
+// Window returns the span that a Look would cover now.
+func (s *Session) Window() (since, until time.Time) {
+	since, until = s.plan.Since, s.naturalEnd()
+	if !s.pinned.IsZero() {
+		until = s.pinned
+	}
+	length := s.length
+	if length == 0 && s.Options.Since.IsZero() {
+		length = longestDefault
+	}
+	if cut := until.Add(-length); length > 0 && s.plan.Deploy.IsZero() && cut.After(since) {
+		since = cut
+	}
+	return since, until
+}
+
+// Poller returns the poller, or nil if discovery has not succeeded.
+func (s *Session) Poller() *query.Poller { return s.poller }
+
+// Look discovers what to compare if that is not known yet, polls, and compares.
+// If polling fails it returns both the error and a report that says CANNOT TELL.
+// The report is the same pointer as before if nothing has changed. While history
+// loads, progress, which may be nil, is called now and then with the report so far.
+func (s *Session) Look(ctx context.Context, progress func(done float64, soFar func() *model.Report)) (*model.Report, error) {
+	if s.poller == nil {
+		options := s.Options
+		options.Until = s.naturalEnd()
+		poller, err := query.Discover(ctx, s.Client, options)
+		if err != nil {
+			return nil, err
+		}
+		s.poller, s.plan = poller, poller.Plan()
+		s.Source.Profile, s.Source.Workload = s.plan.Profile, s.plan.Workload
+		s.Source.Simulated = s.Source.Simulated || s.plan.Simulated
+	}
+	since, until := s.Window()
+	changed, err := s.poller.Poll(ctx, since, until, func(done float64) {
+		if progress != nil {
+			progress(done, s.compare)
+		}
+	})
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if changed || s.report == nil {
+		s.report = s.compare()
+		if err == nil && s.length == 0 && s.pinned.IsZero() {
+			s.verdicts.observe(s.report)
+		}
+		s.verdicts.addTo(s.report)
+	}
+	return s.report, err
+}
+
+func (s *Session) compare() *model.Report {
+	report := &model.Report{Schema: 1, Source: s.Source}
+	for _, snapshot := range s.poller.Snapshots() {
+		if s.swapped {
+			snapshot.Baseline, snapshot.Candidate = snapshot.Candidate, snapshot.Baseline
+		}
+		snapshot.Notes = slices.Concat(snapshot.Notes, s.Notes)
+		report.Results = append(report.Results, model.Compare(snapshot, s.Experiment))
+	}
+	return report
+}
+
+// Backoff returns how long to wait after a run of failures, the last with err.
+func Backoff(failures int, err error) time.Duration {
+	wait := min(time.Second<<min(failures-1, 5), 30*time.Second)
+	if limited, ok := errors.AsType[interface {
+		error
+		RetryAfter() time.Duration
+	}](err); ok {
+		return max(wait, limited.RetryAfter())
+	}
+	return wait
+}
+
+// verdictLog remembers when each split's verdict changed while it was watched.
+type verdictLog map[string]*verdictHistory
+
+type verdictHistory struct {
+	state  model.State
+	events []model.Event
+}
+
+func (l *verdictLog) observe(report *model.Report) {
+	if *l == nil {
+		*l = verdictLog{}
+	}
+	for _, r := range report.Results {
+		h := (*l)[fmt.Sprint(r.Split)]
+		if h == nil {
+			(*l)[fmt.Sprint(r.Split)] = &verdictHistory{state: r.Verdict.State}
+			continue
+		}
+		if state := r.Verdict.State; state != h.state {
+			event := model.Event{Time: r.Window.End, Kind: "verdict", Severity: model.Info, Text: h.state.Headline() + " became " + state.Headline()}
+			if len(r.Verdict.Reasons) > 0 {
+				event.Text += ": " + r.Verdict.Reasons[0]
+			}
+			if severity, ok := map[model.State]model.Severity{model.Worse: model.Alarm, model.Unknown: model.Warning}[state]; ok {
+				event.Severity = severity
+			}
+			h.state, h.events = state, append(h.events[max(len(h.events)-200, 0):], event)
+		}
+	}
+}
+
+func (l verdictLog) addTo(report *model.Report) {
+	for i := range report.Results {
+		r := &report.Results[i]
+		if h := l[fmt.Sprint(r.Split)]; h != nil {
+			for _, event := range h.events {
+				if !event.Time.Before(r.Window.Start) && !event.Time.After(r.Window.End) {
+					r.Events = append(r.Events, event)
+				}
+			}
+			slices.SortStableFunc(r.Events, func(a, b model.Event) int { return a.Time.Compare(b.Time) })
+		}
+	}
+}
