@@ -1,0 +1,33 @@
+// Package testserver starts real servers for the integration tests, each on a
+// loopback port from the system. A missing program fails the test.
+package testserver
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Ruby returns the path of a Ruby that .ci/run installs: "3.3", "3.4" or "4.0".
+func Ruby(t testing.TB, version string) string {
+	t.Helper()
+	return installed(t, "ruby-"+version, "bin", "ruby")
+}
+
+// installed returns the path of a program in the folder that .ci/run fills.
+func installed(t testing.TB, path ...string) string {
+	t.Helper()
+	tools := cmp.Or(os.Getenv("JITDASH_TOOLS"), filepath.Join(os.Getenv("HOME"), ".cache", "jitdash"))
+	return find(t, filepath.Join(tools, filepath.Join(path...)))
+}
+
+func find(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil {
+		t.Fatalf("%s is missing; .ci/install installs it: %v", program, err)
+	}
+	return path
+}

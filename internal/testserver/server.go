@@ -1,0 +1,182 @@
+package testserver
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// Kind names a server.
+type Kind string
+
+// The servers that .ci/run installs.
+const (
+	Prometheus2     Kind = "prometheus2"
+	Prometheus3     Kind = "prometheus3"
+	VictoriaMetrics Kind = "victoriametrics"
+)
+
+// Kinds lists every Kind.
+var Kinds = []Kind{Prometheus2, Prometheus3, VictoriaMetrics}
+
+func (k Kind) program(t testing.TB, name string) string {
+	t.Helper()
+	if k == Prometheus3 {
+		return installed(t, "prometheus3", name)
+	}
+	return find(t, name)
+}
+
+// Server is a running server, which stops with its test.
+type Server struct {
+	URL string
+
+	t       testing.TB
+	command []string
+	log     string
+	stop    func()
+}
+
+// Load starts a server that holds the samples of some OpenMetrics files, gzipped or not.
+func Load(t testing.TB, kind Kind, files ...string) *Server {
+	t.Helper()
+	data := t.TempDir()
+	if kind == VictoriaMetrics {
+		s := start(t, kind.program(t, "victoria-metrics"), "-httpListenAddr", "-storageDataPath="+data, "-retentionPeriod=100y")
+		for _, file := range files {
+			s.importInto(file)
+		}
+		return s
+	}
+	for _, file := range files {
+		plain := filepath.Join(t.TempDir(), "samples.om")
+		if err := os.WriteFile(plain, unpack(t, file), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if out, err := exec.Command(kind.program(t, "promtool"), "tsdb", "create-blocks-from", "openmetrics", plain, data).CombinedOutput(); err != nil {
+			t.Fatalf("promtool refused %s: %v\n%s", file, err, out)
+		}
+	}
+	return startPrometheus(t, kind, data, "")
+}
+
+// Scrape starts a Prometheus that scrapes /metrics of loopback targets ("127.0.0.1:port") each second, as one job.
+func Scrape(t testing.TB, kind Kind, job string, targets ...string) *Server {
+	t.Helper()
+	config := fmt.Sprintf("scrape_configs: [{job_name: %s, scrape_interval: 1s, static_configs: [{targets: ['%s']}]}]", job, strings.Join(targets, "', '"))
+	return startPrometheus(t, kind, t.TempDir(), config)
+}
+
+// Receive starts an empty Prometheus 3 that accepts remote writes, native histograms included.
+func Receive(t testing.TB) *Server {
+	t.Helper()
+	return startPrometheus(t, Prometheus3, t.TempDir(), "", "--web.enable-remote-write-receiver")
+}
+
+func startPrometheus(t testing.TB, kind Kind, data, config string, flags ...string) *Server {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "prometheus.yml")
+	if err := os.WriteFile(path, []byte(config), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	flags = append(flags, "--config.file="+path, "--storage.tsdb.path="+data, "--storage.tsdb.retention.time=100y")
+	return start(t, kind.program(t, "prometheus"), "--web.listen-address", flags...)
+}
+
+func start(t testing.TB, program, listenFlag string, flags ...string) *Server {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	address := listener.Addr().String()
+	listener.Close()
+	s := &Server{URL: "http://" + address, t: t, log: filepath.Join(t.TempDir(), "log"), stop: func() {}}
+	s.command = append([]string{program, listenFlag + "=" + address}, flags...)
+	t.Cleanup(s.Stop)
+	s.Restart()
+	return s
+}
+
+// Stop ends the server and waits for it.
+func (s *Server) Stop() { s.stop() }
+
+// Restart starts the server again on the same port and data, and waits until it answers.
+func (s *Server) Restart() {
+	s.t.Helper()
+	s.Stop()
+	log, err := os.Create(s.log)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	defer log.Close()
+	cmd := exec.Command(s.command[0], s.command[1:]...)
+	cmd.Stdout, cmd.Stderr = log, log
+	if err := cmd.Start(); err != nil {
+		s.t.Fatal(err)
+	}
+	exited := make(chan struct{})
+	go func() {
+		_ = cmd.Wait()
+		close(exited)
+	}()
+	s.stop = func() {
+		_ = cmd.Process.Signal(syscall.SIGKILL)
+		<-exited
+	}
+	for deadline := time.After(2 * time.Minute); !s.call(http.MethodGet, "/api/v1/query?query=1", nil); {
+		select {
+		case <-time.After(20 * time.Millisecond):
+			continue
+		case <-exited:
+		case <-deadline:
+		}
+		said, _ := os.ReadFile(s.log)
+		s.t.Fatalf("%s did not start:\n%s", s.command[0], said)
+	}
+}
+
+func (s *Server) call(method, path string, body []byte) bool {
+	req, err := http.NewRequestWithContext(s.t.Context(), method, s.URL+path, bytes.NewReader(body))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return false
+	}
+	defer resp.Body.Close()
+	return resp.StatusCode/100 == 2
+}
+
+// importInto loads a file into VictoriaMetrics, which takes OpenMetrics's timestamps in seconds as they are.
+func (s *Server) importInto(file string) {
+	s.t.Helper()
+	if !s.call(http.MethodPost, "/api/v1/import/prometheus", unpack(s.t, file)) || !s.call(http.MethodGet, "/internal/force_flush", nil) {
+		s.t.Fatalf("VictoriaMetrics refused %s", file)
+	}
+}
+
+func unpack(t testing.TB, file string) []byte {
+	t.Helper()
+	text, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if unzipped, err := gzip.NewReader(bytes.NewReader(text)); err == nil {
+		if text, err = io.ReadAll(unzipped); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return text
+}
