@@ -88,7 +88,7 @@ func TestMissingSideIsNeverZeroOrAPercentage(t *testing.T) {
 	c := &r.Comparisons[0]
 	c.Candidate, c.Change, c.Low, c.High, c.Outcome, c.Remark = none, none, none, none, model.Unknown, "no traffic"
 	c.Trend.Candidate = slices.Repeat([]float64{math.NaN()}, points)
-	row, _ := open(t, 80, 24, live(r)).row("▌")
+	row := open(t, 80, 24, live(r)).row("▌")
 	if got := strings.Fields(row); !slices.Equal(got[:7], []string{"▌Ruby", "mean", "91.2ms", "-", "-", "no", "traffic"}) || len(got) != 8 {
 		t.Errorf("want a baseline, its sparkline and no other figure: %s", row)
 	}
@@ -144,14 +144,14 @@ func TestOddSeriesChartWithinTheirBox(t *testing.T) {
 		"1.00T ┤": ramp(0, 1e12),
 		"no data": {math.NaN(), math.Inf(1)},
 	} {
-		var drawn string
+		var drawn strings.Builder
 		for _, row := range (chart{curves: []curve{{values: values}}, cursor: noCursor}).draw(s, 80, 9) {
-			if drawn += row.String() + "\n"; row.width() != 80 {
+			if drawn.WriteString(row.String() + "\n"); row.width() != 80 {
 				t.Errorf("a row is %d wide: %s", row.width(), row)
 			}
 		}
-		if !strings.Contains(drawn, want) {
-			t.Errorf("the chart lacks %q:\n%s", want, drawn)
+		if !strings.Contains(drawn.String(), want) {
+			t.Errorf("the chart lacks %q:\n%s", want, &drawn)
 		}
 	}
 }
@@ -170,7 +170,7 @@ func TestAlarmsOutrankGoodLatencyOnTheOverview(t *testing.T) {
 	s := open(t, 80, 24, live(failing()))
 	s.sees("ROLL BACK", "crashes breached", "web-10 crashed 4 times", "rising 50MiB/h")
 	s.press("3")
-	if row, _ := s.row("▌"); !strings.Contains(row, "web-10") || !strings.Contains(row, "+50.0MiB/h") {
+	if row := s.row("▌"); !strings.Contains(row, "web-10") || !strings.Contains(row, "+50.0MiB/h") {
 		t.Errorf("the leaking host and its slope do not lead: %s", row)
 	}
 }
@@ -212,7 +212,7 @@ func TestJapaneseNamesKeepColumnsAligned(t *testing.T) {
 		s.press("2")
 		s.sees("記事#一覧", "本番", "カナリア")
 		column := func(name string) int {
-			row, _ := s.row(name)
+			row := s.row(name)
 			return ansi.StringWidth(row[:strings.Index(row, "better")])
 		}
 		if wide, narrow := column("30.0ms"), column("48.2ms"); wide != narrow {

@@ -227,7 +227,7 @@ func TestExtremeFiguresAreWholeOrAbsent(t *testing.T) {
 		c := &r.Comparisons[0]
 		c.Baseline, c.Candidate, c.Change = model.Number(v), model.Number(v), model.Number(v)
 		for _, width := range []int{minWidth, 80, 160} {
-			row, _ := open(t, width, 24, live(r)).row("▌")
+			row := open(t, width, 24, live(r)).row("▌")
 			fields := strings.Fields(row)
 			if value := format.Value(v, "seconds"); !slices.Contains(fields, value) || !slices.Contains(fields, changeText(c)) {
 				t.Errorf("at width %d the row lacks %s or %s: %s", width, value, changeText(c), row)

@@ -51,9 +51,9 @@ func (s *session) tell(msg tea.Msg) tea.Cmd {
 	return cmd
 }
 
-func (s *session) wait(d time.Duration) tea.Cmd {
+func (s *session) wait(d time.Duration) {
 	s.now = s.now.Add(d)
-	return s.tell(tickMsg{})
+	s.tell(tickMsg{})
 }
 
 var namedKeys = map[string]rune{
@@ -103,23 +103,22 @@ func (s *session) lacks(texts ...string) {
 	}
 }
 
-// row returns the first row that holds a text, and its number.
-func (s *session) row(text string) (string, int) {
+// row returns the first row that holds a text.
+func (s *session) row(text string) string {
 	s.Helper()
-	for y, row := range strings.Split(s.text(), "\n") {
+	for row := range strings.SplitSeq(s.text(), "\n") {
 		if strings.Contains(row, text) {
-			return row, y
+			return row
 		}
 	}
 	s.Fatalf("no row holds %q:\n%s", text, s.text())
-	return "", 0
+	return ""
 }
 
 // chosen returns the name in the row under the cursor.
 func (s *session) chosen() string {
 	s.Helper()
-	row, _ := s.row("▌")
-	_, row, _ = strings.Cut(row, "▌")
+	_, row, _ := strings.Cut(s.row("▌"), "▌")
 	name, _, _ := strings.Cut(strings.TrimSpace(row), "  ")
 	return name
 }

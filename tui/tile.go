@@ -30,9 +30,10 @@ func tiles(s scene, height int) []line {
 // headlines picks up to n comparisons from those that exist: the gain, then its price.
 func headlines(s scene, n int) []*model.Comparison {
 	stat, tail := s.lens.stat, "p90"
-	if stat == "mean" {
+	switch stat {
+	case "mean":
 		stat = "p50"
-	} else if stat == tail {
+	case tail:
 		tail = "p99"
 	}
 	wanted := []subject{
