@@ -1,0 +1,167 @@
+package model
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"jitdash/internal/fleet"
+)
+
+func TestEveryTimingRecoversTheChange(t *testing.T) {
+	for name, p := range map[string]plan{"probit in buckets": {edges: defaultEdges}, "summary": {summary: true}} {
+		quick := p
+		quick.speed = steady(0.804)
+		r := judged(sideBySide(60, p, quick))
+		for _, route := range []string{"", "fast", "slow"} {
+			for _, stat := range []string{"mean", "p50", "p90", "p99"} {
+				c, tolerance := r.Find("ruby_time", stat, route), 1e-4
+				if route == "" && p.edges != nil && stat != "mean" {
+					tolerance = 0.02 // two routes together are not log-normal
+				}
+				wantChange(t, c, -0.196, tolerance, Better)
+				if !(c.Low < -0.196 && -0.196 < c.High) || stat != "mean" && !strings.HasPrefix(c.Method, name) {
+					t.Errorf("%s of %q: %v to %v by %q", stat, route, c.Low, c.High, c.Method)
+				}
+			}
+		}
+		if median := r.Find("ruby_time", "p50", "fast").Baseline; math.Abs(float64(median)-0.060) > 1e-5 {
+			t.Errorf("%s: median %v, want 0.060", name, median)
+		}
+	}
+}
+
+func TestSharedLoadAndRouteMixCancel(t *testing.T) {
+	busy := func(m int64) float64 { return 1 + 14*float64(m%20)/19 }
+	r := judged(sideBySide(60,
+		plan{speed: busy, mix: map[string]float64{"fast": 0.5, "slow": 0.5}},
+		plan{speed: busy, mix: map[string]float64{"fast": 0.8, "slow": 0.2}, load: func(m int64) float64 { return 100 + 5*float64(m) }}))
+	wantChange(t, r.Find("ruby_time", "mean", ""), 0, 1e-6, NoChange)
+	wantNote(t, r, "route_mix", Warning, "30% of requests")
+	wantNote(t, r, "uneven_load", Warning, "10.0/s in the baseline")
+}
+
+func TestBucketsAreUsedOnlyWhenFine(t *testing.T) {
+	p := plan{edges: []float64{0, 0.01, 0.05, 0.1, 0.25, 0.5, 1}, summary: true}
+	r := judged(sideBySide(60, p, p))
+	for stat, method := range map[string]string{"p50": "probit", "p90": "summary"} {
+		if got := r.Find("ruby_time", stat, "fast").Method; !strings.HasPrefix(got, method) {
+			t.Errorf("%s by %q, want %s", stat, got, method)
+		}
+	}
+}
+
+func TestAPercentileThatBucketsCannotPlace(t *testing.T) {
+	for remark, edges := range map[string][]float64{
+		"under 500ms": {0.5, 1}, "over 10.0ms": {0.005, 0.01}, "between 10.0ms and 1.00s": {0.01, 1},
+	} {
+		c := judged(sideBySide(60, plan{edges: edges}, plan{edges: edges, speed: steady(0.8)})).Find("ruby_time", "p50", "fast")
+		if c.Remark != remark || c.Outcome != Unknown || c.Change.Known() || c.Baseline.Known() {
+			t.Errorf("%s %v (%s), want only %q", c.Outcome, c.Change, c.Remark, remark)
+		}
+	}
+}
+
+func TestUnlikeBucketsDoNotMakeUpAChange(t *testing.T) {
+	finer := append([]float64{0.075, 0.15, 0.35}, defaultEdges...)
+	slices.Sort(finer)
+	r := judged(sideBySide(60, plan{edges: defaultEdges}, plan{edges: finer}))
+	wantChange(t, r.Find("ruby_time", "p90", ""), 0, 1e-6, NoChange)
+	wantNote(t, r, "bucket_layout", Warning, "edges that they share")
+}
+
+func TestDistribution(t *testing.T) {
+	edges := []float64{0.03, 0.06, 0.12}
+	bands := judged(sideBySide(60, plan{edges: edges}, plan{edges: edges, speed: steady(0.5)})).Find("ruby_time", "mean", "fast").Distribution
+	if len(bands) != 4 || !math.IsInf(bands[3].Upper, 1) ||
+		math.Abs(bands[0].Baseline+bands[1].Baseline-0.5) > 1e-6 || math.Abs(bands[0].Candidate-0.5) > 1e-6 {
+		t.Errorf("medians of 60ms and 30ms give %+v", bands)
+	}
+}
+
+func TestRoutes(t *testing.T) {
+	s := sideBySide(60, plan{}, plan{speed: steady(0.8), mix: map[string]float64{"fast": 0.7, "slow": 0.25, "new": 0.05}})
+	r := judged(s)
+	var names []string
+	for _, route := range r.Routes {
+		names = append(names, route.Name+route.OnlyIn)
+	}
+	if !slices.Equal(names, []string{"fast", "slow", "newcandidate"}) {
+		t.Fatalf("routes %q", names)
+	}
+	if sum := r.Routes[0].Impact + r.Routes[1].Impact; math.Abs(float64(sum)+0.2) > 1e-6 || r.Routes[2].Impact.Known() {
+		t.Errorf("impacts %+v do not add up to -20%%", r.Routes)
+	}
+	if c := r.Find("ruby_time", "mean", "new"); c.Outcome != Unknown || c.Remark != "candidate only" || c.Change.Known() {
+		t.Errorf("a one-sided route gives %s %v (%s)", c.Outcome, c.Change, c.Remark)
+	}
+	wantNote(t, r, "route_one_side", Info, "only the candidate served them: new")
+}
+
+func TestTimingsWithoutARoute(t *testing.T) {
+	mix := map[string]float64{"": 1}
+	r := judged(sideBySide(60, plan{mix: mix}, plan{mix: mix, speed: steady(0.8)}))
+	wantChange(t, r.Find("ruby_time", "mean", ""), -0.2, 1e-6, Better)
+	if len(r.Routes) > 0 || slices.ContainsFunc(r.Comparisons, func(c Comparison) bool { return c.Route != nil }) {
+		t.Errorf("routes %v", r.Routes)
+	}
+}
+
+func TestAZeroBaselineGivesNoPercentage(t *testing.T) {
+	r := judged(sideBySide(60, plan{speed: steady(0), failing: steady(0)}, plan{}))
+	for _, c := range []*Comparison{r.Find("ruby_time", "mean", ""), r.Find("error_rate", "mean", "")} {
+		if c.Baseline != 0 || !(c.Candidate > 0) || c.Change.Known() || c.Remark == "" {
+			t.Errorf("%s: %v to %v is %v (%s)", c.Label, c.Baseline, c.Candidate, c.Change, c.Remark)
+		}
+	}
+}
+
+func TestASpikeStaysVisibleAndDecidesNothing(t *testing.T) {
+	spike := func(m int64) float64 { return 1 + map[int64]float64{700: 99}[m] }
+	r := judged(sideBySide(1440, plan{}, plan{speed: spike}))
+	c := r.Find("ruby_time", "mean", "")
+	wantChange(t, c, 99.0/1440, 1e-4, Undecided)
+	if peak := slices.Max(c.Trend.Candidate) / c.Trend.Baseline[0]; math.Abs(peak-100) > 0.01 || r.Timeline.Points != 120 {
+		t.Errorf("the spike is drawn %v times as high, on %d points", peak, r.Timeline.Points)
+	}
+}
+
+func TestTrendsShowGapsAndEndAtTheFigure(t *testing.T) {
+	s := sideBySide(60, plan{noise: 0.02}, plan{speed: steady(0.83), noise: 0.02})
+	s.Candidate.Routes["fast"][fleet.RubyTime].Count.Clear(epoch+20, epoch+22)
+	c := judged(s).Find("ruby_time", "mean", "fast")
+	for i, v := range c.Trend.Candidate {
+		if math.IsNaN(v) != (i == 20 || i == 21) || math.IsNaN(c.Trend.Baseline[i]) {
+			t.Errorf("point %d: %v and %v", i, c.Trend.Baseline[i], v)
+		}
+	}
+	if trend := c.Trend; trend.Change[59] != float64(c.Change) || trend.High[59] != float64(c.High) || !(trend.High[20] > trend.High[59]) {
+		t.Errorf("the interval does not narrow to %v: %v", c.High, trend.High)
+	}
+}
+
+func TestTheWindowStartsWhenBothGroupsHave(t *testing.T) {
+	s := faster()
+	s.From -= 500
+	for _, host := range s.Candidate.Hosts {
+		host.Signals[fleet.Requests].Clear(epoch, epoch+12)
+	}
+	if r := judged(s); r.Window != (Window{at(12), at(60)}) || r.Timeline.Points != 48 {
+		t.Errorf("window %v, timeline %+v", r.Window, r.Timeline)
+	}
+}
+
+func TestAHostThatMissedABusySpellDoesNotWidenTheInterval(t *testing.T) {
+	width := func(restart bool) Number {
+		busy := switching(15, 10, 1)
+		s := sideBySide(60, plan{speed: busy}, plan{speed: busy})
+		if restart {
+			restartAt(s.Candidate.Hosts["yjit-1"], 0)
+		}
+		return judged(s).Find("ruby_time", "mean", "").High
+	}
+	if with, without := width(true), width(false); with > without*1.1 {
+		t.Errorf("the interval grew from %v to %v", without, with)
+	}
+}
