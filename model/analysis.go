@@ -83,7 +83,7 @@ func analyse(snapshot *Snapshot, budget Experiment) *analysis {
 		a.groups[baseline].name, a.groups[candidate].name = "before", "after"
 	}
 	a.latency = a.latencyLevels()
-	a.overall, a.scratch = a.newTally(), a.newTally()
+	a.overall, a.scratch = a.newTally(1), a.newTally(a.pointSteps())
 	a.overall.load(a.meanStrata(a.deciding, a.routeKeys()...))
 	return a
 }
@@ -273,11 +273,12 @@ func (a *analysis) latest(to int64, length time.Duration) [2]span {
 	return sides
 }
 
-func (a *analysis) newTally() tally {
+// newTally returns a tally that can tell apart spans so many steps long.
+func (a *analysis) newTally(grain int64) tally {
 	if a.rollout != nil {
 		return &driftTally{data: a.data, rollout: a.rollout, stride: a.stepsIn(pretendStride, 1)}
 	}
-	return &pairedTally{window: a.window}
+	return &pairedTally{window: a.window, grain: grain}
 }
 
 // routeKeys returns the routes of both sides, sorted.

@@ -71,13 +71,19 @@ func (t *driftTally) load(strata []stratum) {
 		steps := t.data.within(extent(cells.count))
 		t.strata[i].reset(len(row), steps.steps())
 		for step := steps.from; step < steps.to; step++ {
-			if row[0] = cells.read(step, row[1:]); row[0] == 0 {
+			if row[0] = cells.requests(step); row[0] == 0 {
 				continue
 			}
-			for column := range columns {
-				row[1+column] *= row[0]
+			check := row[0]
+			for column, sums := range cells.sums {
+				if row[1+column] = sums.At(step); t.logs {
+					row[1+column] = row[0] * math.Log(row[1+column])
+				}
+				check += row[1+column]
 			}
-			t.strata[i].add(step, row...)
+			if Number(check).Known() {
+				t.strata[i].add(step, row...)
+			}
 		}
 	}
 }
@@ -112,8 +118,9 @@ func (t *driftTally) change(sides [2]span, of statistic) estimate {
 		t.addStratum(&e, &t.strata[i], sides)
 	}
 	for side, means := range t.means {
+		scale := 1 / e.weight
 		for i := range means {
-			means[i] /= e.weight
+			means[i] *= scale
 		}
 		if e.value[side] = of(means, e.fewest()); t.logs {
 			e.value[side] = math.Exp(e.value[side])
@@ -137,8 +144,9 @@ func (t *driftTally) addStratum(e *estimate, l *ledger, sides [2]span) {
 		from, to := l.row(first[side]), l.row(end[side])
 		count := to[0] - from[0]
 		e.count[side] += count
+		scale := weight / count
 		for i := range means {
-			means[i] += weight * (to[1+i] - from[1+i]) / count
+			means[i] += scale * (to[1+i] - from[1+i])
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 const (
 	fineBucket   = 2.001 // the widest bucket, upper ÷ lower, that is preferred to a summary
-	edgeCoverage = 0.9   // the share of steps that an edge needs to count as part of a layout
+	layoutProbes = 8     // steps, spread over a span, in which an edge must be present
 )
 
 // bucketed is a percentile read from buckets.
@@ -24,7 +24,7 @@ type bucketed struct {
 // bucketPercentiles compares every percentile, or returns nil without buckets.
 func (a *analysis) bucketPercentiles(row timingRow) ([]bucketed, []Band) {
 	edges, strata := a.bucketStrata(row.measure, row.keys)
-	if len(strata) == 0 {
+	if len(edges) == 0 {
 		return nil, nil
 	}
 	key := row.measure.BucketsKey()
@@ -60,8 +60,6 @@ func (a *analysis) bucketPercentiles(row timingRow) ([]bucketed, []Band) {
 
 func describeBucket(lower, upper float64) string {
 	switch {
-	case lower == 0 && math.IsInf(upper, 0):
-		return "no shared buckets"
 	case lower == 0:
 		return "under " + format.Value(upper, "seconds")
 	case math.IsInf(upper, 0):
@@ -90,8 +88,8 @@ func (a *analysis) bucketStrata(measure fleet.Measure, routes []string) (edges [
 			}
 		}
 	}
-	if edges == nil {
-		edges = []float64{}
+	if edges == nil && len(timings) > 0 {
+		edges, _ = layout(timings[0][baseline], a.data) // so that the rows stand, empty, while hosts warm up
 	}
 	for _, pair := range timings {
 		strata = append(strata, stratum{bucketCells(pair[baseline], edges), bucketCells(pair[candidate], edges)})
@@ -105,15 +103,21 @@ func layout(timing *fleet.Timing, in span) ([]float64, bool) {
 	if len(timing.Buckets) == 0 {
 		return nil, false
 	}
-	_, steps := sumOver(timing.Buckets[len(timing.Buckets)-1].Count, in)
+	probes := make([]int64, 0, layoutProbes)
+	for i := range layoutProbes {
+		part := in.part(i, layoutProbes)
+		if _, step, ok := timing.Buckets[len(timing.Buckets)-1].Count.Last(part.from, part.to); ok {
+			probes = append(probes, step)
+		}
+	}
 	edges := make([]float64, 0, len(timing.Buckets))
 	for _, bucket := range timing.Buckets {
-		_, has := sumOver(bucket.Count, in)
-		if bucket.Upper > 0 && !math.IsInf(bucket.Upper, 0) && float64(has) >= edgeCoverage*float64(steps) {
+		lacks := func(step int64) bool { return !bucket.Count.Has(step) }
+		if bucket.Upper > 0 && !math.IsInf(bucket.Upper, 0) && !slices.ContainsFunc(probes, lacks) {
 			edges = append(edges, bucket.Upper)
 		}
 	}
-	return edges, steps > 0
+	return edges, len(probes) > 0
 }
 
 func bucketCells(timing *fleet.Timing, edges []float64) cells {

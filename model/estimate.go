@@ -24,26 +24,16 @@ type cells struct {
 	logs bool
 }
 
-// read fills in a step's columns per request and returns its requests, or 0 if
-// the step has no usable cell.
-func (c *cells) read(step int64, means []float64) float64 {
+// requests returns the count of a step, or 0 if the step has no usable cell.
+func (c *cells) requests(step int64) float64 {
 	count := c.count.At(step)
-	if !(count > 0) {
+	if !(count > 0) || len(c.sums) == 0 {
 		return 0
 	}
-	var check float64
-	for i, column := range c.sums {
-		if c.logs {
-			means[i] = math.Log(column.At(step))
-		} else {
-			means[i] = column.At(step) / count
-		}
-		check += means[i]
+	if first := c.sums[0].At(step); first > 0 || !c.logs && !math.IsNaN(first) {
+		return count
 	}
-	if !Number(check + count).Known() {
-		return 0
-	}
-	return count
+	return 0
 }
 
 // stratum is one route on both sides. Requests are compared only within one, so
@@ -177,8 +167,16 @@ func (a *analysis) comparison(c Comparison, t tally, f figure) (Comparison, esti
 	if c.Route != nil {
 		looks = routeLooks
 	}
-	a.followChange(&c.Trend, looks, func(to int64) estimate { return a.estimate(t, f, a.timed(to)) })
-	e := a.estimate(t, f, a.timed(a.window.to))
+	var e estimate
+	var known [2]span
+	at := func(to int64) estimate {
+		if sides := a.timed(to); sides != known || e.means[baseline] == nil {
+			e, known = a.estimate(t, f, sides), sides
+		}
+		return e
+	}
+	a.followChange(&c.Trend, looks, at)
+	at(a.window.to)
 	e.fill(&c)
 	switch {
 	case e.steps == 0 && a.anyWarming(a.window.to):

@@ -42,6 +42,13 @@ func stored(series *fleet.Series, in span) (values []float32, first int64) {
 func sumOver(series *fleet.Series, in span) (sum float64, steps int) {
 	values, _ := stored(series, in)
 	for _, v := range values {
+		sum += float64(v)
+	}
+	if !math.IsNaN(sum) {
+		return sum, len(values)
+	}
+	sum = 0
+	for _, v := range values {
 		if !math.IsNaN(float64(v)) {
 			sum += float64(v)
 			steps++
@@ -72,8 +79,13 @@ func addAt(series *fleet.Series, step int64, value float64) {
 // addSeries adds a series to a total, in the steps for which the total has room.
 func addSeries(total, series *fleet.Series) {
 	values, first := stored(series, extent(total))
+	cells, _ := stored(total, span{first, first + int64(len(values))})
 	for i, v := range values {
-		addAt(total, first+int64(i), float64(v))
+		if sum := cells[i] + v; !math.IsNaN(float64(sum)) {
+			cells[i] = sum
+		} else if !math.IsNaN(float64(v)) {
+			cells[i] = v
+		}
 	}
 }
 
@@ -89,8 +101,7 @@ type ledger struct {
 func (l *ledger) reset(width int, rows int64) {
 	l.width = width
 	l.steps = slices.Grow(l.steps[:0], int(rows))
-	l.totals = slices.Grow(l.totals[:0], width*int(rows+1))[:width]
-	clear(l.totals)
+	l.totals = zeroed(slices.Grow(l.totals[:0], width*int(rows+1)), width)
 }
 
 // add appends a step, which must be later than those before it.
@@ -106,9 +117,20 @@ func (l *ledger) row(i int) []float64 { return l.totals[i*l.width : (i+1)*l.widt
 
 // rows returns the rows between which a span's steps were added.
 func (l *ledger) rows(in span) (first, end int) {
-	first, _ = slices.BinarySearch(l.steps, in.from)
-	end, _ = slices.BinarySearch(l.steps, in.to)
-	return first, max(first, end)
+	first = l.rowAt(in.from)
+	return first, max(first, l.rowAt(in.to))
+}
+
+// rowAt returns how many of the ledger's steps lie before a step.
+func (l *ledger) rowAt(step int64) int {
+	n := int64(len(l.steps))
+	if n == 0 {
+		return 0
+	}
+	// Steps are whole and distinct, which leaves as many places to search as there are gaps.
+	least, most := min(max(n-1-(l.steps[n-1]-step), 0), n), min(max(step-l.steps[0], 0), n)
+	i, _ := slices.BinarySearch(l.steps[least:most], step)
+	return int(least) + i
 }
 
 // pair returns the sums of the first two columns over a span.

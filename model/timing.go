@@ -75,8 +75,12 @@ func (a *analysis) compareTimings(in scope) (comparisons []Comparison, deciding 
 		row := timingRow{scope: in, measure: measure, points: a.pointsKeepingSpikes(pooled, slowStep)}
 		method := cmp.Or(a.Origins[string(measure)].Method, "sum/count")
 
-		a.scratch.load(strata)
-		mean, e := a.comparison(row.comparison("mean", method, a.queries(string(measure))), a.scratch, a.meanFigure(in.alpha))
+		t := a.overall
+		if in.route != nil || measure != a.deciding {
+			t = a.scratch
+			t.load(strata)
+		}
+		mean, e := a.comparison(row.comparison("mean", method, a.queries(string(measure))), t, a.meanFigure(in.alpha))
 		followLevels(row.points, pooled, []statistic{plainMean}, &mean.Trend)
 		if measure == a.deciding {
 			deciding = e

@@ -10,7 +10,7 @@ const (
 	mostPoints = 120
 	// The change is worked out afresh at so many points, and joined up between them.
 	overallLooks = 24
-	routeLooks   = 8
+	routeLooks   = 4
 )
 
 // pointSteps returns how many steps one point of the timeline covers.
