@@ -47,16 +47,23 @@ type errorRates struct {
 	higher [2]float64 // the share of blocks in which each side's rate was the higher
 }
 
-func (a *analysis) estimateErrors(sides [2]span) errorRates {
-	var r errorRates
-	var hosts [2]float64
+// countErrors returns the rates, with an unbounded interval.
+func (a *analysis) countErrors(sides [2]span) (r errorRates) {
 	for side, g := range a.groups {
 		r.count[side], r.errors[side] = g.outcomes.pair(sides[side])
 		r.value[side] = r.errors[side] / r.count[side]
+	}
+	r.theta, r.timeTerm = smoothedRatio(r.errors, r.count), math.Inf(1)
+	return r
+}
+
+func (a *analysis) estimateErrors(sides [2]span) errorRates {
+	r := a.countErrors(sides)
+	var hosts [2]float64
+	for side, g := range a.groups {
 		hostSteps, _ := g.presence.pair(sides[side])
 		hosts[side] = max(hostSteps/float64(sides[side].steps()), 1)
 	}
-	r.theta = smoothedRatio(r.errors, r.count)
 	r.hostTerm = errorSpread * math.Sqrt(1/hosts[baseline]+1/hosts[candidate])
 
 	var leftOut [stats.MaxBlocks]float64
@@ -108,13 +115,18 @@ func (r errorRates) exceeds(side int, factor float64) bool {
 	return own >= factor*other && own-other >= errorGap && math.Round(r.errors[side]) >= leastErrors
 }
 
-// tooEarly reports whether the candidate has served too little to rule out a
-// tenfold rise that would matter. Latency can settle before errors have had time to show.
+// tooEarly reports whether a tenfold rise that would matter is not yet ruled out.
+// Latency can settle before errors have had time to show.
 func (r errorRates) tooEarly() bool {
-	matters := (ruledOutFactor-1)*r.value[baseline] >= errorGap ||
-		math.Round(r.errors[candidate]) >= tellingErrors && r.value[candidate]-r.value[baseline] >= errorGap
-	return matters && r.count[candidate] > 0 &&
-		stats.CountCeiling(r.errors[candidate])/r.count[candidate] >= ruledOutFactor*r.value[baseline]
+	errors, rate := math.Round(r.errors[candidate]), r.value
+	if r.exceeds(candidate, 1) && r.higher[candidate] > r.higher[baseline] {
+		// A burst in the baseline may hide the size of the rise.
+		if _, high := r.bounds(); !(high < math.Log(ruledOutFactor)) {
+			return true
+		}
+	}
+	matters := (ruledOutFactor-1)*rate[baseline] >= errorGap || errors >= tellingErrors && rate[candidate]-rate[baseline] >= errorGap
+	return matters && r.count[candidate] > 0 && stats.CountCeiling(errors)/r.count[candidate] >= ruledOutFactor*rate[baseline]
 }
 
 // errorCheck is the error guardrail and the figures that set it.
@@ -134,7 +146,11 @@ func (a *analysis) checkErrors(to int64) errorCheck {
 		return errorCheck{Breached, whole, whole, false}
 	}
 	// The last minutes are a fresh draw at every look, so they must clear more.
-	recent := a.estimateErrors(a.latest(to, recentLength))
+	latest := a.latest(to, recentLength)
+	recent := a.countErrors(latest)
+	if recent.exceeds(candidate, suspectFactor) {
+		recent = a.estimateErrors(latest)
+	}
 	switch low, _ := recent.bounds(); {
 	case recent.outcome() == Worse && low > math.Log(suspectFactor):
 		return errorCheck{Breached, whole, recent, true}

@@ -50,7 +50,9 @@ func plainMean(means []float64, _ float64) float64 { return means[0] }
 type tally interface {
 	// load replaces the tally's contents. There is at least one stratum.
 	load(strata []stratum)
-	// estimate leaves the host term to its caller. Its means last until the next call.
+	// change returns an estimate with no interval. Its means last until the next call.
+	change(sides [2]span, of statistic) estimate
+	// estimate adds the time term, and leaves the host term to its caller.
 	estimate(sides [2]span, of statistic, alpha float64) estimate
 }
 

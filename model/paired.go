@@ -130,23 +130,29 @@ func (t *pairedTally) addColumn(column int, sums *fleet.Series, factors []float6
 	}
 }
 
-func (t *pairedTally) estimate(sides [2]span, of statistic, alpha float64) estimate {
+func (t *pairedTally) change(sides [2]span, of statistic) estimate {
 	first, end := t.ledger.rows(sides[candidate])
 	from, to := t.ledger.row(first), t.ledger.row(end)
 	for i := range t.sums {
 		t.sums[i] = to[i] - from[i]
 	}
 	e := estimate{steps: int(t.sums[stepsColumn]), weight: t.sums[weightColumn], count: [2]float64(t.sums[countColumns:]), means: t.means}
-
-	var leftOut [stats.MaxBlocks]float64
-	rows := end - first
-	blocks := min(rows, stats.MaxBlocks)
-	for i := range blocks {
-		leftOut[i] = logRatio(t.without(first+i*rows/blocks, first+(i+1)*rows/blocks, of, e.fewest()))
-	}
-	e.timeTerm = stats.TimeTerm(leftOut[:blocks], alpha)
 	e.value = t.without(first, first, of, e.fewest())
 	e.theta = logRatio(e.value)
+	return e
+}
+
+func (t *pairedTally) estimate(sides [2]span, of statistic, alpha float64) estimate {
+	e := t.change(sides, of)
+	first, end := t.ledger.rows(sides[candidate])
+	var leftOut [stats.MaxBlocks]float64
+	blocks := min(end-first, stats.MaxBlocks)
+	for i := range blocks {
+		block := span{int64(first), int64(end)}.part(i, blocks)
+		leftOut[i] = logRatio(t.without(int(block.from), int(block.to), of, e.fewest()))
+	}
+	e = t.change(sides, of) // which restores the means
+	e.timeTerm = stats.TimeTerm(leftOut[:blocks], alpha)
 	return e
 }
 

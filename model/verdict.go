@@ -99,7 +99,8 @@ func (j *judgement) warming() bool {
 	return j.pulse[baseline] == warmingUp || j.pulse[candidate] == warmingUp
 }
 
-// checkRecent keeps a long good window from hiding a fresh regression.
+// checkRecent keeps a long good window from hiding a fresh regression. A window
+// that the regression only partly fills has a wide interval, so it tries shorter ones.
 func (a *analysis) checkRecent(to int64) (Guardrail, estimate, time.Duration) {
 	if !a.exports(string(a.deciding)) {
 		return NotExported, estimate{}, 0
@@ -107,9 +108,12 @@ func (a *analysis) checkRecent(to int64) (Guardrail, estimate, time.Duration) {
 	for _, check := range []struct {
 		length   time.Duration
 		standing Guardrail
-	}{{recentLength, Breached}, {freshLength, Suspect}} {
+	}{{recentLength, Breached}, {recentLength * 2 / 3, Breached}, {freshLength, Suspect}} {
 		sides := a.latest(to, check.length)
 		sides[candidate].from = max(sides[candidate].from, a.timed(to)[candidate].from)
+		if !(a.overall.change(sides, plainMean).theta > math.Log1p(recentLimit)) {
+			continue // saves working out the interval
+		}
 		e := a.estimate(a.overall, a.meanFigure(overallAlpha), sides)
 		if low, _ := e.bounds(); low > math.Log1p(recentLimit) {
 			return check.standing, e, a.duration(sides[candidate].steps())
