@@ -68,7 +68,7 @@ func (t *driftTally) load(strata []stratum) {
 	row := make([]float64, 1+columns)
 	for i := range strata {
 		cells := &strata[i][baseline]
-		steps := t.data.within(extent(cells.count))
+		steps := t.data.within(cells.extent())
 		t.strata[i].reset(len(row), steps.steps())
 		for step := steps.from; step < steps.to; step++ {
 			if row[0] = cells.requests(step); row[0] == 0 {

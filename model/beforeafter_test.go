@@ -63,16 +63,16 @@ func TestGuardrailsOutlastTheFrozenTimings(t *testing.T) {
 	quick := switching(1, deploy, 0.7)
 	for headline, p := range map[string]plan{
 		"Ruby time 40% higher in the last 15m": {speed: func(m int64) float64 { return switching(1, end-20, 2)(m) * quick(m) }},
-		"Error rate 2.00% (baseline 0.10%)":    {speed: quick, failing: switching(0.001, end-20, 0.02)},
+		"Error rate 2.00% (was 0.10%)":         {speed: quick, failing: switching(0.001, end-20, 0.02)},
 		"Memory 100% higher":                   {speed: quick, memory: switching(2000*mib, end-20, 4000*mib)},
 	} {
 		wantVerdict(t, judged(beforeAndAfter(end, deploy, p)), Worse, headline)
 	}
-	wantVerdict(t, judged(beforeAndAfter(end, deploy, plan{speed: quick, lastStep: end - 20})), Unknown, "No data from the candidate for 20m")
+	wantVerdict(t, judged(beforeAndAfter(end, deploy, plan{speed: quick, lastStep: end - 20})), Unknown, "No data from the hosts for 20m")
 
 	s := beforeAndAfter(end, deploy, plan{speed: quick})
 	crashAt(s.Candidate.Hosts["web-1"], 100, end-5)
-	wantVerdict(t, judged(s), Undecided, "1 crash (baseline 0)")
+	wantVerdict(t, judged(s), Undecided, "1 crash (was 0)")
 }
 
 func TestReplacedHostsWidenTheInterval(t *testing.T) {

@@ -17,7 +17,7 @@ func Deploys(s *Snapshot) []Window {
 	cycles := &lifecycles{s, span{s.From, s.To}}
 	var deploys []Window
 	for _, w := range cycles.waves(g, cycles.unexplained(g)) {
-		if w.deploy {
+		if w.deploy && w.changes[0].step > s.From {
 			deploys = append(deploys, w.window())
 		}
 	}
@@ -87,18 +87,22 @@ func (s *lifecycles) waves(g *side, changes []change) []wave {
 func (s *lifecycles) reachesMost(g *side, changes []change) bool {
 	first, last := changes[0].step, changes[len(changes)-1].step
 	settled := min(last+s.Steps(rolloutGap), s.steps.to)
+	ahead := span{first - s.Steps(rolloutGap), max(first, s.steps.from+1)}.within(s.steps)
 	var serving, renewed, left int
 	for _, m := range g.hosts {
-		if _, _, ok := m.requests.Last(max(first-s.Steps(rolloutGap), s.steps.from), first); !ok {
-			continue
-		}
-		serving++
-		if slices.ContainsFunc(changes, func(c change) bool { return c.host == m }) {
+		i := slices.IndexFunc(changes, func(c change) bool { return c.host == m })
+		_, _, served := m.requests.Last(ahead.from, ahead.to)
+		switch {
+		case i >= 0 && changes[i].kind != joined:
+			serving++
 			renewed++
-		} else if !m.presentAt(settled) {
+		case i < 0 && served && m.presentAt(settled):
+			serving++
+		case i < 0 && served:
+			serving++
 			left++
 		}
 	}
 	// Hosts that left count only as far as new ones came: scaling in is no deploy.
-	return 2*(renewed+min(left, len(changes)-renewed)) > serving && serving > 0
+	return 2*(renewed+min(left, len(changes)-renewed)) > serving
 }

@@ -24,14 +24,20 @@ type cells struct {
 	logs bool
 }
 
-// requests returns the count of a step, or 0 if the step has no usable cell.
-func (c *cells) requests(step int64) float64 {
-	count := c.count.At(step)
-	if !(count > 0) || len(c.sums) == 0 {
-		return 0
+// extent returns the steps that all of the series store.
+func (c *cells) extent() span {
+	steps := extent(c.count)
+	for _, column := range c.sums {
+		steps = steps.within(extent(column))
 	}
-	if first := c.sums[0].At(step); first > 0 || !c.logs && !math.IsNaN(first) {
-		return count
+	return steps
+}
+
+// requests returns the count of a step within the extent, or 0 if it has no usable cell.
+func (c *cells) requests(step int64) float64 {
+	count, first := c.count.Values[step-c.count.First], c.sums[0].Values[step-c.sums[0].First]
+	if count > 0 && (first > 0 || first <= 0 && !c.logs) {
+		return float64(count)
 	}
 	return 0
 }
@@ -134,15 +140,17 @@ type figure struct {
 	alpha     float64
 	hosts     *hostLevels
 
-	// For a percentile read from buckets:
-	quantile float64
-	edges    []float64
+	quantile float64   // set for a percentile
+	edges    []float64 // set if it is read from buckets
 }
 
 func (a *analysis) estimate(t tally, f figure, sides [2]span) estimate {
 	e := t.estimate(sides, f.statistic, f.alpha)
 	if e.steps < leastSteps || e.fewest() < f.fewest {
 		e.timeTerm = math.Inf(1)
+	}
+	if f.quantile > 0 && e.fewest() < f.fewest {
+		e.theta = math.NaN() // a handful of slow requests would set it
 	}
 	e.hostTerm = a.hostTerm(f.hosts, sides)
 	if f.edges == nil || e.steps == 0 {

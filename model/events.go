@@ -81,6 +81,8 @@ func (a *analysis) addWave(h *history, side int, w wave) {
 	if len(w.changes) == 1 {
 		host = w.changes[0].host.Name
 		hosts = host
+	} else if a.rollout == nil {
+		hosts += " of " + a.title(side)
 	}
 	text := "Started " + hosts
 	upgrade := slices.IndexFunc(w.changes, func(c change) bool { return c.kind == upgraded })

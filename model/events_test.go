@@ -71,13 +71,16 @@ func TestEvents(t *testing.T) {
 		}, []string{"29 restart: yjit-1 may have restarted (failed scrapes)"}, 1},
 		{"a rolling deploy", func(g *fleet.Group, _ *fleet.Host) {
 			eachHost(g, func(i int64, host *fleet.Host) { restartAt(host, 20+2*i) })
-		}, []string{"20 deploy: Deployed to 6 hosts over 10m", "40 warm: Warm-up ended on 6 hosts"}, 0},
+		}, []string{"20 deploy: Deployed to 6 hosts of yjit over 10m", "40 warm: Warm-up ended on 6 hosts of yjit"}, 0},
+		{"a deploy that opens the window", func(g *fleet.Group, _ *fleet.Host) {
+			eachHost(g, func(i int64, host *fleet.Host) { restartAt(host, i/3) })
+		}, []string{"0 deploy: Deployed to 6 hosts of yjit over 1m", "11 warm: Warm-up ended on 6 hosts of yjit"}, 0},
 		{"a restart shortly before a deploy", func(g *fleet.Group, _ *fleet.Host) {
 			restartAt(g.Hosts["yjit-3"], 12)
 			eachHost(g, func(i int64, host *fleet.Host) { restartAt(host, 20+i) })
 		}, []string{
-			"12 restart: yjit-3 restarted (counter reset)", "20 deploy: Deployed to 6 hosts over 5m",
-			"22 warm: Warm-up ended on yjit-3", "35 warm: Warm-up ended on 6 hosts",
+			"12 restart: yjit-3 restarted (counter reset)", "20 deploy: Deployed to 6 hosts of yjit over 5m",
+			"22 warm: Warm-up ended on yjit-3", "35 warm: Warm-up ended on 6 hosts of yjit",
 		}, 1},
 		{"the JIT turned on", func(_ *fleet.Group, host *fleet.Host) {
 			restartAt(host, 5)

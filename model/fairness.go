@@ -54,7 +54,8 @@ func (a *analysis) ageFairness(j *judgement) []Note {
 			spelled[side] = "over " + spelled[side]
 		}
 	}
-	note := Note{"age_gap", Warning, fmt.Sprintf("Workers are %s old in the candidate and %s in the baseline", spelled[candidate], spelled[baseline])}
+	note := Note{"age_gap", Warning, fmt.Sprintf("Workers are %s old %s and %s %s",
+		spelled[candidate], a.role(candidate), spelled[baseline], a.role(baseline))}
 	if j.guardrails.Memory != NotExported {
 		note.Text += "; the younger may still grow"
 	}
@@ -69,8 +70,8 @@ func (a *analysis) loadFairness(r *Result) []Note {
 	if ratio := float64(c.Change) + 1; !(max(ratio, 1/ratio) > unevenLoad) || c.Outcome == Undecided && a.rollout == nil {
 		return nil
 	}
-	return []Note{{"uneven_load", Warning, fmt.Sprintf("Load per host is %s in the candidate and %s in the baseline; busier hosts run slower",
-		format.Value(float64(c.Candidate), c.Unit), format.Value(float64(c.Baseline), c.Unit))}}
+	return []Note{{"uneven_load", Warning, fmt.Sprintf("Load per host is %s %s and %s %s; busier hosts run slower",
+		format.Value(float64(c.Candidate), c.Unit), a.role(candidate), format.Value(float64(c.Baseline), c.Unit), a.role(baseline))}}
 }
 
 func (a *analysis) mixFairness(r *Result) (notes []Note) {

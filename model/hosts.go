@@ -2,14 +2,11 @@ package model
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"jitdash/internal/fleet"
-	"jitdash/internal/format"
 	"jitdash/internal/stats"
 )
 
@@ -20,20 +17,15 @@ const (
 	growthLength = 3 * time.Hour // over which memory growth is measured
 	growthLeast  = 20 * time.Minute
 	growthPoints = 16
-
-	leakBytes = 20 << 20 // an hour; or leakShare of the host's memory, if that is less
-	leakShare = 0.02
-	nearLimit = 0.85
-	soonFull  = 6 * time.Hour
-	slowHost  = 0.15 // above its group's median, at the least
 )
 
 // hostReport is a Host, and what it takes to rank it and to write its notes.
 type hostReport struct {
 	Host
 	requests float64
-	steady   bool    // its memory grows steadily
-	used     float64 // share of its memory limit
+	steady   bool          // its memory grows steadily
+	watched  time.Duration // since its warm-up
+	used     float64       // share of its memory limit
 	notes    []Note
 }
 
@@ -106,7 +98,7 @@ func (a *analysis) followHost(r *hostReport, m *member, steps span) {
 	latency, mean := cells{count: requests, sums: []*fleet.Series{seconds}}, []float64{0}
 	for i := range a.points() {
 		point := a.point(i).within(steps)
-		if latency.pool(spikeOrAll(seconds, requests, point, slowStep), mean) > 0 {
+		if latency.pool(latency.spikeOrAll(point, slowStep), mean) > 0 {
 			r.LatencyTrend[i] = float64(figureOf(mean[0]))
 		}
 		if _, last, ok := requests.Last(point.from, point.to); ok {
@@ -140,7 +132,7 @@ func (a *analysis) measureMemory(r *hostReport, m *member, steps span) {
 		steps.from = max(steps.from, m.warmUntil(a.StepAt(start)))
 	}
 	growth, steady := a.growth(m.memory, steps)
-	r.Growth, r.steady = figureOf(growth), steady
+	r.Growth, r.steady, r.watched = figureOf(growth), steady, a.duration(steps.within(extent(m.memory)).steps())
 
 	// A limit bounds the container, which one worker's RSS says little about.
 	limited := m.Signals[fleet.HostMemory]
@@ -202,78 +194,4 @@ func (a *analysis) growth(gauge *fleet.Series, steps span) (perHour float64, ste
 		return math.NaN(), false
 	}
 	return stats.Slope(hours, values)
-}
-
-// diagnose sets each host of a group against the others, and names what stands out.
-func (a *analysis) diagnose(group []*hostReport) {
-	var latencies, growths []float64
-	for _, r := range group {
-		if r.Status == "warm" && r.Latency.Known() {
-			latencies = append(latencies, float64(r.Latency))
-		}
-		if r.Status == "warm" && r.Growth.Known() {
-			growths = append(growths, float64(r.Growth))
-		}
-	}
-	typicalLatency := stats.Median(latencies)
-	slices.Sort(growths)
-	for _, r := range group {
-		r.VersusGroup = figureOf(float64(r.Latency)/typicalLatency - 1)
-		if r.Crashes > 0 {
-			r.flag(Alarm, format.Count(int(r.Crashes), "crash", "crashes"))
-		}
-		if r.Status != "gone" {
-			r.diagnoseMemory(growths)
-		}
-		if r.Status == "warm" && r.requests >= leastRequests && float64(r.VersusGroup) > max(slowHost, 4*a.budget.HostSpread) {
-			slower := wholePercent(float64(r.VersusGroup)) + " slower"
-			r.flag(Warning, slower)
-			r.notes = append(r.notes, Note{"slow_host", Warning, fmt.Sprintf("%s is %s than the median host of its group", r.Name, slower)})
-		}
-		if r.Restarts > 0 {
-			r.flag(Warning, format.Count(r.Restarts, "restart", "restarts"))
-		}
-	}
-}
-
-// diagnoseMemory is given the sorted growths of the host's group.
-func (r *hostReport) diagnoseMemory(growths []float64) {
-	growth := float64(r.Growth)
-	rising := r.steady && growth >= min(leakBytes, leakShare*float64(r.Memory))
-	// Young processes all grow. A leak outgrows its peers, or goes on for too long.
-	outgrows := len(growths) > 1 && growth > 2*growths[(len(growths)-1)/2]+min(leakBytes, leakShare*float64(r.Memory))/2
-	leaks := rising && (outgrows || len(growths) == 1 && float64(r.Age) > growthLength.Seconds() || float64(r.Age) > plateauAge.Seconds())
-	fills := float64(r.UntilLimit) < soonFull.Seconds()
-	if !leaks && !fills && !(r.used >= nearLimit) {
-		return
-	}
-	var facts []string
-	code, problem := "memory_limit", wholePercent(r.used)+" of limit"
-	if !math.IsNaN(r.used) {
-		facts = append(facts, "at "+wholePercent(r.used)+" of its memory limit")
-	}
-	if r.steady {
-		facts = append(facts, "rising "+format.Bytes(growth)+"/h")
-	}
-	if leaks {
-		code, problem = "memory_leak", "leaking "+format.Bytes(growth)+"/h"
-	}
-	text := r.Name + " is " + strings.Join(facts, " and ")
-	if math.IsNaN(r.used) {
-		text = r.Name + " may be leaking: its memory is " + facts[0]
-	} else if float64(r.UntilLimit) < longestWait.Seconds() {
-		text += ", full in about " + roughly(time.Duration(r.UntilLimit)*time.Second)
-	}
-	r.flag(Warning, problem)
-	r.notes = append(r.notes, Note{code, Warning, text})
-}
-
-func (r *hostReport) flag(severity Severity, problem string) {
-	if severity.rank() > r.Severity.rank() {
-		r.Severity = severity
-	}
-	if r.Problem != "" {
-		r.Problem += ", "
-	}
-	r.Problem += problem
 }

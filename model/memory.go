@@ -157,22 +157,25 @@ func (a *analysis) ages(to int64) (result ages) {
 	for side, steps := range a.watched(to) {
 		g := a.groups[side]
 		steps.to = g.lastSeen(steps)
-		var known, seen []float64
+		var all, bounds []float64
 		for _, m := range g.hostsIn(steps) {
-			known = append(known, a.workerAges(m, steps.to)...)
-			seen = append(seen, a.duration(steps.to-m.requests.First).Seconds())
+			own := a.workerAges(m, steps.to)
+			if len(own) == 0 {
+				own = []float64{a.duration(steps.to - m.requests.First).Seconds()}
+				bounds = append(bounds, own...)
+			}
+			all = append(all, own...)
 		}
-		if result.seconds[side] = stats.Median(known); len(known) == 0 {
-			result.seconds[side], result.atLeast[side] = stats.Median(seen), true
-		}
+		result.seconds[side], result.atLeast[side] = stats.Median(all), 2*len(bounds) >= len(all)
 	}
 	return result
 }
 
-// workerAges returns the ages of a host's workers, else its own, else none.
+// workerAges returns the ages of a host's workers, else its own, else none. A
+// reforked worker inherits its memory and its JIT, and so the age of its host.
 func (a *analysis) workerAges(m *member, to int64) (seconds []float64) {
 	for _, p := range m.processes {
-		if age := p.Signals[fleet.Age].At(to - 1); !p.Master && age >= 0 {
+		if age := p.Signals[fleet.Age].At(to - 1); age >= 0 && !p.Master && !(p.Signals[fleet.Generation].At(to-1) > 0) {
 			seconds = append(seconds, age)
 		}
 	}

@@ -48,8 +48,8 @@ func (a *analysis) crashNotes() (notes []Note) {
 			if count > 1 {
 				when = fmt.Sprintf("%d times, last at", count)
 			}
-			notes = append(notes, Note{"crash", Alarm, fmt.Sprintf("%s (%s) crashed %s %s: %s",
-				m.Name, sideNames[side], when, clockTime(a.Time(last)), strings.Join(slices.Sorted(maps.Keys(causes)), ", "))})
+			notes = append(notes, Note{"crash", Alarm, fmt.Sprintf("%s, %s, crashed %s %s: %s",
+				m.Name, a.role(side), when, clockTime(a.Time(last)), strings.Join(slices.Sorted(maps.Keys(causes)), ", "))})
 		}
 	}
 	return notes
@@ -75,8 +75,8 @@ func (a *analysis) restartNotes(h *history) (notes []Note) {
 			hosts = append(hosts, c.host.Name)
 		}
 		slices.Sort(hosts)
-		notes = append(notes, Note{"restart", Warning, fmt.Sprintf("%s in the %s, last at %s: %s",
-			format.Count(len(restarts), "unexplained restart", "unexplained restarts"), sideNames[side],
+		notes = append(notes, Note{"restart", Warning, fmt.Sprintf("%s %s, last at %s: %s",
+			format.Count(len(restarts), "unexplained restart", "unexplained restarts"), a.role(side),
 			clockTime(restarts[len(restarts)-1].time), someNames(slices.Compact(hosts)))})
 	}
 	return notes
@@ -123,8 +123,8 @@ func (a *analysis) methodNotes(r *Result, j *judgement) (notes []Note) {
 	if rollout := a.rollout; rollout != nil {
 		timed, history := a.timed(a.window.to)[candidate], a.duration(rollout.start-a.data.from)
 		add(true, "before_after", Info, "Before against after cannot tell the deploy from anything else that changed at that time")
-		add(timed.to < a.window.to, "timings_frozen", Info, fmt.Sprintf("Timings after the deploy are those of %s to %s; the guardrails keep watching",
-			clockTime(a.Time(timed.from)), clockTime(a.Time(timed.to))))
+		add(timed.to < a.window.to, "timings_frozen", Info, fmt.Sprintf("Timings after the deploy cover the %s up to %s; the guardrails keep watching",
+			format.Duration(a.duration(timed.steps())), clockTime(a.Time(timed.to))))
 		add(history < fullHistory, "short_history", Info,
 			"The usual drift is measured on "+format.Duration(history)+" of history; the method is calibrated on 24h")
 	}

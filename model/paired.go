@@ -80,17 +80,21 @@ func (t *pairedTally) weigh(s *stratum) {
 	t.factors = [2][]float64{zeroed(t.factors[baseline], len(t.paired)), zeroed(t.factors[candidate], len(t.paired))}
 	steps := t.window
 	for _, cells := range s {
-		for _, column := range cells.sums {
-			steps = steps.within(extent(column))
-		}
+		steps = steps.within(cells.extent())
 	}
+	for row := (steps.from - t.window.from) / t.grain; t.window.from+row*t.grain < steps.to; row++ {
+		from := t.window.from + row*t.grain
+		t.weighRow(s, t.row(row), span{from, from + t.grain}.within(steps))
+	}
+}
+
+func (t *pairedTally) weighRow(s *stratum, row []float64, steps span) {
 	for step := steps.from; step < steps.to; step++ {
 		a, b := s[baseline].requests(step), s[candidate].requests(step)
 		if a == 0 || b == 0 {
 			continue
 		}
-		i := step - t.window.from
-		inverse, row := 1/(a+b), t.row(i/t.grain)
+		i, inverse := step-t.window.from, 1/(a+b)
 		weight := a * b * inverse
 		row[weightColumn] += weight
 		row[countColumns+baseline] += a

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -72,11 +73,7 @@ func (a *analysis) speed(e estimate) string {
 func (a *analysis) summary(j *judgement) string {
 	parts := []string{a.speed(j.deciding)}
 	if j.guardrails.Memory != NotExported {
-		memory := "memory " + higherOrLower(j.memory)
-		if strings.HasSuffix(memory, "higher") {
-			memory += " (budget " + percentSetting(a.budget.MaxMemoryIncrease) + ")"
-		}
-		parts = append(parts, memory)
+		parts = append(parts, "memory "+a.againstBudget(j.memory))
 	}
 	if crashes := int(j.crashes.count[candidate]); crashes > 0 {
 		parts = append(parts, format.Count(crashes, "crash", "crashes"))
@@ -84,6 +81,19 @@ func (a *analysis) summary(j *judgement) string {
 		parts = append(parts, "no crashes")
 	}
 	return strings.Join(parts, ", ")
+}
+
+// againstBudget spells a change in memory, and the budget if it is a rise.
+func (a *analysis) againstBudget(memory estimate) string {
+	text, budget := higherOrLower(memory), percentSetting(a.budget.MaxMemoryIncrease)
+	change, _, _ := memory.relative()
+	if change < 0.005 && change <= a.budget.MaxMemoryIncrease {
+		return text
+	}
+	if math.Abs(change-a.budget.MaxMemoryIncrease) < 0.005 {
+		text = fmt.Sprintf("%.1f%% higher", change*100) // enough to show on which side it lies
+	}
+	return text + " (budget " + budget + ")"
 }
 
 // percentSetting spells a share that the user chose, with all its digits.
@@ -117,19 +127,23 @@ func (a *analysis) failures(j *judgement) []string {
 // alarms explains the guardrails that have a given standing.
 func (a *analysis) alarms(j *judgement, standing Guardrail) []string {
 	var alarms []string
+	other := sideNames[baseline]
+	if a.rollout != nil {
+		other = "was"
+	}
 	if j.guardrails.Crashes == standing {
-		alarms = append(alarms, fmt.Sprintf("%s (baseline %s)",
-			format.Count(int(j.crashes.count[candidate]), "crash", "crashes"), format.Value(j.crashes.count[baseline], "count")))
+		alarms = append(alarms, fmt.Sprintf("%s (%s %s)",
+			format.Count(int(j.crashes.count[candidate]), "crash", "crashes"), other, format.Value(j.crashes.count[baseline], "count")))
 	}
 	if rates := j.errors.cause.value; j.guardrails.Errors == standing {
-		text := fmt.Sprintf("Error rate %s (baseline %s)", format.Value(rates[candidate], "ratio"), format.Value(rates[baseline], "ratio"))
+		text := fmt.Sprintf("Error rate %s (%s %s)", format.Value(rates[candidate], "ratio"), other, format.Value(rates[baseline], "ratio"))
 		if j.errors.lately {
 			text += " in the last " + format.Duration(a.duration(a.latest(a.window.to, recentLength)[candidate].steps()))
 		}
 		alarms = append(alarms, text)
 	}
 	if j.guardrails.Memory == standing {
-		alarms = append(alarms, fmt.Sprintf("Memory %s (budget %s)", higherOrLower(j.memory), percentSetting(a.budget.MaxMemoryIncrease)))
+		alarms = append(alarms, "Memory "+a.againstBudget(j.memory))
 	}
 	if j.guardrails.Recent == standing {
 		alarms = append(alarms, a.speed(j.recent)+" in the last "+format.Duration(j.recentLength))
@@ -146,17 +160,25 @@ func (a *analysis) doubts(j *judgement) []string {
 		}
 	}
 	if a.jitOff {
-		doubts = append(doubts, "The JIT is off in "+a.groups[candidate].title(candidate)+", as in the baseline")
+		doubts = append(doubts, "The JIT is off in "+a.title(candidate)+", as in the baseline")
 	}
 	return doubts
 }
 
 // title names a side for a sentence.
-func (g *side) title(side int) string {
-	if g.name == "" || g.name == "before" || g.name == "after" {
-		return "the " + sideNames[side]
+func (a *analysis) title(side int) string {
+	if a.rollout != nil {
+		return "the hosts"
 	}
-	return g.name
+	return cmp.Or(a.groups[side].name, "the "+sideNames[side])
+}
+
+// role says which side something happened on, for a sentence.
+func (a *analysis) role(side int) string {
+	if a.rollout != nil {
+		return a.groups[side].name + " the deploy"
+	}
+	return "in the " + sideNames[side]
 }
 
 func (a *analysis) describeLoss(side int, p pulse) string {
@@ -173,10 +195,10 @@ func (a *analysis) describeLoss(side int, p pulse) string {
 	}
 	for step := a.window.to - 1; step >= a.window.from; step-- {
 		if series.At(step) > 0 || p == silent && series.Has(step) {
-			return fmt.Sprintf("No %s from %s for %s", what, g.title(side), format.Duration(a.duration(a.window.to-step-1)))
+			return fmt.Sprintf("No %s from %s for %s", what, a.title(side), format.Duration(a.duration(a.window.to-step-1)))
 		}
 	}
-	return strings.TrimSpace(fmt.Sprintf("No %s from %s %s", what, g.title(side), g.Selector))
+	return strings.TrimSpace(fmt.Sprintf("No %s from %s %s", what, a.title(side), g.Selector))
 }
 
 // waits lists what an undecided verdict is waiting for.
@@ -190,8 +212,8 @@ func (a *analysis) waits(j *judgement) []string {
 		waits = append(waits, a.describeWarmup())
 	case outcome == Undecided || outcome == Unknown:
 		waits = append(waits, a.describeWait(j.deciding)...)
-	case j.errors.whole.tooEarly():
-		waits = append(waits, "Too few requests to judge errors yet")
+	case j.guardrails.Errors == OK && j.errors.whole.tooEarly():
+		waits = append(waits, "Too early to judge errors: needs about "+roughly(a.timeToJudgeErrors(j.errors.whole))+" more")
 	}
 	return append(waits, a.remedies(j)...)
 }

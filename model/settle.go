@@ -72,6 +72,15 @@ func (a *analysis) timeToMinimum(e estimate) time.Duration {
 	return a.duration(int64(min(needed, mostSteps)) - int64(e.steps))
 }
 
+// timeToJudgeErrors returns how long the candidate takes, at its present rate,
+// either to rule a tenfold rise out or to gather enough errors to be suspect.
+func (a *analysis) timeToJudgeErrors(r errorRates) time.Duration {
+	toRuleOut := stats.CountCeiling(r.errors[candidate]) / (ruledOutFactor * r.value[baseline] * r.count[candidate])
+	growth := min(toRuleOut, leastErrors/r.errors[candidate]) - 1
+	steps := float64(a.watched(a.window.to)[candidate].steps())
+	return a.duration(int64(min(max(growth*steps, leastSteps), mostSteps)))
+}
+
 // timeToNarrow returns how long the time term takes to shrink to a half-width,
 // if the noise goes on as it has.
 func (a *analysis) timeToNarrow(e estimate, halfWidth float64) (time.Duration, bool) {

@@ -161,7 +161,7 @@ func (a *analysis) summaryPercentile(row timingRow, p percentile) (Comparison, b
 	}
 	a.scratch.load(strata)
 	c, _ := a.comparison(row.comparison(p.stat, method, a.queries(row.measure.QuantilesKey())), a.scratch,
-		figure{statistic: plainMean, fewest: p.fewest, alpha: row.alpha, hosts: a.latency})
+		figure{statistic: plainMean, fewest: p.fewest, alpha: row.alpha, hosts: a.latency, quantile: p.quantile})
 	followLevels(row.points, strata[0], []statistic{plainMean}, &c.Trend)
 	return c, true
 }

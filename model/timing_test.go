@@ -63,6 +63,14 @@ func TestAPercentileThatBucketsCannotPlace(t *testing.T) {
 	}
 }
 
+func TestARarePercentileGetsNoPercentage(t *testing.T) {
+	p := plan{hosts: 1, load: steady(20), summary: true}
+	r := judged(sideBySide(60, p, p))
+	if p90, p99 := r.Find("ruby_time", "p90", "slow"), r.Find("ruby_time", "p99", "slow"); !p90.High.Known() || p99.Change.Known() || p99.Remark != "too little data" {
+		t.Errorf("300 requests give p90 up to %v, and p99 %v (%s)", p90.High, p99.Change, p99.Remark)
+	}
+}
+
 func TestUnlikeBucketsDoNotMakeUpAChange(t *testing.T) {
 	finer := append([]float64{0.075, 0.15, 0.35}, defaultEdges...)
 	slices.Sort(finer)

@@ -49,23 +49,27 @@ func (a *analysis) pointsKeepingSpikes(s stratum, standsOut outlier) (points [2]
 	for side, watched := range a.watched(a.window.to) {
 		points[side] = make([]span, a.points())
 		for i := range points[side] {
-			points[side][i] = spikeOrAll(s[side].sums[0], s[side].count, a.point(i).within(watched), standsOut)
+			points[side][i] = s[side].spikeOrAll(a.point(i).within(watched), standsOut)
 		}
 	}
 	return points
 }
 
-func spikeOrAll(sums, counts *fleet.Series, in span, standsOut outlier) span {
+// spikeOrAll judges steps by their first column.
+func (c *cells) spikeOrAll(in span, standsOut outlier) span {
+	steps := in.within(c.extent())
+	sums, _ := stored(c.sums[0], steps)
+	counts, _ := stored(c.count, steps)
 	var sum, count, peakSum, peakCount float64
 	var peak int64
-	for step := in.from; step < in.to; step++ {
-		s, n := sums.At(step), counts.At(step)
+	for i := range sums {
+		s, n := float64(sums[i]), float64(counts[i])
 		if !(n > 0 && s >= 0) {
 			continue
 		}
 		sum, count = sum+s, count+n
 		if s*peakCount >= peakSum*n {
-			peak, peakSum, peakCount = step, s, n
+			peak, peakSum, peakCount = steps.from+int64(i), s, n
 		}
 	}
 	if count > peakCount && standsOut(peakSum, peakCount, (sum-peakSum)/(count-peakCount)) {

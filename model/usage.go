@@ -130,6 +130,10 @@ func (a *analysis) trade(r *Result) *Trade {
 	if len(parts) == 0 {
 		return nil
 	}
+	if last := len(parts) - 1; last > 0 {
+		verb, _, _ := strings.Cut(parts[0], " ")
+		parts[last] = strings.TrimPrefix(parts[last], verb+" ")
+	}
 	t.Text = fmt.Sprintf("On %s, the candidate %s", format.Count(hosts, "host", "hosts"), strings.Join(parts, " and "))
 	return t
 }

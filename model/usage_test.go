@@ -75,6 +75,14 @@ func TestYoungProcessesAreNotCalledSmaller(t *testing.T) {
 	wantNote(t, r, "age_gap", Warning, "2m old in the candidate and 3d1h in the baseline")
 }
 
+func TestOneRestartedHostDoesNotMakeItsGroupYoung(t *testing.T) {
+	s := faster()
+	restartAt(s.Candidate.Hosts["yjit-1"], 45)
+	if note := noteOf(judged(s), "age_gap"); note.Text != "" {
+		t.Error(note.Text)
+	}
+}
+
 func TestExtras(t *testing.T) {
 	s := faster()
 	s.Extras = []fleet.Extra{{Name: "score", Unit: "count", HigherIsBetter: true}, {Name: "cost", Unit: "count"}, {Name: "absent"}}

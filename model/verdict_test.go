@@ -41,12 +41,16 @@ func TestVerdicts(t *testing.T) {
 			state: Worse, headline: "Error rate 1.00% (baseline 0.10%) in the last 15m"},
 		{name: "a few errors against none", minutes: 5, base: plan{failing: steady(0)},
 			cand:  plan{speed: quick, hosts: 1, load: steady(250), failing: steady(0.004)},
-			state: Undecided, headline: "Too few requests to judge errors yet"},
+			state: Undecided, headline: "Too early to judge errors: needs about 5m more"},
+		{name: "ten times the errors, behind a burst in the baseline", minutes: 8, cand: plan{speed: quick, failing: steady(0.01)},
+			base:  plan{failing: switching(0.04, 1, 0.001)},
+			state: Undecided, headline: "Too early to judge errors"},
 		{name: "no errors at all", base: plan{failing: steady(0)}, cand: plan{speed: quick, failing: steady(0)},
 			state: Better, headline: "Ruby time 17% lower"},
 
 		{name: "memory far over", cand: plan{speed: quick, memory: steady(3200 * mib)}, state: Worse, headline: "Memory 60% higher (budget 25%)"},
 		{name: "memory just over", cand: plan{speed: quick, memory: steady(2540 * mib)}, state: Undecided, headline: "Memory 27% higher (budget 25%)"},
+		{name: "memory barely over", cand: plan{speed: quick, memory: steady(2506 * mib)}, state: Undecided, headline: "Memory 25.3% higher (budget 25%)"},
 		{name: "memory over, at another age", cand: plan{speed: quick, memory: steady(3200 * mib)},
 			change: func(s *Snapshot) { startGroup(s, s.Baseline, -3*1440); startGroup(s, s.Candidate, 0) },
 			state:  Undecided, headline: "Memory 60% higher (budget 25%)"},
@@ -133,7 +137,7 @@ func TestBudgetsMoveTheGuardrails(t *testing.T) {
 	}
 	r = Compare(s, Experiment{MaxMemoryIncrease: 0.5, MaxCrashes: 1, HostSpread: 0.025})
 	wantVerdict(t, r, Better, "Ruby time 17% lower, memory 30% higher (budget 50%), 1 crash")
-	wantNote(t, r, "crash", Alarm, "yjit-2 (candidate) crashed at")
+	wantNote(t, r, "crash", Alarm, "yjit-2, in the candidate, crashed at")
 	wantChange(t, r.Find("memory", "mean", ""), 0.30, 1e-4, Worse)
 }
 
