@@ -2,8 +2,6 @@ package model
 
 import (
 	"math"
-
-	"jitdash/internal/fleet"
 )
 
 const (
