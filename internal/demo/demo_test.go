@@ -81,7 +81,7 @@ func TestPodsAreReplacedAtTheEndOfTheirLifetime(t *testing.T) {
 }
 
 func TestALeakEndsInAKillAndNotAboveTheLimit(t *testing.T) {
-	all := play(badRollout(), 1, noon.Add(6*time.Hour))
+	all := play(badRollout(), 1, noon.Add(4*time.Hour))
 	kills := 0.0
 	for name, series := range all {
 		for _, p := range series.points {

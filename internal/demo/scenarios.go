@@ -24,14 +24,14 @@ func discourse() Scenario {
 	const began = -3 * time.Hour
 	cluster := func(name string, workers int, times []float64, memory float64) []pool {
 		plain := release{sigma: 0.6, shared: 260 * mib, private: 262 * mib}
-		base := pool{hosts: 6, workers: workers, rate: 3 * float64(workers), limit: float64(workers) * 512 * mib}
+		base := pool{hosts: 4, workers: workers, rate: 3 * float64(workers), limit: float64(workers) * 512 * mib}
 
 		web, yjit := base, base
 		web.name, web.labels = name+"-web", []string{"job", "discourse", "cluster", name, "task_group", "web"}
 		web.releases = []release{plain.from(longAgo), plain.from(began)}
 
 		fast := plain.from(began)
-		fast.time, fast.jit = times, &jit{code: 21 * mib, metadata: 29 * mib}
+		fast.time, fast.jit = times, &jit{code: 19 * mib, metadata: 27 * mib}
 		fast.private += memory * plain.hostMemory(workers) / float64(workers)
 		yjit.name, yjit.labels = name+"-yjit", []string{"job", "discourse", "cluster", name, "task_group", "web-yjit"}
 		yjit.releases = []release{fast}
@@ -123,16 +123,16 @@ func beforeAndAfter(swing float64, p pool) fleet {
 // one host is leaking towards its limit and the others' workers keep crashing.
 func badRollout() Scenario {
 	const began = -2 * time.Hour
-	plain := release{ruby: "3.4.8", sigma: 0.6, shared: 220 * mib, private: 300 * mib, mold: true}
+	plain := release{ruby: "3.4.8", sigma: 0.6, shared: 400 * mib, private: 700 * mib, mold: true}
 	fast := plain.from(began)
 	fast.jit = &jit{code: 52 * mib, metadata: 118 * mib, limit: 128 * mib}
-	fast.time, fast.private = []float64{0.86, 0.84, 0.9, 0.88, 0.99}, 362*mib
+	fast.time, fast.private = []float64{0.86, 0.84, 0.9, 0.88, 0.99}, plain.private+fast.jit.limit
 
 	baseline, candidate := shop("interp", 4, plain.from(longAgo), plain.from(began)), shop("yjit", 4, fast)
 	candidate.faults = map[int]fault{
 		0: {crash: -96 * time.Minute, crashEvery: 19 * time.Minute},
 		1: {crash: -83 * time.Minute, crashEvery: 26 * time.Minute},
-		2: {leak: 75 * mib},
+		2: {leak: 85 * mib},
 		3: {crash: -71 * time.Minute, crashEvery: 22 * time.Minute},
 	}
 	return Scenario{Name: "bad-rollout", fleet: fleet{
@@ -153,7 +153,7 @@ func badRollout() Scenario {
 func shop(variant string, hosts int, releases ...release) pool {
 	return pool{
 		name: "shop-" + variant, labels: []string{"job", "shop", "namespace", "shop", "variant", variant},
-		hosts: hosts, workers: 4, rate: 25, limit: 2688 * mib, releases: releases,
+		hosts: hosts, workers: 4, rate: 25, limit: 5120 * mib, releases: releases,
 	}
 }
 
@@ -161,10 +161,10 @@ func shop(variant string, hosts int, releases ...release) pool {
 // have YJIT and are 15% faster. Routes are as popular as Zipf's law has it. If
 // lifetime is not 0, each pod is replaced by another when it is that old.
 func Sized(hosts, routes int, history, lifetime time.Duration) Scenario {
-	plain := release{at: longAgo - history, ruby: "3.4.8", sigma: 0.6, shared: 220 * mib, private: 300 * mib}
+	plain := release{at: longAgo - history, ruby: "3.4.8", sigma: 0.6, shared: 400 * mib, private: 700 * mib}
 	fast := plain
 	fast.jit = &jit{code: 24 * mib, metadata: 46 * mib, limit: 128 * mib}
-	fast.time, fast.private = uniform(routes, 0.85), 350*mib
+	fast.time, fast.private = uniform(routes, 0.85), plain.private+fast.jit.code+fast.jit.metadata
 
 	f := fleet{
 		history: history, swing: 0.2,

@@ -32,8 +32,6 @@ type column struct {
 const caveat = "A change is candidate / baseline - 1. Its interval allows for noise and for chance " +
 	"differences between hosts, but not for anything else that sets the groups apart, such as zone, hardware or tenants."
 
-const deployCaveat = "Before and after cannot tell the deploy from anything else that happened at that moment."
-
 // outline says what the text and Markdown reports hold, and in what order.
 func outline(p page, report model.Report) {
 	p.title("jitdash report: " + report.Source.Name)
@@ -107,7 +105,9 @@ func (s *section) work() string {
 func (s *section) notes() {
 	var items []string
 	for _, note := range s.Notes {
-		items = append(items, flagged(note.Severity, note.Text))
+		if note.Code != "jit_stats_missing" { // the JIT section lists those
+			items = append(items, flagged(note.Severity, note.Text))
+		}
 	}
 	s.listUnder("Notes", items)
 }
@@ -119,11 +119,7 @@ func (s *section) method() {
 		rows = append(rows, fact{footnote(i), method})
 	}
 	s.facts(rows)
-	if s.Deploy != nil {
-		s.paragraph(caveat + " " + deployCaveat)
-	} else {
-		s.paragraph(caveat)
-	}
+	s.paragraph(caveat)
 }
 
 func (s *section) listUnder(heading string, items []string) {

@@ -158,7 +158,7 @@ func TestBeforeAndAfterGivesBothWindows(t *testing.T) {
 	r.Deploy = new(noon.Add(-70 * time.Minute))
 	r.Baseline.Window.End, r.Candidate.Window.Start = *r.Deploy, noon.Add(-time.Hour)
 	text := render(t, report, "markdown")
-	for _, want := range []string{"**Deploy** 2026-03-02 10:50:00 UTC", "UTC (1h50m)", "**After** 2026-03-02 11:00:00", deployCaveat} {
+	for _, want := range []string{"**Deploy** 2026-03-02 10:50:00 UTC", "UTC (1h50m)", "**After** 2026-03-02 11:00:00"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is missing from:\n%s", want, text)
 		}

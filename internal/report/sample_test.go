@@ -43,7 +43,10 @@ func sampleReport(name string) model.Report {
 				timing("Ruby mean", "mean", &show, -0.25, model.Better, "sum/count"),
 				timing("Ruby p50", "p50", &show, -0.015625, model.Undecided, "buckets"),
 			},
-			Notes:  []model.Note{{Code: "uneven_load", Severity: model.Warning, Text: name + "web serves 30% more requests a host, which can by itself make its requests slower."}},
+			Notes: []model.Note{
+				{Code: "uneven_load", Severity: model.Warning, Text: name + "web serves 30% more requests a host, which can by itself make its requests slower."},
+				{Code: "jit_stats_missing", Severity: model.Info, Text: "Not exported: side exits."},
+			},
 			Trade:  &model.Trade{CPUCores: -1.5, MemoryBytes: 540 * mib, Text: "1.5 cores saved for 540MiB more memory"},
 			Routes: []model.Route{{Name: show, Share: 0.99, Impact: -0.1875}, {Name: rare, Share: 0.01, Impact: missing, OnlyIn: "baseline"}},
 			Hosts: []model.Host{{
