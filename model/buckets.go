@@ -13,6 +13,7 @@ import (
 const (
 	fineBucket   = 2.001 // the widest bucket, upper ÷ lower, that is preferred to a summary
 	layoutProbes = 8     // steps, spread over a span, in which an edge must be present
+	mixedBuckets = "mixed buckets"
 )
 
 // bucketed is a percentile read from buckets.
@@ -35,27 +36,49 @@ func (a *analysis) bucketPercentiles(row timingRow) ([]bucketed, []Band) {
 	pooled := a.pool(strata)
 	a.scratch.load([]stratum{pooled})
 
+	shares := a.scratch.change(a.timed(a.window.to), plainMean).means
+	mixed := !cumulative(shares[baseline]) || !cumulative(shares[candidate])
+
 	results := make([]bucketed, len(percentiles))
 	statistics, trends := make([]statistic, len(percentiles)), make([]*Trend, len(percentiles))
 	var e estimate
 	for i, p := range percentiles {
 		f := figure{fewest: p.fewest, alpha: row.alpha, hosts: a.latency, quantile: p.quantile, edges: edges}
 		f.statistic = func(shares []float64, requests float64) float64 {
+			if mixed {
+				return math.NaN()
+			}
 			return stats.Quantile(edges, shares, p.quantile, requests)
 		}
 		result := &results[i]
 		result.Comparison, e = a.comparison(row.comparison(p.stat, method, a.queries(key)), a.scratch, f)
 		statistics[i], trends[i] = f.statistic, &result.Trend
-		if e.steps == 0 {
-			continue
-		}
-		lower, upper := f.widestBucket(e)
-		if result.fine = upper/lower <= fineBucket; e.distortion >= 1 {
+		switch lower, upper := f.widestBucket(e); {
+		case mixed:
+			result.Remark = mixedBuckets
+		case e.distortion >= 1:
 			result.Remark = describeBucket(lower, upper)
+		default:
+			result.fine = e.steps > 0 && upper/lower <= fineBucket
 		}
 	}
 	followLevels(row.points, pooled, statistics, trends...)
+	if mixed {
+		return results, nil
+	}
 	return results, distribution(edges, e)
+}
+
+// cumulative reports whether shares rise from edge to edge. They do not when the
+// hosts that were summed have unlike buckets, as each edge then counts only some hosts.
+func cumulative(shares []float64) bool {
+	const slack = 0.01 // a rate misses the first request of each new series
+	for i := 1; i < len(shares); i++ {
+		if shares[i] < shares[i-1]-slack {
+			return false
+		}
+	}
+	return true
 }
 
 func describeBucket(lower, upper float64) string {

@@ -17,7 +17,7 @@ const (
 
 // fairnessNotes lists the ways in which the groups differ besides the change under test.
 func (a *analysis) fairnessNotes(r *Result, j *judgement) []Note {
-	return slices.Concat(a.jitFairness(r.JIT), a.ageFairness(j), a.loadFairness(r), a.mixFairness(r), a.bucketFairness())
+	return slices.Concat(a.jitFairness(r.JIT), a.ageFairness(j), a.loadFairness(r), a.mixFairness(r), a.bucketFairness(r))
 }
 
 func (a *analysis) jitFairness(jit JIT) (notes []Note) {
@@ -100,12 +100,13 @@ func (a *analysis) mixFairness(r *Result) (notes []Note) {
 	return notes
 }
 
-func (a *analysis) bucketFairness() []Note {
-	sides := a.timed(a.window.to)
-	routes, _ := a.routeTraffic()
-	busiest := ""
-	if len(routes) > 0 {
-		busiest = routes[0].route
+func (a *analysis) bucketFairness(r *Result) []Note {
+	if slices.ContainsFunc(r.Comparisons, func(c Comparison) bool { return c.Remark == mixedBuckets }) {
+		return []Note{{"bucket_layout", Warning, "Hosts of one group have different histogram buckets, so their sum gives no percentiles"}}
+	}
+	sides, busiest := a.timed(a.window.to), ""
+	if len(r.Routes) > 0 {
+		busiest = r.Routes[0].Name
 	}
 	for _, measure := range fleet.Measures {
 		before, hasBefore := layout(a.groups[baseline].timing(busiest, measure), sides[baseline])

@@ -95,8 +95,12 @@ func jitNotes(jit JIT) (notes []Note) {
 			notes = append(notes, Note{f.Code, f.Severity, fmt.Sprintf("%s in the %s: %s", f.Title, f.Side, f.Evidence)})
 		}
 	}
-	for _, gap := range jit.Missing {
-		notes = append(notes, Note{"jit_stats_missing", Info, fmt.Sprintf("Not exported: %s. %s", gap.Stat, gap.Advice)})
+	if len(jit.Missing) > 0 {
+		text := "Some JIT statistics are not exported; the JIT section says how to get them"
+		if jit.Baseline.State == jitUnknown && jit.Candidate.State == jitUnknown {
+			text = "JIT statistics are not exported. " + jit.Missing[0].Advice
+		}
+		notes = append(notes, Note{"jit_stats_missing", Info, text})
 	}
 	return notes
 }

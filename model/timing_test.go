@@ -79,6 +79,22 @@ func TestUnlikeBucketsDoNotMakeUpAChange(t *testing.T) {
 	wantNote(t, r, "bucket_layout", Warning, "edges that they share")
 }
 
+func TestUnlikeBucketsWithinAGroupGiveNoPercentile(t *testing.T) {
+	s := sideBySide(60, plan{edges: defaultEdges}, plan{edges: defaultEdges})
+	for _, route := range s.Candidate.Routes {
+		counts := route[fleet.RubyTime].Buckets[6].Count.Values // half of the hosts lack this edge
+		for i := range counts {
+			counts[i] /= 2
+		}
+	}
+	r := judged(s)
+	if c := r.Find("ruby_time", "p90", "fast"); c.Candidate.Known() || c.Distribution != nil {
+		t.Errorf("p90 is %v", c.Candidate)
+	}
+	wantChange(t, r.Find("ruby_time", "mean", ""), 0, 1e-6, NoChange)
+	wantNote(t, r, "bucket_layout", Warning, "Hosts of one group")
+}
+
 func TestDistribution(t *testing.T) {
 	edges := []float64{0.03, 0.06, 0.12}
 	bands := judged(sideBySide(60, plan{edges: edges}, plan{edges: edges, speed: steady(0.5)})).Find("ruby_time", "mean", "fast").Distribution
