@@ -46,10 +46,7 @@ func (a *attention) observe(s status) (ring bool) {
 }
 
 func (a *attention) title(s status) string {
-	title := "jitdash"
-	if s.Report != nil || s.Fault != nil {
-		title = s.report().State().Headline() + " - " + title
-	}
+	title := s.verdict(s.report().State()).word + " - jitdash"
 	if a.crash != "" {
 		title = a.crash + " - " + title
 	}

@@ -24,8 +24,8 @@ func TestBellRingsOncePerEvent(t *testing.T) {
 		ring   bool
 		title  string
 	}{
-		{feed.Update{}, false, "jitdash"},
-		{changed(with(model.Unknown), func(u *feed.Update) { u.Progress = &feed.Progress{} }), false, "CANNOT TELL - jitdash"},
+		{feed.Update{}, false, "LOADING - jitdash"},
+		{changed(with(model.Unknown), func(u *feed.Update) { u.Progress = &feed.Progress{} }), false, "LOADING - jitdash"},
 		{with(model.Better), false, "FASTER - jitdash"},
 		{down, true, "CANNOT TELL - jitdash"},
 		{down, false, "CANNOT TELL - jitdash"},

@@ -87,3 +87,16 @@ func middle(rows []line, width, height int) []line {
 func fact(name string, value line, width int) []line {
 	return hang(muted.text(" "+name).left(13), value, width-1)
 }
+
+// flow fills rows with as many whole parts as fit.
+func flow(width, gap int, parts []line) []line {
+	var rows []line
+	for _, part := range parts {
+		if last := len(rows) - 1; last >= 0 && rows[last].width()+gap+part.width() <= width {
+			rows[last] = join(gap, rows[last], part)
+		} else {
+			rows = append(rows, part)
+		}
+	}
+	return rows
+}

@@ -81,6 +81,11 @@ func (c chart) draw(s scene, width, height int) []line {
 	return frame.draw(content, width, height)
 }
 
+// block is the chart at a height, for beside to give it a width.
+func (c chart) block(s scene, height int) func(width int) []line {
+	return func(width int) []line { return c.draw(s, width, height) }
+}
+
 func (c chart) legend(nameWidth int) line {
 	var entries []line
 	for _, curve := range c.curves {
@@ -96,6 +101,7 @@ func (c chart) legend(nameWidth int) line {
 	return join(2, entries...)
 }
 
+// scale returns the range of the y-axis, on which every row stands for a round figure.
 func (c chart) scale(rows int) (scale, bool) {
 	var series [][]float64
 	for _, curve := range c.curves {
@@ -103,26 +109,14 @@ func (c chart) scale(rows int) (scale, bool) {
 	}
 	span, ok := scaleOf(series...)
 	if !c.relative {
-		return span.calm(0.1), ok
+		return span.calm(0.1).round(rows, c.unit == "bytes"), ok
 	}
 	// Early intervals are wide enough to flatten the rest, so they are clipped.
 	span, _ = scaleOf(append(series, []float64{0}, laterHalf(c.low), laterHalf(c.high))...)
-	return span.aroundZero(rows), ok
-}
-
-// aroundZero widens a scale of changes until zero falls exactly on one of its rows.
-func (s scale) aroundZero(rows int) scale {
-	const finestStep = 0.005
-	below := s.level(0, rows)
-	if s.low < 0 {
-		below = max(below, 1)
+	if span.high-span.low < 0.04 {
+		span = scale{min(span.low, -0.02), max(span.high, 0.02)}
 	}
-	if s.high > 0 {
-		below = min(below, rows-2)
-	}
-	above := rows - 1 - below
-	step := max(-s.low/float64(max(below, 1)), s.high/float64(max(above, 1)), finestStep)
-	return scale{-step * float64(below), step * float64(above)}
+	return span.round(rows, false), ok
 }
 
 func laterHalf(values []float64) []float64 {
@@ -133,17 +127,14 @@ func laterHalf(values []float64) []float64 {
 // labels returns the y-axis from the top, with a figure on every other row.
 func (c chart) labels(span scale, rows int) []string {
 	labels := make([]string, rows)
-	anchor, last := 0, ""
-	if c.relative {
-		anchor = span.level(0, rows)
-	}
+	step, last := (span.high-span.low)/float64(rows-1), ""
 	for level := range rows {
-		v := span.low + (span.high-span.low)*float64(level)/float64(rows-1)
-		label := format.Value(v, c.unit)
+		multiple := math.Round(span.low/step) + float64(level)
+		label := format.Value(multiple*step, c.unit)
 		if c.relative {
-			label = format.Change(v, 2*span.low, 2*span.high)
+			label = strings.Replace(format.Change(multiple*step, 0, 0), ".0%", "%", 1)
 		}
-		if (rows < 5 || (level-anchor)%2 == 0) && label != last && len(label) <= widestLabel {
+		if (rows < 5 || math.Mod(multiple, 2) == 0) && label != last && len(label) <= widestLabel {
 			labels[rows-1-level], last = label, label
 		}
 	}

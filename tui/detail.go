@@ -9,7 +9,6 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"jitdash/internal/format"
 	"jitdash/model"
 )
 
@@ -115,58 +114,6 @@ func comparisonReadout(s scene, c *model.Comparison, point int) line {
 		join(1, baseline.text(s.Baseline.Name).elide(titleWidth), plain.value(at(c.Trend.Baseline, point), c.Unit)),
 		join(1, candidate.text(s.Candidate.Name).elide(titleWidth), plain.value(at(c.Trend.Candidate, point), c.Unit)),
 		join(1, muted.text("so far"), plain.text(changeText(&then))), interval(&then))
-}
-
-// distribution draws each group's share of requests by latency band, on one scale.
-func distribution(s scene, bands []model.Band) []line {
-	if bands = mergeBands(bands, 12); len(bands) == 0 {
-		return nil
-	}
-	peak := 0.0
-	for _, b := range bands {
-		peak = max(peak, b.Baseline, b.Candidate)
-	}
-	side := func(name string, color ink, share func(model.Band) float64) []column[model.Band] {
-		return []column[model.Band]{
-			{cell: func(b model.Band) line { return plain.value(model.Number(share(b)), "ratio") }},
-			{title: name, ink: color, least: 6, stretch: func(b model.Band, width int) line {
-				return color.repeat("▇", scale{0, peak}.level(share(b), width+1))
-			}},
-		}
-	}
-	t := newTable(slices.Concat([]column[model.Band]{{title: "time taken", cell: bandName}},
-		side(s.Baseline.Name, baseline, func(b model.Band) float64 { return b.Baseline }),
-		side(s.Candidate.Name, candidate, func(b model.Band) float64 { return b.Candidate }),
-	), bands, s.width)
-	return append([]line{rule("Distribution", muted.text("share of requests"), s.width), t.header()}, t.rows(bands, noCursor, len(bands))...)
-}
-
-func bandName(b model.Band) line {
-	if !finite(b.Upper) {
-		return muted.text("over " + format.Value(b.Lower, "seconds"))
-	}
-	return muted.text(format.Value(b.Lower, "seconds") + " to " + format.Value(b.Upper, "seconds"))
-}
-
-// mergeBands drops the empty bands at both ends, and joins neighbours until at
-// most so many are left.
-func mergeBands(bands []model.Band, most int) []model.Band {
-	empty := func(b model.Band) bool { return !(b.Baseline > 0 || b.Candidate > 0) } //nolint:staticcheck // true of NaN too
-	for len(bands) > 0 && empty(bands[0]) {
-		bands = bands[1:]
-	}
-	for len(bands) > 0 && empty(bands[len(bands)-1]) {
-		bands = bands[:len(bands)-1]
-	}
-	var merged []model.Band
-	for group := range slices.Chunk(bands, max((len(bands)+most-1)/most, 1)) {
-		sum := group[0]
-		for _, b := range group[1:] {
-			sum = model.Band{Lower: sum.Lower, Upper: b.Upper, Baseline: sum.Baseline + b.Baseline, Candidate: sum.Candidate + b.Candidate}
-		}
-		merged = append(merged, sum)
-	}
-	return merged
 }
 
 // provenance says how a figure was obtained. Its queries have no border or

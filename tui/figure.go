@@ -55,7 +55,7 @@ type judgement struct {
 var outcomes = map[model.State]judgement{
 	model.Better:    {"better", good},
 	model.Worse:     {"worse", bad},
-	model.NoChange:  {"level", plain},
+	model.NoChange:  {"level", muted},
 	model.Undecided: {"unclear", muted},
 }
 
@@ -77,16 +77,19 @@ func judge(s scene, c *model.Comparison) judgement {
 	case guardrail == model.OK && c.Measure == "memory" && c.Outcome == model.Worse:
 		return judgement{"in budget", plain}
 	}
+	remarkFits := c.Remark != "" && cells(c.Remark) <= len("over budget")
 	switch {
+	case remarkFits && (!known || c.Outcome == model.Undecided):
+		return judgement{c.Remark, muted}
 	case known:
 		return outcome
-	case c.Remark != "" && cells(c.Remark) <= len("over budget"):
-		return judgement{c.Remark, muted}
 	case c.Baseline.Known() && c.Candidate.Known():
 		return judgement{"not judged", muted}
 	}
 	return judgement{"no data", muted}
 }
+
+func (j judgement) alarming() bool { return j.ink == bad || j.ink == unsure }
 
 func (j judgement) line() line { return j.ink.text(j.word) }
 
@@ -136,6 +139,8 @@ func change(s scene, c *model.Comparison) line {
 		return muted.text(format.Missing)
 	case c.Outcome == model.Undecided:
 		return j.ink.text("~ " + changeText(c))
+	case j.ink == muted:
+		return muted.text(changeText(c))
 	default:
 		return (j.ink | bold).text(changeText(c))
 	}
@@ -171,16 +176,20 @@ func comparisonColumns[T any](s scene, of func(T) *model.Comparison) (figures, s
 		{title: "interval", spare: 5, cell: func(row T) line { return interval(of(row)) }},
 		{left: true, cell: func(row T) line { return judge(s, of(row)).line() }},
 	}
-	sparks = []column[T]{
-		{title: s.Baseline.Name, ink: baseline, least: 8, spare: 2, stretch: func(row T, width int) line {
+	if s.width < 100 { // the sparklines have a better claim to the room than the interval
+		figures[3].cell = func(T) line { return nil }
+	}
+	if s.Deploy != nil {
+		return figures, []column[T]{{title: "before and after", least: 14, spare: 2, stretch: func(row T, width int) line {
+			return relaySpark(of(row).Trend.Baseline, of(row).Trend.Candidate, width)
+		}}}
+	}
+	return figures, []column[T]{
+		{title: s.Baseline.Name, ink: baseline, least: 6, spare: 2, stretch: func(row T, width int) line {
 			return baseline.spark(of(row).Trend.Baseline, width, of(row).Trend.Candidate)
 		}},
-		{title: s.Candidate.Name, ink: candidate, least: 8, spare: 2, stretch: func(row T, width int) line {
+		{title: s.Candidate.Name, ink: candidate, least: 6, spare: 2, stretch: func(row T, width int) line {
 			return candidate.spark(of(row).Trend.Candidate, width, of(row).Trend.Baseline)
 		}},
 	}
-	if s.width < 100 { // the sparklines have the better claim to the room
-		figures[3].cell = func(T) line { return nil }
-	}
-	return figures, sparks
 }

@@ -179,6 +179,22 @@ func failing() model.Result {
 	return r
 }
 
+// deployed compares the time before a deploy with the time after it.
+func deployed() model.Result {
+	r := healthy("")
+	r.Split, r.Baseline.Name, r.Candidate.Name = nil, "before", "after"
+	r.Deploy = new(noon.Add(-points * time.Minute))
+	r.Events = []model.Event{{Time: *r.Deploy, Kind: "deploy", Severity: model.Info, Text: "Deploy"}}
+	gap := slices.Repeat([]float64{math.NaN()}, points/2+4)
+	for _, c := range r.Comparisons {
+		copy(c.Trend.Baseline[points/2:], gap)
+		for _, after := range [][]float64{c.Trend.Candidate, c.Trend.Change, c.Trend.Low, c.Trend.High} {
+			copy(after, gap)
+		}
+	}
+	return r
+}
+
 func crash(at time.Time) model.Event {
 	return model.Event{Time: at, Kind: "crash", Severity: model.Alarm, Side: "candidate", Host: "web-10", Text: "a worker on web-10 crashed (SEGV)"}
 }

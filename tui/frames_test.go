@@ -59,6 +59,7 @@ func TestFrames(t *testing.T) {
 	}{
 		{name: "overview", update: well, wait: 12 * time.Second},
 		{name: "overview-roll-back", update: ill},
+		{name: "overview-deploy", update: live(deployed())},
 		{name: "routes", update: well, keys: "2"},
 		{name: "routes-filtered", update: well, keys: "2 s / s h o w"},
 		{name: "hosts", update: ill, keys: "3"},
@@ -74,7 +75,9 @@ func TestFrames(t *testing.T) {
 		{name: "picker-groups", update: mustChoose(), keys: "enter"},
 		{name: "connecting", update: feed.Update{Source: shop}},
 		{name: "reading", update: feed.Update{Source: shop, Progress: loading}},
-		{name: "history", update: changed(well, func(u *feed.Update) { u.Progress = loading })},
+		{name: "history", update: changed(well, func(u *feed.Update) {
+			u.Report, u.Progress = new(u.Report.Withheld("history is still loading")), loading
+		})},
 		{name: "simulated-past", update: changed(well, func(u *feed.Update) { u.Source.Simulated, u.View.Back = true, time.Hour })},
 		{name: "paused", update: changed(well, func(u *feed.Update) { u.View.Paused = true })},
 		{name: "fault-at-start", update: feed.Update{Source: shop, Fault: refused()}},

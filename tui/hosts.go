@@ -1,8 +1,8 @@
 package tui
 
 import (
+	"math"
 	"slices"
-	"strings"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
@@ -48,15 +48,16 @@ func hostColumns(s scene) []column[model.Host] {
 		{title: "status", left: true, spare: 7, cell: hostStatus},
 		figure("latency", 0, func(h model.Host) model.Number { return h.Latency }, in("seconds")),
 		figure("vs group", 8, func(h model.Host) model.Number { return h.VersusGroup }, ink.percent),
-		figure("load", 11, func(h model.Host) model.Number { return h.Throughput }, in("per_second")),
+		figure("load", 12, func(h model.Host) model.Number { return h.Throughput }, in("per_second")),
 		figure("memory", 1, func(h model.Host) model.Number { return h.Memory }, in("bytes")),
 		figure("growth", 1, func(h model.Host) model.Number { return h.Growth }, ink.growth),
 		untilLimit,
-		figure("master", 10, func(h model.Host) model.Number { return h.MasterMemory }, in("bytes")),
-		figure("worker", 10, func(h model.Host) model.Number { return h.WorkerMemory }, in("bytes")),
-		figure("age", 12, func(h model.Host) model.Number { return h.Age }, ink.duration),
+		figure("master", 11, func(h model.Host) model.Number { return h.MasterMemory }, in("bytes")),
+		figure("worker", 11, func(h model.Host) model.Number { return h.WorkerMemory }, in("bytes")),
+		figure("age", 13, func(h model.Host) model.Number { return h.Age }, ink.duration),
 		figure("restarts", 4, func(h model.Host) model.Number { return model.Number(h.Restarts) }, in("count")),
 		figure("crashes", 2, func(h model.Host) model.Number { return h.Crashes }, in("count")),
+		{title: "problem", left: true, spare: 10, cell: func(h model.Host) line { return hostInk(h).text(h.Problem).fit(s.width / 5) }},
 		{title: "memory trend", least: 12, spare: 9, stretch: func(h model.Host, width int) line {
 			return sideInk(h.Side).spark(h.MemoryTrend, width, []float64{span.low, span.high})
 		}},
@@ -89,11 +90,12 @@ func (i ink) growth(perHour model.Number) line {
 	if !perHour.Known() {
 		return muted.text(format.Missing)
 	}
-	text := format.Bytes(float64(perHour)) + "/h"
-	if perHour > 0 && !strings.HasPrefix(text, "0") {
-		text = "+" + text
+	// One unit for every host, or +363KiB/h would look worse than +301MiB/h.
+	mebibytes := math.Round(float64(perHour)/(1<<20)) + 0 // adding 0 drops the sign of -0
+	if mebibytes > 0 {
+		return i.text("+" + format.Value(mebibytes, "count") + "MiB/h")
 	}
-	return i.text(text)
+	return i.text(format.Value(mebibytes, "count") + "MiB/h")
 }
 
 func (h *hostsScreen) draw(s scene) []line {
@@ -102,7 +104,7 @@ func (h *hostsScreen) draw(s scene) []line {
 	if host, ok := h.chosen(rows); ok && s.height >= 16 {
 		preview = hostSummary(s, host)
 		if room := max(s.height-len(preview)-2-len(s.Hosts), s.height-32); room >= 9 {
-			preview = append(preview, hostCharts(s, host, noCursor, min(room, 20))...)
+			preview = append(preview, hostCharts(s, host, noCursor, min(room, 26))...)
 		}
 	}
 	return append(h.table("Hosts", "worst first", rows, hostColumns(s), s.width, s.height-len(preview)), preview...)
@@ -137,11 +139,13 @@ func hostSummary(s scene, h model.Host) []line {
 
 // hostCharts draws a host's memory and latency side by side.
 func hostCharts(s scene, h model.Host, cursor, height int) []line {
-	panel := func(title, unit string, values []float64) func(int) []line {
-		c := chart{title: title, unit: unit, events: hostEvents(s, h), cursor: cursor, curves: []curve{{h.Name, values, sideInk(h.Side), true}}}
-		return func(width int) []line { return c.draw(s, width, height) }
+	events := hostEvents(s, h)
+	memory := chart{title: "Memory", unit: "bytes", events: events, cursor: cursor, curves: []curve{{h.Name, h.MemoryTrend, sideInk(h.Side), true}}}
+	latency := chart{title: "Latency", unit: "seconds", events: events, cursor: cursor, curves: []curve{{h.Name, h.LatencyTrend, sideInk(h.Side), true}}}
+	if h.UntilLimit.Known() {
+		memory.curves = slices.Insert(memory.curves, 0, curve{"limit", []float64{float64(h.MemoryLimit)}, bad, false})
 	}
-	return beside(s.width, panel("Memory", "bytes", h.MemoryTrend), panel("Latency", "seconds", h.LatencyTrend))
+	return beside(s.width, memory.block(s, height), latency.block(s, height))
 }
 
 func hostEvents(s scene, h model.Host) []model.Event {

@@ -104,18 +104,9 @@ func jitSummary(s scene, width int) []line {
 	}
 	var figures []line
 	for _, stat := range g.Stats {
-		if stat.Name != "code" && stat.Name != "metadata" {
-			figures = append(figures, join(1, muted.text(stat.Label), plain.value(stat.Typical, stat.Unit)))
-		}
+		figures = append(figures, join(1, muted.text(stat.Label), plain.value(stat.Typical, stat.Unit)))
 	}
-	for len(figures) > 0 {
-		n := len(figures)
-		for n > 1 && join(3, figures[:n]...).width() > width {
-			n--
-		}
-		rows, figures = append(rows, join(3, figures[:n]...)), figures[n:]
-	}
-	return rows
+	return append(rows, flow(width, 3, figures)...)
 }
 
 // jitContent is the JIT screen: both sides, findings, statistics, gaps and workers.
@@ -123,7 +114,7 @@ func jitContent(s scene) []line {
 	panel := func(side string) func(int) []line { return func(width int) []line { return jitPanel(s, side, width) } }
 	rows := slices.Concat(beside(s.width, panel("baseline"), panel("candidate")), jitFindings(s))
 	lead, other := jitSides(s)
-	rows = slices.Concat(rows, jitStats(s, lead), warmUpChart(s), jitStats(s, other))
+	rows = slices.Concat(rows, jitProgress(s, lead), jitStats(s, other, s.width))
 	if len(s.JIT.Missing) > 0 {
 		rows = append(rows, rule("Not exported", nil, s.width))
 	}
@@ -172,7 +163,20 @@ func jitFindings(s scene) []line {
 	return rows
 }
 
-func jitStats(s scene, side string) []line {
+// jitProgress sets a side's statistics beside the warm-up curve, or above it.
+func jitProgress(s scene, side string) []line {
+	warmUp, stats := warmUpChart(s), jitStats(s, side, s.width)
+	switch height := max(len(stats), s.height/4, 9); {
+	case len(warmUp.curves) == 0:
+		return stats
+	case !s.wide() || len(stats) == 0:
+		return append(stats, warmUp.draw(s, s.width, 9)...)
+	default:
+		return beside(s.width, func(width int) []line { return exactly(jitStats(s, side, width), height) }, warmUp.block(s, height))
+	}
+}
+
+func jitStats(s scene, side string, width int) []line {
 	stats := s.jit(side).Stats
 	if len(stats) == 0 {
 		return nil
@@ -181,15 +185,15 @@ func jitStats(s scene, side string) []line {
 		{cell: func(stat model.JITStat) line { return plain.text(stat.Label) }},
 		{title: "typical", cell: func(stat model.JITStat) line { return bold.value(stat.Typical, stat.Unit) }},
 		{title: "worst", cell: func(stat model.JITStat) line { return plain.value(stat.Worst, stat.Unit) }},
-		{title: "worst worker", left: true, spare: 1, cell: func(stat model.JITStat) line { return muted.text(stat.WorstWorker).elide(s.width / 4) }},
-		{title: "typical worker", least: 14, spare: 2, stretch: func(stat model.JITStat, width int) line {
+		{title: "worst worker", left: true, spare: 1, cell: func(stat model.JITStat) line { return muted.text(stat.WorstWorker).elide(width / 3) }},
+		{title: "trend", least: 8, spare: 2, stretch: func(stat model.JITStat, width int) line {
 			return sideInk(side).spark(stat.Trend, width)
 		}},
-	}, stats, s.width)
-	return append([]line{rule("Per worker", sideInk(side).text(s.group(side).Name), s.width), t.header()}, t.rows(stats, noCursor, len(stats))...)
+	}, stats, width)
+	return append([]line{rule("Per worker", sideInk(side).text(s.group(side).Name), width), t.header()}, t.rows(stats, noCursor, len(stats))...)
 }
 
-func warmUpChart(s scene) []line {
+func warmUpChart(s scene) chart {
 	c := chart{title: "Warm-up: compiled each second", events: s.Events, cursor: noCursor}
 	for _, side := range []string{"candidate", "baseline"} {
 		g := s.jit(side)
@@ -199,13 +203,10 @@ func warmUpChart(s scene) []line {
 			c.curves = slices.Insert(c.curves, 0, curve{s.group(side).Name, g.Compiling, sideInk(side), side == "candidate"})
 		}
 	}
-	if len(c.curves) == 0 {
-		return nil
-	}
 	if c.unit == "count" {
 		c.unit = "per_second"
 	}
-	return c.draw(s, s.width, max(s.height/4, 9))
+	return c
 }
 
 // jitWorkers lists the worst workers; a report has them all.
@@ -213,7 +214,7 @@ func jitWorkers(s scene, side string) []line {
 	const most = 40
 	all := s.jit(side).Each
 	workers := all[:min(len(all), most)]
-	if len(workers) == 0 {
+	if len(workers) == 0 || !running(s.jit(side)) {
 		return nil
 	}
 	t := newTable([]column[model.JITWorker]{

@@ -67,7 +67,7 @@ func some[T any](c chaos, all []T) []T {
 }
 
 func (c chaos) result() model.Result {
-	r := pick(c, healthy("free"), failing())
+	r := pick(c, healthy("free"), failing(), deployed())
 	r.Split = map[string]string{"cluster": pick(c, hostileLabels...)}
 	r.Verdict.State = pick(c, model.Better, model.Worse, model.Unknown, model.Undecided, model.NoChange)
 	r.Timeline.Points = pick(c, points, points, 1, 0)
@@ -248,6 +248,17 @@ func TestTinyTerminalShowsVerdictAndSizeNeeded(t *testing.T) {
 	s.sees("CANNOT TELL")
 }
 
+func TestLongRouteNameDoesNotCostTheSparklines(t *testing.T) {
+	r := healthy("free")
+	addRoute(&r, "categories#categories_and_latest", 0.01, 0.1, -0.014, model.Undecided)
+	s := open(t, 80, 24, live(r))
+	for _, keys := range []string{"1", "2"} {
+		if s.press(keys); !strings.ContainsAny(s.row("▌"), string(sparkLevels)) {
+			t.Errorf("no sparkline:\n%s", s.text())
+		}
+	}
+}
+
 func TestShortenedText(t *testing.T) {
 	for _, c := range []struct {
 		got  line
@@ -260,6 +271,22 @@ func TestShortenedText(t *testing.T) {
 	} {
 		if c.got.String() != c.want {
 			t.Errorf("got %q, want %q", c.got, c.want)
+		}
+	}
+}
+
+func TestMergedBandsKeepEveryRequest(t *testing.T) {
+	for n := 1; n < 150; n++ {
+		var bands []model.Band
+		for i := range n {
+			bands = append(bands, model.Band{Lower: float64(i), Upper: float64(i + 1), Baseline: float64(i*(n-i)) / 4000, Candidate: 1 / float64(n)})
+		}
+		merged := mergeBands(bands, 14)
+		if len(merged) == 0 || len(merged) > 14 {
+			t.Fatalf("%d bands became %d", n, len(merged))
+		}
+		if math.Abs(sumBands(merged).Baseline-sumBands(bands).Baseline) > 1e-9 {
+			t.Fatalf("merging %d bands lost requests", n)
 		}
 	}
 }

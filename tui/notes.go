@@ -89,47 +89,54 @@ func guardrails(s scene, width int) line {
 	return firstFit(width, join(2, long...), join(2, short...))
 }
 
-// concerns lists what the verdict line leaves out, the most pressing first.
-func concerns(s scene) []model.Note {
-	notes := slices.Clone(s.Notes)
-	calm := slices.IndexFunc(notes, func(n model.Note) bool { return n.Severity == model.Info })
-	if calm < 0 {
-		calm = len(notes)
+// concerns lists what the verdict line leaves out. Urgent ones come first, and
+// one of each kind before a second of any, so that many crashes cannot hide a leak.
+func concerns(s scene) (urgent, rest []model.Note) {
+	var repeats []model.Note
+	for _, note := range s.Notes {
+		switch {
+		case note.Severity == model.Info:
+			rest = append(rest, note)
+		case slices.ContainsFunc(urgent, func(n model.Note) bool { return n.Code == note.Code }):
+			repeats = append(repeats, note)
+		default:
+			urgent = append(urgent, note)
+		}
 	}
-	var more []model.Note
+	var reasons, trade []model.Note
 	for _, reason := range s.Verdict.Reasons[min(1, len(s.Verdict.Reasons)):] {
-		if !slices.ContainsFunc(notes, func(n model.Note) bool { return n.Text == reason }) {
-			more = append(more, model.Note{Text: reason})
+		if !slices.ContainsFunc(s.Notes, func(n model.Note) bool { return n.Text == reason }) {
+			reasons = append(reasons, model.Note{Text: reason})
 		}
 	}
 	if s.Trade != nil {
-		more = append(more, model.Note{Text: s.Trade.Text})
+		trade = []model.Note{{Text: s.Trade.Text}}
 	}
-	return slices.Insert(notes, calm, more...)
+	if s.Verdict.State == model.Better {
+		return append(urgent, repeats...), slices.Concat(trade, reasons, rest)
+	}
+	return append(urgent, repeats...), slices.Concat(reasons, trade, rest)
 }
 
-// watchList fits the concerns to a panel: in full if they fit, else a row each,
-// with a count of those left for the notes screen.
-func watchList(s scene, width, height int) []line {
-	notes := concerns(s)
+// watchList fits concerns to a panel, and counts those left for the notes screen.
+// One is cut to a row only to leave a row for each urgent one.
+func watchList(s scene, width, height int) (rows []line, hidden int) {
+	urgent, rest := concerns(s)
+	notes := append(urgent, rest...)
 	if len(notes) == 0 {
-		return []line{muted.text("nothing stands out")}
+		return []line{muted.text("nothing stands out")}, 0
 	}
-	var full, brief []line
-	for _, note := range notes {
+	for i, note := range notes {
 		mark, text := severityMark(note.Severity), severityInk(note.Severity).text(note.Text)
-		full = append(full, hang(mark, text, width)...)
-		brief = append(brief, cat(mark, text))
+		full, room := hang(mark, text, width), height-len(rows)
+		switch {
+		case len(full) <= room-max(len(urgent)-i-1, 0):
+			rows = append(rows, full...)
+		case room > 0 && (i < len(urgent) || i == 0):
+			rows = append(rows, cat(mark, text).fit(width))
+		default:
+			return rows, len(notes) - i
+		}
 	}
-	if len(full) <= height {
-		return full
-	}
-	brief = brief[:min(height, len(brief))]
-	if hidden := len(notes) - len(brief); hidden > 0 && height > 0 {
-		brief[height-1] = spread(brief[height-1], muted.textf("+%d in notes", hidden), width)
-	}
-	for y := range brief {
-		brief[y] = brief[y].fit(width)
-	}
-	return brief
+	return rows, 0
 }

@@ -108,7 +108,8 @@ func (o *overview) draw(s scene) []line {
 	if s.wide() {
 		watchWidth = s.width/2 - boxWidth
 	}
-	p := planOverview(s, len(measures), len(routes), len(watchList(s, watchWidth, s.height)))
+	watch, _ := watchList(s, watchWidth, s.height)
+	p := planOverview(s, len(measures), len(routes), len(watch))
 
 	var rows []line
 	if p.tiles > 0 {
@@ -119,20 +120,28 @@ func (o *overview) draw(s scene) []line {
 	}
 	figures, sparks := comparisonColumns(s, func(c *model.Comparison) *model.Comparison { return c })
 	names := column[*model.Comparison]{cell: rowName}
-	if hidden := len(measures) - p.measures; hidden > 0 {
-		names.title = fmt.Sprintf("↓ %d more", hidden)
-	}
-	t, at := newTable(slices.Concat([]column[*model.Comparison]{names}, figures, sparks), all, s.width), o.position(all)
-	if at >= len(measures)-p.measures/2-1 && names.title != "" {
-		t.columns[0].title = fmt.Sprintf("↑ %d more", len(measures)-p.measures)
-	}
+	at := o.position(all)
+	names.title = outOfSight(at, len(measures), p.measures)
+	t := newTable(slices.Concat([]column[*model.Comparison]{names}, figures, sparks), all, s.width)
 	rows = append(append(rows, t.header()), t.rows(measures, at, p.measures)...)
 	if p.routes > 0 {
 		noun, _ := s.routeNoun()
 		aside := muted.textf("busiest of %d", len(s.Routes))
 		rows = append(append(rows, rule(routes[0].Label+" by "+noun, aside, s.width)), t.rows(routes, at-len(measures), p.routes)...)
 	}
-	return append(rows, overviewFoot(s, p, watchList(s, watchWidth, p.watch))...)
+	return append(rows, overviewFoot(s, p, watchWidth)...)
+}
+
+// outOfSight counts the rows below those on show or, at the end, above them.
+func outOfSight(chosen, rows, height int) string {
+	top := firstShown(chosen, rows, height)
+	switch below := rows - top - height; {
+	case below > 0:
+		return fmt.Sprintf("↓ %d more", below)
+	case top > 0:
+		return fmt.Sprintf("↑ %d more", top)
+	}
+	return ""
 }
 
 func rowName(c *model.Comparison) line {
@@ -149,12 +158,16 @@ func chartPair(s scene, c *model.Comparison, cursor, height int) []line {
 	if !s.wide() {
 		return groups.draw(s, s.width, height)
 	}
-	return beside(s.width,
-		func(width int) []line { return groups.draw(s, width, height) },
-		func(width int) []line { return changeChart(s, c, cursor).draw(s, width, height) })
+	return beside(s.width, groups.block(s, height), changeChart(s, c, cursor).block(s, height))
 }
 
-func overviewFoot(s scene, p overviewPlan, watch []line) []line {
+// overviewFoot draws the JIT and what to watch.
+func overviewFoot(s scene, p overviewPlan, watchWidth int) []line {
+	watch, hidden := watchList(s, watchWidth, p.watch)
+	var more line
+	if hidden > 0 {
+		more = muted.textf("+%d in notes", hidden)
+	}
 	if s.wide() {
 		height := p.watch + boxHeight
 		return beside(s.width,
@@ -162,14 +175,15 @@ func overviewFoot(s scene, p overviewPlan, watch []line) []line {
 				return box{title: (accent | bold).text(jitName(s))}.draw(jitSummary(s, width-boxWidth), width, height)
 			},
 			func(width int) []line {
-				return box{title: (accent | bold).text("Watch"), legend: guardrails(s, width-13)}.draw(watch, width, height)
+				return box{title: (accent | bold).text("Watch"), legend: guardrails(s, width-13), status: more}.draw(watch, width, height)
 			})
 	}
 	var rows []line
 	if p.jit > 0 {
 		rows = append([]line{rule(jitName(s), nil, s.width)}, indent(exactly(jitSummary(s, s.width-2), p.jit))...)
 	}
-	return slices.Concat(rows, []line{rule("Watch", guardrails(s, s.width-11), s.width)}, indent(watch))
+	title := join(1, (accent | bold).text("Watch"), more)
+	return slices.Concat(rows, []line{captioned(faint, title, guardrails(s, s.width-title.width()-6), s.width)}, indent(watch))
 }
 
 func (o *overview) focus(s scene) *model.Comparison {

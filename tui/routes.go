@@ -82,7 +82,7 @@ func (r *routesScreen) draw(s scene) []line {
 	top := slices.Concat(movers(s), oneSided(s))
 	var charts []line
 	if row, ok := r.chosen(rows); ok && s.height >= 34 {
-		charts = chartPair(s, row.comparison, noCursor, min(max(s.height-len(top)-2-len(s.Routes), 10), 18))
+		charts = chartPair(s, row.comparison, noCursor, min(max(s.height-len(top)-2-len(s.Routes), 10), 26))
 	}
 	return slices.Concat(top, r.table(title, "busiest first", rows, routeColumns(s), s.width, s.height-len(top)-len(charts)), charts)
 }

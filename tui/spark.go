@@ -36,6 +36,30 @@ func (s scale) calm(share float64) scale {
 	return s
 }
 
+// round widens a scale until each of its rows is a multiple of one round step,
+// which also puts zero exactly on a row.
+func (s scale) round(rows int, binary bool) scale {
+	least, unit := (s.high-s.low)/float64(rows), 1.0
+	if binary {
+		unit = math.Pow(1024, math.Floor(math.Log2(max(s.high, 1))/10))
+	}
+	power := unit * math.Pow(10, math.Floor(math.Log10(least/unit)))
+	for _, factor := range []float64{1, 1.5, 2, 2.5, 3, 4, 5, 7.5, 10, 15, 20} {
+		step := factor * power
+		low, high := math.Round(s.low/step), math.Round(s.high/step)
+		if spare := float64(rows-1) - (high - low); spare >= 0 {
+			// Spare rows go to both ends, but not across zero.
+			if low -= math.Floor(spare / 2); s.low >= 0 {
+				low = max(low, 0)
+			} else if s.high <= 0 {
+				low = min(low, float64(1-rows))
+			}
+			return scale{low * step, (low + float64(rows-1)) * step}
+		}
+	}
+	return s
+}
+
 // level places a finite value on one of n levels, from 0 at the bottom.
 func (s scale) level(v float64, n int) int {
 	position := (v - s.low) / (s.high - s.low)
@@ -86,6 +110,19 @@ func (i ink) spark(values []float64, width int, peers ...[]float64) line {
 		}
 	}
 	return i.text(string(bars))
+}
+
+// relaySpark draws before and after as one sparkline, since they share no time.
+func relaySpark(before, after []float64, width int) line {
+	bars := newStrip(width, ' ')
+	for _, side := range []line{baseline.spark(before, width, after), candidate.spark(after, width, before)} {
+		for x, glyph := range []rune(side.String()) {
+			if glyph != ' ' {
+				bars[x] = cell{glyph, side[0].ink}
+			}
+		}
+	}
+	return bars.line()
 }
 
 // gauge draws a share from 0 to 1 as a bar.

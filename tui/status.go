@@ -80,6 +80,7 @@ func (s status) freshness(r *model.Result) line {
 	age := muted.text("just now")
 	if s.age() >= ageStep {
 		age = muted.text(format.Duration(s.age().Truncate(ageStep)) + " ago")
+		age = age.left(max(age.width(), len("just now"))) // so that the rest of the row stays put
 	}
 	switch {
 	case s.Report == nil:
@@ -165,21 +166,28 @@ func splitTabs(report model.Report, current, width int) line {
 	return join(1, tabs[current], cat(muted.textf("%d/%d", current+1, len(tabs)), marks[report.State()]))
 }
 
+// verdict words a state. Having no verdict while the data loads is no cause for alarm.
+func (s status) verdict(state model.State) judgement {
+	loading := s.Fault == nil && (s.Report == nil || s.Progress != nil && !s.expired())
+	if loading && (state == "" || state == model.Unknown) {
+		return judgement{"LOADING", muted}
+	}
+	return judgement{state.Headline(), stateInk(state)}
+}
+
 // banner is the verdict and its first reason, on two rows at most.
 func (s status) banner(r *model.Result, width int) []line {
-	var badge, reason line
+	var reason line
 	switch {
-	case r.Verdict.State != "":
-		badge = stateInk(r.Verdict.State).badge(r.Verdict.State.Headline())
-		if len(r.Verdict.Reasons) > 0 {
-			reason = bold.text(r.Verdict.Reasons[0])
-		}
+	case len(r.Verdict.Reasons) > 0:
+		reason = bold.text(r.Verdict.Reasons[0])
 	case s.Fault != nil:
-		badge, reason = unsure.badge(model.Unknown.Headline()), bold.text(s.trouble())
-	default:
-		badge, reason = muted.badge("LOADING"), muted.text("no numbers yet")
+		reason = bold.text(s.trouble())
+	case s.Report == nil:
+		reason = muted.text("no numbers yet")
 	}
-	prefix := cat(space(1), badge, space(1))
+	verdict := s.verdict(r.Verdict.State)
+	prefix := cat(space(1), verdict.ink.badge(verdict.word), space(1))
 	room := width - 1 - prefix.width()
 	if len(join(1, reason, s.retry()).wrap(room)) > 2 {
 		reason = reason.fit(2*room - 36) // wrapping wastes up to a word, and the retry needs room
@@ -216,12 +224,8 @@ func (s status) waiting(width, height int) []line {
 
 // tooSmall shows the verdict and the size that the dashboard needs.
 func (s status) tooSmall(report model.Report, width, height int) []line {
-	state := report.State()
-	headline := state.Headline()
-	if s.Report == nil && s.Fault == nil {
-		headline = "LOADING"
-	}
-	color := stateInk(state) | bold
+	j := s.verdict(report.State())
+	headline, color := j.word, j.ink|bold
 	need := fmt.Sprintf("%dx%d", minWidth, minHeight)
 	verdict := firstFit(width, color.badge(headline), color.text(headline), color.text(headline[:min(width, len(headline))]))
 	size := firstFit(width, muted.text("needs "+need), muted.text(need))

@@ -41,22 +41,33 @@ func newTable[T any](columns []column[T], rows []T, width int) table[T] {
 		}
 	}
 	name := t.widths[0]
-	t.widths[0] = min(name, width/4)
+	t.widths[0] = min(name, width/5)
 	for t.slack() < 0 && t.dropSpare() {
 	}
-	t.widths[0] = max(min(name, t.widths[0]+t.slack(), width*2/5), 1)
+	t.share(name)
+	return t
+}
 
+// share gives what is left to the names, up to their full width, and to the
+// stretches in equal parts.
+func (t *table[T]) share(name int) {
 	var stretches []int
 	for i, c := range t.columns {
 		if c.stretch != nil {
 			stretches = append(stretches, i)
 		}
 	}
-	slack := max(t.slack(), 0)
-	for _, i := range stretches {
-		t.widths[i] += slack / len(stretches)
+	forName := t.slack()
+	if forName > 0 && len(stretches) > 0 {
+		forName /= 2
 	}
-	return t
+	t.widths[0] = max(min(name, t.widths[0]+forName), 1)
+	if slack := t.slack(); slack > 0 && len(stretches) > 0 {
+		t.widths[0] += slack % len(stretches)
+		for _, i := range stretches {
+			t.widths[i] += slack / len(stretches)
+		}
+	}
 }
 
 func (c column[T]) measure(rows []T) (width int, filled bool) {
@@ -118,12 +129,14 @@ func (t table[T]) row(row T, chosen bool) line {
 // out of range, for none.
 func (t table[T]) rows(rows []T, chosen, height int) []line {
 	var drawn []line
-	top := max(min(chosen-height/2, len(rows)-height), 0)
+	top := firstShown(chosen, len(rows), height)
 	for i := top; i < min(top+height, len(rows)); i++ {
 		drawn = append(drawn, t.row(rows[i], i == chosen))
 	}
 	return exactly(drawn, height)
 }
+
+func firstShown(chosen, rows, height int) int { return max(min(chosen-height/2, rows-height), 0) }
 
 func (t table[T]) assemble(margin line, content func(column[T], int) line) line {
 	l := slices.Grow(margin, 4*len(t.columns))

@@ -27,7 +27,8 @@ func tiles(s scene, height int) []line {
 	return beside(s.width, blocks...)
 }
 
-// headlines picks up to n comparisons from those that exist: the gain, then its price.
+// headlines picks up to n comparisons from those that exist: the gain, any
+// guardrail in trouble, the price, and then more of the gain.
 func headlines(s scene, n int) []*model.Comparison {
 	stat, tail := s.lens.stat, "p90"
 	switch stat {
@@ -36,45 +37,52 @@ func headlines(s scene, n int) []*model.Comparison {
 	case tail:
 		tail = "p99"
 	}
-	wanted := []subject{
-		{s.lens.measure, "mean", ""}, {"memory", "mean", ""}, {s.lens.measure, stat, ""}, {s.lens.measure, tail, ""},
-		{"cpu_per_request", "mean", ""}, {"error_rate", "mean", ""}, {"cpu", "mean", ""}, {"throughput", "mean", ""},
+	memory, errors := subject{"memory", "mean", ""}, subject{"error_rate", "mean", ""}
+	wanted := []subject{{s.lens.measure, "mean", ""}}
+	for _, guarded := range []subject{{"crashes", "count", ""}, errors} {
+		if c := guarded.in(s); c != nil && judge(s, c).alarming() {
+			wanted = append(wanted, guarded)
+		}
 	}
+	wanted = append(wanted, memory, subject{s.lens.measure, stat, ""}, subject{s.lens.measure, tail, ""},
+		subject{"cpu_per_request", "mean", ""}, subject{after(s.lens.measure, timeMeasures), "mean", ""},
+		subject{"throughput", "mean", ""}, subject{"cpu", "mean", ""}, errors)
 	var picked []*model.Comparison
 	for _, subject := range wanted {
-		if c := subject.in(s); c != nil && (c.Baseline.Known() || c.Candidate.Known()) && len(picked) < min(n, 6) {
+		c := subject.in(s)
+		if c != nil && (c.Baseline.Known() || c.Candidate.Known()) && !slices.Contains(picked, c) && len(picked) < min(n, 6) {
 			picked = append(picked, c)
 		}
 	}
-	slices.SortStableFunc(picked, func(a, b *model.Comparison) int { return measureRank(s, a) - measureRank(s, b) })
+	rank := func(c *model.Comparison) int {
+		if slices.Contains(timeMeasures, c.Measure) {
+			return 0
+		}
+		return measureRank(s, c)
+	}
+	slices.SortStableFunc(picked, func(a, b *model.Comparison) int { return rank(a) - rank(b) })
 	return picked
 }
 
 func tile(s scene, c *model.Comparison, width, height int) []line {
 	j, inner := judge(s, c), width-boxWidth
 	frame := box{title: bold.text(c.Label), status: j.line()}
-	if j.ink == bad || j.ink == unsure {
+	if j.alarming() {
 		frame.border = j.ink
 	}
 	values := firstFit(inner, beforeAfter(c, 1), beforeAfter(c, 0))
-	arrow, size := direction(c)
-	headline := (j.ink | bold).text(arrow + " " + size)
+	mark, size := headline(c)
 	margin := muted.text(marginText(s, c))
-	if !c.Change.Known() {
-		headline = muted.text(c.Remark).fit(inner)
+	small := joinFit(inner, 1, (j.ink | bold).text(mark+" "+size), margin)
+	if size == format.Missing {
+		small = muted.text(c.Remark).fit(inner)
 	}
 	if height == smallTile {
-		return frame.draw([]line{joinFit(inner, 1, headline, margin), values}, width, height)
+		return frame.draw([]line{small, values}, width, height)
 	}
-	rows := []line{nil, joinFit(inner, 1, headline, margin), nil}
-	if digits, ok := strings.CutSuffix(size, "%"); ok && !s.ascii {
-		large := largeDigits(digits)
-		rows[0] = cat(space(2), j.ink.text(large[0]), space(2+margin.width()))
-		rows[1] = cat(j.ink.text(arrow+" "+large[1]), space(2+margin.width()))
-		rows[2] = cat(space(2), j.ink.text(large[2]), (j.ink | bold).text("% "), margin)
-		if rows[2].width() > inner {
-			rows = []line{nil, headline, margin}
-		}
+	rows := largeFigure(j.ink, mark, size, margin)
+	if s.ascii || rows == nil || rows[2].width() > inner {
+		rows = []line{nil, small, nil}
 	}
 	rows = append(rows, values)
 	for y := range rows {
@@ -83,24 +91,28 @@ func tile(s scene, c *model.Comparison, width, height int) []line {
 	return frame.draw(rows, width, height)
 }
 
-// direction splits a change into an arrow and its size.
-func direction(c *model.Comparison) (arrow, size string) {
-	text := changeText(c)
-	switch size = strings.TrimLeft(text, "+-"); {
-	case c.Outcome == model.Undecided && size != text:
-		return "~", text
-	case text[0] == '-':
-		return "▼", size
-	case text[0] == '+' || text[0] == 'x':
-		return "▲", size
+// headline returns a tile's figure and the mark before it: the size of a change
+// and its direction, or the candidate's count of crashes.
+func headline(c *model.Comparison) (mark, size string) {
+	if c.Measure == "crashes" {
+		return "✕", format.Value(float64(c.Candidate), c.Unit)
 	}
-	return "=", size
+	text := changeText(c)
+	switch {
+	case c.Outcome == model.Undecided || c.Outcome == model.NoChange:
+		return "~", text
+	case c.Change < 0:
+		return "▼", strings.TrimPrefix(text, "-")
+	case c.Change > 0:
+		return "▲", strings.TrimPrefix(text, "+")
+	}
+	return "=", text
 }
 
 func marginText(s scene, c *model.Comparison) string {
 	margin := format.Margin(float64(c.Change), float64(c.Low), float64(c.High))
 	switch {
-	case margin == format.Missing:
+	case margin == format.Missing || c.Measure == "crashes":
 		return ""
 	case s.ascii:
 		return "+/-" + margin
@@ -116,12 +128,24 @@ var largeGlyphs = map[rune][3]string{
 	'-': {"  ", "╺╸", "  "}, '+': {" ╻ ", "╺╋╸", " ╹ "},
 }
 
-// largeDigits draws a number three rows high, to be read across a room.
-func largeDigits(number string) (rows [3]string) {
+// largeFigure draws a figure three rows high, to be read across a room. It
+// returns nil for one that has no such form.
+func largeFigure(color ink, mark, size string, margin line) []line {
+	number := strings.TrimSuffix(size, "%")
+	digits := [3]string{"  ", mark + " ", "  "}
 	for _, r := range number {
-		for y, part := range largeGlyphs[r] {
-			rows[y] += part
+		glyph, ok := largeGlyphs[r]
+		if !ok || size == format.Missing {
+			return nil
+		}
+		for y := range digits {
+			digits[y] += glyph[y]
 		}
 	}
-	return rows
+	suffix := join(1, (color | bold).text(size[len(number):]), margin)
+	return []line{
+		cat(color.text(digits[0]), space(suffix.width())),
+		cat(color.text(digits[1]), space(suffix.width())),
+		cat(color.text(digits[2]), suffix),
+	}
 }

@@ -110,7 +110,7 @@ func (a *app) footer() line {
 		hints = append(hints, h.line())
 	}
 	room := a.width - left.width() - 1
-	return spread(left, firstFit(room, join(2, joinFit(room-always.width()-2, 2, hints...), always), hint{"?", "help"}.line()), a.width)
+	return spread(left, firstFit(room, join(2, joinFit(room-always.width()-3, 2, hints...), always), hint{"?", "help"}.line()), a.width)
 }
 
 func (a *app) hints() []hint {
@@ -132,17 +132,19 @@ func (a *app) hints() []hint {
 
 func (a *app) tabNames() line {
 	_, routes := scene{source: a.status.Source}.routeNoun()
-	gap := 1
-	if a.width >= 100 {
-		gap = 2
-	}
 	var tabs []line
 	for i, name := range []string{"overview", routes, "hosts", "jit", "events", "notes"} {
 		tab := hint{strconv.Itoa(i + 1), name}.line()
+		if a.width >= 100 {
+			tab = cat(space(1), tab, space(1))
+		}
 		if i == a.tab {
 			tab = (accent | bold | inverse).text(tab.String())
 		}
 		tabs = append(tabs, tab)
 	}
-	return cat(space(1), join(gap, tabs...))
+	if a.width >= 100 {
+		return cat(space(1), cat(tabs...))
+	}
+	return cat(space(1), join(1, tabs...))
 }
