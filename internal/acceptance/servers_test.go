@@ -1,0 +1,141 @@
+//go:build integration
+
+package acceptance
+
+import (
+	"bytes"
+	"maps"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/klauspost/compress/snappy"
+	"github.com/prometheus/prometheus/model/histogram"
+	"github.com/prometheus/prometheus/prompb"
+
+	"jitdash/internal/fixture"
+	"jitdash/internal/testserver"
+	"jitdash/model"
+)
+
+func overallMean(c model.Comparison) bool {
+	return c.Route == nil && c.Stat == "mean" && c.Measure != "error_rate"
+}
+
+func TestRecordingsOnRealServers(t *testing.T) {
+	for _, rec := range recordings {
+		fromFile := rec.holdsTruth(t, rec.file())
+		for _, kind := range testserver.Kinds {
+			t.Run(rec.name+"/"+string(kind), func(t *testing.T) {
+				server := testserver.Load(t, kind, rec.file())
+				got := rec.holdsTruth(t, server.URL)
+				if kind == testserver.Prometheus3 {
+					agree(t, fromFile, got, 1e-6, nil)
+				} else {
+					agree(t, fromFile, got, 0.01, overallMean)
+				}
+				if kind != testserver.VictoriaMetrics {
+					saved := replayed(t, append([]string{server.URL}, quiet...)...)
+					testserver.Load(t, kind, saved) // promtool accepts it
+				}
+			})
+		}
+	}
+}
+
+func TestEachExporterOnRealServersWithOnlyAURL(t *testing.T) {
+	for name, e := range exporters(t) {
+		for _, kind := range testserver.Kinds {
+			if (e.Native || strings.Contains(name, "dotted")) && kind != testserver.Prometheus3 {
+				continue // the others cannot store these
+			}
+			t.Run(name+"/"+string(kind), func(t *testing.T) {
+				world := fixture.New(time.Now().Add(45 * time.Second))
+				var server *testserver.Server
+				if e.Native {
+					server = testserver.Receive(t)
+					remoteWrite(t, server, world, e)
+				} else {
+					server = testserver.Load(t, kind, fixture.File(t, world.Store(e)))
+				}
+				givesKnownAnswer(t, e, report(t, server.URL))
+			})
+		}
+	}
+}
+
+func TestRecordSaysThatNativeBucketsAreLost(t *testing.T) {
+	server, path := testserver.Receive(t), filepath.Join(t.TempDir(), "native.om.gz")
+	remoteWrite(t, server, fixture.New(time.Now()), exporters(t)["otel_native"])
+	if _, errs, code := run(t, "record", server.URL, "--output", path); code != 0 || !strings.Contains(errs, "Not saved: the buckets of http_server_request_duration_seconds") {
+		t.Fatalf("exit %d: %s", code, errs)
+	}
+	agree(t, report(t, server.URL), report(t, path), 0.001, overallMean)
+}
+
+// Warm-up and deploys use the least usual PromQL, so each server gets them too.
+func TestWarmUpAndDeployOnRealServers(t *testing.T) {
+	for _, kind := range testserver.Kinds {
+		t.Run(string(kind), func(t *testing.T) {
+			world := fixture.New(time.Now().Truncate(time.Minute).Add(time.Minute))
+			for i := range world.Hosts {
+				world.Hosts[i].Restarts, world.Hosts[i].Cold = []int{15 + i/3*2}, true
+			}
+			server := testserver.Load(t, kind, fixture.File(t, world.Store(exporters(t)["discourse"])))
+			if c := find(t, report(t, server.URL).Results[0], "ruby_time", "mean", ""); !near(c.Change, -0.25, 0.005) || !near(c.Baseline, 0.05, 0.001) {
+				t.Errorf("with warm-up left out: %v from %v", c.Change, c.Baseline)
+			}
+			if deploy := report(t, server.URL, "--deploy", "auto").Results[0].Deploy; deploy == nil || deploy.Sub(world.At(15)).Abs() > time.Minute {
+				t.Errorf("deploy at %v, want %v", deploy, world.At(15))
+			}
+		})
+	}
+}
+
+func TestCheckFollowsAServerThatStopsAndReturns(t *testing.T) {
+	world := fixture.New(time.Now().Add(2 * time.Minute))
+	server := testserver.Load(t, testserver.Prometheus2, fixture.File(t, world.Store(exporters(t)["yabeda"])))
+	server.Stop()
+	if _, errs, code := run(t, "check", server.URL); code != 2 || !strings.Contains(errs, "connection refused") {
+		t.Fatalf("with the server stopped: exit %d, %s", code, errs)
+	}
+	codes := make(chan int)
+	go func() {
+		_, _, code := run(t, "check", server.URL, "--wait", "2m")
+		codes <- code
+	}()
+	server.Restart()
+	if code := <-codes; code != 0 {
+		t.Errorf("after the restart: exit %d", code)
+	}
+}
+
+func remoteWrite(t *testing.T, server *testserver.Server, world fixture.World, e fixture.Exporter) {
+	t.Helper()
+	var request prompb.WriteRequest
+	world.Play(e, func(s fixture.Sample) {
+		indexes := slices.Sorted(maps.Keys(s.Native))
+		h := &histogram.FloatHistogram{Schema: 3, Sum: s.Value, PositiveSpans: []histogram.Span{{Offset: int32(indexes[0]), Length: uint32(len(indexes))}}}
+		for _, index := range indexes {
+			h.PositiveBuckets, h.Count = append(h.PositiveBuckets, s.Native[index]), h.Count+s.Native[index]
+		}
+		request.Timeseries = append(request.Timeseries, prompb.TimeSeries{
+			Labels: prompb.FromLabels(s.Labels, nil), Histograms: []prompb.Histogram{prompb.FromFloatHistogram(s.Time.UnixMilli(), h)},
+		})
+	})
+	body, err := request.Marshal()
+	if err != nil {
+		t.Fatal(err)
+	}
+	resp, err := http.Post(server.URL+"/api/v1/write", "application/x-protobuf", bytes.NewReader(snappy.Encode(nil, body)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode/100 != 2 {
+		t.Fatalf("remote write: %s", resp.Status)
+	}
+}
