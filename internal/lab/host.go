@@ -95,11 +95,11 @@ func (h *host) stop() {
 
 // failure says how a host that has exited ended.
 func (h *host) failure() error {
-	text := fmt.Sprintf("the lab's %s ended (%s)", h.name, h.cmd.ProcessState)
+	lines := []string{fmt.Sprintf("the lab's %s ended (%s)", h.name, h.cmd.ProcessState)}
 	for line := range strings.Lines(string(h.stderr)) {
-		text += "\n  " + format.Plain(strings.TrimSpace(line))
+		lines = append(lines, format.Plain(strings.TrimSpace(line)))
 	}
-	return errors.New(text)
+	return errors.New(strings.Join(lines, "\n  "))
 }
 
 // tail keeps the end of what is written to it.
