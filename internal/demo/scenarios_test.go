@@ -1,0 +1,132 @@
+package demo
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"jitdash/model"
+	"jitdash/query"
+)
+
+var seeds = flag.Uint64("seeds", 2, "how many seeds to try each scenario with")
+
+// eachSeed runs a scenario through discovery and polling, as the command line does.
+func eachSeed(t *testing.T, name string, check func(*testing.T, []*model.Snapshot)) {
+	for seed := range *seeds {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			now := noon.Add(time.Duration(seed) * 1277 * time.Second) // at odds with every step
+			store, scenario, err := Start(t.Context(), name, seed, now)
+			if err != nil {
+				t.Fatal(err)
+			}
+			client, err := query.Connect(query.Server{Address: "demo.invalid", Transport: store.Transport(), Timeout: time.Minute})
+			if err != nil {
+				t.Fatal(err)
+			}
+			poller, err := query.Discover(t.Context(), client, query.Options{Until: now, FindDeploy: scenario.Deploy, Warmup: 10 * time.Minute})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if _, err := poller.Poll(t.Context(), poller.Plan().Since, now, nil); err != nil {
+				t.Fatal(err)
+			}
+			check(t, poller.Snapshots())
+		})
+	}
+}
+
+func wantChange(t *testing.T, r model.Result, measure, stat, route string, planted float64) {
+	t.Helper()
+	c := r.Find(measure, stat, route)
+	if c == nil {
+		t.Fatalf("%v has no %s %s %s", r.Split, measure, stat, route)
+	}
+	t.Logf("%v %s %s: %+.2f points from the planted change", r.Split, c.Label, route, 100*(float64(c.Change)-planted))
+	if !(math.Abs(float64(c.Change)-planted) <= 0.015) {
+		t.Errorf("%v %s %s changed by %.3f, want %.3f", r.Split, c.Label, route, c.Change, planted)
+	}
+}
+
+func wantVerdict(t *testing.T, r model.Result, want model.State) {
+	t.Helper()
+	if r.Verdict.State != want {
+		t.Errorf("%v is %s, want %s: %q", r.Split, r.Verdict.State, want, r.Verdict.Reasons)
+	}
+}
+
+func TestDiscourseIsFasterInBothClusters(t *testing.T) {
+	planted := map[string]struct{ show, latest, memory float64 }{
+		"free":     {-0.158, -0.196, 0.18},
+		"business": {-0.129, -0.193, 0.167},
+	}
+	eachSeed(t, "discourse", func(t *testing.T, snapshots []*model.Snapshot) {
+		if len(snapshots) != len(planted) {
+			t.Fatalf("got %d comparisons, want one for each cluster", len(snapshots))
+		}
+		for _, s := range snapshots {
+			r := model.Compare(s, model.DefaultExperiment())
+			want := planted[r.Split["cluster"]]
+			wantVerdict(t, r, model.Better)
+			wantChange(t, r, "ruby_time", "p50", "topics#show", want.show)
+			wantChange(t, r, "ruby_time", "p50", "list#latest", want.latest)
+			wantChange(t, r, "memory", "mean", "", want.memory)
+		}
+	})
+}
+
+func TestISUCONShowsItsSmallChanges(t *testing.T) {
+	eachSeed(t, "isucon", func(t *testing.T, snapshots []*model.Snapshot) {
+		r := model.Compare(snapshots[0], model.DefaultExperiment())
+		wantChange(t, r, "cpu", "mean", "", -0.1)
+		wantChange(t, r, "memory", "mean", "", -0.05)
+		wantChange(t, r, "throughput", "mean", "", 0.048)
+	})
+}
+
+func TestAkatsukiIsFasterButForOneSegfault(t *testing.T) {
+	eachSeed(t, "akatsuki", func(t *testing.T, snapshots []*model.Snapshot) {
+		experiment := model.DefaultExperiment()
+		r := model.Compare(snapshots[0], experiment)
+		wantVerdict(t, r, model.Undecided)
+		wantChange(t, r, "total_time", "mean", "", -0.28)
+		wantChange(t, r, "total_time", "p90", "", -0.32)
+		wantChange(t, r, "memory", "mean", "", -0.3)
+		events := map[string]int{}
+		for _, e := range r.Events {
+			events[e.Kind]++
+		}
+		if events["crash"] != 1 || events["refork"] == 0 || events["restart"] != 0 {
+			t.Errorf("got the events %v, want one crash, some reforks and no restart", events)
+		}
+
+		experiment.MaxCrashes = 1
+		wantVerdict(t, model.Compare(snapshots[0], experiment), model.Better)
+	})
+}
+
+func TestBadRolloutIsFasterAndStillRolledBack(t *testing.T) {
+	eachSeed(t, "bad-rollout", func(t *testing.T, snapshots []*model.Snapshot) {
+		r := model.Compare(snapshots[0], model.DefaultExperiment())
+		wantVerdict(t, r, model.Worse)
+		if c := r.Find("ruby_time", "mean", ""); c.Outcome != model.Better || r.Guardrails.Crashes != model.Breached {
+			t.Errorf("Ruby time is %s and the crash guardrail %s", c.Outcome, r.Guardrails.Crashes)
+		}
+		if !slices.ContainsFunc(r.JIT.Findings, func(f model.JITFinding) bool { return f.Code == "jit_budget_exhausted" }) {
+			t.Errorf("the JIT's findings are %v", r.JIT.Findings)
+		}
+		var leaking []string
+		for _, h := range r.Hosts {
+			if h.UntilLimit.Known() {
+				leaking = append(leaking, h.Name)
+			}
+		}
+		if !slices.Equal(leaking, []string{"shop-yjit-03"}) {
+			t.Errorf("the hosts heading for their limit are %v", leaking)
+		}
+	})
+}
