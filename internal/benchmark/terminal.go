@@ -1,0 +1,132 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"time"
+
+	"github.com/charmbracelet/x/vt"
+	"github.com/creack/pty"
+)
+
+const (
+	columns, lines = 160, 45
+	// patience is how long any one screen is waited for.
+	patience = 5 * time.Minute
+	// frameGap is the silence that ends a frame. One frame can take several reads.
+	frameGap = 4 * time.Millisecond
+)
+
+// A terminal runs the dashboard in a pty. Output is timed as it is read and only
+// later drawn, so that the emulator's own work is in no figure.
+type terminal struct {
+	process *exec.Cmd
+	pty     *os.File
+	screen  *vt.Emulator
+	output  chan output
+	started time.Time
+	latest  time.Time // when the newest output on the screen was read
+	bytes   int       // drawn so far
+}
+
+type output struct {
+	at   time.Time
+	data []byte
+}
+
+func (b *bench) open(ctx context.Context, args ...string) (*terminal, error) {
+	t := &terminal{
+		process: exec.CommandContext(ctx, b.binary, args...),
+		screen:  vt.NewEmulator(columns, lines),
+		output:  make(chan output, 1024),
+		started: time.Now(),
+	}
+	t.process.Env = []string{"HOME=" + b.dir, "TERM=xterm-256color", "COLORTERM=truecolor", "LANG=C.UTF-8"}
+	var err error
+	if t.pty, err = pty.StartWithSize(t.process, &pty.Winsize{Cols: columns, Rows: lines}); err != nil {
+		return nil, fmt.Errorf("start %s: %w", b.binary, err)
+	}
+	go io.Copy(t.pty, t.screen) //nolint:errcheck // the emulator's replies, which end with the pty
+	go t.read()
+	return t, nil
+}
+
+func (t *terminal) read() {
+	defer close(t.output)
+	buffer := make([]byte, 64<<10)
+	for {
+		n, err := t.pty.Read(buffer)
+		if err != nil {
+			return
+		}
+		t.output <- output{time.Now(), append([]byte(nil), buffer[:n]...)}
+	}
+}
+
+// draw takes the next output, and reports whether there was any within a time.
+func (t *terminal) draw(within time.Duration) (bool, error) {
+	select {
+	case o, running := <-t.output:
+		if !running {
+			return false, fmt.Errorf("jitdash ended, showing:\n%s", t.screen)
+		}
+		t.latest, t.bytes = o.at, t.bytes+len(o.data)
+		_, err := t.screen.Write(o.data)
+		return true, err
+	case <-time.After(within):
+		return false, nil
+	}
+}
+
+// await returns how long after its start the dashboard first showed something.
+func (t *terminal) await(what sight) (time.Duration, error) {
+	for deadline := time.Now().Add(patience); !what.shown(t.screen.String()); {
+		if drew, err := t.draw(time.Until(deadline)); err != nil {
+			return 0, err
+		} else if !drew {
+			return 0, fmt.Errorf("no sign of %s in:\n%s", what.name, t.screen)
+		}
+	}
+	return t.latest.Sub(t.started), nil
+}
+
+// idle lets time pass.
+func (t *terminal) idle(d time.Duration) error {
+	for end := time.Now().Add(d); time.Now().Before(end); {
+		if _, err := t.draw(time.Until(end)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// press returns the time from a key to the last byte of the frame that follows.
+func (t *terminal) press(key string) (time.Duration, error) {
+	pressed := time.Now()
+	if _, err := t.pty.WriteString(key); err != nil {
+		return 0, err
+	}
+	for wait := 5 * time.Second; ; {
+		drew, err := t.draw(wait)
+		switch answered := t.latest.After(pressed); {
+		case err != nil:
+			return 0, err
+		case !drew && !answered:
+			return 0, fmt.Errorf("the key %q changed nothing in:\n%s", key, t.screen)
+		case !drew:
+			return t.latest.Sub(pressed), nil
+		case answered:
+			wait = frameGap
+		}
+	}
+}
+
+func (t *terminal) usage() (usage, error) { return usageOf(t.process.Process.Pid) }
+
+func (t *terminal) close() {
+	stop(t.process)
+	t.pty.Close()
+}
