@@ -15,10 +15,7 @@ const (
 	jitCodeOnly = "code"
 	jitCombined = "code + metadata"
 
-	// jitFull is the share of its cap at which a JIT stops compiling: YJIT
-	// settles between 97% and 100% of it.
-	jitFull       = 0.96
-	jitNearlyFull = 0.85
+	jitNearlyFull = 0.85 // of the cap
 )
 
 // jitBudget is one cap on a worker's JIT memory.
@@ -31,6 +28,10 @@ type jitBudget struct {
 }
 
 func (b jitBudget) share() float64 { return b.used / b.limit }
+
+// full reports whether the JIT is as near its cap as it gets. YJIT settles up to
+// 3% short of a large one, and about 50 KiB short of the smallest.
+func (b jitBudget) full() bool { return b.limit-b.used <= max(0.04*b.limit, jitMiB/8) }
 
 // jitDefaultCap returns the cap that a Ruby has when no option sets one. An
 // unknown version is taken to be a current one.
@@ -69,11 +70,11 @@ func jitBudgetOf(w *jitWorker) jitBudget {
 		return code.orDefault(fallback, w.jit)
 	}
 	combined = combined.orDefault(fallback, w.jit)
-	if combined.partial && combined.share() < jitFull {
+	if combined.partial && !combined.full() {
 		// Metadata is often larger than the code, so a low share would mislead.
 		combined.limit, combined.assumed = math.NaN(), false
 	}
-	if code.limit > 0 && (code.share() >= jitFull || code.share() > combined.share()) {
+	if code.limit > 0 && (code.full() || code.share() > combined.share()) {
 		return code
 	}
 	return combined

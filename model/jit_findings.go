@@ -87,7 +87,7 @@ func (side *jitSide) findBudget() *JITFinding {
 // exhausted reports whether a worker has stopped compiling for lack of memory.
 // A cap that is only assumed needs a second sign: that the code has stopped growing.
 func (side *jitSide) exhausted(w *jitWorker) bool {
-	if !(w.budget.share() >= jitFull) || w.collectsCodeWhenFull() || side.codeGCs(w) > 0 {
+	if !w.budget.full() || w.collectsCodeWhenFull() || side.codeGCs(w) > 0 {
 		return false
 	}
 	rise, steps := w.rise(fleet.JITCode, w.last-1, w.last+1, nil)

@@ -177,6 +177,7 @@ func TestJITBudgetRules(t *testing.T) {
 			"16/16 code", "budget_exhausted", "--yjit-exec-mem-size=64",
 		},
 		{"exported cap", jitSpec{"4.0.6", "yjit", jitSizes(39, 88).with(fleet.JITLimit, jitFlat(256*jitMiB))}, "127/256 code + metadata", "", ""},
+		{"tiny cap", jitSpec{"3.4.8", "yjit", jitSizes(0.25, 0.6875).with(fleet.JITLimit, jitFlat(jitMiB))}, "0.9375/1 code + metadata", "budget_exhausted", "--yjit-mem-size=64"},
 		{"3.3 ignores metadata", jitSpec{"3.3.6", "yjit", jitSizes(30, 100)}, "30/48 code assumed", "", ""},
 		{"3.3 full", jitSpec{"3.3.6", "yjit", jitSizes(48, 140)}, "48/48 code assumed", "budget_exhausted", "--yjit-exec-mem-size=96"},
 		{"3.2 collects instead of stopping", jitSpec{"3.2.2", "yjit", jitSizes(63, 0)}, "63/64 code assumed", "budget_nearly_full", "--yjit-exec-mem-size=128"},

@@ -45,7 +45,7 @@ func (p *program) labCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lab",
 		Short: "Run real Ruby with and without the JIT",
-		Long:  "Starts Ruby servers on loopback, loads them, and opens the dashboard. With --duration or --format it prints a report instead.",
+		Long:  "Starts Ruby servers on loopback, loads them, and opens the dashboard, for an hour at most. With --duration or --format it prints a report instead.",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return p.lab(cmd.Context(), run) },
 	}
@@ -87,10 +87,7 @@ func (p *program) lab(ctx context.Context, run labRun) error {
 		return err
 	}
 	defer servers.Stop()
-	src.Name = "Ruby " + servers.Ruby
-	src.open = func(context.Context, func(feed.Progress)) (*watch.Session, error) {
-		return src.session(src.inProcess(store), time.Now())
-	}
+	src.Name, src.settings.Since = "Ruby "+servers.Ruby, config.At(time.Now().Truncate(lab.Step))
 
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -103,27 +100,45 @@ func (p *program) lab(ctx context.Context, run labRun) error {
 	}()
 	if printing {
 		p.sitOut(running, duration)
+		err = servers.Await(running)
 	} else {
-		err = p.dashboard(running, src)
+		err = p.dashboard(running, readingLab(*src, servers, store))
 	}
 	if running.Err() != nil && (printing || ctx.Err() == nil) {
 		err = context.Cause(running)
 	}
 	src.settings.Until = config.At(time.Now())
 	servers.Stop()
+
+	src = readingLab(*src, servers, store)
 	if printing && err == nil {
 		err = p.report(ctx, src, cmp.Or(run.format, "text"))
 	}
 	if writer != nil {
 		// The data is kept however the run ended.
-		saving := context.WithoutCancel(ctx)
-		session, _, failure := p.lookOnce(saving, src)
-		if failure == nil {
-			failure = p.record(saving, src, session, writer, run.record)
-		}
-		err = errors.Join(err, failure)
+		err = errors.Join(err, p.recordLab(context.WithoutCancel(ctx), src, writer, run.record))
 	}
 	return err
+}
+
+// readingLab returns a source that opens as soon as the lab has data.
+func readingLab(src source, servers *lab.Lab, store *embedded.Store) *source {
+	src.open = func(ctx context.Context, progress func(feed.Progress)) (*watch.Session, error) {
+		progress(feed.Progress{Label: "waiting for the first scrapes"})
+		if err := servers.Await(ctx); err != nil {
+			return nil, err
+		}
+		return src.session(src.inProcess(store), time.Now())
+	}
+	return &src
+}
+
+func (p *program) recordLab(ctx context.Context, src *source, writer *embedded.Writer, path string) error {
+	session, _, err := p.lookOnce(ctx, src)
+	if err != nil {
+		return fmt.Errorf("nothing was recorded: %w", err)
+	}
+	return p.record(ctx, src, session, writer, path)
 }
 
 func (p *program) labSource(run labRun) (*source, error) {

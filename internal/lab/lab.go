@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -50,6 +51,7 @@ type Lab struct {
 	hosts  []*host
 	client *http.Client
 	cancel context.CancelFunc
+	ready  chan struct{}
 	done   chan struct{}
 	err    chan error
 }
@@ -67,7 +69,8 @@ func Start(ctx context.Context, options Options, store *embedded.Store) (*Lab, e
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	lab := &Lab{
-		Ruby: program.version, hosts: hosts, cancel: cancel, done: make(chan struct{}), err: make(chan error, 1),
+		Ruby: program.version, hosts: hosts, cancel: cancel,
+		ready: make(chan struct{}), done: make(chan struct{}), err: make(chan error, 1),
 		// A transport of its own uses no proxy, so nothing leaves loopback.
 		client: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: 10 * time.Second},
 	}
@@ -89,6 +92,22 @@ func (l *Lab) Stop() {
 	<-l.done
 }
 
+// Await waits until the store holds enough of every host for discovery.
+func (l *Lab) Await(ctx context.Context) error {
+	select {
+	case <-l.ready:
+	case <-l.done:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	select {
+	case <-l.ready:
+		return nil
+	default:
+		return errors.New("the lab ended before it had data")
+	}
+}
+
 // Err delivers the reason if the lab ends by itself, and otherwise nothing.
 func (l *Lab) Err() <-chan error { return l.err }
 
@@ -97,8 +116,14 @@ func (l *Lab) run(ctx context.Context, limit time.Duration, store *embedded.Stor
 	var work sync.WaitGroup
 	defer work.Wait()
 	work.Go(func() { l.sendLoad(ctx) })
+	var readyHosts atomic.Int32
+	hostReady := func() {
+		if int(readyHosts.Add(1)) == len(l.hosts) {
+			close(l.ready)
+		}
+	}
 	for _, h := range l.hosts {
-		work.Go(func() { l.scrapeEverySecond(ctx, h, store) })
+		work.Go(func() { l.scrapeEverySecond(ctx, h, store, hostReady) })
 		group.Go(func() error {
 			select {
 			case <-h.exited:

@@ -76,11 +76,13 @@ func visit(random *rand.Rand) string {
 }
 
 // scrapeEverySecond scrapes a host until ctx ends. Its labels do not tell its
-// group: that is for discovery to find.
-func (l *Lab) scrapeEverySecond(ctx context.Context, h *host, store *embedded.Store) {
+// group: that is for discovery to find. It calls ready once, when the host has
+// shown request timings for two steps, of which one is then whole.
+func (l *Lab) scrapeEverySecond(ctx context.Context, h *host, store *embedded.Store, ready func()) {
 	target := labels.FromStrings("job", "lab", "instance", h.name)
 	up := store.Series(labels.NewBuilder(target).Set("__name__", "up").Labels())
 	var page bytes.Buffer
+	awaited := int(2*Step/scrapeInterval) + 1
 	for {
 		next := time.Now().Truncate(scrapeInterval).Add(scrapeInterval)
 		select {
@@ -90,6 +92,7 @@ func (l *Lab) scrapeEverySecond(ctx context.Context, h *host, store *embedded.St
 		}
 		page.Reset()
 		err := l.get(ctx, h.metrics, "/metrics", &page)
+		timed := bytes.Contains(page.Bytes(), []byte("jitdash_request_cpu_seconds_count"))
 		if err == nil {
 			err = store.Scrape(&page, target, next)
 		}
@@ -98,6 +101,11 @@ func (l *Lab) scrapeEverySecond(ctx context.Context, h *host, store *embedded.St
 			up.Append(next.UnixMilli(), 1)
 		case ctx.Err() == nil:
 			up.Append(next.UnixMilli(), 0)
+		}
+		if timed && err == nil {
+			if awaited--; awaited == 0 {
+				ready()
+			}
 		}
 	}
 }
