@@ -3,8 +3,6 @@ package demo
 import (
 	"math"
 	"time"
-
-	"gonum.org/v1/gonum/stat/distuv"
 )
 
 const (
@@ -105,9 +103,15 @@ func (h *host) noise(spread float64) float64 {
 	return math.Exp(h.random.NormFloat64()*spread - spread*spread/2)
 }
 
+// poisson counts arrivals, by the normal approximation when there are many.
+// gonum's would link its linear algebra, a tenth of the binary.
 func (h *host) poisson(mean float64) float64 {
-	if mean <= 0 {
-		return 0
+	if mean > 40 {
+		return max(0, math.Round(mean+math.Sqrt(mean)*h.random.NormFloat64()))
 	}
-	return distuv.Poisson{Lambda: mean, Src: h.random}.Rand()
+	arrivals := 0.0
+	for at := h.random.ExpFloat64(); at < mean; at += h.random.ExpFloat64() {
+		arrivals++
+	}
+	return arrivals
 }

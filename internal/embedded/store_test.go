@@ -116,3 +116,15 @@ func TestScrapeAddsTargetLabels(t *testing.T) {
 	}
 	wantContents(t, store, map[string]string{`{__name__="hits", exported_job="own", job="lab"}`: "7@5"})
 }
+
+func TestLabelsAreThoseOfALoneSeries(t *testing.T) {
+	store := New()
+	store.Append(metric("info", "step", "3s"), 0, 1)
+	if got := store.Labels("info")["step"]; got != "3s" {
+		t.Errorf("got %q", got)
+	}
+	store.Append(metric("info", "step", "5s"), 0, 1)
+	if ambiguous, absent := store.Labels("info"), store.Labels("other"); ambiguous != nil || absent != nil {
+		t.Errorf("got %v and %v, want nil", ambiguous, absent)
+	}
+}
