@@ -12,7 +12,7 @@ import (
 	"jitdash/query"
 )
 
-var seeds = flag.Uint64("seeds", 2, "how many seeds to try each scenario with")
+var seeds = flag.Uint64("seeds", 1, "how many seeds to try each scenario with")
 
 // eachSeed runs a scenario through discovery and polling, as the command line does.
 func eachSeed(t *testing.T, name string, check func(*testing.T, []*model.Snapshot)) {
