@@ -37,8 +37,8 @@ type Poller struct {
 
 	doubts   []doubt
 	failure  error
-	remarks  map[string]string // warnings by code
-	unusable map[string]bool   // extra measures
+	capped   bool              // the window was cut to maxSteps
+	unusable map[string]string // why, by the name of an extra measure
 	digest   uint64            // of the replies to one poll
 }
 
@@ -55,7 +55,7 @@ type doubt struct {
 }
 
 func newPoller(p *plan) *Poller {
-	poller := &Poller{plan: p, slice: firstSlice, remarks: map[string]string{}, unusable: map[string]bool{}}
+	poller := &Poller{plan: p, slice: firstSlice, unusable: map[string]string{}}
 	poller.nextNameCheck = p.Until.Add(10 * p.step)
 	poller.reset()
 	return poller
@@ -87,11 +87,8 @@ func (p *Poller) setWindow(since, until time.Time) {
 	step := int64(p.plan.step)
 	p.wanted = stretch{(since.UnixNano() + step - 1) / step, until.UnixNano() / step}
 	p.wanted.from = min(p.wanted.from, p.wanted.to)
-	delete(p.remarks, "window_capped")
-	if p.wanted.to-p.wanted.from > maxSteps {
+	if p.capped = p.wanted.to-p.wanted.from > maxSteps; p.capped {
 		p.wanted.from = p.wanted.to - maxSteps
-		p.remarks["window_capped"] = fmt.Sprintf("The window is cut to its last %s, the limit of %d steps. A larger --step reaches further back.",
-			format.Duration(maxSteps*p.plan.step), maxSteps)
 	}
 }
 
@@ -241,7 +238,7 @@ func (p *Poller) Snapshots() []*model.Snapshot {
 			s.Candidate = serving(p.tables[split].Candidate)
 		}
 		for _, m := range p.plan.Measures {
-			if !p.unusable[m.Name] {
+			if p.unusable[m.Name] == "" {
 				s.Extras = append(s.Extras, fleet.Extra{Name: m.Name, Unit: m.Unit, HigherIsBetter: m.HigherIsBetter})
 			}
 		}
@@ -265,8 +262,12 @@ func (p *Poller) caveats() (faults []string, notes []fleet.Note) {
 		faults = append(faults, "history is still loading")
 	}
 	notes = slices.Clone(p.plan.notes)
-	for _, code := range slices.Sorted(maps.Keys(p.remarks)) {
-		notes = append(notes, fleet.Note{Code: code, Text: p.remarks[code], Warning: true})
+	if p.capped {
+		notes = append(notes, fleet.Note{Code: "window_capped", Text: fmt.Sprintf(
+			"The window is cut to its last %s, the limit of %d steps. A larger --step reaches further back.", format.Duration(maxSteps*p.plan.step), maxSteps)})
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.unusable)) {
+		notes = append(notes, fleet.Note{Code: "extra_measure", Text: "The measure " + name + " " + p.unusable[name] + ".", Warning: true})
 	}
 	for _, d := range p.doubts {
 		note := fleet.Note{Code: "query_failed", Text: d.reason, Warning: true}

@@ -175,7 +175,7 @@ func (p *Poller) extraTerms(side int) []term {
 	var terms []term
 	for _, m := range plan.Measures {
 		if len(plan.sides) == 2 && (plan.sides[side].Metric != "" || !strings.Contains(m.Query, groupPlaceholder)) {
-			p.remarks["extra_measure"] = "The measure " + m.Name + " cannot tell the groups apart: its query needs $group, and the groups a label of their own."
+			p.unusable[m.Name] = "cannot tell the groups apart: its query needs $group, and the groups a label of their own"
 			continue
 		}
 		matchers := cmp.Or(slices.Concat(plan.filter, plan.sides[side].Matchers).String(), `job=~".*"`)
@@ -184,8 +184,7 @@ func (p *Poller) extraTerms(side int) []term {
 			g := p.group(side, found.Labels[plan.split])
 			if g == nil || len(found.Points) > 0 && g.Extras[m.Name].Has(p.stepOf(found.Points[len(found.Points)-1].Time)) {
 				by := strings.TrimSuffix("sum by ("+plan.split+")", " by ()")
-				p.remarks["extra_measure"] = "The measure " + m.Name + " must give one series for each group: wrap it in " + by + "."
-				p.unusable[m.Name] = true
+				p.unusable[m.Name] = "must give one series for each group: wrap it in " + by
 				return
 			}
 			p.add(entry(&g.Extras, m.Name), found, 1)

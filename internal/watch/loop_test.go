@@ -1,0 +1,204 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"jitdash/internal/feed"
+	"jitdash/internal/fixture"
+	"jitdash/model"
+	"jitdash/query"
+)
+
+// rig is a loop on a simulated fleet, under synctest's clock. The fleet has 40
+// minutes of history and 50 to come.
+type rig struct {
+	*Loop
+	t       *testing.T
+	last    feed.Update
+	next    http.RoundTripper
+	fault   atomic.Value // "", "stopped" or "hung"
+	queries atomic.Int64
+	saved   chan query.Options
+}
+
+func (r *rig) RoundTrip(req *http.Request) (*http.Response, error) {
+	r.queries.Add(1)
+	switch r.fault.Load() {
+	case "stopped":
+		return nil, syscall.ECONNREFUSED
+	case "hung":
+		<-req.Context().Done()
+		return nil, req.Context().Err()
+	}
+	return r.next.RoundTrip(req)
+}
+
+func watching(t *testing.T, fault string, change func(*fixture.Host), test func(*rig)) {
+	synctest.Test(t, func(t *testing.T) {
+		world := fixture.New(time.Now().Add(50 * time.Minute))
+		world.Minutes, world.Scrape = 90, time.Minute
+		for i := range world.Hosts {
+			if change != nil {
+				change(&world.Hosts[i])
+			}
+		}
+		store := world.Store(fixture.Parse(t, `target job="shop",instance="$host",variant="$group"
+			summary rails_request_duration_seconds{controller="$controller",action="$action"} total
+			counter rails_requests_total{status="$status"} requests`))
+		r := &rig{Loop: NewLoop(model.Source{Kind: "prometheus"}), t: t, next: store.Transport(), saved: make(chan query.Options, 1)}
+		r.fault.Store(fault)
+		client, err := query.Connect(query.Server{Address: "embedded", Transport: r})
+		if err != nil {
+			t.Fatal(err)
+		}
+		go r.Run(t.Context(), func(context.Context, func(feed.Progress)) (*Session, error) {
+			return &Session{
+				Source: model.Source{Kind: "prometheus"}, Client: client, Experiment: model.DefaultExperiment(), Refresh: 15 * time.Second, Timeout: 10 * time.Second,
+				Save: func(o query.Options) (string, error) {
+					r.saved <- o
+					return "saved.yaml", nil
+				},
+			}, nil
+		})
+		test(r)
+	})
+}
+
+// after lets simulated time pass, and returns the newest update.
+func (r *rig) after(d time.Duration) feed.Update {
+	time.Sleep(d)
+	synctest.Wait()
+	select {
+	case r.last = <-r.Updates():
+	default:
+	}
+	return r.last
+}
+
+func (r *rig) send(request feed.Request) feed.Update {
+	r.Send(request)
+	return r.after(0)
+}
+
+func TestAFaultKeepsTheNumbersAndRecoveryFillsTheGap(t *testing.T) {
+	for fault, summary := range map[string]string{"stopped": "connection refused", "hung": "timed out after 10s"} {
+		watching(t, "", nil, func(r *rig) {
+			if u := r.after(time.Second); u.Report.State() != model.Better || u.Fault != nil || !u.FreshUntil.After(time.Now()) {
+				r.t.Fatalf("at first: %+v", u)
+			}
+			r.fault.Store(fault)
+			began, asked := time.Now(), r.queries.Load()
+			u := r.after(20 * time.Minute)
+			if u.Fault == nil || u.Fault.Summary != summary || u.Fault.Since.Sub(began) > 15*time.Second || u.Report.State() != model.Unknown ||
+				!u.Report.Results[0].Find("total_time", "mean", "").Change.Known() || u.Polled.After(began) {
+				r.t.Fatalf("%s: %+v, %+v", fault, u, u.Fault)
+			}
+			if asked = r.queries.Load() - asked; asked > 220 {
+				r.t.Errorf("%s: %d requests in 20 minutes is no backoff", fault, asked)
+			}
+			r.fault.Store("")
+			u = r.after(time.Minute)
+			result := u.Report.Results[0]
+			if trend := result.Find("total_time", "mean", "").Trend.Candidate; u.Fault != nil || u.Report.State() != model.Better ||
+				time.Since(result.Window.End) > 2*time.Minute || slices.ContainsFunc(trend, func(v float64) bool { return !model.Number(v).Known() }) {
+				r.t.Errorf("after %s: %v, %v, %v", fault, u.Fault, result.Verdict, trend)
+			}
+		})
+	}
+}
+
+func TestAServerThatIsDownAtTheStart(t *testing.T) {
+	watching(t, "stopped", nil, func(r *rig) {
+		if u := r.after(100 * time.Second); u.Report != nil || u.Fault == nil || !u.Fault.RetryAt.After(time.Now()) {
+			r.t.Fatalf("%+v", u)
+		}
+		r.fault.Store("")
+		if u := r.send(feed.Retry{}); u.Fault != nil || u.Report.State() != model.Better {
+			r.t.Errorf("%+v", u)
+		}
+	})
+}
+
+func TestMovingThroughTime(t *testing.T) {
+	watching(t, "", nil, func(r *rig) {
+		r.after(time.Second)
+		window := func(u feed.Update) (length, back time.Duration) {
+			w := u.Report.Results[0].Window
+			return w.End.Sub(w.Start).Round(2 * time.Minute), time.Since(w.End).Truncate(time.Minute)
+		}
+		if length, back := window(r.send(feed.SetLength(20*time.Minute + time.Second))); length != 20*time.Minute || back != 0 {
+			r.t.Errorf("the last 20 minutes: %v, ending %v ago", length, back)
+		}
+		u := r.send(feed.Pan(-2))
+		if length, back := window(u); length != 20*time.Minute || back != 10*time.Minute || u.View.Back == 0 || !u.FreshUntil.IsZero() {
+			r.t.Errorf("panned: %v, ending %v ago, %+v", length, back, u.View)
+		}
+		if _, back := window(r.send(feed.Pan(9))); back != 0 || r.last.View.Back != 0 {
+			r.t.Errorf("panned past the present: ending %v ago", back)
+		}
+
+		r.send(feed.Pause(true))
+		asked := r.queries.Load()
+		if u := r.after(5 * time.Minute); r.queries.Load() != asked || !u.View.Paused || u.FreshUntil.After(time.Now()) {
+			r.t.Errorf("paused: %d requests, %+v", r.queries.Load()-asked, u)
+		}
+		if _, back := window(r.send(feed.GoLive{})); back != 0 || r.last.View.Paused {
+			r.t.Errorf("live again: ending %v ago", back)
+		}
+		if u := r.send(feed.Swap{}); u.Report.State() != model.Worse || u.Report.Results[0].Baseline.Name != "yjit" {
+			r.t.Errorf("swapped: %v", u.Report.Results[0].Verdict)
+		}
+	})
+}
+
+func TestARequestIsAnsweredWhileAQueryHangs(t *testing.T) {
+	watching(t, "hung", nil, func(r *rig) {
+		r.after(time.Second)
+		if u := r.send(feed.Pause(true)); !u.View.Paused {
+			r.t.Errorf("%+v", u)
+		}
+	})
+}
+
+func TestPickingGroups(t *testing.T) {
+	watching(t, "", func(h *fixture.Host) { h.Group = map[bool]string{false: "a", true: "b"}[h.Candidate] }, func(r *rig) {
+		u := r.after(time.Second)
+		if !u.MustChoose || u.Choices[0].Label != "variant" || u.Choices[0].Options[1].Hosts != 3 {
+			r.t.Fatalf("%+v", u)
+		}
+		u = r.send(feed.Pick{Baseline: 0, Candidate: 1, Save: true})
+		if saved := <-r.saved; u.MustChoose || u.Report.State() != model.Better || u.Notice != "saved in saved.yaml" || saved.Candidate != `variant="b"` {
+			r.t.Errorf("%+v, saved %+v", u, saved)
+		}
+	})
+}
+
+func TestAChangeOfVerdictIsAnEvent(t *testing.T) {
+	watching(t, "", func(h *fixture.Host) { h.To = map[bool]int{true: 42}[h.Candidate] }, func(r *rig) {
+		events := slices.DeleteFunc(slices.Clone(r.after(10 * time.Minute).Report.Results[0].Events), func(e model.Event) bool { return e.Kind != "verdict" })
+		if len(events) != 1 || !strings.HasPrefix(events[0].Text, "FASTER became CANNOT TELL") {
+			r.t.Errorf("%v", events)
+		}
+	})
+}
+
+type limited struct{ error }
+
+func (limited) RetryAfter() time.Duration { return 5 * time.Minute }
+
+func TestBackoff(t *testing.T) {
+	plain := errors.New("down")
+	got := []time.Duration{Backoff(1, plain), Backoff(3, plain), Backoff(1000, plain), Backoff(1, limited{plain})}
+	if !slices.Equal(got, []time.Duration{time.Second, 4 * time.Second, 30 * time.Second, 5 * time.Minute}) {
+		t.Error(got)
+	}
+}

@@ -1,0 +1,334 @@
+package query
+
+import (
+	"math"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"jitdash/internal/embedded"
+	"jitdash/internal/fixture"
+	"jitdash/internal/fleet"
+	"jitdash/model"
+)
+
+func fullApp(t *testing.T, more ...string) fixture.Exporter {
+	t.Helper()
+	return app(t, usualTarget+`,namespace="shop",pod="$host"`, slices.Concat([]string{
+		`summary rails_db_runtime_seconds{controller="$controller",action="$action"} io`,
+		`counter rails_requests_total{status="$status"} requests`,
+		`counter process_cpu_seconds_total{pid="$pid"} ruby`,
+	}, more, []string{
+		`target job="kubelet",namespace="shop",pod="$host"`,
+		`gauge container_memory_working_set_bytes{container="web"} memory`,
+	})...)
+}
+
+// window returns the part of a snapshot that a comparison reads.
+func window(s *model.Snapshot) map[string][]float64 {
+	flat := map[string][]float64{}
+	add := func(name string, series *fleet.Series) {
+		for step := s.From; step < s.To; step++ {
+			if series.Has(step) {
+				flat[name] = append(flat[name], float64(step), series.At(step))
+			}
+		}
+	}
+	for _, g := range []*fleet.Group{s.Baseline, s.Candidate} {
+		for name, route := range g.Routes {
+			for m, timing := range route {
+				add(g.Name+name+string(m)+" count", timing.Count)
+				add(g.Name+name+string(m)+" sum", timing.Sum)
+				for _, b := range timing.Buckets {
+					add(g.Name+name+string(m)+strconv.FormatFloat(b.Upper, 'g', -1, 64), b.Count)
+				}
+			}
+		}
+		for name, host := range g.Hosts {
+			for signal, series := range host.Signals {
+				add(name+string(signal), series)
+			}
+			for id, process := range host.Processes {
+				for signal, series := range process.Signals {
+					add(name+id+string(signal), series)
+				}
+			}
+			for step := s.From; step < s.To; step++ {
+				if s.Warming(host, step) {
+					flat[name+" warming"] = append(flat[name+" warming"], float64(step))
+				}
+			}
+		}
+	}
+	return flat
+}
+
+func TestIncrementalPollingEqualsAFreshLoad(t *testing.T) {
+	for name, more := range map[string][]string{"by counters": nil, "by start time": {"gauge process_start_time_seconds start"}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := fixture.New(end)
+			w.Minutes = 70
+			w.Hosts[0].Restarts = []int{22, 27}
+			w.Hosts[1].Gap = [2]int{30, 37}
+			w.Hosts[3].To, w.Hosts[4].Gap = 33, [2]int{20, 42}
+			w.Hosts = append(w.Hosts, fixture.Host{Name: "app-7", Candidate: true, Group: "yjit", From: 34})
+			w.Routes = append(w.Routes, fixture.Route{Controller: "new", Action: "show", PerSecond: 1, Ruby: 0.01, From: 40})
+			var samples []fixture.Sample
+			w.Play(fullApp(t, more...), func(s fixture.Sample) { samples = append(samples, s) })
+			// Every sample is a little late, and one host's are held up for eight minutes.
+			arrival := func(s fixture.Sample) time.Time {
+				if s.Labels.Get("pod") == "app-3" && s.Time.After(w.At(45)) && s.Time.Before(w.At(53)) {
+					return w.At(53)
+				}
+				return s.Time.Add(40 * time.Second)
+			}
+			slices.SortStableFunc(samples, func(a, b fixture.Sample) int { return arrival(a).Compare(arrival(b)) })
+			store := embedded.New()
+			deliver := func(now time.Time) {
+				for ; len(samples) > 0 && !arrival(samples[0]).After(now); samples = samples[1:] {
+					store.Append(samples[0].Labels, samples[0].Time.UnixMilli(), samples[0].Value)
+				}
+			}
+
+			options := Options{Since: w.At(5), Until: w.At(15), Warmup: 6 * time.Minute}
+			deliver(options.Until)
+			watching := discover(t, store.Transport(), options)
+			for now := options.Until; !now.After(end); now = now.Add(45 * time.Second) {
+				if deliver(now); now.Before(w.At(56)) || now.After(w.At(64)) { // the laptop sleeps
+					poll(t, watching, now)
+				}
+			}
+			deliver(end.Add(time.Hour))
+			poll(t, watching, end)
+			options.Until = end
+			fresh := discover(t, store.Transport(), options)
+			poll(t, fresh, end)
+
+			want := window(fresh.Snapshots()[0])
+			if diff := cmp.Diff(want, window(watching.Snapshots()[0]), cmpopts.EquateApprox(0, 1e-9)); diff != "" {
+				t.Error(diff)
+			}
+			for _, needed := range []string{"app-1:80 warming", "app-7:80 warming", "app-7:80host_memory", "app-3:80errors", "yjitnew#showruby_time sum"} {
+				if want[needed] == nil {
+					t.Errorf("the data has no %s", needed)
+				}
+			}
+			if want["app-2:80 warming"] != nil {
+				t.Error("a gap in scrapes was taken for a restart")
+			}
+		})
+	}
+}
+
+func TestWarmUpIsLeftOut(t *testing.T) {
+	for name, c := range map[string]struct {
+		host fixture.Host
+		more []string
+	}{
+		"counter reset": {host: fixture.Host{Restarts: []int{20}}},
+		"first sample":  {host: fixture.Host{From: 20}},
+		"start time":    {fixture.Host{Restarts: []int{20}}, []string{"gauge process_start_time_seconds start"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := fixture.New(end)
+			w.Hosts[4].From, w.Hosts[4].Restarts, w.Hosts[4].Cold = c.host.From, c.host.Restarts, true
+			transport := w.Store(fullApp(t, c.more...)).Transport()
+			for warmup, right := range map[time.Duration]bool{10 * time.Minute: true, 0: false} {
+				r := poll(t, discover(t, transport, Options{Warmup: warmup}), end)
+				mean, p90 := r.Find("ruby_time", "mean", "").Change, r.Find("total_time", "p90", "topics#show").Change
+				if math.Abs(float64(mean)+0.25) < 0.002 != right || math.Abs(float64(p90)+0.1875) < 0.002 != right {
+					t.Errorf("with a warm-up of %v: mean %v, p90 %v", warmup, mean, p90)
+				}
+			}
+		})
+	}
+}
+
+func TestARefreshCostsTheSameForEveryFleet(t *testing.T) {
+	var counts []int
+	for _, size := range []int{1, 8} {
+		w := manyRoutes(fixture.New(end), 3*size)
+		w.Scrape = time.Minute
+		for i := 6; i < 6*size; i++ {
+			w.Hosts = append(w.Hosts, w.Hosts[i%6])
+			w.Hosts[i].Name = "more-" + strconv.Itoa(i)
+		}
+		s := &server{next: w.Store(fullApp(t)).Transport()}
+		poller := discover(t, s, Options{Until: w.At(40)})
+		poll(t, poller, w.At(40))
+		s.queries = nil
+		poll(t, poller, w.At(41))
+		for _, query := range s.queries {
+			if start, _ := strconv.ParseInt(query.Get("start"), 10, 64); start < w.At(41-reread).Unix() {
+				t.Errorf("a refresh asked from %v", time.Unix(start, 0))
+			}
+		}
+		counts = append(counts, len(s.queries))
+		if changed, err := poller.Poll(t.Context(), poller.Plan().Since, w.At(41), nil); err != nil {
+			t.Fatal(changed, err)
+		}
+		if changed, _ := poller.Poll(t.Context(), poller.Plan().Since, w.At(41).Add(15*time.Second), nil); changed {
+			t.Error("the same answers count as a change")
+		}
+	}
+	if counts[0] != counts[1] || counts[0] > 20 {
+		t.Errorf("queries per refresh: %v", counts)
+	}
+}
+
+func TestTheNewestDataComesFirstAndCarriesNoVerdict(t *testing.T) {
+	poller := discover(t, fixture.New(end).Store(fullApp(t)).Transport(), Options{})
+	calls := 0
+	_, err := poller.Poll(t.Context(), poller.Plan().Since, end, func(done float64) {
+		calls++
+		r := model.Compare(poller.Snapshots()[0], model.DefaultExperiment())
+		if done >= 1 || !r.Window.End.Equal(end) || r.Verdict.State != model.Unknown || !r.Find("ruby_time", "mean", "").Change.Known() {
+			t.Errorf("at %v: %v, %v", done, r.Window, r.Verdict)
+		}
+	})
+	if err != nil || calls == 0 {
+		t.Fatal(calls, err)
+	}
+}
+
+func TestAPartialReplyWithholdsTheVerdictUntilItIsReadAgain(t *testing.T) {
+	for mark, want := range map[string]model.State{
+		`"warnings":["store 10.0.0.7 is down"]`:                     model.Unknown,
+		`"isPartial":true`:                                          model.Unknown,
+		`"warnings":["PromQL info: metric might not be a counter"]`: model.Better,
+	} {
+		w := fixture.New(end)
+		s := &server{next: w.Store(fullApp(t)).Transport()}
+		poller := discover(t, s, Options{})
+		s.intercept = func(args url.Values, honest func() string) (int, string) {
+			if last, _ := strconv.ParseInt(args.Get("end"), 10, 64); last < end.Unix() { // only in history
+				return http.StatusOK, "{" + mark + "," + honest()[1:]
+			}
+			return 0, ""
+		}
+		if r := poll(t, poller, end); r.Verdict.State != want {
+			t.Errorf("%s: %v", mark, r.Verdict)
+		}
+		s.intercept = nil
+		poll(t, poller, end)
+		poll(t, poller, end)
+		if r := poll(t, poller, end); r.Verdict.State != model.Better {
+			t.Errorf("%s, once whole: %v", mark, r.Verdict)
+		}
+	}
+}
+
+const refusal = `{"status":"error","errorType":"execution","error":"`
+
+func TestAQueryThatIsTooLargeIsNarrowed(t *testing.T) {
+	transport := fixture.New(end).Store(fullApp(t)).Transport()
+	s := &server{next: transport}
+	narrow, whole := discover(t, s, Options{}), discover(t, transport, Options{})
+	s.intercept = func(args url.Values, _ func() string) (int, string) {
+		first, _ := strconv.Atoi(args.Get("start"))
+		if last, _ := strconv.Atoi(args.Get("end")); last-first > 600 {
+			return http.StatusUnprocessableEntity, refusal + `query processing would load too many samples into memory"}`
+		}
+		return 0, ""
+	}
+	poll(t, narrow, end)
+	poll(t, whole, end)
+	if diff := cmp.Diff(window(whole.Snapshots()[0]), window(narrow.Snapshots()[0])); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestOnlyANeededQueryWithholdsTheVerdict(t *testing.T) {
+	for metric, want := range map[string]model.State{"_bucket": model.Better, "container_memory": model.Unknown} {
+		s := &server{next: fixture.New(end).Store(fullApp(t)).Transport()}
+		poller := discover(t, s, Options{})
+		poll(t, poller, end)
+		s.intercept = func(args url.Values, _ func() string) (int, string) {
+			if strings.Contains(args.Get("query"), metric) {
+				return http.StatusInternalServerError, refusal + `disk on fire"}`
+			}
+			return 0, ""
+		}
+		_, err := poller.Poll(t.Context(), poller.Plan().Since, end, nil)
+		r := model.Compare(poller.Snapshots()[0], model.DefaultExperiment())
+		said := strings.Join(r.Verdict.Reasons, " ") + notes(r)
+		if r.Verdict.State != want || (err != nil) != (want == model.Unknown) || !strings.Contains(said, "disk on fire") || !r.Find("memory", "mean", "").Change.Known() {
+			t.Errorf("%s fails: %v, %v", metric, err, said)
+		}
+	}
+}
+
+func TestOldDataIsForgotten(t *testing.T) {
+	w := fixture.New(end)
+	w.Minutes, w.Scrape, w.Hosts = 3*24*60, 4*time.Minute, nil
+	for i := range 36 { // a pod of each group lives for four hours
+		w.Hosts = append(w.Hosts, fixture.Host{Name: strconv.Itoa(i), Candidate: i%2 == 1, Group: []string{"interp", "yjit"}[i%2], From: i / 2 * 240, To: (i/2 + 1) * 240})
+	}
+	poller := discover(t, w.Store(fullApp(t)).Transport(), Options{Until: w.At(24*60 - 60)})
+	for hour := 24; hour <= 72; hour += 4 {
+		if _, err := poller.Poll(t.Context(), w.At(hour*60-24*60), w.At(hour*60), nil); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if hosts := len(poller.group(0, "").Hosts); hosts < 6 || hosts > 10 || len(poller.identities) > 20 {
+		t.Errorf("%d hosts and %d identities are kept", hosts, len(poller.identities))
+	}
+}
+
+func TestAMetricThatAppearsLaterIsPickedUp(t *testing.T) {
+	w := fixture.New(end)
+	poller := discover(t, w.Store(app(t, usualTarget, "gauge process_resident_memory_bytes memory from=30")).Transport(), Options{Until: w.At(20)})
+	if c := poll(t, poller, w.At(20)).Find("memory", "mean", ""); c != nil && c.Change.Known() {
+		t.Fatal("memory is known before it is exported")
+	}
+	if c := poll(t, poller, end).Find("memory", "mean", ""); c == nil || !c.Change.Known() {
+		t.Error("memory is still missing")
+	}
+}
+
+func TestErrorsThatASeriesIsBornWithAreCounted(t *testing.T) {
+	store := fixture.New(end).Store(fullApp(t, `gauge rails_requests_total{status="503"} 400 from=30 only=app-5`))
+	if r := poll(t, discover(t, store.Transport(), Options{}), end); math.Abs(float64(r.Candidate.Errors-r.Baseline.Errors)-400) > 3 {
+		t.Errorf("%v errors against %v", r.Candidate.Errors, r.Baseline.Errors)
+	}
+}
+
+func TestExtraMeasures(t *testing.T) {
+	store := fixture.New(end).Store(app(t, usualTarget, "gauge score memory x=0.000001"))
+	r := poll(t, discover(t, store.Transport(), Options{Measures: []Measure{
+		{Name: "score", Query: "avg(score{$group}) # per host", HigherIsBetter: true},
+		{Name: "unsummed", Query: "score{$group}"},
+		{Name: "groupless", Query: "avg(score)"},
+	}}), end)
+	if c := r.Find("score", "mean", ""); c == nil || math.Abs(float64(c.Change)-0.1) > 1e-3 || c.Outcome != model.Better {
+		t.Errorf("score: %+v", c)
+	}
+	if said := notes(r); r.Find("unsummed", "mean", "") != nil || !strings.Contains(said, "unsummed must give one series") || !strings.Contains(said, "groupless cannot tell the groups apart") {
+		t.Error(said)
+	}
+}
+
+func TestTheShownQueriesGiveTheSeriesBehindAFigure(t *testing.T) {
+	w := fixture.New(end)
+	w.Hosts[0].Restarts = []int{40}
+	client := connect(t, w.Store(fullApp(t)).Transport())
+	poller := discover(t, w.Store(fullApp(t)).Transport(), Options{Warmup: 10 * time.Minute})
+	queries := poll(t, poller, end).Find("total_time", "mean", "topics#show").Queries
+	result, err := client.api.Query(t.Context(), queries[0], end)
+	if err != nil || len(result.Series) != 2 {
+		t.Fatal(queries, result, err)
+	}
+	stored := poller.Snapshots()[0]
+	series := result.Series[0]
+	if want := stored.Baseline.Routes[poller.plan.app.route(series.Labels)][fleet.TotalTime].Count.At(stored.To - 1); math.Abs(60*value(series)-want) > 0.01 {
+		t.Errorf("%s gives %v a step, and the figure rests on %v", queries[0], 60*value(series), want)
+	}
+}
