@@ -75,19 +75,23 @@ func TestRecordingsGiveTheTruth(t *testing.T) {
 	}
 }
 
-// replayed records a comparison, checks that the recording alone repeats it, and returns its path.
-func replayed(t *testing.T, args ...string) string {
+// recordAndReplay records a comparison, and reports on both the source and the recording alone.
+func recordAndReplay(t *testing.T, args ...string) (path string, original, replay model.Report) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "saved.om.gz")
+	path = filepath.Join(t.TempDir(), "saved.om.gz")
 	if _, errs, code := run(t, append([]string{"record", "--output", path}, args...)...); code != 0 {
 		t.Fatalf("record exited %d: %s", code, errs)
 	}
-	original, replay := report(t, args...), report(t, path)
+	return path, report(t, args...), report(t, path)
+}
+
+func replayed(t *testing.T, args ...string) {
+	t.Helper()
+	_, original, replay := recordAndReplay(t, args...)
 	agree(t, original, replay, 0.001, nil)
 	if original.Source.Simulated != replay.Source.Simulated {
 		t.Errorf("simulated: %v, and in the replay %v", original.Source.Simulated, replay.Source.Simulated)
 	}
-	return path
 }
 
 func TestRecordReplays(t *testing.T) {

@@ -32,14 +32,20 @@ func TestRecordingsOnRealServers(t *testing.T) {
 			t.Run(rec.name+"/"+string(kind), func(t *testing.T) {
 				server := testserver.Load(t, kind, rec.file())
 				got := rec.holdsTruth(t, server.URL)
-				if kind == testserver.Prometheus3 {
+				saved, original, replay := recordAndReplay(t, append([]string{server.URL}, quiet...)...)
+				testserver.Load(t, kind, saved) // it is accepted
+				// Files are read by Prometheus 3's engine. The others' rate() treats the
+				// first samples of a series differently, which shows on small routes.
+				switch kind {
+				case testserver.Prometheus3:
 					agree(t, fromFile, got, 1e-6, nil)
-				} else {
+					agree(t, original, replay, 1e-6, nil)
+				case testserver.Prometheus2:
+					agree(t, fromFile, got, 0.01, nil)
+					agree(t, original, replay, 0.001, func(c model.Comparison) bool { return c.Route == nil })
+				default:
 					agree(t, fromFile, got, 0.01, overallMean)
-				}
-				if kind != testserver.VictoriaMetrics {
-					saved := replayed(t, append([]string{server.URL}, quiet...)...)
-					testserver.Load(t, kind, saved) // promtool accepts it
+					agree(t, original, replay, 0.01, overallMean)
 				}
 			})
 		}
