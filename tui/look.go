@@ -53,19 +53,23 @@ func newLook(o Options) look {
 
 func (l look) painter() painter { return newPainter(themes.New(l.theme, l.dark, l.colors), l.charset) }
 
+// probeColumn is where the line character is drawn, from 0. Nearer the top left
+// corner, the terminal's answer would read as F3 with a modifier.
+const probeColumn = 20
+
 // askTerminal asks for the background colour and, in a locale where line
 // characters may be two cells wide, draws one and asks where the cursor went.
 func (l look) askTerminal() tea.Cmd {
 	if !l.measuring {
 		return tea.RequestBackgroundColor
 	}
-	probe := "\r─" + ansi.RequestCursorPositionReport + "\r" + ansi.EraseLineRight
+	probe := ansi.CursorHorizontalAbsolute(probeColumn+1) + "─" + ansi.RequestCursorPositionReport + "\r" + ansi.EraseLineRight
 	return tea.Sequence(tea.RequestBackgroundColor, tea.Raw(probe), tea.ClearScreen)
 }
 
 // measured takes the cursor's column after the line character was drawn.
 func (l *look) measured(column int) {
-	if l.measuring && column == 1 {
+	if l.measuring && column == probeColumn+1 {
 		l.charset = unicodeSet
 	}
 	l.measuring = false

@@ -13,7 +13,7 @@ func TestCharsetFollowsTheLocale(t *testing.T) {
 	for _, c := range []struct {
 		environ string
 		ascii   bool
-		column  int // where the terminal says that one line character ends
+		cells   int // how wide the terminal says that a line character is; 0 for no answer
 		want    charset
 	}{
 		{"LANG=en_GB.UTF-8", false, 0, unicodeSet},
@@ -28,8 +28,8 @@ func TestCharsetFollowsTheLocale(t *testing.T) {
 		{"LANG=C.UTF-8 RUNEWIDTH_EASTASIAN=1", false, 1, asciiDrawing},
 	} {
 		l := newLook(Options{Environ: strings.Fields(c.environ), ASCII: c.ascii, Output: io.Discard})
-		if c.column > 0 {
-			l.measured(c.column)
+		if c.cells > 0 {
+			l.measured(probeColumn + c.cells)
 		}
 		if l.charset != c.want {
 			t.Errorf("%+v: got charset %d", c, l.charset)

@@ -41,11 +41,17 @@ func (t tone) apply(i ink) ink {
 type painter struct {
 	theme   themes.Theme
 	charset charset
-	escapes *[256]*[2]string // by ink
+	escapes *[256]*escapes // by ink
+}
+
+// escapes go before and after text in an ink.
+type escapes struct {
+	before, after string
+	fills         bool // the ink has a background
 }
 
 func newPainter(theme themes.Theme, set charset) painter {
-	return painter{theme, set, new([256]*[2]string)}
+	return painter{theme, set, new([256]*escapes)}
 }
 
 func (p painter) paint(rows []line, t tone) string {
@@ -54,18 +60,23 @@ func (p painter) paint(rows []line, t tone) string {
 		if y > 0 {
 			b.WriteByte('\n')
 		}
+		open := p.around(plain)
 		for _, s := range row {
-			escapes := p.around(t.apply(s.ink))
-			b.WriteString(escapes[0])
+			// Blanks look the same in any ink that has no background, so they need no escapes.
+			next := p.around(t.apply(s.ink))
+			if next != open && (next.fills || open.fills || strings.Trim(s.text, " ") != "") {
+				b.WriteString(open.after)
+				b.WriteString(next.before)
+				open = next
+			}
 			b.WriteString(p.charset.spell(s.text))
-			b.WriteString(escapes[1])
 		}
+		b.WriteString(open.after)
 	}
 	return b.String()
 }
 
-// around returns the escapes that go before and after text in an ink.
-func (p painter) around(i ink) *[2]string {
+func (p painter) around(i ink) *escapes {
 	if p.escapes[i] != nil {
 		return p.escapes[i]
 	}
@@ -77,7 +88,7 @@ func (p painter) around(i ink) *[2]string {
 		style = p.theme.Selected(style)
 	}
 	before, after, _ := strings.Cut(style.Render("@"), "@")
-	p.escapes[i] = &[2]string{before, after}
+	p.escapes[i] = &escapes{before, after, i&(inverse|selected) != 0}
 	return p.escapes[i]
 }
 
