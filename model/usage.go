@@ -114,36 +114,37 @@ func (a *analysis) trade(r *Result) *Trade {
 	}
 	t := &Trade{CPUCores: missing, MemoryBytes: missing}
 	var parts []string
-	if c := r.Find("cpu_per_request", "mean", ""); c != nil {
-		if t.CPUCores = figureOf(float64(c.Candidate-c.Baseline) * perSecond); t.CPUCores.Known() {
-			parts = append(parts, tradePart(c, format.Value(math.Abs(float64(t.CPUCores)), "cores")+" CPU cores"))
-		}
+	if c := r.Find("cpu_per_request", "mean", ""); c != nil && c.Change.Known() {
+		t.CPUCores = figureOf(float64(c.Candidate-c.Baseline) * perSecond)
+		parts = append(parts, tradePart(c, "CPU", format.Value(math.Abs(float64(t.CPUCores)), "cores")+" CPU cores"))
 	}
 	if c := r.Find("memory", "mean", ""); c != nil && c.Change.Known() {
-		if size := math.Abs(float64(c.Candidate - c.Baseline)); a.memory.signal == fleet.RSS {
-			parts = append(parts, tradePart(c, format.Bytes(size)+" of RSS per worker"))
-		} else {
+		size := math.Abs(float64(c.Candidate - c.Baseline))
+		amount := format.Bytes(size) + " of RSS per worker"
+		if a.memory.signal != fleet.RSS {
 			t.MemoryBytes = figureOf(float64(c.Candidate-c.Baseline) * float64(hosts))
-			parts = append(parts, tradePart(c, format.Bytes(size*float64(hosts))+" of memory"))
+			amount = format.Bytes(size*float64(hosts)) + " of memory"
 		}
+		parts = append(parts, tradePart(c, "memory", amount))
 	}
 	if len(parts) == 0 {
 		return nil
-	}
-	if last := len(parts) - 1; last > 0 {
-		verb, _, _ := strings.Cut(parts[0], " ")
-		parts[last] = strings.TrimPrefix(parts[last], verb+" ")
 	}
 	t.Text = fmt.Sprintf("On %s, the candidate %s", format.Count(hosts, "host", "hosts"), strings.Join(parts, " and "))
 	return t
 }
 
-func tradePart(c *Comparison, amount string) string {
-	if c.Outcome != Better && c.Outcome != Worse {
-		amount += " (unproven)"
+// tradePart claims no more than the comparison's outcome supports.
+func tradePart(c *Comparison, resource, amount string) string {
+	verb := "spend"
+	if c.Change < 0 {
+		verb = "save"
 	}
-	if c.Candidate < c.Baseline {
-		return "saves " + amount
+	switch {
+	case c.Outcome == Better || c.Outcome == Worse:
+		return verb + "s " + amount
+	case c.Outcome == NoChange || math.Abs(float64(c.Change)) < leastChange:
+		return "uses about the same " + resource
 	}
-	return "spends " + amount
+	return "may " + verb + " " + amount
 }

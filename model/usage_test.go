@@ -25,6 +25,13 @@ func TestUsageComparesUnequalGroupsPerHost(t *testing.T) {
 	}
 }
 
+func TestTheTradeClaimsOnlyWhatIsShown(t *testing.T) {
+	r := judged(sideBySide(60, plan{hosts: 2}, plan{hosts: 2, memory: steady(2100 * mib)}))
+	if want := "On 4 hosts, the candidate uses about the same CPU and may spend 400MiB of memory"; r.Trade.Text != want {
+		t.Errorf("%q, want %q", r.Trade.Text, want)
+	}
+}
+
 func TestWarmUpIsLeftOutOfCPU(t *testing.T) {
 	s := sideBySide(60, plan{}, plan{speed: switching(3, 10, 0.8)})
 	startGroup(s, s.Candidate, 0)
