@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"jitdash/internal/fleet"
 	"jitdash/internal/format"
@@ -11,6 +12,7 @@ import (
 // history is what happened to the hosts within the window.
 type history struct {
 	events   []Event
+	redeploy time.Time   // the last deploy after the comparison had begun, if any
 	restarts [2][]change // that no crash, deploy or refork explains
 }
 
@@ -96,6 +98,10 @@ func (a *analysis) addWave(h *history, side int, w wave) {
 		text += ": " + w.changes[upgrade].detail
 	}
 	a.addEvent(h, side, Event{Time: window.Start, Kind: "deploy", Severity: Info, Host: host, Text: text})
+	begun := a.timed(a.window.to)[candidate].from + a.stepsIn(a.Warmup, leastSteps)
+	if w.deploy && w.changes[0].step > begun && window.Start.After(h.redeploy) {
+		h.redeploy = window.Start
+	}
 	a.addWarm(h, side, w.changes[len(w.changes)-1], host, hosts)
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -104,6 +105,16 @@ func TestEvents(t *testing.T) {
 				t.Errorf("%v restarts, want %v; notes %v", restarts, test.restarts, r.Notes)
 			}
 		})
+	}
+}
+
+func TestADeployWithinTheWindowIsNoted(t *testing.T) {
+	for minute, want := range map[int64]string{2: "", 30: "pass --since 2025-02-19T21:50:00Z"} {
+		s := faster()
+		eachHost(s.Candidate, func(_ int64, host *fleet.Host) { restartAt(host, minute) })
+		if _, advice, _ := strings.Cut(noteOf(judged(s), "later_deploy").Text, "now, "); advice != want {
+			t.Errorf("a deploy at minute %d gives %q, want %q", minute, advice, want)
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"jitdash/internal/fleet"
 	"jitdash/internal/format"
@@ -18,7 +19,7 @@ func (s Severity) rank() int { return slices.Index([]Severity{Info, Warning, Ala
 // notes gathers every caveat and finding, the most severe first.
 func (a *analysis) notes(r *Result, j *judgement, h *history, ofHosts []Note) []Note {
 	notes := slices.Concat([]Note{}, a.crashNotes(), a.lossNotes(j), ofHosts, a.fairnessNotes(r, j),
-		jitNotes(r.JIT), a.restartNotes(h), a.methodNotes(r, j))
+		jitNotes(r.JIT), a.restartNotes(h), a.redeployNotes(h), a.methodNotes(r, j))
 	for _, note := range a.Notes {
 		severity := Info
 		if note.Warning {
@@ -80,6 +81,18 @@ func (a *analysis) restartNotes(h *history) (notes []Note) {
 			clockTime(restarts[len(restarts)-1].time), someNames(slices.Compact(hosts)))})
 	}
 	return notes
+}
+
+func (a *analysis) redeployNotes(h *history) []Note {
+	if h.redeploy.IsZero() {
+		return nil
+	}
+	flag := "--since"
+	if a.rollout != nil {
+		flag = "--deploy"
+	}
+	return []Note{{"later_deploy", Warning, fmt.Sprintf("The window spans a deploy at %s; to judge what runs now, pass %s %s",
+		clockTime(h.redeploy), flag, h.redeploy.Format(time.RFC3339))}}
 }
 
 func someNames(names []string) string {
