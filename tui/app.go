@@ -19,6 +19,8 @@ type app struct {
 	status status
 	look   look
 
+	jobControl bool // a shell can resume the program after ctrl-z
+
 	width, height int
 	tabs          []screen
 	tab           int
@@ -88,6 +90,9 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		a.receive(msg)
 		return a, tea.Batch(a.listen(), a.ring())
 	case tickMsg:
+		if a.tab == notesTab { // it repeats how long the data has been stale
+			a.body = paintedBody{}
+		}
 		return a, tea.Batch(a.listen(), a.ring())
 	case tea.KeyPressMsg:
 		a.notice, a.attention.crash, a.body = notice{}, "", paintedBody{}
@@ -170,9 +175,10 @@ func (a *app) shown(report model.Report) (int, *model.Result) {
 
 func (a *app) scene() scene {
 	_, r := a.shown(a.status.report())
+	const headerAndFooter = 2
 	return scene{
 		Result: r, source: a.status.Source, fault: a.status.Fault, choices: a.status.Choices,
 		lens: a.lens.within(r), zone: a.status.zone, ascii: a.look.charset != unicodeSet,
-		width: a.width, height: a.height - len(a.head()) - 1,
+		width: a.width, height: a.height - headerAndFooter - len(a.banner(r)),
 	}
 }

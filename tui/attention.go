@@ -11,12 +11,14 @@ type attention struct {
 	states  map[string]model.State // by split, as last seen
 	crashes map[string]time.Time   // by host, the newest that was announced
 	crash   string                 // in the title until the next key
+	paused  bool                   // or resumed, with no answer yet
 }
 
 // observe reports whether something has just happened that calls for a person.
 // A load under way, a pause and a look at the past are the user's own doing.
 func (a *attention) observe(s status) (ring bool) {
-	if s.MustChoose || s.View.Paused || s.View.Back > 0 || s.Progress != nil && s.Fault == nil {
+	a.paused = s.View.Paused || a.paused && s.Fault == nil && s.expired()
+	if s.MustChoose || a.paused || s.View.Back > 0 || s.Progress != nil && s.Fault == nil {
 		return false
 	}
 	if a.crashes == nil {

@@ -35,6 +35,7 @@ func TestBellRingsOncePerEvent(t *testing.T) {
 		{with(model.Worse), false, "ROLL BACK - jitdash"},
 		{changed(with(model.Unknown), func(u *feed.Update) { u.View.Back = time.Hour }), false, "CANNOT TELL - jitdash"},
 		{changed(with(model.Worse), func(u *feed.Update) { u.View.Paused, u.FreshUntil = true, noon.Add(-1) }), false, "CANNOT TELL - jitdash"},
+		{changed(with(model.Worse), func(u *feed.Update) { u.FreshUntil = noon.Add(-1) }), false, "CANNOT TELL - jitdash"},
 		{with(model.Worse), false, "ROLL BACK - jitdash"},
 		{with(model.Worse, time.Hour), true, "crash on web-10 - ROLL BACK - jitdash"},
 		{with(model.Worse), false, "crash on web-10 - ROLL BACK - jitdash"},
@@ -65,7 +66,7 @@ func TestClockWakesOnlyWhenTheScreenChanges(t *testing.T) {
 	}{
 		{live(), 3 * time.Second, 10 * time.Second},
 		{live(), 41 * time.Second, 45 * time.Second}, // when it expires
-		{live(), 50 * time.Second, 51 * time.Second},
+		{live(), 50 * time.Second, 60 * time.Second},
 		{feed.Update{Fault: refused()}, 0, time.Second},
 	} {
 		if got := (status{c.update, noon.Add(c.now), time.UTC}).nextChange().Sub(noon); got != c.want {

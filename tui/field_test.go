@@ -75,6 +75,13 @@ func TestFaultDetailIsReachableBehindOldNumbers(t *testing.T) {
 	s.sees("Nothing listens at prom:9090.", "Check the address and the port.")
 }
 
+func TestLongFaultKeepsItsStartAndRetry(t *testing.T) {
+	fault := refused()
+	fault.Summary = strings.Repeat("the server said a great deal ", 10)
+	open(t, 80, 24, changed(live(healthy("free")), func(u *feed.Update) { u.Fault = fault })).
+		sees("failing for 2m10s, since 11:57:50: the server said", "…  retrying in 4s")
+}
+
 func TestLongFaultAtStartCanBeScrolled(t *testing.T) {
 	fault := &feed.Fault{Summary: "no such group", Detail: strings.Repeat("  a value\n", 40) + "the last value"}
 	s := open(t, 80, 24, feed.Update{Source: shop, Fault: fault})

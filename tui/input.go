@@ -19,8 +19,10 @@ func (a *app) press(k tea.KeyPressMsg) tea.Cmd {
 	switch {
 	case key.Matches(k, keyQuit, keyInterrupt):
 		return tea.Quit
-	case key.Matches(k, keySuspend):
+	case key.Matches(k, keySuspend) && a.jobControl:
 		return tea.Suspend
+	case key.Matches(k, keySuspend):
+		a.notify(plain.text("there is no shell to suspend to; q quits"))
 	case key.Matches(k, keyRedraw):
 		return tea.ClearScreen
 	case key.Matches(k, keySave, keyCopyReport, keyCopyQuery):

@@ -128,12 +128,10 @@ func TestTimeCursorReadsThePast(t *testing.T) {
 	s.sees("┊ 11:54", "web-yjit 500ms")
 }
 
-func TestQuitAndSuspend(t *testing.T) {
-	for keys, want := range map[string]tea.Msg{
-		"q": tea.QuitMsg{}, "2 / ctrl+c": tea.QuitMsg{}, "o q": tea.QuitMsg{}, "ctrl+z": tea.SuspendMsg{},
-	} {
-		if cmd := open(t, 80, 24, live(healthy("free"))).press(keys); cmd == nil || cmd() != want {
-			t.Errorf("%q does not give %T", keys, want)
+func TestQuit(t *testing.T) {
+	for _, keys := range []string{"q", "2 / ctrl+c", "o q"} {
+		if cmd := open(t, 80, 24, live(healthy("free"))).press(keys); cmd == nil || cmd() != (tea.QuitMsg{}) {
+			t.Errorf("%q does not quit", keys)
 		}
 	}
 }

@@ -63,8 +63,8 @@ func (p *picker) resolve(choices []feed.Choice) (given []answer, next question, 
 	}
 	if ok {
 		save, _ := ask(question{"Remember this choice?", []answer{
-			{name: "No", about: "for this run only", perSecond: math.NaN()},
-			{name: "Yes", about: "save it in the config file", index: 1, perSecond: math.NaN()},
+			{name: "No", about: "this run only", perSecond: math.NaN()},
+			{name: "Yes", about: "in the config file", index: 1, perSecond: math.NaN()},
 		}})
 		pick.Save = save == 1
 	}
@@ -72,9 +72,9 @@ func (p *picker) resolve(choices []feed.Choice) (given []answer, next question, 
 }
 
 func choiceQuestion(choices []feed.Choice) question {
-	q := question{text: "Which application, and what separates its groups?"}
+	q := question{text: "What separates the groups, and in which application?"}
 	for i, c := range choices {
-		a := answer{name: c.Application + " by " + c.Label, index: i, perSecond: math.NaN()}
+		a := answer{name: c.Label + " in " + c.Application, index: i, perSecond: math.NaN()}
 		var names []string
 		for _, option := range c.Options {
 			names = append(names, option.Name)
@@ -118,7 +118,7 @@ func (p *picker) draw(s scene) []line {
 	if len(q.answers) == 0 {
 		rows = append(rows, muted.text(" The data offers nothing to choose from."))
 	} else {
-		t := newTable(answerColumns(q.answers), q.answers, width-boxWidth)
+		t := newTable(answerColumns(q.answers, width), q.answers, width-boxWidth)
 		height := min(len(q.answers), s.height-boxHeight-len(rows)-1)
 		rows = append(append(rows, t.header()), t.rows(q.answers, p.position(q.answers), height)...)
 	}
@@ -130,7 +130,7 @@ func (p *picker) draw(s scene) []line {
 	return middle(frame.draw(rows, width, len(rows)+boxHeight), s.width, s.height)
 }
 
-func answerColumns(answers []answer) []column[answer] {
+func answerColumns(answers []answer, width int) []column[answer] {
 	busiest := 0.0
 	for _, a := range answers {
 		if a.perSecond > busiest {
@@ -147,10 +147,10 @@ func answerColumns(answers []answer) []column[answer] {
 		}},
 		{title: "traffic", spare: 1, cell: func(a answer) line { return plain.value(model.Number(a.perSecond), "per_second") }},
 	}
+	if answers[0].about != "" {
+		return append(columns, column[answer]{left: true, cell: func(a answer) line { return muted.text(a.about).fit(width / 4) }})
+	}
 	return append(columns, column[answer]{least: 10, spare: 3, stretch: func(a answer, width int) line {
-		if a.about != "" {
-			return muted.text(a.about)
-		}
 		return accent.gauge(a.perSecond/busiest, width)
 	}})
 }

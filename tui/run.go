@@ -13,6 +13,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/term"
+	"golang.org/x/sys/unix"
 
 	"jitdash/internal/feed"
 )
@@ -54,7 +55,9 @@ func Run(ctx context.Context, f feed.Feed, o Options) error {
 		options = append(options, tea.WithInput(o.Input))
 	}
 	lost := terminalLoss(o.Output)
-	program := tea.NewProgram(newApp(ctx, f, newLook(o), time.Now, time.Local), options...)
+	dashboard := newApp(ctx, f, newLook(o), time.Now, time.Local)
+	dashboard.jobControl = underShell()
+	program := tea.NewProgram(dashboard, options...)
 	done := make(chan error, 1)
 	go func() {
 		_, err := program.Run()
@@ -91,4 +94,12 @@ func terminalLoss(output io.Writer) func() bool {
 	}
 	fd := file.Fd()
 	return func() bool { return !term.IsTerminal(fd) }
+}
+
+// underShell reports whether a shell started the process as a job. Under
+// `ssh -t host jitdash` none did: the kernel would drop the signal to stop, and
+// Bubble Tea would wait for ever to be resumed.
+func underShell() bool {
+	session, err := unix.Getsid(0)
+	return err == nil && session != unix.Getpgrp()
 }

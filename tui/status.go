@@ -19,7 +19,7 @@ type status struct {
 	zone *time.Location
 }
 
-// ageStep is how often a healthy feed's age is redrawn. A clock that showed
+// ageStep is how often the data's age is redrawn. A clock that showed
 // seconds would cost more CPU than everything else together.
 const ageStep = 10 * time.Second
 
@@ -49,7 +49,7 @@ func (s status) trouble() string {
 	case s.Fault != nil && (s.MustChoose || s.Fault.Since.IsZero()):
 		return s.Fault.Summary
 	case s.Fault != nil:
-		return s.Fault.Summary + " (" + since(s.Fault.Since) + ")"
+		return "failing " + since(s.Fault.Since) + ": " + s.Fault.Summary
 	case s.View.Paused:
 		return "paused: no new data " + since(s.Polled) + "; space resumes"
 	}
@@ -65,11 +65,11 @@ func (s status) retry() line {
 
 // nextChange returns when the passing of time next alters the screen.
 func (s status) nextChange() time.Time {
-	if s.Fault != nil || s.stale() {
+	if len(s.retry()) > 0 {
 		return s.now.Add(time.Second)
 	}
 	next := s.now.Add(ageStep - s.age()%ageStep)
-	if !s.FreshUntil.IsZero() && s.FreshUntil.Before(next) {
+	if !s.expired() && !s.FreshUntil.IsZero() && s.FreshUntil.Before(next) {
 		return s.FreshUntil
 	}
 	return next
@@ -117,7 +117,8 @@ func (s status) header(report model.Report, split, width int) line {
 		join(3, name, tabs, groups, window, source),
 		join(2, name, tabs, groups, window),
 		cat(space(1), join(2, tabs, groups, window)),
-		join(2, name, tabs, window),
+		cat(space(1), join(1, tabs, groups, window)),
+		cat(space(1), join(2, tabs, groups)),
 		cat(space(1), join(2, tabs, window)),
 		cat(space(1), tabs))
 	return spread(left, right, width)
@@ -189,11 +190,13 @@ func (s status) banner(r *model.Result, width int) []line {
 	verdict := s.verdict(r.Verdict.State)
 	prefix := cat(space(1), verdict.ink.badge(verdict.word), space(1))
 	room := width - 1 - prefix.width()
-	if len(join(1, reason, s.retry()).wrap(room)) > 2 {
-		reason = reason.fit(2*room - 36) // wrapping wastes up to a word, and the retry needs room
+	rows := hang(prefix, join(2, reason, s.retry()), width-1)
+	if len(rows) <= 2 {
+		return rows
 	}
-	rows := hang(prefix, join(1, reason, s.retry()), width-1)
-	return rows[:min(len(rows), 2)]
+	parts := append(reason.wrap(room), nil) // the notes screen has the whole reason
+	rest := join(1, parts[1:]...).fit(room - s.retry().width() - 2)
+	return []line{cat(prefix, parts[0]), cat(space(prefix.width()), join(2, rest, s.retry()))}
 }
 
 func progressBar(p *feed.Progress, width int) line {

@@ -191,6 +191,15 @@ func TestBinarySuspendsAndResumes(t *testing.T) {
 	u.seesCleanExit()
 }
 
+func TestBinaryStaysUpOnCtrlZWithNoShell(t *testing.T) {
+	url, _ := hangingServer(t)
+	u := sit(t, jitdash(t, url), true, nil)
+	u.types("", "1 overview")
+	u.types("\x1a", "no shell to suspend to")
+	u.types("q")
+	u.seesCleanExit()
+}
+
 func TestBinaryAdaptsToTheTerminal(t *testing.T) {
 	url, _ := hangingServer(t)
 	cmd := jitdash(t, url)

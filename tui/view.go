@@ -35,11 +35,12 @@ func (a *app) frame() string {
 	if a.width < minWidth || a.height < minHeight {
 		return a.painter.paint(a.status.tooSmall(report, a.width, a.height), fullColor)
 	}
-	edges := fullColor
-	if _, r := a.shown(report); r.Verdict.State == model.Unknown {
+	split, r := a.shown(report)
+	head, edges := slices.Insert(a.banner(r), 0, a.status.header(report, split, a.width)), fullColor
+	if r.Verdict.State == model.Unknown {
 		edges = noGreen
 	}
-	want := paintedBody{a.body.text, a.width, a.height - len(a.head()) - 1, edges}
+	want := paintedBody{a.body.text, a.width, a.height - len(head) - 1, edges}
 	if a.status.stale() && !a.standalone() {
 		want.tone = dimmed
 	}
@@ -47,16 +48,15 @@ func (a *app) frame() string {
 		want.text = a.painter.paint(a.drawBody(a.scene()), want.tone)
 		a.body = want
 	}
-	return a.painter.paint(a.head(), edges) + "\n" + a.body.text + "\n" + a.painter.paint([]line{a.footer()}, edges)
+	return a.painter.paint(head, edges) + "\n" + a.body.text + "\n" + a.painter.paint([]line{a.footer()}, edges)
 }
 
-// head is the header and the verdict.
-func (a *app) head() []line {
-	report := a.status.report()
-	split, r := a.shown(report)
-	rows := slices.Insert(a.status.banner(r, max(a.width, minWidth)), 0, a.status.header(report, split, a.width))
-	if a.height >= 40 { // room to breathe, and for a long reason to come and go without moving the rest
-		return exactly(rows, 3)
+// banner is the verdict. A tall terminal always gives it two rows, so that a
+// long reason comes and goes without moving the rest.
+func (a *app) banner(r *model.Result) []line {
+	rows := a.status.banner(r, max(a.width, minWidth))
+	if a.height >= 40 {
+		return exactly(rows, 2)
 	}
 	return rows
 }
@@ -92,7 +92,7 @@ func (a *app) footer() line {
 		return spread(typed, join(2, hint{"enter", "keep"}.line(), hint{"esc", "clear "}.line()), a.width)
 	}
 	if a.status.now.Before(a.notice.expires) {
-		return cat(accent.text(" → "), a.notice.text).fit(a.width)
+		return cat(accent.text(" → "), a.notice.text.elide(a.width-3))
 	}
 	left := a.tabNames()
 	if p := a.status.Progress; p != nil && a.status.Report != nil {
