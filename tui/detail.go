@@ -95,11 +95,11 @@ func (d *detail) lines(s scene) []line {
 	point := d.cursor(s)
 	rows := []line{
 		rule(heading(c), muted.text(c.Method), s.width),
-		cat(space(1), joinFit(s.width-2, 2, change(s, c), judge(s, c).line(), beforeAfter(c, 1), interval(c), muted.text(c.Remark))),
+		cat(space(1), joinFit(s.width-2, 2, change(s, c), judge(s, c).line(), beforeAfter(s, c, 1), interval(c), muted.text(c.Remark))),
 	}
 	height := max(s.height-4, 8) // with the summary, the readout and the count of what is below
 	if s.wide() {
-		rows = append(rows, chartPair(s, c, point, max(height*2/5, min(height, 12)))...)
+		rows = append(rows, chartPair(s, c, point, max(height/2, min(height, 12)))...)
 	} else {
 		rows = slices.Concat(rows,
 			groupsChart(s, c, point).draw(s, s.width, max(height-height/2, 8)),

@@ -175,7 +175,7 @@ func TestNumberColourAndWordAgree(t *testing.T) {
 
 func TestAlarmsOutrankGoodLatencyOnTheOverview(t *testing.T) {
 	s := open(t, 80, 24, live(failing()))
-	s.sees("ROLL BACK", "crashes breached", "web-10 crashed 4 times", "rising 50MiB/h")
+	s.sees("ROLL BACK", "crashes breached", "web-10 crashed 4 times", "rising 50MiB/h", "JIT budget exhausted")
 	s.press("3")
 	if row := s.row("▌"); !strings.Contains(row, "web-10") || !strings.Contains(row, "+50MiB/h") {
 		t.Errorf("the leaking host and its slope do not lead: %s", row)

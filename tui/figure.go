@@ -151,8 +151,12 @@ func interval(c *model.Comparison) line {
 }
 
 // beforeAfter spells both sides of a comparison: "91.2ms → 75.5ms".
-func beforeAfter(c *model.Comparison, gap int) line {
-	return join(gap, plain.value(c.Baseline, c.Unit), muted.text("→"), plain.value(c.Candidate, c.Unit))
+func beforeAfter(s scene, c *model.Comparison, gap int) line {
+	arrow := "→"
+	if s.ascii {
+		arrow = "->" // a lone > would read as "greater than"
+	}
+	return join(gap, plain.value(c.Baseline, c.Unit), muted.text(arrow), plain.value(c.Candidate, c.Unit))
 }
 
 // comparisonColumns are the columns of every table of comparisons, after its

@@ -100,13 +100,24 @@ func jitSummary(s scene, width int) []line {
 		rows = append(rows, gauges)
 	}
 	for _, f := range s.JIT.Findings {
-		rows = append(rows, cat(severityMark(f.Severity), severityInk(f.Severity).text(f.Title)).fit(width))
+		rows = append(rows, findingTitle(f).fit(width))
 	}
 	var figures []line
 	for _, stat := range g.Stats {
 		figures = append(figures, join(1, muted.text(stat.Label), plain.value(stat.Typical, stat.Unit)))
 	}
 	return append(rows, flow(width, 3, figures)...)
+}
+
+func findingTitle(f model.JITFinding) line {
+	return cat(severityMark(f.Severity), severityInk(f.Severity).text(f.Title))
+}
+
+func gravestFinding(s scene) line {
+	if len(s.JIT.Findings) == 0 {
+		return nil
+	}
+	return findingTitle(s.JIT.Findings[0])
 }
 
 // jitContent is the JIT screen: both sides, findings, statistics, gaps and workers.
@@ -169,7 +180,7 @@ func jitProgress(s scene, side string) []line {
 	switch height := max(len(stats), s.height/4, 9); {
 	case len(warmUp.curves) == 0:
 		return stats
-	case !s.wide() || len(stats) == 0:
+	case s.width < 150 || len(stats) == 0:
 		return append(stats, warmUp.draw(s, s.width, 9)...)
 	default:
 		return beside(s.width, func(width int) []line { return exactly(jitStats(s, side, width), height) }, warmUp.block(s, height))

@@ -119,7 +119,7 @@ func concerns(s scene) (urgent, rest []model.Note) {
 }
 
 // watchList fits concerns to a panel, and counts those left for the notes screen.
-// One is cut to a row only to leave a row for each urgent one.
+// One is cut to a row only at the end, or to leave a row for each urgent one.
 func watchList(s scene, width, height int) (rows []line, hidden int) {
 	urgent, rest := concerns(s)
 	notes := append(urgent, rest...)
@@ -132,7 +132,7 @@ func watchList(s scene, width, height int) (rows []line, hidden int) {
 		switch {
 		case len(full) <= room-max(len(urgent)-i-1, 0):
 			rows = append(rows, full...)
-		case room > 0 && (i < len(urgent) || i == 0):
+		case room > 0:
 			rows = append(rows, cat(mark, text).fit(width))
 		default:
 			return rows, len(notes) - i

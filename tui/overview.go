@@ -180,7 +180,7 @@ func overviewFoot(s scene, p overviewPlan, watchWidth int) []line {
 	}
 	var rows []line
 	if p.jit > 0 {
-		rows = append([]line{rule(jitName(s), nil, s.width)}, indent(exactly(jitSummary(s, s.width-2), p.jit))...)
+		rows = append([]line{rule(jitName(s), gravestFinding(s), s.width)}, indent(exactly(jitSummary(s, s.width-2), p.jit))...)
 	}
 	title := join(1, (accent | bold).text("Watch"), more)
 	return slices.Concat(rows, []line{captioned(faint, title, guardrails(s, s.width-title.width()-6), s.width)}, indent(watch))

@@ -41,7 +41,7 @@ func newTable[T any](columns []column[T], rows []T, width int) table[T] {
 		}
 	}
 	name := t.widths[0]
-	t.widths[0] = min(name, width/5)
+	t.widths[0] = min(name, max(width/5, 16))
 	for t.slack() < 0 && t.dropSpare() {
 	}
 	t.share(name)

@@ -70,7 +70,7 @@ func tile(s scene, c *model.Comparison, width, height int) []line {
 	if j.alarming() {
 		frame.border = j.ink
 	}
-	values := firstFit(inner, beforeAfter(c, 1), beforeAfter(c, 0))
+	values := firstFit(inner, beforeAfter(s, c, 1), beforeAfter(s, c, 0))
 	mark, size := headline(c)
 	margin := muted.text(marginText(s, c))
 	small := joinFit(inner, 1, (j.ink | bold).text(mark+" "+size), margin)

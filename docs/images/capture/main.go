@@ -35,7 +35,7 @@ var pictures = []picture{
 	{name: "overview-small", args: "demo", width: 80, height: 24, shows: "FASTER"},
 	{name: "routes", args: "demo", width: 120, height: 30, keys: "2", shows: "Largest gains"},
 	{name: "hosts", args: "demo:bad-rollout", width: 120, height: 32, keys: "3jjj", shows: "worst first"},
-	{name: "jit", args: "demo:bad-rollout", width: 120, height: 36, keys: "4", shows: "Findings"},
+	{name: "jit", args: "demo:bad-rollout", width: 150, height: 36, keys: "4", shows: "Findings"},
 	{name: "events", args: "demo:akatsuki", width: 120, height: 30, keys: "5", shows: "newest first"},
 	{name: "detail", args: "demo:akatsuki", width: 120, height: 40, keys: "\r", shows: "so far"},
 	{name: "theme-light", args: "demo:bad-rollout", width: 80, height: 24, shows: "ROLL BACK", light: true},
@@ -93,7 +93,7 @@ func (p picture) capture(home string) (svg string, err error) {
 	}
 	defer terminal.Close()
 	loaded := func(s virtualterm.Screen) bool {
-		return virtualterm.Showing("LIVE", "1 overview")(s) && !virtualterm.Showing("LOADING")(s)
+		return virtualterm.Showing("LIVE", "1 overview")(s) && !virtualterm.Showing("loading")(s)
 	}
 	if err := terminal.Await(ctx, loaded); err != nil {
 		return "", err
