@@ -5,6 +5,9 @@ run:
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, errorlint, intrange, misspell, modernize, nilerr, unconvert, unparam, usestdlibvars]
+  settings:
+    errcheck:
+      exclude-functions: [io.WriteString]
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -89,7 +89,11 @@ func (d *discovery) findApplications(ctx context.Context, workload string) ([]*a
 func (d *discovery) askFamilies(ctx context.Context, families []*family, when span, ask func(*survey, *family)) error {
 	var classic, native survey
 	for _, f := range families {
-		ask(map[bool]*survey{false: &classic, true: &native}[f.total.native], f)
+		if f.total.native {
+			ask(&native, f)
+		} else {
+			ask(&classic, f)
+		}
 	}
 	if err := classic.run(ctx, d.client, when); err != nil {
 		return err

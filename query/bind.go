@@ -62,7 +62,10 @@ func (d *discovery) candidates(app *application, p *profile.Profile, key profile
 			prefixes = append(prefixes, d.names.prefixes(p, w.Responses.Metric)...)
 		}
 	}
-	processes := map[string]promql.Matchers{"web": p.Process.Web, "jobs": p.Process.Jobs}[d.Workload]
+	processes := p.Process.Web
+	if d.Workload == "jobs" {
+		processes = p.Process.Jobs
+	}
 	var found []signal
 	for _, source := range p.Signals[key] {
 		for i, prefix := range prefixes {
@@ -169,7 +172,7 @@ func (p *plan) askTiming(s *survey, m fleet.Measure, into map[fleet.Measure]timi
 	}
 	for _, listed := range described.Minus {
 		part := newTimer(p.app.metric(listed), p.app.total.native, described)
-		ask(part.name+map[bool]string{false: "_sum"}[part.native], nil, func(t *timing) { t.minus = append(t.minus, part) })
+		ask(part.stored("sum"), nil, func(t *timing) { t.minus = append(t.minus, part) })
 	}
 	if m == fleet.TotalTime {
 		into[m] = timing{mean: p.app.total, match: match}

@@ -155,7 +155,7 @@ func (d *discovery) whyNoComparison(app *application, choices []Choice) string {
 
 // deploys returns the start of each deploy of the last day, newest first.
 func (p *Poller) deploys(ctx context.Context) ([]time.Time, error) {
-	until := p.plan.discovery.at
+	until := p.plan.at
 	p.setWindow(later(p.plan.began, until.Add(-day)), until)
 	if err := p.load(ctx, hostsOnly, nil); err != nil {
 		return nil, err

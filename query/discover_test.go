@@ -80,7 +80,7 @@ func TestDiscoveryExplainsWhatItCannotDo(t *testing.T) {
 		ambiguous bool
 	}{
 		"mistyped value":  {usual, Options{Baseline: "variant=interp", Candidate: "variant=yijt"}, `The values of variant are "interp", "yjit"`, false},
-		"mistyped label":  {usual, Options{Baseline: "varient=interp"}, `No host has the label varient. The labels are "instance", "job", "variant"`, false},
+		"mistyped label":  {usual, Options{Baseline: "flavor=interp"}, `No host has the label flavor. The labels are "instance", "job", "variant"`, false},
 		"mistyped filter": {usual, Options{Filter: "job=shpo"}, `The values of job are "shop"`, false},
 		"mistyped split":  {usual, Options{Split: "cluster"}, "No host has the label cluster", false},
 		"split by groups": {usual, Options{Split: "variant"}, "holds both groups", false},

@@ -42,7 +42,7 @@ func (c catalog) families(p *profile.Profile, w *profile.Workload) []*family {
 	for _, native := range []bool{false, true} {
 		for _, listed := range w.TotalTime.Metrics {
 			for _, metric := range slices.Compact([]string{listed, underscored(listed)}) {
-				for _, prefix := range c.prefixes(p, metric+map[bool]string{false: "_count"}[native]) {
+				for _, prefix := range c.prefixes(p, timer{name: metric, native: native}.stored("count")) {
 					// A bare name beside _count and no buckets is a summary's.
 					if name := prefix + metric; !native || !c.has(name+"_count") || c.has(name+"_bucket") {
 						found = append(found, &family{p, w, prefix, strings.Contains(metric, "."), newTimer(name, native, w.TotalTime)})
@@ -89,12 +89,17 @@ func (t timer) read(part, function string, window time.Duration, matchers ...pro
 	return promql.Over(function, t.counter(part, matchers...), window)
 }
 
-// counter returns the stored series that holds the timer's "count" or "sum".
-func (t timer) counter(part string, matchers ...promql.Matchers) string {
+// stored returns the name of the metric that holds the timer's "count", "sum" or "bucket".
+func (t timer) stored(part string) string {
 	if t.native {
-		return promql.Series(t.name, matchers...)
+		return t.name
 	}
-	return promql.Series(t.name+"_"+part, matchers...)
+	return t.name + "_" + part
+}
+
+// counter selects the series of a part.
+func (t timer) counter(part string, matchers ...promql.Matchers) string {
+	return promql.Series(t.stored(part), matchers...)
 }
 
 // spell returns a name from a profile as this server spells it.

@@ -52,41 +52,13 @@ func (p *Poller) fetch(ctx context.Context, depth depth, hosts, routes stretch) 
 	if err != nil {
 		return err
 	}
-	p.replaceDoubts(hosts, routes, doubts)
+	p.replaceDoubts(hosts, doubts) // any routes of this stretch were read too
 	if routes.to-routes.from >= p.slice {
 		bySize := slicePoints / max(heaviest.pointsPerStep, 1)
 		byTime := float64(p.slice) * p.plan.client.api.Timeout().Seconds() / 4 / max(heaviest.elapsed.Seconds(), 1e-3)
 		p.slice = max(int64(min(bySize, byTime, 8*float64(p.slice), 1440)), firstSlice/2)
 	}
 	return p.checkRoutes()
-}
-
-// replaceDoubts lifts the doubt from what was just read, and adds that of the new replies.
-func (p *Poller) replaceDoubts(hosts, routes stretch, found []doubt) {
-	var kept []doubt
-	for _, d := range p.doubts {
-		read := routes
-		if hosts.to == routes.to {
-			read.from = hosts.from
-		}
-		for _, rest := range []stretch{{d.from, min(d.to, read.from)}, {max(d.from, read.to), d.to}} {
-			if !rest.empty() {
-				kept = append(kept, doubt{rest, d.reason, d.optional})
-			}
-		}
-	}
-	p.doubts = nil
-	for _, d := range append(kept, found...) {
-		// A long fault leaves one doubt to a slice, and not one to a refresh.
-		i := slices.IndexFunc(p.doubts, func(e doubt) bool {
-			return e.optional == d.optional && e.to >= d.from && d.to >= e.from && max(d.to, e.to)-min(d.from, e.from) <= max(p.slice, d.to-d.from, e.to-e.from)
-		})
-		if i < 0 {
-			p.doubts = append(p.doubts, d)
-		} else {
-			p.doubts[i].stretch = stretch{min(d.from, p.doubts[i].from), max(d.to, p.doubts[i].to)}
-		}
-	}
 }
 
 func (p *Poller) checkRoutes() (err error) {
@@ -121,20 +93,6 @@ func (p *Poller) lateTerms(when, masked stretch) []term {
 		terms = slices.Concat(terms, p.routeTerms(side, masked), p.extraTerms(side))
 	}
 	return append(terms, p.signalTerms(false, when)...)
-}
-
-// termsToShow returns the terms as they would be for a whole window.
-func (p *Poller) termsToShow(window stretch) []term {
-	if p.spells(window) <= maxSpells {
-		return append(p.earlyTerms(window), p.lateTerms(window, window)...)
-	}
-	late := p.lateTerms(window, stretch{})
-	for i := range late {
-		if late[i].batch != outsideBatch && late[i].batch != extraBatch {
-			late[i].expr += " # less each host's warm-up; there are too many to list"
-		}
-	}
-	return append(p.earlyTerms(window), late...)
 }
 
 // run sends the terms, a query to a batch, and stores their answers in place of
@@ -217,4 +175,9 @@ func (p *Poller) admit(series *promapi.Series, when stretch) int {
 		points += len(h.Buckets)
 	}
 	return points
+}
+
+// isFault reports whether an error says that the server is in trouble, and not just one query.
+func isFault(err error) bool {
+	return !promapi.Is(err, promapi.Failed) && !promapi.Is(err, promapi.Invalid) && !promapi.Is(err, promapi.TooLarge) && !promapi.Is(err, promapi.Timeout)
 }

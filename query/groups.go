@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -171,102 +170,4 @@ func (g group) perSecond() float64 {
 		sum += t.perSecond
 	}
 	return sum
-}
-
-// pairing is a proposal of what to compare.
-type pairing struct {
-	app                 *application
-	baseline, candidate group
-	others              []group // further possible baselines
-	evidence            int
-}
-
-// proposals returns the pairings for which there is evidence, the likeliest first.
-// A name outweighs JIT metrics, so that a JIT on the wrong side is reported and
-// not quietly taken for the candidate.
-func (a *application) proposals() []pairing {
-	var found []pairing
-	for _, g := range a.groupings {
-		groups := a.groups(g)
-		for _, candidate := range groups {
-			p, ok := a.withBaseline(candidate, groups)
-			if !ok {
-				continue
-			}
-			named := candidate.claims(candidateWords) && !p.baseline.claims(candidateWords)
-			measured := candidate.jitShare() == 1 && p.baseline.jitShare() == 0
-			if named || measured && !p.baseline.claims(candidateWords) {
-				live := candidate.seen.last() == len(candidate.seen)-1
-				p.evidence = weigh(named, 8) + weigh(measured, 4) + weigh(g.metric == "", 5) + weigh(live, 2)
-				found = append(found, p)
-			}
-		}
-	}
-	slices.SortStableFunc(found, func(a, b pairing) int {
-		return cmp.Or(cmp.Compare(b.evidence, a.evidence), cmp.Compare(len(a.others), len(b.others)), a.awkwardness()-b.awkwardness())
-	})
-	return found
-}
-
-// awkwardness breaks ties between labels that make the same groups.
-func (p pairing) awkwardness() int {
-	label, _ := said(p.candidate.Selector)
-	return weigh(label == p.app.hostLabel || slices.Contains(hostLabels, label), 1000) + len(p.candidate.String())
-}
-
-func weigh(holds bool, weight int) int {
-	if holds {
-		return weight
-	}
-	return 0
-}
-
-// withBaseline pairs a candidate with the likeliest of the groups that ran beside it.
-func (a *application) withBaseline(candidate group, groups []group) (pairing, bool) {
-	var rivals []group
-	for _, g := range groups {
-		if g = a.group(g.Selector, &candidate.Selector); g.String() != candidate.String() && ranTogether(g.seen, candidate.seen) {
-			rivals = append(rivals, g)
-		}
-	}
-	likelihood := func(g group) int {
-		_, value := said(g.Selector)
-		return weigh(!g.claims(candidateWords), 16) + weigh(g.seen.last() == len(g.seen)-1, 8) + weigh(g.jitShare() == 0, 4) +
-			weigh(soundsLikeBaseline(value), 2) + weigh(stem(g.name) == stem(candidate.name), 1)
-	}
-	slices.SortStableFunc(rivals, func(a, b group) int {
-		return cmp.Or(likelihood(b)-likelihood(a), len(b.current())-len(a.current()), len(a.name)-len(b.name))
-	})
-	if len(rivals) == 0 {
-		return pairing{}, false
-	}
-	return pairing{app: a, baseline: rivals[0], candidate: candidate, others: rivals[1:]}, true
-}
-
-// ranTogether tells an experiment from a rolling deploy, in which the old and the
-// new overlap briefly and the old then goes for good.
-func ranTogether(baseline, candidate presence) bool {
-	both, now := baseline.and(candidate), len(baseline)-1
-	points := len(slices.DeleteFunc(slices.Clone(both), func(there bool) bool { return !there }))
-	return both.at(now) || points >= 3 && baseline.last() >= now-6 || points > 0 && baseline.at(now)
-}
-
-// rivalOf reports whether q is as likely as p and yet a different experiment.
-func (p pairing) rivalOf(q pairing) bool {
-	return p.evidence == q.evidence && !slices.Equal(p.candidate.current(), q.candidate.current())
-}
-
-// began returns the history point at which the experiment started. Only an hour
-// without the candidate ends an earlier run, so that a crash cannot reset the window.
-func (p pairing) began() int {
-	start, absent := p.baseline.seen.and(p.candidate.seen).last(), 0
-	for i := start; i >= 0 && absent < 6; i-- {
-		switch baseline, candidate := p.baseline.seen.at(i), p.candidate.seen.at(i); {
-		case baseline && candidate:
-			start, absent = i, 0
-		case baseline || candidate:
-			absent++
-		}
-	}
-	return start
 }

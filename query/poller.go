@@ -2,17 +2,12 @@ package query
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"jitdash/internal/fleet"
-	"jitdash/internal/format"
-	"jitdash/model"
-	"jitdash/query/internal/promapi"
 )
 
 const (
@@ -46,13 +41,6 @@ type Poller struct {
 type stretch struct{ from, to int64 }
 
 func (s stretch) empty() bool { return s.from >= s.to }
-
-// doubt is a stretch that was read with something missing.
-type doubt struct {
-	stretch
-	reason   string
-	optional bool
-}
 
 func newPoller(p *plan) *Poller {
 	poller := &Poller{plan: p, slice: firstSlice, unusable: map[string]string{}}
@@ -150,23 +138,6 @@ func (p *Poller) unsettled() int64 {
 	return max(from, p.loaded.from)
 }
 
-// clearDoubt reads one doubtful stretch again, once the newest data is whole.
-// Rereading more would load a server most when it is in trouble.
-func (p *Poller) clearDoubt(ctx context.Context, depth depth) error {
-	if len(p.doubts) == 0 || slices.ContainsFunc(p.doubts, func(d doubt) bool { return d.to >= p.loaded.to && !d.optional }) {
-		return nil
-	}
-	// The doubts are in the order in which they were last tried, so each gets its turn.
-	at := slices.IndexFunc(p.doubts, func(d doubt) bool {
-		return !d.optional || !slices.ContainsFunc(p.doubts, func(e doubt) bool { return e.to >= p.loaded.to })
-	})
-	if at < 0 {
-		return nil
-	}
-	hosts := p.doubts[at].stretch
-	return p.fetch(ctx, depth, hosts, stretch{max(hosts.from, p.loaded.from), hosts.to})
-}
-
 // window returns the part of the wanted steps that is loaded.
 func (p *Poller) window() stretch {
 	from := max(p.wanted.from, p.loaded.from)
@@ -220,69 +191,4 @@ func (p *plan) isNews(name string) bool {
 		}
 	}
 	return false
-}
-
-// Snapshots returns what is loaded of the window, one snapshot for each split.
-// They share the poller's memory, and hold until the next Poll.
-func (p *Poller) Snapshots() []*model.Snapshot {
-	window := p.window()
-	origins := p.plan.origins(p.termsToShow(window))
-	faults, notes := p.caveats()
-	var snapshots []*model.Snapshot
-	for _, split := range p.plan.splitValues {
-		s := *p.tables[split]
-		s.From, s.To, s.Deploy = window.from, window.to, p.plan.deploy
-		s.Origins, s.Faults, s.Notes = origins, faults, notes
-		s.Baseline = serving(s.Baseline)
-		if s.Candidate = s.Baseline; len(p.plan.sides) == 2 {
-			s.Candidate = serving(p.tables[split].Candidate)
-		}
-		for _, m := range p.plan.Measures {
-			if p.unusable[m.Name] == "" {
-				s.Extras = append(s.Extras, fleet.Extra{Name: m.Name, Unit: m.Unit, HigherIsBetter: m.HigherIsBetter})
-			}
-		}
-		snapshots = append(snapshots, &s)
-	}
-	return snapshots
-}
-
-func serving(g *fleet.Group) *fleet.Group {
-	shown := *g
-	shown.Hosts = maps.Clone(g.Hosts)
-	maps.DeleteFunc(shown.Hosts, func(_ string, host *fleet.Host) bool { return !serves(host) })
-	return &shown
-}
-
-func (p *Poller) caveats() (faults []string, notes []fleet.Note) {
-	if p.failure != nil {
-		summary, _, _ := strings.Cut(p.failure.Error(), "\n")
-		faults = append(faults, summary)
-	} else if p.window() != p.wanted && !p.wanted.empty() {
-		faults = append(faults, "history is still loading")
-	}
-	notes = slices.Clone(p.plan.notes)
-	if p.capped {
-		notes = append(notes, fleet.Note{Code: "window_capped", Text: fmt.Sprintf(
-			"The window is cut to its last %s, the limit of %d steps. A larger --step reaches further back.", format.Duration(maxSteps*p.plan.step), maxSteps)})
-	}
-	for _, name := range slices.Sorted(maps.Keys(p.unusable)) {
-		notes = append(notes, fleet.Note{Code: "extra_measure", Text: "The measure " + name + " " + p.unusable[name] + ".", Warning: true})
-	}
-	for _, d := range p.doubts {
-		note := fleet.Note{Code: "query_failed", Text: d.reason, Warning: true}
-		switch {
-		case d.to <= p.wanted.from-p.plan.lookback() || d.from >= p.wanted.to:
-		case !d.optional && !slices.Contains(faults, d.reason):
-			faults = append(faults, d.reason)
-		case d.optional && !slices.Contains(notes, note):
-			notes = append(notes, note)
-		}
-	}
-	return faults, notes
-}
-
-// isFault reports whether an error says that the server is in trouble, and not just one query.
-func isFault(err error) bool {
-	return !promapi.Is(err, promapi.Failed) && !promapi.Is(err, promapi.Invalid) && !promapi.Is(err, promapi.TooLarge) && !promapi.Is(err, promapi.Timeout)
 }

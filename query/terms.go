@@ -2,7 +2,6 @@ package query
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"jitdash/internal/fleet"
@@ -91,9 +90,7 @@ func (p *plan) joinInfo(expr, operator string, s promql.Selector) string {
 	return promql.On(expr, operator, way.ours(), way.asOurs(info))
 }
 
-func (p *plan) hostLabels(more ...string) []string {
-	return append([]string{p.split, p.app.hostLabel}, more...)
-}
+func (p *plan) hostLabels() []string { return []string{p.split, p.app.hostLabel} }
 
 // hostTerms returns the terms that follow each host, warm-up included.
 func (p *Poller) hostTerms(side int) []term {
@@ -158,7 +155,10 @@ func (p *Poller) statusTerms(side int) []term {
 	}
 	terms := []term{count(all, fleet.Responses, plan.step.Seconds())}
 	if len(failed) > 0 {
-		reading := map[bool]string{true: "histogram_count"}[total.native && described.Metric == ""]
+		reading := ""
+		if total.native && described.Metric == "" {
+			reading = "histogram_count"
+		}
 		terms = append(terms, count(promql.Increase(errors, reading, plan.step, bridged*plan.step, true), fleet.Errors, 1))
 	}
 	if described.Failures != "" {
@@ -166,62 +166,4 @@ func (p *Poller) statusTerms(side int) []term {
 		terms = append(terms, count(promql.Increase(series, "", plan.step, bridged*plan.step, true), fleet.Errors, 1))
 	}
 	return terms
-}
-
-// origins says how each bound measure is obtained, and by which of the terms.
-func (p *plan) origins(terms []term) map[string]fleet.Origin {
-	methods := map[string]string{string(fleet.Requests): "request count"}
-	if p.responses != nil {
-		name := p.app.total.name
-		if metric := p.app.workload.Responses.Metric; metric != "" {
-			name = p.app.metric(metric)
-		}
-		methods[string(fleet.Responses)], methods[string(fleet.Errors)] = name, name
-	}
-	for m, t := range p.timings {
-		methods[string(m)] = p.method(m, t)
-		if t.buckets.name != "" {
-			methods[m.BucketsKey()] = map[bool]string{false: "buckets", true: "native histogram"}[t.buckets.native]
-		}
-		if t.quantiles.name != "" {
-			methods[m.QuantilesKey()] = "summary"
-		}
-	}
-	for _, s := range p.signals {
-		if method := methods[string(s.key)]; method == "" {
-			methods[string(s.key)] = s.method()
-		} else {
-			methods[string(s.key)] = method + ", " + s.method()
-		}
-	}
-	for _, m := range p.Measures {
-		methods[m.Name] = "your PromQL"
-	}
-	origins := map[string]fleet.Origin{}
-	for key, method := range methods {
-		origin := fleet.Origin{Method: method}
-		for _, t := range terms {
-			if slices.Contains(t.origins, key) {
-				origin.Queries = append(origin.Queries, t.expr)
-			}
-		}
-		origins[key] = origin
-	}
-	return origins
-}
-
-func (p *plan) method(m fleet.Measure, t timing) string {
-	if described := p.app.workload.Timing(m).Method; described != "" {
-		return "sum/count of " + described
-	}
-	method := "sum/count"
-	for i, part := range t.minus {
-		method += map[bool]string{true: " of total less ", false: " and "}[i == 0] + distinctive(part.name, t.mean.name)
-	}
-	return method
-}
-
-// distinctive returns the words of a metric's name that another's lacks: "sql".
-func distinctive(name, other string) string {
-	return strings.Join(slices.DeleteFunc(words(name), func(word string) bool { return slices.Contains(words(other), word) }), " ")
 }

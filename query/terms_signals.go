@@ -152,7 +152,10 @@ func (p *plan) signalExpr(s signal, matchers promql.Matchers, by []string, keep 
 		if len(s.from.Parts) > 0 {
 			return promql.By("sum", by, promql.By("max", slices.Concat(by, s.from.Parts), keep(expr)))
 		}
-		return promql.By(map[bool]string{false: "max", true: "sum"}[s.isCPU() || s.key == fleet.CrashesKey], by, keep(expr))
+		if s.isCPU() || s.key == fleet.CrashesKey {
+			return promql.By("sum", by, keep(expr))
+		}
+		return promql.By("max", by, keep(expr))
 	}
 	own := series(s.Metric, s.Match)
 	switch key := fleet.Signal(s.key); {

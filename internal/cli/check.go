@@ -117,9 +117,7 @@ func verdictLine(r model.Result, source model.Source) string {
 	if source.Simulated {
 		line += "(SIMULATED) "
 	}
-	for label, value := range r.Split {
-		line += label + "=" + value + ": "
-	}
+	line += format.Split(r.Split)
 	if len(r.Verdict.Reasons) > 0 {
 		line += r.Verdict.Reasons[0]
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -69,7 +70,7 @@ func serve(ts *testscript.TestScript, exporter fixture.Exporter, args []string) 
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case fault == "html":
-			w.Write([]byte("<!DOCTYPE html><title>Log in</title>"))
+			io.WriteString(w, "<!DOCTYPE html><title>Log in</title>")
 		case fault == "locked" && r.Header.Get("Authorization") != "Bearer s3cret":
 			http.Error(w, "who goes there", http.StatusUnauthorized)
 		case fault == "failing" && strings.Contains(r.FormValue("query"), "offset"):

@@ -117,10 +117,7 @@ func (e Exam) source() string {
 }
 
 func groups(r model.Result) string {
-	text := ""
-	for label, value := range r.Split {
-		text += label + "=" + value + ": "
-	}
+	text := format.Split(r.Split)
 	side := func(g model.Group) string { return g.Selector + " on " + format.Count(g.Hosts, "host", "hosts") }
 	if r.Deploy != nil {
 		return text + "before and after " + r.Deploy.Format("2006-01-02T15:04:05Z07:00") + ", " + side(r.Candidate)

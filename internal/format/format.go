@@ -4,7 +4,9 @@ package format
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -115,6 +117,15 @@ func Count(n int, singular, plural string) string {
 		return "1 " + singular
 	}
 	return strconv.Itoa(n) + " " + plural
+}
+
+// Split spells a result's split to go before a sentence: "cluster=free: ", or "" without one.
+func Split(split map[string]string) string {
+	var text strings.Builder
+	for _, label := range slices.Sorted(maps.Keys(split)) {
+		text.WriteString(label + "=" + split[label] + ": ")
+	}
+	return text.String()
 }
 
 // Plain makes text from a server safe for a terminal: control characters, line

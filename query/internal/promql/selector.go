@@ -69,7 +69,7 @@ func ParseMatchers(text string) (Matchers, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot read %q: %s", strings.Trim(m[0], ", "), reason(err))
 		}
-		if name := parsed[0].Name; name == labels.MetricName || name == "" {
+		if name := parsed[0].Name; name == "__name__" || name == "" {
 			return nil, fmt.Errorf("cannot read %q: match on a label of the hosts", strings.Trim(m[0], ", "))
 		}
 		all, rest = append(all, parsed...), rest[len(m[0]):]
