@@ -157,7 +157,7 @@ func (b *bench) loadAndRefresh(ctx context.Context, f fleet, serve func(context.
 }
 
 // tour visits every screen, moves, sorts and opens a detail. Each key changes the frame.
-var tour = strings.Split("2 j j \r \x7f s g p 3 j \r \x7f k 4 5 6 1 j \r \x7f k t", " ")
+var tour = strings.Split("2 j \r \x7f k S S p 3 j \r \x7f k 4 5 6 1 j \r \x7f k t", " ")
 
 // large presses keys for a little over a minute, so that a new step arrives meanwhile.
 func (b *bench) large(ctx context.Context) error {
