@@ -103,8 +103,8 @@ func (h *hostsScreen) draw(s scene) []line {
 	var preview []line
 	if host, ok := h.chosen(rows); ok && s.height >= 16 {
 		preview = hostSummary(s, host)
-		if room := max(s.height-len(preview)-2-len(s.Hosts), s.height-32); room >= 9 {
-			preview = append(preview, hostCharts(s, host, noCursor, min(room, 26))...)
+		if height := chartRoom(s, len(preview)+2+len(s.Hosts)); height > 0 {
+			preview = append(preview, hostCharts(s, host, noCursor, height)...)
 		}
 	}
 	return append(h.table("Hosts", "worst first", rows, hostColumns(s), s.width, s.height-len(preview)), preview...)

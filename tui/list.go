@@ -161,6 +161,16 @@ func (l *list[T]) table(title, modelOrder string, rows []T, columns []column[T],
 	return append([]line{rule(title, aside, width), t.header()}, t.rows(rows, at, height-2)...)
 }
 
+// chartRoom returns the height of the charts below a list that wants so many
+// rows, or 0 for none. On a tall screen a long list gives way to them.
+func chartRoom(s scene, wanted int) int {
+	const least, most, listRows = 8, 26, 30
+	if room := s.height - min(wanted, listRows); room >= least {
+		return min(room, most)
+	}
+	return 0
+}
+
 // An ordering sorts rows in place, and keeps the order of equal ones.
 type ordering[T any] func(rows []T, reversed bool)
 

@@ -81,8 +81,10 @@ func (r *routesScreen) draw(s scene) []line {
 	rows := r.rows(s)
 	top := slices.Concat(movers(s), oneSided(s))
 	var charts []line
-	if row, ok := r.chosen(rows); ok && s.height >= 34 {
-		charts = chartPair(s, row.comparison, noCursor, min(max(s.height-len(top)-2-len(s.Routes), 10), 26))
+	if row, ok := r.chosen(rows); ok {
+		if height := chartRoom(s, len(top)+2+len(s.Routes)); height > 0 {
+			charts = chartPair(s, row.comparison, noCursor, height)
+		}
 	}
 	return slices.Concat(top, r.table(title, "busiest first", rows, routeColumns(s), s.width, s.height-len(top)-len(charts)), charts)
 }
