@@ -64,7 +64,7 @@ func jitHowToGet(signal fleet.Signal, group JITGroup) string {
 	if zjit {
 		jit, option = "zjit", "--zjit-stats-quiet"
 	}
-	withOption := "Start a host with " + option + ", which slows it, and the probe"
+	withOption := "Run the probe on a host started with " + option + ", which slows it"
 	switch {
 	case zjit && (signal == fleet.JITCodeGCs || signal == fleet.JITInvalidations):
 		return ""
@@ -72,6 +72,8 @@ func jitHowToGet(signal fleet.Signal, group JITGroup) string {
 		signal == fleet.JITRatio && (runs("3.3") || runs("3.4")),
 		(signal == fleet.JITFailures || signal == fleet.JITInvalidations) && runs("3.3"):
 		return withOption
+	case signal != fleet.JITRatio && signal != fleet.JITCode && (runs("3.1") || runs("3.2")):
+		return "Ruby before 3.3 counts little without a special build: use a later one, with the probe"
 	case signal != fleet.JITRatio:
 		return jitAddProbe
 	case len(group.Ruby) == 0 && !zjit:

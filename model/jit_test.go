@@ -297,6 +297,7 @@ func TestJITSaysHowToGetWhatIsMissing(t *testing.T) {
 	}{
 		{jitSpec{}, "all JIT statistics", "jitdash probe"},
 		{jitSpec{signals: jitSizes(1, 1)}, "memory cap", "jitdash probe"},
+		{jitSpec{"3.2.2", "yjit", jitSizes(1, 1)}, "compile time", "use a later one"},
 		{jitSpec{"3.3.6", "yjit", jitSizes(1, 1)}, "invalidations", "--yjit-stats"},
 		{jitSpec{"3.4.8", "yjit", jitSizes(1, 1)}, "ratio", "--yjit-stats=quiet"},
 		{jitSpec{"4.0.6", "yjit", jitSizes(1, 1)}, "ratio", "--enable-yjit=stats"},
