@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"jitdash/internal/demo"
@@ -46,11 +47,11 @@ func (b *bench) week(ctx context.Context) error {
 	if err := json.Unmarshal(output, &daily); err != nil {
 		return err
 	}
-	detail := "by day:"
+	var days []string
 	for _, rss := range daily {
-		detail += fmt.Sprintf(" %.0f", rss/mib)
+		days = append(days, fmt.Sprintf("%.0f", rss/mib))
 	}
-	b.add("RSS over a week of pod churn, last day over first", inTimes, daily[6]/daily[0], 1.1, detail+" MiB")
+	b.add("RSS over a week of pod churn, last day over first", inTimes, daily[6]/daily[0], 1.1, "by day: "+strings.Join(days, ", ")+" MiB")
 	return nil
 }
 

@@ -90,7 +90,7 @@ func (s *Store) read(ctx context.Context, file io.Reader, limit limits) error {
 		}
 		line, err := lines.ReadSlice('\n')
 		size += int64(len(line))
-		switch last = err == io.EOF; {
+		switch last = errors.Is(err, io.EOF); {
 		case size > limit.bytes:
 			err = fmt.Errorf("the file unpacks to more than the limit of %s; record a shorter window", format.Bytes(float64(limit.bytes)))
 		case err == nil:

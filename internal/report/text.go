@@ -86,11 +86,11 @@ func (p *textPage) table(columns []column, rows [][]string) {
 			p.wrap("  ", row[0])
 			continue
 		}
-		line := ""
+		cells := make([]string, len(row))
 		for i, cell := range row {
-			line += "  " + pad(format.Plain(cell), widths[i], columns[i].numeric)
+			cells[i] = pad(format.Plain(cell), widths[i], columns[i].numeric)
 		}
-		p.WriteString(strings.TrimRight(line, " ") + "\n")
+		p.WriteString("  " + strings.TrimRight(strings.Join(cells, "  "), " ") + "\n")
 	}
 }
 
