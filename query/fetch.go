@@ -31,19 +31,23 @@ type cost struct {
 // fetch reads the early series over one stretch, and then the others over another,
 // since these need to know the hosts and when each was warming up.
 func (p *Poller) fetch(ctx context.Context, depth depth, hosts, routes stretch) error {
+	p.fetches++
+	wanted := func(terms []term) []term {
+		return slices.DeleteFunc(terms, func(t term) bool { return depth == essentials && t.batch.optional })
+	}
 	var heaviest cost
-	doubts, err := p.run(ctx, p.earlyTerms(hosts), true, hosts, &heaviest)
+	doubts, err := p.run(ctx, wanted(p.earlyTerms(hosts)), true, hosts, &heaviest)
 	if err == nil {
 		p.settleErrors(hosts)
 		p.findStarts()
 	}
-	for pending := []stretch{routes}; err == nil && depth == everything && len(pending) > 0; {
+	for pending := []stretch{routes}; err == nil && depth > hostsOnly && len(pending) > 0; {
 		next, more := pending[0], []doubt(nil)
 		if middle := (next.from + next.to) / 2; next.to-next.from > 2*reread && p.spells(next) > maxSpells {
 			pending = append(pending[1:], stretch{next.from, middle}, stretch{middle, next.to})
 			continue
 		}
-		more, err = p.run(ctx, p.lateTerms(next, next), false, next, &heaviest)
+		more, err = p.run(ctx, wanted(p.lateTerms(next, next)), false, next, &heaviest)
 		pending, doubts = pending[1:], append(doubts, more...)
 	}
 	if promapi.Is(err, promapi.Timeout) {
@@ -55,7 +59,10 @@ func (p *Poller) fetch(ctx context.Context, depth depth, hosts, routes stretch) 
 	p.replaceDoubts(hosts, doubts) // any routes of this stretch were read too
 	if routes.to-routes.from >= p.slice {
 		bySize := slicePoints / max(heaviest.pointsPerStep, 1)
-		byTime := float64(p.slice) * p.plan.client.api.Timeout().Seconds() / 4 / max(heaviest.elapsed.Seconds(), 1e-3)
+		if p.plan.large() {
+			bySize *= 10
+		}
+		byTime := float64(p.slice) * p.plan.client.api.Timeout().Seconds() / 2 / max(heaviest.elapsed.Seconds(), 1e-3)
 		p.slice = max(int64(min(bySize, byTime, 8*float64(p.slice), 1440)), firstSlice/2)
 	}
 	return p.checkRoutes()
@@ -154,22 +161,18 @@ func (p *Poller) run(ctx context.Context, terms []term, early bool, when stretch
 		}
 	}
 	p.alignNative()
-	p.digest += uint64(len(doubts))
 	heaviest.pointsPerStep = max(heaviest.pointsPerStep, float64(points)/float64(when.to-when.from))
 	return doubts, nil
 }
 
-// admit drops the points that were not asked for and those that are no number. It
-// adds the rest to the digest, and returns how many there are.
+// admit drops the points that were not asked for and those that are no number.
+// It returns how many are left.
 func (p *Poller) admit(series *promapi.Series, when stretch) int {
 	outside := func(ms int64) bool { return p.stepOf(ms) < when.from || p.stepOf(ms) >= when.to }
 	series.Points = slices.DeleteFunc(series.Points, func(point promapi.Point) bool {
 		return outside(point.Time) || math.IsNaN(point.Value) || math.IsInf(point.Value, 0)
 	})
 	series.Histograms = slices.DeleteFunc(series.Histograms, func(h promapi.Histogram) bool { return outside(h.Time) })
-	for _, point := range series.Points {
-		p.digest += uint64(math.Float32bits(float32(point.Value))+1) * uint64(point.Time)
-	}
 	points := len(series.Points)
 	for _, h := range series.Histograms {
 		points += len(h.Buckets)

@@ -43,6 +43,10 @@ func (p *plan) warn(code, text string) {
 	p.notes = append(p.notes, fleet.Note{Code: code, Text: text, Warning: true})
 }
 
+// large reports whether the server's time goes on finding the fleet's series, more
+// than on reading their samples. Fewer, longer slices then cost it far less.
+func (p *plan) large() bool { return len(p.app.targets)*len(p.app.routes) > 4000 }
+
 func (p *plan) limitPercentiles() {
 	routes := p.app.routes
 	if len(routes) <= percentileRoutes {

@@ -29,12 +29,12 @@ type Poller struct {
 	hostsFrom      int64 // the early series reach further back than loaded
 	slice          int64 // steps to ask for at once
 	nextNameCheck  time.Time
+	fetches        int // tells whether a poll read anything
 
 	doubts   []doubt
 	failure  error
 	capped   bool              // the window was cut to maxSteps
 	unusable map[string]string // why, by the name of an extra measure
-	digest   uint64            // of the replies to one poll
 }
 
 // stretch is the steps [from, to).
@@ -59,16 +59,16 @@ func (p *plan) evaluations(s stretch) span {
 // call Snapshots, with the share loaded. It reports whether anything changed.
 // After an error, what was loaded is kept and the next Poll carries on from there.
 func (p *Poller) Poll(ctx context.Context, since, until time.Time, progress func(done float64)) (changed bool, err error) {
-	wanted, digest, failed := p.wanted, p.digest, p.failure != nil
+	wanted, fetches, failed := p.wanted, p.fetches, p.failure != nil
 	p.setWindow(since, until)
-	p.digest, p.failure = 0, nil
+	p.failure = nil
 	if until.After(p.nextNameCheck) {
 		p.nextNameCheck = until.Add(10 * p.plan.step)
 		p.bindNewMetrics(ctx, until)
 	}
 	p.failure = p.load(ctx, everything, progress)
 	p.forget()
-	return p.wanted != wanted || p.digest != digest || failed || p.failure != nil, p.failure
+	return p.wanted != wanted || p.fetches != fetches || failed || p.failure != nil, p.failure
 }
 
 func (p *Poller) setWindow(since, until time.Time) {
@@ -84,42 +84,114 @@ func (p *Poller) setWindow(since, until time.Time) {
 // every start whose warm-up reaches into them.
 func (p *plan) lookback() int64 { return int64((p.Warmup+summaryWindow)/p.step) + absence + 2 }
 
-type depth bool
+// depth says how much of each step to read.
+type depth int
 
-const hostsOnly, everything depth = false, true
+const (
+	hostsOnly  depth = iota
+	essentials       // all that the verdict needs
+	everything
+)
 
 func (p *Poller) load(ctx context.Context, depth depth, progress func(float64)) error {
-	if p.wanted.from > p.loaded.to || p.wanted.to < p.loaded.from || p.loaded.empty() {
-		p.reset()
-		p.loaded, p.hostsFrom = stretch{p.wanted.to, p.wanted.to}, math.MaxInt64
-	}
 	report := func() {
 		if have := p.window(); progress != nil && have != p.wanted {
 			progress(float64(have.to-have.from) / float64(p.wanted.to-p.wanted.from))
 		}
 	}
-	if !p.loaded.empty() && p.wanted.to >= p.loaded.to {
-		for from := p.unsettled(); from < p.wanted.to; from = p.loaded.to {
-			next := stretch{from, min(p.wanted.to, max(from+p.slice, p.loaded.to+1))}
-			if err := p.fetch(ctx, depth, next, next); err != nil {
-				return err
-			}
-			p.loaded.to = next.to
+	var err error
+	if p.wanted.from > p.loaded.to || p.wanted.to < p.loaded.from || p.loaded.empty() {
+		err = p.begin(ctx, depth, progress != nil, report)
+	} else if p.wanted.to >= p.loaded.to {
+		err = p.loadNewer(ctx, depth, report)
+	}
+	for err == nil && p.loaded.from > p.wanted.from {
+		if err = p.loadOlder(ctx, depth); err == nil {
 			report()
 		}
 	}
-	// An empty window is still asked about, so that a dead server shows.
-	for ask := p.loaded.empty(); ask || p.loaded.from > p.wanted.from; ask = false {
-		next := stretch{max(p.wanted.from, p.loaded.from-p.slice), p.loaded.from}
-		// The oldest steps so far were read without their past, and are read again.
-		hosts := stretch{next.from - p.plan.lookback(), min(p.hostsFrom, next.to-bridged) + bridged}
-		if err := p.fetch(ctx, depth, hosts, next); err != nil {
-			return err
-		}
-		p.loaded.from, p.hostsFrom = next.from, hosts.from
-		report()
+	if err != nil {
+		return err
 	}
 	return p.clearDoubt(ctx, depth)
+}
+
+// begin reads the newest slice afresh, even of an empty window, so that a dead server shows.
+func (p *Poller) begin(ctx context.Context, depth depth, watched bool, report func()) error {
+	p.reset()
+	restart := func() { p.loaded, p.hostsFrom = stretch{p.wanted.to, p.wanted.to}, math.MaxInt64 }
+	if restart(); watched && p.plan.large() && p.wanted.to-p.wanted.from > p.slice {
+		// Percentiles would more than double the wait for the first numbers.
+		err := p.loadOlder(ctx, min(depth, essentials))
+		if err == nil {
+			report()
+		}
+		if restart(); err != nil {
+			return err
+		}
+	}
+	err := p.loadOlder(ctx, depth)
+	if err == nil {
+		report()
+	}
+	return err
+}
+
+// loadOlder reads the slice before those that are loaded.
+func (p *Poller) loadOlder(ctx context.Context, depth depth) error {
+	next := stretch{max(p.wanted.from, p.loaded.from-p.slice), p.loaded.from}
+	// The oldest early steps so far were read without their past, and are read again.
+	hosts := stretch{next.from - p.plan.lookback(), min(p.hostsFrom, next.to-bridged) + bridged}
+	if err := p.fetch(ctx, depth, hosts, next); err != nil {
+		return err
+	}
+	p.loaded.from, p.hostsFrom = next.from, hosts.from
+	return nil
+}
+
+// loadNewer reads the new steps, and again those that may have changed.
+func (p *Poller) loadNewer(ctx context.Context, depth depth, report func()) error {
+	if p.wanted.to == p.loaded.to && !slices.ContainsFunc(p.doubts, func(d doubt) bool { return d.to >= p.loaded.to }) {
+		if same, err := p.newestStepStands(ctx); same || err != nil {
+			return err
+		}
+	}
+	for from := p.unsettled(); from < p.wanted.to; from = p.loaded.to {
+		next := stretch{from, min(p.wanted.to, max(from+p.slice, p.loaded.to+1))}
+		if err := p.fetch(ctx, depth, next, next); err != nil {
+			return err
+		}
+		p.loaded.to = next.to
+		report()
+	}
+	return nil
+}
+
+// newestStepStands asks for the requests of the newest step alone. Between steps,
+// that one query shows that the server is there and whether late samples have come.
+func (p *Poller) newestStepStands(ctx context.Context) (bool, error) {
+	var exprs []string
+	for side := range p.plan.sides {
+		exprs = append(exprs, p.plan.hostRate(side, p.plan.app.total, "count"))
+	}
+	newest := p.loaded.to - 1
+	a, err := p.plan.client.union(ctx, exprs, p.plan.evaluations(stretch{newest, p.loaded.to}))
+	if err != nil || a.partial != "" {
+		return false, err
+	}
+	for side, found := range a.series {
+		for _, series := range found {
+			g := p.group(side, series.Labels[p.plan.split])
+			if g == nil {
+				continue
+			}
+			host, now := g.Hosts[series.Labels[p.plan.app.hostLabel]], value(series)*p.plan.step.Seconds()
+			if host == nil || !(math.Abs(host.Signals[fleet.Requests].At(newest)-now) <= 1e-5*now) {
+				return false, nil
+			}
+		}
+	}
+	return true, nil
 }
 
 // unsettled returns the first step that may yet change. Once a step, that reaches

@@ -172,11 +172,9 @@ func TestARefreshCostsTheSameForEveryFleet(t *testing.T) {
 			}
 		}
 		counts = append(counts, len(s.queries))
-		if changed, err := poller.Poll(t.Context(), poller.Plan().Since, w.At(41), nil); err != nil {
-			t.Fatal(changed, err)
-		}
-		if changed, _ := poller.Poll(t.Context(), poller.Plan().Since, w.At(41).Add(15*time.Second), nil); changed {
-			t.Error("the same answers count as a change")
+		s.queries = nil
+		if changed, err := poller.Poll(t.Context(), poller.Plan().Since, w.At(41).Add(15*time.Second), nil); changed || err != nil || len(s.queries) != 1 {
+			t.Errorf("between steps: changed %v after %d queries, %v", changed, len(s.queries), err)
 		}
 	}
 	if counts[0] != counts[1] || counts[0] > 20 {
@@ -196,6 +194,27 @@ func TestTheNewestDataComesFirstAndCarriesNoVerdict(t *testing.T) {
 	})
 	if err != nil || calls == 0 {
 		t.Fatal(calls, err)
+	}
+}
+
+func TestALargeFleetShowsMeansFirstAndEndsWhole(t *testing.T) {
+	transport := fixture.New(end).Store(fullApp(t)).Transport()
+	large, usual := discover(t, transport, Options{}), discover(t, transport, Options{})
+	large.plan.app.routes = slices.Repeat(large.plan.app.routes, 1000)
+	var first *model.Result
+	if _, err := large.Poll(t.Context(), large.Plan().Since, end, func(float64) {
+		if first == nil {
+			first = new(model.Compare(large.Snapshots()[0], model.DefaultExperiment()))
+		}
+	}); err != nil {
+		t.Fatal(err)
+	}
+	if median := first.Find("total_time", "p50", ""); !first.Find("total_time", "mean", "").Change.Known() || median != nil && median.Change.Known() {
+		t.Errorf("at first: %+v", first.Comparisons)
+	}
+	poll(t, usual, end)
+	if diff := cmp.Diff(window(usual.Snapshots()[0]), window(large.Snapshots()[0])); diff != "" {
+		t.Error(diff)
 	}
 }
 
@@ -250,7 +269,7 @@ func TestOnlyANeededQueryWithholdsTheVerdict(t *testing.T) {
 	for metric, want := range map[string]model.State{"_bucket": model.Better, "container_memory": model.Unknown} {
 		s := &server{next: fixture.New(end).Store(fullApp(t)).Transport()}
 		poller := discover(t, s, Options{})
-		poll(t, poller, end)
+		poll(t, poller, end.Add(-time.Minute))
 		s.intercept = func(args url.Values, _ func() string) (int, string) {
 			if strings.Contains(args.Get("query"), metric) {
 				return http.StatusInternalServerError, refusal + `disk on fire"}`

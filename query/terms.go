@@ -92,13 +92,15 @@ func (p *plan) joinInfo(expr, operator string, s promql.Selector) string {
 
 func (p *plan) hostLabels() []string { return []string{p.split, p.app.hostLabel} }
 
+func (p *plan) hostRate(side int, t timer, part string) string {
+	return promql.By("sum", p.hostLabels(), p.within(side, t.read(part, "rate", p.tile(), p.app.own(), p.matchers(side))))
+}
+
 // hostTerms returns the terms that follow each host, warm-up included.
 func (p *Poller) hostTerms(side int) []term {
 	plan := p.plan
 	total, ruby := plan.timings[fleet.TotalTime], plan.timings[fleet.RubyTime]
-	rate := func(t timer, part string) string {
-		return promql.By("sum", plan.hostLabels(), plan.within(side, t.read(part, "rate", plan.tile(), total.match, plan.matchers(side))))
-	}
+	rate := func(t timer, part string) string { return plan.hostRate(side, t, part) }
 	into := func(scale float64, signals ...fleet.Signal) func(promapi.Series) {
 		return func(found promapi.Series) {
 			for _, signal := range signals {
