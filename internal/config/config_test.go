@@ -123,6 +123,8 @@ func TestMistakesAreLocated(t *testing.T) {
 		`baseline: {variant="a"}`:                     ":1:11: expected a single value; put it in quotes",
 		"headers: 'Authorization: s3cret'":            ":1:10: expected a list",
 		"headers: ['Authorization: s3cret'\nstep: 1m": ":2:",
+		"experiments:\n\tshop: {}":                    "Line 2 is indented with a tab",
+		"step: 1m\ntheme:\u00a0dark\nwarmup: 0":       "Line 2 has a no-break space",
 		"step: 1m\nstep: 2m":                          ":2:1:",
 		"measures: [{name: a, better: more}]":         "must be higher or lower",
 		strings.Repeat("#", 2<<20):                    "larger than 1 MiB",

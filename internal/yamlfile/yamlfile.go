@@ -47,7 +47,7 @@ func Read(path string) ([]byte, error) {
 func Decode(name string, text []byte, into any) error {
 	file, err := parser.ParseBytes(text, 0)
 	if err != nil {
-		return explain(name, err)
+		return withHint(explain(name, err), text)
 	}
 	for _, doc := range file.Docs {
 		if doc.Body == nil {
@@ -68,6 +68,18 @@ func explain(name string, err error) error {
 		return fmt.Errorf("%s:%w", name, at(located.GetToken(), located.GetMessage()))
 	}
 	return fmt.Errorf("%s: %s", name, yaml.FormatError(err, false, false))
+}
+
+// withHint names an invisible character that may be behind a syntax error.
+func withHint(err error, text []byte) error {
+	for i, line := range strings.Split(string(text), "\n") {
+		if strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
+			return fmt.Errorf("%w\nLine %d is indented with a tab; YAML needs spaces", err, i+1)
+		} else if strings.Contains(line, "\u00a0") {
+			return fmt.Errorf("%w\nLine %d has a no-break space; type a plain one", err, i+1)
+		}
+	}
+	return err
 }
 
 func at(t *token.Token, message string) error {
