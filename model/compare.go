@@ -2,6 +2,7 @@ package model
 
 import (
 	"maps"
+	"math"
 
 	"jitdash/internal/fleet"
 )
@@ -53,10 +54,10 @@ func (a *analysis) describeGroup(side int) Group {
 		Requests: missing, Errors: missing,
 	}
 	if requests, samples := sumOver(g.requests, steps); samples > 0 {
-		group.Requests = figureOf(requests)
+		group.Requests = figureOf(math.Round(requests)) // rates make counts that are not whole
 	}
 	if responses, errors := g.outcomes.pair(steps); responses > 0 {
-		group.Errors = figureOf(errors)
+		group.Errors = figureOf(math.Round(errors))
 	}
 	return group
 }

@@ -159,6 +159,9 @@ func (a *analysis) doubts(j *judgement) []string {
 			doubts = append(doubts, a.describeLoss(side, p))
 		}
 	}
+	for _, l := range j.lapses {
+		doubts = append(doubts, a.describeLapse(l))
+	}
 	if a.jitOff {
 		doubts = append(doubts, "The JIT is off in "+a.title(candidate)+", as in the baseline")
 	}

@@ -45,6 +45,7 @@ type judgement struct {
 	state      State
 	guardrails Guardrails
 	pulse      [2]pulse
+	lapses     []lapse
 
 	deciding     estimate
 	recent       estimate
@@ -69,6 +70,7 @@ func (a *analysis) judge(to int64) judgement {
 		Memory:  a.memoryGuardrail(j.memory, to),
 	}
 	j.guardrails.Recent, j.recent, j.recentLength = a.checkRecent(to)
+	j.lapses = a.findLapses(&j, to)
 	j.state = a.decide(&j)
 	return j
 }
@@ -83,7 +85,7 @@ func (a *analysis) decide(j *judgement) State {
 		return Unknown
 	case j.deciding.outcome() == Worse || j.guardrails.any(Breached):
 		return Worse
-	case len(a.Faults) > 0 || a.jitOff:
+	case len(a.Faults) > 0 || len(j.lapses) > 0 || a.jitOff:
 		return Unknown
 	case j.guardrails.any(Suspect) || j.warming() || j.errors.whole.tooEarly() || j.deciding.outcome() == Unknown:
 		return Undecided

@@ -163,7 +163,8 @@ func value(s promapi.Series) float64 {
 }
 
 // addApplications divides a sighting by application. Sightings come weightiest
-// first, so an application that is already known keeps its family.
+// first, so an application that is already known keeps its family, unless that
+// misses some of its hosts, as when only the candidate has the probe.
 func (d *discovery) addApplications(apps []*application, seen *sighting) []*application {
 	byKey := map[string][]*target{}
 	for _, t := range seen.targets {
@@ -171,14 +172,16 @@ func (d *discovery) addApplications(apps []*application, seen *sighting) []*appl
 		byKey[key] = append(byKey[key], t)
 	}
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		if slices.ContainsFunc(apps, func(a *application) bool { return d.applicationKey(a.targets[0].labels) == key }) {
-			continue
-		}
 		app := &application{family: seen.family, targets: byKey[key], joins: map[string]join{}}
 		slices.SortFunc(app.targets, func(a, b *target) int { return cmp.Compare(labelKey(a.labels), labelKey(b.labels)) })
 		hosts := app.spellAll(app.workload.Host)
 		app.hostLabel = hosts[max(slices.IndexFunc(hosts, app.hasLabel), 0)]
-		apps = append(apps, app)
+		known := slices.IndexFunc(apps, func(a *application) bool { return d.applicationKey(a.targets[0].labels) == key })
+		if known < 0 {
+			apps = append(apps, app)
+		} else if app.hosts() > apps[known].hosts() && app.hasHostsOf(apps[known]) {
+			apps[known] = app
+		}
 	}
 	return apps
 }
@@ -214,7 +217,7 @@ func checkSize(apps []*application) error {
 		return fmt.Errorf("the server holds %d applications, and jitdash examines at most %d\nName yours with --filter, as in --filter 'job=\"shop\"'", len(apps), maxApplications)
 	}
 	for _, app := range apps {
-		if hosts := len(values(app.targets, app.hostLabel)); hosts > maxHosts {
+		if hosts := app.hosts(); hosts > maxHosts {
 			return fmt.Errorf("%s has %d hosts, and the limit is %d\nNarrow the comparison with --filter", app.name(), hosts, maxHosts)
 		}
 	}
@@ -224,6 +227,12 @@ func checkSize(apps []*application) error {
 func (a *application) tooManyRoutes(n int) error {
 	return fmt.Errorf("%s has %d routes, and the limit is %d\nIts route label probably holds ids or slugs. Leave those out with --filter '%s!~\"...\"'",
 		a.name(), n, maxRoutes, a.routeLabels()[0])
+}
+
+func (a *application) hosts() int { return len(values(a.targets, a.hostLabel)) }
+
+func (a *application) hasHostsOf(other *application) bool {
+	return hasAny(values(a.targets, a.hostLabel), values(other.targets, other.hostLabel))
 }
 
 func (a *application) hasLabel(name string) bool {

@@ -105,16 +105,18 @@ func (p *plan) bind(ctx context.Context) error {
 			p.askExample(&s, name, promql.Present(r.Errors.Rename(p.app.spell).Names()...), func(l labelSet) { b.responses = l })
 		}
 	}
+	var offers []offer
 	for _, key := range profile.Keys {
 		for _, from := range p.profilesFor(p.app) {
 			for _, candidate := range p.candidates(p.app, from, key) {
-				p.askSignal(&s, candidate, &b)
+				p.askSignal(&s, candidate, &offers)
 			}
 		}
 	}
 	if err := s.run(ctx, p.client, instant(p.at)); err != nil {
 		return err
 	}
+	b.choose(offers)
 	if ruby := b.timings[fleet.RubyTime]; len(ruby.minus) > 0 && ruby.mean.name == "" {
 		ruby.mean = b.timings[fleet.TotalTime].mean
 		b.timings[fleet.RubyTime] = ruby
@@ -189,26 +191,53 @@ func (p *plan) tellsSidesApart(example labelSet) bool {
 	return !hasAny(values(p.sides[1].current(), p.app.hostLabel), hosts)
 }
 
-func (p *plan) askSignal(s *survey, candidate signal, into *bindings) {
+// offer is a signal that some of the hosts have.
+type offer struct {
+	signal
+	everySide bool
+}
+
+func (p *plan) askSignal(s *survey, candidate signal, offers *[]offer) {
 	var hosts []map[string]string
-	keys := map[string]bool{}
-	for _, side := range p.sides {
+	sides := map[string][]int{} // by join key
+	for i, side := range p.sides {
 		for _, t := range side.targets {
-			hosts, keys[candidate.join.ourKey(t.labels)] = append(hosts, t.labels), true
+			key := candidate.join.ourKey(t.labels)
+			hosts, sides[key] = append(hosts, t.labels), append(sides[key], i)
 		}
 	}
 	match := slices.Concat(candidate.Match, candidate.join.near(hosts))
-	if candidate.Label != "" && candidate.key.IsFact() {
+	if candidate.key.IsFact() {
 		match = append(match, promql.Present(candidate.Label)...)
 	}
 	expr := promql.Over("count_over_time", promql.Series(cmp.Or(candidate.Witness, candidate.Metric), match), recently)
 	s.ask(promql.By("topk", candidate.join.theirs(), "1, "+expr), func(found []promapi.Series) {
-		at := slices.IndexFunc(found, func(series promapi.Series) bool { return keys[candidate.join.theirKey(series.Labels)] })
-		if at >= 0 && into.wants(candidate) && p.tellsSidesApart(found[at].Labels) {
-			candidate.example = found[at].Labels
-			into.signals = append(into.signals, candidate)
+		covered := map[int]bool{}
+		for _, series := range found {
+			for _, side := range sides[candidate.join.theirKey(series.Labels)] {
+				covered[side], candidate.example = true, series.Labels
+			}
+		}
+		if len(covered) > 0 && p.tellsSidesApart(candidate.example) {
+			*offers = append(*offers, offer{candidate, len(covered) == len(p.sides)})
 		}
 	})
+}
+
+// choose binds the best offer of each signal. Memory and CPU compare only like with
+// like, so there a lesser metric of both sides beats a better one of one side.
+func (b *bindings) choose(offers []offer) {
+	for _, o := range offers {
+		rivals := []fleet.Signal{fleet.PSS, fleet.RSS, fleet.HostMemory}
+		if o.isCPU() {
+			rivals = []fleet.Signal{fleet.CPU, fleet.HostCPU}
+		}
+		competes := func(o offer) bool { return slices.Contains(rivals, fleet.Signal(o.key)) }
+		outdone := !o.everySide && competes(o) && slices.ContainsFunc(offers, func(other offer) bool { return other.everySide && competes(other) })
+		if !outdone && b.wants(o.signal) {
+			b.signals = append(b.signals, o.signal)
+		}
+	}
 }
 
 // wants reports whether a signal adds anything to those already bound.

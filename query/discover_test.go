@@ -122,6 +122,18 @@ func TestAnotherApplicationIsNeverMixedIn(t *testing.T) {
 	}
 }
 
+func TestAProbeOnTheCandidateAloneStillCompares(t *testing.T) {
+	store := named("interp", "yjit").Store(app(t, usualTarget, "gauge process_resident_memory_bytes memory",
+		`summary jitdash_request_duration_seconds{route="$controller"} total only=candidate`,
+		`gauge jitdash_process_pss_bytes{worker="0"} 1e6 only=candidate`,
+		`gauge jitdash_worker_deaths_total{signal="SEGV"} 0 only=candidate`))
+	poller := discover(t, store.Transport(), Options{})
+	r := poll(t, poller, end)
+	if memory := r.Find("memory", "mean", ""); poller.Plan().Profile != "yabeda" || !(math.Abs(float64(memory.Change)-0.1) < 1e-3) || r.Guardrails.Crashes != model.OK {
+		t.Errorf("%s: %+v, %v", poller.Plan().Profile, memory, r.Guardrails)
+	}
+}
+
 func TestUnlikeFleetsAreNotPooled(t *testing.T) {
 	w := named("interp", "yjit")
 	in := func(cluster string) fixture.Exporter {

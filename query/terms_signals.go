@@ -166,7 +166,12 @@ func (p *plan) signalExpr(s signal, matchers promql.Matchers, by []string, keep 
 		}
 		return total(promql.Over("rate", own, window))
 	case s.key == fleet.CrashesKey || key == fleet.Restarts:
-		return total(p.events(s, own, series(s.When.Metric, s.When.Matchers), by)) + " > 0"
+		events := total(p.events(s, own, series(s.When.Metric, s.When.Matchers), by))
+		if key == fleet.Restarts && s.Witness == "" {
+			// Its zeros show that the orchestrator still reports.
+			return promql.On(events, "and", by, total(promql.Last(own, fresh)))
+		}
+		return events + " > 0"
 	case key == fleet.Up:
 		return total(promql.Over("min_over_time", own, p.step))
 	case key == fleet.Age:
