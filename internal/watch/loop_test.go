@@ -185,7 +185,7 @@ func TestPickingGroups(t *testing.T) {
 func TestAChangeOfVerdictIsAnEvent(t *testing.T) {
 	watching(t, "", func(h *fixture.Host) { h.To = map[bool]int{true: 42}[h.Candidate] }, func(r *rig) {
 		events := slices.DeleteFunc(slices.Clone(r.after(10 * time.Minute).Report.Results[0].Events), func(e model.Event) bool { return e.Kind != "verdict" })
-		if len(events) != 1 || !strings.HasPrefix(events[0].Text, "FASTER became CANNOT TELL") {
+		if len(events) != 2 || events[0].Text != "KEEP WATCHING became FASTER" || !strings.HasPrefix(events[1].Text, "FASTER became CANNOT TELL: No data from yjit") {
 			r.t.Errorf("%v", events)
 		}
 	})

@@ -5,7 +5,6 @@ package watch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -95,29 +94,37 @@ func (s *Session) Look(ctx context.Context, progress func(done float64, soFar fu
 	since, until := s.Window()
 	changed, err := s.poller.Poll(ctx, since, until, func(done float64) {
 		if progress != nil {
-			progress(done, s.compare)
+			progress(done, func() *model.Report { return s.compare(s.snapshots()) })
 		}
 	})
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	if changed || s.report == nil {
-		s.report = s.compare()
+		snapshots := s.snapshots()
+		s.report = s.compare(snapshots)
 		if err == nil && s.length == 0 && s.pinned.IsZero() {
-			s.verdicts.observe(s.report)
+			s.verdicts.observe(s.report, snapshots, s.Experiment)
 		}
 		s.verdicts.addTo(s.report)
 	}
 	return s.report, err
 }
 
-func (s *Session) compare() *model.Report {
-	report := &model.Report{Schema: 1, Source: s.Source}
-	for _, snapshot := range s.poller.Snapshots() {
+func (s *Session) snapshots() []*model.Snapshot {
+	snapshots := s.poller.Snapshots()
+	for _, snapshot := range snapshots {
 		if s.swapped {
 			snapshot.Baseline, snapshot.Candidate = snapshot.Candidate, snapshot.Baseline
 		}
 		snapshot.Notes = slices.Concat(snapshot.Notes, s.Notes)
+	}
+	return snapshots
+}
+
+func (s *Session) compare(snapshots []*model.Snapshot) *model.Report {
+	report := &model.Report{Schema: 1, Source: s.Source}
+	for _, snapshot := range snapshots {
 		report.Results = append(report.Results, model.Compare(snapshot, s.Experiment))
 	}
 	return report
@@ -133,49 +140,4 @@ func Backoff(failures int, err error) time.Duration {
 		return max(wait, limited.RetryAfter())
 	}
 	return wait
-}
-
-// verdictLog remembers when each split's verdict changed while it was watched.
-type verdictLog map[string]*verdictHistory
-
-type verdictHistory struct {
-	state  model.State
-	events []model.Event
-}
-
-func (l *verdictLog) observe(report *model.Report) {
-	if *l == nil {
-		*l = verdictLog{}
-	}
-	for _, r := range report.Results {
-		h := (*l)[fmt.Sprint(r.Split)]
-		if h == nil {
-			(*l)[fmt.Sprint(r.Split)] = &verdictHistory{state: r.Verdict.State}
-			continue
-		}
-		if state := r.Verdict.State; state != h.state {
-			event := model.Event{Time: r.Window.End, Kind: "verdict", Severity: model.Info, Text: h.state.Headline() + " became " + state.Headline()}
-			if len(r.Verdict.Reasons) > 0 {
-				event.Text += ": " + r.Verdict.Reasons[0]
-			}
-			if severity, ok := map[model.State]model.Severity{model.Worse: model.Alarm, model.Unknown: model.Warning}[state]; ok {
-				event.Severity = severity
-			}
-			h.state, h.events = state, append(h.events[max(len(h.events)-200, 0):], event)
-		}
-	}
-}
-
-func (l verdictLog) addTo(report *model.Report) {
-	for i := range report.Results {
-		r := &report.Results[i]
-		if h := l[fmt.Sprint(r.Split)]; h != nil {
-			for _, event := range h.events {
-				if !event.Time.Before(r.Window.Start) && !event.Time.After(r.Window.End) {
-					r.Events = append(r.Events, event)
-				}
-			}
-			slices.SortStableFunc(r.Events, func(a, b model.Event) int { return a.Time.Compare(b.Time) })
-		}
-	}
 }

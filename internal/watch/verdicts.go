@@ -1,0 +1,65 @@
+package watch
+
+import (
+	"slices"
+	"time"
+
+	"jitdash/model"
+)
+
+const mostChanges = 200
+
+// verdictLog remembers when the verdict changed, for each result of a report.
+type verdictLog []verdictHistory
+
+type verdictHistory struct {
+	state  model.State
+	events []model.Event
+}
+
+// observe notes a report's verdicts. The first time, it works out those that came before.
+func (l *verdictLog) observe(report *model.Report, snapshots []*model.Snapshot, e model.Experiment) {
+	for i, r := range report.Results {
+		if i == len(*l) {
+			var past verdictHistory
+			for look := range model.Replay(snapshots[i], e) {
+				// A window's first steps may have too little to go on, which is no change.
+				if look.Time.Before(r.Window.End) && (past.state != "" || look.State != model.Unknown) {
+					past.see(look.Time, look.State, nil)
+				}
+			}
+			*l = append(*l, past)
+		}
+		(*l)[i].see(r.Window.End, r.Verdict.State, r.Verdict.Reasons)
+	}
+}
+
+func (h *verdictHistory) see(at time.Time, state model.State, reasons []string) {
+	if h.state != "" && state != h.state {
+		event := model.Event{Time: at, Kind: "verdict", Severity: model.Info, Text: h.state.Headline() + " became " + state.Headline()}
+		if len(reasons) > 0 {
+			event.Text += ": " + reasons[0]
+		}
+		switch state {
+		case model.Worse:
+			event.Severity = model.Alarm
+		case model.Unknown:
+			event.Severity = model.Warning
+		}
+		h.events = append(h.events[max(len(h.events)-mostChanges, 0):], event)
+	}
+	h.state = state
+}
+
+// addTo puts the changes within each result's window among its events.
+func (l verdictLog) addTo(report *model.Report) {
+	for i, h := range l {
+		r := &report.Results[i]
+		for _, event := range h.events {
+			if !event.Time.Before(r.Window.Start) && !event.Time.After(r.Window.End) {
+				r.Events = append(r.Events, event)
+			}
+		}
+		slices.SortStableFunc(r.Events, func(a, b model.Event) int { return a.Time.Compare(b.Time) })
+	}
+}
