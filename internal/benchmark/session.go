@@ -56,7 +56,7 @@ type load struct {
 
 // beginSession serves a fleet, opens the dashboard on it, and waits for the whole window.
 func (b *bench) beginSession(ctx context.Context, f fleet, serve func(context.Context, dataset) (*server, error)) (*session, error) {
-	data, err := simulate(ctx, demo.Sized(f.hosts, f.routes, f.history, 0), b.watch+10*time.Minute)
+	data, err := simulate(ctx, demo.Sized(f.hosts, f.routes, f.history, 0), b.watch+patience+2*time.Minute)
 	if err != nil {
 		return nil, err
 	}

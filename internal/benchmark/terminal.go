@@ -15,7 +15,7 @@ import (
 const (
 	columns, lines = 160, 45
 	// patience is how long any one screen is waited for.
-	patience = 5 * time.Minute
+	patience = 10 * time.Minute
 	// frameGap is the silence that ends a frame. One frame can take several reads.
 	frameGap = 4 * time.Millisecond
 )
