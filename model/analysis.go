@@ -36,9 +36,11 @@ type analysis struct {
 
 	deciding fleet.Measure
 	overall  tally // of the deciding measure's mean
+	total    tally // of mean total time, if that is not the deciding measure
 	scratch  tally // for every other figure in turn
 	latency  *hostLevels
 	memory   memorySource
+	past     *history
 	jitOff   bool // the candidate should have its JIT on, and neither side has
 }
 
@@ -85,6 +87,11 @@ func analyse(snapshot *Snapshot, budget Experiment) *analysis {
 	a.latency = a.latencyLevels()
 	a.overall, a.scratch = a.newTally(1), a.newTally(a.pointSteps())
 	a.overall.load(a.meanStrata(a.deciding, a.routeKeys()...))
+	if a.deciding != fleet.TotalTime && a.exports(string(fleet.TotalTime)) {
+		a.total = a.newTally(1)
+		a.total.load(a.meanStrata(fleet.TotalTime, a.routeKeys()...))
+	}
+	a.past = a.history()
 	return a
 }
 

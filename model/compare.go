@@ -19,14 +19,13 @@ func Compare(s *Snapshot, e Experiment) Result {
 	r.Verdict = Verdict{State: j.state, Reasons: a.reasons(&j), Measure: string(a.deciding)}
 	r.Guardrails = j.guardrails
 
-	history := a.history()
-	r.Comparisons = a.compareOverall(&j, history)
+	r.Comparisons = a.compareOverall(&j, a.past)
 	a.compareRoutes(&r, j.deciding)
 	r.Trade = a.trade(&r)
-	r.Events = history.events
-	hosts, hostNotes := a.describeHosts(history)
+	r.Events = a.past.events
+	hosts, hostNotes := a.describeHosts(a.past)
 	r.Hosts = hosts
-	r.Notes = a.notes(&r, &j, history, hostNotes)
+	r.Notes = a.notes(&r, &j, a.past, hostNotes)
 	return r
 }
 

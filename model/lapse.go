@@ -9,7 +9,7 @@ import (
 )
 
 // lapse is a guardrail's data that a serving side had in the window and has no
-// longer. Unlike data that was never exported, it withholds the verdict: the
+// longer, or that only the baseline has. Unlike data that was never exported, it withholds the verdict: the
 // guardrail would otherwise pass on old figures, or drop out unnoticed.
 type lapse struct {
 	what  string
@@ -18,19 +18,22 @@ type lapse struct {
 }
 
 func (a *analysis) findLapses(j *judgement, to int64) (lapses []lapse) {
-	for side, g := range a.groups {
-		if j.pulse[side] != serving || a.rollout != nil && side == baseline {
+	for which, g := range a.groups {
+		if j.pulse[which] != serving || a.rollout != nil && which == baseline {
 			continue
 		}
 		check := func(what string, series func(*member) *fleet.Series) {
-			since := a.window.from
-			for _, m := range g.hosts {
-				if _, step, ok := series(m).Last(since, to); ok {
-					since = step + 1
+			end := func(g *side) int64 {
+				since := a.window.from
+				for _, m := range g.hosts {
+					if _, step, ok := series(m).Last(since, to); ok {
+						since = step + 1
+					}
 				}
+				return since
 			}
-			if since > a.window.from && to-since >= currentSteps {
-				lapses = append(lapses, lapse{what, side, since})
+			if since := end(g); to-since >= currentSteps && max(since, end(a.groups[baseline])) > a.window.from {
+				lapses = append(lapses, lapse{what, which, since})
 			}
 		}
 		check("error counts", func(m *member) *fleet.Series { return m.Signals[fleet.Responses] })

@@ -21,5 +21,9 @@ func TestAGuardrailWhoseDataStopsWithholdsTheVerdict(t *testing.T) {
 		wantVerdict(t, judged(s), Better, "Ruby time")
 		eachHost(s.Candidate, func(_ int64, host *fleet.Host) { stop(host, 40) })
 		wantVerdict(t, judged(s), Unknown, "No "+what+" from "+s.Candidate.Name+" for 20m")
+		if what != "crash counts" {
+			eachHost(s.Candidate, func(_ int64, host *fleet.Host) { stop(host, 0) })
+			wantVerdict(t, judged(s), Unknown, "No "+what)
+		}
 	}
 }

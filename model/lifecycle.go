@@ -35,10 +35,15 @@ type change struct {
 	time   time.Time
 	host   *member
 	detail string
+	// counted is set if an orchestrator counted a restart. It replaces a pod or an
+	// allocation to deploy, and restarts one only when it has failed.
+	counted bool
 }
 
 // renews reports whether the change could be the host's part in a deploy.
-func (c change) renews() bool { return c.kind >= allReplaced && c.kind <= upgraded }
+func (c change) renews() bool {
+	return c.kind >= allReplaced && c.kind <= upgraded && (!c.counted || c.kind >= joined)
+}
 
 func (s *lifecycles) near() int64 { return max(s.Steps(sameMoment), currentSteps) }
 
@@ -52,10 +57,10 @@ type lifecycles struct {
 func (s *lifecycles) changes(m *member) []change {
 	var signs []change
 	sign := func(kind changeKind, step int64, detail string) {
-		signs = append(signs, change{kind, step, s.Time(step), m, detail})
+		signs = append(signs, change{kind, step, s.Time(step), m, detail, kind == countedRestart})
 	}
 	for _, start := range m.Starts {
-		c := change{joined, s.StepAt(start.Time), start.Time.UTC(), m, start.Evidence}
+		c := change{joined, s.StepAt(start.Time), start.Time.UTC(), m, start.Evidence, false}
 		if start.Restart {
 			c.kind = restarted
 		}
@@ -74,12 +79,15 @@ func (s *lifecycles) changes(m *member) []change {
 	for _, c := range signs {
 		last := len(merged) - 1
 		switch {
-		case last < 0 || c.step-merged[last].step > s.near() || c.kind == merged[last].kind && (c.kind == restarted || c.kind == reforked):
+		case last < 0 || c.step-merged[last].step > s.near() || c.kind == merged[last].kind && (c.kind == restarted || c.kind == reforked || c.counted):
 			merged = append(merged, c)
 		case c.kind == upgraded && (merged[last].kind == restarted || merged[last].kind == joined):
 			merged[last].kind, merged[last].detail = c.kind, c.detail // a start knows its time better
 		case c.kind > merged[last].kind:
+			c.counted = c.counted || merged[last].counted
 			merged[last] = c
+		default:
+			merged[last].counted = merged[last].counted || c.counted
 		}
 	}
 	return merged

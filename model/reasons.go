@@ -24,7 +24,7 @@ func (a *analysis) reasons(j *judgement) []string {
 	if j.state == Unknown {
 		return append(causes, a.failures(j)...) // the figures may be stale, so they get no summary
 	}
-	causes = slices.Concat(causes, a.alarms(j, Suspect), a.waits(j))
+	causes = slices.Concat(causes, a.alarms(j, Suspect), j.holds, a.waits(j))
 
 	var reasons []string
 	switch summary := a.summary(j); {
@@ -127,10 +127,7 @@ func (a *analysis) failures(j *judgement) []string {
 // alarms explains the guardrails that have a given standing.
 func (a *analysis) alarms(j *judgement, standing Guardrail) []string {
 	var alarms []string
-	other := sideNames[baseline]
-	if a.rollout != nil {
-		other = "was"
-	}
+	other := a.otherSide()
 	if j.guardrails.Crashes == standing {
 		alarms = append(alarms, fmt.Sprintf("%s (%s %s)",
 			format.Count(int(j.crashes.count[candidate]), "crash", "crashes"), other, format.Value(j.crashes.count[baseline], "count")))
@@ -149,6 +146,14 @@ func (a *analysis) alarms(j *judgement, standing Guardrail) []string {
 		alarms = append(alarms, a.speed(j.recent)+" in the last "+format.Duration(j.recentLength))
 	}
 	return alarms
+}
+
+// otherSide introduces the baseline's figure, in brackets after the candidate's.
+func (a *analysis) otherSide() string {
+	if a.rollout != nil {
+		return "was"
+	}
+	return sideNames[baseline]
 }
 
 // doubts lists why the data cannot carry a verdict.

@@ -46,6 +46,7 @@ type judgement struct {
 	guardrails Guardrails
 	pulse      [2]pulse
 	lapses     []lapse
+	holds      []string
 
 	deciding     estimate
 	recent       estimate
@@ -70,7 +71,7 @@ func (a *analysis) judge(to int64) judgement {
 		Memory:  a.memoryGuardrail(j.memory, to),
 	}
 	j.guardrails.Recent, j.recent, j.recentLength = a.checkRecent(to)
-	j.lapses = a.findLapses(&j, to)
+	j.lapses, j.holds = a.findLapses(&j, to), a.findHolds(to)
 	j.state = a.decide(&j)
 	return j
 }
@@ -87,7 +88,7 @@ func (a *analysis) decide(j *judgement) State {
 		return Worse
 	case len(a.Faults) > 0 || len(j.lapses) > 0 || a.jitOff:
 		return Unknown
-	case j.guardrails.any(Suspect) || j.warming() || j.errors.whole.tooEarly() || j.deciding.outcome() == Unknown:
+	case j.guardrails.any(Suspect) || len(j.holds) > 0 || j.warming() || j.errors.whole.tooEarly() || j.deciding.outcome() == Unknown:
 		return Undecided
 	}
 	return j.deciding.outcome()

@@ -146,8 +146,8 @@ func TestWhatIsNotExportedIsNotCalledOK(t *testing.T) {
 	for _, key := range []string{"responses", "errors", "pss", "cpu", "crashes"} {
 		delete(s.Origins, key)
 	}
-	for _, host := range s.Candidate.Hosts {
-		delete(host.Signals, fleet.Responses)
+	for _, g := range []*fleet.Group{s.Baseline, s.Candidate} {
+		eachHost(g, func(_ int64, host *fleet.Host) { delete(host.Signals, fleet.Responses) })
 	}
 	r := judged(s)
 	if want := (Guardrails{NotExported, NotExported, NotExported, OK}); r.Guardrails != want {

@@ -28,6 +28,7 @@ type application struct {
 	scope     promql.Matchers // its series and no other application's
 	hostLabel string
 	targets   []*target
+	down      []*target // those that failed their last scrape
 	routes    []traffic // busiest first
 	groupings []*grouping
 	joins     map[string]join // how each info metric finds its targets
@@ -192,7 +193,7 @@ func (d *discovery) applicationKey(labels map[string]string) string {
 	var parts []string
 	for _, name := range applicationLabels {
 		if !d.mentions(name) {
-			parts = append(parts, stem(labels[name]))
+			parts = append(parts, stem(name, labels[name]))
 		}
 	}
 	return strings.Join(parts, "\xff")

@@ -84,6 +84,8 @@ func (d *discovery) choices(apps []*application) []Choice {
 			if len(groups) < 2 {
 				continue
 			}
+			// The likelier baseline comes first, and the likelier candidate second.
+			slices.SortStableFunc(groups, func(a, b group) int { return weigh(a.claims(candidateWords), 1) - weigh(b.claims(candidateWords), 1) })
 			list := &rest
 			if len(proposals) > 0 {
 				rank := func(g group) int {

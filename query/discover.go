@@ -208,7 +208,7 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 				others = append(others, other.name())
 			}
 		}
-		p.inform("other_applications", "Comparing "+app.name()+". The server also holds "+list(others)+"; choose with --filter.")
+		p.warn("other_applications", "Comparing "+app.name()+". The server also holds "+list(others)+"; choose with --filter.")
 	}
 	if err := d.divide(p, pair); err != nil {
 		return nil, err

@@ -31,7 +31,10 @@ func TestDiscoveryFindsTheGroups(t *testing.T) {
 		options                   Options
 		baseline, candidate, note string
 	}{
-		"canary":            {store: named("stable", "canary").Store(app(t, usualTarget)), baseline: `variant="stable"`, candidate: `variant="canary"`},
+		"canary":                   {store: named("stable", "canary").Store(app(t, usualTarget)), baseline: `variant="stable"`, candidate: `variant="canary"`},
+		"canary as an environment": {store: named("production", "canary").Store(app(t, `job="shop",instance="$host",env="$group"`)), baseline: `env="production"`, candidate: `env="canary"`},
+		"named groups, one region with both": {store: usual.Store(app(t, usualTarget+`,region="eu"`), app(t, `job="shop",instance="$host:81",variant="interp",region="us"`)),
+			options: Options{Baseline: "variant=interp", Candidate: "variant=yjit"}, baseline: `variant="interp"`, candidate: `variant="yjit"`, note: `region "us"`},
 		"negated name":      {store: named("no-yjit", "yjit").Store(app(t, usualTarget)), baseline: `variant="no-yjit"`, candidate: `variant="yjit"`},
 		"camel case":        {store: named("webJitOff", "webJitOn").Store(app(t, usualTarget)), baseline: `variant="webJitOff"`, candidate: `variant="webJitOn"`},
 		"unlabelled rest":   {store: named("", "canary").Store(app(t, usualTarget)), baseline: `variant=""`, candidate: `variant="canary"`},
@@ -99,6 +102,8 @@ func TestDiscoveryExplainsWhatItCannotDo(t *testing.T) {
 		"two candidates": {named("interp", "yjit", "zjit").Store(app(t, usualTarget)), Options{}, "zjit (2 hosts, 18.0/s)", true},
 		"two experiments": {named("interp", "yjit").Store(app(t, usualTarget), app(t, `job="blog",instance="$host:81",variant="$group"`)), Options{},
 			`--filter 'job="blog"' --baseline 'variant="interp"' --candidate 'variant="yjit"'`, true},
+		"production's candidate is not up": {named("stable", "canary").Store(app(t, usualTarget+`,env="staging"`), app(t, `job="shop",instance="$host:81",variant="stable",env="production"`)),
+			Options{Baseline: "variant=stable", Candidate: "variant=canary"}, "--baseline matches several applications", true},
 		"one group and a deploy": {restarted.Store(app(t, usualTarget)), Options{}, "--deploy " + restarted.At(12).UTC().Format(time.RFC3339), true},
 	} {
 		t.Run(name, func(t *testing.T) {

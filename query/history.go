@@ -46,6 +46,13 @@ func (d *discovery) study(ctx context.Context, apps []*application) error {
 	for _, app := range apps {
 		app.scope = slices.Concat(d.filter, app.identity(apps))
 		routes.ask(promql.By("sum", app.routeLabels(), app.total.read("count", "rate", glance, app.own(), app.scope)), app.setRoutes)
+		if d.names.has("up") && app.hasLabel("job") {
+			routes.ask(promql.Last(promql.Series("up", app.scope), glance)+" == 0", func(found []promapi.Series) {
+				for _, series := range found {
+					app.down = append(app.down, &target{labels: series.Labels})
+				}
+			})
+		}
 	}
 	if err := routes.run(ctx, d.client, instant(d.at)); err != nil {
 		return err

@@ -17,11 +17,11 @@ var (
 	affirmations   = strings.Fields("true yes on enabled 1")
 
 	// applicationLabels tell one application from another.
-	applicationLabels = strings.Fields(`job exported_job namespace kubernetes_namespace service service_name service.name
-		service_namespace service.namespace app application app_kubernetes_io_name container`)
+	applicationLabels = append(strings.Fields(`job exported_job namespace kubernetes_namespace service service_name service.name
+		service_namespace service.namespace app application app_kubernetes_io_name container`), environmentLabels...)
+	environmentLabels = strings.Fields("env environment deployment_environment deployment_environment_name deployment.environment.name")
 	// fleetLabels divide an application into parts that may differ in traffic or hardware.
-	fleetLabels = strings.Fields(`cluster k8s_cluster_name region datacenter dc site env environment deployment_environment
-		deployment_environment_name deployment.environment.name stage tenant cell shard tier pool`)
+	fleetLabels = strings.Fields(`cluster k8s_cluster_name region datacenter dc site stage tenant cell shard tier pool`)
 	// hostLabels have a value for each machine, pod or process.
 	hostLabels = strings.Fields(`instance exported_instance host hostname host_name node pod pod_name kubernetes_pod_name k8s_pod_name
 		alloc_id nomad_alloc_id pid process_pid uid service_instance_id`)
@@ -68,9 +68,12 @@ func soundsLikeBaseline(value string) bool {
 }
 
 // stem drops the words that name a group, so that shop and shop-yjit are one application.
-func stem(value string) string {
+func stem(label, value string) string {
 	said := words(value)
 	dropped := slices.Concat(candidateWords, baselineWords, neutralWords)
+	if slices.Contains(environmentLabels, label) {
+		dropped = append(dropped, "production", "prod") // env="canary" is part of production
+	}
 	if hasAny(said, jitWords) {
 		dropped = slices.Concat(dropped, negations, affirmations)
 	}

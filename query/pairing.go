@@ -64,7 +64,7 @@ func (a *application) withBaseline(candidate group, groups []group) (pairing, bo
 	likelihood := func(g group) int {
 		_, value := said(g.Selector)
 		return weigh(!g.claims(candidateWords), 16) + weigh(g.seen.last() == len(g.seen)-1, 8) + weigh(g.jitShare() == 0, 4) +
-			weigh(soundsLikeBaseline(value), 2) + weigh(stem(g.name) == stem(candidate.name), 1)
+			weigh(soundsLikeBaseline(value), 2) + weigh(stem("", g.name) == stem("", candidate.name), 1)
 	}
 	slices.SortStableFunc(rivals, func(a, b group) int {
 		return cmp.Or(likelihood(b)-likelihood(a), len(b.current())-len(a.current()), len(a.name)-len(b.name))

@@ -29,6 +29,9 @@ func (d *discovery) pair(apps []*application) (pairing, error) {
 	if len(best) == 0 {
 		return pairing{}, errNoGroups
 	}
+	if len(apps) > 1 && len(d.filter) > 0 {
+		return pairing{}, &AmbiguousError{d.choices(apps), "--filter matches several applications; narrow it to one:"}
+	}
 	return d.only(best, apps)
 }
 
@@ -41,7 +44,7 @@ func (d *discovery) only(found []pairing, apps []*application) (pairing, error) 
 
 func (d *discovery) pairAsTold(apps []*application) (pairing, error) {
 	var found []pairing
-	var baselines, candidates int
+	var baselines, candidates, withBaseline int
 	for _, app := range apps {
 		p := pairing{app: app}
 		baseline, candidate := app.viaInfo(d.baseline), app.viaInfo(d.candidate)
@@ -52,6 +55,7 @@ func (d *discovery) pairAsTold(apps []*application) (pairing, error) {
 			p.candidate = app.group(*candidate, nil)
 		}
 		baselines, candidates = baselines+len(p.baseline.targets), candidates+len(p.candidate.targets)
+		withBaseline += min(len(p.baseline.targets), 1)
 		if baseline == nil && len(p.candidate.targets) > 0 {
 			p, _ = app.withBaseline(p.candidate, app.siblings(p.candidate))
 		} else if candidate == nil && len(p.baseline.targets) > 0 {
@@ -68,6 +72,9 @@ func (d *discovery) pairAsTold(apps []*application) (pairing, error) {
 		return pairing{}, noMatch("--baseline", *d.baseline, apps)
 	case d.candidate != nil && candidates == 0:
 		return pairing{}, noMatch("--candidate", *d.candidate, apps)
+	case withBaseline > 1 && len(found) > 0:
+		// Otherwise staging would stand in for a production whose candidate has not come up.
+		return pairing{}, &AmbiguousError{d.choices(apps), "--baseline matches several applications; name one with --filter:"}
 	case len(found) == 0 && (d.baseline == nil || d.candidate == nil):
 		return pairing{}, &AmbiguousError{d.choices(apps), "the other group is not clear; give both --baseline and --candidate:"}
 	case len(found) == 0:

@@ -22,6 +22,12 @@ func (p *Poller) Snapshots() []*model.Snapshot {
 		s := *p.tables[split]
 		s.From, s.To, s.Deploy = window.from, window.to, p.plan.deploy
 		s.Origins, s.Faults, s.Notes = origins, faults, notes
+		if part := p.missingPart(split, window); part != "" {
+			s.Origins = maps.Clone(origins)
+			delete(s.Origins, string(fleet.RubyTime))
+			s.Notes = append(slices.Clone(notes), fleet.Note{Code: "ruby_time_incomplete", Warning: true,
+				Text: "Ruby-only time cannot be derived, since some hosts lack " + part + "."})
+		}
 		s.Baseline = serving(s.Baseline)
 		if s.Candidate = s.Baseline; len(p.plan.sides) == 2 {
 			s.Candidate = serving(p.tables[split].Candidate)
@@ -36,10 +42,37 @@ func (p *Poller) Snapshots() []*model.Snapshot {
 	return snapshots
 }
 
+// missingPart names a time that is subtracted to derive Ruby time, if it matters
+// and part of a group lacks it. That part's Ruby time would hold the whole wait.
+func (p *Poller) missingPart(split string, window stretch) string {
+	const matters = 0.02 // of total time, and of a group's host time
+	for _, part := range p.plan.timings[fleet.RubyTime].minus {
+		var seconds, total, lackingShare float64
+		for side := range p.plan.sides {
+			var steps, lacking float64
+			for _, host := range p.group(side, split).Hosts {
+				own, all := host.Signals[fleet.Signal(part.name)], host.Signals[fleet.TotalSeconds]
+				for step := max(window.from, all.Start()); step < min(window.to, all.End()); step++ {
+					if own.Has(step) && all.Has(step) {
+						steps, seconds, total = steps+1, seconds+own.At(step), total+all.At(step)
+					} else if all.At(step) > 0 && all.Has(step-1) { // a new host's first call may come a step after its first request
+						steps, lacking = steps+1, lacking+1
+					}
+				}
+			}
+			lackingShare = max(lackingShare, lacking/max(steps, 1))
+		}
+		if lackingShare > matters && seconds > matters*total {
+			return part.name
+		}
+	}
+	return ""
+}
+
 func serving(g *fleet.Group) *fleet.Group {
 	shown := *g
 	shown.Hosts = maps.Clone(g.Hosts)
-	maps.DeleteFunc(shown.Hosts, func(_ string, host *fleet.Host) bool { return !serves(host) })
+	maps.DeleteFunc(shown.Hosts, func(_ string, host *fleet.Host) bool { return !serves(host) && host.Signals[down].Empty() })
 	return &shown
 }
 
@@ -110,6 +143,8 @@ func (p *plan) origins(terms []term) map[string]fleet.Origin {
 	for _, s := range p.signals {
 		if method := methods[string(s.key)]; method == "" {
 			methods[string(s.key)] = s.method()
+		} else if again := " (" + s.Metric + ")"; strings.HasSuffix(method, again) {
+			methods[string(s.key)] = strings.TrimSuffix(method, again) + ", " + s.method()
 		} else {
 			methods[string(s.key)] = method + ", " + s.method()
 		}

@@ -12,6 +12,11 @@ import (
 // or only the fleet that holds both groups, or a warning that they are pooled.
 func (d *discovery) divide(p *plan, pair pairing) error {
 	baseline, candidate := pair.baseline.targets, pair.candidate.targets
+	if pair.candidate.Metric == "" {
+		// A fleet whose candidates are all down must not be left out as having none.
+		down := slices.DeleteFunc(slices.Clone(p.app.down), func(t *target) bool { return !pair.candidate.Matchers.Match(t.labels) })
+		candidate = slices.Concat(candidate, down)
+	}
 	labels := fleetLabels
 	if d.Split != "" && d.Split != "none" {
 		if !p.app.hasLabel(d.Split) {
@@ -32,7 +37,7 @@ func (d *discovery) divide(p *plan, pair pairing) error {
 			p.warn("unlike_fleets", fmt.Sprintf("The groups also differ in %s (%s against %s), which may explain any change.",
 				label, list(values(baseline, label)), list(values(candidate, label))))
 			continue
-		case !asked && (d.Split == "none" || len(both) > 1 && p.split != "" || len(both) == 1 && d.baseline != nil):
+		case !asked && (d.Split == "none" || len(both) > 1 && p.split != ""):
 			p.warn("fleets_pooled", fmt.Sprintf("Hosts of several values of %s are pooled (%s). Compare them apart with --split %s or --filter.", label, list(all), label))
 			continue
 		}
@@ -40,7 +45,7 @@ func (d *discovery) divide(p *plan, pair pairing) error {
 			p.split, p.splitValues = label, both
 		}
 		if left := slices.DeleteFunc(all, func(v string) bool { return slices.Contains(both, v) }); len(left) > 0 {
-			p.inform("fleets_left_out", fmt.Sprintf("Left out, as it holds only one of the groups: %s %s.", format.Plain(label), list(left)))
+			p.warn("fleets_left_out", fmt.Sprintf("Left out, as it holds only one of the groups: %s %s.", format.Plain(label), list(left)))
 			within := promql.OneOf(label, both...)
 			outside := func(t *target) bool { return !within.Match(t.labels) }
 			baseline, candidate = slices.DeleteFunc(slices.Clone(baseline), outside), slices.DeleteFunc(slices.Clone(candidate), outside)

@@ -93,8 +93,9 @@ func (p *Poller) addToHosts(side int, found promapi.Series, signal fleet.Signal,
 	}
 }
 
-func (p *Poller) addLifetime(side int, found promapi.Series) {
-	p.addToHosts(side, found, fleet.Lifetime, 1)
+// identify stores a signal whose series has the labels by which other exporters know its host.
+func (p *Poller) identify(side int, found promapi.Series, signal fleet.Signal) {
+	p.addToHosts(side, found, signal, 1)
 	if hosts := p.hosts(side, found.Labels); len(hosts) == 1 {
 		id := entry(&p.identities, string(rune('0'+side))+labelKey(found.Labels))
 		if id.host != hosts[0] {

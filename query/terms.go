@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"jitdash/internal/fleet"
+	"jitdash/query/internal/profile"
 	"jitdash/query/internal/promapi"
 	"jitdash/query/internal/promql"
 )
@@ -118,13 +119,21 @@ func (p *Poller) hostTerms(side int) []term {
 	}
 	reading := plan.within(side, total.mean.read("count", "last_over_time", plan.fresh(false), total.match, plan.matchers(side)))
 	terms := []term{
-		{promql.By("sum", identifying, reading), requestBatch, nil, func(found promapi.Series) { p.addLifetime(side, found) }},
+		{promql.By("sum", identifying, reading), requestBatch, nil, func(found promapi.Series) { p.identify(side, found, fleet.Lifetime) }},
 		{rate(total.mean, "count"), requestBatch, []string{string(fleet.Requests)}, into(1, fleet.Requests)},
+	}
+	if up := plan.upOf(side); up != "" {
+		// A host that crashes at boot never has a request series, and is known only by its failed scrapes.
+		failed := promql.By("min", identifying, plan.within(side, promql.Over("min_over_time", up, plan.step))) + " == 0"
+		terms = append(terms, term{failed, requestBatch, nil, func(found promapi.Series) { p.identify(side, found, down) }})
 	}
 	if len(ruby.minus) > 0 {
 		terms = append(terms, term{rate(total.mean, "sum"), timeBatch, nil, into(total.mean.scale, fleet.TotalSeconds, fleet.RubySeconds)})
 		for _, part := range ruby.minus {
-			terms = append(terms, term{rate(part, "sum"), timeBatch, nil, into(-part.scale, fleet.RubySeconds)})
+			terms = append(terms, term{rate(part, "sum"), timeBatch, nil, func(found promapi.Series) {
+				into(-part.scale, fleet.RubySeconds)(found)
+				into(part.scale, fleet.Signal(part.name))(found)
+			}})
 		}
 	} else {
 		terms = append(terms, term{rate(total.mean, "sum"), timeBatch, nil, into(total.mean.scale, fleet.TotalSeconds)})
@@ -133,6 +142,22 @@ func (p *Poller) hostTerms(side int) []term {
 		}
 	}
 	return append(terms, p.statusTerms(side)...)
+}
+
+// down is a host's signal in the steps in which it is known to be a side's, and failed a scrape.
+const down fleet.Signal = "down"
+
+// upOf selects the health of a side's targets, or returns "" if that does not carry the side's labels.
+func (p *plan) upOf(side int) string {
+	i := slices.IndexFunc(p.signals, func(s signal) bool { return s.key == profile.Key(fleet.Up) })
+	if i < 0 {
+		return ""
+	}
+	up := p.signals[i]
+	if p.sides[side].Metric == "" && slices.ContainsFunc(p.sides[side].Matchers.Names(), func(label string) bool { return !up.example.has(label) }) {
+		return ""
+	}
+	return promql.Series(up.Metric, up.Match, p.matchersFor(side, up.example))
 }
 
 // statusTerms count errors exactly. A rate would miss the error with which each

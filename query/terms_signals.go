@@ -87,17 +87,24 @@ func (p *Poller) outsideTerms(s signal, when stretch) []term {
 	}}}
 }
 
-// owner returns the host that was last seen by a step. If several were, they
-// share a machine, and its figures belong to none of them.
+// owner returns the host that was last seen by a step, and one that serves before
+// one that is only down. If several tie, they share a machine, and its figures
+// belong to none of them.
 func owner(candidates []*identity, step int64) *fleet.Host {
 	var found *fleet.Host
-	newest := step - absence
+	best := int64(-1)
 	for _, id := range candidates {
-		switch _, seen, ok := id.seen.Last(newest, step+1); {
-		case !ok:
-		case seen > newest || found == nil && newest == step-absence:
-			found, newest = id.host, seen
-		case found != id.host:
+		_, seen, ok := id.seen.Last(step-absence, step+1)
+		if !ok {
+			continue
+		}
+		rank := 2 * (seen - step + absence)
+		if id.host.Signals[fleet.Lifetime].Has(seen) {
+			rank++
+		}
+		if rank > best {
+			found, best = id.host, rank
+		} else if rank == best && found != id.host {
 			found = nil
 		}
 	}

@@ -64,7 +64,7 @@ func (p *picker) resolve(choices []feed.Choice) (given []answer, next question, 
 	if ok {
 		save, _ := ask(question{"Remember this choice?", []answer{
 			{name: "No", about: "this run only", perSecond: math.NaN()},
-			{name: "Yes", about: "in the config file", index: 1, perSecond: math.NaN()},
+			{name: "Yes", about: "beside the config file", index: 1, perSecond: math.NaN()},
 		}})
 		pick.Save = save == 1
 	}

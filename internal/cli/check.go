@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -70,10 +71,7 @@ func (p *program) check(ctx context.Context, src *source, wait time.Duration) er
 		return exit(exitNoVerdict)
 	}
 	for _, r := range result.Results {
-		fmt.Fprintln(p.Out, verdictLine(r, result.Source))
-		for _, reason := range r.Verdict.Reasons[min(1, len(r.Verdict.Reasons)):] {
-			fmt.Fprintln(p.Out, "  "+format.Plain(reason))
-		}
+		p.explain(r, result.Source, session.Poller().Plan().Application)
 	}
 	if !settled(result, err) {
 		return exit(exitNoVerdict)
@@ -82,6 +80,25 @@ func (p *program) check(ctx context.Context, src *source, wait time.Duration) er
 		return exit(exitWorse)
 	}
 	return nil
+}
+
+// explain leaves in a pipeline's log the verdict, what was judged, and whatever casts doubt on it.
+func (p *program) explain(r model.Result, source model.Source, application string) {
+	fmt.Fprintln(p.Out, verdictLine(r, source))
+	lines := slices.Clone(r.Verdict.Reasons[min(1, len(r.Verdict.Reasons)):])
+	judged := r.Candidate.Selector + " against " + r.Baseline.Selector
+	if r.Deploy != nil {
+		judged = "after against before " + r.Deploy.Format(time.RFC3339)
+	}
+	lines = append(lines, "Judged "+application+": "+judged)
+	for _, note := range r.Notes {
+		if note.Severity != model.Info {
+			lines = append(lines, string(note.Severity)+": "+note.Text)
+		}
+	}
+	for _, line := range lines {
+		fmt.Fprintln(p.Out, "  "+format.Plain(line))
+	}
 }
 
 // settled reports whether there is a verdict to act on. After a failed poll there is

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -26,6 +27,30 @@ type textFlag struct {
 func (f textFlag) Set(text string) error { return f.UnmarshalText([]byte(text)) }
 func (f textFlag) String() string        { return "" }
 func (f textFlag) Type() string          { return f.kind }
+
+// selectorFlag adds up when it is repeated. It refuses an empty value, which in a
+// pipeline is an unset variable, and would leave discovery to choose.
+type selectorFlag struct{ into *string }
+
+func (f selectorFlag) Set(text string) error {
+	if text = strings.TrimSpace(text); text == "" {
+		return errors.New(`it is empty: write label="value", or leave the flag out`)
+	}
+	if *f.into != "" {
+		inner := func(text string) string {
+			if rest, braced := strings.CutPrefix(text, "{"); braced {
+				return strings.TrimSuffix(rest, "}")
+			}
+			return text
+		}
+		text = inner(*f.into) + "," + inner(text)
+	}
+	*f.into = text
+	return nil
+}
+
+func (f selectorFlag) String() string { return "" }
+func (f selectorFlag) Type() string   { return "selector" }
 
 // readsSource gives a command the SOURCE argument and the flags that go with it.
 func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
@@ -47,9 +72,9 @@ func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 	}
 	s, f := &p.flags, cmd.Flags()
 	f.SortFlags = false
-	f.StringVar(&s.Baseline, "baseline", "", "the `selector` of the baseline, such as variant=interp (found if left out)")
-	f.StringVar(&s.Candidate, "candidate", "", "the `selector` of the candidate, such as variant=yjit (found if left out)")
-	f.StringVar(&s.Filter, "filter", "", "a `selector` for both groups, which also picks the application")
+	f.Var(selectorFlag{&s.Baseline}, "baseline", "the selector of the baseline, such as variant=interp (found if left out)")
+	f.Var(selectorFlag{&s.Candidate}, "candidate", "the selector of the candidate, such as variant=yjit (found if left out)")
+	f.Var(selectorFlag{&s.Filter}, "filter", "a selector for both groups, which also picks the application")
 	f.StringVar(&s.Split, "split", "", "one comparison per value of this `label`, or none")
 	f.Var(textFlag{&s.Deploy, "time"}, "deploy", "compare before with after this time, or auto for the latest deploy")
 	f.Var(textFlag{&s.Since, "time"}, "since", "start of the window: 14:05, 2h, RFC 3339 or Unix seconds (default the experiment's start)")
@@ -112,7 +137,10 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
 		var names []string
 		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
-		return fmt.Errorf("%w; the nearest is --%s\nSee %s --help", err, yamlfile.Nearest(unknown.GetSpecifiedName(), names), cmd.CommandPath())
+		typed := unknown.GetSpecifiedName()
+		if nearest := yamlfile.Nearest(typed, names); levenshtein.ComputeDistance(typed, nearest) <= len(typed)/3 {
+			err = fmt.Errorf("%w; the nearest is --%s", err, nearest)
+		}
 	}
 	return fmt.Errorf("%w\nSee %s --help", err, cmd.CommandPath())
 }

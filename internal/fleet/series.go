@@ -27,6 +27,14 @@ func (s *Series) At(step int64) float64 {
 // Has reports whether the step has a value.
 func (s *Series) Has(step int64) bool { return !math.IsNaN(s.At(step)) }
 
+// Start returns the first step stored.
+func (s *Series) Start() int64 {
+	if s == nil {
+		return 0
+	}
+	return s.First
+}
+
 // End returns the step after the last one stored.
 func (s *Series) End() int64 {
 	if s == nil {

@@ -177,7 +177,9 @@ func (l *Loop) retry(err error, began time.Time) (wait time.Duration, again bool
 	if l.session.Source.Kind == "file" || l.state.View.Paused {
 		return 0, false
 	}
-	l.state.Fault.RetryAt = l.session.now().Add(wait)
+	if !l.state.MustChoose {
+		l.state.Fault.RetryAt = l.session.now().Add(wait)
+	}
 	return wait, true
 }
 

@@ -175,7 +175,7 @@ func TestPickingGroups(t *testing.T) {
 		if !u.MustChoose || u.Choices[0].Label != "variant" || u.Choices[0].Options[1].Hosts != 3 {
 			r.t.Fatalf("%+v", u)
 		}
-		u = r.send(feed.Pick{Baseline: 0, Candidate: 1, Save: true})
+		u = r.send(feed.Pick{Candidate: 0, Baseline: 1, Save: true})
 		if saved := <-r.saved; u.MustChoose || u.Report.State() != model.Better || u.Notice != "saved in saved.yaml" || saved.Candidate != `variant="b"` {
 			r.t.Errorf("%+v, saved %+v", u, saved)
 		}

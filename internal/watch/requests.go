@@ -2,6 +2,7 @@ package watch
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"jitdash/internal/feed"
@@ -66,7 +67,7 @@ func (l *Loop) offer(choices []query.Choice) {
 	l.choices, l.state.Choices = choices, make([]feed.Choice, len(choices))
 	for i, c := range choices {
 		shown := feed.Choice{Application: c.Application, Label: c.Label, Deploy: len(c.Groups) == 0}
-		for _, g := range c.Groups {
+		for _, g := range candidateFirst(c.Groups) {
 			shown.Options = append(shown.Options, feed.Option{Name: g.Name, Hosts: g.Hosts, PerSecond: g.PerSecond})
 		}
 		for _, deploy := range c.Deploys {
@@ -79,6 +80,14 @@ func (l *Loop) offer(choices []query.Choice) {
 	}
 }
 
+// candidateFirst puts groups in the order in which the picker asks for them.
+func candidateFirst(groups []query.Group) []query.Group {
+	if groups = slices.Clone(groups); len(groups) > 1 {
+		groups[0], groups[1] = groups[1], groups[0]
+	}
+	return groups
+}
+
 func (l *Loop) pick(r feed.Pick) {
 	within := func(i, n int) bool { return i >= 0 && i < n }
 	if !within(r.Choice, len(l.choices)) {
@@ -87,7 +96,7 @@ func (l *Loop) pick(r feed.Pick) {
 	s, choice := l.session, l.choices[r.Choice]
 	o := s.Options
 	o.Filter, o.Baseline, o.Candidate, o.Deploy, o.FindDeploy = choice.Filter, "", "", time.Time{}, false
-	switch groups := choice.Groups; {
+	switch groups := candidateFirst(choice.Groups); {
 	case within(r.Baseline, len(groups)) && within(r.Candidate, len(groups)):
 		o.Baseline, o.Candidate = groups[r.Baseline].Selector, groups[r.Candidate].Selector
 	case within(r.Candidate, len(choice.Deploys)):

@@ -23,4 +23,6 @@ signals:
     - {metric: kube_pod_container_status_restarts_total, cause: OOM kill, when: 'kube_pod_container_status_last_terminated_reason{reason="OOMKilled"}'}
     - {metric: kube_pod_container_status_restarts_total, cause: SEGV, when: kube_pod_container_status_last_terminated_exitcode == 139}
     - {metric: kube_pod_container_status_restarts_total, cause: ABRT, when: kube_pod_container_status_last_terminated_exitcode == 134}
+    - {metric: kube_pod_container_status_restarts_total, cause: ILL, when: kube_pod_container_status_last_terminated_exitcode == 132}
+    - {metric: kube_pod_container_status_restarts_total, cause: BUS, when: kube_pod_container_status_last_terminated_exitcode == 135}
 info: [kube_pod_labels]

@@ -112,9 +112,11 @@ func (s Selector) String() string {
 
 // String returns the matchers without braces.
 func (m Matchers) String() string {
-	parts := make([]string, len(m))
-	for i, matcher := range m {
-		parts[i] = matcher.String()
+	var parts []string
+	for _, matcher := range m {
+		if text := matcher.String(); !slices.Contains(parts, text) {
+			parts = append(parts, text)
+		}
 	}
 	return strings.Join(parts, ",")
 }

@@ -21,10 +21,8 @@ func Series(metric string, matchers ...Matchers) string {
 	if !plainName.MatchString(metric) {
 		parts, metric = []string{strconv.Quote(metric)}, ""
 	}
-	for _, matcher := range slices.Concat(matchers...) {
-		if text := matcher.String(); !slices.Contains(parts, text) {
-			parts = append(parts, text)
-		}
+	if text := slices.Concat(matchers...).String(); text != "" {
+		parts = append(parts, text)
 	}
 	if len(parts) == 0 {
 		return metric
