@@ -61,7 +61,7 @@ func (b *bench) measureWatching(s *session) error {
 	if err != nil {
 		return err
 	}
-	drawn := s.bytes
+	written := s.bytes
 	if err := s.idle(b.watch); err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (b *bench) measureWatching(s *session) error {
 	}
 	over := "over " + format.Duration(b.watch)
 	b.add("CPU while watching, "+s.name, inPercent, float64(after.cpu-before.cpu)/float64(b.watch), 0.005, "of a core, "+over)
-	b.add("Terminal output a minute, "+s.name, inKB, float64(s.bytes-drawn)/b.watch.Minutes(), 15_000, over)
+	b.add("Terminal output a minute, "+s.name, inKB, float64(s.bytes-written)/b.watch.Minutes(), 15_000, over)
 	return nil
 }
 

@@ -20,16 +20,17 @@ const (
 	frameGap = 4 * time.Millisecond
 )
 
-// A terminal runs the dashboard in a pty. Output is timed as it is read and only
-// later drawn, so that the emulator's own work is in no figure.
+// A terminal runs the dashboard in a pty. Output is timed as it is read and drawn
+// only on demand, so that the emulator's own work is in no figure.
 type terminal struct {
 	process *exec.Cmd
 	pty     *os.File
 	screen  *vt.Emulator
 	output  chan output
 	started time.Time
-	latest  time.Time // when the newest output on the screen was read
-	bytes   int       // drawn so far
+	latest  time.Time // when the newest output received was read
+	bytes   int       // received so far
+	undrawn []byte
 }
 
 type output struct {
@@ -66,28 +67,34 @@ func (t *terminal) read() {
 	}
 }
 
-// draw takes the next output, and reports whether there was any within a time.
-func (t *terminal) draw(within time.Duration) (bool, error) {
+// receive takes the next output, and reports whether there was any within a time.
+func (t *terminal) receive(within time.Duration) (bool, error) {
 	select {
 	case o, running := <-t.output:
 		if !running {
-			return false, fmt.Errorf("jitdash ended, showing:\n%s", t.screen)
+			return false, fmt.Errorf("jitdash ended, showing:\n%s", t.draw())
 		}
-		t.latest, t.bytes = o.at, t.bytes+len(o.data)
-		_, err := t.screen.Write(o.data)
-		return true, err
+		t.latest, t.bytes, t.undrawn = o.at, t.bytes+len(o.data), append(t.undrawn, o.data...)
+		return true, nil
 	case <-time.After(within):
 		return false, nil
 	}
 }
 
+// draw returns the screen as it stands after all the output received.
+func (t *terminal) draw() string {
+	_, _ = t.screen.Write(t.undrawn) // fails only once closed
+	t.undrawn = nil
+	return t.screen.String()
+}
+
 // await returns how long after its start the dashboard first showed something.
 func (t *terminal) await(what sight) (time.Duration, error) {
-	for deadline := time.Now().Add(patience); !what.shown(t.screen.String()); {
-		if drew, err := t.draw(time.Until(deadline)); err != nil {
+	for deadline := time.Now().Add(patience); !what.shown(t.draw()); {
+		if received, err := t.receive(time.Until(deadline)); err != nil {
 			return 0, err
-		} else if !drew {
-			return 0, fmt.Errorf("no sign of %s in:\n%s", what.name, t.screen)
+		} else if !received {
+			return 0, fmt.Errorf("no sign of %s in:\n%s", what.name, t.draw())
 		}
 	}
 	return t.latest.Sub(t.started), nil
@@ -96,7 +103,7 @@ func (t *terminal) await(what sight) (time.Duration, error) {
 // idle lets time pass.
 func (t *terminal) idle(d time.Duration) error {
 	for end := time.Now().Add(d); time.Now().Before(end); {
-		if _, err := t.draw(time.Until(end)); err != nil {
+		if _, err := t.receive(time.Until(end)); err != nil {
 			return err
 		}
 	}
@@ -110,13 +117,13 @@ func (t *terminal) press(key string) (time.Duration, error) {
 		return 0, err
 	}
 	for wait := 5 * time.Second; ; {
-		drew, err := t.draw(wait)
+		received, err := t.receive(wait)
 		switch answered := t.latest.After(pressed); {
 		case err != nil:
 			return 0, err
-		case !drew && !answered:
-			return 0, fmt.Errorf("the key %q changed nothing in:\n%s", key, t.screen)
-		case !drew:
+		case !received && !answered:
+			return 0, fmt.Errorf("the key %q changed nothing in:\n%s", key, t.draw())
+		case !received:
 			return t.latest.Sub(pressed), nil
 		case answered:
 			wait = frameGap
