@@ -11,6 +11,7 @@ import (
 type usage struct {
 	cpu       time.Duration
 	rss, peak float64 // bytes
+	mapped    float64 // the part of rss that is pages of the binary
 }
 
 // usageOf reads /proc. The peak in a child's rusage would not do: Linux starts it
@@ -25,7 +26,8 @@ func usageOf(pid int) (usage, error) {
 		return usage{}, err
 	}
 	status, err := process.NewStatus()
-	return usage{time.Duration(stat.CPUTime() * float64(time.Second)), float64(status.VmRSS), float64(status.VmHWM)}, err
+	cpu := time.Duration(stat.CPUTime() * float64(time.Second))
+	return usage{cpu, float64(status.VmRSS), float64(status.VmHWM), float64(status.RssFile)}, err
 }
 
 // stop ends a process whose state is of no further use.

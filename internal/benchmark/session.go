@@ -125,7 +125,7 @@ func (b *bench) addTotals(s *session, refreshes []call, rssLimit float64) error 
 	_, peak := s.proxy.inFlight()
 	b.add("Queries per refresh, "+s.name, inCount, float64(len(largestRefresh(refreshes))), 20, "the largest refresh")
 	b.add("Queries in flight, "+s.name, inCount, float64(peak), 4, "")
-	b.add("Peak RSS, "+s.name, inBytes, used.peak, rssLimit, inBytes(used.rss)+" at the end")
+	b.add("Peak RSS, "+s.name, inBytes, used.peak, rssLimit, fmt.Sprintf("%s at the end, %s of it the binary", inBytes(used.rss), inBytes(used.mapped)))
 	return nil
 }
 
