@@ -58,10 +58,7 @@ func (p *Poller) fetch(ctx context.Context, depth depth, hosts, routes stretch) 
 	}
 	p.replaceDoubts(hosts, doubts) // any routes of this stretch were read too
 	if routes.to-routes.from >= p.slice {
-		bySize := slicePoints / max(heaviest.pointsPerStep, 1)
-		if p.plan.large() {
-			bySize *= 10
-		}
+		bySize := max(slicePoints/max(heaviest.pointsPerStep, 1), p.plan.leastSlice())
 		byTime := float64(p.slice) * p.plan.client.api.Timeout().Seconds() / 2 / max(heaviest.elapsed.Seconds(), 1e-3)
 		p.slice = max(int64(min(bySize, byTime, 8*float64(p.slice), 1440)), firstSlice/2)
 	}

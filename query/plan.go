@@ -43,9 +43,15 @@ func (p *plan) warn(code, text string) {
 	p.notes = append(p.notes, fleet.Note{Code: code, Text: text, Warning: true})
 }
 
-// large reports whether the server's time goes on finding the fleet's series, more
-// than on reading their samples. Fewer, longer slices then cost it far less.
-func (p *plan) large() bool { return len(p.app.targets)*len(p.app.routes) > 4000 }
+// size stands for the number of the fleet's series.
+func (p *plan) size() int { return len(p.app.targets) * len(p.app.routes) }
+
+// large reports whether reading even a few steps in full takes a server seconds.
+func (p *plan) large() bool { return p.size() > 4000 }
+
+// leastSlice is how many steps of history to ask for, however large the replies.
+// A query costs the server much the same for each series over one step or sixty.
+func (p *plan) leastSlice() float64 { return min(max(float64(p.size())/20, 25), 60) }
 
 func (p *plan) limitPercentiles() {
 	routes := p.app.routes
