@@ -27,7 +27,9 @@ func (l labelSet) has(name string) bool { return l[name] != "" }
 // timing holds the forms in which one time is exported. A zero timer is absent.
 type timing struct {
 	mean, buckets, quantiles timer
-	minus                    []timer // when it is derived from total time
+	minus                    []timer  // when it is derived from total time
+	totals                   []timer  // when it is counted by process and not by request
+	example                  labelSet // of the totals
 	match                    promql.Matchers
 }
 
@@ -52,6 +54,14 @@ func (d *discovery) profilesFor(app *application) []*profile.Profile {
 	return slices.Insert(all, at, app.profile)
 }
 
+// processes matches those of a profile's processes that do the workload.
+func (d *discovery) processes(p *profile.Profile) promql.Matchers {
+	if d.Workload == "jobs" {
+		return p.Process.Jobs
+	}
+	return p.Process.Web
+}
+
 // candidates lists the ways in which one profile could supply a signal.
 func (d *discovery) candidates(app *application, p *profile.Profile, key profile.Key) []signal {
 	prefixes := []string{p.Prefix}
@@ -61,10 +71,6 @@ func (d *discovery) candidates(app *application, p *profile.Profile, key profile
 		if w := p.Web; w != nil && w.Responses.Metric != "" {
 			prefixes = append(prefixes, d.names.prefixes(p, w.Responses.Metric)...)
 		}
-	}
-	processes := p.Process.Web
-	if d.Workload == "jobs" {
-		processes = p.Process.Jobs
 	}
 	var found []signal
 	for _, source := range p.Signals[key] {
@@ -78,7 +84,7 @@ func (d *discovery) candidates(app *application, p *profile.Profile, key profile
 					*name = prefix + *name
 				}
 			}
-			s.Match, s.Label = slices.Concat(s.Match, processes), app.spell(s.Label)
+			s.Match, s.Label = slices.Concat(s.Match, d.processes(p)), app.spell(s.Label)
 			for _, way := range app.joinsOf(p) {
 				found = append(found, signal{Source: s, key: key, from: p, join: way})
 			}
@@ -159,7 +165,7 @@ func (p *plan) askTiming(s *survey, m fleet.Measure, into map[fleet.Measure]timi
 		p.askExample(s, metric, slices.Concat(match, also), func(example labelSet) {
 			if t := into[m]; p.tellsSidesApart(example) {
 				use(&t)
-				t.match = match
+				t.match, t.example = match, example
 				into[m] = t
 			}
 		})
@@ -175,6 +181,10 @@ func (p *plan) askTiming(s *survey, m fleet.Measure, into map[fleet.Measure]timi
 	for _, listed := range described.Minus {
 		part := newTimer(p.app.metric(listed), p.app.total.native, described)
 		ask(part.stored("sum"), nil, func(t *timing) { t.minus = append(t.minus, part) })
+	}
+	for _, listed := range described.Totals {
+		total := newTimer(p.app.metric(listed), false, described)
+		ask(total.name, p.processes(p.app.profile), func(t *timing) { t.totals = append(t.totals, total) })
 	}
 	if m == fleet.TotalTime {
 		into[m] = timing{mean: p.app.total, match: match}

@@ -169,6 +169,9 @@ func (p *plan) method(m fleet.Measure, t timing) string {
 	if described := p.app.workload.Timing(m).Method; described != "" {
 		return "sum/count of " + described
 	}
+	if len(t.totals) > 0 && t.mean.name == "" {
+		return "the processes' total, over all requests"
+	}
 	if len(t.minus) == 0 {
 		return "sum/count"
 	}

@@ -25,6 +25,7 @@ func (p *Poller) routeTerms(side int, when stretch) []term {
 	for _, m := range fleet.Measures {
 		t := plan.timings[m]
 		if t.mean.name == "" || len(t.minus) > 0 {
+			terms = append(terms, p.totalsTerms(side, warming, m)...)
 			continue
 		}
 		// add sums a timer's "count" or "sum" into that part of some measures.
@@ -55,6 +56,29 @@ func (p *Poller) routeTerms(side int, when stretch) []term {
 		add(t.mean, "count", 1, into...)
 		add(t.mean, "sum", t.mean.scale, into...)
 		terms = append(terms, p.percentileTerms(side, when, m, by)...)
+	}
+	return terms
+}
+
+// totalsTerms shares a time that only processes count, as GC time, among all requests.
+func (p *Poller) totalsTerms(side int, warming []coldSpell, m fleet.Measure) []term {
+	plan, t := p.plan, p.plan.timings[m]
+	if len(t.totals) == 0 {
+		return nil
+	}
+	sum := func(expr string, scale float64, part func(*fleet.Timing) *fleet.Series) term {
+		expr = promql.By("sum", []string{plan.split}, plan.warm(side, warming, expr))
+		return term{expr, batch{spoken(m) + "s", true}, []string{string(m)}, func(found promapi.Series) {
+			if timing := p.timing(side, found.Labels, m); timing != nil {
+				p.add(part(timing), found, scale*plan.step.Seconds())
+			}
+		}}
+	}
+	requests := plan.app.total.read("count", "rate", plan.tile(), plan.app.own(), plan.matchers(side))
+	terms := []term{sum(requests, 1, func(t *fleet.Timing) *fleet.Series { return t.Count })}
+	for _, total := range t.totals {
+		series := promql.Series(total.name, plan.matchersFor(side, t.example), plan.processes(plan.app.profile))
+		terms = append(terms, sum(promql.Over("rate", series, plan.tile()), total.scale, func(t *fleet.Timing) *fleet.Series { return t.Sum }))
 	}
 	return terms
 }

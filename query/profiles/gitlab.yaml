@@ -6,6 +6,7 @@ web:
   request_labels: [feature_category, endpoint_id]
   total_time: {metrics: [gitlab_transaction_duration_seconds]}
   ruby_time: {minus: [gitlab_sql_duration_seconds]}
+  gc_time: {totals: [ruby_gc_duration_seconds_sum]}
   queue_time: {metrics: [gitlab_rails_queue_duration_seconds]}
   responses: {metric: http_requests_total, errors: 'status=~"5..|undefined"'}
 process:

@@ -12,7 +12,10 @@ web:
   total_time: {metrics: [http_request_duration_seconds]}
   ruby_time:
     minus: [http_request_sql_duration_seconds, http_request_redis_duration_seconds, http_request_memcache_duration_seconds]
+  gc_time: {totals: [marking_time, sweeping_time], unit: milliseconds}
   queue_time: {metrics: [http_request_queue_duration_seconds]}
   responses: {metric: http_requests_total, errors: 'status=~"5..|-1"'}
+process:
+  web: type="puma"
 advice:
   queue_time: Have the reverse proxy set the X-Request-Start header.

@@ -8,6 +8,7 @@ web:
   total_time: {metrics: [http_request_duration_seconds]}
   ruby_time:
     minus: [http_request_sql_duration_seconds, http_request_redis_duration_seconds, http_request_memcache_duration_seconds]
+  gc_time: {totals: [marking_time, sweeping_time], unit: milliseconds}
   queue_time: {metrics: [http_request_queue_duration_seconds]}
   # An exception that escapes the application has the status -1.
   responses: {metric: http_requests_total, errors: 'status=~"5..|-1"'}
@@ -25,5 +26,6 @@ signals:
   rss: [{metric: rss}]
 advice:
   ruby_time: prometheus_exporter times SQL for the pg and mysql2 drivers only. Add the probe (jitdash probe).
+  gc_time: Use prometheus_exporter 2.3 on Ruby 3.3 or later, with PrometheusExporter::Instrumentation::Process.
   queue_time: Have the load balancer set the X-Request-Start header.
   memory: Start PrometheusExporter::Instrumentation::Process in each worker, or add the probe (jitdash probe).

@@ -66,8 +66,9 @@ type Workload struct {
 // or a native one is read from the server.
 type Timing struct {
 	Metrics []string `yaml:"metrics"`
-	Unit    Unit     `yaml:"unit"`  // of a name that does not end in one
-	Minus   []string `yaml:"minus"` // derives a mean as total time less these
+	Unit    Unit     `yaml:"unit"`   // of a name that does not end in one
+	Minus   []string `yaml:"minus"`  // derives a mean as total time less these
+	Totals  []string `yaml:"totals"` // derives a mean from these counters of each process, over all requests
 	Method  string   `yaml:"method"`
 }
 
