@@ -75,6 +75,12 @@ func TestPanelsAreChosenFromWhatExists(t *testing.T) {
 	s.sees("offers no other")
 }
 
+func TestTotalPercentilesStandInForADerivedRubyTime(t *testing.T) {
+	r := healthy("free")
+	r.Comparisons = slices.DeleteFunc(r.Comparisons, func(c model.Comparison) bool { return c.Measure == "ruby_time" && c.Stat != "mean" })
+	open(t, 80, 24, live(r)).sees("╭─ Ruby mean", "╭─ Total p50", "\n Total p50")
+}
+
 func TestEveryOverviewRowCanBeReached(t *testing.T) {
 	s := open(t, 80, 24, live(healthy("free")))
 	var seen []string

@@ -92,7 +92,7 @@ func (o *overview) rows(s scene) (measures, routes []*model.Comparison) {
 func measureRank(s scene, c *model.Comparison) int {
 	const own = ""
 	order := []string{
-		s.lens.measure, "cpu_per_request", "memory", "error_rate", own, "crashes", "throughput", "cpu",
+		s.lens.measure, withPercentiles(s), "cpu_per_request", "memory", "error_rate", own, "crashes", "throughput", "cpu",
 		"ruby_time", "total_time", "restarts", "gc_time", "queue_time",
 	}
 	if rank := slices.Index(order, c.Measure); rank >= 0 {

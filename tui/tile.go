@@ -44,7 +44,7 @@ func headlines(s scene, n int) []*model.Comparison {
 			wanted = append(wanted, guarded)
 		}
 	}
-	wanted = append(wanted, memory, subject{s.lens.measure, stat, ""}, subject{s.lens.measure, tail, ""},
+	wanted = append(wanted, memory, subject{withPercentiles(s), stat, ""}, subject{withPercentiles(s), tail, ""},
 		subject{"cpu_per_request", "mean", ""}, subject{after(s.lens.measure, timeMeasures), "mean", ""},
 		subject{"throughput", "mean", ""}, subject{"cpu", "mean", ""}, errors)
 	var picked []*model.Comparison
@@ -62,6 +62,14 @@ func headlines(s scene, n int) []*model.Comparison {
 	}
 	slices.SortStableFunc(picked, func(a, b *model.Comparison) int { return rank(a) - rank(b) })
 	return picked
+}
+
+// withPercentiles returns the time in view, or total time if that is a derived mean alone.
+func withPercentiles(s scene) string {
+	if (subject{s.lens.measure, "p50", ""}).in(s) == nil {
+		return "total_time"
+	}
+	return s.lens.measure
 }
 
 func tile(s scene, c *model.Comparison, width, height int) []line {
