@@ -87,7 +87,7 @@ func (p *program) record(ctx context.Context, src *source, session *watch.Sessio
 		return err
 	}
 	r.bar.clear()
-	fmt.Fprintf(p.Err, "Saved %d samples over %s to %s\n", samples, format.Duration(options.Until.Sub(options.Since)), path)
+	fmt.Fprintf(p.Err, "Saved %d samples to %s\n", samples, path)
 	for _, what := range r.lost {
 		fmt.Fprintln(p.Err, "Not saved: "+format.Plain(what)+".")
 	}

@@ -190,18 +190,7 @@ func (p *program) useFile(src *source, stored config.Settings) error {
 		if until := src.settings.Until.Before(last.Local()); until.IsZero() {
 			src.settings.Until = config.At(last)
 		}
-		session, err := src.session(src.inProcess(store), last.Local())
-		if err == nil {
-			session.Now = func() time.Time { return later(time.Now().Round(0), session.Options.Until) }
-		}
-		return session, err
+		return src.session(src.inProcess(store), last.Local())
 	}
 	return nil
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }

@@ -27,7 +27,6 @@ type Session struct {
 	Notes      []fleet.Note // for every result to carry
 	// Save stores a choice of groups and says where. It is nil if there is nowhere to.
 	Save func(query.Options) (string, error)
-	Now  func() time.Time // time.Now if nil
 
 	poller   *query.Poller
 	plan     query.Plan
@@ -39,15 +38,12 @@ type Session struct {
 }
 
 // now has no monotonic reading, which would stand still while a laptop sleeps.
-func (s *Session) now() time.Time {
-	if s.Now != nil {
-		return s.Now()
-	}
-	return time.Now().Round(0)
-}
+func (s *Session) now() time.Time { return time.Now().Round(0) }
 
-// Live reports whether the window ends at the present.
-func (s *Session) Live() bool { return s.Options.Until.IsZero() || s.Options.Until.After(s.now()) }
+// Live reports whether the window ends at the present. A file's never does, whatever its dates.
+func (s *Session) Live() bool {
+	return s.Source.Kind != "file" && (s.Options.Until.IsZero() || s.Options.Until.After(s.now()))
+}
 
 func (s *Session) naturalEnd() time.Time {
 	if s.Live() {
