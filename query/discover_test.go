@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"jitdash/internal/dev/fixture"
 	"jitdash/internal/embedded"
-	"jitdash/internal/fixture"
 	"jitdash/model"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"jitdash/internal/fixture"
+	"jitdash/internal/dev/fixture"
 	"jitdash/model"
 )
 

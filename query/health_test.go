@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"jitdash/internal/fixture"
+	"jitdash/internal/dev/fixture"
 	"jitdash/model"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"jitdash/internal/dev/fixture"
 	"jitdash/internal/embedded"
-	"jitdash/internal/fixture"
 	"jitdash/internal/fleet"
 	"jitdash/model"
 )

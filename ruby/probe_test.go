@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"testing"
 
-	"jitdash/internal/testserver"
+	"jitdash/internal/dev/testserver"
 )
 
 var passed = regexp.MustCompile(`[1-9]\d* runs, \d+ assertions, 0 failures, 0 errors, 0 skips`)

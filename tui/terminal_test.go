@@ -19,8 +19,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
 
+	"jitdash/internal/dev/virtualterm"
 	"jitdash/internal/feed"
-	"jitdash/internal/virtualterm"
 )
 
 // scratch holds the binary that the tests build.

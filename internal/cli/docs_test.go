@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"jitdash/internal/config"
-	"jitdash/internal/fixture"
+	"jitdash/internal/dev/fixture"
 )
 
 func page(t *testing.T, name string) string {

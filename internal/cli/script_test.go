@@ -14,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"jitdash/internal/fixture"
+	"jitdash/internal/dev/fixture"
 )
 
 func TestMain(m *testing.M) {

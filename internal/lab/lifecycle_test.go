@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
+	"jitdash/internal/dev/testserver"
 	"jitdash/internal/embedded"
 	"jitdash/internal/lab"
-	"jitdash/internal/testserver"
 )
 
 func start(t *testing.T, version string, options lab.Options) (*lab.Lab, *embedded.Store) {

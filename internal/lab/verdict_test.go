@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"jitdash/internal/cli"
+	"jitdash/internal/dev/testserver"
 	"jitdash/internal/lab"
-	"jitdash/internal/testserver"
 	"jitdash/model"
 )
 

@@ -12,8 +12,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"jitdash/internal/dev/fixture"
 	"jitdash/internal/feed"
-	"jitdash/internal/fixture"
 	"jitdash/model"
 	"jitdash/query"
 )

@@ -2,7 +2,7 @@
 // a virtual terminal, draws the screen as SVG and has rsvg-convert make a PNG.
 // It needs the JetBrains Mono font. From the top of the repository:
 //
-//	go run ./docs/images/capture [DIRECTORY]
+//	go run ./internal/dev/capture [DIRECTORY]
 package main
 
 import (
@@ -18,7 +18,7 @@ import (
 
 	"github.com/charmbracelet/x/vt"
 
-	"jitdash/internal/virtualterm"
+	"jitdash/internal/dev/virtualterm"
 )
 
 type picture struct {

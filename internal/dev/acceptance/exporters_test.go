@@ -8,14 +8,14 @@ import (
 	"testing"
 	"time"
 
-	"jitdash/internal/fixture"
+	"jitdash/internal/dev/fixture"
 	"jitdash/model"
 )
 
 // exporters returns every fixture by name.
 func exporters(t *testing.T) map[string]fixture.Exporter {
 	t.Helper()
-	paths, err := filepath.Glob("../../query/testdata/exporters/*.txt")
+	paths, err := filepath.Glob("../../../query/testdata/exporters/*.txt")
 	if err != nil || len(paths) == 0 {
 		t.Fatal("no fixtures", err)
 	}
@@ -75,7 +75,7 @@ func TestEachProfileHasAFixture(t *testing.T) {
 	for _, e := range exporters(t) {
 		covered[e.Profile] = len(e.Wants) > 0
 	}
-	paths, _ := filepath.Glob("../../query/profiles/*.yaml")
+	paths, _ := filepath.Glob("../../../query/profiles/*.yaml")
 	if len(paths) == 0 {
 		t.Fatal("no profiles")
 	}

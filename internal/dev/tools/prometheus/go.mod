@@ -1,4 +1,4 @@
-module jitdash/internal/tools/prometheus
+module jitdash/internal/dev/tools/prometheus
 
 go 1.26.8
 

@@ -1,4 +1,4 @@
-module jitdash/internal/tools/nfpm
+module jitdash/internal/dev/tools/nfpm
 
 go 1.26.8
 

@@ -16,8 +16,8 @@ import (
 	"github.com/prometheus/prometheus/model/histogram"
 	"github.com/prometheus/prometheus/prompb"
 
-	"jitdash/internal/fixture"
-	"jitdash/internal/testserver"
+	"jitdash/internal/dev/fixture"
+	"jitdash/internal/dev/testserver"
 	"jitdash/model"
 )
 

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"jitdash/internal/fixture"
+	"jitdash/internal/dev/fixture"
 )
 
 func TestJobsBesideWebAreComparedOnlyWhenAskedFor(t *testing.T) {
