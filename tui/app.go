@@ -13,11 +13,11 @@ import (
 
 // app is the root of the dashboard. It routes messages; each screen owns its cursor.
 type app struct {
-	ctx    context.Context
-	feed   feed.Feed
-	clock  func() time.Time
-	status status
-	look   look
+	ctx     context.Context
+	feed    feed.Feed
+	clock   func() time.Time
+	status  status
+	display display
 
 	jobControl bool // a shell can resume the program after ctrl-z
 
@@ -26,13 +26,13 @@ type app struct {
 	tab           int
 	stack         []screen // opened above the tab, the top one last
 	split         string   // the name of the split on show
-	lens          lens
+	timeStat      timeStat
 	whole         time.Duration // the experiment's length, when it was last shown whole
 
-	attention attention
-	notice    notice
-	painter   painter
-	body      paintedBody
+	alerter alerter
+	notice  notice
+	painter painter
+	body    paintedBody
 }
 
 // A notice is a message in the footer, until the next key or until it expires.
@@ -46,17 +46,19 @@ type (
 	noticeMsg line
 )
 
-func newApp(ctx context.Context, f feed.Feed, l look, clock func() time.Time, zone *time.Location) *app {
+func newApp(ctx context.Context, f feed.Feed, d display, clock func() time.Time, zone *time.Location) *app {
 	return &app{
-		ctx: ctx, feed: f, clock: clock, look: l, painter: l.painter(),
+		ctx: ctx, feed: f, clock: clock, display: d, painter: d.painter(),
 		status: status{now: clock().Round(0), zone: zone},
-		tabs:   []screen{newOverview(), newRoutes(), newHosts(), &page{content: jitContent}, newEvents(), &page{content: notesContent}},
+		tabs: []screen{
+			newOverview(), newRoutes(), newHosts(), &page{content: jitContent}, newEvents(), &page{content: notesContent},
+		},
 	}
 }
 
 const notesTab = 5
 
-func (a *app) Init() tea.Cmd { return tea.Batch(a.listen(), a.look.askTerminal()) }
+func (a *app) Init() tea.Cmd { return tea.Batch(a.listen(), a.display.askTerminal()) }
 
 // listen waits for an update, or for the wall clock to alter the screen. It
 // reads that clock every second, because a timer sleeps when the machine does.
@@ -95,7 +97,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 		return a, tea.Batch(a.listen(), a.ring())
 	case tea.KeyPressMsg:
-		a.notice, a.attention.crash, a.body = notice{}, "", paintedBody{}
+		a.notice, a.alerter.crash, a.body = notice{}, "", paintedBody{}
 		return a, a.press(msg)
 	case tea.PasteMsg:
 		if f := a.typing(); f != nil {
@@ -106,19 +108,19 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		a.width, a.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
-		a.look.dark = msg.IsDark()
+		a.display.dark = msg.IsDark()
 		a.repaint()
 	case tea.ColorProfileMsg:
-		a.look.colors = max(msg.Profile, colorprofile.ASCII)
+		a.display.colors = max(msg.Profile, colorprofile.ASCII)
 		a.repaint()
 	case tea.CursorPositionMsg:
-		a.look.measured(msg.X)
+		a.display.measured(msg.X)
 		a.repaint()
 	}
 	return a, nil
 }
 
-func (a *app) repaint() { a.painter, a.body = a.look.painter(), paintedBody{} }
+func (a *app) repaint() { a.painter, a.body = a.display.painter(), paintedBody{} }
 
 func (a *app) receive(update feed.Update) {
 	previous := a.status.Update
@@ -136,7 +138,7 @@ func (a *app) receive(update feed.Update) {
 }
 
 func (a *app) ring() tea.Cmd {
-	if a.attention.observe(a.status) {
+	if a.alerter.observe(a.status) {
 		return tea.Raw("\a")
 	}
 	return nil
@@ -173,12 +175,12 @@ func (a *app) shown(report model.Report) (int, *model.Result) {
 	return 0, &report.Results[0]
 }
 
-func (a *app) scene() scene {
+func (a *app) screenData() screenData {
 	_, r := a.shown(a.status.report())
 	const headerAndFooter = 2
-	return scene{
+	return screenData{
 		Result: r, source: a.status.Source, fault: a.status.Fault, choices: a.status.Choices,
-		lens: a.lens.within(r), zone: a.status.zone, ascii: a.look.charset != unicodeSet,
+		timeStat: a.timeStat.availableIn(r), zone: a.status.zone, ascii: a.display.charset != unicodeSet,
 		width: a.width, height: a.height - headerAndFooter - len(a.banner(r)),
 	}
 }

@@ -49,7 +49,7 @@ func (a timeAxis) spacing() (time.Duration, string) {
 
 // draw returns the axis with events marked on it, and the times below it.
 func (a timeAxis) draw(events []model.Event) (ticks, times line) {
-	marks, labels := newStrip(a.columns, '─'), newStrip(a.columns, ' ')
+	marks, labels := newCellRow(a.columns, '─'), newCellRow(a.columns, ' ')
 	every, layout := a.spacing()
 	_, seconds := a.Start.In(a.zone).Zone()
 	offset := time.Duration(seconds) * time.Second // ticks are round in local time
@@ -90,7 +90,7 @@ var eventKinds = []struct {
 func eventMark(name string) line {
 	for _, kind := range eventKinds {
 		if kind.name == name {
-			return strip{kind.mark}.line()
+			return cellRow{kind.mark}.line()
 		}
 	}
 	return muted.text("·")

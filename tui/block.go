@@ -6,7 +6,7 @@ import "slices"
 type box struct {
 	title, legend line // top left and right
 	note, status  line // bottom left and right
-	border        ink
+	border        style
 }
 
 // Cells that a box takes from its content.
@@ -17,11 +17,11 @@ func (b box) draw(content []line, width, height int) []line {
 		b.border = faint
 	}
 	side := b.border.text("│")
-	rows := []line{cat(b.border.text("╭"), captioned(b.border, b.title, b.legend, width-2), b.border.text("╮"))}
-	for _, row := range exactly(content, height-boxHeight) {
-		rows = append(rows, cat(side, space(1), row.left(width-boxWidth), space(1), side))
+	rows := []line{concat(b.border.text("╭"), captioned(b.border, b.title, b.legend, width-2), b.border.text("╮"))}
+	for _, row := range fitHeight(content, height-boxHeight) {
+		rows = append(rows, concat(side, space(1), row.left(width-boxWidth), space(1), side))
 	}
-	return append(rows, cat(b.border.text("╰"), captioned(b.border, b.note, b.status, width-2), b.border.text("╯")))
+	return append(rows, concat(b.border.text("╰"), captioned(b.border, b.note, b.status, width-2), b.border.text("╯")))
 }
 
 // rule is a horizontal line that heads a section.
@@ -31,20 +31,20 @@ func rule(title string, aside line, width int) line {
 
 // captioned draws a stroke with a caption near each end. The right one is
 // dropped if both do not fit.
-func captioned(stroke ink, left, right line, width int) line {
+func captioned(stroke style, left, right line, width int) line {
 	inset := func(caption line) line {
 		if len(caption) == 0 {
 			return nil
 		}
-		return cat(space(1), caption, space(1))
+		return concat(space(1), caption, space(1))
 	}
 	left = inset(left.fit(width - 4))
 	right = firstFit(width-2-left.width(), inset(right))
-	return cat(stroke.text("─"), left, stroke.repeat("─", width-2-left.width()-right.width()), right, stroke.text("─"))
+	return concat(stroke.text("─"), left, stroke.repeat("─", width-2-left.width()-right.width()), right, stroke.text("─"))
 }
 
-// exactly crops or extends rows to a height.
-func exactly(rows []line, height int) []line {
+// fitHeight crops or extends rows to a height.
+func fitHeight(rows []line, height int) []line {
 	block := make([]line, max(height, 0))
 	copy(block, rows)
 	return block
@@ -59,7 +59,7 @@ func beside(width int, blocks ...func(width int) []line) []line {
 		if i == 0 {
 			rows = make([]line, len(drawn))
 		}
-		for y, row := range exactly(drawn, len(rows)) {
+		for y, row := range fitHeight(drawn, len(rows)) {
 			rows[y] = append(rows[y], row.left(share)...)
 		}
 	}
@@ -69,27 +69,27 @@ func beside(width int, blocks ...func(width int) []line) []line {
 func indent(rows []line) []line {
 	rows = slices.Clone(rows)
 	for i := range rows {
-		rows[i] = cat(space(1), rows[i])
+		rows[i] = concat(space(1), rows[i])
 	}
 	return rows
 }
 
-// middle centres rows in an area, a little above its middle.
-func middle(rows []line, width, height int) []line {
+// centered centres rows in an area, a little above its middle.
+func centered(rows []line, width, height int) []line {
 	block := make([]line, max(height-len(rows), 0)*2/5)
 	for _, row := range rows {
 		block = append(block, row.center(width))
 	}
-	return exactly(block, height)
+	return fitHeight(block, height)
 }
 
-// fact is a named value, wrapped beside its name.
-func fact(name string, value line, width int) []line {
-	return hang(muted.text(" "+name).left(13), value, width-1)
+// namedValue is a named value, wrapped beside its name.
+func namedValue(name string, value line, width int) []line {
+	return wrapBeside(muted.text(" "+name).left(13), value, width-1)
 }
 
-// flow fills rows with as many whole parts as fit.
-func flow(width, gap int, parts []line) []line {
+// packRows fills rows with as many whole parts as fit.
+func packRows(width, gap int, parts []line) []line {
 	var rows []line
 	for _, part := range parts {
 		if last := len(rows) - 1; last >= 0 && rows[last].width()+gap+part.width() <= width {

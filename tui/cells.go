@@ -61,7 +61,8 @@ func clean(text string) string {
 	for text = format.Plain(text); text != ""; {
 		cluster, width := ansi.FirstGraphemeCluster(text, ansi.GraphemeWidth)
 		text = text[len(cluster):]
-		if width == 0 || width != cells(cluster) || width != ansi.StringWidthWc(cluster) || strings.ContainsFunc(cluster, joins) {
+		disputed := width != cells(cluster) || width != ansi.StringWidthWc(cluster)
+		if width == 0 || disputed || strings.ContainsFunc(cluster, joins) {
 			cluster = "?"
 		}
 		b.WriteString(cluster)

@@ -16,7 +16,7 @@ import (
 type curve struct {
 	name   string
 	values []float64
-	ink    ink
+	style  style
 	heavy  bool
 }
 
@@ -38,7 +38,7 @@ const (
 )
 
 // groupsChart overlays both groups.
-func groupsChart(s scene, c *model.Comparison, cursor int) chart {
+func groupsChart(s screenData, c *model.Comparison, cursor int) chart {
 	return chart{title: c.Label, unit: c.Unit, events: s.Events, cursor: cursor, curves: []curve{
 		{s.Baseline.Name, c.Trend.Baseline, baseline, false},
 		{s.Candidate.Name, c.Trend.Candidate, candidate, true},
@@ -46,43 +46,43 @@ func groupsChart(s scene, c *model.Comparison, cursor int) chart {
 }
 
 // changeChart shows the estimate and its interval as they stood through time.
-func changeChart(s scene, c *model.Comparison, cursor int) chart {
+func changeChart(s screenData, c *model.Comparison, cursor int) chart {
 	return chart{
 		title: "Change", relative: true, events: s.Events, cursor: cursor,
-		curves: []curve{{"estimate", c.Trend.Change, judge(s, c).ink, true}},
+		curves: []curve{{"estimate", c.Trend.Change, judge(s, c).style, true}},
 		low:    c.Trend.Low, high: c.Trend.High,
 	}
 }
 
-func (c chart) draw(s scene, width, height int) []line {
+func (c chart) draw(s screenData, width, height int) []line {
 	frame := box{title: (accent | bold).text(c.title), legend: c.legend(width / 4)}
 	inner, rows := width-boxWidth, height-boxHeight-axisRows
-	span, ok := c.scale(rows)
+	yRange, ok := c.scale(rows)
 	if !ok || rows < 3 || s.Timeline.Points == 0 {
-		return frame.draw(middle([]line{muted.text("no data")}, inner, height-boxHeight), width, height)
+		return frame.draw(centered([]line{muted.text("no data")}, inner, height-boxHeight), width, height)
 	}
-	labels := c.labels(span, rows)
+	labels := c.labels(yRange, rows)
 	margin := 0
 	for _, label := range labels {
 		margin = max(margin, len(label))
 	}
 	axis := timeAxis{s.Timeline, s.zone, inner - margin - 2}
 	var content []line
-	for y, row := range c.plot(span, axis, rows) {
+	for y, row := range c.plot(yRange, axis, rows) {
 		tick := " │"
 		if labels[y] != "" {
 			tick = " ┤"
 		}
-		content = append(content, cat(muted.text(labels[y]).right(margin), faint.text(tick), row.line()))
+		content = append(content, concat(muted.text(labels[y]).right(margin), faint.text(tick), row.line()))
 	}
 	ticks, times := axis.draw(c.events)
-	content = append(content, cat(space(margin), faint.text(" └"), ticks), cat(space(margin+2), times))
+	content = append(content, concat(space(margin), faint.text(" └"), ticks), concat(space(margin+2), times))
 	frame.status = eventLegend(c.events, inner-2)
 	return frame.draw(content, width, height)
 }
 
 // block is the chart at a height, for beside to give it a width.
-func (c chart) block(s scene, height int) func(width int) []line {
+func (c chart) block(s screenData, height int) func(width int) []line {
 	return func(width int) []line { return c.draw(s, width, height) }
 }
 
@@ -93,10 +93,10 @@ func (c chart) legend(nameWidth int) line {
 		if curve.heavy {
 			stroke = "━━ "
 		}
-		entries = append(entries, cat(curve.ink.text(stroke), muted.text(curve.name).elide(nameWidth)))
+		entries = append(entries, concat(curve.style.text(stroke), muted.text(curve.name).elide(nameWidth)))
 	}
 	if c.low != nil {
-		entries = append(entries, cat(faint.text("░░ "), muted.text("interval")))
+		entries = append(entries, concat(faint.text("░░ "), muted.text("interval")))
 	}
 	return join(2, entries...)
 }
@@ -107,16 +107,16 @@ func (c chart) scale(rows int) (scale, bool) {
 	for _, curve := range c.curves {
 		series = append(series, curve.values)
 	}
-	span, ok := scaleOf(series...)
+	yRange, ok := scaleOf(series...)
 	if !c.relative {
-		return span.calm(0.1).round(rows, c.unit == "bytes"), ok
+		return yRange.widened(0.1).round(rows, c.unit == "bytes"), ok
 	}
 	// Early intervals are wide enough to flatten the rest, so they are clipped.
-	span, _ = scaleOf(append(series, []float64{0}, laterHalf(c.low), laterHalf(c.high))...)
-	if span.high-span.low < 0.04 {
-		span = scale{min(span.low, -0.02), max(span.high, 0.02)}
+	yRange, _ = scaleOf(append(series, []float64{0}, laterHalf(c.low), laterHalf(c.high))...)
+	if yRange.high-yRange.low < 0.04 {
+		yRange = scale{min(yRange.low, -0.02), max(yRange.high, 0.02)}
 	}
-	return span.round(rows, false), ok
+	return yRange.round(rows, false), ok
 }
 
 func laterHalf(values []float64) []float64 {
@@ -125,11 +125,11 @@ func laterHalf(values []float64) []float64 {
 }
 
 // labels returns the y-axis from the top, with a figure on every other row.
-func (c chart) labels(span scale, rows int) []string {
+func (c chart) labels(yRange scale, rows int) []string {
 	labels := make([]string, rows)
-	step, last := (span.high-span.low)/float64(rows-1), ""
+	step, last := (yRange.high-yRange.low)/float64(rows-1), ""
 	for level := range rows {
-		multiple := math.Round(span.low/step) + float64(level)
+		multiple := math.Round(yRange.low/step) + float64(level)
 		label := format.Value(multiple*step, c.unit)
 		if c.relative {
 			label = strings.Replace(format.Change(multiple*step, 0, 0), ".0%", "%", 1)
@@ -142,12 +142,12 @@ func (c chart) labels(span scale, rows int) []string {
 }
 
 // plot returns the plotting area from the top.
-func (c chart) plot(span scale, axis timeAxis, rows int) []strip {
-	area := make([]strip, rows)
+func (c chart) plot(yRange scale, axis timeAxis, rows int) []cellRow {
+	area := make([]cellRow, rows)
 	for y := range area {
-		area[y] = newStrip(axis.columns, ' ')
+		area[y] = newCellRow(axis.columns, ' ')
 	}
-	rowOf := func(v float64) int { return rows - 1 - span.level(v, rows) }
+	rowOf := func(v float64) int { return rows - 1 - yRange.level(v, rows) }
 	low, high := resample(c.low, axis.columns), resample(c.high, axis.columns)
 	for x := range low {
 		if finite(low[x]) && finite(high[x]) {
@@ -165,11 +165,11 @@ func (c chart) plot(span scale, axis timeAxis, rows int) []strip {
 		}
 	}
 	for _, curve := range c.curves {
-		for y, row := range curve.trace(span, axis.columns, rows) {
+		for y, row := range curve.trace(yRange, axis.columns, rows) {
 			for x, glyph := range row {
 				// Where two lines coincide they take turns, so that neither is hidden.
 				if glyph != ' ' && (glyph != '━' || area[y][x].glyph != '─' || x%2 == 0) {
-					area[y][x] = cell{glyph, curve.ink}
+					area[y][x] = cell{glyph, curve.style}
 				}
 			}
 		}
@@ -185,11 +185,11 @@ var heavyStrokes = asciigraph.CharSet{
 // trace is the only caller of asciigraph, which panics on infinities and empty
 // series, loses spikes when it resamples, and picks its own height for a flat
 // series. So it is given one whole row number per column, and both bounds.
-func (c curve) trace(span scale, columns, rows int) [][]rune {
+func (c curve) trace(yRange scale, columns, rows int) [][]rune {
 	levels := resample(c.values, columns)
 	for x, v := range levels {
 		if finite(v) {
-			levels[x] = float64(span.level(v, rows))
+			levels[x] = float64(yRange.level(v, rows))
 		}
 	}
 	strokes := asciigraph.DefaultCharSet
@@ -207,22 +207,22 @@ func (c curve) trace(span scale, columns, rows int) [][]rune {
 	return traced
 }
 
-// A strip is a row that is drawn cell by cell.
-type strip []cell
+// A cellRow is a row that is drawn cell by cell.
+type cellRow []cell
 
 type cell struct {
 	glyph rune
-	ink   ink
+	style style
 }
 
-func newStrip(width int, glyph rune) strip { return slices.Repeat(strip{{glyph, faint}}, width) }
+func newCellRow(width int, glyph rune) cellRow { return slices.Repeat(cellRow{{glyph, faint}}, width) }
 
-func (s strip) line() line {
+func (s cellRow) line() line {
 	var l line
 	var run []rune
 	for x, c := range s {
-		if run = append(run, c.glyph); x+1 == len(s) || s[x+1].ink != c.ink {
-			l, run = append(l, c.ink.text(string(run))...), run[:0]
+		if run = append(run, c.glyph); x+1 == len(s) || s[x+1].style != c.style {
+			l, run = append(l, c.style.text(string(run))...), run[:0]
 		}
 	}
 	return l

@@ -18,14 +18,14 @@ type timePage struct {
 	point int // of the timeline; noCursor follows the newest
 }
 
-func (p *timePage) cursor(s scene) int {
+func (p *timePage) cursor(s screenData) int {
 	if p.point == noCursor || p.point >= s.Timeline.Points {
 		return s.Timeline.Points - 1
 	}
 	return p.point
 }
 
-func (p *timePage) press(s scene, k tea.KeyPressMsg) action {
+func (p *timePage) press(s screenData, k tea.KeyPressMsg) action {
 	switch {
 	case key.Matches(k, keyLeft):
 		p.point = max(p.cursor(s)-1, 0)
@@ -47,7 +47,7 @@ func at(values []float64, point int) model.Number {
 }
 
 // readout spells the figures under the time cursor.
-func readout(s scene, point int, figures ...line) line {
+func readout(s screenData, point int, figures ...line) line {
 	if point < 0 {
 		return nil
 	}
@@ -55,31 +55,32 @@ func readout(s scene, point int, figures ...line) line {
 	return joinFit(s.width-1, 2, slices.Insert(figures, 0, accent.text(" ┊ "+s.clock(moment)))...)
 }
 
-func absent(s scene, name string) []line {
-	return middle([]line{plain.text(name).elide(s.width - 2), muted.text("has no figures in this window")}, s.width, s.height)
+func absent(s screenData, name string) []line {
+	message := []line{plain.text(name).elide(s.width - 2), muted.text("has no figures in this window")}
+	return centered(message, s.width, s.height)
 }
 
 // detail is one comparison in full.
 type detail struct {
 	timePage
-	subject subject
+	figureKey figureKey
 }
 
-func newDetail(subject subject, point int) *detail {
-	d := &detail{subject: subject}
+func newDetail(figureKey figureKey, point int) *detail {
+	d := &detail{figureKey: figureKey}
 	d.point, d.content = point, d.lines
 	return d
 }
 
-func (d *detail) focus(s scene) *model.Comparison { return d.subject.in(s) }
+func (d *detail) focus(s screenData) *model.Comparison { return d.figureKey.in(s) }
 
-// refocus turns a detail of a time to the lens that the user has just chosen.
-func (d *detail) refocus(from, to lens) {
-	if !slices.Contains(timeMeasures, d.subject.measure) {
+// refocus turns a detail of a time to the time and statistic that the user has just chosen.
+func (d *detail) refocus(from, to timeStat) {
+	if !slices.Contains(timeMeasures, d.figureKey.measure) {
 		return
 	}
-	if d.subject.measure = to.measure; from.stat != to.stat {
-		d.subject.stat = to.stat
+	if d.figureKey.measure = to.measure; from.stat != to.stat {
+		d.figureKey.stat = to.stat
 	}
 }
 
@@ -87,15 +88,16 @@ func (d *detail) hints() []hint {
 	return append(d.timePage.hints(), hint{"e", "PromQL"}, hint{"y", "copy it"}, hint{"p", "percentile"})
 }
 
-func (d *detail) lines(s scene) []line {
+func (d *detail) lines(s screenData) []line {
 	c := d.focus(s)
 	if c == nil {
-		return absent(s, strings.TrimSpace(d.subject.route+" "+d.subject.measure+" "+d.subject.stat))
+		return absent(s, strings.TrimSpace(d.figureKey.route+" "+d.figureKey.measure+" "+d.figureKey.stat))
 	}
 	point := d.cursor(s)
 	rows := []line{
 		rule(heading(c), muted.text(c.Method), s.width),
-		cat(space(1), joinFit(s.width-2, 2, change(s, c), judge(s, c).line(), beforeAfter(s, c, 1), interval(c), muted.text(c.Remark))),
+		concat(space(1), joinFit(s.width-2, 2,
+			change(s, c), judge(s, c).line(), beforeAfter(s, c, 1), interval(c), muted.text(c.Remark))),
 	}
 	height := max(s.height-4, 8) // with the summary, the readout and the count of what is below
 	if s.wide() {
@@ -105,10 +107,11 @@ func (d *detail) lines(s scene) []line {
 			groupsChart(s, c, point).draw(s, s.width, max(height-height/2, 8)),
 			changeChart(s, c, point).draw(s, s.width, max(height/2, 8)))
 	}
-	return slices.Concat(slices.Insert(rows, 2, comparisonReadout(s, c, point)), distribution(s, c.Distribution), provenance(s, c))
+	rows = slices.Insert(rows, 2, comparisonReadout(s, c, point))
+	return slices.Concat(rows, distribution(s, c.Distribution), provenance(s, c))
 }
 
-func comparisonReadout(s scene, c *model.Comparison, point int) line {
+func comparisonReadout(s screenData, c *model.Comparison, point int) line {
 	then := model.Comparison{Change: at(c.Trend.Change, point), Low: at(c.Trend.Low, point), High: at(c.Trend.High, point)}
 	return readout(s, point,
 		join(1, baseline.text(s.Baseline.Name).elide(titleWidth), plain.value(at(c.Trend.Baseline, point), c.Unit)),
@@ -118,10 +121,11 @@ func comparisonReadout(s scene, c *model.Comparison, point int) line {
 
 // provenance says how a figure was obtained. Its queries have no border or
 // indent, so that a selection made with the mouse can be pasted as it is.
-func provenance(s scene, c *model.Comparison) []line {
-	rows := slices.Concat([]line{rule("How it was obtained", nil, s.width)}, fact("method", plain.text(c.Method), s.width))
+func provenance(s screenData, c *model.Comparison) []line {
+	title := rule("How it was obtained", nil, s.width)
+	rows := slices.Concat([]line{title}, namedValue("method", plain.text(c.Method), s.width))
 	if c.Remark != "" {
-		rows = append(rows, fact("remark", plain.text(c.Remark), s.width)...)
+		rows = append(rows, namedValue("remark", plain.text(c.Remark), s.width)...)
 	}
 	rows = append(rows, rule("PromQL", hint{"y", "copies it"}.line(), s.width))
 	if len(c.Queries) == 0 {
@@ -141,18 +145,18 @@ func provenance(s scene, c *model.Comparison) []line {
 // queryPage shows the PromQL of a comparison and nothing else.
 type queryPage struct {
 	page
-	subject subject
+	figureKey figureKey
 }
 
-func newQueryPage(subject subject) *queryPage {
-	q := &queryPage{subject: subject}
-	q.content = func(s scene) []line {
+func newQueryPage(figureKey figureKey) *queryPage {
+	q := &queryPage{figureKey: figureKey}
+	q.content = func(s screenData) []line {
 		if c := q.focus(s); c != nil {
 			return append([]line{bold.text(" " + heading(c)).fit(s.width)}, provenance(s, c)...)
 		}
-		return absent(s, subject.measure)
+		return absent(s, figureKey.measure)
 	}
 	return q
 }
 
-func (q *queryPage) focus(s scene) *model.Comparison { return q.subject.in(s) }
+func (q *queryPage) focus(s screenData) *model.Comparison { return q.figureKey.in(s) }

@@ -8,7 +8,7 @@ import (
 )
 
 // distribution draws each group's share of requests by latency band, on one scale.
-func distribution(s scene, bands []model.Band) []line {
+func distribution(s screenData, bands []model.Band) []line {
 	if bands = mergeBands(bands, 14); len(bands) == 0 {
 		return nil
 	}
@@ -16,10 +16,10 @@ func distribution(s scene, bands []model.Band) []line {
 	for _, b := range bands {
 		peak = max(peak, b.Baseline, b.Candidate)
 	}
-	side := func(name string, color ink, share func(model.Band) float64) []column[model.Band] {
+	side := func(name string, color style, share func(model.Band) float64) []column[model.Band] {
 		return []column[model.Band]{
 			{cell: func(b model.Band) line { return plain.value(model.Number(share(b)), "ratio") }},
-			{title: name, ink: color, least: 6, stretch: func(b model.Band, width int) line {
+			{title: name, style: color, least: 6, stretch: func(b model.Band, width int) line {
 				return color.repeat("▇", scale{0, peak}.level(share(b), width+1))
 			}},
 		}
@@ -28,7 +28,8 @@ func distribution(s scene, bands []model.Band) []line {
 		side(s.Baseline.Name, baseline, func(b model.Band) float64 { return b.Baseline }),
 		side(s.Candidate.Name, candidate, func(b model.Band) float64 { return b.Candidate }),
 	), bands, s.width)
-	return append([]line{rule("Distribution", muted.text("share of requests"), s.width), t.header()}, t.rows(bands, noCursor, len(bands))...)
+	title := rule("Distribution", muted.text("share of requests"), s.width)
+	return append([]line{title, t.header()}, t.rows(bands, noCursor, len(bands))...)
 }
 
 func bandName(b model.Band) line {
@@ -62,7 +63,8 @@ func mergeBands(bands []model.Band, most int) []model.Band {
 	}
 	size := (to - from + most - 3) / (most - 2)
 	var merged []model.Band
-	for _, group := range append(slices.AppendSeq([][]model.Band{bands[:from]}, slices.Chunk(bands[from:to], size)), bands[to:]) {
+	groups := slices.AppendSeq([][]model.Band{bands[:from]}, slices.Chunk(bands[from:to], size))
+	for _, group := range append(groups, bands[to:]) {
 		if len(group) > 0 {
 			merged = append(merged, sumBands(group))
 		}

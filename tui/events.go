@@ -18,60 +18,68 @@ func newEvents() *eventsScreen {
 	return e
 }
 
-func (e *eventsScreen) rows(s scene) []model.Event {
+func (e *eventsScreen) rows(s screenData) []model.Event {
 	rows := slices.Clone(s.Events)
 	slices.Reverse(rows)
 	return e.arrange(rows, eventColumns(s))
 }
 
-func eventColumns(s scene) []column[model.Event] {
+func eventColumns(s screenData) []column[model.Event] {
+	byKind := alphabetical(func(e model.Event) string { return e.Kind })
+	bySide := alphabetical(func(e model.Event) string { return e.Side })
+	byHost := alphabetical(func(e model.Event) string { return e.Host })
 	return []column[model.Event]{
 		{title: "time", cell: func(e model.Event) line { return muted.text(s.clock(e.Time)) }},
-		{title: "event", left: true, order: alphabetical(func(e model.Event) string { return e.Kind }), cell: func(e model.Event) line {
-			return join(1, eventMark(e.Kind), severityInk(e.Severity).text(e.Kind))
+		{title: "event", left: true, order: byKind, cell: func(e model.Event) line {
+			return join(1, eventMark(e.Kind), severityStyle(e.Severity).text(e.Kind))
 		}},
-		{title: "group", left: true, spare: 2, order: alphabetical(func(e model.Event) string { return e.Side }), cell: func(e model.Event) line {
+		{title: "group", left: true, dropOrder: 2, order: bySide, cell: func(e model.Event) line {
 			if e.Side == "" {
 				return nil
 			}
-			return sideInk(e.Side).text(s.group(e.Side).Name).elide(titleWidth)
+			return sideStyle(e.Side).text(s.group(e.Side).Name).elide(titleWidth)
 		}},
-		{title: "host", left: true, spare: 3, order: alphabetical(func(e model.Event) string { return e.Host }), cell: func(e model.Event) line {
+		{title: "host", left: true, dropOrder: 3, order: byHost, cell: func(e model.Event) line {
 			return plain.text(e.Host).elide(s.width / 5)
 		}},
-		{title: "what happened", least: 48, stretch: func(e model.Event, _ int) line { return severityInk(e.Severity).text(e.Text) }},
+		{title: "what happened", least: 48, stretch: func(e model.Event, _ int) line {
+			return severityStyle(e.Severity).text(e.Text)
+		}},
 	}
 }
 
-func eventLines(s scene, e model.Event) []line {
-	return hang(cat(muted.text(" "+s.clock(e.Time)+"  "), eventMark(e.Kind), space(1)), severityInk(e.Severity).text(e.Text), s.width-1)
+func eventLines(s screenData, e model.Event) []line {
+	lead := concat(muted.text(" "+s.clock(e.Time)+"  "), eventMark(e.Kind), space(1))
+	return wrapBeside(lead, severityStyle(e.Severity).text(e.Text), s.width-1)
 }
 
-func (e *eventsScreen) draw(s scene) []line {
+func (e *eventsScreen) draw(s screenData) []line {
 	rows := e.rows(s)
 	point := noCursor
 	var chart, preview []line
 	if event, ok := e.chosen(rows); ok {
 		point = pointAt(s, event)
-		preview = append([]line{captioned(faint, muted.text(event.Host), nil, s.width)}, exactly(eventLines(s, event), 2)...)
+		title := captioned(faint, muted.text(event.Host), nil, s.width)
+		preview = append([]line{title}, fitHeight(eventLines(s, event), 2)...)
 	}
-	if c := s.Find(s.lens.measure, "mean", ""); c != nil && s.height >= 20 {
+	if c := s.Find(s.timeStat.measure, "mean", ""); c != nil && s.height >= 20 {
 		chart = groupsChart(s, c, point).draw(s, s.width, max(s.height*2/5, 9))
 	}
 	columns := eventColumns(s)
 	columns[len(columns)-1].least = min(48, s.width/2)
-	return slices.Concat(chart, e.table("Events", "newest first", rows, columns, s.width, s.height-len(chart)-len(preview)), preview)
+	listed := e.table("Events", "newest first", rows, columns, s.width, s.height-len(chart)-len(preview))
+	return slices.Concat(chart, listed, preview)
 }
 
 // pointAt returns the point of the timeline that holds an event, or noCursor.
-func pointAt(s scene, e model.Event) int {
+func pointAt(s screenData, e model.Event) int {
 	if point, ok := (timeAxis{s.Timeline, s.zone, s.Timeline.Points}).column(e.Time); ok {
 		return point
 	}
 	return noCursor
 }
 
-func (e *eventsScreen) press(s scene, k tea.KeyPressMsg) action {
+func (e *eventsScreen) press(s screenData, k tea.KeyPressMsg) action {
 	event, ok := e.chosen(e.rows(s))
 	if !ok || !key.Matches(k, keyOpen) {
 		e.navigate(s, k, e.rows(s), eventColumns(s))
@@ -82,7 +90,7 @@ func (e *eventsScreen) press(s scene, k tea.KeyPressMsg) action {
 			return action{open: newHostDetail(h, pointAt(s, event))}
 		}
 	}
-	return action{open: newDetail(subject{s.lens.measure, "mean", ""}, pointAt(s, event))}
+	return action{open: newDetail(figureKey{s.timeStat.measure, "mean", ""}, pointAt(s, event))}
 }
 
 func (e *eventsScreen) hints() []hint {

@@ -64,7 +64,8 @@ func TestWakingFromSleepIsNoticedByTheWallClock(t *testing.T) {
 }
 
 func TestRecordingNeverGoesStale(t *testing.T) {
-	s := open(t, 80, 24, changed(live(healthy("free")), func(u *feed.Update) { u.FreshUntil, u.View.Live = time.Time{}, false }))
+	ended := func(u *feed.Update) { u.FreshUntil, u.View.Live = time.Time{}, false }
+	s := open(t, 80, 24, changed(live(healthy("free")), ended))
 	s.wait(48 * time.Hour)
 	s.sees("FASTER", "ENDED Mar 4 12:00")
 }
@@ -96,7 +97,8 @@ func TestMissingSideIsNeverZeroOrAPercentage(t *testing.T) {
 	c.Candidate, c.Change, c.Low, c.High, c.Outcome, c.Remark = none, none, none, none, model.Unknown, "no traffic"
 	c.Trend.Candidate = slices.Repeat([]float64{math.NaN()}, points)
 	row := open(t, 80, 24, live(r)).row("▌")
-	if got := strings.Fields(row); !slices.Equal(got[:7], []string{"▌Ruby", "mean", "91.2ms", "-", "-", "no", "traffic"}) || len(got) != 8 {
+	cells := []string{"▌Ruby", "mean", "91.2ms", "-", "-", "no", "traffic"}
+	if got := strings.Fields(row); !slices.Equal(got[:7], cells) || len(got) != 8 {
 		t.Errorf("want a baseline, its sparkline and no other figure: %s", row)
 	}
 }
@@ -116,7 +118,7 @@ func TestRouteOnOneSideIsListed(t *testing.T) {
 }
 
 func TestSpikeSurvivesAtEveryPosition(t *testing.T) {
-	s := open(t, 80, 24, live(healthy("free"))).app.scene()
+	s := open(t, 80, 24, live(healthy("free"))).app.screenData()
 	for at := range points {
 		values := slices.Repeat([]float64{0.05}, points)
 		values[at] = 5
@@ -124,7 +126,7 @@ func TestSpikeSurvivesAtEveryPosition(t *testing.T) {
 			t.Fatalf("a spike at %d is lost: %s", at, got)
 		}
 		rows := chart{unit: "seconds", curves: []curve{{values: values}}, cursor: noCursor}.draw(s, 40, 9)
-		if top := cat(rows[1:3]...).String(); !strings.Contains(top, "6.00s") || !strings.ContainsAny(top, "╭╮") {
+		if top := concat(rows[1:3]...).String(); !strings.Contains(top, "6.00s") || !strings.ContainsAny(top, "╭╮") {
 			t.Fatalf("a spike at %d does not reach the top of the chart: %s", at, top)
 		}
 	}
@@ -144,7 +146,7 @@ func TestIdenticalLinesAreBothVisible(t *testing.T) {
 }
 
 func TestOddSeriesChartWithinTheirBox(t *testing.T) {
-	s := open(t, 80, 24, live(healthy("free"))).app.scene()
+	s := open(t, 80, 24, live(healthy("free"))).app.screenData()
 	for want, values := range map[string][]float64{
 		"120 ┤":   ramp(120.1, 120.1),
 		"7.20 ┤":  {7},
@@ -195,7 +197,8 @@ func TestEveryReasonAndNoteIsReachable(t *testing.T) {
 func TestMissingJITStatsSayHowToAddThem(t *testing.T) {
 	r := healthy("free")
 	unknown := model.JITGroup{State: "unknown"}
-	r.JIT = model.JIT{Baseline: unknown, Candidate: unknown, Missing: []model.JITGap{{Stat: "all", Advice: "run jitdash probe"}}}
+	gaps := []model.JITGap{{Stat: "all", Advice: "run jitdash probe"}}
+	r.JIT = model.JIT{Baseline: unknown, Candidate: unknown, Missing: gaps}
 	s := open(t, 80, 24, live(r))
 	s.sees("not exported", "run jitdash probe")
 	s.press("4")
@@ -214,7 +217,7 @@ func TestJapaneseNamesKeepColumnsAligned(t *testing.T) {
 	addRoute(&r, "記事#一覧", 0.01, 0.03, -0.1, model.Better)
 	for _, set := range []charset{unicodeSet, asciiDrawing} {
 		s := open(t, 80, 24, live(r))
-		s.app.look.charset = set
+		s.app.display.charset = set
 		s.app.repaint()
 		s.press("2")
 		s.sees("記事#一覧", "本番", "カナリア")

@@ -7,7 +7,7 @@ import (
 	"jitdash/model"
 )
 
-func stateInk(state model.State) ink {
+func stateStyle(state model.State) style {
 	switch state {
 	case model.Better:
 		return good
@@ -19,7 +19,7 @@ func stateInk(state model.State) ink {
 	return unsure
 }
 
-func severityInk(severity model.Severity) ink {
+func severityStyle(severity model.Severity) style {
 	switch severity {
 	case model.Alarm:
 		return bad
@@ -39,20 +39,20 @@ func severityMark(severity model.Severity) line {
 	return muted.text("· ")
 }
 
-func sideInk(side string) ink {
+func sideStyle(side string) style {
 	if side == "candidate" {
 		return candidate
 	}
 	return baseline
 }
 
-// A judgement is the word and colour in which a comparison's outcome is shown.
-type judgement struct {
-	word string
-	ink  ink
+// A styledWord is the word and colour in which a comparison's outcome is shown.
+type styledWord struct {
+	word  string
+	style style
 }
 
-var outcomes = map[model.State]judgement{
+var outcomes = map[model.State]styledWord{
 	model.Better:    {"better", good},
 	model.Worse:     {"worse", bad},
 	model.NoChange:  {"level", muted},
@@ -61,7 +61,7 @@ var outcomes = map[model.State]judgement{
 
 // judge words a comparison's outcome, or its guardrail's standing where that
 // says more.
-func judge(s scene, c *model.Comparison) judgement {
+func judge(s screenData, c *model.Comparison) styledWord {
 	guardrail := map[string]model.Guardrail{
 		"memory": s.Guardrails.Memory, "error_rate": s.Guardrails.Errors, "crashes": s.Guardrails.Crashes,
 	}[c.Measure]
@@ -69,51 +69,51 @@ func judge(s scene, c *model.Comparison) judgement {
 	switch {
 	case c.Route != nil:
 	case guardrail == model.Breached && c.Measure == "memory":
-		return judgement{"over budget", bad}
+		return styledWord{"over budget", bad}
 	case guardrail == model.Breached:
 		return outcomes[model.Worse]
 	case guardrail == model.Suspect:
-		return judgement{"suspect", unsure}
+		return styledWord{"suspect", unsure}
 	case guardrail == model.OK && c.Measure == "memory" && c.Outcome == model.Worse:
-		return judgement{"in budget", plain}
+		return styledWord{"in budget", plain}
 	}
 	remarkFits := c.Remark != "" && cells(c.Remark) <= len("over budget")
 	switch {
 	case remarkFits && (!known || c.Outcome == model.Undecided):
-		return judgement{c.Remark, muted}
+		return styledWord{c.Remark, muted}
 	case known:
 		return outcome
 	case c.Baseline.Known() && c.Candidate.Known():
-		return judgement{"not judged", muted}
+		return styledWord{"not judged", muted}
 	}
-	return judgement{"no data", muted}
+	return styledWord{"no data", muted}
 }
 
-func (j judgement) alarming() bool { return j.ink == bad || j.ink == unsure }
+func (j styledWord) alarming() bool { return j.style == bad || j.style == unsure }
 
-func (j judgement) line() line { return j.ink.text(j.word) }
+func (j styledWord) line() line { return j.style.text(j.word) }
 
-func (i ink) value(n model.Number, unit string) line {
+func (st style) value(n model.Number, unit string) line {
 	if !n.Known() {
 		return muted.text(format.Missing)
 	}
-	return i.text(format.Value(float64(n), unit))
+	return st.text(format.Value(float64(n), unit))
 }
 
 // duration spells seconds as a length of time.
-func (i ink) duration(seconds model.Number) line {
+func (st style) duration(seconds model.Number) line {
 	const year = 365 * 24 * 3600
 	switch {
 	case !seconds.Known():
 		return muted.text(format.Missing)
 	case seconds > year:
-		return i.text(">1y")
+		return st.text(">1y")
 	}
-	return i.text(format.Duration(coarse(time.Duration(seconds) * time.Second)))
+	return st.text(format.Duration(roundLong(time.Duration(seconds) * time.Second)))
 }
 
-// coarse drops the seconds from ten minutes on.
-func coarse(d time.Duration) time.Duration {
+// roundLong drops the seconds from ten minutes on.
+func roundLong(d time.Duration) time.Duration {
 	if d >= 10*time.Minute {
 		return d.Truncate(time.Minute)
 	}
@@ -121,11 +121,11 @@ func coarse(d time.Duration) time.Duration {
 }
 
 // percent spells a relative figure that has no interval, to a whole percent.
-func (i ink) percent(n model.Number) line {
+func (st style) percent(n model.Number) line {
 	if !n.Known() {
 		return muted.text(format.Missing)
 	}
-	return i.text(format.Change(float64(n), 0, 1))
+	return st.text(format.Change(float64(n), 0, 1))
 }
 
 func changeText(c *model.Comparison) string {
@@ -133,16 +133,16 @@ func changeText(c *model.Comparison) string {
 }
 
 // change spells a comparison's change, with a tilde if it may be noise.
-func change(s scene, c *model.Comparison) line {
+func change(s screenData, c *model.Comparison) line {
 	switch j := judge(s, c); {
 	case !c.Change.Known():
 		return muted.text(format.Missing)
 	case c.Outcome == model.Undecided:
-		return j.ink.text("~ " + changeText(c))
-	case j.ink == muted:
+		return j.style.text("~ " + changeText(c))
+	case j.style == muted:
 		return muted.text(changeText(c))
 	default:
-		return (j.ink | bold).text(changeText(c))
+		return (j.style | bold).text(changeText(c))
 	}
 }
 
@@ -151,7 +151,7 @@ func interval(c *model.Comparison) line {
 }
 
 // beforeAfter spells both sides of a comparison: "91.2ms → 75.5ms".
-func beforeAfter(s scene, c *model.Comparison, gap int) line {
+func beforeAfter(s screenData, c *model.Comparison, gap int) line {
 	arrow := "→"
 	if s.ascii {
 		arrow = "->" // a lone > would read as "greater than"
@@ -161,15 +161,15 @@ func beforeAfter(s scene, c *model.Comparison, gap int) line {
 
 // comparisonColumns are the columns of every table of comparisons, after its
 // names: figures first, then the pair of sparklines.
-func comparisonColumns[T any](s scene, of func(T) *model.Comparison) (figures, sparks []column[T]) {
+func comparisonColumns[T any](s screenData, of func(T) *model.Comparison) (figures, sparks []column[T]) {
 	figures = []column[T]{
 		{
-			title: s.Baseline.Name, ink: baseline,
+			title: s.Baseline.Name, style: baseline,
 			cell:  func(row T) line { return plain.value(of(row).Baseline, of(row).Unit) },
 			order: descending(func(row T) model.Number { return of(row).Baseline }),
 		},
 		{
-			title: s.Candidate.Name, ink: candidate,
+			title: s.Candidate.Name, style: candidate,
 			cell:  func(row T) line { return plain.value(of(row).Candidate, of(row).Unit) },
 			order: descending(func(row T) model.Number { return of(row).Candidate }),
 		},
@@ -177,22 +177,23 @@ func comparisonColumns[T any](s scene, of func(T) *model.Comparison) (figures, s
 			title: "change", cell: func(row T) line { return change(s, of(row)) },
 			order: descending(func(row T) model.Number { return of(row).Change }),
 		},
-		{title: "interval", spare: 5, cell: func(row T) line { return interval(of(row)) }},
+		{title: "interval", dropOrder: 5, cell: func(row T) line { return interval(of(row)) }},
 		{left: true, cell: func(row T) line { return judge(s, of(row)).line() }},
 	}
 	if s.width < 100 { // the sparklines have a better claim to the room than the interval
 		figures[3].cell = func(T) line { return nil }
 	}
 	if s.Deploy != nil {
-		return figures, []column[T]{{title: "before and after", least: 14, spare: 2, stretch: func(row T, width int) line {
-			return relaySpark(of(row).Trend.Baseline, of(row).Trend.Candidate, width)
-		}}}
+		spark := func(row T, width int) line {
+			return beforeAfterSpark(of(row).Trend.Baseline, of(row).Trend.Candidate, width)
+		}
+		return figures, []column[T]{{title: "before and after", least: 14, dropOrder: 2, stretch: spark}}
 	}
 	return figures, []column[T]{
-		{title: s.Baseline.Name, ink: baseline, least: 6, spare: 2, stretch: func(row T, width int) line {
+		{title: s.Baseline.Name, style: baseline, least: 6, dropOrder: 2, stretch: func(row T, width int) line {
 			return baseline.spark(of(row).Trend.Baseline, width, of(row).Trend.Candidate)
 		}},
-		{title: s.Candidate.Name, ink: candidate, least: 6, spare: 2, stretch: func(row T, width int) line {
+		{title: s.Candidate.Name, style: candidate, least: 6, dropOrder: 2, stretch: func(row T, width int) line {
 			return candidate.spark(of(row).Trend.Candidate, width, of(row).Trend.Baseline)
 		}},
 	}

@@ -65,7 +65,8 @@ func compared(measure, stat, label, unit string, base, change, margin float64, o
 func addRoute(r *model.Result, name string, share, base, change float64, outcome model.State) {
 	r.Routes = append(r.Routes, model.Route{Name: name, Share: model.Number(share), Impact: model.Number(share * change)})
 	for _, overall := range slices.Clone(r.Comparisons[:6]) {
-		c := compared(overall.Measure, overall.Stat, overall.Label, "seconds", base*float64(overall.Baseline)/0.074, change, 0.04, outcome)
+		level := base * float64(overall.Baseline) / 0.074
+		c := compared(overall.Measure, overall.Stat, overall.Label, "seconds", level, change, 0.04, outcome)
 		c.Route = &name
 		r.Comparisons = append(r.Comparisons, c)
 	}
@@ -87,9 +88,11 @@ func healthy(cluster string) model.Result {
 	warm := window.Start.Add(12 * time.Minute)
 	r := model.Result{
 		Split: map[string]string{"cluster": cluster}, Window: window, StepSeconds: 60,
-		Timeline:  model.Timeline{Start: window.Start, Interval: 2 * time.Minute, Points: points},
-		Baseline:  model.Group{Name: "web", Selector: `{task_group="web"}`, Hosts: 3, Window: window, Requests: 490000},
-		Candidate: model.Group{Name: "web-yjit", Selector: `{task_group="web-yjit"}`, Hosts: 3, Window: window, Requests: 491000},
+		Timeline: model.Timeline{Start: window.Start, Interval: 2 * time.Minute, Points: points},
+		Baseline: model.Group{Name: "web", Selector: `{task_group="web"}`, Hosts: 3, Window: window, Requests: 490000},
+		Candidate: model.Group{
+			Name: "web-yjit", Selector: `{task_group="web-yjit"}`, Hosts: 3, Window: window, Requests: 491000,
+		},
 		Verdict: model.Verdict{State: model.Better, Measure: "ruby_time", Reasons: []string{
 			"Ruby time 17% lower, memory 18% higher (budget 25%), no crashes",
 		}},
@@ -126,7 +129,8 @@ func healthy(cluster string) model.Result {
 	r.Routes = append(r.Routes, model.Route{Name: "admin#flags", Share: 0.01, Impact: none, OnlyIn: "candidate"})
 	for i := range 3 {
 		r.Hosts = append(r.Hosts,
-			host(fmt.Sprint("web-1", i), "candidate", 0.0755, 2.2*gib), host(fmt.Sprint("web-0", i), "baseline", 0.0912, 1.86*gib))
+			host(fmt.Sprint("web-1", i), "candidate", 0.0755, 2.2*gib),
+			host(fmt.Sprint("web-0", i), "baseline", 0.0912, 1.86*gib))
 	}
 	return r
 }
@@ -137,16 +141,23 @@ func warmJIT(warm time.Time) model.JITGroup {
 		compiling[i] = 400 / float64(1+i*i/8)
 	}
 	return model.JITGroup{
-		State: "on", Name: "YJIT", Ruby: []string{"3.4.8"}, On: 18, Workers: 18, WarmAt: &warm, Compiling: compiling, CompilingUnit: "count",
-		Budget: &model.JITBudget{Typical: 70 * mib, Worst: 81 * mib, Limit: 128 * mib, Assumed: true, Rule: "code + metadata"},
+		State: "on", Name: "YJIT", Ruby: []string{"3.4.8"}, On: 18, Workers: 18, WarmAt: &warm,
+		Compiling: compiling, CompilingUnit: "count",
+		Budget: &model.JITBudget{
+			Typical: 70 * mib, Worst: 81 * mib, Limit: 128 * mib, Assumed: true, Rule: "code + metadata",
+		},
 		Stats: []model.JITStat{
-			{Name: "code", Label: "code", Unit: "bytes", Typical: 44 * mib, Worst: 51 * mib, WorstWorker: "web-10/3", Trend: ramp(9*mib, 44*mib)},
-			{Name: "invalidations", Label: "invalidations", Unit: "count", Typical: 212, Worst: 340, WorstWorker: "web-11/0", Trend: ramp(90, 212)},
+			{Name: "code", Label: "code", Unit: "bytes", Typical: 44 * mib, Worst: 51 * mib,
+				WorstWorker: "web-10/3", Trend: ramp(9*mib, 44*mib)},
+			{Name: "invalidations", Label: "invalidations", Unit: "count", Typical: 212, Worst: 340,
+				WorstWorker: "web-11/0", Trend: ramp(90, 212)},
 			{Name: "code_gcs", Label: "code GCs", Unit: "count", Trend: ramp(0, 0)},
 		},
 		Each: []model.JITWorker{
-			{Host: "web-10", ID: "3", State: "on", Ruby: "3.4.8", Code: 51 * mib, Metadata: 30 * mib, BudgetUsed: 0.63, Age: 11520},
-			{Host: "web-11", ID: "0", State: "on", Ruby: "3.4.8", Code: 44 * mib, Metadata: 26 * mib, BudgetUsed: 0.55, Age: 11520},
+			{Host: "web-10", ID: "3", State: "on", Ruby: "3.4.8",
+				Code: 51 * mib, Metadata: 30 * mib, BudgetUsed: 0.63, Age: 11520},
+			{Host: "web-11", ID: "0", State: "on", Ruby: "3.4.8",
+				Code: 44 * mib, Metadata: 26 * mib, BudgetUsed: 0.55, Age: 11520},
 		},
 	}
 }
@@ -155,7 +166,8 @@ func warmJIT(warm time.Time) model.JITGroup {
 func failing() model.Result {
 	r := healthy("")
 	r.Split = nil
-	r.Verdict.State, r.Verdict.Reasons = model.Worse, []string{"4 crashes in web-yjit against none in web", "Ruby time is 17% lower"}
+	r.Verdict.State = model.Worse
+	r.Verdict.Reasons = []string{"4 crashes in web-yjit against none in web", "Ruby time is 17% lower"}
 	r.Guardrails.Crashes = model.Breached
 	crashes := compared("crashes", "count", "Crashes", "count", 0, math.NaN(), 0, model.Worse)
 	crashes.Candidate, crashes.Remark = 4, "baseline is zero"
@@ -171,7 +183,9 @@ func failing() model.Result {
 		{Code: "age", Severity: model.Warning, Text: "The candidate's workers are 2m old and the baseline's 3d"},
 	}
 	r.Events = append(r.Events, crash(noon.Add(-40*time.Minute)))
-	r.JIT.Candidate.Budget = &model.JITBudget{Typical: 127 * mib, Worst: 128 * mib, Limit: 128 * mib, Rule: "code + metadata"}
+	r.JIT.Candidate.Budget = &model.JITBudget{
+		Typical: 127 * mib, Worst: 128 * mib, Limit: 128 * mib, Rule: "code + metadata",
+	}
 	r.JIT.Findings = []model.JITFinding{{
 		Code: "budget_exhausted", Severity: model.Warning, Side: "candidate", Title: "JIT budget exhausted",
 		Evidence: "18 of 18 workers are at 128MiB and have stopped compiling", Advice: "Raise --yjit-mem-size",
@@ -196,7 +210,10 @@ func deployed() model.Result {
 }
 
 func crash(at time.Time) model.Event {
-	return model.Event{Time: at, Kind: "crash", Severity: model.Alarm, Side: "candidate", Host: "web-10", Text: "a worker on web-10 crashed (SEGV)"}
+	return model.Event{
+		Time: at, Kind: "crash", Severity: model.Alarm, Side: "candidate", Host: "web-10",
+		Text: "a worker on web-10 crashed (SEGV)",
+	}
 }
 
 // large is a fleet of 200 routes and 120 hosts.

@@ -31,12 +31,15 @@ func mustChoose() feed.Update {
 		Fault: &feed.Fault{Summary: "several labels could separate the groups", Detail: "Pass --baseline and --candidate."},
 		Choices: []feed.Choice{
 			{Application: "shop (yabeda)", Label: "track", Options: []feed.Option{
-				{Name: "blue", Hosts: 8, PerSecond: 120}, {Name: "green", Hosts: 2, PerSecond: 31.5}, {Name: "grey", Hosts: 1, PerSecond: math.NaN()},
+				{Name: "blue", Hosts: 8, PerSecond: 120},
+				{Name: "green", Hosts: 2, PerSecond: 31.5},
+				{Name: "grey", Hosts: 1, PerSecond: math.NaN()},
 			}},
 			{Application: "admin (discourse)", Label: "pool", Options: []feed.Option{
 				{Name: "a", Hosts: 1, PerSecond: 2}, {Name: "b", Hosts: 1, PerSecond: 2},
 			}},
-			{Application: "shop (yabeda)", Label: "deploy", Deploy: true, Options: []feed.Option{{Name: "11:05", Hosts: 11, PerSecond: 150}}},
+			{Application: "shop (yabeda)", Label: "deploy", Deploy: true,
+				Options: []feed.Option{{Name: "11:05", Hosts: 11, PerSecond: 150}}},
 		},
 	}
 }
@@ -78,10 +81,14 @@ func TestFrames(t *testing.T) {
 		{name: "history", update: changed(well, func(u *feed.Update) {
 			u.Report, u.Progress = new(u.Report.Withheld("history is still loading")), loading
 		})},
-		{name: "simulated-past", update: changed(well, func(u *feed.Update) { u.Source.Simulated, u.View.Back = true, time.Hour })},
+		{name: "simulated-past", update: changed(well, func(u *feed.Update) {
+			u.Source.Simulated, u.View.Back = true, time.Hour
+		})},
 		{name: "paused", update: changed(well, func(u *feed.Update) { u.View.Paused = true })},
 		{name: "fault-at-start", update: feed.Update{Source: shop, Fault: refused()}},
-		{name: "fault-later", update: changed(well, func(u *feed.Update) { u.Fault, u.Polled = refused(), noon.Add(-145*time.Second) })},
+		{name: "fault-later", update: changed(well, func(u *feed.Update) {
+			u.Fault, u.Polled = refused(), noon.Add(-145*time.Second)
+		})},
 		{name: "fault-hang", update: well, wait: time.Minute},
 		{name: "fault-silent-group", update: live(silent)},
 	}
@@ -100,7 +107,7 @@ func TestFrames(t *testing.T) {
 
 func TestASCIIFrame(t *testing.T) {
 	s := open(t, 160, 45, live(failing()))
-	s.app.look.charset = asciiOnly
+	s.app.display.charset = asciiOnly
 	s.app.repaint()
 	matchFrame(t, "ascii-160x45", s.text())
 }

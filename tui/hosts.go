@@ -20,62 +20,67 @@ func newHosts() *hostsScreen {
 	return h
 }
 
-func (h *hostsScreen) rows(s scene) []model.Host {
+func (h *hostsScreen) rows(s screenData) []model.Host {
 	return h.arrange(slices.Clone(s.Hosts), hostColumns(s))
 }
 
-func hostColumns(s scene) []column[model.Host] {
-	figure := func(title string, spare int, of func(model.Host) model.Number, spell func(ink, model.Number) line) column[model.Host] {
-		return column[model.Host]{title: title, spare: spare, order: descending(of), cell: func(h model.Host) line {
-			return spell(hostInk(h), of(h))
+func hostColumns(s screenData) []column[model.Host] {
+	type spelling = func(style, model.Number) line
+	figure := func(title string, dropOrder int, of func(model.Host) model.Number, spell spelling) column[model.Host] {
+		return column[model.Host]{title: title, dropOrder: dropOrder, order: descending(of), cell: func(h model.Host) line {
+			return spell(hostStyle(h), of(h))
 		}}
 	}
-	in := func(unit string) func(ink, model.Number) line {
-		return func(i ink, n model.Number) line { return i.value(n, unit) }
+	in := func(unit string) func(style, model.Number) line {
+		return func(st style, n model.Number) line { return st.value(n, unit) }
 	}
-	untilLimit := figure("to limit", 1, func(h model.Host) model.Number { return h.UntilLimit }, ink.duration)
+	untilLimit := figure("to limit", 1, func(h model.Host) model.Number { return h.UntilLimit }, style.duration)
 	untilLimit.order = descending(func(h model.Host) model.Number { return -h.UntilLimit })
 	var memories [][]float64
 	for _, h := range s.Hosts {
-		if span, ok := scaleOf(h.MemoryTrend); ok {
-			memories = append(memories, []float64{span.low, span.high})
+		if segment, ok := scaleOf(h.MemoryTrend); ok {
+			memories = append(memories, []float64{segment.low, segment.high})
 		}
 	}
-	span, _ := scaleOf(memories...)
+	segment, _ := scaleOf(memories...)
 	return []column[model.Host]{
 		{title: "  host", cell: hostName, order: alphabetical(func(h model.Host) string { return h.Name })},
-		{title: "group", left: true, spare: 3, cell: func(h model.Host) line { return sideInk(h.Side).text(s.group(h.Side).Name).elide(titleWidth) }},
-		{title: "status", left: true, spare: 7, cell: hostStatus},
+		{title: "group", left: true, dropOrder: 3, cell: func(h model.Host) line {
+			return sideStyle(h.Side).text(s.group(h.Side).Name).elide(titleWidth)
+		}},
+		{title: "status", left: true, dropOrder: 7, cell: hostStatus},
 		figure("latency", 0, func(h model.Host) model.Number { return h.Latency }, in("seconds")),
-		figure("vs group", 8, func(h model.Host) model.Number { return h.VersusGroup }, ink.percent),
+		figure("vs group", 8, func(h model.Host) model.Number { return h.VersusGroup }, style.percent),
 		figure("load", 12, func(h model.Host) model.Number { return h.Throughput }, in("per_second")),
 		figure("memory", 1, func(h model.Host) model.Number { return h.Memory }, in("bytes")),
-		figure("growth", 1, func(h model.Host) model.Number { return h.Growth }, ink.growth),
+		figure("growth", 1, func(h model.Host) model.Number { return h.Growth }, style.growth),
 		untilLimit,
 		figure("master", 11, func(h model.Host) model.Number { return h.MasterMemory }, in("bytes")),
 		figure("worker", 11, func(h model.Host) model.Number { return h.WorkerMemory }, in("bytes")),
-		figure("age", 13, func(h model.Host) model.Number { return h.Age }, ink.duration),
+		figure("age", 13, func(h model.Host) model.Number { return h.Age }, style.duration),
 		figure("restarts", 4, func(h model.Host) model.Number { return model.Number(h.Restarts) }, in("count")),
 		figure("crashes", 2, func(h model.Host) model.Number { return h.Crashes }, in("count")),
-		{title: "problem", left: true, spare: 10, cell: func(h model.Host) line { return hostInk(h).text(h.Problem).fit(s.width / 5) }},
-		{title: "memory trend", least: 12, spare: 9, stretch: func(h model.Host, width int) line {
-			return sideInk(h.Side).spark(h.MemoryTrend, width, []float64{span.low, span.high})
+		{title: "problem", left: true, dropOrder: 10, cell: func(h model.Host) line {
+			return hostStyle(h).text(h.Problem).fit(s.width / 5)
+		}},
+		{title: "memory trend", least: 12, dropOrder: 9, stretch: func(h model.Host, width int) line {
+			return sideStyle(h.Side).spark(h.MemoryTrend, width, []float64{segment.low, segment.high})
 		}},
 	}
 }
 
-func hostInk(h model.Host) ink {
-	if h.Status == "gone" && severityInk(h.Severity) == plain {
+func hostStyle(h model.Host) style {
+	if h.Status == "gone" && severityStyle(h.Severity) == plain {
 		return muted
 	}
-	return severityInk(h.Severity)
+	return severityStyle(h.Severity)
 }
 
 func hostName(h model.Host) line {
-	if severityInk(h.Severity) == plain {
-		return hostInk(h).text("  " + h.Name)
+	if severityStyle(h.Severity) == plain {
+		return hostStyle(h).text("  " + h.Name)
 	}
-	return cat(severityMark(h.Severity), (hostInk(h) | bold).text(h.Name))
+	return concat(severityMark(h.Severity), (hostStyle(h) | bold).text(h.Name))
 }
 
 // hostStatus is blank for the usual, warm host.
@@ -86,19 +91,19 @@ func hostStatus(h model.Host) line {
 	return muted.text(h.Status)
 }
 
-func (i ink) growth(perHour model.Number) line {
+func (st style) growth(perHour model.Number) line {
 	if !perHour.Known() {
 		return muted.text(format.Missing)
 	}
 	// One unit for every host, or +363KiB/h would look worse than +301MiB/h.
 	mebibytes := math.Round(float64(perHour)/(1<<20)) + 0 // adding 0 drops the sign of -0
 	if mebibytes > 0 {
-		return i.text("+" + format.Value(mebibytes, "count") + "MiB/h")
+		return st.text("+" + format.Value(mebibytes, "count") + "MiB/h")
 	}
-	return i.text(format.Value(mebibytes, "count") + "MiB/h")
+	return st.text(format.Value(mebibytes, "count") + "MiB/h")
 }
 
-func (h *hostsScreen) draw(s scene) []line {
+func (h *hostsScreen) draw(s screenData) []line {
 	rows := h.rows(s)
 	var preview []line
 	if host, ok := h.chosen(rows); ok && s.height >= 16 {
@@ -111,7 +116,7 @@ func (h *hostsScreen) draw(s scene) []line {
 }
 
 // hostSummary holds every figure of a host that a narrow table leaves out.
-func hostSummary(s scene, h model.Host) []line {
+func hostSummary(s screenData, h model.Host) []line {
 	named := func(name string, value line) line {
 		if value.String() == format.Missing {
 			return nil
@@ -120,10 +125,11 @@ func hostSummary(s scene, h model.Host) []line {
 	}
 	problem := muted.text("nothing stands out")
 	if h.Problem != "" {
-		problem = cat(severityMark(h.Severity), severityInk(h.Severity).text(h.Problem))
+		problem = concat(severityMark(h.Severity), severityStyle(h.Severity).text(h.Problem))
 	}
 	width := s.width - 2
-	title := captioned(faint, (accent | bold).text(h.Name).elide(s.width/2), join(2, sideInk(h.Side).text(s.group(h.Side).Name), muted.text(h.Status)), s.width)
+	aside := join(2, sideStyle(h.Side).text(s.group(h.Side).Name), muted.text(h.Status))
+	title := captioned(faint, (accent | bold).text(h.Name).elide(s.width/2), aside, s.width)
 	return append([]line{title}, indent([]line{
 		problem.fit(width),
 		joinFit(width, 2,
@@ -138,21 +144,24 @@ func hostSummary(s scene, h model.Host) []line {
 }
 
 // hostCharts draws a host's memory and latency side by side.
-func hostCharts(s scene, h model.Host, cursor, height int) []line {
+func hostCharts(s screenData, h model.Host, cursor, height int) []line {
 	events := hostEvents(s, h)
-	memory := chart{title: "Memory", unit: "bytes", events: events, cursor: cursor, curves: []curve{{h.Name, h.MemoryTrend, sideInk(h.Side), true}}}
-	latency := chart{title: "Latency", unit: "seconds", events: events, cursor: cursor, curves: []curve{{h.Name, h.LatencyTrend, sideInk(h.Side), true}}}
+	of := func(title, unit string, trend []float64) chart {
+		curves := []curve{{h.Name, trend, sideStyle(h.Side), true}}
+		return chart{title: title, unit: unit, events: events, cursor: cursor, curves: curves}
+	}
+	memory, latency := of("Memory", "bytes", h.MemoryTrend), of("Latency", "seconds", h.LatencyTrend)
 	if h.UntilLimit.Known() {
 		memory.curves = slices.Insert(memory.curves, 0, curve{"limit", []float64{float64(h.MemoryLimit)}, bad, false})
 	}
 	return beside(s.width, memory.block(s, height), latency.block(s, height))
 }
 
-func hostEvents(s scene, h model.Host) []model.Event {
+func hostEvents(s screenData, h model.Host) []model.Event {
 	return slices.DeleteFunc(slices.Clone(s.Events), func(e model.Event) bool { return e.Host != h.Name })
 }
 
-func (h *hostsScreen) press(s scene, k tea.KeyPressMsg) action {
+func (h *hostsScreen) press(s screenData, k tea.KeyPressMsg) action {
 	if host, ok := h.chosen(h.rows(s)); ok && key.Matches(k, keyOpen) {
 		return action{open: newHostDetail(host, noCursor)}
 	}
@@ -176,7 +185,7 @@ func newHostDetail(h model.Host, point int) *hostDetail {
 	return d
 }
 
-func (d *hostDetail) lines(s scene) []line {
+func (d *hostDetail) lines(s screenData) []line {
 	i := slices.IndexFunc(s.Hosts, func(h model.Host) bool { return h.Name == d.name && h.Side == d.side })
 	if i < 0 {
 		return absent(s, d.name)

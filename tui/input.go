@@ -29,8 +29,8 @@ func (a *app) press(k tea.KeyPressMsg) tea.Cmd {
 		return a.share(k)
 	case a.width < minWidth || a.height < minHeight:
 	case a.navigate(k), a.adjust(k), a.request(k):
-	case a.status.Report != nil || a.standalone() || a.tab == notesTab:
-		a.act(a.top().press(a.scene(), k))
+	case a.status.Report != nil || a.needsNoResult() || a.tab == notesTab:
+		a.act(a.top().press(a.screenData(), k))
 	}
 	return nil
 }
@@ -69,7 +69,7 @@ func (a *app) navigate(k tea.KeyPressMsg) bool {
 		a.act(action{open: newPicker()})
 	case key.Matches(k, keyQuery):
 		if c := a.focused(); c != nil {
-			a.act(action{open: newQueryPage(subjectOf(c))})
+			a.act(action{open: newQueryPage(keyOf(c))})
 		}
 	default:
 		return false
@@ -82,29 +82,29 @@ func (a *app) adjust(k tea.KeyPressMsg) bool {
 	if !key.Matches(k, keyStat, keyMeasure, keySplit) {
 		return false
 	}
-	s := a.scene()
-	wanted := s.lens
+	s := a.screenData()
+	wanted := s.timeStat
 	switch {
 	case key.Matches(k, keyStat):
-		wanted.stat = after(wanted.stat, offeredStats(s.Result, wanted.measure))
+		wanted.stat = nextIn(wanted.stat, offeredStats(s.Result, wanted.measure))
 	case key.Matches(k, keyMeasure):
-		wanted.measure = after(wanted.measure, offeredMeasures(s.Result))
+		wanted.measure = nextIn(wanted.measure, offeredMeasures(s.Result))
 	default:
 		var names []string
 		for _, r := range a.status.report().Results {
 			names = append(names, splitName(r))
 		}
-		if a.split = after(splitName(*s.Result), names); len(names) < 2 {
+		if a.split = nextIn(splitName(*s.Result), names); len(names) < 2 {
 			a.notify(plain.text("there is only one comparison; --split LABEL makes one per cluster"))
 		}
 		return true
 	}
-	if wanted == s.lens {
+	if wanted == s.timeStat {
 		a.notify(plain.text("the exporter offers no other; jitdash doctor says what to add"))
 	}
-	a.lens = wanted
+	a.timeStat = wanted
 	if d, ok := a.top().(*detail); ok {
-		d.refocus(s.lens, wanted.within(s.Result))
+		d.refocus(s.timeStat, wanted.availableIn(s.Result))
 	}
 	return true
 }
@@ -136,7 +136,8 @@ func (a *app) request(k tea.KeyPressMsg) bool {
 }
 
 var windowLengths = []time.Duration{
-	5 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour, 3 * time.Hour, 6 * time.Hour, 12 * time.Hour, 24 * time.Hour,
+	5 * time.Minute, 15 * time.Minute, 30 * time.Minute,
+	time.Hour, 3 * time.Hour, 6 * time.Hour, 12 * time.Hour, 24 * time.Hour,
 }
 
 // resize steps the window to the next round length. Past the experiment's own

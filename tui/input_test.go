@@ -18,7 +18,9 @@ import (
 func TestKeysReachTheFeed(t *testing.T) {
 	s := open(t, 80, 24, live(healthy("free")))
 	s.press("[ ] 0 space space x r")
-	want := []feed.Request{feed.Pan(-1), feed.Pan(1), feed.GoLive{}, feed.Pause(true), feed.Pause(false), feed.Swap{}, feed.Retry{}}
+	want := []feed.Request{
+		feed.Pan(-1), feed.Pan(1), feed.GoLive{}, feed.Pause(true), feed.Pause(false), feed.Swap{}, feed.Retry{},
+	}
 	if diff := cmp.Diff(want, s.sent); diff != "" {
 		t.Error(diff)
 	}
@@ -66,8 +68,11 @@ func TestLensAndSplitKeys(t *testing.T) {
 func TestPanelsAreChosenFromWhatExists(t *testing.T) {
 	r := healthy("free")
 	r.Verdict.Measure = "total_time"
-	r.Comparisons = slices.DeleteFunc(r.Comparisons, func(c model.Comparison) bool { return c.Measure != "total_time" || c.Stat != "mean" })
-	r.Comparisons = slices.Insert(r.Comparisons, 1, compared("score", "mean", "score", "", 38720, 0.048, 0.02, model.Better))
+	r.Comparisons = slices.DeleteFunc(r.Comparisons, func(c model.Comparison) bool {
+		return c.Measure != "total_time" || c.Stat != "mean"
+	})
+	score := compared("score", "mean", "score", "", 38720, 0.048, 0.02, model.Better)
+	r.Comparisons = slices.Insert(r.Comparisons, 1, score)
 	s := open(t, 80, 24, changed(live(r), func(u *feed.Update) { u.Source.Workload = "jobs" }))
 	s.sees("╭─ Total mean", "38.7k", "Total mean by job class", "2 jobs")
 	s.lacks("╭─ Ruby", "╭─ Memory")
@@ -77,7 +82,9 @@ func TestPanelsAreChosenFromWhatExists(t *testing.T) {
 
 func TestTotalPercentilesStandInForADerivedRubyTime(t *testing.T) {
 	r := healthy("free")
-	r.Comparisons = slices.DeleteFunc(r.Comparisons, func(c model.Comparison) bool { return c.Measure == "ruby_time" && c.Stat != "mean" })
+	r.Comparisons = slices.DeleteFunc(r.Comparisons, func(c model.Comparison) bool {
+		return c.Measure == "ruby_time" && c.Stat != "mean"
+	})
 	open(t, 80, 24, live(r)).sees("╭─ Ruby mean", "╭─ Total p50", "\n Total p50")
 }
 
@@ -196,7 +203,8 @@ func TestSavingNeverOverwritesAndWithholdsStaleVerdicts(t *testing.T) {
 	s.tell(changed(live(healthy("free")), func(u *feed.Update) { u.Fault = refused() }))
 	s.tell(s.press("m")())
 	s.sees("saved jitdash-20260304-120000-2.md")
-	for path, want := range map[string]string{"jitdash-20260304-120000.md": "FASTER", "jitdash-20260304-120000-2.md": "CANNOT TELL"} {
+	saved := map[string]string{"jitdash-20260304-120000.md": "FASTER", "jitdash-20260304-120000-2.md": "CANNOT TELL"}
+	for path, want := range saved {
 		if text, err := os.ReadFile(path); err != nil || !strings.Contains(string(text), want) {
 			t.Errorf("%s lacks %s: %v\n%s", path, want, err, text)
 		}
@@ -245,7 +253,8 @@ func TestManualListsTheKeys(t *testing.T) {
 	for _, group := range keyGroups {
 		title := group.title
 		for _, binding := range group.bindings {
-			fmt.Fprintf(&want, "| %s | `%s` | %s |\n", title, strings.ReplaceAll(binding.Help().Key, " ", "` `"), binding.Help().Desc)
+			keys := strings.ReplaceAll(binding.Help().Key, " ", "` `")
+			fmt.Fprintf(&want, "| %s | `%s` | %s |\n", title, keys, binding.Help().Desc)
 			title = ""
 		}
 	}

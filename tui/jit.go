@@ -10,7 +10,7 @@ import (
 )
 
 // jitSides returns the side whose JIT matters most, then the other.
-func jitSides(s scene) (lead, other string) {
+func jitSides(s screenData) (lead, other string) {
 	if !running(s.JIT.Candidate) && running(s.JIT.Baseline) {
 		return "baseline", "candidate"
 	}
@@ -19,14 +19,14 @@ func jitSides(s scene) (lead, other string) {
 
 func running(g model.JITGroup) bool { return g.State == "on" || g.State == "mixed" }
 
-func (s scene) jit(side string) model.JITGroup {
+func (s screenData) jit(side string) model.JITGroup {
 	if side == "candidate" {
 		return s.JIT.Candidate
 	}
 	return s.JIT.Baseline
 }
 
-func jitName(s scene) string { return cmp.Or(s.JIT.Candidate.Name, s.JIT.Baseline.Name, "JIT") }
+func jitName(s screenData) string { return cmp.Or(s.JIT.Candidate.Name, s.JIT.Baseline.Name, "JIT") }
 
 func jitState(g model.JITGroup) line {
 	switch {
@@ -44,7 +44,7 @@ func jitState(g model.JITGroup) line {
 	return plain.textf("on in %d/%d workers", g.On, g.Workers)
 }
 
-func warmSince(s scene, g model.JITGroup) line {
+func warmSince(s screenData, g model.JITGroup) line {
 	if g.Warming {
 		return unsure.text("warming up")
 	}
@@ -54,25 +54,26 @@ func warmSince(s scene, g model.JITGroup) line {
 	return join(1, muted.text("warm since"), plain.text(s.clock(*g.WarmAt)))
 }
 
-// jitInk colours a side's budget by the gravest finding about that side.
-func jitInk(s scene, side string) ink {
+// jitStyle colours a side's budget by the gravest finding about that side.
+func jitStyle(s screenData, side string) style {
 	for _, f := range s.JIT.Findings {
-		if f.Side == side && severityInk(f.Severity) != plain {
-			return severityInk(f.Severity)
+		if f.Side == side && severityStyle(f.Severity) != plain {
+			return severityStyle(f.Severity)
 		}
 	}
-	return sideInk(side)
+	return sideStyle(side)
 }
 
-func budgetLine(color ink, used, limit model.Number, barWidth int) line {
+func budgetLine(color style, used, limit model.Number, barWidth int) line {
 	if !limit.Known() {
 		return join(1, plain.value(used, "bytes"), muted.text("(cap unknown)"))
 	}
-	return join(1, color.gauge(float64(used/limit), barWidth), plain.value(used, "bytes"), muted.text("of"), plain.value(limit, "bytes"))
+	gauge := color.gauge(float64(used/limit), barWidth)
+	return join(1, gauge, plain.value(used, "bytes"), muted.text("of"), plain.value(limit, "bytes"))
 }
 
 // jitSummary is the overview's panel, with the rows that matter most first.
-func jitSummary(s scene, width int) []line {
+func jitSummary(s screenData, width int) []line {
 	side, other := jitSides(s)
 	g := s.jit(side)
 	if !running(g) && g.State != "off" && len(s.JIT.Findings) == 0 {
@@ -83,18 +84,19 @@ func jitSummary(s scene, width int) []line {
 		return text.wrap(width)
 	}
 	named := func(side string) line {
-		return join(1, sideInk(side).text(s.group(side).Name).elide(titleWidth), jitState(s.jit(side)))
+		return join(1, sideStyle(side).text(s.group(side).Name).elide(titleWidth), jitState(s.jit(side)))
 	}
 	rows := []line{joinFit(width, 3, named(side), named(other), warmSince(s, g))}
 	var gauges line
 	if g.Budget != nil {
-		gauges = join(1, muted.text("budget"), budgetLine(jitInk(s, side), g.Budget.Typical, g.Budget.Limit, width/6))
+		gauges = join(1, muted.text("budget"), budgetLine(jitStyle(s, side), g.Budget.Typical, g.Budget.Limit, width/6))
 		if g.Budget.Assumed {
 			gauges = join(1, gauges, muted.text("(assumed)"))
 		}
 	}
 	if _, ok := scaleOf(g.Compiling); ok && width-gauges.width() >= 19 {
-		gauges = join(3, gauges, join(1, muted.text("compiling"), sideInk(side).spark(g.Compiling, width-gauges.width()-13)))
+		spark := sideStyle(side).spark(g.Compiling, width-gauges.width()-13)
+		gauges = join(3, gauges, join(1, muted.text("compiling"), spark))
 	}
 	if len(gauges) > 0 {
 		rows = append(rows, gauges)
@@ -106,14 +108,14 @@ func jitSummary(s scene, width int) []line {
 	for _, stat := range g.Stats {
 		figures = append(figures, join(1, muted.text(stat.Label), plain.value(stat.Typical, stat.Unit)))
 	}
-	return append(rows, flow(width, 3, figures)...)
+	return append(rows, packRows(width, 3, figures)...)
 }
 
 func findingTitle(f model.JITFinding) line {
-	return cat(severityMark(f.Severity), severityInk(f.Severity).text(f.Title))
+	return concat(severityMark(f.Severity), severityStyle(f.Severity).text(f.Title))
 }
 
-func gravestFinding(s scene) line {
+func worstFinding(s screenData) line {
 	if len(s.JIT.Findings) == 0 {
 		return nil
 	}
@@ -121,7 +123,7 @@ func gravestFinding(s scene) line {
 }
 
 // jitContent is the JIT screen: both sides, findings, statistics, gaps and workers.
-func jitContent(s scene) []line {
+func jitContent(s screenData) []line {
 	panel := func(side string) func(int) []line { return func(width int) []line { return jitPanel(s, side, width) } }
 	rows := slices.Concat(beside(s.width, panel("baseline"), panel("candidate")), jitFindings(s))
 	lead, other := jitSides(s)
@@ -130,14 +132,15 @@ func jitContent(s scene) []line {
 		rows = append(rows, rule("Not exported", nil, s.width))
 	}
 	for _, gap := range s.JIT.Missing {
-		rows = append(rows, hang(muted.text(" · "), cat(bold.text(gap.Stat), plain.text(": "+gap.Advice)), s.width-1)...)
+		advice := concat(bold.text(gap.Stat), plain.text(": "+gap.Advice))
+		rows = append(rows, wrapBeside(muted.text(" · "), advice, s.width-1)...)
 	}
 	return slices.Concat(rows, jitWorkers(s, lead), jitWorkers(s, other))
 }
 
-func jitPanel(s scene, side string, width int) []line {
+func jitPanel(s screenData, side string, width int) []line {
 	g, inner := s.jit(side), width-boxWidth
-	frame := box{title: (sideInk(side) | bold).text(s.group(side).Name).elide(width / 2), status: warmSince(s, g)}
+	frame := box{title: (sideStyle(side) | bold).text(s.group(side).Name).elide(width / 2), status: warmSince(s, g)}
 	if len(g.Ruby) > 0 {
 		frame.legend = muted.text("Ruby " + strings.Join(g.Ruby, ", "))
 	}
@@ -148,8 +151,8 @@ func jitPanel(s scene, side string, width int) []line {
 			counts = "cap assumed; counts "
 		}
 		rows = append(rows,
-			cat(muted.text("typical "), budgetLine(jitInk(s, side), b.Typical, b.Limit, inner-28)),
-			cat(muted.text("worst   "), budgetLine(jitInk(s, side), b.Worst, b.Limit, inner-28)),
+			concat(muted.text("typical "), budgetLine(jitStyle(s, side), b.Typical, b.Limit, inner-28)),
+			concat(muted.text("worst   "), budgetLine(jitStyle(s, side), b.Worst, b.Limit, inner-28)),
 			muted.text(counts+b.Rule))
 	}
 	height := 1
@@ -159,23 +162,23 @@ func jitPanel(s scene, side string, width int) []line {
 	return frame.draw(rows, width, height+boxHeight)
 }
 
-func jitFindings(s scene) []line {
+func jitFindings(s screenData) []line {
 	if len(s.JIT.Findings) == 0 {
 		return nil
 	}
 	rows := []line{rule("Findings", nil, s.width)}
 	for _, f := range s.JIT.Findings {
-		title := join(2, (severityInk(f.Severity) | bold).text(f.Title), sideInk(f.Side).text(s.group(f.Side).Name))
+		title := join(2, (severityStyle(f.Severity) | bold).text(f.Title), sideStyle(f.Side).text(s.group(f.Side).Name))
 		rows = slices.Concat(rows,
-			hang(cat(space(1), severityMark(f.Severity)), title, s.width-1),
-			hang(space(3), plain.text(f.Evidence), s.width-1),
-			hang(accent.text("   → "), plain.text(f.Advice), s.width-1))
+			wrapBeside(concat(space(1), severityMark(f.Severity)), title, s.width-1),
+			wrapBeside(space(3), plain.text(f.Evidence), s.width-1),
+			wrapBeside(accent.text("   → "), plain.text(f.Advice), s.width-1))
 	}
 	return rows
 }
 
 // jitProgress sets a side's statistics beside the warm-up curve, or above it.
-func jitProgress(s scene, side string) []line {
+func jitProgress(s screenData, side string) []line {
 	warmUp, stats := warmUpChart(s), jitStats(s, side, s.width)
 	switch height := max(len(stats), s.height/4, 9); {
 	case len(warmUp.curves) == 0:
@@ -183,11 +186,12 @@ func jitProgress(s scene, side string) []line {
 	case s.width < 150 || len(stats) == 0:
 		return append(stats, warmUp.draw(s, s.width, 9)...)
 	default:
-		return beside(s.width, func(width int) []line { return exactly(jitStats(s, side, width), height) }, warmUp.block(s, height))
+		perWorker := func(width int) []line { return fitHeight(jitStats(s, side, width), height) }
+		return beside(s.width, perWorker, warmUp.block(s, height))
 	}
 }
 
-func jitStats(s scene, side string, width int) []line {
+func jitStats(s screenData, side string, width int) []line {
 	stats := s.jit(side).Stats
 	if len(stats) == 0 {
 		return nil
@@ -196,22 +200,25 @@ func jitStats(s scene, side string, width int) []line {
 		{cell: func(stat model.JITStat) line { return plain.text(stat.Label) }},
 		{title: "typical", cell: func(stat model.JITStat) line { return bold.value(stat.Typical, stat.Unit) }},
 		{title: "worst", cell: func(stat model.JITStat) line { return plain.value(stat.Worst, stat.Unit) }},
-		{title: "worst worker", left: true, spare: 1, cell: func(stat model.JITStat) line { return muted.text(stat.WorstWorker).elide(width / 3) }},
-		{title: "trend", least: 8, spare: 2, stretch: func(stat model.JITStat, width int) line {
-			return sideInk(side).spark(stat.Trend, width)
+		{title: "worst worker", left: true, dropOrder: 1, cell: func(stat model.JITStat) line {
+			return muted.text(stat.WorstWorker).elide(width / 3)
+		}},
+		{title: "trend", least: 8, dropOrder: 2, stretch: func(stat model.JITStat, width int) line {
+			return sideStyle(side).spark(stat.Trend, width)
 		}},
 	}, stats, width)
-	return append([]line{rule("Per worker", sideInk(side).text(s.group(side).Name), width), t.header()}, t.rows(stats, noCursor, len(stats))...)
+	title := rule("Per worker", sideStyle(side).text(s.group(side).Name), width)
+	return append([]line{title, t.header()}, t.rows(stats, noCursor, len(stats))...)
 }
 
-func warmUpChart(s scene) chart {
+func warmUpChart(s screenData) chart {
 	c := chart{title: "Warm-up: compiled each second", events: s.Events, cursor: noCursor}
 	for _, side := range []string{"candidate", "baseline"} {
 		g := s.jit(side)
 		// Curves in different units cannot share an axis.
 		if _, ok := scaleOf(g.Compiling); ok && (c.curves == nil || g.CompilingUnit == c.unit) {
 			c.unit = g.CompilingUnit
-			c.curves = slices.Insert(c.curves, 0, curve{s.group(side).Name, g.Compiling, sideInk(side), side == "candidate"})
+			c.curves = slices.Insert(c.curves, 0, curve{s.group(side).Name, g.Compiling, sideStyle(side), side == "candidate"})
 		}
 	}
 	if c.unit == "count" {
@@ -221,7 +228,7 @@ func warmUpChart(s scene) chart {
 }
 
 // jitWorkers lists the worst workers; a report has them all.
-func jitWorkers(s scene, side string) []line {
+func jitWorkers(s screenData, side string) []line {
 	const most = 40
 	all := s.jit(side).Each
 	workers := all[:min(len(all), most)]
@@ -230,17 +237,22 @@ func jitWorkers(s scene, side string) []line {
 	}
 	t := newTable([]column[model.JITWorker]{
 		{title: "host", cell: func(w model.JITWorker) line { return plain.text(w.Host) }},
-		{title: "worker", left: true, spare: 1, cell: func(w model.JITWorker) line { return plain.text(w.ID).elide(titleWidth) }},
+		{title: "worker", left: true, dropOrder: 1, cell: func(w model.JITWorker) line {
+			return plain.text(w.ID).elide(titleWidth)
+		}},
 		{title: "JIT", left: true, cell: func(w model.JITWorker) line { return plain.text(w.State) }},
-		{title: "Ruby", left: true, spare: 5, cell: func(w model.JITWorker) line { return muted.text(w.Ruby).elide(titleWidth) }},
-		{title: "age", spare: 4, cell: func(w model.JITWorker) line { return muted.duration(w.Age) }},
-		{title: "code", spare: 2, cell: func(w model.JITWorker) line { return plain.value(w.Code, "bytes") }},
-		{title: "metadata", spare: 3, cell: func(w model.JITWorker) line { return plain.value(w.Metadata, "bytes") }},
-		{title: "budget", spare: 1, cell: func(w model.JITWorker) line { return plain.value(w.BudgetUsed, "ratio") }},
-		{least: 6, spare: 6, stretch: func(w model.JITWorker, width int) line {
-			return sideInk(side).gauge(float64(w.BudgetUsed), min(width, 40))
+		{title: "Ruby", left: true, dropOrder: 5, cell: func(w model.JITWorker) line {
+			return muted.text(w.Ruby).elide(titleWidth)
+		}},
+		{title: "age", dropOrder: 4, cell: func(w model.JITWorker) line { return muted.duration(w.Age) }},
+		{title: "code", dropOrder: 2, cell: func(w model.JITWorker) line { return plain.value(w.Code, "bytes") }},
+		{title: "metadata", dropOrder: 3, cell: func(w model.JITWorker) line { return plain.value(w.Metadata, "bytes") }},
+		{title: "budget", dropOrder: 1, cell: func(w model.JITWorker) line { return plain.value(w.BudgetUsed, "ratio") }},
+		{least: 6, dropOrder: 6, stretch: func(w model.JITWorker, width int) line {
+			return sideStyle(side).gauge(float64(w.BudgetUsed), min(width, 40))
 		}},
 	}, workers, s.width)
-	aside := join(2, sideInk(side).text(s.group(side).Name).elide(20), muted.textf("worst %d of %s", len(workers), format.Count(len(all), "worker", "workers")))
+	count := muted.textf("worst %d of %s", len(workers), format.Count(len(all), "worker", "workers"))
+	aside := join(2, sideStyle(side).text(s.group(side).Name).elide(20), count)
 	return append([]line{rule("Workers", aside, s.width), t.header()}, t.rows(workers, noCursor, len(workers))...)
 }

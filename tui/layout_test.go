@@ -26,19 +26,21 @@ var hostileLabels = []string{
 	strings.Repeat("very/long/path/", 20), strings.Repeat("漢字", 90), strings.Repeat("many words ", 40),
 }
 
-var oddFigures = []float64{0, 1e-9, 0.3, 0.1 + 0.2, 120.4, 1e12, -1e12, 1e300, -0.999, math.NaN(), math.Inf(1), math.Inf(-1)}
+var oddFigures = []float64{
+	0, 1e-9, 0.3, 0.1 + 0.2, 120.4, 1e12, -1e12, 1e300, -0.999, math.NaN(), math.Inf(1), math.Inf(-1),
+}
 
-type chaos struct{ *rand.Rand }
+type fuzzer struct{ *rand.Rand }
 
-func pick[T any](c chaos, options ...T) T { return options[c.IntN(len(options))] }
+func pick[T any](c fuzzer, options ...T) T { return options[c.IntN(len(options))] }
 
-func (c chaos) label(text *string) {
+func (c fuzzer) label(text *string) {
 	if c.IntN(2) == 0 {
 		*text = pick(c, hostileLabels...)
 	}
 }
 
-func (c chaos) numbers(numbers ...*model.Number) {
+func (c fuzzer) numbers(numbers ...*model.Number) {
 	for _, n := range numbers {
 		if c.IntN(4) == 0 {
 			*n = model.Number(pick(c, oddFigures...))
@@ -46,7 +48,7 @@ func (c chaos) numbers(numbers ...*model.Number) {
 	}
 }
 
-func (c chaos) series(all ...*[]float64) {
+func (c fuzzer) series(all ...*[]float64) {
 	for _, values := range all {
 		switch c.IntN(6) {
 		case 0:
@@ -61,12 +63,12 @@ func (c chaos) series(all ...*[]float64) {
 	}
 }
 
-func some[T any](c chaos, all []T) []T {
+func some[T any](c fuzzer, all []T) []T {
 	keep := pick(c, 0, 0.5, 1, 1)
 	return slices.DeleteFunc(all, func(T) bool { return c.Float64() >= keep })
 }
 
-func (c chaos) result() model.Result {
+func (c fuzzer) result() model.Result {
 	r := pick(c, healthy("free"), failing(), deployed())
 	r.Split = map[string]string{"cluster": pick(c, hostileLabels...)}
 	r.Verdict.State = pick(c, model.Better, model.Worse, model.Unknown, model.Undecided, model.NoChange)
@@ -112,7 +114,7 @@ func (c chaos) result() model.Result {
 	return r
 }
 
-func (c chaos) update() feed.Update {
+func (c fuzzer) update() feed.Update {
 	u := live(c.result(), c.result())
 	u.Choices, u.Source.Simulated = some(c, mustChoose().Choices), c.IntN(2) == 0
 	c.label(&u.Source.Name)
@@ -127,7 +129,10 @@ func (c chaos) update() feed.Update {
 		u.Report = nil
 		fallthrough
 	case 2:
-		u.Fault = &feed.Fault{Summary: pick(c, hostileLabels...), Detail: pick(c, hostileLabels...), Since: noon, RetryAt: noon.Add(time.Second)}
+		u.Fault = &feed.Fault{
+			Summary: pick(c, hostileLabels...), Detail: pick(c, hostileLabels...),
+			Since: noon, RetryAt: noon.Add(time.Second),
+		}
 	case 3:
 		u.Progress = &feed.Progress{Label: pick(c, hostileLabels...), Done: pick(c, oddFigures...)}
 	case 4:
@@ -136,7 +141,7 @@ func (c chaos) update() feed.Update {
 	return u
 }
 
-func (c chaos) size() tea.WindowSizeMsg {
+func (c fuzzer) size() tea.WindowSizeMsg {
 	if c.IntN(6) == 0 {
 		return tea.WindowSizeMsg{Width: 1 + c.IntN(minWidth+2), Height: 1 + c.IntN(minHeight+2)}
 	}
@@ -150,9 +155,9 @@ var styleEscape = regexp.MustCompile("\x1b\\[[0-9;]*m")
 func TestAnyResultFitsAnySize(t *testing.T) {
 	keys := strings.Fields("1 2 3 4 5 6 enter enter enter esc j j G pgdown left right p t c s S e ? o / x w")
 	for seed := range uint64(*seeds) {
-		c := chaos{rand.New(rand.NewPCG(seed, 0))}
+		c := fuzzer{rand.New(rand.NewPCG(seed, 0))}
 		s := open(t, 80, 24, c.update())
-		s.app.look.charset = pick(c, unicodeSet, unicodeSet, asciiDrawing, asciiOnly)
+		s.app.display.charset = pick(c, unicodeSet, unicodeSet, asciiDrawing, asciiOnly)
 		s.app.repaint()
 		for step := range 12 {
 			if step%4 == 0 {
@@ -182,7 +187,7 @@ func misfit(s *session) string {
 			return "terminals would disagree on a row's width: " + row
 		case strings.ContainsFunc(row, unicode.IsControl):
 			return "a control character got through: " + row
-		case s.app.look.charset == asciiOnly && strings.ContainsFunc(row, func(r rune) bool { return r > '~' }):
+		case s.app.display.charset == asciiOnly && strings.ContainsFunc(row, func(r rune) bool { return r > '~' }):
 			return "a row is not ASCII: " + row
 		}
 	}
@@ -279,7 +284,9 @@ func TestMergedBandsKeepEveryRequest(t *testing.T) {
 	for n := 1; n < 150; n++ {
 		var bands []model.Band
 		for i := range n {
-			bands = append(bands, model.Band{Lower: float64(i), Upper: float64(i + 1), Baseline: float64(i*(n-i)) / 4000, Candidate: 1 / float64(n)})
+			bands = append(bands, model.Band{
+				Lower: float64(i), Upper: float64(i + 1), Baseline: float64(i*(n-i)) / 4000, Candidate: 1 / float64(n),
+			})
 		}
 		merged := mergeBands(bands, 14)
 		if len(merged) == 0 || len(merged) > 14 {
@@ -292,7 +299,8 @@ func TestMergedBandsKeepEveryRequest(t *testing.T) {
 }
 
 func BenchmarkKeyToFrame(b *testing.B) {
-	for name, keys := range map[string]string{"overview": "1", "routes": "2 s s", "hosts": "3", "jit": "4", "detail": "enter"} {
+	screens := map[string]string{"overview": "1", "routes": "2 s s", "hosts": "3", "jit": "4", "detail": "enter"}
+	for name, keys := range screens {
 		b.Run(name, func(b *testing.B) {
 			s := open(b, 160, 45, live(large()))
 			s.press(keys)

@@ -8,52 +8,52 @@ import (
 	"jitdash/themes"
 )
 
-// An ink is a theme's role in its low bits, and attributes above them.
-type ink uint8
+// A style is a theme's role in its low bits, and attributes above them.
+type style uint8
 
 const (
-	plain     = ink(themes.Text)
-	muted     = ink(themes.Muted)
-	faint     = ink(themes.Frame)
-	accent    = ink(themes.Accent)
-	good      = ink(themes.Better)
-	bad       = ink(themes.Worse)
-	unsure    = ink(themes.Unsure)
-	baseline  = ink(themes.Baseline)
-	candidate = ink(themes.Candidate)
+	plain     = style(themes.Text)
+	muted     = style(themes.Muted)
+	faint     = style(themes.Frame)
+	accent    = style(themes.Accent)
+	good      = style(themes.Better)
+	bad       = style(themes.Worse)
+	unsure    = style(themes.Unsure)
+	baseline  = style(themes.Baseline)
+	candidate = style(themes.Candidate)
 
-	roleBits ink = 0x0f
-	bold     ink = 0x10
-	inverse  ink = 0x20
-	selected ink = 0x40
+	roleBits style = 0x0f
+	bold     style = 0x10
+	inverse  style = 0x20
+	selected style = 0x40
 )
 
-type span struct {
+type segment struct {
 	text  string
 	width int32 // in cells
-	ink   ink
+	style style
 }
 
-func newSpan(text string, i ink) span { return span{text, int32(cells(text)), i} }
+func newSegment(text string, st style) segment { return segment{text, int32(cells(text)), st} }
 
 // A line is one row of the screen, or part of one. It holds no escapes, so it
 // can be measured, cut and recoloured until a painter turns it into a string.
-type line []span
+type line []segment
 
 // text is the only way from a string to a line, so no label reaches the
 // terminal uncleaned.
-func (i ink) text(s string) line {
+func (st style) text(s string) line {
 	if s == "" {
 		return nil
 	}
-	return line{newSpan(clean(s), i)}
+	return line{newSegment(clean(s), st)}
 }
 
-func (i ink) textf(format string, args ...any) line { return i.text(fmt.Sprintf(format, args...)) }
+func (st style) textf(format string, args ...any) line { return st.text(fmt.Sprintf(format, args...)) }
 
-func (i ink) repeat(glyph string, n int) line { return i.text(strings.Repeat(glyph, max(n, 0))) }
+func (st style) repeat(glyph string, n int) line { return st.text(strings.Repeat(glyph, max(n, 0))) }
 
-func (i ink) badge(s string) line { return (i | bold | inverse).text(" " + s + " ") }
+func (st style) badge(s string) line { return (st | bold | inverse).text(" " + s + " ") }
 
 func space(n int) line {
 	if n <= 0 {
@@ -62,7 +62,7 @@ func space(n int) line {
 	return line{{strings.Repeat(" ", n), int32(n), plain}}
 }
 
-func cat(parts ...line) line { return slices.Concat(parts...) }
+func concat(parts ...line) line { return slices.Concat(parts...) }
 
 // join puts gap spaces between the parts that are not empty.
 func join(gap int, parts ...line) line {
@@ -92,20 +92,20 @@ func (l line) width() int {
 	return width
 }
 
-func (l line) with(attribute ink) line {
+func (l line) with(attribute style) line {
 	l = slices.Clone(l)
 	for i := range l {
-		l[i].ink |= attribute
+		l[i].style |= attribute
 	}
 	return l
 }
 
-// slice returns the bytes [from, to) of the line's text, in their inks.
+// slice returns the bytes [from, to) of the line's text, in their styles.
 func (l line) slice(from, to int) line {
 	var part line
 	for _, s := range l {
 		if start, end := max(from, 0), min(to, len(s.text)); start < end {
-			part = append(part, newSpan(s.text[start:end], s.ink))
+			part = append(part, newSegment(s.text[start:end], s.style))
 		}
 		from, to = from-len(s.text), to-len(s.text)
 	}
@@ -125,7 +125,7 @@ func (l line) fit(width int) line {
 	if end == 0 { // one long word: stop before any figure in it
 		end = len(strings.TrimRight(text[:bytesWithin(text, width-1)], "0123456789.+-"))
 	}
-	return cat(l.slice(0, end), muted.text("…"))
+	return concat(l.slice(0, end), muted.text("…"))
 }
 
 // elide shortens a name in the middle, as pods and routes differ at their ends.
@@ -142,7 +142,7 @@ func (l line) elide(width int) line {
 			break
 		}
 	}
-	return cat(l.slice(0, head), muted.text("…"), l.slice(tail, len(text)))
+	return concat(l.slice(0, head), muted.text("…"), l.slice(tail, len(text)))
 }
 
 // wrap breaks a line between words, and inside only those wider than a row,
@@ -164,14 +164,14 @@ func (l line) wrap(width int) []line {
 	return rows
 }
 
-// hang wraps body beside a prefix.
-func hang(prefix, body line, width int) []line {
+// wrapBeside wraps body beside a prefix.
+func wrapBeside(prefix, body line, width int) []line {
 	rows := body.wrap(width - prefix.width())
 	if len(rows) == 0 {
 		return []line{prefix}
 	}
 	for i := range rows {
-		rows[i] = cat(prefix, rows[i])
+		rows[i] = concat(prefix, rows[i])
 		prefix = space(prefix.width())
 	}
 	return rows
@@ -181,24 +181,24 @@ func (l line) left(width int) line {
 	if l = l.fit(width); l.width() == width {
 		return l
 	}
-	return cat(l, space(width-l.width()))
+	return concat(l, space(width-l.width()))
 }
 
 func (l line) right(width int) line {
 	l = l.fit(width)
-	return cat(space(width-l.width()), l)
+	return concat(space(width-l.width()), l)
 }
 
 func (l line) center(width int) line {
-	return cat(space((width-l.width())/2), l).left(width)
+	return concat(space((width-l.width())/2), l).left(width)
 }
 
-// spread puts two lines at the ends of a row. The left one gives way.
-func spread(left, right line, width int) line {
+// justify puts two lines at the ends of a row. The left one gives way.
+func justify(left, right line, width int) line {
 	if len(right) == 0 || right.width() >= width {
 		return left.left(width)
 	}
-	return cat(left.left(width-right.width()-1), space(1), right)
+	return concat(left.left(width-right.width()-1), space(1), right)
 }
 
 // firstFit returns the first of several wordings that fits, or nothing.

@@ -112,7 +112,7 @@ func (l *list[T]) arrange(rows []T, columns []column[T]) []T {
 	return rows
 }
 
-func (l *list[T]) navigate(s scene, k tea.KeyPressMsg, rows []T, columns []column[T]) {
+func (l *list[T]) navigate(s screenData, k tea.KeyPressMsg, rows []T, columns []column[T]) {
 	switch {
 	case key.Matches(k, keyFilter):
 		l.typing, l.index = true, 0
@@ -139,7 +139,7 @@ func (l *list[T]) table(title, modelOrder string, rows []T, columns []column[T],
 	if l.sortBy > 0 {
 		order = "by " + columns[l.sortBy-1].title
 		columns = slices.Clone(columns)
-		columns[l.sortBy-1].ink = accent | bold
+		columns[l.sortBy-1].style = accent | bold
 	}
 	if l.reversed {
 		order += ", reversed"
@@ -153,7 +153,7 @@ func (l *list[T]) table(title, modelOrder string, rows []T, columns []column[T],
 		if l.text != "" {
 			message = "nothing matches; esc clears the filter"
 		}
-		return append([]line{rule(title, matching, width)}, middle([]line{muted.text(message)}, width, height-1)...)
+		return append([]line{rule(title, matching, width)}, centered([]line{muted.text(message)}, width, height-1)...)
 	}
 	at := l.position(rows)
 	aside := join(2, matching, muted.text(order).fit(width/3), muted.textf("%d of %d", at+1, len(rows)))
@@ -163,7 +163,7 @@ func (l *list[T]) table(title, modelOrder string, rows []T, columns []column[T],
 
 // chartRoom returns the height of the charts below a list that wants so many
 // rows, or 0 for none. On a tall screen a long list gives way to them.
-func chartRoom(s scene, wanted int) int {
+func chartRoom(s screenData, wanted int) int {
 	const least, most, listRows = 8, 26, 30
 	if room := s.height - min(wanted, listRows); room >= least {
 		return min(room, most)

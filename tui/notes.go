@@ -9,42 +9,45 @@ import (
 )
 
 // notesContent is the verdict in full: every reason, guardrail and note.
-func notesContent(s scene) []line {
+func notesContent(s screenData) []line {
 	var rows []line
 	if s.fault != nil {
-		rows = slices.Concat([]line{rule("Fault", nil, s.width)}, indent(faultLines(s.fault.Summary, s.fault.Detail, s.width-2)), []line{nil})
+		fault := indent(faultLines(s.fault.Summary, s.fault.Detail, s.width-2))
+		rows = slices.Concat([]line{rule("Fault", nil, s.width)}, fault, []line{nil})
 	}
 	rows = append(rows, rule("Why "+s.Verdict.State.Headline(), nil, s.width))
 	for _, reason := range s.Verdict.Reasons {
-		rows = append(rows, hang(muted.text(" · "), plain.text(reason), s.width-1)...)
+		rows = append(rows, wrapBeside(muted.text(" · "), plain.text(reason), s.width-1)...)
 	}
 	rows = append(rows, nil, rule("Guardrails", nil, s.width))
 	for _, g := range guardrailsOf(s) {
-		rows = append(rows, fact(g.name, standings[g.standing].line(), s.width)...)
+		rows = append(rows, namedValue(g.name, standings[g.standing].line(), s.width)...)
 	}
 	if len(s.Notes) > 0 {
 		rows = append(rows, nil, rule("Notes", nil, s.width))
 	}
 	for _, note := range s.Notes {
-		rows = append(rows, hang(cat(space(1), severityMark(note.Severity)), plain.text(note.Text), s.width-1)...)
+		rows = append(rows, wrapBeside(concat(space(1), severityMark(note.Severity)), plain.text(note.Text), s.width-1)...)
 	}
 	rows = append(rows, nil, rule("Experiment", nil, s.width))
 	for _, side := range []string{"baseline", "candidate"} {
-		rows = append(rows, fact(side, describeGroup(s, side), s.width)...)
+		rows = append(rows, namedValue(side, describeGroup(s, side), s.width)...)
 	}
 	if s.Deploy != nil {
-		rows = append(rows, fact("deploy", plain.text(s.clock(*s.Deploy)), s.width)...)
+		rows = append(rows, namedValue("deploy", plain.text(s.clock(*s.Deploy)), s.width)...)
 	}
 	if s.Trade != nil {
-		rows = append(rows, fact("trade", plain.text(s.Trade.Text), s.width)...)
+		rows = append(rows, namedValue("trade", plain.text(s.Trade.Text), s.width)...)
 	}
-	return append(rows, fact("source", join(2, plain.text(s.source.Name), muted.text("profile "+s.source.Profile)), s.width)...)
+	source := join(2, plain.text(s.source.Name), muted.text("profile "+s.source.Profile))
+	return append(rows, namedValue("source", source, s.width)...)
 }
 
-func describeGroup(s scene, side string) line {
+func describeGroup(s screenData, side string) line {
 	g := s.group(side)
-	return join(2, sideInk(side).text(g.Name), plain.text(g.Selector), muted.textf("%s, %s requests, %s to %s",
-		format.Count(g.Hosts, "host", "hosts"), format.Value(float64(g.Requests), "count"), s.clock(g.Window.Start), s.clock(g.Window.End)))
+	return join(2, sideStyle(side).text(g.Name), plain.text(g.Selector), muted.textf("%s, %s requests, %s to %s",
+		format.Count(g.Hosts, "host", "hosts"), format.Value(float64(g.Requests), "count"),
+		s.clock(g.Window.Start), s.clock(g.Window.End)))
 }
 
 // faultLines wraps a fault's text, and keeps its line breaks and indents.
@@ -55,7 +58,7 @@ func faultLines(summary, detail string, width int) []line {
 	}
 	for text := range strings.Lines(detail) {
 		body := strings.TrimLeft(text, " \t")
-		rows = append(rows, hang(space(min(len(text)-len(body), 8)), plain.text(strings.TrimSpace(body)), width)...)
+		rows = append(rows, wrapBeside(space(min(len(text)-len(body), 8)), plain.text(strings.TrimSpace(body)), width)...)
 	}
 	return rows
 }
@@ -65,12 +68,12 @@ type namedGuardrail struct {
 	standing model.Guardrail
 }
 
-func guardrailsOf(s scene) []namedGuardrail {
+func guardrailsOf(s screenData) []namedGuardrail {
 	g := s.Guardrails
 	return []namedGuardrail{{"errors", g.Errors}, {"crashes", g.Crashes}, {"memory", g.Memory}, {"last 15m", g.Recent}}
 }
 
-var standings = map[model.Guardrail]judgement{
+var standings = map[model.Guardrail]styledWord{
 	model.OK:          {"ok", good},
 	model.Suspect:     {"suspect", unsure},
 	model.Breached:    {"breached", bad | bold},
@@ -78,20 +81,20 @@ var standings = map[model.Guardrail]judgement{
 }
 
 // guardrails sums the guardrails up in words or, failing room for those, in marks.
-func guardrails(s scene, width int) line {
+func guardrails(s screenData, width int) line {
 	marks := map[model.Guardrail]string{model.OK: "✓", model.Suspect: "!", model.Breached: "✕", model.NotExported: "?"}
 	var long, short []line
 	for _, g := range guardrailsOf(s) {
 		j := standings[g.standing]
 		long = append(long, join(1, muted.text(g.name), j.line()))
-		short = append(short, join(1, j.ink.text(marks[g.standing]), muted.text(g.name)))
+		short = append(short, join(1, j.style.text(marks[g.standing]), muted.text(g.name)))
 	}
 	return firstFit(width, join(2, long...), join(2, short...))
 }
 
 // concerns lists what the verdict line leaves out. Urgent ones come first, and
 // one of each kind before a second of any, so that many crashes cannot hide a leak.
-func concerns(s scene) (urgent, rest []model.Note) {
+func concerns(s screenData) (urgent, rest []model.Note) {
 	var repeats []model.Note
 	for _, note := range s.Notes {
 		switch {
@@ -120,20 +123,20 @@ func concerns(s scene) (urgent, rest []model.Note) {
 
 // watchList fits concerns to a panel, and counts those left for the notes screen.
 // One is cut to a row only at the end, or to leave a row for each urgent one.
-func watchList(s scene, width, height int) (rows []line, hidden int) {
+func watchList(s screenData, width, height int) (rows []line, hidden int) {
 	urgent, rest := concerns(s)
 	notes := append(urgent, rest...)
 	if len(notes) == 0 {
 		return []line{muted.text("nothing stands out")}, 0
 	}
 	for i, note := range notes {
-		mark, text := severityMark(note.Severity), severityInk(note.Severity).text(note.Text)
-		full, room := hang(mark, text, width), height-len(rows)
+		mark, text := severityMark(note.Severity), severityStyle(note.Severity).text(note.Text)
+		full, room := wrapBeside(mark, text, width), height-len(rows)
 		switch {
 		case len(full) <= room-max(len(urgent)-i-1, 0):
 			rows = append(rows, full...)
 		case room > 0:
-			rows = append(rows, cat(mark, text).fit(width))
+			rows = append(rows, concat(mark, text).fit(width))
 		default:
 			return rows, len(notes) - i
 		}

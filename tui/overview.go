@@ -15,14 +15,14 @@ import (
 type overview struct{ cursor[*model.Comparison] }
 
 func newOverview() *overview {
-	return &overview{cursor[*model.Comparison]{identify: func(c *model.Comparison) string { return fmt.Sprint(subjectOf(c)) }}}
+	return &overview{cursor[*model.Comparison]{identify: func(c *model.Comparison) string { return fmt.Sprint(keyOf(c)) }}}
 }
 
 // overviewPlan is the rows of each part of the overview, headings apart.
 type overviewPlan struct{ tiles, charts, measures, routes, jit, watch int }
 
 // planOverview shares the height out: first what every part needs, then comforts.
-func planOverview(s scene, measures, routes, watch int) overviewPlan {
+func planOverview(s screenData, measures, routes, watch int) overviewPlan {
 	var p overviewPlan
 	free := s.height - 2 // the headings of the measures and of what to watch
 	// grow extends a part towards a height; a part with no rows yet pays for its heading too.
@@ -74,12 +74,12 @@ func planOverview(s scene, measures, routes, watch int) overviewPlan {
 const overviewRoutes = 12
 
 // rows returns the overall comparisons, then those of the busiest routes.
-func (o *overview) rows(s scene) (measures, routes []*model.Comparison) {
+func (o *overview) rows(s screenData) (measures, routes []*model.Comparison) {
 	for i := range s.Comparisons {
 		switch c := &s.Comparisons[i]; {
 		case c.Route == nil:
 			measures = append(measures, c)
-		case c.Measure == s.lens.measure && c.Stat == s.lens.stat && len(routes) < overviewRoutes:
+		case c.Measure == s.timeStat.measure && c.Stat == s.timeStat.stat && len(routes) < overviewRoutes:
 			routes = append(routes, c)
 		}
 	}
@@ -89,10 +89,11 @@ func (o *overview) rows(s scene) (measures, routes []*model.Comparison) {
 
 // measureRank puts first what a short screen must show. The user's own measures,
 // which are not in the list, follow the guardrails.
-func measureRank(s scene, c *model.Comparison) int {
+func measureRank(s screenData, c *model.Comparison) int {
 	const own = ""
 	order := []string{
-		s.lens.measure, withPercentiles(s), "cpu_per_request", "memory", "error_rate", own, "crashes", "throughput", "cpu",
+		s.timeStat.measure, withPercentiles(s), "cpu_per_request", "memory",
+		"error_rate", own, "crashes", "throughput", "cpu",
 		"ruby_time", "total_time", "restarts", "gc_time", "queue_time",
 	}
 	if rank := slices.Index(order, c.Measure); rank >= 0 {
@@ -101,7 +102,7 @@ func measureRank(s scene, c *model.Comparison) int {
 	return slices.Index(order, own)
 }
 
-func (o *overview) draw(s scene) []line {
+func (o *overview) draw(s screenData) []line {
 	measures, routes := o.rows(s)
 	all := slices.Concat(measures, routes)
 	watchWidth := s.width - 2
@@ -127,7 +128,8 @@ func (o *overview) draw(s scene) []line {
 	if p.routes > 0 {
 		noun, _ := s.routeNoun()
 		aside := muted.textf("busiest of %d", len(s.Routes))
-		rows = append(append(rows, rule(routes[0].Label+" by "+noun, aside, s.width)), t.rows(routes, at-len(measures), p.routes)...)
+		title := rule(routes[0].Label+" by "+noun, aside, s.width)
+		rows = append(append(rows, title), t.rows(routes, at-len(measures), p.routes)...)
 	}
 	return append(rows, overviewFoot(s, p, watchWidth)...)
 }
@@ -152,7 +154,7 @@ func rowName(c *model.Comparison) line {
 }
 
 // chartPair draws both groups and, if there is room beside them, the change.
-func chartPair(s scene, c *model.Comparison, cursor, height int) []line {
+func chartPair(s screenData, c *model.Comparison, cursor, height int) []line {
 	groups := groupsChart(s, c, cursor)
 	groups.title = heading(c)
 	if !s.wide() {
@@ -162,7 +164,7 @@ func chartPair(s scene, c *model.Comparison, cursor, height int) []line {
 }
 
 // overviewFoot draws the JIT and what to watch.
-func overviewFoot(s scene, p overviewPlan, watchWidth int) []line {
+func overviewFoot(s screenData, p overviewPlan, watchWidth int) []line {
 	watch, hidden := watchList(s, watchWidth, p.watch)
 	var more line
 	if hidden > 0 {
@@ -175,25 +177,28 @@ func overviewFoot(s scene, p overviewPlan, watchWidth int) []line {
 				return box{title: (accent | bold).text(jitName(s))}.draw(jitSummary(s, width-boxWidth), width, height)
 			},
 			func(width int) []line {
-				return box{title: (accent | bold).text("Watch"), legend: guardrails(s, width-13), status: more}.draw(watch, width, height)
+				frame := box{title: (accent | bold).text("Watch"), legend: guardrails(s, width-13), status: more}
+				return frame.draw(watch, width, height)
 			})
 	}
 	var rows []line
 	if p.jit > 0 {
-		rows = append([]line{rule(jitName(s), gravestFinding(s), s.width)}, indent(exactly(jitSummary(s, s.width-2), p.jit))...)
+		summary := indent(fitHeight(jitSummary(s, s.width-2), p.jit))
+		rows = append([]line{rule(jitName(s), worstFinding(s), s.width)}, summary...)
 	}
 	title := join(1, (accent | bold).text("Watch"), more)
-	return slices.Concat(rows, []line{captioned(faint, title, guardrails(s, s.width-title.width()-6), s.width)}, indent(watch))
+	divider := captioned(faint, title, guardrails(s, s.width-title.width()-6), s.width)
+	return slices.Concat(rows, []line{divider}, indent(watch))
 }
 
-func (o *overview) focus(s scene) *model.Comparison {
+func (o *overview) focus(s screenData) *model.Comparison {
 	c, _ := o.chosen(slices.Concat(o.rows(s)))
 	return c
 }
 
-func (o *overview) press(s scene, k tea.KeyPressMsg) action {
+func (o *overview) press(s screenData, k tea.KeyPressMsg) action {
 	if c := o.focus(s); c != nil && key.Matches(k, keyOpen) {
-		return action{open: newDetail(subjectOf(c), noCursor)}
+		return action{open: newDetail(keyOf(c), noCursor)}
 	}
 	o.move(k, slices.Concat(o.rows(s)), s.height/2)
 	return action{}

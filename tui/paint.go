@@ -17,44 +17,44 @@ const (
 	asciiOnly
 )
 
-// A tone limits the colours of a frame to what its data supports.
-type tone int
+// A colorLimit limits the colours of a frame to what its data supports.
+type colorLimit int
 
 const (
-	fullColor tone = iota
+	fullColor colorLimit = iota
 	noGreen
 	dimmed
 )
 
-func (t tone) apply(i ink) ink {
-	switch role := i & roleBits; {
+func (t colorLimit) apply(st style) style {
+	switch role := st & roleBits; {
 	case t == dimmed && role != faint:
-		return i&selected | muted
+		return st&selected | muted
 	case t == noGreen && role == good:
-		return i&^roleBits | plain
+		return st&^roleBits | plain
 	}
-	return i
+	return st
 }
 
-// A painter turns lines into text with escapes. Lip Gloss renders each ink once:
-// rendering every span through it would take most of a frame's time.
+// A painter turns lines into text with escapes. Lip Gloss renders each style once:
+// rendering every segment through it would take most of a frame's time.
 type painter struct {
 	theme   themes.Theme
 	charset charset
-	escapes *[256]*escapes // by ink
+	escapes *[256]*escapes // by style
 }
 
-// escapes go before and after text in an ink.
+// escapes go before and after text in a style.
 type escapes struct {
 	before, after string
-	fills         bool // the ink has a background
+	fills         bool // the style has a background
 }
 
 func newPainter(theme themes.Theme, set charset) painter {
 	return painter{theme, set, new([256]*escapes)}
 }
 
-func (p painter) paint(rows []line, t tone) string {
+func (p painter) paint(rows []line, t colorLimit) string {
 	var b strings.Builder
 	for y, row := range rows {
 		if y > 0 {
@@ -62,38 +62,38 @@ func (p painter) paint(rows []line, t tone) string {
 		}
 		open := p.around(plain)
 		for _, s := range row {
-			// Blanks look the same in any ink that has no background, so they need no escapes.
-			next := p.around(t.apply(s.ink))
+			// Blanks look the same in any style that has no background, so they need no escapes.
+			next := p.around(t.apply(s.style))
 			if next != open && (next.fills || open.fills || strings.Trim(s.text, " ") != "") {
 				b.WriteString(open.after)
 				b.WriteString(next.before)
 				open = next
 			}
-			b.WriteString(p.charset.spell(s.text))
+			b.WriteString(p.charset.transliterate(s.text))
 		}
 		b.WriteString(open.after)
 	}
 	return b.String()
 }
 
-func (p painter) around(i ink) *escapes {
-	if p.escapes[i] != nil {
-		return p.escapes[i]
+func (p painter) around(st style) *escapes {
+	if p.escapes[st] != nil {
+		return p.escapes[st]
 	}
-	style := p.theme.Style(themes.Role(i & roleBits)).Reverse(i&inverse != 0)
-	if i&bold != 0 {
-		style = style.Bold(true)
+	rendering := p.theme.Style(themes.Role(st & roleBits)).Reverse(st&inverse != 0)
+	if st&bold != 0 {
+		rendering = rendering.Bold(true)
 	}
-	if i&selected != 0 {
-		style = p.theme.Selected(style)
+	if st&selected != 0 {
+		rendering = p.theme.Selected(rendering)
 	}
-	before, after, _ := strings.Cut(style.Render("@"), "@")
-	p.escapes[i] = &escapes{before, after, i&(inverse|selected) != 0}
-	return p.escapes[i]
+	before, after, _ := strings.Cut(rendering.Render("@"), "@")
+	p.escapes[st] = &escapes{before, after, st&(inverse|selected) != 0}
+	return p.escapes[st]
 }
 
-// spell replaces what the terminal cannot draw, and keeps the width.
-func (c charset) spell(text string) string {
+// transliterate replaces what the terminal cannot draw, and keeps the width.
+func (c charset) transliterate(text string) string {
 	if c == unicodeSet {
 		return text
 	}

@@ -107,12 +107,12 @@ func optionQuestion(text string, c feed.Choice, taken int) question {
 	return q
 }
 
-func (p *picker) draw(s scene) []line {
+func (p *picker) draw(s screenData) []line {
 	given, q, _ := p.resolve(s.choices)
 	width := min(s.width, 110)
 	var rows []line
 	for _, a := range given {
-		rows = append(rows, cat(accent.text(" ✓ "), plain.text(a.name).elide(width-boxWidth-3)))
+		rows = append(rows, concat(accent.text(" ✓ "), plain.text(a.name).elide(width-boxWidth-3)))
 	}
 	rows = append(rows, bold.text(" "+q.text))
 	if len(q.answers) == 0 {
@@ -127,7 +127,7 @@ func (p *picker) draw(s scene) []line {
 		rows = append(rows, why[:max(min(len(why), s.height-boxHeight-len(rows)), 0)]...)
 	}
 	frame := box{title: (accent | bold).text("Choose what to compare"), border: accent}
-	return middle(frame.draw(rows, width, len(rows)+boxHeight), s.width, s.height)
+	return centered(frame.draw(rows, width, len(rows)+boxHeight), s.width, s.height)
 }
 
 func answerColumns(answers []answer, width int) []column[answer] {
@@ -139,23 +139,26 @@ func answerColumns(answers []answer, width int) []column[answer] {
 	}
 	columns := []column[answer]{
 		{cell: func(a answer) line { return plain.text(a.name) }},
-		{spare: 2, cell: func(a answer) line {
+		{dropOrder: 2, cell: func(a answer) line {
 			if a.hosts == 0 {
 				return nil
 			}
 			return muted.text(format.Count(a.hosts, "host", "hosts"))
 		}},
-		{title: "traffic", spare: 1, cell: func(a answer) line { return plain.value(model.Number(a.perSecond), "per_second") }},
+		{title: "traffic", dropOrder: 1, cell: func(a answer) line {
+			return plain.value(model.Number(a.perSecond), "per_second")
+		}},
 	}
 	if answers[0].about != "" {
-		return append(columns, column[answer]{left: true, cell: func(a answer) line { return muted.text(a.about).fit(width / 4) }})
+		about := func(a answer) line { return muted.text(a.about).fit(width / 4) }
+		return append(columns, column[answer]{left: true, cell: about})
 	}
-	return append(columns, column[answer]{least: 10, spare: 3, stretch: func(a answer, width int) line {
+	return append(columns, column[answer]{least: 10, dropOrder: 3, stretch: func(a answer, width int) line {
 		return accent.gauge(a.perSecond/busiest, width)
 	}})
 }
 
-func (p *picker) press(s scene, k tea.KeyPressMsg) action {
+func (p *picker) press(s screenData, k tea.KeyPressMsg) action {
 	given, q, _ := p.resolve(s.choices)
 	p.answers = slices.Clip(p.answers[:len(given)])
 	switch a, ok := p.chosen(q.answers); {

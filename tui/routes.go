@@ -26,7 +26,7 @@ func newRoutes() *routesScreen {
 }
 
 // routeRows pairs each route with its comparison, which is blank if it has none.
-func routeRows(s scene, measure, stat string) []routeRow {
+func routeRows(s screenData, measure, stat string) []routeRow {
 	byName := map[string]*model.Comparison{}
 	for i := range s.Comparisons {
 		if c := &s.Comparisons[i]; c.Route != nil && c.Measure == measure && c.Stat == stat {
@@ -46,11 +46,11 @@ func routeRows(s scene, measure, stat string) []routeRow {
 	return rows
 }
 
-func (r *routesScreen) rows(s scene) []routeRow {
-	return r.arrange(routeRows(s, s.lens.measure, s.lens.stat), routeColumns(s))
+func (r *routesScreen) rows(s screenData) []routeRow {
+	return r.arrange(routeRows(s, s.timeStat.measure, s.timeStat.stat), routeColumns(s))
 }
 
-func routeColumns(s scene) []column[routeRow] {
+func routeColumns(s screenData) []column[routeRow] {
 	noun, _ := s.routeNoun()
 	figures, sparks := comparisonColumns(s, func(r routeRow) *model.Comparison { return r.comparison })
 	figures[len(figures)-1].cell = func(r routeRow) line {
@@ -60,21 +60,24 @@ func routeColumns(s scene) []column[routeRow] {
 		return judge(s, r.comparison).line()
 	}
 	return slices.Concat([]column[routeRow]{
-		{title: noun, cell: func(r routeRow) line { return plain.text(r.Name) }, order: alphabetical(func(r routeRow) string { return r.Name })},
-		{title: "share", spare: 3, cell: func(r routeRow) line { return muted.value(r.Share, "ratio") }},
+		{
+			title: noun, cell: func(r routeRow) line { return plain.text(r.Name) },
+			order: alphabetical(func(r routeRow) string { return r.Name }),
+		},
+		{title: "share", dropOrder: 3, cell: func(r routeRow) line { return muted.value(r.Share, "ratio") }},
 	}, figures, []column[routeRow]{
-		{title: "impact", spare: 4, cell: impact, order: descending(func(r routeRow) model.Number { return r.Impact })},
+		{title: "impact", dropOrder: 4, cell: impact, order: descending(func(r routeRow) model.Number { return r.Impact })},
 	}, sparks)
 }
 
 // impact spells a route's part in the overall change.
 func impact(r routeRow) line { return plain.text(format.Change(float64(r.Impact), 0, 0)) }
 
-func (r *routesScreen) draw(s scene) []line {
+func (r *routesScreen) draw(s screenData) []line {
 	noun, _ := s.routeNoun()
 	title := "By " + noun
 	if i := slices.IndexFunc(s.Comparisons, func(c model.Comparison) bool {
-		return c.Route != nil && c.Measure == s.lens.measure && c.Stat == s.lens.stat
+		return c.Route != nil && c.Measure == s.timeStat.measure && c.Stat == s.timeStat.stat
 	}); i >= 0 {
 		title = s.Comparisons[i].Label + " by " + noun
 	}
@@ -86,11 +89,12 @@ func (r *routesScreen) draw(s scene) []line {
 			charts = chartPair(s, row.comparison, noCursor, height)
 		}
 	}
-	return slices.Concat(top, r.table(title, "busiest first", rows, routeColumns(s), s.width, s.height-len(top)-len(charts)), charts)
+	listed := r.table(title, "busiest first", rows, routeColumns(s), s.width, s.height-len(top)-len(charts))
+	return slices.Concat(top, listed, charts)
 }
 
 // movers draws the clear gains and regressions that weigh most in the deciding measure.
-func movers(s scene) []line {
+func movers(s screenData) []line {
 	if s.height < 18 || len(s.Routes) == 0 {
 		return nil
 	}
@@ -102,7 +106,7 @@ func movers(s scene) []line {
 			picked = picked[:min(len(picked), 3)]
 			content := []line{muted.text("none that is clear")}
 			if len(picked) > 0 {
-				content = moverLines(picked, stateInk(outcome), float64(rows[0].Impact), width-boxWidth)
+				content = moverLines(picked, stateStyle(outcome), float64(rows[0].Impact), width-boxWidth)
 			}
 			return box{title: (accent | bold).text(title), legend: muted.text("by impact")}.draw(content, width, 3+boxHeight)
 		}
@@ -110,18 +114,18 @@ func movers(s scene) []line {
 	return beside(s.width, panel("Largest gains", model.Better), panel("Largest regressions", model.Worse))
 }
 
-func moverLines(rows []routeRow, color ink, largest float64, width int) []line {
+func moverLines(rows []routeRow, color style, largest float64, width int) []line {
 	var lines []line
 	for _, r := range rows {
 		bar := color.gauge(math.Abs(float64(r.Impact)/largest), width/2-9)
 		figure := join(1, bar, impact(r).right(7))
-		lines = append(lines, spread(plain.text(r.Name).elide(width-figure.width()-1), figure, width))
+		lines = append(lines, justify(plain.text(r.Name).elide(width-figure.width()-1), figure, width))
 	}
 	return lines
 }
 
 // oneSided names the routes that only one group served.
-func oneSided(s scene) []line {
+func oneSided(s screenData) []line {
 	var rows []line
 	for _, side := range []string{"baseline", "candidate"} {
 		var names []line
@@ -131,21 +135,22 @@ func oneSided(s scene) []line {
 			}
 		}
 		if len(names) > 0 {
-			lead := cat(space(1), severityMark(model.Warning), muted.textf("%d only in ", len(names)), sideInk(side).text(s.group(side).Name).elide(20))
-			rows = append(rows, cat(lead, muted.text(": "), join(2, names...)).fit(s.width-1))
+			group := sideStyle(side).text(s.group(side).Name).elide(20)
+			lead := concat(space(1), severityMark(model.Warning), muted.textf("%d only in ", len(names)), group)
+			rows = append(rows, concat(lead, muted.text(": "), join(2, names...)).fit(s.width-1))
 		}
 	}
 	return rows
 }
 
-func (r *routesScreen) focus(s scene) *model.Comparison {
+func (r *routesScreen) focus(s screenData) *model.Comparison {
 	row, _ := r.chosen(r.rows(s))
 	return row.comparison
 }
 
-func (r *routesScreen) press(s scene, k tea.KeyPressMsg) action {
+func (r *routesScreen) press(s screenData, k tea.KeyPressMsg) action {
 	if c := r.focus(s); c != nil && key.Matches(k, keyOpen) {
-		return action{open: newDetail(subjectOf(c), noCursor)}
+		return action{open: newDetail(keyOf(c), noCursor)}
 	}
 	r.navigate(s, k, r.rows(s), routeColumns(s))
 	return action{}

@@ -55,7 +55,7 @@ func Run(ctx context.Context, f feed.Feed, o Options) error {
 		options = append(options, tea.WithInput(o.Input))
 	}
 	lost := terminalLoss(o.Output)
-	dashboard := newApp(ctx, f, newLook(o), time.Now, time.Local)
+	dashboard := newApp(ctx, f, detectDisplay(o), time.Now, time.Local)
 	dashboard.jobControl = underShell()
 	program := tea.NewProgram(dashboard, options...)
 	done := make(chan error, 1)

@@ -26,7 +26,8 @@ func (s *session) Send(r feed.Request)         { s.sent = append(s.sent, r) }
 
 func open(t testing.TB, width, height int, updates ...feed.Update) *session {
 	s := &session{TB: t, now: noon}
-	s.app = newApp(t.Context(), s, look{dark: true, colors: colorprofile.ANSI256}, func() time.Time { return s.now }, time.UTC)
+	dark := display{dark: true, colors: colorprofile.ANSI256}
+	s.app = newApp(t.Context(), s, dark, func() time.Time { return s.now }, time.UTC)
 	s.tell(tea.WindowSizeMsg{Width: width, Height: height})
 	for _, update := range updates {
 		s.tell(update)

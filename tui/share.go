@@ -18,7 +18,7 @@ import (
 // focused returns the comparison under the cursor or, on a screen that has none,
 // the deciding one.
 func (a *app) focused() *model.Comparison {
-	s := a.scene()
+	s := a.screenData()
 	if f, ok := a.top().(focuser); ok {
 		return f.focus(s)
 	}

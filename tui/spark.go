@@ -23,9 +23,9 @@ func scaleOf(series ...[]float64) (scale, bool) {
 	return s, s.low <= s.high
 }
 
-// calm widens a scale to a share of its magnitude, so that noise in a flat
+// widened widens a scale to a share of its magnitude, so that noise in a flat
 // series does not fill the picture. It does not take a scale below zero.
-func (s scale) calm(share float64) scale {
+func (s scale) widened(share float64) scale {
 	lack := max(math.Abs(s.low), math.Abs(s.high))*share - (s.high - s.low)
 	switch {
 	case s == scale{}:
@@ -47,9 +47,9 @@ func (s scale) round(rows int, binary bool) scale {
 	for _, factor := range []float64{1, 1.5, 2, 2.5, 3, 4, 5, 7.5, 10, 15, 20} {
 		step := factor * power
 		low, high := math.Round(s.low/step), math.Round(s.high/step)
-		if spare := float64(rows-1) - (high - low); spare >= 0 {
+		if dropOrder := float64(rows-1) - (high - low); dropOrder >= 0 {
 			// Spare rows go to both ends, but not across zero.
-			if low -= math.Floor(spare / 2); s.low >= 0 {
+			if low -= math.Floor(dropOrder / 2); s.low >= 0 {
 				low = max(low, 0)
 			} else if s.high <= 0 {
 				low = min(low, float64(1-rows))
@@ -99,9 +99,9 @@ func resample(values []float64, columns int) []float64 {
 var sparkLevels = []rune("▁▂▃▄▅▆▇")
 
 // spark draws values on a scale that also holds their peers.
-func (i ink) spark(values []float64, width int, peers ...[]float64) line {
+func (st style) spark(values []float64, width int, peers ...[]float64) line {
 	s, _ := scaleOf(append(peers, values)...)
-	s = s.calm(0.3)
+	s = s.widened(0.3)
 	bars := make([]rune, max(width, 0))
 	for x, v := range resample(values, width) {
 		bars[x] = ' '
@@ -109,16 +109,16 @@ func (i ink) spark(values []float64, width int, peers ...[]float64) line {
 			bars[x] = sparkLevels[s.level(v, len(sparkLevels))]
 		}
 	}
-	return i.text(string(bars))
+	return st.text(string(bars))
 }
 
-// relaySpark draws before and after as one sparkline, since they share no time.
-func relaySpark(before, after []float64, width int) line {
-	bars := newStrip(width, ' ')
+// beforeAfterSpark draws before and after as one sparkline, since they share no time.
+func beforeAfterSpark(before, after []float64, width int) line {
+	bars := newCellRow(width, ' ')
 	for _, side := range []line{baseline.spark(before, width, after), candidate.spark(after, width, before)} {
 		for x, glyph := range []rune(side.String()) {
 			if glyph != ' ' {
-				bars[x] = cell{glyph, side[0].ink}
+				bars[x] = cell{glyph, side[0].style}
 			}
 		}
 	}
@@ -126,10 +126,10 @@ func relaySpark(before, after []float64, width int) line {
 }
 
 // gauge draws a share from 0 to 1 as a bar.
-func (i ink) gauge(share float64, width int) line {
+func (st style) gauge(share float64, width int) line {
 	if !finite(share) {
 		return nil
 	}
 	filled := scale{0, 1}.level(share, max(width, 0)+1)
-	return cat(i.repeat("━", filled), faint.repeat("─", width-filled))
+	return concat(st.repeat("━", filled), faint.repeat("─", width-filled))
 }

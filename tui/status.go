@@ -43,7 +43,8 @@ func (s status) report() model.Report {
 // trouble says why there is no current data, and since when.
 func (s status) trouble() string {
 	since := func(t time.Time) string {
-		return fmt.Sprintf("for %s, since %s", format.Duration(coarse(max(s.now.Sub(t), 0))), t.In(s.zone).Format(time.TimeOnly))
+		length := format.Duration(roundLong(max(s.now.Sub(t), 0)))
+		return fmt.Sprintf("for %s, since %s", length, t.In(s.zone).Format(time.TimeOnly))
 	}
 	switch {
 	case s.Fault != nil && (s.MustChoose || s.Fault.Since.IsZero()):
@@ -88,11 +89,11 @@ func (s status) freshness(r *model.Result) line {
 	case s.stale() && s.Polled.IsZero():
 		return unsure.badge("STALE")
 	case s.stale():
-		return join(1, unsure.badge("STALE"), unsure.text(format.Duration(coarse(s.age()))+" old"))
+		return join(1, unsure.badge("STALE"), unsure.text(format.Duration(roundLong(s.age()))+" old"))
 	case s.View.Paused:
 		return join(1, unsure.badge("PAUSED"), age)
 	case s.View.Back > 0:
-		return join(1, unsure.badge("PAST"), unsure.text(format.Duration(coarse(s.View.Back))+" back"))
+		return join(1, unsure.badge("PAST"), unsure.text(format.Duration(roundLong(s.View.Back))+" back"))
 	case s.View.Live:
 		return join(1, accent.text("● LIVE"), age)
 	}
@@ -111,21 +112,21 @@ func (s status) header(report model.Report, split, width int) line {
 		r = &report.Results[split]
 		tabs, groups, window = splitTabs(report, split, width/3), groupNames(r, width/6), s.window(r)
 	}
-	right := cat(join(2, simulated, s.freshness(r)), space(1))
+	right := concat(join(2, simulated, s.freshness(r)), space(1))
 	source := muted.text(s.Source.Name)
 	left := firstFit(width-right.width()-1,
 		join(3, name, tabs, groups, window, source),
 		join(2, name, tabs, groups, window),
-		cat(space(1), join(2, tabs, groups, window)),
-		cat(space(1), join(1, tabs, groups, window)),
-		cat(space(1), join(2, tabs, groups)),
-		cat(space(1), join(2, tabs, window)),
-		cat(space(1), tabs))
-	return spread(left, right, width)
+		concat(space(1), join(2, tabs, groups, window)),
+		concat(space(1), join(1, tabs, groups, window)),
+		concat(space(1), join(2, tabs, groups)),
+		concat(space(1), join(2, tabs, window)),
+		concat(space(1), tabs))
+	return justify(left, right, width)
 }
 
 func (s status) window(r *model.Result) line {
-	length := format.Duration(coarse(r.Window.End.Sub(r.Window.Start)))
+	length := format.Duration(roundLong(r.Window.End.Sub(r.Window.Start)))
 	if s.View.Length > 0 {
 		return accent.text("last " + length)
 	}
@@ -133,7 +134,7 @@ func (s status) window(r *model.Result) line {
 }
 
 func groupNames(r *model.Result, nameWidth int) line {
-	group := func(color ink, g model.Group) line {
+	group := func(color style, g model.Group) line {
 		return join(1, (color | bold).text(g.Name).elide(nameWidth), muted.textf("(%d)", g.Hosts))
 	}
 	return join(1, group(baseline, r.Baseline), muted.text("vs"), group(candidate, r.Candidate))
@@ -158,22 +159,22 @@ func splitTabs(report model.Report, current, width int) line {
 		case i == current:
 			tabs = append(tabs, (accent | bold).text("["+name+"]"))
 		default:
-			tabs = append(tabs, cat(muted.text(name), marks[r.Verdict.State]))
+			tabs = append(tabs, concat(muted.text(name), marks[r.Verdict.State]))
 		}
 	}
 	if all := join(1, tabs...); all.width() <= width || len(tabs) <= current {
 		return all
 	}
-	return join(1, tabs[current], cat(muted.textf("%d/%d", current+1, len(tabs)), marks[report.State()]))
+	return join(1, tabs[current], concat(muted.textf("%d/%d", current+1, len(tabs)), marks[report.State()]))
 }
 
 // verdict words a state. Having no verdict while the data loads is no cause for alarm.
-func (s status) verdict(state model.State) judgement {
+func (s status) verdict(state model.State) styledWord {
 	loading := s.Fault == nil && (s.Report == nil || s.Progress != nil && !s.expired())
 	if loading && (state == "" || state == model.Unknown) {
-		return judgement{"LOADING", muted}
+		return styledWord{"LOADING", muted}
 	}
-	return judgement{state.Headline(), stateInk(state)}
+	return styledWord{state.Headline(), stateStyle(state)}
 }
 
 // banner is the verdict and its first reason, on two rows at most.
@@ -188,15 +189,15 @@ func (s status) banner(r *model.Result, width int) []line {
 		reason = muted.text("no numbers yet")
 	}
 	verdict := s.verdict(r.Verdict.State)
-	prefix := cat(space(1), verdict.ink.badge(verdict.word), space(1))
+	prefix := concat(space(1), verdict.style.badge(verdict.word), space(1))
 	room := width - 1 - prefix.width()
-	rows := hang(prefix, join(2, reason, s.retry()), width-1)
+	rows := wrapBeside(prefix, join(2, reason, s.retry()), width-1)
 	if len(rows) <= 2 {
 		return rows
 	}
 	parts := append(reason.wrap(room), nil) // the notes screen has the whole reason
 	rest := join(1, parts[1:]...).fit(room - s.retry().width() - 2)
-	return []line{cat(prefix, parts[0]), cat(space(prefix.width()), join(2, rest, s.retry()))}
+	return []line{concat(prefix, parts[0]), concat(space(prefix.width()), join(2, rest, s.retry()))}
 }
 
 func progressBar(p *feed.Progress, width int) line {
@@ -211,26 +212,28 @@ func (s status) waiting(width, height int) []line {
 	switch {
 	case s.Fault != nil:
 		text := faultLines(s.Fault.Summary, s.Fault.Detail, inner)
-		frame := box{title: (unsure | bold).text(s.Source.Name).elide(inner - 4), border: unsure, status: hint{"r", "retries now"}.line()}
+		title := (unsure | bold).text(s.Source.Name).elide(inner - 4)
+		frame := box{title: title, border: unsure, status: hint{"r", "retries now"}.line()}
 		if len(s.Choices) > 0 {
 			frame.note = hint{"o", "picks the groups"}.line()
 		}
 		if len(text)+boxHeight > height {
 			frame.legend = hint{"6", "shows all"}.line()
 		}
-		return middle(frame.draw(text, inner+boxWidth, min(len(text)+boxHeight, height)), width, height)
+		return centered(frame.draw(text, inner+boxWidth, min(len(text)+boxHeight, height)), width, height)
 	case s.Progress != nil:
-		return middle([]line{progressBar(s.Progress, min(inner, 70))}, width, height)
+		return centered([]line{progressBar(s.Progress, min(inner, 70))}, width, height)
 	}
-	return middle([]line{join(1, muted.text("waiting for"), plain.text(s.Source.Name).elide(inner-12))}, width, height)
+	return centered([]line{join(1, muted.text("waiting for"), plain.text(s.Source.Name).elide(inner-12))}, width, height)
 }
 
 // tooSmall shows the verdict and the size that the dashboard needs.
 func (s status) tooSmall(report model.Report, width, height int) []line {
 	j := s.verdict(report.State())
-	headline, color := j.word, j.ink|bold
+	headline, color := j.word, j.style|bold
 	need := fmt.Sprintf("%dx%d", minWidth, minHeight)
-	verdict := firstFit(width, color.badge(headline), color.text(headline), color.text(headline[:min(width, len(headline))]))
+	cut := headline[:min(width, len(headline))]
+	verdict := firstFit(width, color.badge(headline), color.text(headline), color.text(cut))
 	size := firstFit(width, muted.text("needs "+need), muted.text(need))
 	var simulated line
 	if s.Source.Simulated {
@@ -239,5 +242,5 @@ func (s status) tooSmall(report model.Report, width, height int) []line {
 	if height == 1 {
 		return []line{joinFit(width, 1, verdict, size, simulated)}
 	}
-	return middle([]line{verdict, size, simulated}, width, height)
+	return centered([]line{verdict, size, simulated}, width, height)
 }

@@ -9,14 +9,14 @@ import (
 // A column of a table of Ts. It has either a cell, which is never cut, or a
 // stretch, which draws itself at the width that is left.
 type column[T any] struct {
-	title   string
-	ink     ink // of the title; muted if unset
-	cell    func(T) line
-	stretch func(row T, width int) line
-	least   int  // a stretch's smallest width
-	left    bool // cells are right-aligned unless this is set
-	spare   int  // columns are dropped to make room, the highest first, and 0 never
-	order   ordering[T]
+	title     string
+	style     style // of the title; muted if unset
+	cell      func(T) line
+	stretch   func(row T, width int) line
+	least     int  // a stretch's smallest width
+	left      bool // cells are right-aligned unless this is set
+	dropOrder int  // columns are dropped to make room, the highest first, and 0 never
+	order     ordering[T]
 }
 
 // A table is columns fitted to a width. The first holds names, and may be shortened.
@@ -32,17 +32,17 @@ const (
 )
 
 // newTable measures all the rows, so that columns stay put while they scroll.
-// A spare column in which no row has a figure is left out.
+// A column that may be dropped, and in which no row has a figure, is left out.
 func newTable[T any](columns []column[T], rows []T, width int) table[T] {
 	t := table[T]{width: width}
 	for _, c := range columns {
-		if w, filled := c.measure(rows); filled || c.spare == 0 {
+		if w, filled := c.measure(rows); filled || c.dropOrder == 0 {
 			t.columns, t.widths = append(t.columns, c), append(t.widths, w)
 		}
 	}
 	name := t.widths[0]
 	t.widths[0] = min(name, max(width/5, 16))
-	for t.slack() < 0 && t.dropSpare() {
+	for t.slack() < 0 && t.dropColumn() {
 	}
 	t.share(name)
 	return t
@@ -92,23 +92,23 @@ func (t table[T]) slack() int {
 	return slack
 }
 
-// dropSpare drops the columns that are needed least, and reports whether there were any.
-func (t *table[T]) dropSpare() bool {
-	spare := slices.MaxFunc(t.columns, func(a, b column[T]) int { return a.spare - b.spare }).spare
-	for i := len(t.columns) - 1; i >= 0 && spare > 0; i-- {
-		if t.columns[i].spare == spare {
+// dropColumn drops the columns that are needed least, and reports whether there were any.
+func (t *table[T]) dropColumn() bool {
+	dropOrder := slices.MaxFunc(t.columns, func(a, b column[T]) int { return a.dropOrder - b.dropOrder }).dropOrder
+	for i := len(t.columns) - 1; i >= 0 && dropOrder > 0; i-- {
+		if t.columns[i].dropOrder == dropOrder {
 			t.columns, t.widths = slices.Delete(t.columns, i, i+1), slices.Delete(t.widths, i, i+1)
 		}
 	}
-	return spare > 0
+	return dropOrder > 0
 }
 
 func (t table[T]) header() line {
 	return t.assemble(space(1), func(c column[T], width int) line {
-		if c.ink == plain {
-			c.ink = muted
+		if c.style == plain {
+			c.style = muted
 		}
-		return c.ink.text(c.title).elide(width)
+		return c.style.text(c.title).elide(width)
 	})
 }
 
@@ -133,7 +133,7 @@ func (t table[T]) rows(rows []T, chosen, height int) []line {
 	for i := top; i < min(top+height, len(rows)); i++ {
 		drawn = append(drawn, t.row(rows[i], i == chosen))
 	}
-	return exactly(drawn, height)
+	return fitHeight(drawn, height)
 }
 
 func firstShown(chosen, rows, height int) int { return max(min(chosen-height/2, rows-height), 0) }

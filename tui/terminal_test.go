@@ -72,7 +72,7 @@ type user struct {
 	ctx context.Context
 }
 
-func sit(t *testing.T, cmd *exec.Cmd, controlling bool, setup func(*vt.Emulator)) user {
+func startInTerminal(t *testing.T, cmd *exec.Cmd, controlling bool, setup func(*vt.Emulator)) user {
 	t.Helper()
 	terminal, err := virtualterm.Start(cmd, 100, 30, controlling, setup)
 	if err != nil {
@@ -120,9 +120,11 @@ func hangingServer(t *testing.T) (url string, asked <-chan struct{}) {
 
 func TestBinaryTellsTheStoryOfABadRollout(t *testing.T) {
 	cmd := jitdash(t, "demo:bad-rollout")
-	u := sit(t, cmd, true, nil)
+	u := startInTerminal(t, cmd, true, nil)
 	u.types("", "SIMULATED", "ROLL BACK", "crashes breached")
-	u.must(u.Await(u.ctx, func(s virtualterm.Screen) bool { return s.Bells > 0 && strings.Contains(s.Title, "ROLL BACK") }))
+	u.must(u.Await(u.ctx, func(s virtualterm.Screen) bool {
+		return s.Bells > 0 && strings.Contains(s.Title, "ROLL BACK")
+	}))
 	u.types("3", "worst first", "MiB/h")
 	u.types("4", "Findings")
 	u.types("5/crash\r", "/crash", "✕ crash")
@@ -142,7 +144,7 @@ func TestBinaryTellsTheStoryOfABadRollout(t *testing.T) {
 
 func TestBinaryAnswersKeysWhileAQueryHangs(t *testing.T) {
 	url, asked := hangingServer(t)
-	u := sit(t, jitdash(t, url, "--timeout", "10m"), true, nil)
+	u := startInTerminal(t, jitdash(t, url, "--timeout", "10m"), true, nil)
 	u.types("", "waiting for")
 	select {
 	case <-asked:
@@ -159,7 +161,7 @@ func TestBinaryExitsOnSignals(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGHUP, syscall.SIGTERM} {
 		url, _ := hangingServer(t)
 		cmd := jitdash(t, url)
-		u := sit(t, cmd, true, nil)
+		u := startInTerminal(t, cmd, true, nil)
 		u.types("", "1 overview")
 		u.must(cmd.Process.Signal(signal))
 		u.seesCleanExit()
@@ -171,7 +173,7 @@ func TestBinaryExitsWhenItsTerminalCloses(t *testing.T) {
 	for name, controlling := range map[string]bool{"with SIGHUP": true, "without SIGHUP": false} {
 		t.Run(name, func(t *testing.T) {
 			url, _ := hangingServer(t)
-			u := sit(t, jitdash(t, url), controlling, nil)
+			u := startInTerminal(t, jitdash(t, url), controlling, nil)
 			u.types("", "1 overview")
 			u.must(u.HangUp())
 			u.seesCleanExit()
@@ -182,7 +184,7 @@ func TestBinaryExitsWhenItsTerminalCloses(t *testing.T) {
 func TestBinarySuspendsAndResumes(t *testing.T) {
 	url, _ := hangingServer(t)
 	script := `set -m; "$0" "$1"; echo suspended; read line; fg`
-	u := sit(t, command(t, "/bin/sh", "-c", script, jitdash(t).Path, url), true, nil)
+	u := startInTerminal(t, command(t, "/bin/sh", "-c", script, jitdash(t).Path, url), true, nil)
 	u.types("", "1 overview")
 	u.types("\x1a", "suspended")
 	u.must(u.Await(u.ctx, restored))
@@ -193,7 +195,7 @@ func TestBinarySuspendsAndResumes(t *testing.T) {
 
 func TestBinaryStaysUpOnCtrlZWithNoShell(t *testing.T) {
 	url, _ := hangingServer(t)
-	u := sit(t, jitdash(t, url), true, nil)
+	u := startInTerminal(t, jitdash(t, url), true, nil)
 	u.types("", "1 overview")
 	u.types("\x1a", "no shell to suspend to")
 	u.types("q")
@@ -204,7 +206,7 @@ func TestBinaryAdaptsToTheTerminal(t *testing.T) {
 	url, _ := hangingServer(t)
 	cmd := jitdash(t, url)
 	cmd.Env = append(cmd.Env, "LC_ALL=ja_JP.UTF-8")
-	u := sit(t, cmd, true, func(e *vt.Emulator) { e.SetDefaultBackgroundColor(color.White) })
+	u := startInTerminal(t, cmd, true, func(e *vt.Emulator) { e.SetDefaultBackgroundColor(color.White) })
 	u.types("?", "─ Move ─") // this terminal draws lines one cell wide
 	const lightAccent = ansi.IndexedColor(24)
 	u.must(u.Await(u.ctx, func(s virtualterm.Screen) bool { return s.CellAt(1, 0).Style.Fg == lightAccent }))
@@ -217,7 +219,7 @@ func TestPanicRestoresTheTerminal(t *testing.T) {
 	}
 	cmd := command(t, self)
 	cmd.Env = append(cmd.Env, "JITDASH_TEST_PANIC=1")
-	u := sit(t, cmd, true, nil)
+	u := startInTerminal(t, cmd, true, nil)
 	u.types("", "1 overview")
 	u.types("r", "Run returned: running the dashboard", "panic")
 	u.must(u.Await(u.ctx, restored))

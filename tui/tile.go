@@ -15,7 +15,7 @@ const (
 )
 
 // tiles draws the headline comparisons as a row of panels.
-func tiles(s scene, height int) []line {
+func tiles(s screenData, height int) []line {
 	width := smallTileWidth
 	if height == largeTile {
 		width = largeTileWidth
@@ -29,27 +29,27 @@ func tiles(s scene, height int) []line {
 
 // headlines picks up to n comparisons from those that exist: the gain, any
 // guardrail in trouble, the price, and then more of the gain.
-func headlines(s scene, n int) []*model.Comparison {
-	stat, tail := s.lens.stat, "p90"
+func headlines(s screenData, n int) []*model.Comparison {
+	stat, tail := s.timeStat.stat, "p90"
 	switch stat {
 	case "mean":
 		stat = "p50"
 	case tail:
 		tail = "p99"
 	}
-	memory, errors := subject{"memory", "mean", ""}, subject{"error_rate", "mean", ""}
-	wanted := []subject{{s.lens.measure, "mean", ""}}
-	for _, guarded := range []subject{{"crashes", "count", ""}, errors} {
+	memory, errors := figureKey{"memory", "mean", ""}, figureKey{"error_rate", "mean", ""}
+	wanted := []figureKey{{s.timeStat.measure, "mean", ""}}
+	for _, guarded := range []figureKey{{"crashes", "count", ""}, errors} {
 		if c := guarded.in(s); c != nil && judge(s, c).alarming() {
 			wanted = append(wanted, guarded)
 		}
 	}
-	wanted = append(wanted, memory, subject{withPercentiles(s), stat, ""}, subject{withPercentiles(s), tail, ""},
-		subject{"cpu_per_request", "mean", ""}, subject{after(s.lens.measure, timeMeasures), "mean", ""},
-		subject{"throughput", "mean", ""}, subject{"cpu", "mean", ""}, errors)
+	wanted = append(wanted, memory, figureKey{withPercentiles(s), stat, ""}, figureKey{withPercentiles(s), tail, ""},
+		figureKey{"cpu_per_request", "mean", ""}, figureKey{nextIn(s.timeStat.measure, timeMeasures), "mean", ""},
+		figureKey{"throughput", "mean", ""}, figureKey{"cpu", "mean", ""}, errors)
 	var picked []*model.Comparison
-	for _, subject := range wanted {
-		c := subject.in(s)
+	for _, figureKey := range wanted {
+		c := figureKey.in(s)
 		if c != nil && (c.Baseline.Known() || c.Candidate.Known()) && !slices.Contains(picked, c) && len(picked) < min(n, 6) {
 			picked = append(picked, c)
 		}
@@ -65,30 +65,30 @@ func headlines(s scene, n int) []*model.Comparison {
 }
 
 // withPercentiles returns the time in view, or total time if that is a derived mean alone.
-func withPercentiles(s scene) string {
-	if (subject{s.lens.measure, "p50", ""}).in(s) == nil {
+func withPercentiles(s screenData) string {
+	if (figureKey{s.timeStat.measure, "p50", ""}).in(s) == nil {
 		return "total_time"
 	}
-	return s.lens.measure
+	return s.timeStat.measure
 }
 
-func tile(s scene, c *model.Comparison, width, height int) []line {
+func tile(s screenData, c *model.Comparison, width, height int) []line {
 	j, inner := judge(s, c), width-boxWidth
 	frame := box{title: bold.text(c.Label), status: j.line()}
 	if j.alarming() {
-		frame.border = j.ink
+		frame.border = j.style
 	}
 	values := firstFit(inner, beforeAfter(s, c, 1), beforeAfter(s, c, 0))
 	mark, size := headline(c)
 	margin := muted.text(marginText(s, c))
-	small := joinFit(inner, 1, (j.ink | bold).text(mark+" "+size), margin)
+	small := joinFit(inner, 1, (j.style | bold).text(mark+" "+size), margin)
 	if size == format.Missing {
 		small = muted.text(c.Remark).fit(inner)
 	}
 	if height == smallTile {
 		return frame.draw([]line{small, values}, width, height)
 	}
-	rows := largeFigure(j.ink, mark, size, margin)
+	rows := largeFigure(j.style, mark, size, margin)
 	if s.ascii || rows == nil || rows[2].width() > inner {
 		rows = []line{nil, small, nil}
 	}
@@ -117,7 +117,7 @@ func headline(c *model.Comparison) (mark, size string) {
 	return "=", text
 }
 
-func marginText(s scene, c *model.Comparison) string {
+func marginText(s screenData, c *model.Comparison) string {
 	margin := format.Margin(float64(c.Change), float64(c.Low), float64(c.High))
 	switch {
 	case margin == format.Missing || c.Measure == "crashes":
@@ -138,7 +138,7 @@ var largeGlyphs = map[rune][3]string{
 
 // largeFigure draws a figure three rows high, to be read across a room. It
 // returns nil for one that has no such form.
-func largeFigure(color ink, mark, size string, margin line) []line {
+func largeFigure(color style, mark, size string, margin line) []line {
 	number := strings.TrimSuffix(size, "%")
 	digits := [3]string{"  ", mark + " ", "  "}
 	for _, r := range number {
@@ -152,8 +152,8 @@ func largeFigure(color ink, mark, size string, margin line) []line {
 	}
 	suffix := join(1, (color | bold).text(size[len(number):]), margin)
 	return []line{
-		cat(color.text(digits[0]), space(suffix.width())),
-		cat(color.text(digits[1]), space(suffix.width())),
-		cat(color.text(digits[2]), suffix),
+		concat(color.text(digits[0]), space(suffix.width())),
+		concat(color.text(digits[1]), space(suffix.width())),
+		concat(color.text(digits[2]), suffix),
 	}
 }

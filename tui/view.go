@@ -17,13 +17,13 @@ const minWidth, minHeight = 60, 16
 type paintedBody struct {
 	text          string
 	width, height int
-	tone          tone
+	colorLimit    colorLimit
 }
 
 func (a *app) View() tea.View {
 	view := tea.NewView(a.frame())
 	view.AltScreen = true
-	view.WindowTitle = a.painter.charset.spell(a.attention.title(a.status))
+	view.WindowTitle = a.painter.charset.transliterate(a.alerter.title(a.status))
 	return view
 }
 
@@ -41,11 +41,11 @@ func (a *app) frame() string {
 		edges = noGreen
 	}
 	want := paintedBody{a.body.text, a.width, a.height - len(head) - 1, edges}
-	if a.status.stale() && !a.standalone() {
-		want.tone = dimmed
+	if a.status.stale() && !a.needsNoResult() {
+		want.colorLimit = dimmed
 	}
 	if want != a.body {
-		want.text = a.painter.paint(a.drawBody(a.scene()), want.tone)
+		want.text = a.painter.paint(a.drawBody(a.screenData()), want.colorLimit)
 		a.body = want
 	}
 	return a.painter.paint(head, edges) + "\n" + a.body.text + "\n" + a.painter.paint([]line{a.footer()}, edges)
@@ -56,13 +56,13 @@ func (a *app) frame() string {
 func (a *app) banner(r *model.Result) []line {
 	rows := a.status.banner(r, max(a.width, minWidth))
 	if a.height >= 40 {
-		return exactly(rows, 2)
+		return fitHeight(rows, 2)
 	}
 	return rows
 }
 
-// standalone reports whether the top screen has no use for a result.
-func (a *app) standalone() bool {
+// needsNoResult reports whether the top screen has no use for a result.
+func (a *app) needsNoResult() bool {
 	switch a.top().(type) {
 	case *picker, *helpPage:
 		return true
@@ -70,14 +70,14 @@ func (a *app) standalone() bool {
 	return false
 }
 
-func (a *app) drawBody(s scene) []line {
+func (a *app) drawBody(s screenData) []line {
 	var rows []line
-	if s.Verdict.State != "" || a.standalone() || a.top() == a.tabs[notesTab] && s.fault != nil {
+	if s.Verdict.State != "" || a.needsNoResult() || a.top() == a.tabs[notesTab] && s.fault != nil {
 		rows = a.top().draw(s)
 	} else {
 		rows = a.status.waiting(s.width, s.height)
 	}
-	rows = exactly(rows, s.height)
+	rows = fitHeight(rows, s.height)
 	for y := range rows {
 		rows[y] = rows[y].fit(s.width)
 	}
@@ -88,21 +88,21 @@ func (a *app) drawBody(s scene) []line {
 // pressing takes their place.
 func (a *app) footer() line {
 	if f := a.typing(); f != nil {
-		typed := cat(accent.text(" /"), plain.text(f.text).elide(a.width-30), accent.text("█"))
-		return spread(typed, join(2, hint{"enter", "keep"}.line(), hint{"esc", "clear "}.line()), a.width)
+		typed := concat(accent.text(" /"), plain.text(f.text).elide(a.width-30), accent.text("█"))
+		return justify(typed, join(2, hint{"enter", "keep"}.line(), hint{"esc", "clear "}.line()), a.width)
 	}
 	if a.status.now.Before(a.notice.expires) {
-		return cat(accent.text(" → "), a.notice.text.elide(a.width-3))
+		return concat(accent.text(" → "), a.notice.text.elide(a.width-3))
 	}
 	left := a.tabNames()
 	if p := a.status.Progress; p != nil && a.status.Report != nil {
 		if room := a.width - left.width() - 4; room >= 40 {
-			return spread(left, cat(progressBar(p, min(room, 60)), space(1)), a.width)
+			return justify(left, concat(progressBar(p, min(room, 60)), space(1)), a.width)
 		}
-		return cat(space(1), progressBar(p, a.width-2))
+		return concat(space(1), progressBar(p, a.width-2))
 	}
 	if len(a.stack) > 0 {
-		left = cat(space(1), hint{"esc", "back"}.line())
+		left = concat(space(1), hint{"esc", "back"}.line())
 	}
 	always := join(2, hint{"?", "help"}.line(), hint{"q", "quit "}.line())
 	var hints []line
@@ -110,11 +110,12 @@ func (a *app) footer() line {
 		hints = append(hints, h.line())
 	}
 	room := a.width - left.width() - 1
-	return spread(left, firstFit(room, join(2, joinFit(room-always.width()-3, 2, hints...), always), hint{"?", "help"}.line()), a.width)
+	keys := join(2, joinFit(room-always.width()-3, 2, hints...), always)
+	return justify(left, firstFit(room, keys, hint{"?", "help"}.line()), a.width)
 }
 
 func (a *app) hints() []hint {
-	if a.standalone() {
+	if a.needsNoResult() {
 		return a.top().hints()
 	}
 	if a.status.Report == nil {
@@ -131,12 +132,12 @@ func (a *app) hints() []hint {
 }
 
 func (a *app) tabNames() line {
-	_, routes := scene{source: a.status.Source}.routeNoun()
+	_, routes := screenData{source: a.status.Source}.routeNoun()
 	var tabs []line
 	for i, name := range []string{"overview", routes, "hosts", "jit", "events", "notes"} {
 		tab := hint{strconv.Itoa(i + 1), name}.line()
 		if a.width >= 100 {
-			tab = cat(space(1), tab, space(1))
+			tab = concat(space(1), tab, space(1))
 		}
 		if i == a.tab {
 			tab = (accent | bold | inverse).text(tab.String())
@@ -144,7 +145,7 @@ func (a *app) tabNames() line {
 		tabs = append(tabs, tab)
 	}
 	if a.width >= 100 {
-		return cat(space(1), cat(tabs...))
+		return concat(space(1), concat(tabs...))
 	}
-	return cat(space(1), join(1, tabs...))
+	return concat(space(1), join(1, tabs...))
 }

@@ -18,7 +18,7 @@ func TestBellRingsOncePerEvent(t *testing.T) {
 		return live(r)
 	}
 	down := changed(with(model.Better), func(u *feed.Update) { u.Fault = refused() })
-	var a attention
+	var a alerter
 	for i, step := range []struct {
 		update feed.Update
 		ring   bool
@@ -34,7 +34,10 @@ func TestBellRingsOncePerEvent(t *testing.T) {
 		{with(model.Worse), true, "ROLL BACK - jitdash"},
 		{with(model.Worse), false, "ROLL BACK - jitdash"},
 		{changed(with(model.Unknown), func(u *feed.Update) { u.View.Back = time.Hour }), false, "CANNOT TELL - jitdash"},
-		{changed(with(model.Worse), func(u *feed.Update) { u.View.Paused, u.FreshUntil = true, noon.Add(-1) }), false, "CANNOT TELL - jitdash"},
+		{
+			changed(with(model.Worse), func(u *feed.Update) { u.View.Paused, u.FreshUntil = true, noon.Add(-1) }),
+			false, "CANNOT TELL - jitdash",
+		},
 		{changed(with(model.Worse), func(u *feed.Update) { u.FreshUntil = noon.Add(-1) }), false, "CANNOT TELL - jitdash"},
 		{with(model.Worse), false, "ROLL BACK - jitdash"},
 		{with(model.Worse, time.Hour), true, "crash on web-10 - ROLL BACK - jitdash"},
@@ -50,7 +53,7 @@ func TestBellRingsOncePerEvent(t *testing.T) {
 }
 
 func TestBellRingsForASplitThatIsNotOnShow(t *testing.T) {
-	var a attention
+	var a alerter
 	business := healthy("business")
 	a.observe(status{live(healthy("free"), business), noon, time.UTC})
 	business.Verdict.State = model.Worse

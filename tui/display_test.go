@@ -27,7 +27,7 @@ func TestCharsetFollowsTheLocale(t *testing.T) {
 		{"LANG=zh_CN.UTF-8", false, 0, asciiDrawing},
 		{"LANG=C.UTF-8 RUNEWIDTH_EASTASIAN=1", false, 1, asciiDrawing},
 	} {
-		l := newLook(Options{Environ: strings.Fields(c.environ), ASCII: c.ascii, Output: io.Discard})
+		l := detectDisplay(Options{Environ: strings.Fields(c.environ), ASCII: c.ascii, Output: io.Discard})
 		if c.cells > 0 {
 			l.measured(probeColumn + c.cells)
 		}
@@ -40,7 +40,8 @@ func TestCharsetFollowsTheLocale(t *testing.T) {
 func TestAnyNoColorValueTurnsColourOff(t *testing.T) {
 	for value, colored := range map[string]bool{"": true, "1": false, "yes": false, "0": false} {
 		s := open(t, 80, 24, live(healthy("free")))
-		s.app.look.theme = newLook(Options{Theme: "dark", Environ: []string{"NO_COLOR=" + value}, Output: io.Discard}).theme
+		options := Options{Theme: "dark", Environ: []string{"NO_COLOR=" + value}, Output: io.Discard}
+		s.app.display.theme = detectDisplay(options).theme
 		s.app.repaint()
 		if strings.Contains(s.painted(), "8;5;") != colored {
 			t.Errorf("NO_COLOR=%s: want colour %t", value, colored)
@@ -53,7 +54,7 @@ func TestLightBackgroundSwitchesTheTheme(t *testing.T) {
 	if s.tell(tea.BackgroundColorMsg{Color: color.White}); s.showsGreen() || !strings.Contains(s.painted(), "38;5;28") {
 		t.Error("the dark theme's green is still in use")
 	}
-	if newLook(Options{Environ: []string{"COLORFGBG=0;15"}, Output: io.Discard}).dark {
+	if detectDisplay(Options{Environ: []string{"COLORFGBG=0;15"}, Output: io.Discard}).dark {
 		t.Error("COLORFGBG is ignored")
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"jitdash/model"
 )
 
-// attention decides when to ring the bell, and keeps the terminal's title.
-type attention struct {
+// alerter decides when to ring the bell, and keeps the terminal's title.
+type alerter struct {
 	states  map[string]model.State // by split, as last seen
 	crashes map[string]time.Time   // by host, the newest that was announced
 	crash   string                 // in the title until the next key
@@ -16,7 +16,7 @@ type attention struct {
 
 // observe reports whether something has just happened that calls for a person.
 // A load under way, a pause and a look at the past are the user's own doing.
-func (a *attention) observe(s status) (ring bool) {
+func (a *alerter) observe(s status) (ring bool) {
 	a.paused = s.View.Paused || a.paused && s.Fault == nil && s.expired()
 	if s.MustChoose || a.paused || s.View.Back > 0 || s.Progress != nil && s.Fault == nil {
 		return false
@@ -47,7 +47,7 @@ func (a *attention) observe(s status) (ring bool) {
 	return ring
 }
 
-func (a *attention) title(s status) string {
+func (a *alerter) title(s status) string {
 	title := s.verdict(s.report().State()).word + " - jitdash"
 	if a.crash != "" {
 		title = a.crash + " - " + title

@@ -10,14 +10,14 @@ import (
 	"jitdash/model"
 )
 
-// A scene is all that a screen may look at. Layout is a pure function of it and
+// screenData is all that a screen may read. Layout is a pure function of it and
 // of the screen's own cursor.
-type scene struct {
+type screenData struct {
 	*model.Result // empty until there are numbers
 	source        model.Source
 	fault         *feed.Fault
 	choices       []feed.Choice
-	lens          lens
+	timeStat      timeStat
 	zone          *time.Location
 	ascii         bool
 	width, height int
@@ -25,9 +25,9 @@ type scene struct {
 
 // A screen fills the space between the verdict and the footer.
 type screen interface {
-	draw(s scene) []line
+	draw(s screenData) []line
 	// press handles a key that the app has no use for.
-	press(s scene, k tea.KeyPressMsg) action
+	press(s screenData, k tea.KeyPressMsg) action
 	// hints names the screen's own keys, for the footer.
 	hints() []hint
 }
@@ -41,12 +41,12 @@ type action struct {
 
 // A focuser is a screen on which one comparison is chosen.
 type focuser interface {
-	focus(s scene) *model.Comparison
+	focus(s screenData) *model.Comparison
 }
 
-func (s scene) wide() bool { return s.width >= 120 }
+func (s screenData) wide() bool { return s.width >= 120 }
 
-func (s scene) group(side string) model.Group {
+func (s screenData) group(side string) model.Group {
 	if side == "candidate" {
 		return s.Candidate
 	}
@@ -54,7 +54,7 @@ func (s scene) group(side string) model.Group {
 }
 
 // routeNoun is what this workload calls a route.
-func (s scene) routeNoun() (singular, plural string) {
+func (s screenData) routeNoun() (singular, plural string) {
 	if s.source.Workload == "jobs" {
 		return "job class", "jobs"
 	}
@@ -62,7 +62,7 @@ func (s scene) routeNoun() (singular, plural string) {
 }
 
 // clock spells a moment, with its day if the window holds more than one.
-func (s scene) clock(t time.Time) string {
+func (s screenData) clock(t time.Time) string {
 	layout := "15:04"
 	if s.StepSeconds < 60 {
 		layout = time.TimeOnly
@@ -73,16 +73,16 @@ func (s scene) clock(t time.Time) string {
 	return t.Format(layout)
 }
 
-// A lens is the time and the statistic that the user chose to look at.
-type lens struct{ measure, stat string }
+// A timeStat is the time and the statistic that the user chose to look at.
+type timeStat struct{ measure, stat string }
 
 var (
 	timeMeasures = []string{"ruby_time", "total_time"}
 	stats        = []string{"p50", "p90", "p99", "mean"}
 )
 
-// within returns the nearest lens through which a result shows something.
-func (l lens) within(r *model.Result) lens {
+// availableIn returns the nearest choice for which a result has figures.
+func (l timeStat) availableIn(r *model.Result) timeStat {
 	l.measure = firstOffered(l.measure, offeredMeasures(r), r.Verdict.Measure)
 	l.stat = firstOffered(l.stat, offeredStats(r, l.measure), "p50")
 	return l
@@ -111,25 +111,25 @@ func offeredStats(r *model.Result, measure string) []string {
 	})
 }
 
-// after returns the name that follows current in a ring, or current if there are none.
-func after(current string, ring []string) string {
+// nextIn returns the name that follows current in a ring, or current if there are none.
+func nextIn(current string, ring []string) string {
 	if len(ring) == 0 {
 		return current
 	}
 	return ring[(slices.Index(ring, current)+1)%len(ring)]
 }
 
-// A subject names a comparison in a way that outlives its result.
-type subject struct{ measure, stat, route string }
+// A figureKey names a comparison in a way that outlives its result.
+type figureKey struct{ measure, stat, route string }
 
-func subjectOf(c *model.Comparison) subject {
+func keyOf(c *model.Comparison) figureKey {
 	if c.Route == nil {
-		return subject{c.Measure, c.Stat, ""}
+		return figureKey{c.Measure, c.Stat, ""}
 	}
-	return subject{c.Measure, c.Stat, *c.Route}
+	return figureKey{c.Measure, c.Stat, *c.Route}
 }
 
-func (b subject) in(s scene) *model.Comparison { return s.Find(b.measure, b.stat, b.route) }
+func (b figureKey) in(s screenData) *model.Comparison { return s.Find(b.measure, b.stat, b.route) }
 
 func heading(c *model.Comparison) string {
 	if c.Route == nil {
