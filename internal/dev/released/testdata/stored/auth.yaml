@@ -1,0 +1,2 @@
+authorization:
+  credentials: made-up
