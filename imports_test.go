@@ -1,7 +1,9 @@
 package main
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,8 +16,8 @@ func TestImportsRunOneWay(t *testing.T) {
 		"themes":            nil,
 		"internal/stats":    nil,
 		"internal/report":   {"model", "internal/format"},
-		"tui":               {"model", "themes", "internal/feed", "internal/format", "internal/report"},
-		"internal/feed":     {"model"},
+		"tui":               {"model", "themes", "query", "internal/feed", "internal/format", "internal/report", "internal/watch"},
+		"internal/feed":     {"model", "internal/format"},
 		"internal/embedded": {"internal/format"},
 		"query":             {"model", "internal/fleet", "internal/format", "internal/yamlfile", "query/internal/profile", "query/internal/promapi", "query/internal/promql"},
 	} {
@@ -28,6 +30,18 @@ func TestImportsRunOneWay(t *testing.T) {
 			if isOwn && !slices.Contains(allowed, own) || pkg == "model" && slices.Contains([]string{"os", "io", "net", "net/http"}, imported) {
 				t.Errorf("%s imports %s", pkg, imported)
 			}
+		}
+	}
+}
+
+// tui.Watch wires a monitor to the dashboard, for other modules. No screen may reach one.
+func TestScreensCannotAskForData(t *testing.T) {
+	files, _ := filepath.Glob("tui/*.go")
+	for _, name := range files {
+		text, err := os.ReadFile(name)
+		asks := strings.Contains(string(text), `"jitdash/query"`) || strings.Contains(string(text), `/internal/watch"`)
+		if err != nil || asks != (name == "tui/watch.go") && !strings.HasSuffix(name, "_test.go") {
+			t.Errorf("%s: imports query or watch: %t, %v", name, asks, err)
 		}
 	}
 }

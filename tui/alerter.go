@@ -17,7 +17,7 @@ type alerter struct {
 // observe reports whether something has just happened that calls for a person.
 // A load under way, a pause and a look at the past are the user's own doing.
 func (a *alerter) observe(s status) (ring bool) {
-	a.paused = s.View.Paused || a.paused && s.Fault == nil && s.expired()
+	a.paused = s.View.Paused || a.paused && s.Fault == nil && s.Expired(s.now)
 	if s.MustChoose || a.paused || s.View.Back > 0 || s.Progress != nil && s.Fault == nil {
 		return false
 	}

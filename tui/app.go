@@ -49,7 +49,7 @@ type (
 func newApp(ctx context.Context, f feed.Feed, d display, clock func() time.Time, zone *time.Location) *app {
 	return &app{
 		ctx: ctx, feed: f, clock: clock, display: d, painter: d.painter(),
-		status: status{now: clock().Round(0), zone: zone},
+		status: status{now: clock().Round(0).In(zone), zone: zone},
 		tabs: []screen{
 			newOverview(), newRoutes(), newHosts(), &page{content: jitContent}, newEvents(), &page{content: notesContent},
 		},
@@ -86,7 +86,7 @@ func (a *app) listen() tea.Cmd {
 }
 
 func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	a.status.now = a.clock().Round(0)
+	a.status.now = a.clock().Round(0).In(a.status.zone)
 	switch msg := msg.(type) {
 	case feed.Update:
 		a.receive(msg)
@@ -123,6 +123,9 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (a *app) repaint() { a.painter, a.body = a.display.painter(), paintedBody{} }
 
 func (a *app) receive(update feed.Update) {
+	if update.Polled.IsZero() {
+		update.Report = nil // of a first poll that failed: the fault's details are worth more
+	}
 	previous := a.status.Update
 	a.status.Update = update
 	if update.Notice != "" && update.Notice != previous.Notice {

@@ -1,5 +1,5 @@
 // Package tui is the dashboard. It lays out what a feed delivers and passes the
-// user's requests back; it neither calculates nor judges.
+// user's requests back; it neither calculates nor judges. From another module, call Watch.
 package tui
 
 import (

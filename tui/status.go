@@ -15,7 +15,7 @@ import (
 // A status is the feed's newest update, seen at one moment by the wall clock.
 type status struct {
 	feed.Update
-	now  time.Time // with no monotonic reading, which stops while a laptop sleeps
+	now  time.Time // in zone, with no monotonic reading, which stops while a laptop sleeps
 	zone *time.Location
 }
 
@@ -23,39 +23,9 @@ type status struct {
 // seconds would cost more CPU than everything else together.
 const ageStep = 10 * time.Second
 
-func (s status) expired() bool { return !s.FreshUntil.IsZero() && s.now.After(s.FreshUntil) }
-
-func (s status) stale() bool { return s.Report != nil && (s.Fault != nil || s.expired()) }
-
 func (s status) age() time.Duration { return max(s.now.Sub(s.Polled), 0) }
 
-// report returns what may be shown, saved or copied now: no verdict outlives its data.
-func (s status) report() model.Report {
-	switch {
-	case s.Report == nil:
-		return model.Report{}
-	case s.stale():
-		return s.Report.Withheld(s.trouble())
-	}
-	return *s.Report
-}
-
-// trouble says why there is no current data, and since when.
-func (s status) trouble() string {
-	since := func(t time.Time) string {
-		length := format.Duration(roundLong(max(s.now.Sub(t), 0)))
-		return fmt.Sprintf("for %s, since %s", length, t.In(s.zone).Format(time.TimeOnly))
-	}
-	switch {
-	case s.Fault != nil && (s.MustChoose || s.Fault.Since.IsZero()):
-		return s.Fault.Summary
-	case s.Fault != nil:
-		return "failing " + since(s.Fault.Since) + ": " + s.Fault.Summary
-	case s.View.Paused:
-		return "paused: no new data " + since(s.Polled) + "; space resumes"
-	}
-	return "no answer " + since(s.Polled)
-}
+func (s status) report() model.Report { return s.Current(s.now) }
 
 func (s status) retry() line {
 	if s.Fault == nil || !s.Fault.RetryAt.After(s.now) {
@@ -70,7 +40,7 @@ func (s status) nextChange() time.Time {
 		return s.now.Add(time.Second)
 	}
 	next := s.now.Add(ageStep - s.age()%ageStep)
-	if !s.expired() && !s.FreshUntil.IsZero() && s.FreshUntil.Before(next) {
+	if !s.Expired(s.now) && !s.FreshUntil.IsZero() && s.FreshUntil.Before(next) {
 		return s.FreshUntil
 	}
 	return next
@@ -86,9 +56,7 @@ func (s status) freshness(r *model.Result) line {
 	switch {
 	case s.Report == nil:
 		return nil
-	case s.stale() && s.Polled.IsZero():
-		return unsure.badge("STALE")
-	case s.stale():
+	case s.Stale(s.now):
 		return join(1, unsure.badge("STALE"), unsure.text(format.Duration(roundLong(s.age()))+" old"))
 	case s.View.Paused:
 		return join(1, unsure.badge("PAUSED"), age)
@@ -170,7 +138,7 @@ func splitTabs(report model.Report, current, width int) line {
 
 // verdict words a state. Having no verdict while the data loads is no cause for alarm.
 func (s status) verdict(state model.State) styledWord {
-	loading := s.Fault == nil && (s.Report == nil || s.Progress != nil && !s.expired())
+	loading := s.Fault == nil && (s.Report == nil || s.Progress != nil && !s.Expired(s.now))
 	if loading && (state == "" || state == model.Unknown) {
 		return styledWord{"LOADING", muted}
 	}
@@ -184,7 +152,7 @@ func (s status) banner(r *model.Result, width int) []line {
 	case len(r.Verdict.Reasons) > 0:
 		reason = bold.text(r.Verdict.Reasons[0])
 	case s.Fault != nil:
-		reason = bold.text(s.trouble())
+		reason = bold.text(s.Trouble(s.now))
 	case s.Report == nil:
 		reason = muted.text("no numbers yet")
 	}

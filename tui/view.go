@@ -41,7 +41,7 @@ func (a *app) frame() string {
 		edges = noGreen
 	}
 	want := paintedBody{a.body.text, a.width, a.height - len(head) - 1, edges}
-	if a.status.stale() && !a.needsNoResult() {
+	if a.status.Stale(a.status.now) && !a.needsNoResult() {
 		want.colorLimit = dimmed
 	}
 	if want != a.body {

@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"jitdash/internal/config"
+	"jitdash/internal/feed"
 	"jitdash/internal/format"
-	"jitdash/internal/watch"
 	"jitdash/model"
 )
 
@@ -35,51 +34,58 @@ and 2 if it could not run. With --wait it polls until there is a verdict.`,
 	return p.readsSource(cmd)
 }
 
-func (p *program) check(ctx context.Context, src *source, wait time.Duration) error {
+func (p *program) check(ctx context.Context, src *setup, wait time.Duration) error {
 	began := time.Now()
-	session, result, err := p.lookOnce(ctx, src)
-	if session == nil {
-		return err
-	}
-	waiting := wait > 0 && src.Kind != "file"
-	said, failures := "", 0
-	for waiting && ctx.Err() == nil && !settled(result, err) && (err != nil || session.Live()) && time.Since(began) < wait {
-		pause := session.Refresh
-		if failures++; err != nil {
-			pause = watch.Backoff(failures, err)
-		} else {
-			failures = 0
-		}
-		if status := statusLine(result, err); status != said {
-			said = status
+	waiting, stop := context.WithTimeout(ctx, wait)
+	defer stop()
+	monitor, update, _ := p.firstPoll(ctx, src)
+	retried := wait > 0 && monitor.Planned()
+	for shown := ""; waiting.Err() == nil && monitor.Planned() && worthWaiting(update); update = monitor.Poll(ctx) {
+		if status := statusLine(update); status != shown {
+			shown = status
 			fmt.Fprintf(p.Err, "%s of %s: %s\n", format.Duration(time.Since(began)), format.Duration(wait), status)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(pause, wait-time.Since(began))):
-			result, err = session.Look(ctx, nil)
-			err = src.named(err)
-		}
+		monitor.Wait(waiting)
 	}
-	switch {
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		return ctx.Err()
-	case result == nil && !waiting && !answered(err):
-		return err
-	case result == nil:
+	}
+	if err := faultOf(monitor, update); update.Report == nil {
+		if !retried && !answered(err) {
+			return err
+		}
+		fmt.Fprintln(p.Out, statusLine(update))
 		p.complain(err)
 		return exit(exitNoVerdict)
 	}
-	for _, r := range result.Results {
-		p.explain(r, result.Source, session.Poller().Plan().Application)
+	// The text and the exit code come from this one report, so they cannot disagree.
+	report := update.Current(time.Now())
+	for _, r := range mostPressingFirst(report) {
+		p.explain(r, report.Source, monitor.Session().Poller().Plan().Application)
 	}
-	if !settled(result, err) {
-		return exit(exitNoVerdict)
+	return exitOf(report.State())
+}
+
+func exitOf(state model.State) exit {
+	switch state {
+	case model.Better, model.NoChange:
+		return 0
+	case model.Worse:
+		return exitWorse
 	}
-	if result.State() == model.Worse {
-		return exit(exitWorse)
-	}
-	return nil
+	return exitNoVerdict
+}
+
+// worthWaiting reports whether there is no verdict yet, and a later poll could bring one.
+func worthWaiting(u feed.Update) bool {
+	return exitOf(u.Current(time.Now()).State()) == exitNoVerdict && (u.View.Live || u.Fault != nil)
+}
+
+// mostPressingFirst returns the results, led by the one that gives the report its verdict.
+func mostPressingFirst(report model.Report) []model.Result {
+	all, state := report.Results, report.State()
+	at := slices.IndexFunc(all, func(r model.Result) bool { return r.Verdict.State == state })
+	return slices.Concat(all[at:at+1], all[:at], all[at+1:])
 }
 
 // explain leaves in a pipeline's log the verdict, what was judged, and whatever casts doubt on it.
@@ -101,12 +107,6 @@ func (p *program) explain(r model.Result, source model.Source, application strin
 	}
 }
 
-// settled reports whether there is a verdict to act on. After a failed poll there is
-// none, since even ROLL BACK needs current data.
-func settled(result *model.Report, err error) bool {
-	return err == nil && result.State() != model.Unknown && result.State() != model.Undecided
-}
-
 // answered reports whether an error is a query that a Prometheus API took and failed.
 func answered(err error) bool {
 	failure, ok := errors.AsType[interface {
@@ -116,17 +116,11 @@ func answered(err error) bool {
 	return ok && failure.Answered()
 }
 
-func statusLine(result *model.Report, err error) string {
-	if err != nil {
-		summary, _, _ := strings.Cut(err.Error(), "\n")
-		return model.Unknown.Headline() + "  " + format.Plain(summary)
+func statusLine(u feed.Update) string {
+	if u.Fault != nil {
+		return model.Unknown.Headline() + "  " + format.Plain(u.Fault.Summary)
 	}
-	for _, r := range result.Results {
-		if r.Verdict.State == result.State() {
-			return verdictLine(r, result.Source)
-		}
-	}
-	return result.State().Headline()
+	return verdictLine(mostPressingFirst(u.Current(time.Now()))[0], u.Source)
 }
 
 func verdictLine(r model.Result, source model.Source) string {

@@ -68,7 +68,8 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	root.SetOut(p.Out)
 	root.SetErr(p.Err)
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(p.reportCommand(), p.checkCommand(), p.doctorCommand(), p.recordCommand(), p.labCommand(), p.probeCommand(), manCommand(root))
+	root.AddCommand(p.reportCommand(), p.checkCommand(), p.doctorCommand(), p.recordCommand())
+	root.AddCommand(p.labCommand(), p.probeCommand(), manCommand(root))
 	err := root.ExecuteContext(ctx)
 	if code, ok := errors.AsType[exit](err); ok {
 		return int(code)
@@ -104,14 +105,16 @@ func manCommand(root *cobra.Command) *cobra.Command {
 		Use: "man", Short: "Print the manual page", Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// One page for all: the commands are listed, and their own pages not referred to.
-			page := &cobra.Command{Use: root.Use, Short: root.Short, Long: root.Long, Example: root.Example, DisableAutoGenTag: true}
+			page := &cobra.Command{Use: root.Use, Short: root.Short, Long: root.Long, Example: root.Example}
+			page.DisableAutoGenTag = true
 			page.Flags().AddFlagSet(root.Flags())
 			for _, sub := range root.Commands() {
 				if sub.IsAvailableCommand() && sub.Name() != "completion" {
 					page.Long += fmt.Sprintf("\n\n**jitdash %s**: %s. %s", sub.Use, sub.Short, sub.Long)
 				}
 			}
-			return doc.GenMan(page, &doc.GenManHeader{Title: "JITDASH", Section: "1", Source: "jitdash " + version, Manual: "User commands"}, cmd.OutOrStdout())
+			header := doc.GenManHeader{Title: "JITDASH", Section: "1", Source: "jitdash " + version, Manual: "User commands"}
+			return doc.GenMan(page, &header, cmd.OutOrStdout())
 		},
 	}
 }

@@ -2,15 +2,13 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"runtime/debug"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
-	"jitdash/internal/watch"
+	"jitdash/internal/feed"
 	"jitdash/tui"
 )
 
@@ -49,37 +47,13 @@ func (p *program) canDraw() bool {
 	return isTerminal(p.In) && isTerminal(p.Out) && p.getenv("TERM") != "dumb"
 }
 
-func (p *program) dashboard(ctx context.Context, src *source) error {
+func (p *program) dashboard(ctx context.Context, src *setup) error {
 	if p.getenv("GOGC") == "" {
 		// The heap is mostly series without pointers, so collecting often is cheap,
 		// and halves the memory of a process that stays up for days.
 		debug.SetGCPercent(25)
 	}
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	ascii := src.settings.ASCII
-	options := tui.Options{Theme: src.settings.Theme, ASCII: ascii != nil && *ascii, Input: p.In, Output: p.Out, Environ: p.Environ}
-	loop := watch.NewLoop(src.Source)
-	go func() {
-		// A panic here would otherwise end the process with the terminal still raw.
-		defer func() {
-			if cause := recover(); cause != nil {
-				stop(panicError{cause, debug.Stack()})
-			}
-		}()
-		loop.Run(ctx, src.open)
-	}()
-	err := tui.Run(ctx, loop, options)
-	if crash, ok := errors.AsType[panicError](context.Cause(ctx)); ok {
-		fmt.Fprintf(p.Err, "%s\n", crash.stack)
-		return crash
-	}
-	return err
+	options := tui.Options{Theme: src.settings.Theme, Input: p.In, Output: p.Out, Environ: p.Environ}
+	options.ASCII = src.settings.ASCII != nil && *src.settings.ASCII
+	return src.monitor().Serve(ctx, func(ctx context.Context, f feed.Feed) error { return tui.Run(ctx, f, options) })
 }
-
-type panicError struct {
-	cause any
-	stack []byte
-}
-
-func (e panicError) Error() string { return fmt.Sprint("internal error, please report it: ", e.cause) }

@@ -28,7 +28,8 @@ func page(t *testing.T, name string) string {
 func example(t *testing.T, name string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "example.yaml")
-	if err := os.WriteFile(path, []byte(regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(page(t, name))[1]), 0o600); err != nil {
+	text := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(page(t, name))[1]
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return path
@@ -60,7 +61,8 @@ func TestTheDocumentedConfigFileLoads(t *testing.T) {
 }
 
 func TestTheDocumentedProfileWorksAndTravelsInARecording(t *testing.T) {
-	source := fixture.File(t, fixture.New(time.Unix(1798200000, 0)).Store(fixture.Parse(t, `target job="site",instance="$host"
+	world := fixture.New(time.Unix(1798200000, 0))
+	source := fixture.File(t, world.Store(fixture.Parse(t, `target job="site",instance="$host"
 		histogram django_http_requests_latency_seconds_by_view_method{view="$controller",method="GET"} total
 		counter django_http_responses_total_by_status_total{status="$status"} requests
 		gauge process_resident_memory_bytes memory
@@ -68,8 +70,10 @@ func TestTheDocumentedProfileWorksAndTravelsInARecording(t *testing.T) {
 	saved := filepath.Join(t.TempDir(), "saved.om.gz")
 	var out bytes.Buffer
 	streams := Streams{Out: &out, Err: &out}
-	code := Run(t.Context(), []string{"record", source, "--profile", example(t, "profiles.md"), "--output", saved}, streams)
-	if code += Run(t.Context(), []string{"check", saved}, streams); code != 0 || !strings.Contains(out.String(), "18% lower, memory 10% higher") {
+	profile := example(t, "profiles.md")
+	code := Run(t.Context(), []string{"record", source, "--profile", profile, "--output", saved}, streams)
+	code += Run(t.Context(), []string{"check", saved}, streams)
+	if code != 0 || !strings.Contains(out.String(), "18% lower, memory 10% higher") {
 		t.Errorf("exit %d: %s", code, &out)
 	}
 }

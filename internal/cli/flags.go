@@ -56,7 +56,8 @@ func (f selectorFlag) Type() string   { return "selector" }
 func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 1 {
-			return fmt.Errorf("expected one SOURCE at most, and got %d arguments\nSee jitdash --help for the commands; quote a selector that has spaces", len(args))
+			return fmt.Errorf("expected one SOURCE at most, and got %d arguments\n"+
+				"See jitdash --help for the commands; quote a selector that has spaces", len(args))
 		}
 		if len(args) == 1 {
 			p.flags.Source = args[0]
@@ -72,12 +73,15 @@ func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 	}
 	s, f := &p.flags, cmd.Flags()
 	f.SortFlags = false
-	f.Var(selectorFlag{&s.Baseline}, "baseline", "the selector of the baseline, such as variant=interp (found if left out)")
-	f.Var(selectorFlag{&s.Candidate}, "candidate", "the selector of the candidate, such as variant=yjit (found if left out)")
+	f.Var(selectorFlag{&s.Baseline}, "baseline",
+		"the selector of the baseline, such as variant=interp (found if left out)")
+	f.Var(selectorFlag{&s.Candidate}, "candidate",
+		"the selector of the candidate, such as variant=yjit (found if left out)")
 	f.Var(selectorFlag{&s.Filter}, "filter", "a selector for both groups, which also picks the application")
 	f.StringVar(&s.Split, "split", "", "one comparison per value of this `label`, or none")
 	f.Var(textFlag{&s.Deploy, "time"}, "deploy", "compare before with after this time, or auto for the latest deploy")
-	f.Var(textFlag{&s.Since, "time"}, "since", "start of the window: 14:05, 2h, RFC 3339 or Unix seconds (default the experiment's start)")
+	f.Var(textFlag{&s.Since, "time"}, "since",
+		"start of the window: 14:05, 2h, RFC 3339 or Unix seconds (default the experiment's start)")
 	f.Var(textFlag{&s.Until, "time"}, "until", "end of the window (default now, or a file's last sample)")
 	f.Var(textFlag{&s.Warmup, "duration"}, "warmup", "time left out after a host starts (default 10m)")
 	f.Var(textFlag{&s.Step, "duration"}, "step", "length of a step (default 60s, or the scrape interval if longer)")
@@ -92,17 +96,18 @@ func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 	f.StringVar(&p.experiment, "experiment", "", "the `name` of an experiment in the config file")
 	f.Uint64Var(&p.seed, "seed", 1, "the `number` that seeds a demo")
 	complete(cmd, "workload", "web", "jobs")
-	p.addLookFlags(cmd)
+	p.addDisplayFlags(cmd)
 	return cmd
 }
 
 func (p *program) addBudgetFlags(f *pflag.FlagSet) {
 	f.Var(textFlag{&p.flags.MaxMemoryIncrease, "percent"}, "max-memory-increase", "the memory budget (default 25%)")
 	f.Var(textFlag{&p.flags.MaxCrashes, "count"}, "max-crashes", "crashes tolerated beyond the baseline's (default 0)")
-	f.Var(textFlag{&p.flags.HostSpread, "percent"}, "host-spread", "assumed spread of latency between like hosts (default 2.5%)")
+	f.Var(textFlag{&p.flags.HostSpread, "percent"}, "host-spread",
+		"assumed spread of latency between like hosts (default 2.5%)")
 }
 
-func (p *program) addLookFlags(cmd *cobra.Command) {
+func (p *program) addDisplayFlags(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.StringVar(&p.flags.Theme, "theme", "", "the `name` of the dashboard's theme: "+strings.Join(themes.Names(), ", "))
 	f.BoolFunc("ascii", "draw the dashboard with ASCII alone", func(text string) error {

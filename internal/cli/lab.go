@@ -14,8 +14,7 @@ import (
 	"jitdash/internal/feed"
 	"jitdash/internal/lab"
 	"jitdash/internal/report"
-	"jitdash/internal/watch"
-	"jitdash/model"
+	"jitdash/internal/source"
 	"jitdash/ruby"
 )
 
@@ -45,27 +44,30 @@ func (p *program) labCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lab",
 		Short: "Run real Ruby with and without the JIT",
-		Long:  "Starts Ruby servers on loopback, loads them, and opens the dashboard, for an hour at most. With --duration or --format it prints a report instead.",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return p.lab(cmd.Context(), run) },
+		Long: `Starts Ruby servers on loopback, loads them, and opens the dashboard, for an hour at most.
+With --duration or --format it prints a report instead.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return p.lab(cmd.Context(), run) },
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVar(&run.Ruby, "ruby", "", "the `path` of Ruby (default the one on PATH)")
 	f.StringVar(&run.JIT, "jit", "yjit", "the candidate's `compiler`: yjit or zjit")
-	f.StringArrayVar(&run.JITOptions, "jit-option", nil, "an `option` for the candidate's Ruby, such as --yjit-mem-size=1; may be repeated")
-	f.Var(textFlag{&run.duration, "duration"}, "duration", "run for this long and print a report (default 90s with --format)")
+	f.StringArrayVar(&run.JITOptions, "jit-option", nil,
+		"an `option` for the candidate's Ruby, such as --yjit-mem-size=1; may be repeated")
+	f.Var(textFlag{&run.duration, "duration"}, "duration",
+		"run for this long and print a report (default 90s with --format)")
 	addFormatFlag(cmd, &run.format, "")
 	f.StringVar(&run.record, "record", "", "keep the data in this `file`, such as lab.om.gz")
 	f.BoolVar(&run.force, "force", false, "overwrite the recording if it exists")
 	p.addBudgetFlags(f)
-	p.addLookFlags(cmd)
+	p.addDisplayFlags(cmd)
 	complete(cmd, "jit", "yjit", "zjit")
 	return cmd
 }
 
 func (p *program) lab(ctx context.Context, run labRun) error {
-	src, err := p.labSource(run)
+	src, err := p.labSetup(run)
 	if err != nil {
 		return err
 	}
@@ -88,6 +90,10 @@ func (p *program) lab(ctx context.Context, run labRun) error {
 	}
 	defer servers.Stop()
 	src.Name, src.settings.Since = "Ruby "+servers.Ruby, config.At(time.Now().Truncate(lab.Step))
+	src.Open = func(ctx context.Context, progress func(feed.Progress)) (source.API, error) {
+		progress(feed.Progress{Label: "waiting for the first scrapes"})
+		return source.Embedded(store), servers.Await(ctx)
+	}
 
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -99,10 +105,10 @@ func (p *program) lab(ctx context.Context, run labRun) error {
 		}
 	}()
 	if printing {
-		p.sitOut(running, duration)
+		p.waitOut(running, duration)
 		err = servers.Await(running)
 	} else {
-		err = p.dashboard(running, readingLab(*src, servers, store))
+		err = p.dashboard(running, new(*src))
 	}
 	if running.Err() != nil && (printing || ctx.Err() == nil) {
 		err = context.Cause(running)
@@ -110,7 +116,6 @@ func (p *program) lab(ctx context.Context, run labRun) error {
 	src.settings.Until = config.At(time.Now())
 	servers.Stop()
 
-	src = readingLab(*src, servers, store)
 	if printing && err == nil {
 		err = p.report(ctx, src, cmp.Or(run.format, "text"))
 	}
@@ -121,27 +126,15 @@ func (p *program) lab(ctx context.Context, run labRun) error {
 	return err
 }
 
-// readingLab returns a source that opens as soon as the lab has data.
-func readingLab(src source, servers *lab.Lab, store *embedded.Store) *source {
-	src.open = func(ctx context.Context, progress func(feed.Progress)) (*watch.Session, error) {
-		progress(feed.Progress{Label: "waiting for the first scrapes"})
-		if err := servers.Await(ctx); err != nil {
-			return nil, err
-		}
-		return src.session(src.inProcess(store), time.Now())
-	}
-	return &src
-}
-
-func (p *program) recordLab(ctx context.Context, src *source, writer *embedded.Writer, path string) error {
-	session, _, err := p.lookOnce(ctx, src)
+func (p *program) recordLab(ctx context.Context, src *setup, writer *embedded.Writer, path string) error {
+	monitor, _, err := p.firstPoll(ctx, src)
 	if err != nil {
 		return fmt.Errorf("nothing was recorded: %w", err)
 	}
-	return p.record(ctx, src, session, writer, path)
+	return p.record(ctx, src, monitor.Session().Poller(), writer, path)
 }
 
-func (p *program) labSource(run labRun) (*source, error) {
+func (p *program) labSetup(run labRun) (*setup, error) {
 	if err := oneOf("--format", cmp.Or(run.format, "text"), report.Formats); err != nil {
 		return nil, err
 	}
@@ -152,15 +145,17 @@ func (p *program) labSource(run labRun) (*source, error) {
 	settings := p.flags.Over(config.Settings{Preferences: config.Preferences{Theme: file.Theme, ASCII: file.ASCII}})
 	settings.Step, settings.Warmup = config.Duration(lab.Step.String()), config.Duration(lab.Warmup.String())
 	settings.Refresh = config.Duration(lab.Refresh.String())
-	return &source{Source: model.Source{Kind: "lab"}, settings: settings}, checkSettings(settings)
+	src := &setup{settings: settings}
+	src.Kind = "lab"
+	return src, checkSettings(settings)
 }
 
-// sitOut waits for a duration behind a progress bar.
-func (p *program) sitOut(ctx context.Context, duration time.Duration) {
+// waitOut waits for a duration behind a progress bar.
+func (p *program) waitOut(ctx context.Context, duration time.Duration) {
 	bar := p.progressBar()
 	defer bar.clear()
 	for began := time.Now(); time.Since(began) < duration && ctx.Err() == nil; {
-		bar.show(feed.Progress{Label: "running the lab", Done: time.Since(began).Seconds() / duration.Seconds()})
+		bar.show(&feed.Progress{Label: "running the lab", Done: time.Since(began).Seconds() / duration.Seconds()})
 		select {
 		case <-ctx.Done():
 		case <-time.After(min(time.Second, duration-time.Since(began))):

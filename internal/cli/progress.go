@@ -7,7 +7,6 @@ import (
 
 	"jitdash/internal/feed"
 	"jitdash/internal/format"
-	"jitdash/model"
 )
 
 // progressBar draws on one line of standard error, if that is a terminal.
@@ -23,21 +22,18 @@ func (p *program) progressBar() *progressBar {
 	return &progressBar{}
 }
 
-func (b *progressBar) show(p feed.Progress) {
+// show draws the bar, or clears it for nil.
+func (b *progressBar) show(p *feed.Progress) {
 	const width = 30
-	filled := int(min(max(p.Done, 0), 1) * width)
-	b.draw(fmt.Sprintf("[%s%s] %3.0f%% %.40s", strings.Repeat("#", filled), strings.Repeat(" ", width-filled), 100*p.Done, format.Plain(p.Label)))
-}
-
-func (b *progressBar) history(done float64, _ func() *model.Report) {
-	b.show(feed.Progress{Label: "loading history", Done: done})
-}
-
-func (b *progressBar) clear() { b.draw("") }
-
-func (b *progressBar) draw(line string) {
+	line := ""
+	if p != nil {
+		filled := strings.Repeat("#", int(min(max(p.Done, 0), 1)*width))
+		line = fmt.Sprintf("[%-*s] %3.0f%% %.40s", width, filled, 100*p.Done, format.Plain(p.Label))
+	}
 	if b.out != nil && line != b.drawn {
 		b.drawn = line
 		fmt.Fprint(b.out, "\r\x1b[K"+line)
 	}
 }
+
+func (b *progressBar) clear() { b.show(nil) }

@@ -12,7 +12,7 @@ import (
 	"jitdash/internal/embedded"
 	"jitdash/internal/feed"
 	"jitdash/internal/format"
-	"jitdash/internal/watch"
+	"jitdash/query"
 )
 
 func (p *program) recordCommand() *cobra.Command {
@@ -21,7 +21,8 @@ func (p *program) recordCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "record [SOURCE]",
 		Short: "Save the series behind the comparison",
-		Long:  "Saves the series behind the comparison to --output, as gzipped OpenMetrics that jitdash replays and promtool imports.",
+		Long: `Saves the series behind the comparison to --output, as gzipped OpenMetrics
+that jitdash replays and promtool imports.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if output == "" {
 				return errors.New("name the file to write, as in --output rollout.om.gz")
@@ -35,11 +36,11 @@ func (p *program) recordCommand() *cobra.Command {
 				return err
 			}
 			defer writer.Abort()
-			session, _, err := p.lookOnce(cmd.Context(), src)
+			monitor, _, err := p.firstPoll(cmd.Context(), src)
 			if err != nil {
 				return err
 			}
-			return p.record(cmd.Context(), src, session, writer, output)
+			return p.record(cmd.Context(), src, monitor.Session().Poller(), writer, output)
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the `file` to write, such as rollout.om.gz")
@@ -59,16 +60,15 @@ func (r *recorder) Series(set map[string]string) func(int64, float64) error {
 	return func(ms int64, value float64) error { return r.writer.Add(series, ms, value) }
 }
 
-func (r *recorder) Progress(done float64) { r.bar.show(feed.Progress{Label: "recording", Done: done}) }
+func (r *recorder) Progress(done float64) { r.bar.show(&feed.Progress{Label: "recording", Done: done}) }
 func (r *recorder) Lost(what string)      { r.lost = append(r.lost, what) }
 
-// record saves what a session last looked at.
-func (p *program) record(ctx context.Context, src *source, session *watch.Session, writer *embedded.Writer, path string) error {
-	r := &recorder{writer: writer, bar: p.progressBar()}
+// record saves what a poller last read.
+func (p *program) record(ctx context.Context, src *setup, poller *query.Poller, w *embedded.Writer, path string) error {
+	r := &recorder{writer: w, bar: p.progressBar()}
 	defer r.bar.clear()
-	poller := session.Poller()
 	if err := poller.Record(ctx, r); err != nil {
-		return src.named(err)
+		return fmt.Errorf("%s: %w", src.Name, err)
 	}
 	options, polled := poller.Plan().Options, poller.Snapshots()[0]
 	options.Since, options.Until = polled.Time(polled.From), polled.Time(polled.To)
@@ -79,11 +79,11 @@ func (p *program) record(ctx context.Context, src *source, session *watch.Sessio
 	if err != nil {
 		return err
 	}
-	samples := writer.Samples()
+	samples := w.Samples()
 	if err := r.Series(settings)(options.Until.UnixMilli(), 1); err != nil {
 		return err
 	}
-	if err := writer.Commit(); err != nil {
+	if err := w.Commit(); err != nil {
 		return err
 	}
 	r.bar.clear()
@@ -91,7 +91,7 @@ func (p *program) record(ctx context.Context, src *source, session *watch.Sessio
 	for _, what := range r.lost {
 		fmt.Fprintln(p.Err, "Not saved: "+format.Plain(what)+".")
 	}
-	if writer.NeedsPrometheus3() {
+	if w.NeedsPrometheus3() {
 		fmt.Fprintln(p.Err, "It has dotted names, which promtool imports only from version 3.")
 	}
 	return nil

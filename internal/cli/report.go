@@ -2,14 +2,12 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"jitdash/internal/doctor"
 	"jitdash/internal/report"
-	"jitdash/internal/watch"
-	"jitdash/model"
 )
 
 func (p *program) reportCommand() *cobra.Command {
@@ -33,32 +31,12 @@ func (p *program) reportCommand() *cobra.Command {
 	return p.readsSource(cmd)
 }
 
-func (p *program) report(ctx context.Context, src *source, format string) error {
-	_, result, err := p.lookOnce(ctx, src)
-	if result == nil {
+func (p *program) report(ctx context.Context, src *setup, format string) error {
+	_, update, err := p.firstPoll(ctx, src)
+	if update.Report == nil {
 		return err
 	}
-	return report.Write(p.Out, *result, format)
-}
-
-// lookOnce opens a source and compares. If polling failed, there is both an error and a report.
-func (p *program) lookOnce(ctx context.Context, src *source) (*watch.Session, *model.Report, error) {
-	bar := p.progressBar()
-	defer bar.clear()
-	session, err := src.open(ctx, bar.show)
-	if err != nil {
-		return nil, nil, err
-	}
-	result, err := session.Look(ctx, bar.history)
-	return session, result, src.named(err)
-}
-
-// named says which source an error is about.
-func (src *source) named(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", src.Name, err)
+	return report.Write(p.Out, update.Current(time.Now()), format)
 }
 
 func (p *program) doctorCommand() *cobra.Command {
@@ -71,11 +49,12 @@ func (p *program) doctorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			session, result, err := p.lookOnce(cmd.Context(), src)
+			monitor, update, err := p.firstPoll(cmd.Context(), src)
+			session := monitor.Session()
 			if session == nil {
 				return err
 			}
-			exam := doctor.Exam{Source: session.Source, Report: result}
+			exam := doctor.Exam{Source: update.Source, Report: update.Report}
 			if src.Kind == "prometheus" && (err == nil || answered(err)) {
 				exam.Version, _ = session.Client.Version(cmd.Context()) // proxies often lack this call
 			}

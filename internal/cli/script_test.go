@@ -21,7 +21,8 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		// Prints the exit code last, so that a script can tell 1, 2 and 3 apart.
 		"jitdash": func() {
-			code := Run(context.Background(), os.Args[1:], Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Environ: os.Environ()})
+			streams := Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Environ: os.Environ()}
+			code := Run(context.Background(), os.Args[1:], streams)
 			if code != 0 {
 				os.Stderr.WriteString("exit " + strconv.Itoa(code) + "\n")
 			}
@@ -58,7 +59,7 @@ func serve(ts *testscript.TestScript, exporter fixture.Exporter, args []string) 
 	fault := strings.Join(args[1:], " ")
 	for i := 3; i < len(world.Hosts); i++ {
 		switch host := &world.Hosts[i]; fault {
-		case "errors":
+		case "errors", "errors, older history failing":
 			host.Errors = 0.02
 		case "silent":
 			host.To = 20
@@ -73,7 +74,8 @@ func serve(ts *testscript.TestScript, exporter fixture.Exporter, args []string) 
 			io.WriteString(w, "<!DOCTYPE html><title>Log in</title>")
 		case fault == "locked" && r.Header.Get("Authorization") != "Bearer s3cret":
 			http.Error(w, "who goes there", http.StatusUnauthorized)
-		case fault == "failing" && strings.Contains(r.FormValue("query"), "offset"):
+		case fault == "failing" && strings.Contains(r.FormValue("query"), "offset"),
+			strings.HasSuffix(fault, "older history failing") && asksOlderRoutes(r):
 			http.Error(w, `{"status":"error","error":"disk on fire"}`, http.StatusInternalServerError)
 		default:
 			store.ServeHTTP(w, r)
@@ -84,4 +86,11 @@ func serve(ts *testscript.TestScript, exporter fixture.Exporter, args []string) 
 		server.Close()
 	}
 	ts.Setenv(args[0], server.URL)
+}
+
+// asksOlderRoutes reports whether a request is for routes' sums that end more than five minutes ago.
+func asksOlderRoutes(r *http.Request) bool {
+	end, err := strconv.ParseFloat(r.FormValue("end"), 64)
+	older := err == nil && time.Since(time.Unix(int64(end), 0)) > 5*time.Minute
+	return older && strings.Contains(r.FormValue("query"), "_sum")
 }

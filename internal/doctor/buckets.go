@@ -27,8 +27,10 @@ func coarseBuckets(r model.Result) string {
 		bands := r.Comparisons[at].Distribution
 		for _, q := range []float64{0.5, 0.9} {
 			if band := holding(bands, q); band.Upper > coarse*band.Lower {
-				return fmt.Sprintf("The p%.0f of %s lies %s, too wide a bucket to show a small change in it; means are unaffected. Better bounds, in seconds: %s.",
-					100*q, strings.ReplaceAll(measure, "_", " "), between(band), suggest(holding(bands, 0.05), holding(bands, 0.99)))
+				bounds := suggest(holding(bands, 0.05), holding(bands, 0.99))
+				return fmt.Sprintf("The p%.0f of %s lies %s, too wide a bucket to show a small change in it; "+
+					"means are unaffected. Better bounds, in seconds: %s.",
+					100*q, strings.ReplaceAll(measure, "_", " "), between(band), bounds)
 			}
 		}
 		break

@@ -38,23 +38,33 @@ const addProbe = "Add the probe (jitdash probe)"
 var measures = []measure{
 	{"total_time", "Total time", []string{"total_time"}, ""},
 	{"ruby_time", "Ruby-only time", []string{"ruby_time"}, addProbe + ", which times the request thread's CPU."},
-	{"percentiles", "Percentiles", []string{fleet.TotalTime.BucketsKey(), fleet.TotalTime.QuantilesKey()}, "Export latency as a histogram, or " + lower(addProbe) + "."},
-	{"ruby_percentiles", "Ruby percentiles", []string{fleet.RubyTime.BucketsKey(), fleet.RubyTime.QuantilesKey()}, addProbe + ". Percentiles cannot be derived by subtraction."},
-	{"gc_time", "GC time", []string{"gc_time"}, "This exporter does not time GC per request. If you export such a time, name it as gc_time in a profile of your own."},
-	{"queue_time", "Queue time", []string{"queue_time"}, "Export the time since X-Request-Start, and name it as queue_time in a profile of your own."},
-	{"error_rate", "Errors", []string{string(fleet.Responses)}, "Count requests by status, or " + lower(addProbe) + "."},
+	{"percentiles", "Percentiles", []string{fleet.TotalTime.BucketsKey(), fleet.TotalTime.QuantilesKey()},
+		"Export latency as a histogram, or add the probe (jitdash probe)."},
+	{"ruby_percentiles", "Ruby percentiles", []string{fleet.RubyTime.BucketsKey(), fleet.RubyTime.QuantilesKey()},
+		addProbe + ". Percentiles cannot be derived by subtraction."},
+	{"gc_time", "GC time", []string{"gc_time"}, "This exporter does not time GC per request. " +
+		"If you export such a time, name it as gc_time in a profile of your own."},
+	{"queue_time", "Queue time", []string{"queue_time"},
+		"Export the time since X-Request-Start, and name it as queue_time in a profile of your own."},
+	{"error_rate", "Errors", []string{string(fleet.Responses)},
+		"Count requests by status, or add the probe (jitdash probe)."},
 	{"memory", "Memory", []string{string(fleet.PSS), string(fleet.HostMemory), string(fleet.RSS)},
-		addProbe + ", or label the application's targets with namespace and pod (Kubernetes) or alloc_id (Nomad), so that container memory can be joined."},
-	{"memory_limit", "Memory limit", []string{string(fleet.MemoryLimit)}, "Scrape cAdvisor or Nomad, and label the application's targets with namespace and pod, or alloc_id."},
-	{"cpu_per_request", "CPU", []string{string(fleet.CPU), string(fleet.HostCPU)}, addProbe + ", or scrape cAdvisor, Nomad or process-exporter."},
-	{"crashes", "Crashes", []string{fleet.CrashesKey}, addProbe + ", which counts worker deaths by signal, or scrape kube-state-metrics or Nomad."},
-	{"start_time", "Start time", []string{string(fleet.Age)}, addProbe + ". Until then, warm-up counts from counter resets and first samples."},
-	{"jit_enabled", "JIT on or off", []string{string(fleet.JITEnabled), fleet.JITName, string(fleet.JITCode)}, addProbe + "."},
+		addProbe + ", or label the application's targets with namespace and pod (Kubernetes) " +
+			"or alloc_id (Nomad), so that container memory can be joined."},
+	{"memory_limit", "Memory limit", []string{string(fleet.MemoryLimit)},
+		"Scrape cAdvisor or Nomad, and label the application's targets with namespace and pod, or alloc_id."},
+	{"cpu_per_request", "CPU", []string{string(fleet.CPU), string(fleet.HostCPU)},
+		addProbe + ", or scrape cAdvisor, Nomad or process-exporter."},
+	{"crashes", "Crashes", []string{fleet.CrashesKey},
+		addProbe + ", which counts worker deaths by signal, or scrape kube-state-metrics or Nomad."},
+	{"start_time", "Start time", []string{string(fleet.Age)},
+		addProbe + ". Until then, warm-up counts from counter resets and first samples."},
+	{"jit_enabled", "JIT on or off", []string{string(fleet.JITEnabled), fleet.JITName, string(fleet.JITCode)},
+		addProbe + "."},
 	{"jit_stats", "JIT statistics", []string{string(fleet.JITCode)}, addProbe + "."},
-	{"jit_limit", "JIT memory cap", []string{string(fleet.JITLimit), string(fleet.JITCodeLimit)}, addProbe + ". Until then, Ruby's default is assumed."},
+	{"jit_limit", "JIT memory cap", []string{string(fleet.JITLimit), string(fleet.JITCodeLimit)},
+		addProbe + ". Until then, Ruby's default is assumed."},
 }
-
-func lower(sentence string) string { return strings.ToLower(sentence[:1]) + sentence[1:] }
 
 // Write prints the findings.
 func (e Exam) Write(w io.Writer) {
@@ -94,11 +104,11 @@ func (e Exam) Write(w io.Writer) {
 	if warning := coarseBuckets(e.Report.Results[0]); warning != "" {
 		row("Buckets", "warning", strings.TrimSpace(warning+" "+e.Plan.Advice["buckets"]))
 	}
-	var said []string
+	var shown []string
 	for _, r := range e.Report.Results {
 		for _, note := range r.Notes {
-			if !slices.Contains(said, note.Text) && note.Code != "jit_stats_missing" {
-				said = append(said, note.Text)
+			if !slices.Contains(shown, note.Text) && note.Code != "jit_stats_missing" {
+				shown = append(shown, note.Text)
 				row("Note", string(note.Severity), note.Text)
 			}
 		}

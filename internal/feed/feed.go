@@ -1,5 +1,5 @@
-// Package feed is the conversation between the polling loop and the dashboard.
-// It lets package tui show live data without knowing package query.
+// Package feed is the conversation between the monitor and whoever shows its results.
+// It lets the screens show live data without knowing package query.
 package feed
 
 import (
@@ -8,7 +8,7 @@ import (
 	"jitdash/model"
 )
 
-// Feed is the dashboard's end of the polling loop. Neither method blocks.
+// Feed is a view's end of a monitor that polls in the background. Neither method blocks.
 type Feed interface {
 	// Updates delivers the newest state; an unread one is replaced.
 	Updates() <-chan Update
@@ -21,7 +21,7 @@ type Update struct {
 	Source model.Source // known from the first update; Profile once discovered
 
 	// Report is nil until there are numbers. The pointer changes only when the
-	// report does. During a Fault it is the last good one, already withheld.
+	// report does. Its verdicts may be out of date: take them from Current.
 	Report *model.Report
 
 	// Polled is when the server last answered in full. Past FreshUntil, the report
@@ -53,6 +53,7 @@ type View struct {
 type Fault struct {
 	Summary string // one line: "connection refused"
 	Detail  string // may be several lines: what was seen, and what to do
+	Err     error
 	Since   time.Time
 	RetryAt time.Time // zero while a retry is under way, or if none is planned
 }

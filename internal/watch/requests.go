@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"context"
 	"math"
 	"slices"
 	"time"
@@ -9,20 +10,67 @@ import (
 	"jitdash/query"
 )
 
-// apply carries out a request, and reports whether it calls for a look even while paused.
-func (l *Loop) apply(request feed.Request) bool {
-	s := l.session
-	l.state.Notice = ""
+// Send queues a request and cuts short the poll under way, so that a hanging query delays nothing.
+func (m *Monitor) Send(r feed.Request) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.requests = append(m.requests, r)
+	m.interrupt()
+	select {
+	case m.wake <- struct{}{}:
+	default:
+	}
+}
+
+// takeRequests empties the queue. The next request to arrive calls interrupt.
+func (m *Monitor) takeRequests(interrupt context.CancelFunc) []feed.Request {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	requests := m.requests
+	m.requests, m.interrupt = nil, interrupt
+	select {
+	case <-m.wake:
+	default:
+	}
+	return requests
+}
+
+// applyAll carries out the requests, and reports whether a poll should follow.
+func (m *Monitor) applyAll(requests []feed.Request) bool {
+	s, view := m.session, &m.state.View
+	m.state.Notice = ""
+	needsPoll := len(requests) == 0
+	for _, r := range requests {
+		needsPoll = m.apply(r) || needsPoll
+	}
+	view.Live, view.Length, view.Back = s.live(), s.length, 0
+	if !s.pinned.IsZero() {
+		view.Back = s.naturalEnd().Sub(s.pinned)
+	}
+	if m.state.Fault != nil && needsPoll {
+		m.state.Fault = new(*m.state.Fault)
+		m.state.Fault.RetryAt = time.Time{}
+	}
+	if len(requests) > 0 || m.state.Fault != nil {
+		m.OnChange(m.state)
+	}
+	return needsPoll || !view.Paused
+}
+
+// apply carries out a request, and reports whether it calls for a poll even while paused.
+func (m *Monitor) apply(request feed.Request) bool {
+	s := m.session
+	m.state.Notice = ""
 	beforeAfter := !s.plan.Deploy.IsZero()
 	switch r := request.(type) {
 	case feed.Pause:
-		l.state.View.Paused = bool(r)
+		m.state.View.Paused = bool(r)
 		return !bool(r)
 	case feed.GoLive:
-		s.pinned, l.state.View.Paused = time.Time{}, false
+		s.pinned, m.state.View.Paused = time.Time{}, false
 	case feed.SetLength:
 		if beforeAfter {
-			l.state.Notice = "a before/after window is fixed by its deploy"
+			m.state.Notice = "a before/after window is fixed by its deploy"
 			return false
 		}
 		s.length = time.Duration(r)
@@ -30,12 +78,12 @@ func (l *Loop) apply(request feed.Request) bool {
 		s.pan(int(r))
 	case feed.Swap:
 		if beforeAfter {
-			l.state.Notice = "before and after cannot be swapped"
+			m.state.Notice = "before and after cannot be swapped"
 			return false
 		}
 		s.swapped, s.report, s.verdicts = !s.swapped, nil, nil
 	case feed.Pick:
-		l.pick(r)
+		m.pick(r)
 	}
 	return true
 }
@@ -45,7 +93,7 @@ func (s *Session) pan(quarters int) {
 	if s.poller == nil {
 		return
 	}
-	since, until := s.Window()
+	since, until := s.window()
 	first := s.plan.Since
 	if !s.plan.Deploy.IsZero() {
 		since, first = s.plan.Deploy, s.plan.Deploy
@@ -63,20 +111,21 @@ func (s *Session) pan(quarters int) {
 	}
 }
 
-func (l *Loop) offer(choices []query.Choice) {
-	l.choices, l.state.Choices = choices, make([]feed.Choice, len(choices))
+func (m *Monitor) offer(choices []query.Choice) {
+	m.choices, m.state.Choices = choices, make([]feed.Choice, len(choices))
 	for i, c := range choices {
 		shown := feed.Choice{Application: c.Application, Label: c.Label, Deploy: len(c.Groups) == 0}
 		for _, g := range candidateFirst(c.Groups) {
 			shown.Options = append(shown.Options, feed.Option{Name: g.Name, Hosts: g.Hosts, PerSecond: g.PerSecond})
 		}
 		for _, deploy := range c.Deploys {
-			shown.Options = append(shown.Options, feed.Option{Name: deploy.Local().Format("Jan 2 15:04"), PerSecond: math.NaN()})
+			name := deploy.Local().Format("Jan 2 15:04")
+			shown.Options = append(shown.Options, feed.Option{Name: name, PerSecond: math.NaN()})
 		}
 		if len(shown.Options) == 0 {
 			shown.Options = []feed.Option{{Name: "the latest", PerSecond: math.NaN()}}
 		}
-		l.state.Choices[i] = shown
+		m.state.Choices[i] = shown
 	}
 }
 
@@ -88,12 +137,12 @@ func candidateFirst(groups []query.Group) []query.Group {
 	return groups
 }
 
-func (l *Loop) pick(r feed.Pick) {
+func (m *Monitor) pick(r feed.Pick) {
 	within := func(i, n int) bool { return i >= 0 && i < n }
-	if !within(r.Choice, len(l.choices)) {
+	if !within(r.Choice, len(m.choices)) {
 		return
 	}
-	s, choice := l.session, l.choices[r.Choice]
+	s, choice := m.session, m.choices[r.Choice]
 	o := s.Options
 	o.Filter, o.Baseline, o.Candidate, o.Deploy, o.FindDeploy = choice.Filter, "", "", time.Time{}, false
 	switch groups := candidateFirst(choice.Groups); {
@@ -108,15 +157,15 @@ func (l *Loop) pick(r feed.Pick) {
 	}
 	s.Options, s.Notes = o, nil
 	s.poller, s.plan, s.report, s.verdicts, s.swapped, s.pinned = nil, query.Plan{}, nil, nil, false, time.Time{}
-	l.state.Report, l.state.Fault, l.state.MustChoose, l.failures = nil, nil, false, 0
+	m.state.Report, m.state.Polled, m.state.Fault, m.state.MustChoose, m.failures = nil, time.Time{}, nil, false, 0
 	if !r.Save {
 		return
 	}
 	if s.Save == nil {
-		l.state.Notice = "not saved: choices are kept for servers only"
+		m.state.Notice = "not saved: choices are kept for servers only"
 	} else if path, err := s.Save(o); err != nil {
-		l.state.Notice = "not saved: " + err.Error()
+		m.state.Notice = "not saved: " + err.Error()
 	} else {
-		l.state.Notice = "saved in " + path
+		m.state.Notice = "saved in " + path
 	}
 }

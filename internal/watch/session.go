@@ -1,10 +1,8 @@
-// Package watch keeps a comparison current. A Session takes one look at a time,
-// for commands; a Loop takes them in the background, for the dashboard.
 package watch
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -23,11 +21,11 @@ type Session struct {
 	Options    query.Options // a zero Until follows the present
 	Experiment model.Experiment
 	Refresh    time.Duration
-	Timeout    time.Duration
 	Notes      []fleet.Note // for every result to carry
 	// Save stores a choice of groups and says where. It is nil if there is nowhere to.
 	Save func(query.Options) (string, error)
 
+	timeout  time.Duration // of each request
 	poller   *query.Poller
 	plan     query.Plan
 	length   time.Duration // of the window; 0 for the whole experiment
@@ -37,23 +35,39 @@ type Session struct {
 	verdicts verdictLog
 }
 
-// now has no monotonic reading, which would stand still while a laptop sleeps.
-func (s *Session) now() time.Time { return time.Now().Round(0) }
+// Connect returns a session that polls every 15 seconds. It checks the settings, and sends nothing.
+func Connect(source model.Source, server query.Server, o query.Options, e model.Experiment) (*Session, error) {
+	server.Timeout = cmp.Or(server.Timeout, 10*time.Second)
+	client, err := query.Connect(server)
+	if err != nil {
+		return nil, err
+	}
+	source.Name = cmp.Or(source.Name, client.Name())
+	s := &Session{Source: source, Client: client, Options: o, Experiment: e}
+	s.Refresh, s.timeout = 15*time.Second, server.Timeout
+	return s, o.Check()
+}
 
-// Live reports whether the window ends at the present. A file's never does, whatever its dates.
-func (s *Session) Live() bool {
-	return s.Source.Kind != "file" && (s.Options.Until.IsZero() || s.Options.Until.After(s.now()))
+// shelfLife is how long a result stays current: long enough for one poll to be slow.
+func (s *Session) shelfLife() time.Duration { return 2 * (s.Refresh + s.timeout) }
+
+// following reports whether the window moves with the present.
+func (s *Session) following() bool { return s.live() && s.pinned.IsZero() }
+
+// live reports whether the window ends at the present. A file's never does, whatever its dates.
+func (s *Session) live() bool {
+	return s.Source.Kind != "file" && (s.Options.Until.IsZero() || s.Options.Until.After(now()))
 }
 
 func (s *Session) naturalEnd() time.Time {
-	if s.Live() {
-		return s.now()
+	if s.live() {
+		return now()
 	}
 	return s.Options.Until
 }
 
-// Window returns the span that a Look would cover now.
-func (s *Session) Window() (since, until time.Time) {
+// window returns the span that a poll would cover now.
+func (s *Session) window() (since, until time.Time) {
 	since, until = s.plan.Since, s.naturalEnd()
 	if !s.pinned.IsZero() {
 		until = s.pinned
@@ -71,11 +85,10 @@ func (s *Session) Window() (since, until time.Time) {
 // Poller returns the poller, or nil if discovery has not succeeded.
 func (s *Session) Poller() *query.Poller { return s.poller }
 
-// Look discovers what to compare if that is not known yet, polls, and compares.
-// If polling fails it returns both the error and a report that says CANNOT TELL.
-// The report is the same pointer as before if nothing has changed. While history
-// loads, progress, which may be nil, is called now and then with the report so far.
-func (s *Session) Look(ctx context.Context, progress func(done float64, soFar func() *model.Report)) (*model.Report, error) {
+// poll discovers what to compare if that is not known yet, reads what is new, and
+// compares. If reading fails it returns both the error and the numbers that it has.
+// The report is the same pointer as before if nothing has changed.
+func (s *Session) poll(ctx context.Context, progress func(done float64)) (*model.Report, error) {
 	if s.poller == nil {
 		options := s.Options
 		options.Until = s.naturalEnd()
@@ -87,12 +100,8 @@ func (s *Session) Look(ctx context.Context, progress func(done float64, soFar fu
 		s.Source.Profile, s.Source.Workload = s.plan.Profile, s.plan.Workload
 		s.Source.Simulated = s.Source.Simulated || s.plan.Simulated
 	}
-	since, until := s.Window()
-	changed, err := s.poller.Poll(ctx, since, until, func(done float64) {
-		if progress != nil {
-			progress(done, func() *model.Report { return s.compare(s.snapshots()) })
-		}
-	})
+	since, until := s.window()
+	changed, err := s.poller.Poll(ctx, since, until, progress)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -124,16 +133,4 @@ func (s *Session) compare(snapshots []*model.Snapshot) *model.Report {
 		report.Results = append(report.Results, model.Compare(snapshot, s.Experiment))
 	}
 	return report
-}
-
-// Backoff returns how long to wait after a run of failures, the last with err.
-func Backoff(failures int, err error) time.Duration {
-	wait := min(time.Second<<min(failures-1, 5), 30*time.Second)
-	if limited, ok := errors.AsType[interface {
-		error
-		RetryAfter() time.Duration
-	}](err); ok {
-		return max(wait, limited.RetryAfter())
-	}
-	return wait
 }

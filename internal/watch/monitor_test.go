@@ -18,10 +18,10 @@ import (
 	"jitdash/query"
 )
 
-// rig is a loop on a simulated fleet, under synctest's clock. The fleet has 40
+// rig is a monitor on a simulated fleet, under synctest's clock. The fleet has 40
 // minutes of history and 50 to come.
 type rig struct {
-	*Loop
+	feed.Feed
 	t       *testing.T
 	last    feed.Update
 	next    http.RoundTripper
@@ -54,22 +54,26 @@ func watching(t *testing.T, fault string, change func(*fixture.Host), test func(
 		store := world.Store(fixture.Parse(t, `target job="shop",instance="$host",variant="$group"
 			summary rails_request_duration_seconds{controller="$controller",action="$action"} total
 			counter rails_requests_total{status="$status"} requests`))
-		r := &rig{Loop: NewLoop(model.Source{Kind: "prometheus"}), t: t, next: store.Transport(), saved: make(chan query.Options, 1)}
+		r := &rig{t: t, next: store.Transport(), saved: make(chan query.Options, 1)}
 		r.fault.Store(fault)
-		client, err := query.Connect(query.Server{Address: "embedded", Transport: r})
+		source, server := model.Source{Kind: "prometheus"}, query.Server{Address: "embedded", Transport: r}
+		session, err := Connect(source, server, query.Options{}, model.DefaultExperiment())
 		if err != nil {
 			t.Fatal(err)
 		}
-		go r.Run(t.Context(), func(context.Context, func(feed.Progress)) (*Session, error) {
-			return &Session{
-				Source: model.Source{Kind: "prometheus"}, Client: client, Experiment: model.DefaultExperiment(), Refresh: 15 * time.Second, Timeout: 10 * time.Second,
-				Save: func(o query.Options) (string, error) {
-					r.saved <- o
-					return "saved.yaml", nil
-				},
-			}, nil
+		session.Save = func(o query.Options) (string, error) {
+			r.saved <- o
+			return "saved.yaml", nil
+		}
+		open := func(context.Context, func(feed.Progress)) (*Session, error) { return session, nil }
+		err = New(source, open).Serve(t.Context(), func(_ context.Context, f feed.Feed) error {
+			r.Feed = f
+			test(r)
+			return nil
 		})
-		test(r)
+		if err != nil {
+			t.Error(err)
+		}
 	})
 }
 
@@ -84,6 +88,8 @@ func (r *rig) after(d time.Duration) feed.Update {
 	return r.last
 }
 
+func state(u feed.Update) model.State { return u.Current(time.Now()).State() }
+
 func (r *rig) send(request feed.Request) feed.Update {
 	r.Send(request)
 	return r.after(0)
@@ -92,14 +98,16 @@ func (r *rig) send(request feed.Request) feed.Update {
 func TestAFaultKeepsTheNumbersAndRecoveryFillsTheGap(t *testing.T) {
 	for fault, summary := range map[string]string{"stopped": "connection refused", "hung": "timed out after 10s"} {
 		watching(t, "", nil, func(r *rig) {
-			if u := r.after(time.Second); u.Report.State() != model.Better || u.Fault != nil || !u.FreshUntil.After(time.Now()) {
+			if u := r.after(time.Second); state(u) != model.Better || u.Fault != nil || !u.FreshUntil.After(time.Now()) {
 				r.t.Fatalf("at first: %+v", u)
 			}
 			r.fault.Store(fault)
 			began, asked := time.Now(), r.queries.Load()
 			u := r.after(20 * time.Minute)
-			if u.Fault == nil || u.Fault.Summary != summary || u.Fault.Since.Sub(began) > 15*time.Second || u.Report.State() != model.Unknown ||
-				!u.Report.Results[0].Find("total_time", "mean", "").Change.Known() || u.Polled.After(began) {
+			if u.Fault == nil || u.Fault.Summary != summary || u.Fault.Since.Sub(began) > 15*time.Second ||
+				state(u) != model.Unknown ||
+				!u.Report.Results[0].Find("total_time", "mean", "").Change.Known() ||
+				u.Polled.After(began) {
 				r.t.Fatalf("%s: %+v, %+v", fault, u, u.Fault)
 			}
 			if asked = r.queries.Load() - asked; asked > 220 {
@@ -108,8 +116,9 @@ func TestAFaultKeepsTheNumbersAndRecoveryFillsTheGap(t *testing.T) {
 			r.fault.Store("")
 			u = r.after(time.Minute)
 			result := u.Report.Results[0]
-			if trend := result.Find("total_time", "mean", "").Trend.Candidate; u.Fault != nil || u.Report.State() != model.Better ||
-				time.Since(result.Window.End) > 2*time.Minute || slices.ContainsFunc(trend, func(v float64) bool { return !model.Number(v).Known() }) {
+			trend := result.Find("total_time", "mean", "").Trend.Candidate
+			hasGap := slices.ContainsFunc(trend, func(v float64) bool { return !model.Number(v).Known() })
+			if u.Fault != nil || state(u) != model.Better || time.Since(result.Window.End) > 2*time.Minute || hasGap {
 				r.t.Errorf("after %s: %v, %v, %v", fault, u.Fault, result.Verdict, trend)
 			}
 		})
@@ -122,7 +131,7 @@ func TestAServerThatIsDownAtTheStart(t *testing.T) {
 			r.t.Fatalf("%+v", u)
 		}
 		r.fault.Store("")
-		if u := r.send(feed.Retry{}); u.Fault != nil || u.Report.State() != model.Better {
+		if u := r.send(feed.Retry{}); u.Fault != nil || state(u) != model.Better {
 			r.t.Errorf("%+v", u)
 		}
 	})
@@ -135,11 +144,13 @@ func TestMovingThroughTime(t *testing.T) {
 			w := u.Report.Results[0].Window
 			return w.End.Sub(w.Start).Round(2 * time.Minute), time.Since(w.End).Truncate(time.Minute)
 		}
-		if length, back := window(r.send(feed.SetLength(20*time.Minute + time.Second))); length != 20*time.Minute || back != 0 {
+		u := r.send(feed.SetLength(20*time.Minute + time.Second))
+		if length, back := window(u); length != 20*time.Minute || back != 0 {
 			r.t.Errorf("the last 20 minutes: %v, ending %v ago", length, back)
 		}
-		u := r.send(feed.Pan(-2))
-		if length, back := window(u); length != 20*time.Minute || back != 10*time.Minute || u.View.Back == 0 || !u.FreshUntil.IsZero() {
+		u = r.send(feed.Pan(-2))
+		if length, back := window(u); length != 20*time.Minute || back != 10*time.Minute ||
+			u.View.Back == 0 || !u.FreshUntil.IsZero() {
 			r.t.Errorf("panned: %v, ending %v ago, %+v", length, back, u.View)
 		}
 		if _, back := window(r.send(feed.Pan(9))); back != 0 || r.last.View.Back != 0 {
@@ -154,7 +165,7 @@ func TestMovingThroughTime(t *testing.T) {
 		if _, back := window(r.send(feed.GoLive{})); back != 0 || r.last.View.Paused {
 			r.t.Errorf("live again: ending %v ago", back)
 		}
-		if u := r.send(feed.Swap{}); u.Report.State() != model.Worse || u.Report.Results[0].Baseline.Name != "yjit" {
+		if u := r.send(feed.Swap{}); state(u) != model.Worse || u.Report.Results[0].Baseline.Name != "yjit" {
 			r.t.Errorf("swapped: %v", u.Report.Results[0].Verdict)
 		}
 	})
@@ -169,6 +180,16 @@ func TestARequestIsAnsweredWhileAQueryHangs(t *testing.T) {
 	})
 }
 
+func TestAResultExpiresWithoutAnUpdate(t *testing.T) {
+	watching(t, "", nil, func(r *rig) {
+		u := r.after(time.Second)
+		soon, later := u.Current(time.Now().Add(45*time.Second)), u.Current(time.Now().Add(time.Minute))
+		if soon.State() != model.Better || later.State() != model.Unknown {
+			r.t.Errorf("with no further update it is %v after 45s and %v after 1m", soon.State(), later.State())
+		}
+	})
+}
+
 func TestPickingGroups(t *testing.T) {
 	watching(t, "", func(h *fixture.Host) { h.Group = map[bool]string{false: "a", true: "b"}[h.Candidate] }, func(r *rig) {
 		u := r.after(time.Second)
@@ -176,7 +197,8 @@ func TestPickingGroups(t *testing.T) {
 			r.t.Fatalf("%+v", u)
 		}
 		u = r.send(feed.Pick{Candidate: 0, Baseline: 1, Save: true})
-		if saved := <-r.saved; u.MustChoose || u.Report.State() != model.Better || u.Notice != "saved in saved.yaml" || saved.Candidate != `variant="b"` {
+		if saved := <-r.saved; u.MustChoose || state(u) != model.Better ||
+			u.Notice != "saved in saved.yaml" || saved.Candidate != `variant="b"` {
 			r.t.Errorf("%+v, saved %+v", u, saved)
 		}
 	})
@@ -184,8 +206,10 @@ func TestPickingGroups(t *testing.T) {
 
 func TestAChangeOfVerdictIsAnEvent(t *testing.T) {
 	watching(t, "", func(h *fixture.Host) { h.To = map[bool]int{true: 42}[h.Candidate] }, func(r *rig) {
-		events := slices.DeleteFunc(slices.Clone(r.after(10 * time.Minute).Report.Results[0].Events), func(e model.Event) bool { return e.Kind != "verdict" })
-		if len(events) != 2 || events[0].Text != "KEEP WATCHING became FASTER" || !strings.HasPrefix(events[1].Text, "FASTER became CANNOT TELL: No data from yjit") {
+		events := slices.Clone(r.after(10 * time.Minute).Report.Results[0].Events)
+		events = slices.DeleteFunc(events, func(e model.Event) bool { return e.Kind != "verdict" })
+		if len(events) != 2 || events[0].Text != "KEEP WATCHING became FASTER" ||
+			!strings.HasPrefix(events[1].Text, "FASTER became CANNOT TELL: No data from yjit") {
 			r.t.Errorf("%v", events)
 		}
 	})
@@ -197,7 +221,7 @@ func (limited) RetryAfter() time.Duration { return 5 * time.Minute }
 
 func TestBackoff(t *testing.T) {
 	plain := errors.New("down")
-	got := []time.Duration{Backoff(1, plain), Backoff(3, plain), Backoff(1000, plain), Backoff(1, limited{plain})}
+	got := []time.Duration{backoff(1, plain), backoff(3, plain), backoff(1000, plain), backoff(1, limited{plain})}
 	if !slices.Equal(got, []time.Duration{time.Second, 4 * time.Second, 30 * time.Second, 5 * time.Minute}) {
 		t.Error(got)
 	}

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"jitdash/internal/config"
+	"jitdash/internal/feed"
+	"jitdash/internal/fleet"
+	"jitdash/internal/source"
+	"jitdash/internal/watch"
+	"jitdash/query"
+	"jitdash/themes"
+)
+
+const defaultSource = "http://localhost:9090"
+
+// setup is a source with the settings under which it is compared.
+type setup struct {
+	source.Source
+	settings      config.Settings // flags over the config file
+	overRecording config.Settings // those of them that also apply to a recording
+	notes         []fleet.Note
+	save          func(query.Options) (string, error)
+}
+
+// resolve layers flags, the environment and the config file, and finds every
+// mistake that can be found without reading the source.
+func (p *program) resolve() (*setup, error) {
+	file, err := config.Load(p.configPath, p.getenv)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := file.Layer(p.experiment)
+	if err != nil {
+		return nil, err
+	}
+	fromEnvironment := cmp.Or(p.getenv("JITDASH_URL"), p.getenv("PROMETHEUS_URL"))
+	name := strings.TrimSpace(cmp.Or(p.flags.Source, fromEnvironment, stored.Source, defaultSource))
+	// What the file says of one server is not for another: least of all its credentials.
+	elsewhere := stored.Source != "" && !config.SameSource(stored.Source, name)
+	if elsewhere || stored.Source == "" && source.Kind(name) == "demo" {
+		stored.HTTPConfigFile, stored.Headers = "", nil
+		if p.experiment == "" {
+			stored.Comparison = config.Comparison{}
+		}
+	}
+	s := &setup{settings: p.flags.Over(stored)}
+	if s.overRecording = s.settings; p.experiment == "" {
+		s.overRecording = p.flags.Over(config.Settings{Preferences: stored.Preferences})
+	}
+	s.settings.Source = name
+	if err := checkSettings(s.settings); err != nil {
+		return nil, err
+	}
+	if s.Source, err = source.New(s.settings, p.seed); err != nil || s.Kind != "prometheus" {
+		return s, err
+	}
+	return s, s.useSavedChoices(file, p.experiment)
+}
+
+func checkSettings(s config.Settings) error {
+	if s.Theme != "" && s.Theme != "auto" {
+		if err := oneOf("--theme", s.Theme, themes.Names()); err != nil {
+			return err
+		}
+	}
+	if s.Refresh.Or(time.Second) < 100*time.Millisecond || s.Timeout.Or(time.Second) < time.Millisecond {
+		return errors.New("--refresh must be at least 100ms, and --timeout more than 0")
+	}
+	_, err := s.Options(time.Now())
+	return err
+}
+
+// useSavedChoices applies what was saved from the picker for this server, and lets the picker save.
+func (s *setup) useSavedChoices(file *config.File, experiment string) error {
+	saved, err := file.Saved()
+	if choice, ok := saved[s.Name]; ok && !s.settings.NamesGroups() && s.settings.Filter == "" && experiment == "" {
+		s.settings = s.settings.Over(config.Settings{Comparison: choice})
+		s.notes = []fleet.Note{{Code: "saved_choice", Text: "The groups are those saved from the picker; " +
+			"to have them found again, delete their entry in saved.yaml."}}
+	}
+	s.save = func(o query.Options) (string, error) {
+		choice := config.Comparison{Baseline: o.Baseline, Candidate: o.Candidate, Filter: o.Filter}
+		if choice.Deploy = config.Deploy(config.At(o.Deploy)); o.FindDeploy {
+			choice.Deploy = config.Auto
+		}
+		return file.SavedPath(), file.Save(s.Name, choice)
+	}
+	return err
+}
+
+func (s *setup) monitor() *watch.Monitor { return watch.New(s.Source.Source, s.open) }
+
+// open opens the source, and adds the settings that it brings along.
+func (s *setup) open(ctx context.Context, progress func(feed.Progress)) (*watch.Session, error) {
+	api, err := s.Open(ctx, progress)
+	if err != nil {
+		return nil, err
+	}
+	if api.Recorded != nil {
+		s.settings = s.overRecording.Over(*api.Recorded)
+	}
+	if api.Deploy && !s.settings.NamesGroups() {
+		s.settings.Deploy = config.Auto
+	}
+	now := time.Now()
+	if s.Kind == "file" {
+		now = api.End.Local()
+		s.settings.Until = cmp.Or(s.settings.Until, config.At(api.End))
+	}
+	options, err := s.settings.Options(now)
+	if err != nil {
+		return nil, err
+	}
+	api.Server.Timeout = s.settings.Timeout.Or(api.Server.Timeout)
+	session, err := watch.Connect(s.Source.Source, api.Server, options, s.settings.Experiment())
+	if err != nil {
+		return nil, err
+	}
+	session.Refresh, session.Notes, session.Save = s.settings.Refresh.Or(session.Refresh), s.notes, s.save
+	return session, nil
+}
+
+// firstPoll starts a monitor behind a progress bar. The error is the poll's fault,
+// beside which there may be a report that says CANNOT TELL.
+func (p *program) firstPoll(ctx context.Context, s *setup) (*watch.Monitor, feed.Update, error) {
+	monitor, bar := s.monitor(), p.progressBar()
+	monitor.OnChange = func(u feed.Update) { bar.show(u.Progress) }
+	update := monitor.Poll(ctx)
+	return monitor, update, cmp.Or(ctx.Err(), faultOf(monitor, update))
+}
+
+// faultOf returns an update's fault as an error that names the source.
+func faultOf(monitor *watch.Monitor, u feed.Update) error {
+	switch {
+	case u.Fault == nil:
+		return nil
+	case monitor.Session() == nil: // an error in opening names it already
+		return u.Fault.Err
+	}
+	return fmt.Errorf("%s: %w", u.Source.Name, u.Fault.Err)
+}
