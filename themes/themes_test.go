@@ -59,7 +59,10 @@ func TestSixteenColoursKeepMeaningsApart(t *testing.T) {
 	for _, name := range []string{"dark", "light", "high-contrast", "colorblind"} {
 		for _, dark := range []bool{true, false} {
 			theme := New(name, dark, colorprofile.ANSI)
-			for _, pair := range [][2]Role{{Better, Worse}, {Better, Unsure}, {Worse, Unsure}, {Baseline, Candidate}, {Better, Baseline}, {Better, Candidate}} {
+			for _, pair := range [][2]Role{
+				{Better, Worse}, {Better, Unsure}, {Worse, Unsure},
+				{Baseline, Candidate}, {Better, Baseline}, {Better, Candidate},
+			} {
 				a, b := theme.Style(pair[0]).GetForeground(), theme.Style(pair[1]).GetForeground()
 				if a.(ansi.BasicColor) == b.(ansi.BasicColor) {
 					t.Errorf("%s, dark %t: roles %d share a colour", name, dark, pair)

@@ -52,7 +52,8 @@ func (f *File) Layer(experiment string) (Settings, error) {
 		named, ok := f.Experiments[experiment]
 		if !ok {
 			names := cmp.Or(strings.Join(slices.Sorted(maps.Keys(f.Experiments)), ", "), "none")
-			return s, fmt.Errorf("there is no experiment %q in %s; it has: %s", experiment, cmp.Or(f.path, "the config file"), names)
+			file := cmp.Or(f.path, "the config file")
+			return s, fmt.Errorf("there is no experiment %q in %s; it has: %s", experiment, file, names)
 		}
 		if named.Source != "" && s.Source != "" && !SameSource(named.Source, s.Source) {
 			s.HTTPConfigFile, s.Headers = "", nil

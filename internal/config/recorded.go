@@ -35,12 +35,13 @@ func inMilliseconds(d time.Duration) Duration { return Duration(fmt.Sprintf("%dm
 
 // FromRecording returns the settings that the labels of RecordingMetric hold.
 func FromRecording(labels map[string]string) (Settings, error) {
-	if labels["format"] != recordingFormat {
-		return Settings{}, fmt.Errorf("the recording has format %q, and this jitdash reads format %s: upgrade jitdash", labels["format"], recordingFormat)
+	if format := labels["format"]; format != recordingFormat {
+		return Settings{}, fmt.Errorf("the recording has format %q, which this jitdash cannot read: upgrade it", format)
 	}
 	var r recorded
 	if err := json.Unmarshal([]byte(labels["settings"]), &r); err != nil {
-		return Settings{}, fmt.Errorf("the settings in the recording are damaged (%w): delete its %s line to replay it without them", err, RecordingMetric)
+		return Settings{}, fmt.Errorf("the recording's settings are damaged (%w): to do without, delete its %s line",
+			err, RecordingMetric)
 	}
 	return Settings{Comparison: r.Comparison, Budgets: r.Budgets}, nil
 }

@@ -117,10 +117,12 @@ func (c Comparison) Options(now time.Time) (query.Options, error) {
 		end = o.Until.In(now.Location())
 	}
 	if o.Since = c.Since.Before(end); c.Since != "" && !o.Since.Before(end) {
-		return o, fmt.Errorf("--since (%s) is not before the end of the window (%s)", o.Since.Format(time.RFC3339), end.Format(time.RFC3339))
+		return o, fmt.Errorf("--since (%s) is not before the end of the window (%s)",
+			o.Since.Format(time.RFC3339), end.Format(time.RFC3339))
 	}
 	for _, m := range c.Measures {
-		o.Measures = append(o.Measures, query.Measure{Name: m.Name, Query: m.Query, Unit: m.Unit, HigherIsBetter: m.Better == "higher"})
+		measure := query.Measure{Name: m.Name, Query: m.Query, Unit: m.Unit, HigherIsBetter: m.Better == "higher"}
+		o.Measures = append(o.Measures, measure)
 	}
 	return o, o.Check()
 }

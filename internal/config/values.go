@@ -111,7 +111,8 @@ func parseMoment(text string, now time.Time) (time.Time, error) {
 	dated := strings.NewReplacer(" UTC", "Z", " +", "+", " -", "-", " ", "T", "/", "-").Replace(spelled)
 	for _, layout := range []string{"2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02"} {
 		for _, zone := range []string{"", "Z07:00", "Z0700"} {
-			if t, err := time.ParseInLocation(layout+zone, dated, now.Location()); err == nil && t.Year() > 1970 && t.Year() < 2200 {
+			t, err := time.ParseInLocation(layout+zone, dated, now.Location())
+			if err == nil && t.Year() > 1970 && t.Year() < 2200 {
 				return t, nil
 			}
 		}
@@ -132,7 +133,7 @@ func parseMoment(text string, now time.Time) (time.Time, error) {
 	if d, err := parseDuration(back); err == nil {
 		return now.Add(-d), nil
 	}
-	return time.Time{}, fmt.Errorf("%q is not a time: write 14:05, 2026-12-25T14:05:00Z, Unix seconds, or a duration to count back, such as 2h", text)
+	return time.Time{}, fmt.Errorf("%q is not a time: write 14:05, 2026-12-25T14:05:00Z, Unix seconds or 2h ago", text)
 }
 
 // UnmarshalText checks and keeps the text.

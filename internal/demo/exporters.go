@@ -144,7 +144,8 @@ func nomadMetrics(h *host, p *page) {
 // cadvisorMetrics writes a container's memory as the kubelet does.
 func cadvisorMetrics(h *host, p *page) {
 	if p.target == nil {
-		p.target = []string{"job", "kubelet", "instance", "node-1", "namespace", h.label("namespace"), "pod", h.name, "container", "app"}
+		p.target = []string{"job", "kubelet", "instance", "node-1",
+			"namespace", h.label("namespace"), "pod", h.name, "container", "app"}
 	}
 	p.set("container_memory_working_set_bytes", h.memory())
 	p.set("container_spec_memory_limit_bytes", h.pool.limit)

@@ -4,7 +4,7 @@ import "time"
 
 const (
 	mib = 1 << 20
-	// masterMemory is what a master or a mold has to itself.
+	// masterMemory is what a master has to itself, or a mold: the process from which pitchfork forks workers.
 	masterMemory = 40 * mib
 )
 
@@ -35,7 +35,7 @@ type route struct {
 	ruby, wait float64 // medians, in seconds
 }
 
-// A pool is a set of like hosts.
+// A pool is a set of hosts that run the same releases.
 type pool struct {
 	name    string   // the hosts are name-01, name-02...
 	labels  []string // of the scrape target, as name and value pairs

@@ -14,7 +14,7 @@ const (
 	rollingGap = 7 * time.Second
 )
 
-// A host is one place in a pool, through all the servers that fill it.
+// A host is one slot of a pool. It outlasts restarts, each of which begins a new server.
 type host struct {
 	sim            *Simulation
 	pool           *pool
@@ -181,7 +181,7 @@ func (h *host) label(name string) string {
 
 func (h *host) upTo(d time.Duration) time.Duration { return time.Duration(h.random.Int64N(int64(d))) }
 
-// fading returns what is left, from 1 to 0, of an effect of a cold start.
-func (h *host) fading(coldAt moment, timeConstant time.Duration) float64 {
+// coldStartLeft returns what is left, from 1 to 0, of an effect of a cold start.
+func (h *host) coldStartLeft(coldAt moment, timeConstant time.Duration) float64 {
 	return math.Exp(-float64(h.now-coldAt) / float64(timeConstant))
 }

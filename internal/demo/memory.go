@@ -6,12 +6,12 @@ import (
 )
 
 // privateMemory returns the bytes that a process has to itself. A worker grows
-// for its first minutes, and then breathes a little as it collects garbage.
+// for its first minutes, and then rises and falls a little as it collects garbage.
 func (h *host) privateMemory(p *process) float64 {
 	if p.role != "worker" {
 		return masterMemory * h.size
 	}
-	grown := 1 - 0.3*h.fading(p.coldAt, 3*time.Minute)
+	grown := 1 - 0.3*h.coldStartLeft(p.coldAt, 3*time.Minute)
 	breath := 1 + 0.006*math.Sin(h.now.Minutes()/3+float64(p.pid))
 	return h.private*h.size*grown*breath + h.pool.faults[h.index].leak*(h.now-p.started).Hours()
 }
@@ -43,7 +43,7 @@ type jitState struct {
 // compiled returns the state of a process's JIT: most code is compiled in the
 // first minutes, rare paths trickle in for an hour, and a cap stops it for good.
 func (h *host) compiled(p *process) jitState {
-	wanted := 1 - 0.94*h.fading(p.coldAt, 90*time.Second) - 0.05*h.fading(p.coldAt, 40*time.Minute)
+	wanted := 1 - 0.94*h.coldStartLeft(p.coldAt, 90*time.Second) - 0.05*h.coldStartLeft(p.coldAt, 40*time.Minute)
 	wanted *= 1 + 0.04*math.Sin(float64(p.coldAt/time.Second)+float64(p.slot[0])) // each worker sees other requests
 	if p.role == "master" || p.role == "mold" && h.generation == 0 {
 		wanted = 0.01

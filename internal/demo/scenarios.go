@@ -178,8 +178,8 @@ func Sized(hosts, routes int, history, lifetime time.Duration) Scenario {
 		harmonic += 1 / float64(rank+1)
 	}
 	for rank := range routes {
-		ruby := 0.02 + 0.015*float64(rank%7)
-		f.routes = append(f.routes, route{fmt.Sprintf("pages%03d#show", rank), 1 / float64(rank+1) / harmonic, ruby, ruby / 3})
+		share, ruby := 1/float64(rank+1)/harmonic, 0.02+0.015*float64(rank%7)
+		f.routes = append(f.routes, route{fmt.Sprintf("pages%03d#show", rank), share, ruby, ruby / 3})
 	}
 	return Scenario{Name: fmt.Sprintf("%d hosts, %d routes", hosts, routes), fleet: f}
 }

@@ -24,11 +24,13 @@ func eachSeed(t *testing.T, name string, check func(*testing.T, []*model.Snapsho
 			if err != nil {
 				t.Fatal(err)
 			}
-			client, err := query.Connect(query.Server{Address: "demo.invalid", Transport: store.Transport(), Timeout: time.Minute})
+			server := query.Server{Address: "demo.invalid", Transport: store.Transport(), Timeout: time.Minute}
+			client, err := query.Connect(server)
 			if err != nil {
 				t.Fatal(err)
 			}
-			poller, err := query.Discover(t.Context(), client, query.Options{Until: now, FindDeploy: scenario.Deploy, Warmup: 10 * time.Minute})
+			options := query.Options{Until: now, FindDeploy: scenario.Deploy, Warmup: 10 * time.Minute}
+			poller, err := query.Discover(t.Context(), client, options)
 			if err != nil {
 				t.Fatal(err)
 			}

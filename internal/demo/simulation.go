@@ -49,7 +49,7 @@ func (s Scenario) Simulate(seed uint64, now time.Time, sink Sink) *Simulation {
 	}
 	for i := range sim.pools {
 		p := &sim.pools[i]
-		speeds, sizes := centred(random, p.hosts, speedSpread), centred(random, p.hosts, memorySpread)
+		speeds, sizes := centredFactors(random, p.hosts, speedSpread), centredFactors(random, p.hosts, memorySpread)
 		for index := range p.hosts {
 			h := newHost(sim, p, index, rand.NewPCG(seed, uint64(len(sim.hosts)+1)))
 			h.slowness, h.size = speeds[index], sizes[index]
@@ -79,9 +79,9 @@ func (s *Simulation) load(at moment) float64 {
 	return load
 }
 
-// centred draws factors whose geometric mean is exactly 1, so that chance
+// centredFactors draws factors whose geometric mean is exactly 1, so that chance
 // differences between hosts never add to or take from a planted effect.
-func centred(random *rand.Rand, n int, spread float64) []float64 {
+func centredFactors(random *rand.Rand, n int, spread float64) []float64 {
 	factors, mean := make([]float64, n), 0.0
 	for i := range factors {
 		factors[i] = random.NormFloat64() * spread

@@ -35,9 +35,9 @@ func (h *host) serve() {
 	load := h.sim.load(h.now)
 	expected := h.pool.rate * (1 + h.traffic) * load * h.sinceScrape(h.started).Seconds()
 	busy := math.Sqrt(load) * h.slowness * h.noise(hostNoise)
-	cold := 1 + 0.1*h.fading(h.started, 2*time.Minute)
+	cold := 1 + 0.1*h.coldStartLeft(h.started, 2*time.Minute)
 	if h.jit != nil {
-		cold = 1 + 0.5*h.fading(h.started, 2*time.Minute)
+		cold = 1 + 0.5*h.coldStartLeft(h.started, 2*time.Minute)
 	}
 
 	var requests, rubySeconds float64

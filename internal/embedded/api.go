@@ -99,7 +99,8 @@ func (s *Store) rangeQuery(ctx context.Context, p *params) reply {
 	case (end-start)/step.Milliseconds() > maxSteps:
 		return badData(errors.New("exceeded maximum resolution of 11,000 points per timeseries"))
 	}
-	query, err := engine().NewRangeQuery(ctx, s.Queryable(), nil, p.Get("query"), time.UnixMilli(start), time.UnixMilli(end), step)
+	from, to := time.UnixMilli(start), time.UnixMilli(end)
+	query, err := engine().NewRangeQuery(ctx, s.Queryable(), nil, p.Get("query"), from, to, step)
 	if err != nil {
 		return badData(invalid("query", err))
 	}

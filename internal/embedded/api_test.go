@@ -33,7 +33,8 @@ func TestAPI(t *testing.T) {
 		want       string
 	}{
 		{"query", "query=hits_total&time=60", 200,
-			`{"status":"success","data":{"resultType":"vector","result":[{"metric":{"__name__":"hits_total","host":"a"},"value":[60,"120"]}]}}`},
+			`{"status":"success","data":{"resultType":"vector",` +
+				`"result":[{"metric":{"__name__":"hits_total","host":"a"},"value":[60,"120"]}]}}`},
 		{"query", "query=hits_total[1m]&time=1970-01-01T00:15:01Z", 200,
 			`"resultType":"matrix","result":[{"metric":{"__name__":"hits_total","host":"\"b\""},"values":[[900.500,"1e-09"]]}]`},
 		{"query", "query=1/0&time=1", 200, `"resultType":"scalar","result":[1,"+Inf"]`},
@@ -83,7 +84,8 @@ func TestTransportHonoursCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	request := httptest.NewRequestWithContext(ctx, http.MethodGet, "/api/v1/query?query=1", nil)
-	if _, err := sampleStore().Transport().RoundTrip(request); !errors.Is(err, context.Canceled) { //nolint:bodyclose // there is no response
+	_, err := sampleStore().Transport().RoundTrip(request) //nolint:bodyclose // there is no response
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want the cancellation", err)
 	}
 }

@@ -79,7 +79,7 @@ func (d *decoder) choose(name []byte) error {
 	}
 	page, err := parsePage(fmt.Appendf(nil, "%s 0\n", name))
 	if err != nil || len(page) != 1 {
-		return fmt.Errorf("%s is not a metric name with labels, each given once; expected %s", excerpt(name), sampleShape)
+		return fmt.Errorf("%s is not a metric name with labels, each once; expected %s", excerpt(name), sampleShape)
 	}
 	d.handle = d.store.Series(page[0].labels)
 	d.known[string(name)] = d.handle
@@ -123,13 +123,13 @@ func field(text []byte) (word, rest []byte) {
 
 func parseStamp(text []byte) (int64, error) {
 	if len(text) == 0 || text[0] == '#' {
-		return 0, errors.New("the sample has no timestamp, like a single page from /metrics; a recording has one on each line, and " + recordHint)
+		return 0, errors.New("the sample has no timestamp, like a single page from /metrics; " + recordHint)
 	}
 	if ms, ok := milliseconds(string(text)); ok && ms >= 0 {
 		return ms, nil
 	}
 	if n, err := strconv.ParseFloat(string(text), 64); err == nil && n >= 1e11 && n < 1e13 {
-		return 0, fmt.Errorf("the timestamp %s is in milliseconds; OpenMetrics uses seconds, so divide by 1000", excerpt(text))
+		return 0, fmt.Errorf("the timestamp %s is in milliseconds; divide by 1000 for seconds", excerpt(text))
 	}
 	return 0, fmt.Errorf("the timestamp %s is not a time in Unix seconds; expected %s", excerpt(text), sampleShape)
 }

@@ -44,7 +44,9 @@ type querier struct {
 	from, to int64
 }
 
-func (q querier) Select(_ context.Context, sorted bool, hints *storage.SelectHints, matchers ...*labels.Matcher) storage.SeriesSet {
+func (q querier) Select(
+	_ context.Context, sorted bool, hints *storage.SelectHints, matchers ...*labels.Matcher,
+) storage.SeriesSet {
 	if hints != nil {
 		q.from, q.to = hints.Start, hints.End
 	}

@@ -48,21 +48,22 @@ func (s *Store) Load(ctx context.Context, path string, progress func(done float6
 	if progress == nil {
 		progress = func(float64) {}
 	}
-	if err := s.read(ctx, &meter{Reader: file, size: info.Size(), report: progress}, recordingLimits); err != nil {
+	reader := &progressReader{Reader: file, size: info.Size(), report: progress}
+	if err := s.read(ctx, reader, recordingLimits); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	progress(1)
 	return nil
 }
 
-// A meter reports each percent of a file as it is read. A pipe has no size, and reports nothing.
-type meter struct {
+// A progressReader reports each percent of a file as it is read. A pipe has no size, and reports nothing.
+type progressReader struct {
 	io.Reader
 	size, done, percent int64
 	report              func(float64)
 }
 
-func (m *meter) Read(p []byte) (int, error) {
+func (m *progressReader) Read(p []byte) (int, error) {
 	n, err := m.Reader.Read(p)
 	m.done += int64(n)
 	if m.done < m.size && m.done*100/m.size > m.percent {
@@ -92,7 +93,8 @@ func (s *Store) read(ctx context.Context, file io.Reader, limit limits) error {
 		size += int64(len(line))
 		switch last = errors.Is(err, io.EOF); {
 		case size > limit.bytes:
-			err = fmt.Errorf("the file unpacks to more than the limit of %s; record a shorter window", format.Bytes(float64(limit.bytes)))
+			err = fmt.Errorf("the file unpacks to more than the limit of %s; record a shorter window",
+				format.Bytes(float64(limit.bytes)))
 		case err == nil:
 			err = d.decode(line)
 		case last:

@@ -94,7 +94,7 @@ func TestLoadExplainsBadFiles(t *testing.T) {
 		{"a 1,5 1\n", "the value '1,5' is not a number"},
 		{"a 1 1 b\n", "unexpected 'b'"},
 		{"<html>\x1b[2J\n", "line 1: '<html>?[2J' is not a metric name"},
-		{"a{b=\"1\",b=\"2\"} 1 1\n", "each given once"},
+		{"a{b=\"1\",b=\"2\"} 1 1\n", "each once"},
 		{"a 1 1\na 2 1\n", "two different values at 1970-01-01T00:00:01Z"},
 	} {
 		path := writeFile(t, c.content)
@@ -114,7 +114,8 @@ func TestLoadStopsAtItsLimits(t *testing.T) {
 		"line 3: longer than the limit of 30B":                   {bytes: 999, line: 30, series: 9},
 		"line 5: the file has more than the limit of 2 series":   {bytes: 999, line: 100, series: 2},
 	} {
-		if err := New().read(t.Context(), strings.NewReader(clean), limit); err == nil || !strings.Contains(err.Error(), want) {
+		err := New().read(t.Context(), strings.NewReader(clean), limit)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

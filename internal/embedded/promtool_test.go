@@ -3,7 +3,6 @@
 package embedded
 
 import (
-	"cmp"
 	"compress/gzip"
 	"io"
 	"os"
@@ -12,11 +11,12 @@ import (
 	"regexp"
 	"strconv"
 	"testing"
+
+	"jitdash/internal/dev/testserver"
 )
 
 func TestPromtoolImportsRecordings(t *testing.T) {
-	home, _ := os.UserHomeDir()
-	promtool3 := filepath.Join(cmp.Or(os.Getenv("JITDASH_TOOLS"), filepath.Join(home, ".cache", "jitdash")), "prometheus3", "promtool")
+	promtool3 := testserver.Tool("prometheus3", "promtool")
 	dotted := awkwardStore()
 	dotted.Append(metric("a.b", "c.d", "e"), 1_700_000_000_000, 1)
 
@@ -29,7 +29,8 @@ func TestPromtoolImportsRecordings(t *testing.T) {
 		if err := w.Commit(); err != nil {
 			t.Fatal(err)
 		}
-		output, err := exec.CommandContext(t.Context(), c.promtool, "tsdb", "create-blocks-from", "openmetrics", gunzip(t, path), t.TempDir()).CombinedOutput()
+		args := []string{"tsdb", "create-blocks-from", "openmetrics", gunzip(t, path), t.TempDir()}
+		output, err := exec.CommandContext(t.Context(), c.promtool, args...).CombinedOutput()
 		// The block's line ends with its samples, chunks, series and size.
 		counts := regexp.MustCompile(`(\d+) +\d+ +\d+ +\S+\s*$`).FindSubmatch(output)
 		if err != nil || counts == nil || string(counts[1]) != strconv.Itoa(w.Samples()) {

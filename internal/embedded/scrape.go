@@ -31,13 +31,13 @@ func (s *Store) Scrape(body io.Reader, target labels.Labels, t time.Time) error 
 	return nil
 }
 
-type reading struct {
+type pageSample struct {
 	labels labels.Labels
 	value  float64
 }
 
-func parsePage(text []byte) ([]reading, error) {
-	var page []reading
+func parsePage(text []byte) ([]pageSample, error) {
+	var page []pageSample
 	parser := textparse.NewPromParser(text, labels.NewSymbolTable(), false)
 	for {
 		entry, err := parser.Next()
@@ -48,7 +48,7 @@ func parsePage(text []byte) ([]reading, error) {
 		} else if entry != textparse.EntrySeries {
 			continue
 		}
-		var r reading
+		var r pageSample
 		_, _, r.value = parser.Series()
 		parser.Labels(&r.labels)
 		if name, twice := r.labels.HasDuplicateLabelNames(); twice {

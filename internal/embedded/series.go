@@ -39,7 +39,7 @@ func (s *series) append(ms int64, v float64) {
 	if n > 0 && ms <= s.chunks[n-1].to {
 		// Merging only when the series would double keeps a reversed file linear.
 		if s.late = append(s.late, sample{ms, v}); len(s.late) > n*samplesPerChunk {
-			s.settle()
+			s.mergeLate()
 		}
 		return
 	}
@@ -60,8 +60,8 @@ func (s *series) cut(ms int64) {
 	s.chunks = append(s.chunks, chunk{from: ms, data: data})
 }
 
-// settle merges the late samples into the chunks.
-func (s *series) settle() {
+// mergeLate moves the samples that came out of order into the chunks.
+func (s *series) mergeLate() {
 	if len(s.late) == 0 {
 		return
 	}
@@ -84,7 +84,7 @@ func (s *series) settle() {
 
 // trim drops the chunks that end before a time.
 func (s *series) trim(before int64) {
-	s.settle()
+	s.mergeLate()
 	s.chunks = slices.DeleteFunc(s.chunks, func(c chunk) bool { return c.to < before })
 	s.trimmed = len(s.chunks) == 0
 }

@@ -156,7 +156,7 @@ func (s *Store) each(from, to int64, matchers []*labels.Matcher, visit func(*ser
 			if slices.ContainsFunc(onLabels, func(m *labels.Matcher) bool { return !m.Matches(x.labels.Get(m.Name)) }) {
 				continue
 			}
-			if x.settle(); len(x.overlapping(from, to)) > 0 {
+			if x.mergeLate(); len(x.overlapping(from, to)) > 0 {
 				visit(x)
 			}
 		}

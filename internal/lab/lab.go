@@ -147,8 +147,8 @@ func startHosts(ctx context.Context, program rubyProgram) ([]*host, error) {
 	}
 	// A host that listens has read all its source, so even a kill leaves no files.
 	defer os.RemoveAll(dir)
-	err = errors.Join(os.CopyFS(dir, ruby.Lab), os.WriteFile(filepath.Join(dir, "jitdash_probe.rb"), []byte(ruby.Probe), 0o600))
-	if err != nil {
+	probe := filepath.Join(dir, "jitdash_probe.rb")
+	if err := errors.Join(os.CopyFS(dir, ruby.Lab), os.WriteFile(probe, []byte(ruby.Probe), 0o600)); err != nil {
 		return nil, fmt.Errorf("write the lab's application: %w", err)
 	}
 

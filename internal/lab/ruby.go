@@ -61,7 +61,8 @@ func findRuby(ctx context.Context, options Options) (rubyProgram, error) {
 	}
 	if len(options.JITOptions) > 0 {
 		if _, err := program.print(ctx, enabled, program.jitOptions...); err != nil {
-			return rubyProgram{}, fmt.Errorf("ruby %s refuses %s: %w", program.version, strings.Join(options.JITOptions, " "), err)
+			given := strings.Join(options.JITOptions, " ")
+			return rubyProgram{}, fmt.Errorf("ruby %s refuses %s: %w", program.version, given, err)
 		}
 	}
 	return program, ctx.Err()

@@ -18,7 +18,8 @@ func TestStartSaysWhatIsWrongWithRuby(t *testing.T) {
 		return path
 	}
 	const withoutJIT = `case $1 in -e) printf 3.4.8 ;; *) echo "invalid option $1" >&2; exit 1 ;; esac`
-	const brokenApp = `case $1$2 in -e*) printf 4.0.6 ;; --yjit-e) printf true ;; *) echo "cannot load json" >&2; exit 1 ;; esac`
+	const brokenApp = `case $1$2 in -e*) printf 4.0.6 ;; --yjit-e) printf true ;;
+		*) echo "cannot load json" >&2; exit 1 ;; esac`
 	for _, c := range []struct {
 		options Options
 		want    []string

@@ -20,7 +20,7 @@ const (
 	scrapeInterval    = time.Second
 
 	// backlog is how many requests may wait for a host. Further ones are dropped,
-	// so that a slow machine is not buried.
+	// so that a slow machine is not overloaded.
 	backlog = 16
 )
 
@@ -45,7 +45,7 @@ func (l *Lab) sendLoad(ctx context.Context) {
 	ticker := time.NewTicker(time.Second / requestsPerSecond)
 	defer ticker.Stop()
 	for {
-		path := visit(random)
+		path := randomPath(random)
 		for _, queue := range queues {
 			select {
 			case <-ctx.Done():
@@ -60,8 +60,8 @@ func (l *Lab) sendLoad(ctx context.Context) {
 	}
 }
 
-// visit picks what a visitor to the forum asks for.
-func visit(random *rand.Rand) string {
+// randomPath picks what a visitor to the forum asks for.
+func randomPath(random *rand.Rand) string {
 	viewer := fmt.Sprint("?viewer=", random.IntN(60))
 	switch pick := random.IntN(100); {
 	case pick < 45:

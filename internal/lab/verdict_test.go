@@ -25,7 +25,7 @@ import (
 func run(t *testing.T, args ...string) (model.Result, error) {
 	t.Helper()
 	var out, stderr bytes.Buffer
-	streams := cli.Streams{In: strings.NewReader(""), Out: &out, Err: &stderr, Environ: []string{"XDG_CONFIG_HOME=" + t.TempDir()}}
+	streams := cli.Streams{Out: &out, Err: &stderr, Environ: []string{"XDG_CONFIG_HOME=" + t.TempDir()}}
 	if code := cli.Run(t.Context(), append(args, "--format", "json"), streams); code != 0 {
 		return model.Result{}, fmt.Errorf("%v exited %d: %s", args, code, &stderr)
 	}
@@ -96,7 +96,8 @@ func TestLabCommandCallsYJITBetterAndItsRecordingAgrees(t *testing.T) {
 }
 
 func TestAShortRunHasNoVerdict(t *testing.T) {
-	r, err := run(t, "lab", "--ruby", testserver.Ruby(t, "4.0"), "--jit", "zjit", "--duration", "1s", "--max-memory-increase", "500%")
+	r, err := run(t, "lab", "--ruby", testserver.Ruby(t, "4.0"), "--jit", "zjit",
+		"--duration", "1s", "--max-memory-increase", "500%")
 	if err != nil || r.Verdict.State != model.Undecided || r.JIT.Candidate.Name != "ZJIT" {
 		t.Errorf("error %v, verdict %+v, JIT %q", err, r.Verdict, r.JIT.Candidate.Name)
 	}
@@ -134,7 +135,7 @@ func TestRealPrometheusAgreesAndASegfaultRaisesTheAlarm(t *testing.T) {
 		r := watch(t, url, func(r model.Result) error { return hasNote(r, "crash", model.Alarm, host) })
 		crashes := r.Find("crashes", "count", "")
 		if crashes.Baseline != 0 || crashes.Candidate != 1 || r.Verdict.State == model.Better {
-			t.Errorf("%s: %v crashes against %v, and the verdict is %s", host, crashes.Candidate, crashes.Baseline, r.Verdict.State)
+			t.Errorf("%s: %v crashes against %v, and %s", host, crashes.Candidate, crashes.Baseline, r.Verdict.State)
 		}
 	}
 	if workerOf(t, victim) == worker {

@@ -32,7 +32,8 @@ func Read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxSize+1))
+	decoded := transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxSize+1))
 	if err != nil {
 		return nil, err
 	}
@@ -144,7 +145,8 @@ func checkMapping(mapping *ast.MappingNode, want reflect.Type) error {
 			field, ok = want.Elem(), true
 		}
 		if !ok {
-			return at(key, fmt.Sprintf("unknown key %q; the nearest valid key is %q", key.Value, Nearest(key.Value, slices.Collect(maps.Keys(known)))))
+			nearest := Nearest(key.Value, slices.Collect(maps.Keys(known)))
+			return at(key, fmt.Sprintf("unknown key %q; the nearest valid key is %q", key.Value, nearest))
 		}
 		if err := check(pair.Value, field); err != nil {
 			return err

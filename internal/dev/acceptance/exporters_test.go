@@ -34,7 +34,8 @@ func givesKnownAnswer(t *testing.T, e fixture.Exporter, got model.Report) {
 	}
 	for _, want := range e.Wants {
 		c := find(t, r, want.Measure, want.Stat, want.Route)
-		for key, figure := range map[string]model.Number{"change": c.Change, "baseline": c.Baseline, "candidate": c.Candidate} {
+		figures := map[string]model.Number{"change": c.Change, "baseline": c.Baseline, "candidate": c.Candidate}
+		for key, figure := range figures {
 			known, err := strconv.ParseFloat(want.Options[key], 64)
 			tolerance := map[bool]float64{true: 0.005, false: 0.02 * known}[key == "change"]
 			if want.Measure == "error_rate" {
@@ -81,7 +82,8 @@ func TestEachProfileHasAFixture(t *testing.T) {
 	}
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
-		if name := strings.TrimSuffix(filepath.Base(path), ".yaml"); err != nil || strings.Contains(string(text), "total_time:") && !covered[name] {
+		name := strings.TrimSuffix(filepath.Base(path), ".yaml")
+		if err != nil || strings.Contains(string(text), "total_time:") && !covered[name] {
 			t.Errorf("%s has no fixture in query/testdata/exporters", name)
 		}
 	}

@@ -10,16 +10,16 @@ import (
 
 type recording struct {
 	name, candidate string
-	identical       []string
-	means, medians  []string // the measures that its exporter can give
+	twins           [2]string // selectors of two groups that are alike
+	means, medians  []string  // the measures that its exporter can give
 }
 
 var recordings = []recording{
-	{"discourse", `{task_group="web-yjit"}`, []string{"--baseline", "task_group=web", "--candidate", "task_group=web-b"},
+	{"discourse", `{task_group="web-yjit"}`, [2]string{"task_group=web", "task_group=web-b"},
 		[]string{"total_time", "ruby_time"}, []string{"total_time", "ruby_time"}},
-	{"prometheus_exporter", `{yjit="true"}`, []string{"--baseline", "yjit=false,pool=a", "--candidate", "yjit=false,pool=b"},
+	{"prometheus_exporter", `{yjit="true"}`, [2]string{"yjit=false,pool=a", "yjit=false,pool=b"},
 		[]string{"total_time", "ruby_time"}, []string{"total_time"}},
-	{"yabeda", `{variant="yjit"}`, []string{"--baseline", "variant=interp", "--candidate", "variant=interp2"},
+	{"yabeda", `{variant="yjit"}`, [2]string{"variant=interp", "variant=interp2"},
 		[]string{"total_time"}, []string{"total_time"}},
 }
 
@@ -30,8 +30,10 @@ var (
 	quiet       = []string{"--warmup", "0", "--since", "1798199230.884", "--until", "1798200671.137"}
 	trueMeans   = map[string]float64{"total_time": -0.2059, "ruby_time": -0.3651}
 	trueMedians = map[string]map[string]float64{
-		"total_time": {"topics#show": -0.2141, "list#latest": -0.2382, "users#show": -0.2425, "categories#categories_and_latest": -0.2872},
-		"ruby_time":  {"topics#show": -0.4135, "list#latest": -0.4212, "users#show": -0.4998, "categories#categories_and_latest": -0.4497},
+		"total_time": {"topics#show": -0.2141, "list#latest": -0.2382, "users#show": -0.2425,
+			"categories#categories_and_latest": -0.2872},
+		"ruby_time": {"topics#show": -0.4135, "list#latest": -0.4212, "users#show": -0.4998,
+			"categories#categories_and_latest": -0.4497},
 	}
 )
 
@@ -40,7 +42,8 @@ func (rec recording) holdsTruth(t *testing.T, source string) model.Report {
 	t.Helper()
 	got := report(t, append([]string{source}, quiet...)...)
 	r := got.Results[0]
-	if len(got.Results) != 1 || got.Source.Profile != rec.name || r.Candidate.Selector != rec.candidate || r.Verdict.State != model.Better {
+	found := len(got.Results) == 1 && got.Source.Profile == rec.name && r.Candidate.Selector == rec.candidate
+	if !found || r.Verdict.State != model.Better {
 		t.Fatalf("profile %s, candidate %s, verdict %v", got.Source.Profile, r.Candidate.Selector, r.Verdict)
 	}
 	for _, measure := range rec.means {
@@ -56,7 +59,8 @@ func (rec recording) holdsTruth(t *testing.T, source string) model.Report {
 			}
 		}
 	}
-	same := report(t, slices.Concat([]string{source}, quiet, rec.identical)...).Results[0]
+	twins := []string{source, "--baseline", rec.twins[0], "--candidate", rec.twins[1]}
+	same := report(t, append(twins, quiet...)...).Results[0]
 	if state := same.Verdict.State; state != model.Undecided && state != model.NoChange {
 		t.Errorf("identical groups: %v", same.Verdict)
 	}

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"math"
-	"strings"
 	"testing"
 
 	"jitdash/internal/cli"
@@ -16,7 +15,7 @@ import (
 func run(t *testing.T, args ...string) (stdout, stderr string, code int) {
 	t.Helper()
 	var out, errs bytes.Buffer
-	code = cli.Run(t.Context(), append(args, "--timeout", "2m"), cli.Streams{In: strings.NewReader(""), Out: &out, Err: &errs})
+	code = cli.Run(t.Context(), append(args, "--timeout", "2m"), cli.Streams{Out: &out, Err: &errs})
 	return out.String(), errs.String(), code
 }
 
@@ -63,7 +62,8 @@ func agree(t *testing.T, a, b model.Report, tolerance float64, which func(model.
 			if c.Route != nil {
 				route = *c.Route
 			}
-			if o := find(t, other, c.Measure, c.Stat, route); c.Change.Known() != o.Change.Known() || c.Change.Known() && !near(c.Change, float64(o.Change), tolerance) {
+			o := find(t, other, c.Measure, c.Stat, route)
+			if c.Change.Known() != o.Change.Known() || c.Change.Known() && !near(c.Change, float64(o.Change), tolerance) {
 				t.Errorf("%s %s %q: change %v against %v", c.Measure, c.Stat, route, c.Change, o.Change)
 			}
 			compared++

@@ -76,7 +76,8 @@ func TestEachExporterOnRealServersWithOnlyAURL(t *testing.T) {
 func TestRecordSaysThatNativeBucketsAreLost(t *testing.T) {
 	server, path := testserver.Receive(t), filepath.Join(t.TempDir(), "native.om.gz")
 	remoteWrite(t, server, fixture.New(time.Now()), exporters(t)["otel_native"])
-	if _, errs, code := run(t, "record", server.URL, "--output", path); code != 0 || !strings.Contains(errs, "Not saved: the buckets of http_server_request_duration_seconds") {
+	_, errs, code := run(t, "record", server.URL, "--output", path)
+	if code != 0 || !strings.Contains(errs, "Not saved: the buckets of http_server_request_duration_seconds") {
 		t.Fatalf("exit %d: %s", code, errs)
 	}
 	agree(t, report(t, server.URL), report(t, path), 0.001, overallMean)
@@ -91,10 +92,12 @@ func TestWarmUpAndDeployOnRealServers(t *testing.T) {
 				world.Hosts[i].Restarts, world.Hosts[i].Cold = []int{15 + i/3*2}, true
 			}
 			server := testserver.Load(t, kind, fixture.File(t, world.Store(exporters(t)["discourse"])))
-			if c := find(t, report(t, server.URL).Results[0], "ruby_time", "mean", ""); !near(c.Change, -0.25, 0.005) || !near(c.Baseline, 0.05, 0.001) {
+			c := find(t, report(t, server.URL).Results[0], "ruby_time", "mean", "")
+			if !near(c.Change, -0.25, 0.005) || !near(c.Baseline, 0.05, 0.001) {
 				t.Errorf("with warm-up left out: %v from %v", c.Change, c.Baseline)
 			}
-			if deploy := report(t, server.URL, "--deploy", "auto").Results[0].Deploy; deploy == nil || deploy.Sub(world.At(15)).Abs() > time.Minute {
+			deploy := report(t, server.URL, "--deploy", "auto").Results[0].Deploy
+			if deploy == nil || deploy.Sub(world.At(15)).Abs() > time.Minute {
 				t.Errorf("deploy at %v, want %v", deploy, world.At(15))
 			}
 		})
@@ -124,12 +127,14 @@ func remoteWrite(t *testing.T, server *testserver.Server, world fixture.World, e
 	var request prompb.WriteRequest
 	world.Play(e, func(s fixture.Sample) {
 		indexes := slices.Sorted(maps.Keys(s.Native))
-		h := &histogram.FloatHistogram{Schema: 3, Sum: s.Value, PositiveSpans: []histogram.Span{{Offset: int32(indexes[0]), Length: uint32(len(indexes))}}}
+		span := histogram.Span{Offset: int32(indexes[0]), Length: uint32(len(indexes))}
+		h := &histogram.FloatHistogram{Schema: 3, Sum: s.Value, PositiveSpans: []histogram.Span{span}}
 		for _, index := range indexes {
 			h.PositiveBuckets, h.Count = append(h.PositiveBuckets, s.Native[index]), h.Count+s.Native[index]
 		}
 		request.Timeseries = append(request.Timeseries, prompb.TimeSeries{
-			Labels: prompb.FromLabels(s.Labels, nil), Histograms: []prompb.Histogram{prompb.FromFloatHistogram(s.Time.UnixMilli(), h)},
+			Labels:     prompb.FromLabels(s.Labels, nil),
+			Histograms: []prompb.Histogram{prompb.FromFloatHistogram(s.Time.UnixMilli(), h)},
 		})
 	})
 	body, err := request.Marshal()

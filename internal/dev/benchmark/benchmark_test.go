@@ -37,10 +37,11 @@ func TestProxyCountsCallsInFlightAndReplyBytes(t *testing.T) {
 		})
 	}
 	answered.Wait()
-	flying, peak := p.inFlight()
+	active, peak := p.inFlight()
 	taken := p.take()
-	if flying != 0 || peak != calls || replyBytes(taken) != 5*calls || taken[0].form.Get("query") != "12345" || len(p.take()) > 0 {
-		t.Errorf("got %d in flight, a peak of %d, and %+v", flying, peak, taken)
+	logged := replyBytes(taken) == 5*calls && taken[0].form.Get("query") == "12345"
+	if active != 0 || peak != calls || !logged || len(p.take()) > 0 {
+		t.Errorf("got %d in flight, a peak of %d, and %+v", active, peak, taken)
 	}
 }
 
@@ -61,7 +62,8 @@ func TestAFigureThatIsNoNumberMissesItsTarget(t *testing.T) {
 	rows.add("over", inCount, 5, 4, "")
 	rows.add("unknown", inCount, math.NaN(), 4, "")
 	rows.add("free", inCount, 9, noLimit, "a remark")
-	want := "| at | 4 | 4 | yes |  |\n| over | 5 | 4 | **no** |  |\n| unknown | - | 4 | **no** |  |\n| free | 9 |  |  | a remark |\n"
+	want := "| at | 4 | 4 | yes |  |\n| over | 5 | 4 | **no** |  |\n" +
+		"| unknown | - | 4 | **no** |  |\n| free | 9 |  |  | a remark |\n"
 	if rows.missed != 2 || !strings.HasSuffix(out.String(), want) {
 		t.Errorf("%d missed in:\n%s", rows.missed, &out)
 	}

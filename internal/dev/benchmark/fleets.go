@@ -28,7 +28,7 @@ func (b *bench) usual(ctx context.Context) error {
 		return err
 	}
 	defer s.close()
-	if err := s.settle(); err != nil {
+	if err := s.awaitQuiet(); err != nil {
 		return err
 	}
 	opening, _, err := s.workSince(ctx, 0)
@@ -69,16 +69,17 @@ func (b *bench) measureWatching(s *session) error {
 	if err != nil {
 		return err
 	}
-	over := "over " + format.Duration(b.watch)
-	b.add("CPU while watching, "+s.name, inPercent, float64(after.cpu-before.cpu)/float64(b.watch), 0.005, "of a core, "+over)
+	over, cores := "over "+format.Duration(b.watch), float64(after.cpu-before.cpu)/float64(b.watch)
+	b.add("CPU while watching, "+s.name, inPercent, cores, 0.005, "of a core, "+over)
 	b.add("Terminal output a minute, "+s.name, inKB, float64(s.bytes-written)/b.watch.Minutes(), 15_000, over)
 	return nil
 }
 
 func (b *bench) addShare(figure string, spell unit, opening, watching, plainRefresh float64) {
 	hourly, plain := watching/b.watch.Hours(), plainRefresh*refreshesPerHour
-	b.add(figure+" an hour, of a plain poller's", inParts, hourly/plain, 0.01, spell(hourly)+" against "+spell(plain))
-	b.add(figure+" in the first hour, with the history", inParts, (opening+hourly)/plain, noLimit, spell(opening+hourly))
+	b.add(figure+" an hour, of a plain poller's", inFraction, hourly/plain, 0.01, spell(hourly)+" against "+spell(plain))
+	first := opening + hourly
+	b.add(figure+" in the first hour, with the history", inFraction, first/plain, noLimit, spell(first))
 }
 
 // workSince returns the calls since they were last taken and their work, given the samples read before them.
@@ -143,7 +144,7 @@ func (b *bench) victoria(ctx context.Context) error {
 	return b.loadAndRefresh(ctx, f, b.victoriaMetrics, 150*mib)
 }
 
-func (b *bench) loadAndRefresh(ctx context.Context, f fleet, serve func(context.Context, dataset) (*server, error), rssLimit float64) error {
+func (b *bench) loadAndRefresh(ctx context.Context, f fleet, serve startServer, rssLimit float64) error {
 	s, err := b.beginSession(ctx, f, serve)
 	if err != nil {
 		return err
@@ -156,8 +157,8 @@ func (b *bench) loadAndRefresh(ctx context.Context, f fleet, serve func(context.
 	return b.addTotals(s, calls, rssLimit)
 }
 
-// tour visits every screen, moves, sorts and opens a detail. Each key changes the frame.
-var tour = strings.Split("2 j \r \x7f k S S p 3 j \r \x7f k 4 5 6 1 j \r \x7f k t", " ")
+// everyScreen visits every screen, moves, sorts and opens a detail. Each key changes the frame.
+var everyScreen = strings.Split("2 j \r \x7f k S S p 3 j \r \x7f k 4 5 6 1 j \r \x7f k t", " ")
 
 // large presses keys for a little over a minute, so that a new step arrives meanwhile.
 func (b *bench) large(ctx context.Context) error {
@@ -166,19 +167,19 @@ func (b *bench) large(ctx context.Context) error {
 		return err
 	}
 	defer s.close()
-	if err := s.settle(); err != nil {
+	if err := s.awaitQuiet(); err != nil {
 		return err
 	}
 	s.proxy.take()
 
 	var all, refreshing []float64
 	for i, end := 0, time.Now().Add(65*time.Second); time.Now().Before(end); i++ {
-		flying, _ := s.proxy.inFlight()
-		took, err := s.press(tour[i%len(tour)])
+		active, _ := s.proxy.inFlight()
+		took, err := s.press(everyScreen[i%len(everyScreen)])
 		if err != nil {
 			return err
 		}
-		if all = append(all, took.Seconds()); flying > 0 {
+		if all = append(all, took.Seconds()); active > 0 {
 			refreshing = append(refreshing, took.Seconds())
 		}
 		if err := s.idle(40 * time.Millisecond); err != nil { // a held key repeats about this fast
@@ -195,6 +196,6 @@ func (b *bench) large(ctx context.Context) error {
 
 func (b *bench) addKeys(figure string, seconds []float64) {
 	slices.Sort(seconds)
-	median := stat.Quantile(0.5, stat.Empirical, seconds, nil)
-	b.add(figure, inSeconds, stat.Quantile(0.99, stat.Empirical, seconds, nil), 0.016, fmt.Sprintf("median %s, %d keys", inSeconds(median), len(seconds)))
+	median, p99 := stat.Quantile(0.5, stat.Empirical, seconds, nil), stat.Quantile(0.99, stat.Empirical, seconds, nil)
+	b.add(figure, inSeconds, p99, 0.016, fmt.Sprintf("median %s, %d keys", inSeconds(median), len(seconds)))
 }

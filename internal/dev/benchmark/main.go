@@ -30,7 +30,6 @@ type bench struct {
 	table
 	dir       string // temporary
 	binary    string
-	tools     string // holds prometheus3/
 	recording string
 	watch     time.Duration
 
@@ -70,9 +69,7 @@ func run(ctx context.Context) error {
 	for _, p := range parts {
 		names = append(names, p.name)
 	}
-	home, _ := os.UserHomeDir()
 	b := &bench{table: table{out: os.Stdout}, loads: map[string]load{}}
-	b.tools = cmp.Or(os.Getenv("JITDASH_TOOLS"), filepath.Join(home, ".cache", "jitdash"))
 	only := flag.String("parts", strings.Join(names, ","), "the parts to run")
 	flag.StringVar(&b.binary, "binary", "", "the jitdash to measure (default: one built from this checkout)")
 	flag.StringVar(&b.recording, "recording", "", "a gzipped OpenMetrics file to replay (default: a simulated one)")
@@ -149,6 +146,7 @@ func describeMachine() error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("%d cores of %s, %s, load average %.1f at the start. The fleets are simulated.\n\n", runtime.NumCPU(), model, runtime.Version(), busy.Load1)
+	fmt.Printf("%d cores of %s, %s, load average %.1f at the start. The fleets are simulated.\n\n",
+		runtime.NumCPU(), model, runtime.Version(), busy.Load1)
 	return nil
 }

@@ -20,7 +20,7 @@ type proxy struct {
 
 	mu           sync.Mutex
 	calls        []call
-	flying, peak int // calls in flight
+	active, peak int // calls in flight
 }
 
 type call struct {
@@ -55,14 +55,14 @@ func newProxy(server *url.URL) *proxy {
 func (p *proxy) begin() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.flying++
-	p.peak = max(p.peak, p.flying)
+	p.active++
+	p.peak = max(p.peak, p.active)
 }
 
 func (p *proxy) end(c call) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.flying--
+	p.active--
 	p.calls = append(p.calls, c)
 }
 
@@ -70,7 +70,7 @@ func (p *proxy) end(c call) {
 func (p *proxy) inFlight() (now, peak int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.flying, p.peak
+	return p.active, p.peak
 }
 
 // take returns the calls that ended since it was last used, oldest first.

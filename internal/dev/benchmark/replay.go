@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"jitdash/internal/demo"
+	"jitdash/internal/dev/testserver"
 	"jitdash/internal/embedded"
 )
 
@@ -27,7 +28,7 @@ func (b *bench) replay(ctx context.Context) error {
 		}
 	}
 	sawProgress := false
-	own, err := b.timeOpening(ctx, path, sight{wholeWindow.name, func(screen string) bool {
+	own, err := b.timeOpening(ctx, path, milestone{wholeWindow.name, func(screen string) bool {
 		sawProgress = sawProgress || strings.Contains(screen, "reading ")
 		return wholeWindow.shown(screen)
 	}})
@@ -43,7 +44,7 @@ func (b *bench) replay(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("unpack %s: %w", path, err)
 	}
-	promtool := exec.CommandContext(ctx, filepath.Join(b.tools, "prometheus3", "promtool"),
+	promtool := exec.CommandContext(ctx, testserver.Tool("prometheus3", "promtool"),
 		"tsdb", "create-blocks-from", "openmetrics", text, filepath.Join(b.dir, "blocks"))
 	began := time.Now()
 	if output, err := promtool.CombinedOutput(); err != nil {
@@ -52,9 +53,13 @@ func (b *bench) replay(ctx context.Context) error {
 	took, cpu := time.Since(began), promtool.ProcessState.UserTime()+promtool.ProcessState.SystemTime()
 
 	b.add("Replay to the verdict, of promtool's import", inTimes, float64(own.elapsed)/float64(took), 0.5,
-		fmt.Sprintf("%s (%s) against %s (%s)", inSeconds(own.elapsed.Seconds()), cpuDetail(own.cpu), inSeconds(took.Seconds()), cpuDetail(cpu)))
+		timeDetail(own.elapsed, own.cpu)+" against "+timeDetail(took, cpu))
 	b.add("Peak RSS, replay", inBytes, own.peak, 150*mib, fmt.Sprintf("%d MB of %s text", size/1e6, kind))
 	return nil
+}
+
+func timeDetail(wall, cpu time.Duration) string {
+	return inSeconds(wall.Seconds()) + " (" + cpuDetail(cpu) + ")"
 }
 
 // simulateRecording writes about 600 MB of text.

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/prometheus/prometheus/tsdb/chunkenc"
+
+	"jitdash/internal/dev/testserver"
 )
 
 // A server is a real Prometheus or VictoriaMetrics, with default limits.
@@ -26,6 +28,9 @@ type server struct {
 	dir     string
 }
 
+// startServer starts a server that holds a dataset.
+type startServer func(context.Context, dataset) (*server, error)
+
 func (b *bench) prometheus(ctx context.Context, data dataset) (*server, error) {
 	s, err := b.newServer()
 	if err != nil {
@@ -34,7 +39,7 @@ func (b *bench) prometheus(ctx context.Context, data dataset) (*server, error) {
 	if err := data.writeBlock(ctx, s.dir); err != nil {
 		return nil, fmt.Errorf("write the block: %w", err)
 	}
-	return s, s.start(ctx, "/-/ready", filepath.Join(b.tools, "prometheus3", "prometheus"),
+	return s, s.start(ctx, "/-/ready", testserver.Tool("prometheus3", "prometheus"),
 		"--config.file="+os.DevNull, "--storage.tsdb.path="+s.dir, "--web.listen-address="+s.url.Host)
 }
 
@@ -43,7 +48,8 @@ func (b *bench) victoriaMetrics(ctx context.Context, data dataset) (*server, err
 	if err != nil {
 		return nil, err
 	}
-	if err := s.start(ctx, "/health", "victoria-metrics", "-storageDataPath="+filepath.Join(s.dir, "data"), "-httpListenAddr="+s.url.Host); err != nil {
+	storage := "-storageDataPath=" + filepath.Join(s.dir, "data")
+	if err := s.start(ctx, "/health", "victoria-metrics", storage, "-httpListenAddr="+s.url.Host); err != nil {
 		return nil, err
 	}
 	body, writer := io.Pipe()
@@ -52,7 +58,7 @@ func (b *bench) victoriaMetrics(ctx context.Context, data dataset) (*server, err
 		_, err = s.call(ctx, http.MethodGet, "/internal/force_flush", nil)
 	}
 	if err == nil {
-		err = s.awaitRest()
+		err = s.awaitIdle()
 	}
 	if err != nil {
 		s.close()
@@ -105,7 +111,7 @@ func (s *server) start(ctx context.Context, readyPath, program string, args ...s
 	if err := s.process.Start(); err != nil {
 		return fmt.Errorf("%w; .ci/install installs the servers", err)
 	}
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline) && ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
+	for began := time.Now(); time.Since(began) < time.Minute && ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
 		if _, err := s.call(ctx, http.MethodGet, readyPath, nil); err == nil {
 			return nil
 		}
@@ -115,8 +121,8 @@ func (s *server) start(ctx context.Context, readyPath, program string, args ...s
 	return fmt.Errorf("%s did not become ready:\n%s", program, text)
 }
 
-// awaitRest waits for the merging that follows an import, which is no part of any figure.
-func (s *server) awaitRest() error {
+// awaitIdle waits for the merging that follows an import, which is no part of any figure.
+func (s *server) awaitIdle() error {
 	var before usage
 	for range 60 {
 		now, err := s.usage()

@@ -11,8 +11,8 @@ import (
 	"jitdash/internal/demo"
 )
 
-// A sight is something to wait for on the screen.
-type sight struct {
+// A milestone is something to wait for on the screen.
+type milestone struct {
 	name  string
 	shown func(screen string) bool
 }
@@ -20,10 +20,10 @@ type sight struct {
 var (
 	comparisonRow = regexp.MustCompile(`Ruby mean +[\d.]+ms +[\d.]+ms`)
 
-	firstFrame   = sight{"a frame", func(screen string) bool { return strings.Contains(screen, "q quit") }}
-	firstNumbers = sight{"numbers", comparisonRow.MatchString}
+	firstFrame   = milestone{"a frame", func(screen string) bool { return strings.Contains(screen, "q quit") }}
+	firstNumbers = milestone{"numbers", comparisonRow.MatchString}
 	// The verdict is withheld until all of the history is in.
-	wholeWindow = sight{"the verdict FASTER", func(screen string) bool { return strings.Contains(screen, "FASTER") }}
+	wholeWindow = milestone{"the verdict FASTER", func(screen string) bool { return strings.Contains(screen, "FASTER") }}
 )
 
 type fleet struct {
@@ -55,8 +55,8 @@ type load struct {
 }
 
 // beginSession serves a fleet, opens the dashboard on it, and waits for the whole window.
-func (b *bench) beginSession(ctx context.Context, f fleet, serve func(context.Context, dataset) (*server, error)) (*session, error) {
-	data, err := simulate(ctx, demo.Sized(f.hosts, f.routes, f.history, 0), b.watch+patience+2*time.Minute)
+func (b *bench) beginSession(ctx context.Context, f fleet, serve startServer) (*session, error) {
+	data, err := simulate(ctx, demo.Sized(f.hosts, f.routes, f.history, 0), b.watch+screenTimeout+2*time.Minute)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (b *bench) measureLoad(s *session, f fleet, series int) error {
 	var own usage
 	for _, stage := range []struct {
 		figure string
-		until  sight
+		until  milestone
 		limit  float64
 	}{{"First numbers", firstNumbers, f.firstNumbers}, {"Whole window", wholeWindow, noLimit}} {
 		if took, own, err = s.measure(stage.until); err != nil {
@@ -96,15 +96,16 @@ func (b *bench) measureLoad(s *session, f fleet, series int) error {
 		if err != nil {
 			return err
 		}
-		b.add(stage.figure+", "+f.name, inSeconds, took.Seconds(), stage.limit, fmt.Sprintf("%s, and %s of the server's; %s series",
-			cpuDetail(own.cpu), inSeconds((servers.cpu-before.cpu).Seconds()), inCount(float64(series))))
+		detail := fmt.Sprintf("%s, and %s of the server's; %s series",
+			cpuDetail(own.cpu), inSeconds((servers.cpu - before.cpu).Seconds()), inCount(float64(series)))
+		b.add(stage.figure+", "+f.name, inSeconds, took.Seconds(), stage.limit, detail)
 	}
 	b.loads[f.name] = load{series, took, own}
 	return nil
 }
 
-// measure waits for a sight, and returns the time and the resources used since the start.
-func (t *terminal) measure(until sight) (time.Duration, usage, error) {
+// measure waits for a milestone, and returns the time and the resources used since the start.
+func (t *terminal) measure(until milestone) (time.Duration, usage, error) {
 	took, err := t.await(until)
 	if err != nil {
 		return 0, usage{}, err
@@ -125,30 +126,31 @@ func (b *bench) addTotals(s *session, refreshes []call, rssLimit float64) error 
 	_, peak := s.proxy.inFlight()
 	b.add("Queries per refresh, "+s.name, inCount, float64(len(largestRefresh(refreshes))), 20, "the largest refresh")
 	b.add("Queries in flight, "+s.name, inCount, float64(peak), 4, "")
-	b.add("Peak RSS, "+s.name, inBytes, used.peak, rssLimit, fmt.Sprintf("%s at the end, %s of it the binary", inBytes(used.rss), inBytes(used.mapped)))
+	detail := inBytes(used.rss) + " at the end, " + inBytes(used.mapped) + " of it the binary"
+	b.add("Peak RSS, "+s.name, inBytes, used.peak, rssLimit, detail)
 	return nil
 }
 
 // refreshOnce asks for a poll, and returns its calls.
 func (s *session) refreshOnce() ([]call, error) {
-	if err := s.settle(); err != nil {
+	if err := s.awaitQuiet(); err != nil {
 		return nil, err
 	}
 	s.proxy.take()
 	if _, err := s.pty.WriteString("r"); err != nil {
 		return nil, err
 	}
-	err := s.settle()
+	err := s.awaitQuiet()
 	return s.proxy.take(), err
 }
 
-// settle waits until no call has been under way for a second.
-func (s *session) settle() error {
+// awaitQuiet waits until no call has been under way for a second.
+func (s *session) awaitQuiet() error {
 	for quiet, began := time.Now(), time.Now(); time.Since(quiet) < time.Second; {
-		if flying, _ := s.proxy.inFlight(); flying > 0 {
+		if active, _ := s.proxy.inFlight(); active > 0 {
 			quiet = time.Now()
 		}
-		if time.Since(began) > patience {
+		if time.Since(began) > screenTimeout {
 			return fmt.Errorf("jitdash never stopped querying on %s", s.name)
 		}
 		if err := s.idle(5 * time.Millisecond); err != nil {

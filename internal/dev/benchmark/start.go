@@ -20,7 +20,7 @@ func (b *bench) start(ctx context.Context) error {
 
 	for _, c := range []struct {
 		figure, source string
-		until          sight
+		until          milestone
 		limit          float64
 	}{
 		{"First frame, server hangs", hanging.URL, firstFrame, 0.3},
@@ -45,7 +45,7 @@ func (b *bench) start(ctx context.Context) error {
 }
 
 // timeOpening runs the dashboard on a source until it shows something.
-func (b *bench) timeOpening(ctx context.Context, source string, until sight) (l load, err error) {
+func (b *bench) timeOpening(ctx context.Context, source string, until milestone) (l load, err error) {
 	t, err := b.open(ctx, source)
 	if err != nil {
 		return l, err

@@ -20,13 +20,13 @@ type table struct {
 type unit func(float64) string
 
 var (
-	inSeconds unit = func(v float64) string { return format.Value(v, "seconds") }
-	inCount   unit = func(v float64) string { return format.Value(v, "count") }
-	inPercent unit = func(v float64) string { return format.Value(v, "ratio") }
-	inBytes   unit = format.Bytes
-	inKB      unit = func(v float64) string { return fmt.Sprintf("%.1fkB", v/1000) }
-	inTimes   unit = func(v float64) string { return fmt.Sprintf("%.2fx", v) }
-	inParts   unit = func(v float64) string { return fmt.Sprintf("1/%.0f", 1/v) }
+	inSeconds  unit = func(v float64) string { return format.Value(v, "seconds") }
+	inCount    unit = func(v float64) string { return format.Value(v, "count") }
+	inPercent  unit = func(v float64) string { return format.Value(v, "ratio") }
+	inBytes    unit = format.Bytes
+	inKB       unit = func(v float64) string { return fmt.Sprintf("%.1fkB", v/1000) }
+	inTimes    unit = func(v float64) string { return fmt.Sprintf("%.2fx", v) }
+	inFraction unit = func(v float64) string { return fmt.Sprintf("1/%.0f", 1/v) }
 )
 
 // noLimit is the limit of a figure that is given only for information.

@@ -14,8 +14,8 @@ import (
 
 const (
 	columns, lines = 160, 45
-	// patience is how long any one screen is waited for.
-	patience = 10 * time.Minute
+	// screenTimeout is how long any one screen is waited for.
+	screenTimeout = 10 * time.Minute
 	// frameGap is the silence that ends a frame. One frame can take several reads.
 	frameGap = 4 * time.Millisecond
 )
@@ -89,8 +89,8 @@ func (t *terminal) draw() string {
 }
 
 // await returns how long after its start the dashboard first showed something.
-func (t *terminal) await(what sight) (time.Duration, error) {
-	for deadline := time.Now().Add(patience); !what.shown(t.draw()); {
+func (t *terminal) await(what milestone) (time.Duration, error) {
+	for deadline := time.Now().Add(screenTimeout); !what.shown(t.draw()); {
 		if received, err := t.receive(time.Until(deadline)); err != nil {
 			return 0, err
 		} else if !received {

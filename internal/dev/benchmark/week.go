@@ -8,7 +8,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"strings"
 	"time"
 
 	"jitdash/internal/demo"
@@ -25,7 +24,7 @@ const (
 )
 
 // week follows memory through seven days in which pods come and go. The binary
-// cannot be hurried, so a child process drives its poller and model by a false clock.
+// cannot be hurried, so a child process drives its poller and model by a simulated clock.
 func (b *bench) week(ctx context.Context) error {
 	data, err := simulate(ctx, demo.Sized(usualFleet.hosts, 5, 8*day+time.Hour, podLifetime), 0)
 	if err != nil {
@@ -47,15 +46,12 @@ func (b *bench) week(ctx context.Context) error {
 	if err := json.Unmarshal(output, &daily); err != nil {
 		return err
 	}
-	var days []string
-	for _, rss := range daily {
-		days = append(days, fmt.Sprintf("%.0f", rss/mib))
-	}
-	b.add("RSS over a week of pod churn, last day over first", inTimes, daily[6]/daily[0], 1.1, "by day: "+strings.Join(days, ", ")+" MiB")
+	byDay := fmt.Sprintf("by day: %.0f MiB", daily)
+	b.add("RSS over a week of pod churn, last day over first", inTimes, daily[6]/daily[0], 1.1, byDay)
 	return nil
 }
 
-// pollForAWeek prints the mean RSS of each day. As in the dashboard, the window is the last day.
+// pollForAWeek prints the mean RSS of each day in MiB. As in the dashboard, the window is the last day.
 func pollForAWeek(ctx context.Context, address string, out io.Writer) error {
 	client, err := query.Connect(query.Server{Address: address, Timeout: time.Minute})
 	if err != nil {
@@ -81,7 +77,7 @@ func pollForAWeek(ctx context.Context, address string, out io.Writer) error {
 			if err != nil {
 				return err
 			}
-			daily[i] += used.rss / float64(day/weekPoll)
+			daily[i] += used.rss / mib / float64(day/weekPoll)
 		}
 	}
 	return json.NewEncoder(out).Encode(daily)

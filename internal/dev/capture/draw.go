@@ -28,31 +28,33 @@ func hex(c color.Color) string {
 }
 
 func drawSVG(screen *vt.Emulator) string {
-	var backs, glyphs strings.Builder
+	var backgrounds, glyphs strings.Builder
 	for y := range screen.Height() {
 		for x := range screen.Width() {
 			cell, left, top := screen.CellAt(x, y), margin+x*cellWidth, margin+y*cellHeight
-			ink, paper := cmp.Or(cell.Style.Fg, screen.ForegroundColor()), cell.Style.Bg
+			foreground, paper := cmp.Or(cell.Style.Fg, screen.ForegroundColor()), cell.Style.Bg
 			if cell.Style.Attrs&uv.AttrReverse != 0 {
-				ink, paper = cmp.Or(paper, screen.BackgroundColor()), ink
+				foreground, paper = cmp.Or(paper, screen.BackgroundColor()), foreground
 			}
 			if paper != nil {
-				backs.WriteString(rect(left, top, cellWidth, cellHeight, paper, 1))
+				backgrounds.WriteString(rect(left, top, cellWidth, cellHeight, paper, 1))
 			}
-			glyphs.WriteString(glyph(cell, left, top, ink))
+			glyphs.WriteString(glyph(cell, left, top, foreground))
 		}
 	}
 	width, height := screen.Width()*cellWidth+2*margin, screen.Height()*cellHeight+2*margin
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="JetBrains Mono" font-size="15">%s%s%s</svg>`,
-		width, height, rect(0, 0, width, height, screen.BackgroundColor(), 1), &backs, &glyphs)
+	const font = `font-family="JetBrains Mono" font-size="15"`
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" `+font+`>%s%s%s</svg>`,
+		width, height, rect(0, 0, width, height, screen.BackgroundColor(), 1), &backgrounds, &glyphs)
 }
 
 func rect(x, y, width, height int, fill color.Color, opacity float64) string {
-	return fmt.Sprintf(`<rect x="%d" y="%d" width="%d" height="%d" fill="%s" opacity="%g"/>`, x, y, width, height, hex(fill), opacity)
+	const element = `<rect x="%d" y="%d" width="%d" height="%d" fill="%s" opacity="%g"/>`
+	return fmt.Sprintf(element, x, y, width, height, hex(fill), opacity)
 }
 
 // glyph draws blocks as rectangles that fill their cell, as terminals do.
-func glyph(cell *uv.Cell, left, top int, ink color.Color) string {
+func glyph(cell *uv.Cell, left, top int, foreground color.Color) string {
 	opacity, weight := 1.0, "normal"
 	if cell.Style.Attrs&uv.AttrFaint != 0 {
 		opacity = 0.6
@@ -65,12 +67,12 @@ func glyph(cell *uv.Cell, left, top int, ink color.Color) string {
 		return ""
 	case eighths > 0:
 		height := cellHeight * eighths / 8
-		return rect(left, top+cellHeight-height, cellWidth, height, ink, opacity)
+		return rect(left, top+cellHeight-height, cellWidth, height, foreground, opacity)
 	case cell.Content == "░":
-		return rect(left, top, cellWidth, cellHeight, ink, opacity/4)
+		return rect(left, top, cellWidth, cellHeight, foreground, opacity/4)
 	}
 	return fmt.Sprintf(`<text x="%d" y="%d" fill="%s" opacity="%g" font-weight="%s">%s</text>`,
-		left, top+15, hex(ink), opacity, weight, html.EscapeString(cell.Content))
+		left, top+15, hex(foreground), opacity, weight, html.EscapeString(cell.Content))
 }
 
 // writePNG keeps 256 of a picture's colours, to make the file small.

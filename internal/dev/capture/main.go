@@ -39,7 +39,8 @@ var pictures = []picture{
 	{name: "events", args: "demo:akatsuki", width: 120, height: 30, keys: "5", shows: "newest first"},
 	{name: "detail", args: "demo:akatsuki", width: 120, height: 40, keys: "\r", shows: "so far"},
 	{name: "theme-light", args: "demo:bad-rollout", width: 80, height: 24, shows: "ROLL BACK", light: true},
-	{name: "theme-high-contrast", args: "demo:bad-rollout --theme high-contrast", width: 80, height: 24, shows: "ROLL BACK"},
+	{name: "theme-high-contrast", args: "demo:bad-rollout --theme high-contrast",
+		width: 80, height: 24, shows: "ROLL BACK"},
 	{name: "theme-colorblind", args: "demo:bad-rollout --theme colorblind", width: 80, height: 24, shows: "ROLL BACK"},
 	{name: "theme-mono", args: "demo:bad-rollout --theme mono --ascii", width: 80, height: 24, shows: "ROLL BACK"},
 }
@@ -80,12 +81,12 @@ func (p picture) capture(home string) (svg string, err error) {
 	defer cancel()
 	cmd := exec.Command(filepath.Join(home, "jitdash"), strings.Fields(p.args)...)
 	cmd.Env = []string{"HOME=" + home, "TERM=xterm-256color", "LANG=C.UTF-8", "TZ=UTC"}
-	ink, paper := color.RGBA{0xdd, 0xe1, 0xe8, 0xff}, color.RGBA{0x14, 0x16, 0x1b, 0xff}
+	foreground, paper := color.RGBA{0xdd, 0xe1, 0xe8, 0xff}, color.RGBA{0x14, 0x16, 0x1b, 0xff}
 	if p.light {
-		ink, paper = color.RGBA{0x1f, 0x23, 0x28, 0xff}, color.RGBA{0xff, 0xff, 0xff, 0xff}
+		foreground, paper = color.RGBA{0x1f, 0x23, 0x28, 0xff}, color.RGBA{0xff, 0xff, 0xff, 0xff}
 	}
 	terminal, err := virtualterm.Start(cmd, p.width, p.height, true, func(e *vt.Emulator) {
-		e.SetDefaultForegroundColor(ink)
+		e.SetDefaultForegroundColor(foreground)
 		e.SetDefaultBackgroundColor(paper)
 	})
 	if err != nil {

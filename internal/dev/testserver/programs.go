@@ -10,17 +10,16 @@ import (
 	"testing"
 )
 
-// Ruby returns the path of a Ruby that .ci/run installs: "3.3", "3.4" or "4.0".
+// Ruby returns the path of a Ruby that .ci/install installs: "3.3", "3.4" or "4.0".
 func Ruby(t testing.TB, version string) string {
 	t.Helper()
-	return installed(t, "ruby-"+version, "bin", "ruby")
+	return find(t, Tool("ruby-"+version, "bin", "ruby"))
 }
 
-// installed returns the path of a program in the folder that .ci/run fills.
-func installed(t testing.TB, path ...string) string {
-	t.Helper()
+// Tool returns the path of a program in the folder that .ci/install fills.
+func Tool(path ...string) string {
 	tools := cmp.Or(os.Getenv("JITDASH_TOOLS"), filepath.Join(os.Getenv("HOME"), ".cache", "jitdash"))
-	return find(t, filepath.Join(tools, filepath.Join(path...)))
+	return filepath.Join(tools, filepath.Join(path...))
 }
 
 func find(t testing.TB, program string) string {

@@ -19,7 +19,7 @@ import (
 // Kind names a server.
 type Kind string
 
-// The servers that .ci/run installs.
+// The servers that .ci/install installs.
 const (
 	Prometheus2     Kind = "prometheus2"
 	Prometheus3     Kind = "prometheus3"
@@ -32,7 +32,7 @@ var Kinds = []Kind{Prometheus2, Prometheus3, VictoriaMetrics}
 func (k Kind) program(t testing.TB, name string) string {
 	t.Helper()
 	if k == Prometheus3 {
-		return installed(t, "prometheus3", name)
+		return find(t, Tool("prometheus3", name))
 	}
 	return find(t, name)
 }
@@ -52,7 +52,7 @@ func Load(t testing.TB, kind Kind, files ...string) *Server {
 	t.Helper()
 	data := t.TempDir()
 	if kind == VictoriaMetrics {
-		s := start(t, kind.program(t, "victoria-metrics"), "-httpListenAddr", "-storageDataPath="+data, "-retentionPeriod=100y")
+		s := start(t, find(t, "victoria-metrics"), "-httpListenAddr", "-storageDataPath="+data, "-retentionPeriod=100y")
 		for _, file := range files {
 			s.importInto(file)
 		}
@@ -63,7 +63,8 @@ func Load(t testing.TB, kind Kind, files ...string) *Server {
 		if err := os.WriteFile(plain, unpack(t, file), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if out, err := exec.Command(kind.program(t, "promtool"), "tsdb", "create-blocks-from", "openmetrics", plain, data).CombinedOutput(); err != nil {
+		promtool := exec.Command(kind.program(t, "promtool"), "tsdb", "create-blocks-from", "openmetrics", plain, data)
+		if out, err := promtool.CombinedOutput(); err != nil {
 			t.Fatalf("promtool refused %s: %v\n%s", file, err, out)
 		}
 	}
@@ -73,8 +74,8 @@ func Load(t testing.TB, kind Kind, files ...string) *Server {
 // Scrape starts a Prometheus that scrapes /metrics of loopback targets ("127.0.0.1:port") each second, as one job.
 func Scrape(t testing.TB, kind Kind, job string, targets ...string) *Server {
 	t.Helper()
-	config := fmt.Sprintf("scrape_configs: [{job_name: %s, scrape_interval: 1s, static_configs: [{targets: ['%s']}]}]", job, strings.Join(targets, "', '"))
-	return startPrometheus(t, kind, t.TempDir(), config)
+	const config = "scrape_configs: [{job_name: %s, scrape_interval: 1s, static_configs: [{targets: ['%s']}]}]"
+	return startPrometheus(t, kind, t.TempDir(), fmt.Sprintf(config, job, strings.Join(targets, "', '")))
 }
 
 // Receive starts an empty Prometheus 3 that accepts remote writes, native histograms included.
@@ -141,8 +142,8 @@ func (s *Server) Restart() {
 		case <-exited:
 		case <-deadline:
 		}
-		said, _ := os.ReadFile(s.log)
-		s.t.Fatalf("%s did not start:\n%s", s.command[0], said)
+		output, _ := os.ReadFile(s.log)
+		s.t.Fatalf("%s did not start:\n%s", s.command[0], output)
 	}
 }
 
@@ -162,7 +163,8 @@ func (s *Server) call(method, path string, body []byte) bool {
 // importInto loads a file into VictoriaMetrics, which takes OpenMetrics's timestamps in seconds as they are.
 func (s *Server) importInto(file string) {
 	s.t.Helper()
-	if !s.call(http.MethodPost, "/api/v1/import/prometheus", unpack(s.t, file)) || !s.call(http.MethodGet, "/internal/force_flush", nil) {
+	imported := s.call(http.MethodPost, "/api/v1/import/prometheus", unpack(s.t, file))
+	if !imported || !s.call(http.MethodGet, "/internal/force_flush", nil) {
 		s.t.Fatalf("VictoriaMetrics refused %s", file)
 	}
 }

@@ -54,7 +54,10 @@ func Start(cmd *exec.Cmd, width, height int, controlling bool, setup func(*vt.Em
 		return nil, err
 	}
 	t.screen.Emulator = vt.NewEmulator(width, height)
-	t.screen.SetCallbacks(vt.Callbacks{Bell: func() { t.screen.Bells++ }, Title: func(title string) { t.screen.Title = title }})
+	t.screen.SetCallbacks(vt.Callbacks{
+		Bell:  func() { t.screen.Bells++ },
+		Title: func(title string) { t.screen.Title = title },
+	})
 	if setup != nil {
 		setup(t.screen.Emulator)
 	}

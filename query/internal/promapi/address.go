@@ -41,4 +41,4 @@ func parseAddress(address string) (*url.URL, error) {
 	return u, nil
 }
 
-var errAddress = errors.New("the address is not a valid URL: write it as http://host:9090, and percent-encode any password in it")
+var errAddress = errors.New("the address is not a valid URL: write http://host:9090; percent-encode any password")

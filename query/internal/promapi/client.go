@@ -79,7 +79,9 @@ func (c *Client) Query(ctx context.Context, expr string, at time.Time) (Result, 
 }
 
 // QueryRange evaluates an expression at each step from start to end inclusive.
-func (c *Client) QueryRange(ctx context.Context, expr string, start, end time.Time, step time.Duration) (Result, error) {
+func (c *Client) QueryRange(
+	ctx context.Context, expr string, start, end time.Time, step time.Duration,
+) (Result, error) {
 	r, err := c.call(ctx, http.MethodPost, "query_range", url.Values{
 		"query": {expr}, "start": {seconds(start)}, "end": {seconds(end)},
 		"step": {strconv.FormatFloat(step.Seconds(), 'f', -1, 64)},
@@ -92,7 +94,8 @@ func (c *Client) QueryRange(ctx context.Context, expr string, start, end time.Ti
 
 // MetricNames lists the metrics with samples in about the given span.
 func (c *Client) MetricNames(ctx context.Context, start, end time.Time) (names []string, partial string, err error) {
-	r, err := c.call(ctx, http.MethodGet, "label/__name__/values", url.Values{"start": {seconds(start)}, "end": {seconds(end)}})
+	span := url.Values{"start": {seconds(start)}, "end": {seconds(end)}}
+	r, err := c.call(ctx, http.MethodGet, "label/__name__/values", span)
 	return r.names, r.Partial, err
 }
 
@@ -150,7 +153,8 @@ func (c *Client) attempt(ctx context.Context, method, endpoint string, args url.
 }
 
 func refusesPOST(status int) bool {
-	return status/100 == 3 || status == http.StatusForbidden || status == http.StatusMethodNotAllowed || status == http.StatusNotImplemented
+	return status/100 == 3 ||
+		status == http.StatusForbidden || status == http.StatusMethodNotAllowed || status == http.StatusNotImplemented
 }
 
 func (c *Client) send(ctx context.Context, method, endpoint string, args url.Values) (*http.Response, []byte, error) {

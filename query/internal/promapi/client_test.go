@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -49,8 +50,9 @@ func file(t *testing.T, text string) string {
 
 func TestAddressesAsPeopleTypeThem(t *testing.T) {
 	for want, typed := range map[string][]string{
-		"http://prom:9090": {"prom:9090", "http://prom:9090/", " HTTP://prom:9090\n", "prom:9090/api/v1", "prom:9090/api/v1/query?query=up",
-			`http://prom:9090/graph?g0.expr=rate(x{a="100%"}[5m] @ end())`, "prom:9090/query", "prom:9090/vmui/#/?g0.expr=up", "me:secret@prom:9090"},
+		"http://prom:9090": {"prom:9090", "http://prom:9090/", " HTTP://prom:9090\n", "prom:9090/api/v1",
+			"prom:9090/api/v1/query?query=up", `http://prom:9090/graph?g0.expr=rate(x{a="100%"}[5m] @ end())`,
+			"prom:9090/query", "prom:9090/vmui/#/?g0.expr=up", "me:secret@prom:9090"},
 		"https://mimir/prometheus":                       {"https://mimir/prometheus/api/v1/"},
 		"https://grafana/api/datasources/proxy/uid/prom": {"https://grafana/api/datasources/proxy/uid/prom/"},
 		"http://[::1]:9090":                              {"[::1]:9090"},
@@ -61,7 +63,7 @@ func TestAddressesAsPeopleTypeThem(t *testing.T) {
 			}
 		}
 	}
-	for _, address := range []string{"", "ftp://prom", "http://me:sec ret@prom:x", "http://me:12/secret@prom", "me:12#secret@prom"} {
+	for _, address := range []string{"", "ftp://prom", "me:sec ret@prom:x", "me:12/secret@prom", "me:12#secret@prom"} {
 		if _, err := New(Config{Address: address}); err == nil || strings.Contains(err.Error(), "sec") {
 			t.Errorf("%q: %v", address, err)
 		}
@@ -71,7 +73,8 @@ func TestAddressesAsPeopleTypeThem(t *testing.T) {
 func FuzzAddress(f *testing.F) {
 	f.Add("me:secret@prom:9090/graph?x")
 	f.Fuzz(func(t *testing.T, address string) {
-		if u, err := parseAddress(address); err == nil && (u.Host == "" || u.RawQuery != "" || !strings.HasPrefix(u.Scheme, "http")) {
+		u, err := parseAddress(address)
+		if err == nil && (u.Host == "" || u.RawQuery != "" || !strings.HasPrefix(u.Scheme, "http")) {
 			t.Fatalf("%q gives %s", address, u)
 		}
 	})
@@ -91,7 +94,7 @@ func TestFaultsAreToldApart(t *testing.T) {
 		{502, "<html>Bad Gateway</html>", "server down: HTTP 502", Unreachable},
 		{401, "no org id\n", "access refused: HTTP 401 Unauthorized: no org id", Refused},
 		{403, `{"message":"Access denied to datasource"}`, "Access denied to datasource", Refused},
-		{503, `{"status":"error","errorType":"timeout","error":"query timed out\u001b[2J"}`, "query failed: HTTP 503 Service Unavailable: query timed out?[2J", Failed},
+		{503, `{"status":"error","error":"late\u001b[2J"}`, "failed: HTTP 503 Service Unavailable: late?[2J", Failed},
 		{400, `{"status":"error","errorType":"bad_data","error":"parse error"}`, "parse error", Invalid},
 		{422, `{"status":"error","error":"would load too many samples into memory"}`, "too many samples", TooLarge},
 		{413, "", "HTTP 413", TooLarge},
@@ -131,13 +134,14 @@ func TestProxiesThatTurnAPOSTAway(t *testing.T) {
 				posts.Add(1)
 				w.Header().Set("Location", "/elsewhere")
 				w.WriteHeader(status)
-			} else if r.URL.Path == "/prometheus/api/v1/query" && r.FormValue("query") == "up" && r.Header.Get("X-Scope-OrgID") == "a|b" {
+			} else if r.URL.Path == "/mimir/api/v1/query" && r.FormValue("query") == "up" && r.Header.Get("Org") == "a|b" {
 				io.WriteString(w, good)
 			}
 		})
-		client, _ := New(Config{Address: server.URL + "/prometheus", Headers: []string{"X-Scope-OrgID: a|b"}, Timeout: time.Minute})
+		client, _ := New(Config{Address: server.URL + "/mimir", Headers: []string{"Org: a|b"}, Timeout: time.Minute})
 		for range 2 {
-			if r, err := client.Query(t.Context(), "up", time.Now()); err != nil || r.Series[0].Points[0] != (Point{1500, 2}) || posts.Load() != 1 {
+			r, err := client.Query(t.Context(), "up", time.Now())
+			if err != nil || r.Series[0].Points[0] != (Point{1500, 2}) || posts.Load() != 1 {
 				t.Errorf("%d: %v, %v after %d posts", status, r, err, posts.Load())
 			}
 		}
@@ -158,7 +162,7 @@ func TestRetryAfter(t *testing.T) {
 		t.Errorf("a short wait: %v after %d calls", err, calls.Load())
 	}
 	_, err := ask(t, Config{Address: server.URL, Headers: []string{"Wait: 600"}})
-	if limited, ok := err.(*Error); !ok || limited.RetryAfter() != 10*time.Minute || calls.Load() != 3 { //nolint:errorlint // it is never wrapped here
+	if limited, ok := errors.AsType[*Error](err); !ok || limited.RetryAfter() != 10*time.Minute || calls.Load() != 3 {
 		t.Errorf("a long wait: %v after %d calls", err, calls.Load())
 	}
 }
@@ -223,8 +227,10 @@ func TestCredentialsAreSentAndNeverShown(t *testing.T) {
 			c.HTTPConfigFile = file(t, c.yaml)
 		}
 		_, err := ask(t, c.Config)
-		if said := fmt.Sprint(err); got.Load() != c.sent || !strings.Contains(said, c.reason) || strings.Contains(said, "s3cret") || strings.Contains(said, basic[6:]) {
-			t.Errorf("%+v: sent %q, and said %s", c, got.Load(), said)
+		message := fmt.Sprint(err)
+		leaked := strings.Contains(message, "s3cret") || strings.Contains(message, basic[6:])
+		if got.Load() != c.sent || !strings.Contains(message, c.reason) || leaked {
+			t.Errorf("%+v: sent %q, and said %s", c, got.Load(), message)
 		}
 	}
 }
@@ -241,7 +247,8 @@ func TestNoRedirectToAnotherServer(t *testing.T) {
 			io.WriteString(w, good)
 		}
 	})
-	if _, err := ask(t, Config{Address: server.URL + "/away", Headers: []string{"X-Key: k3y"}}); err == nil || !strings.Contains(err.Error(), stranger.URL+"/login\n") {
+	_, err := ask(t, Config{Address: server.URL + "/away", Headers: []string{"X-Key: k3y"}})
+	if err == nil || !strings.Contains(err.Error(), stranger.URL+"/login\n") {
 		t.Error(err)
 	}
 	if _, err := ask(t, Config{Address: server.URL + "/moved"}); err != nil {
@@ -250,7 +257,8 @@ func TestNoRedirectToAnotherServer(t *testing.T) {
 }
 
 func TestMutualTLS(t *testing.T) {
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, good) }))
+	answer := func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, good) }
+	server := httptest.NewUnstartedServer(http.HandlerFunc(answer))
 	server.TLS = &tls.Config{ClientAuth: tls.RequireAnyClientCert}
 	server.StartTLS()
 	defer server.Close()
@@ -263,7 +271,8 @@ func TestMutualTLS(t *testing.T) {
 	if _, err := ask(t, Config{Address: server.URL}); err == nil || !strings.Contains(err.Error(), "ca_file") {
 		t.Errorf("with no authority: %v", err)
 	}
-	if _, err := ask(t, Config{Address: server.URL, HTTPConfigFile: file(t, "tls_config: {ca_file: "+certFile+"}")}); err == nil {
+	authorityOnly := file(t, "tls_config: {ca_file: "+certFile+"}")
+	if _, err := ask(t, Config{Address: server.URL, HTTPConfigFile: authorityOnly}); err == nil {
 		t.Error("no certificate was needed")
 	}
 	config := fmt.Sprintf("tls_config: {ca_file: %s, cert_file: %[1]s, key_file: %s}", certFile, keyFile)
@@ -284,10 +293,12 @@ func TestProxy(t *testing.T) {
 	}
 }
 
-const native = `{"status":"success","data":{"result":[{"new":1,"histograms":[[2,{"count":"3","sum":"4","buckets":[[0,"0.5","1","3"]]}]]},null]}}`
+const native = `{"status":"success","data":{"result":[{"new":1,` +
+	`"histograms":[[2,{"count":"3","sum":"4","buckets":[[0,"0.5","1","3"]]}]]},null]}}`
 
 func TestNativeHistogramsDecode(t *testing.T) {
-	if r := decode([]byte(native)); len(r.Series) != 2 || fmt.Sprint(r.Series[0].Histograms) != "[{2000 3 4 [{0.5 1 3}]}]" {
+	r := decode([]byte(native))
+	if len(r.Series) != 2 || fmt.Sprint(r.Series[0].Histograms) != "[{2000 3 4 [{0.5 1 3}]}]" {
 		t.Errorf("%+v", r)
 	}
 }

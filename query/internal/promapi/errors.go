@@ -58,14 +58,15 @@ func Is(err error, kind Kind) bool {
 }
 
 func (c *Client) networkError(err error) *Error {
-	e := &Error{Kind: Unreachable, Advice: "Check that Prometheus is running at " + c.name + " and can be reached from here."}
+	e := &Error{Kind: Unreachable, Advice: "Check that Prometheus is running at " + c.name + " and is reachable."}
 	dns, isDNS := errors.AsType[*net.DNSError](err)
 	_, isCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case errors.Is(err, errReplyTooLarge):
 		return &Error{Kind: TooLarge, Summary: err.Error(), Advice: "Narrow the comparison with --filter."}
 	case errors.Is(err, context.DeadlineExceeded):
-		return &Error{Kind: Timeout, Summary: "timed out after " + c.timeout.String(), Advice: "If " + c.name + " is only slow, raise --timeout."}
+		e.Kind, e.Summary = Timeout, "timed out after "+c.timeout.String()
+		e.Advice = "If " + c.name + " is only slow, raise --timeout."
 	case errors.Is(err, syscall.ECONNREFUSED):
 		e.Summary = "connection refused"
 	case errors.Is(err, io.ErrUnexpectedEOF):
@@ -88,7 +89,8 @@ func (c *Client) networkError(err error) *Error {
 }
 
 // tooLarge matches the limits of Prometheus, Thanos, Mimir and VictoriaMetrics.
-var tooLarge = regexp.MustCompile(`(?i)too many (samples|points|series|chunks)|exceed|too (long|large)|cannot select more than|limit (reached|violated)`)
+var tooLarge = regexp.MustCompile(`(?i)too many (samples|points|series|chunks)|exceed|` +
+	`too (long|large)|cannot select more than|limit (reached|violated)`)
 
 // replyError explains a reply that is not a successful Prometheus result.
 func (c *Client) replyError(resp *http.Response, body []byte, r reply) *Error {
@@ -103,7 +105,8 @@ func (c *Client) replyError(resp *http.Response, body []byte, r reply) *Error {
 	e := &Error{Kind: Failed, Summary: "query failed: " + status}
 	switch code := resp.StatusCode; {
 	case code == http.StatusUnauthorized || code == http.StatusForbidden || code == http.StatusProxyAuthRequired:
-		e.Kind, e.Summary, e.Advice = Refused, "access refused: "+status, "Give credentials with --http.config.file, or a tenant with --header 'X-Scope-OrgID: name'."
+		e.Kind, e.Summary = Refused, "access refused: "+status
+		e.Advice = "Give credentials with --http.config.file, or a tenant with --header 'X-Scope-OrgID: name'."
 	case code == http.StatusTooManyRequests:
 		e.Summary, e.Wait = "rate limited: "+status, retryAfter(resp.Header.Get("Retry-After"))
 	case code/100 == 3:
@@ -111,9 +114,10 @@ func (c *Client) replyError(resp *http.Response, body []byte, r reply) *Error {
 		if to, err := resp.Location(); err == nil {
 			e.Summary += " to " + brief(c.redact(to.Scheme+"://"+to.Host+to.Path, resp.Request))
 		}
-		e.Advice = "jitdash does not follow this redirect. If it leads to Prometheus, give that address; if to a login page, give credentials with --http.config.file."
-	case code == http.StatusRequestEntityTooLarge || code == http.StatusRequestURITooLong || code == http.StatusRequestHeaderFieldsTooLarge,
-		tooLarge.MatchString(reason) && !strings.Contains(reason, "deadline"):
+		e.Advice = "jitdash does not follow this redirect. If it leads to Prometheus, give that address; " +
+			"if to a login page, give credentials with --http.config.file."
+	case code == http.StatusRequestEntityTooLarge, code == http.StatusRequestURITooLong,
+		code == http.StatusRequestHeaderFieldsTooLarge, tooLarge.MatchString(reason) && !strings.Contains(reason, "deadline"):
 		e.Kind, e.Advice = TooLarge, "Narrow the comparison with --filter."
 	case r.status == "error":
 		if code == http.StatusBadRequest {
@@ -128,8 +132,8 @@ func (c *Client) replyError(resp *http.Response, body []byte, r reply) *Error {
 			status += ", with an HTML page"
 		}
 		e.Kind, e.Summary = Unreachable, "not a Prometheus API: "+status
-		e.Advice = "Give the address of the Prometheus server, not of an exporter or a login page. Mimir's ends in /prometheus, " +
-			"and Grafana's in /api/datasources/proxy/uid/UID."
+		e.Advice = "Give the address of the Prometheus server, not of an exporter or a login page. " +
+			"Mimir's ends in /prometheus, and Grafana's in /api/datasources/proxy/uid/UID."
 	}
 	return e
 }
