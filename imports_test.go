@@ -27,7 +27,8 @@ func TestImportsRunOneWay(t *testing.T) {
 		}
 		for imported := range strings.FieldsSeq(string(out)) {
 			own, isOwn := strings.CutPrefix(imported, "jitdash/")
-			if isOwn && !slices.Contains(allowed, own) || pkg == "model" && slices.Contains([]string{"os", "io", "net", "net/http"}, imported) {
+			isIO := slices.Contains([]string{"os", "io", "net", "net/http"}, imported)
+			if isOwn && !slices.Contains(allowed, own) || pkg == "model" && isIO {
 				t.Errorf("%s imports %s", pkg, imported)
 			}
 		}
@@ -42,6 +43,18 @@ func TestScreensCannotAskForData(t *testing.T) {
 		asks := strings.Contains(string(text), `"jitdash/query"`) || strings.Contains(string(text), `/internal/watch"`)
 		if err != nil || asks != (name == "tui/watch.go") && !strings.HasSuffix(name, "_test.go") {
 			t.Errorf("%s: imports query or watch: %t, %v", name, asks, err)
+		}
+	}
+}
+
+func TestTheProductImportsNoDevelopmentTool(t *testing.T) {
+	out, err := exec.Command("go", "list", "-deps", ".", "./model", "./query", "./tui", "./themes").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for pkg := range strings.FieldsSeq(string(out)) {
+		if strings.HasPrefix(pkg, "jitdash/internal/dev/") {
+			t.Errorf("the product imports %s", pkg)
 		}
 	}
 }
