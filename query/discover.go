@@ -6,157 +6,92 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"jitdash/internal/format"
 	"jitdash/model"
-	"jitdash/query/internal/promapi"
-	"jitdash/query/internal/promql"
+	"jitdash/query/internal/discovery"
+	"jitdash/query/internal/plan"
 )
-
-const (
-	day = 24 * time.Hour
-	// deployHistory is what a before/after comparison reads before its deploy.
-	deployHistory = day + time.Hour
-	maxRoutes     = 2000
-	// percentileRoutes is how many routes get percentiles. Buckets cost the server
-	// ten times what sums and counts do.
-	percentileRoutes = 20
-)
-
-// discovery is the state of one look at a server.
-type discovery struct {
-	*request
-	client   *Client
-	names    catalog
-	at       time.Time // the newest time with data, at or before Until
-	prefixes []string  // of the applications found
-	foreign  []string  // jobs left out as other runtimes
-}
 
 // Discover finds the exporter, the groups and the measures on a server, and
 // returns a Poller for them that has not polled yet. If the data allows several
 // comparisons or none, the error is an *AmbiguousError.
 func Discover(ctx context.Context, c *Client, o Options) (*Poller, error) {
-	r, err := o.parse()
+	if o.Until.IsZero() {
+		o.Until = time.Now()
+	}
+	request, err := parse(&o)
 	if err != nil {
 		return nil, err
 	}
-	if r.Until.IsZero() {
-		r.Until = time.Now()
+	if o.Deploy.After(o.Until.Add(time.Minute)) {
+		return nil, fmt.Errorf("--deploy %s is after the end of the window, %s",
+			o.Deploy.Format(time.RFC3339), o.Until.Format(time.RFC3339))
 	}
-	if r.Deploy.After(r.Until.Add(time.Minute)) {
-		return nil, fmt.Errorf("--deploy %s is after the end of the window, %s", r.Deploy.Format(time.RFC3339), r.Until.Format(time.RFC3339))
-	}
-	d := &discovery{request: r, client: c, at: r.Until.Truncate(time.Millisecond)}
-	apps, err := d.applications(ctx)
-	if err != nil {
+	found, err := discovery.Run(ctx, c.api, request)
+	if ambiguous, ok := errors.AsType[*discovery.Ambiguous](err); ok {
+		return nil, &AmbiguousError{publicChoices(ambiguous.Choices), ambiguous.Problem}
+	} else if err != nil {
 		return nil, err
 	}
-	var pair pairing
-	if !r.beforeAfter() {
-		if pair, err = d.pair(apps); err != nil && !errors.Is(err, errNoGroups) {
+	p := &Poller{
+		client: c, options: o, plan: found.Plan, choices: publicChoices(found.Choices), metrics: found.Metrics,
+		fetcher: newFetcher(c.api, found.Plan), nextNameCheck: o.Until.Add(10 * found.Plan.Step),
+	}
+	if len(p.plan.Sides) == 1 {
+		if err := p.settleDeploy(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if pair.app == nil {
-		return d.beforeAndAfter(ctx, apps)
-	}
-	p, err := d.plan(ctx, pair, apps)
-	if err != nil {
-		return nil, err
-	}
-	return newPoller(p), nil
+	return p, nil
 }
 
-func (d *discovery) readNames(ctx context.Context) error {
-	names, partial, err := d.client.api.MetricNames(ctx, d.history().first, d.at)
-	if err != nil {
-		return err
-	}
-	d.names = slices.Sorted(slices.Values(names))
-	return partialError(partial)
-}
-
-func (d *discovery) applications(ctx context.Context) ([]*application, error) {
-	if err := d.readNames(ctx); err != nil {
-		return nil, err
-	}
-	for _, workload := range slices.Compact([]string{cmp.Or(d.Workload, "web"), cmp.Or(d.Workload, "jobs")}) {
-		apps, err := d.findApplications(ctx, workload)
+// settleDeploy sets the deploy around which one group is compared. Unless a deploy was
+// asked for, it only offers those that it finds, along with whatever groups there are.
+func (p *Poller) settleDeploy(ctx context.Context) error {
+	if p.plan.Deploy.IsZero() {
+		deploys, err := p.findDeploys(ctx)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if len(apps) > 0 {
-			d.Workload = workload
-			for _, app := range apps {
-				d.prefixes = append(d.prefixes, app.prefix)
-			}
-			return apps, d.study(ctx, apps)
-		}
-	}
-	return nil, d.nothingFound(ctx)
-}
-
-// beforeAndAfter plans a comparison around a deploy. Unless one was asked for, it
-// only offers the deploys, along with whatever groups there are.
-func (d *discovery) beforeAndAfter(ctx context.Context, apps []*application) (*Poller, error) {
-	choices := d.choices(apps)
-	if len(apps) > 1 {
-		if d.beforeAfter() {
-			return nil, &AmbiguousError{choices[len(choices)-len(apps):], "several applications could be meant; choose one:"}
-		}
-		return nil, &AmbiguousError{choices, "there are several applications, and none has a group that looks like a candidate; choose one:"}
-	}
-	whole := apps[0].group(promql.Selector{}, nil)
-	p, err := d.plan(ctx, pairing{app: apps[0], baseline: whole, candidate: whole}, apps)
-	if err != nil {
-		return nil, err
-	}
-	poller := newPoller(p)
-	if d.Deploy.IsZero() {
-		deploys, err := poller.deploys(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if len(deploys) == 0 {
-			choices = choices[:len(choices)-1]
+		if last := len(p.choices) - 1; len(deploys) == 0 {
+			p.choices = p.choices[:last]
 		} else {
-			choices[len(choices)-1].Deploys = deploys
+			p.choices[last].Deploys = deploys
 		}
-		if !d.FindDeploy || len(deploys) == 0 {
-			return nil, &AmbiguousError{choices, d.whyNoComparison(apps[0], choices)}
+		if !p.options.FindDeploy || len(deploys) == 0 {
+			return &AmbiguousError{p.choices, whyNoComparison(p.plan.Application, p.options.FindDeploy, p.choices)}
 		}
-		p.deploy, p.choices = deploys[0], choices
+		p.plan.Deploy = deploys[0]
 	}
-	if p.began.After(p.deploy) {
-		return nil, fmt.Errorf("there is no data before the deploy at %s: it begins at about %s\nGive a later --deploy, or an earlier --since",
-			p.deploy.Format(time.RFC3339), p.began.Format(time.RFC3339))
+	if p.plan.Began.After(p.plan.Deploy) {
+		return fmt.Errorf("there is no data before the deploy at %s: it begins at about %s\n"+
+			"Give a later --deploy, or an earlier --since", p.plan.Deploy.Format(time.RFC3339), p.plan.Began.Format(time.RFC3339))
 	}
-	if earliest := p.deploy.Add(-deployHistory); p.began.Before(earliest) || p.beganUnknown {
-		p.began = earliest
+	if earliest := p.plan.Deploy.Add(-plan.DeployHistory); p.plan.Began.Before(earliest) || p.plan.BeganUnknown {
+		p.plan.Began = earliest
 	}
-	return poller, nil
+	return nil
 }
 
-func (d *discovery) whyNoComparison(app *application, choices []Choice) string {
+func whyNoComparison(application string, findDeploy bool, choices []Choice) string {
 	switch {
-	case d.FindDeploy:
-		return "no deploy of " + app.name() + " shows in the last 24h\nA deploy shows as most hosts restarting. Give its time instead: --deploy 14:05"
+	case findDeploy:
+		return "no deploy of " + application + " shows in the last 24h\n" +
+			"A deploy shows as most hosts restarting. Give its time instead: --deploy 14:05"
 	case len(choices) == 0:
-		return app.name() + " has only one group, and no deploy shows in the last 24h\n" +
-			"Label the two groups, as in variant=\"interp\" and variant=\"yjit\", or give a time to compare around: --deploy 14:05"
+		return application + " has only one group, and no deploy shows in the last 24h\n" +
+			`Label the two groups, as in variant="interp" and variant="yjit", or give a time to compare around: --deploy 14:05`
 	case len(choices[0].Groups) == 0:
-		return app.name() + " has only one group; choose a deploy to compare around:"
+		return application + " has only one group; choose a deploy to compare around:"
 	}
-	return "no group of " + app.name() + " looks like a candidate; choose what to compare:"
+	return "no group of " + application + " looks like a candidate; choose what to compare:"
 }
 
-// deploys returns the start of each deploy of the last day, newest first.
-func (p *Poller) deploys(ctx context.Context) ([]time.Time, error) {
-	until := p.plan.at
-	p.setWindow(later(p.plan.began, until.Add(-day)), until)
+// findDeploys returns the start of each deploy of the last day, newest first.
+func (p *Poller) findDeploys(ctx context.Context) ([]time.Time, error) {
+	defer p.reset()
+	p.setWindow(later(p.plan.Began, p.plan.Newest.Add(-day)), p.plan.Newest)
 	if err := p.load(ctx, hostsOnly, nil); err != nil {
 		return nil, err
 	}
@@ -167,102 +102,37 @@ func (p *Poller) deploys(ctx context.Context) ([]time.Time, error) {
 		}
 	}
 	slices.SortFunc(starts, func(a, b time.Time) int { return b.Compare(a) })
-	p.reset()
 	return slices.CompactFunc(starts, time.Time.Equal), nil
 }
 
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
+func later(a, b time.Time) time.Time { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }
+
+// Plan describes what discovery decided.
+type Plan struct {
+	// Options repeats the comparison with nothing left to find. Until is as it was given.
+	Options
+	Application    string
+	Exporter       string // the profile's title
+	ScrapeInterval time.Duration
+	Simulated      bool     // the series have the label simulated="true"
+	Choices        []Choice // what else could be compared
+
+	// Advice holds the profile's own advice on a missing measure, by its name in reports.
+	Advice map[string]string
 }
 
-// plan works out everything that polling a pairing needs.
-func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application) (*plan, error) {
-	app, grid := pair.app, d.history()
-	if len(app.routes) > maxRoutes {
-		return nil, app.tooManyRoutes(len(app.routes))
+// Plan returns what discovery decided.
+func (p *Poller) Plan() Plan {
+	o, found := p.options, p.plan
+	o.Filter, o.Split = found.Scope.String(), cmp.Or(found.Split, discovery.NoSplit)
+	o.Profile, o.Workload = found.Profile.Name, string(found.Kind)
+	o.Deploy, o.FindDeploy, o.Since, o.Step = found.Deploy, false, found.Began, found.Step
+	if len(found.Sides) == 2 {
+		o.Baseline, o.Candidate = found.Sides[0].Bare(), found.Sides[1].Bare()
 	}
-	p := &plan{discovery: d, app: app, scope: app.scope, filter: d.filter, deploy: d.Deploy, choices: d.choices(apps), splitValues: []string{""}}
-	p.sides = []group{pair.baseline, pair.candidate}
-	if pair.baseline.String() == pair.candidate.String() {
-		p.sides = p.sides[:1]
+	return Plan{
+		Options: o, Application: found.Application, Exporter: cmp.Or(found.Profile.Title, o.Profile),
+		ScrapeInterval: found.Scrape, Choices: slices.Clone(p.choices), Advice: found.Profile.Advice,
+		Simulated: slices.Contains(plan.Values(found.Targets, "simulated"), "true"),
 	}
-	p.began, p.beganUnknown = grid.begins(max(pair.began(), 0)), pair.began() <= 0
-	p.firstData = grid.begins(pair.baseline.seen.or(pair.candidate.seen).first())
-	if !d.Since.IsZero() {
-		p.began, p.beganUnknown = d.Since, false
-	}
-	if len(pair.others) > 0 {
-		var others []string
-		for _, g := range pair.others {
-			others = append(others, bare(g.Selector))
-		}
-		p.inform("other_baselines", "The baseline could also be "+format.Plain(strings.Join(others, " or "))+"; choose with --baseline.")
-	}
-	if len(apps) > 1 {
-		var others []string
-		for _, other := range apps {
-			if other != app {
-				others = append(others, other.name())
-			}
-		}
-		p.warn("other_applications", "Comparing "+app.name()+". The server also holds "+list(others)+"; choose with --filter.")
-	}
-	if err := d.divide(p, pair); err != nil {
-		return nil, err
-	}
-	if err := p.measureScrapes(ctx); err != nil {
-		return nil, err
-	}
-	p.limitPercentiles()
-	return p, p.bind(ctx)
-}
-
-// measureScrapes finds the scrape interval, as the slowest of each side's, and
-// whether the server had data before the application did.
-func (p *plan) measureScrapes(ctx context.Context) error {
-	grid := p.history()
-	for _, side := range p.sides {
-		t := side.current()[0]
-		one := slices.Concat(p.app.own(), p.scope, promql.OneOf(p.app.hostLabel, t.labels[p.app.hostLabel]))
-		for _, routes := range []promql.Matchers{p.app.busiest(), nil} {
-			series := fmt.Sprintf("%s[%ds]", p.app.total.counter("count", one, routes), int(3*grid.step.Seconds()))
-			result, err := p.client.api.Query(ctx, series, grid.begins(t.seen.last()+1))
-			if err != nil {
-				return err
-			}
-			if interval := medianInterval(result.Series); interval > 0 {
-				p.scrape = max(p.scrape, interval)
-				break
-			}
-		}
-	}
-	if p.scrape == 0 {
-		return errors.New("too few samples to tell the scrape interval\nWait for a few more scrapes")
-	}
-	if p.step = cmp.Or(p.Step, max(time.Minute, p.scrape)); p.step < p.scrape {
-		return fmt.Errorf("--step %s is shorter than the scrape interval, %s\nGive at least that", format.Duration(p.step), format.Duration(p.scrape))
-	}
-	result, err := p.client.api.Query(ctx, "topk(1, "+promql.Last("up", glance)+")", p.firstData.Add(-time.Minute))
-	p.olderSeries = result.Series
-	return err
-}
-
-func medianInterval(found []promapi.Series) time.Duration {
-	var gaps []int64
-	for _, series := range found {
-		for i := 1; i < len(series.Points); i++ {
-			gaps = append(gaps, series.Points[i].Time-series.Points[i-1].Time)
-		}
-		for i := 1; i < len(series.Histograms); i++ {
-			gaps = append(gaps, series.Histograms[i].Time-series.Histograms[i-1].Time)
-		}
-	}
-	if len(gaps) == 0 {
-		return 0
-	}
-	slices.Sort(gaps)
-	return max(time.Second, (time.Duration(gaps[len(gaps)/2]) * time.Millisecond).Round(time.Second))
 }

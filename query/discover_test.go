@@ -11,6 +11,7 @@ import (
 	"jitdash/internal/dev/fixture"
 	"jitdash/internal/embedded"
 	"jitdash/model"
+	"jitdash/query/internal/plan"
 )
 
 // named returns a short world whose six hosts have these values of $group, in equal runs.
@@ -217,7 +218,7 @@ func TestPercentilesAreCappedAloud(t *testing.T) {
 }
 
 func TestTooManyRoutesAreRefused(t *testing.T) {
-	w := manyRoutes(named("interp", "yjit"), maxRoutes+1)
+	w := manyRoutes(named("interp", "yjit"), plan.MaxRoutes+1)
 	w.Minutes, w.Hosts = 3, w.Hosts[2:4]
 	store := w.Store(fixture.Parse(t, "target "+usualTarget+"\n"+`counter rails_request_duration_seconds_count{controller="$controller",action="$action"} total`))
 	if _, err := Discover(t.Context(), connect(t, store.Transport()), Options{Until: end}); err == nil || !strings.Contains(err.Error(), "2001 routes, and the limit is 2000") {

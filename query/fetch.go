@@ -12,160 +12,160 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"jitdash/internal/fleet"
+	"jitdash/query/internal/batch"
+	"jitdash/query/internal/plan"
 	"jitdash/query/internal/promapi"
+	"jitdash/query/internal/table"
+	"jitdash/query/internal/terms"
 )
 
 const (
 	// slicePoints is the size of reply to aim for. It bounds the memory of loading history.
 	slicePoints = 50_000
-	// maxSpells is how many warm-ups one query leaves out before its text grows too long.
-	maxSpells = 8
+	firstSlice  = 10
 )
 
-// cost is what the heaviest query of a fetch took.
-type cost struct {
+// fetcher reads steps from a server into a table. Which steps is the Poller's to say.
+type fetcher struct {
+	api        *promapi.Client
+	plan       *plan.Plan
+	table      *table.Table
+	unusable   map[string]string // why, by the name of an extra measure
+	incomplete incompleteReads
+	slice      int64 // steps to ask for at once
+	fetches    int   // tells whether a poll read anything
+}
+
+func newFetcher(api *promapi.Client, p *plan.Plan) *fetcher {
+	return &fetcher{api: api, plan: p, table: table.New(p), unusable: map[string]string{}, slice: firstSlice}
+}
+
+func (f *fetcher) terms() terms.Writer {
+	return terms.Writer{Plan: f.plan, Table: f.table, Unusable: f.unusable}
+}
+
+// depth says how much of each step to read.
+type depth int
+
+const (
+	hostsOnly  depth = iota
+	essentials       // all that the verdict needs
+	everything
+)
+
+// outcome gathers what the queries of one fetch missed, and what the heaviest took.
+type outcome struct {
+	incomplete    incompleteReads
 	pointsPerStep float64
 	elapsed       time.Duration
 }
 
-// fetch reads the early series over one stretch, and then the others over another,
-// since these need to know the hosts and when each was warming up.
-func (p *Poller) fetch(ctx context.Context, depth depth, hosts, routes stretch) error {
-	p.fetches++
-	wanted := func(terms []term) []term {
-		return slices.DeleteFunc(terms, func(t term) bool { return depth == essentials && t.batch.optional })
+// fetch reads the host round of some steps, and then the route round of others.
+func (f *fetcher) fetch(ctx context.Context, depth depth, hosts, routes fleet.Span) error {
+	f.fetches++
+	var out outcome
+	run := func(round table.Round, steps fleet.Span, all []terms.Term) error {
+		skip := func(t terms.Term) bool { return depth == essentials && t.Batch.Optional }
+		return f.run(ctx, round, steps, slices.DeleteFunc(all, skip), &out)
 	}
-	var heaviest cost
-	doubts, err := p.run(ctx, wanted(p.earlyTerms(hosts)), true, hosts, &heaviest)
+	err := run(table.HostRound, hosts, f.terms().HostRound())
 	if err == nil {
-		p.settleErrors(hosts)
-		p.findStarts()
+		f.table.SettleErrors(hosts)
+		f.table.FindStarts()
 	}
-	for pending := []stretch{routes}; err == nil && depth > hostsOnly && len(pending) > 0; {
-		next, more := pending[0], []doubt(nil)
-		if middle := (next.from + next.to) / 2; next.to-next.from > 2*reread && p.spells(next) > maxSpells {
-			pending = append(pending[1:], stretch{next.from, middle}, stretch{middle, next.to})
-			continue
+	for pending := []fleet.Span{routes}; err == nil && depth > hostsOnly && len(pending) > 0; pending = pending[1:] {
+		if next := pending[0]; next.Steps() > 2*reread && f.terms().TooManyWarmups(next) {
+			pending = append(pending, next.Part(0, 2), next.Part(1, 2))
+		} else {
+			err = run(table.RouteRound, next, f.terms().RouteRound(next, next))
 		}
-		more, err = p.run(ctx, wanted(p.lateTerms(next, next)), false, next, &heaviest)
-		pending, doubts = pending[1:], append(doubts, more...)
 	}
 	if promapi.Is(err, promapi.Timeout) {
-		p.slice = max(p.slice/4, reread+1)
+		f.slice = max(f.slice/4, reread+1)
 	}
 	if err != nil {
 		return err
 	}
-	p.replaceDoubts(hosts, doubts) // any routes of this stretch were read too
-	if routes.to-routes.from >= p.slice {
-		bySize := max(slicePoints/max(heaviest.pointsPerStep, 1), p.plan.leastSlice())
-		byTime := float64(p.slice) * p.plan.client.api.Timeout().Seconds() / 2 / max(heaviest.elapsed.Seconds(), 1e-3)
-		p.slice = max(int64(min(bySize, byTime, 8*float64(p.slice), 1440)), firstSlice/2)
+	f.incomplete = f.incomplete.replace(hosts, out.incomplete, f.slice) // any routes of these steps were read too
+	if routes.Steps() >= f.slice {
+		f.resizeSlice(out)
 	}
-	return p.checkRoutes()
-}
-
-func (p *Poller) checkRoutes() (err error) {
-	p.eachGroup(func(g *fleet.Group) {
-		if len(g.Routes) > maxRoutes {
-			err = p.plan.app.tooManyRoutes(len(g.Routes))
-		}
-	})
-	return err
-}
-
-func (p *Poller) spells(when stretch) int {
 	most := 0
-	for side := range p.plan.sides {
-		most = max(most, len(p.warmingHosts(side, when, summaryWindow)))
+	for _, g := range f.table.Groups() {
+		most = max(most, len(g.Routes))
 	}
-	return most
+	return f.plan.CheckRoutes(most)
 }
 
-func (p *Poller) earlyTerms(when stretch) []term {
-	var terms []term
-	for side := range p.plan.sides {
-		terms = append(terms, p.hostTerms(side)...)
-	}
-	return append(terms, p.signalTerms(true, when)...)
-}
+// fleetSize stands for the number of the fleet's series.
+func (f *fetcher) fleetSize() int { return len(f.plan.Targets) * f.plan.Routes }
 
-// lateTerms returns the terms for a stretch, which leave out the warm-ups within masked.
-func (p *Poller) lateTerms(when, masked stretch) []term {
-	var terms []term
-	for side := range p.plan.sides {
-		terms = slices.Concat(terms, p.routeTerms(side, masked), p.extraTerms(side))
-	}
-	return append(terms, p.signalTerms(false, when)...)
+func (f *fetcher) resizeSlice(last outcome) {
+	// A query costs the server much the same for each series over one step or sixty.
+	least := min(max(float64(f.fleetSize())/20, 25), 60)
+	bySize := max(slicePoints/max(last.pointsPerStep, 1), least)
+	byTime := float64(f.slice) * f.api.Timeout().Seconds() / 2 / max(last.elapsed.Seconds(), 1e-3)
+	f.slice = max(int64(min(bySize, byTime, 8*float64(f.slice), 1440)), firstSlice/2)
 }
 
 // run sends the terms, a query to a batch, and stores their answers in place of
-// what the stretch held. If a needed query fails it stores nothing.
-func (p *Poller) run(ctx context.Context, terms []term, early bool, when stretch, heaviest *cost) ([]doubt, error) {
-	if when.empty() {
-		return nil, nil
+// what the steps held. If a needed query fails it stores nothing.
+func (f *fetcher) run(ctx context.Context, round table.Round, steps fleet.Span, all []terms.Term, out *outcome) error {
+	if steps.Steps() == 0 {
+		return nil
 	}
-	var batches []batch
-	members := map[batch][]int{}
-	for i, t := range terms {
-		if members[t.batch] == nil {
-			batches = append(batches, t.batch)
+	var batches []terms.Batch
+	exprs, replies := map[terms.Batch][]string{}, map[terms.Batch][][]promapi.Series{}
+	for _, t := range all {
+		if exprs[t.Batch] = append(exprs[t.Batch], t.Expr); len(exprs[t.Batch]) == 1 {
+			batches = append(batches, t.Batch)
 		}
-		members[t.batch] = append(members[t.batch], i)
 	}
-	var doubts []doubt
 	var mu sync.Mutex
-	replies := make([][]promapi.Series, len(terms))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(maxInFlight)
+	group.SetLimit(batch.MaxInFlight)
 	for _, b := range batches {
 		group.Go(func() error {
-			exprs := make([]string, len(members[b]))
-			for i, member := range members[b] {
-				exprs[i] = terms[member].expr
-			}
 			began := time.Now()
-			a, err := p.plan.client.union(ctx, exprs, p.plan.evaluations(when))
-			if err != nil && (!b.optional || isFault(err)) {
+			a, err := batch.Query(ctx, f.api, exprs[b], f.plan.Times(steps))
+			if err != nil && (!b.Optional || isServerFault(err)) {
 				return err
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			heaviest.elapsed = max(heaviest.elapsed, time.Since(began))
+			out.elapsed = max(out.elapsed, time.Since(began))
 			if err != nil {
-				summary, _, _ := strings.Cut(err.Error(), "\n")
-				doubts = append(doubts, doubt{when, fmt.Sprintf("The %s are incomplete: %s", b.name, summary), true})
-				return nil
-			}
-			if a.partial != "" {
-				doubts = append(doubts, doubt{when, partialError(a.partial).Error(), b.optional})
-			}
-			for i, member := range members[b] {
-				replies[member] = a.series[i]
+				reason := fmt.Sprintf("The %s are incomplete: %s", b.Name, firstLine(err))
+				out.incomplete = append(out.incomplete, incompleteRead{steps, reason, true})
+			} else if replies[b] = a.Series; a.Partial != "" {
+				out.incomplete = append(out.incomplete, incompleteRead{steps, batch.PartialError(a.Partial).Error(), b.Optional})
 			}
 			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return nil, err
+		return err
 	}
-	p.clear(early, when)
+	f.table.Clear(round, steps)
 	points := 0
-	for i, t := range terms {
-		for _, series := range replies[i] {
-			points += p.admit(&series, when)
-			t.store(series)
+	for _, t := range all {
+		if reply := replies[t.Batch]; len(reply) > 0 { // a batch's replies are in the order of its terms
+			for _, series := range reply[0] {
+				points += f.dropUnwanted(&series, steps)
+				t.Store(series)
+			}
+			replies[t.Batch] = reply[1:]
 		}
 	}
-	p.alignNative()
-	heaviest.pointsPerStep = max(heaviest.pointsPerStep, float64(points)/float64(when.to-when.from))
-	return doubts, nil
+	f.table.AlignNative()
+	out.pointsPerStep = max(out.pointsPerStep, float64(points)/float64(steps.Steps()))
+	return nil
 }
 
-// admit drops the points that were not asked for and those that are no number.
+// dropUnwanted drops the points that were not asked for and those that are no number.
 // It returns how many are left.
-func (p *Poller) admit(series *promapi.Series, when stretch) int {
-	outside := func(ms int64) bool { return p.stepOf(ms) < when.from || p.stepOf(ms) >= when.to }
+func (f *fetcher) dropUnwanted(series *promapi.Series, steps fleet.Span) int {
+	outside := func(ms int64) bool { return !steps.Holds(f.plan.StepOf(ms)) }
 	series.Points = slices.DeleteFunc(series.Points, func(point promapi.Point) bool {
 		return outside(point.Time) || math.IsNaN(point.Value) || math.IsInf(point.Value, 0)
 	})
@@ -177,7 +177,35 @@ func (p *Poller) admit(series *promapi.Series, when stretch) int {
 	return points
 }
 
-// isFault reports whether an error says that the server is in trouble, and not just one query.
-func isFault(err error) bool {
-	return !promapi.Is(err, promapi.Failed) && !promapi.Is(err, promapi.Invalid) && !promapi.Is(err, promapi.TooLarge) && !promapi.Is(err, promapi.Timeout)
+// unchanged asks for the requests of one step alone, and compares them with the table's.
+// Between steps, that one query shows that the server is there and whether late samples have come.
+func (f *fetcher) unchanged(ctx context.Context, step int64) (bool, error) {
+	a, err := batch.Query(ctx, f.api, f.terms().RequestRates(), f.plan.Times(fleet.Between(step, step+1)))
+	if err != nil || a.Partial != "" {
+		return false, err
+	}
+	for side, found := range a.Series {
+		for _, series := range found {
+			g := f.table.Group(side, series.Labels[f.plan.Split])
+			if g == nil {
+				continue
+			}
+			host, now := g.Hosts[series.Labels[f.plan.HostLabel]], batch.Value(series)*f.plan.Step.Seconds()
+			if host == nil || !(math.Abs(host.Signals[fleet.Requests].At(step)-now) <= 1e-5*now) {
+				return false, nil
+			}
+		}
+	}
+	return true, nil
+}
+
+// isServerFault reports whether an error says that the server is in trouble, and not just one query.
+func isServerFault(err error) bool {
+	ofOneQuery := []promapi.Kind{promapi.Failed, promapi.Invalid, promapi.TooLarge, promapi.Timeout}
+	return !slices.ContainsFunc(ofOneQuery, func(kind promapi.Kind) bool { return promapi.Is(err, kind) })
+}
+
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
 }

@@ -14,6 +14,8 @@ import (
 
 	"jitdash/internal/fleet"
 	"jitdash/internal/yamlfile"
+	"jitdash/query/internal/discovery"
+	"jitdash/query/internal/plan"
 	"jitdash/query/internal/profile"
 	"jitdash/query/internal/promql"
 )
@@ -46,50 +48,44 @@ type Measure struct {
 	HigherIsBetter    bool
 }
 
-// request is Options, parsed.
-type request struct {
-	Options
-	baseline, candidate *promql.Selector
-	filter              promql.Matchers
-	chosen              *profile.Profile   // nil unless the user named one
-	profiles            []*profile.Profile // all of them, the weightiest first
-}
-
 // Check reports what is wrong with the options, without asking a server.
 func (o Options) Check() error {
-	_, err := o.parse()
+	_, err := parse(&o)
 	return err
 }
 
-func (o Options) parse() (*request, error) {
-	r := &request{Options: o}
-	var err error
-	if r.baseline, err = parseGroup("--baseline", o.Baseline); err != nil {
-		return nil, err
+// parse checks the options. It reads a profile's file into ProfileText, so that they can be repeated without it.
+func parse(o *Options) (r discovery.Request, err error) {
+	r = discovery.Request{
+		Split: o.Split, Workload: profile.Kind(o.Workload), BeforeAfter: o.FindDeploy || !o.Deploy.IsZero(),
+		Deploy: o.Deploy, Since: o.Since, Until: o.Until, Step: o.Step, Warmup: o.Warmup,
 	}
-	if r.candidate, err = parseGroup("--candidate", o.Candidate); err != nil {
-		return nil, err
+	if r.Baseline, err = parseGroup("--baseline", o.Baseline); err != nil {
+		return r, err
 	}
-	if r.filter, err = promql.ParseMatchers(o.Filter); err != nil {
-		return nil, fmt.Errorf("--filter: %w", err)
+	if r.Candidate, err = parseGroup("--candidate", o.Candidate); err != nil {
+		return r, err
+	}
+	if r.Filter, err = promql.ParseMatchers(o.Filter); err != nil {
+		return r, fmt.Errorf("--filter: %w", err)
 	}
 	switch {
-	case r.beforeAfter() && o.Baseline+o.Candidate != "":
-		return nil, errors.New("--deploy compares one group with its own past, so it cannot go with --baseline or --candidate; use --filter")
-	case o.Workload != "" && o.Workload != "web" && o.Workload != "jobs":
-		return nil, fmt.Errorf("--workload is %q, and must be web or jobs", o.Workload)
+	case r.BeforeAfter && o.Baseline+o.Candidate != "":
+		return r, errors.New(
+			"--deploy compares one group with its own past, so it cannot go with --baseline or --candidate; use --filter")
+	case r.Workload != "" && r.Workload != profile.Web && r.Workload != profile.Jobs:
+		return r, fmt.Errorf("--workload is %q, and must be web or jobs", o.Workload)
 	case o.Step < 0 || o.Step%time.Second != 0:
-		return nil, errors.New("--step must be a whole number of seconds")
+		return r, errors.New("--step must be a whole number of seconds")
 	case strings.ContainsAny(o.Split, "=,{}\"' "):
-		return nil, fmt.Errorf("--split is %q, and must be the name of one label, or none", o.Split)
+		return r, fmt.Errorf("--split is %q, and must be the name of one label, or none", o.Split)
 	}
-	if err := checkMeasures(o.Measures); err != nil {
-		return nil, err
+	if r.Extras, err = parseMeasures(o.Measures); err != nil {
+		return r, err
 	}
-	return r, r.loadProfiles()
+	err = loadProfiles(o, &r)
+	return r, err
 }
-
-func (r *request) beforeAfter() bool { return r.FindDeploy || !r.Deploy.IsZero() }
 
 func parseGroup(flag, text string) (*promql.Selector, error) {
 	if text == "" {
@@ -105,23 +101,21 @@ func parseGroup(flag, text string) (*promql.Selector, error) {
 	return &s, nil
 }
 
-const groupPlaceholder = "$group"
-
-func checkMeasures(measures []Measure) error {
-	taken := []string{"memory", "cpu_per_request", "error_rate", "throughput", string(fleet.Requests), string(fleet.Responses), string(fleet.Errors)}
-	for _, m := range fleet.Measures {
-		taken = append(taken, string(m))
-	}
+func parseMeasures(measures []Measure) ([]plan.Extra, error) {
+	taken := []string{"memory", "cpu_per_request", "error_rate", "throughput",
+		string(fleet.Requests), string(fleet.Responses), string(fleet.Errors)}
+	var extras []plan.Extra
 	for _, m := range measures {
-		if m.Name == "" || slices.Contains(taken, m.Name) || slices.Contains(profile.Keys, profile.Key(m.Name)) {
-			return fmt.Errorf("each extra measure needs a name of its own, and %q is empty or taken", m.Name)
+		builtIn := slices.Contains(fleet.Measures, fleet.Measure(m.Name)) || slices.Contains(profile.Keys, profile.Key(m.Name))
+		if m.Name == "" || builtIn || slices.Contains(taken, m.Name) {
+			return nil, fmt.Errorf("each extra measure needs a name of its own, and %q is empty or taken", m.Name)
 		}
-		taken = append(taken, m.Name)
-		if err := promql.Check(strings.ReplaceAll(m.Query, groupPlaceholder, `a="bc"`)); err != nil {
-			return fmt.Errorf("the query of the measure %q: %w", m.Name, err)
+		if err := promql.Check(strings.ReplaceAll(m.Query, plan.GroupPlaceholder, `a="bc"`)); err != nil {
+			return nil, fmt.Errorf("the query of the measure %q: %w", m.Name, err)
 		}
+		taken, extras = append(taken, m.Name), append(extras, plan.Extra(m))
 	}
-	return nil
+	return extras, nil
 }
 
 //go:embed profiles/*.yaml
@@ -147,44 +141,44 @@ var builtIn = sync.OnceValues(func() ([]*profile.Profile, error) {
 })
 
 // loadProfiles puts the user's own profile, if there is one, ahead of the built-in ones.
-func (r *request) loadProfiles() (err error) {
-	if r.profiles, err = builtIn(); err != nil {
+func loadProfiles(o *Options, r *discovery.Request) (err error) {
+	if r.Profiles, err = builtIn(); err != nil {
 		return err
 	}
-	if r.ProfileText == "" && (filepath.Ext(r.Profile) != "" || strings.Contains(r.Profile, "/")) {
-		text, err := yamlfile.Read(r.Profile)
+	if o.ProfileText == "" && (filepath.Ext(o.Profile) != "" || strings.Contains(o.Profile, "/")) {
+		text, err := yamlfile.Read(o.Profile)
 		if err != nil {
 			return fmt.Errorf("--profile: %w", err)
 		}
-		if r.ProfileText = string(text); r.ProfileText == "" {
-			return fmt.Errorf("--profile: %s is empty", r.Profile)
+		if o.ProfileText = string(text); o.ProfileText == "" {
+			return fmt.Errorf("--profile: %s is empty", o.Profile)
 		}
 	}
-	if r.ProfileText != "" {
-		own, err := profile.Parse(cmp.Or(r.Profile, "profile"), []byte(r.ProfileText))
+	if o.ProfileText != "" {
+		own, err := profile.Parse(cmp.Or(o.Profile, "profile"), []byte(o.ProfileText))
 		if err != nil {
 			return err
 		}
-		if r.profiles = append([]*profile.Profile{own}, r.profiles...); own.Web != nil || own.Jobs != nil {
-			r.chosen = own
+		if r.Profiles = append([]*profile.Profile{own}, r.Profiles...); own.Web != nil || own.Jobs != nil {
+			r.Chosen = own
 		}
-	} else if r.Profile != "" {
-		if r.chosen, err = r.named(r.Profile); err != nil {
+	} else if o.Profile != "" {
+		if r.Chosen, err = profileNamed(o.Profile, r.Profiles); err != nil {
 			return err
 		}
 	}
-	if r.Workload == "" && r.chosen != nil && r.chosen.Web == nil {
-		r.Workload = "jobs"
+	if r.Workload == "" && r.Chosen != nil && r.Chosen.Web == nil {
+		r.Workload = profile.Jobs
 	}
-	if r.chosen != nil && r.chosen.Workload(r.Workload) == nil {
-		return fmt.Errorf("the profile %s has no metrics for --workload %s", r.chosen.Name, r.Workload)
+	if r.Chosen != nil && r.Chosen.Workload(r.Workload) == nil {
+		return fmt.Errorf("the profile %s has no metrics for --workload %s", r.Chosen.Name, r.Workload)
 	}
 	return nil
 }
 
-func (r *request) named(name string) (*profile.Profile, error) {
+func profileNamed(name string, all []*profile.Profile) (*profile.Profile, error) {
 	var names []string
-	for _, p := range r.profiles {
+	for _, p := range all {
 		if p.Web == nil && p.Jobs == nil {
 			continue
 		}

@@ -17,6 +17,7 @@ import (
 	"jitdash/internal/embedded"
 	"jitdash/internal/fleet"
 	"jitdash/model"
+	"jitdash/query/internal/batch"
 )
 
 func fullApp(t *testing.T, more ...string) fixture.Exporter {
@@ -200,7 +201,7 @@ func TestTheNewestDataComesFirstAndCarriesNoVerdict(t *testing.T) {
 func TestALargeFleetShowsMeansFirstAndEndsWhole(t *testing.T) {
 	transport := fixture.New(end).Store(fullApp(t)).Transport()
 	large, usual := discover(t, transport, Options{}), discover(t, transport, Options{})
-	large.plan.app.routes = slices.Repeat(large.plan.app.routes, 1000)
+	large.plan.Routes *= 1000
 	var first *model.Result
 	if _, err := large.Poll(t.Context(), large.Plan().Since, end, func(float64) {
 		if first == nil {
@@ -297,8 +298,10 @@ func TestOldDataIsForgotten(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if hosts := len(poller.group(0, "").Hosts); hosts < 6 || hosts > 10 || len(poller.identities) > 20 {
-		t.Errorf("%d hosts and %d identities are kept", hosts, len(poller.identities))
+	kept := poller.fetcher.table
+	hosts, aliases := len(kept.Group(0, "").Hosts), len(kept.Aliases(fleet.Between(0, math.MaxInt64)))
+	if hosts < 6 || hosts > 10 || aliases > 20 {
+		t.Errorf("%d hosts and %d aliases are kept", hosts, aliases)
 	}
 }
 
@@ -347,7 +350,7 @@ func TestTheShownQueriesGiveTheSeriesBehindAFigure(t *testing.T) {
 	}
 	stored := poller.Snapshots()[0]
 	series := result.Series[0]
-	if want := stored.Baseline.Routes[poller.plan.app.route(series.Labels)][fleet.TotalTime].Count.At(stored.To - 1); math.Abs(60*value(series)-want) > 0.01 {
-		t.Errorf("%s gives %v a step, and the figure rests on %v", queries[0], 60*value(series), want)
+	if want := stored.Baseline.Routes[poller.plan.Route(series.Labels)][fleet.TotalTime].Count.At(stored.To - 1); math.Abs(60*batch.Value(series)-want) > 0.01 {
+		t.Errorf("%s gives %v a step, and the figure rests on %v", queries[0], 60*batch.Value(series), want)
 	}
 }

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -8,8 +9,12 @@ import (
 	"slices"
 	"time"
 
+	"jitdash/internal/fleet"
+	"jitdash/query/internal/batch"
+	"jitdash/query/internal/plan"
 	"jitdash/query/internal/promapi"
 	"jitdash/query/internal/promql"
+	"jitdash/query/internal/terms"
 )
 
 // Recorder receives the raw samples behind a comparison.
@@ -30,9 +35,9 @@ func (p *Poller) Record(ctx context.Context, into Recorder) error {
 		return err
 	}
 	window := p.window()
-	times := p.plan.evaluations(stretch{window.from - p.plan.lookback() - absence, window.to})
-	r := recording{client: p.plan.client, into: into, newest: map[string]int64{}}
-	for _, older := range p.plan.olderSeries {
+	times := p.plan.Times(fleet.Between(window.From-p.plan.Lookback()-plan.MaxAbsence, window.To))
+	r := recording{api: p.client.api, into: into, newest: map[string]int64{}, native: map[string]bool{}}
+	for _, older := range p.plan.OlderSeries {
 		// Any one series will do to show that the server was running before the application.
 		older.Labels["__name__"] = "up"
 		if err := r.write(older); err != nil {
@@ -40,33 +45,36 @@ func (p *Poller) Record(ctx context.Context, into Recorder) error {
 		}
 	}
 	for i, selector := range selectors {
-		end := later(times.last, p.plan.at)
+		end := later(times.Last, p.plan.Newest)
 		progress := func(at time.Time) {
-			into.Progress((float64(i) + at.Sub(times.first).Seconds()/end.Sub(times.first).Seconds()) / float64(len(selectors)))
+			done := at.Sub(times.First).Seconds() / end.Sub(times.First).Seconds()
+			into.Progress((float64(i) + done) / float64(len(selectors)))
 		}
-		if err := r.read(ctx, selector, times.first, end, progress); err != nil {
+		if err := r.read(ctx, selector, times.First, end, progress); err != nil {
 			return err
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.native)) {
-		into.Lost("the buckets of " + name + ", as OpenMetrics text has no native histograms; its means are saved, and its percentiles are not")
+		into.Lost("the buckets of " + name + ", as OpenMetrics text has no native histograms; " +
+"its means are saved, and its percentiles are not")
 	}
 	return nil
 }
 
+// selectors lists the stored series that the poller's queries read.
 func (p *Poller) selectors() ([]string, error) {
-	window := p.window()
-	var all []string
-	terms := append(p.earlyTerms(window), p.lateTerms(window, stretch{})...)
-	for _, s := range p.plan.signals {
+	w := p.fetcher.terms()
+	read := append(w.HostRound(), w.RouteRound(p.window(), fleet.Span{})...)
+	for _, s := range p.plan.Signals {
 		if s.Witness != "" {
-			terms = append(terms, term{expr: promql.Series(s.Witness, s.join.near(p.plan.app.labelSets()))})
+			read = append(read, terms.Term{Expr: promql.Series(s.Witness, s.Join.Near(p.plan.Targets))})
 		}
 	}
-	for _, t := range terms {
-		selectors, err := promql.Reads(t.expr)
+	var all []string
+	for _, t := range read {
+		selectors, err := promql.Reads(t.Expr)
 		if err != nil {
-			return nil, fmt.Errorf("listing the series of %s: %w", t.expr, err)
+			return nil, fmt.Errorf("listing the series of %s: %w", t.Expr, err)
 		}
 		for _, selector := range selectors {
 			if !slices.Contains(all, selector) {
@@ -78,25 +86,22 @@ func (p *Poller) selectors() ([]string, error) {
 }
 
 type recording struct {
-	client *Client
+	api *promapi.Client
 	into   Recorder
 	newest map[string]int64 // by series, since selectors and slices overlap
-	native map[string]*bool
+	native map[string]bool // the names of native histograms
 }
 
 // read fetches a selector's samples in slices that grow while the replies stay small.
-func (r *recording) read(ctx context.Context, selector string, from, to time.Time, progress func(time.Time)) error {
+func (r *recording) read(ctx context.Context, selector string, from, to time.Time, reached func(time.Time)) error {
 	for length := 30 * time.Minute; from.Before(to); {
 		end := from.Add(min(length, to.Sub(from)))
-		result, err := r.client.api.Query(ctx, fmt.Sprintf("%s[%ds]", selector, int(end.Sub(from).Seconds())+2), end)
+		result, err := r.api.Query(ctx, fmt.Sprintf("%s[%ds]", selector, int(end.Sub(from).Seconds())+2), end)
 		if (promapi.Is(err, promapi.TooLarge) || promapi.Is(err, promapi.Timeout)) && length > 2*time.Minute {
 			length /= 4
 			continue
 		}
-		if err == nil {
-			err = partialError(result.Partial)
-		}
-		if err != nil {
+		if err := cmp.Or(err, batch.PartialError(result.Partial)); err != nil {
 			return err
 		}
 		points := 0
@@ -110,26 +115,23 @@ func (r *recording) read(ctx context.Context, selector string, from, to time.Tim
 			length = min(3*length, 6*time.Hour)
 		}
 		from = end
-		progress(from)
+		reached(from)
 	}
 	return nil
 }
 
 func (r *recording) write(series promapi.Series) error {
 	if name := series.Labels["__name__"]; len(series.Histograms) > 0 {
-		entry(&r.native, name)
+		r.native[name] = true
 		count, sum := promapi.Series{Labels: maps.Clone(series.Labels)}, promapi.Series{Labels: maps.Clone(series.Labels)}
 		count.Labels["__name__"], sum.Labels["__name__"] = name+"_count", name+"_sum"
 		for _, h := range series.Histograms {
 			count.Points = append(count.Points, promapi.Point{Time: h.Time, Value: h.Count})
 			sum.Points = append(sum.Points, promapi.Point{Time: h.Time, Value: h.Sum})
 		}
-		if err := r.write(count); err != nil {
-			return err
-		}
-		return r.write(sum)
+		return cmp.Or(r.write(count), r.write(sum))
 	}
-	key, add := labelKey(series.Labels), r.into.Series(series.Labels)
+	key, add := plan.Labels(series.Labels).Key(), r.into.Series(series.Labels)
 	for _, point := range series.Points {
 		if point.Time > r.newest[key] && !math.IsNaN(point.Value) {
 			if err := add(point.Time, point.Value); err != nil {

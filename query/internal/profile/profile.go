@@ -113,7 +113,8 @@ type Key string
 // Keys lists every Key, in the order in which sources are chosen.
 var Keys = []Key{
 	Key(fleet.PSS), Key(fleet.RSS), Key(fleet.HostMemory), Key(fleet.MemoryLimit), Key(fleet.CPU), Key(fleet.HostCPU),
-	Key(fleet.Age), Key(fleet.Generation), Key(fleet.Up), Key(fleet.Restarts), fleet.CrashesKey, fleet.RubyVersion, fleet.JITName,
+	Key(fleet.Age), Key(fleet.Generation), Key(fleet.Up), Key(fleet.Restarts),
+	fleet.CrashesKey, fleet.RubyVersion, fleet.JITName,
 	Key(fleet.JITEnabled), Key(fleet.JITCode), Key(fleet.JITMetadata), Key(fleet.JITLimit), Key(fleet.JITCodeLimit),
 	Key(fleet.JITCompiled), Key(fleet.JITCompileTime), Key(fleet.JITFailures), Key(fleet.JITInvalidations),
 	Key(fleet.JITCodeGCs), Key(fleet.JITSideExits), Key(fleet.JITRatio),
@@ -131,10 +132,12 @@ func (k *Key) UnmarshalText(text []byte) error {
 	return fmt.Errorf("unknown signal %q; the nearest valid key is %q", text, yamlfile.Nearest(string(text), names))
 }
 
+// Is reports whether the key names one of the signals.
+func (k Key) Is(signals ...fleet.Signal) bool { return slices.Contains(signals, fleet.Signal(k)) }
+
 // OfHost reports whether the key describes a whole host and not a process.
 func (k Key) OfHost() bool {
-	return k == fleet.CrashesKey ||
-		slices.Contains([]fleet.Signal{fleet.HostMemory, fleet.MemoryLimit, fleet.HostCPU, fleet.Restarts, fleet.Up}, fleet.Signal(k))
+	return k.Is(fleet.CrashesKey, fleet.HostMemory, fleet.MemoryLimit, fleet.HostCPU, fleet.Restarts, fleet.Up)
 }
 
 // IsFact reports whether the key is read from a label and not from a value.
@@ -151,12 +154,26 @@ func (u *Unit) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Workload returns the description of "web" or "jobs", or nil.
-func (p *Profile) Workload(name string) *Workload {
-	if name == "jobs" {
+// Kind is a kind of workload.
+type Kind string
+
+// The kinds, as --workload spells them.
+const Web, Jobs Kind = "web", "jobs"
+
+// Workload returns the description of a workload, or nil.
+func (p *Profile) Workload(kind Kind) *Workload {
+	if kind == Jobs {
 		return p.Jobs
 	}
 	return p.Web
+}
+
+// Processes matches the processes that do a workload.
+func (p *Profile) Processes(kind Kind) promql.Matchers {
+	if kind == Jobs {
+		return p.Process.Jobs
+	}
+	return p.Process.Web
 }
 
 // Timing returns the description of a measure.
@@ -182,7 +199,7 @@ func (p *Profile) check() error {
 	if p.Name == "" {
 		return errors.New("the profile needs a name")
 	}
-	for _, name := range []string{"web", "jobs"} {
+	for _, name := range []Kind{Web, Jobs} {
 		w := p.Workload(name)
 		if w == nil {
 			continue

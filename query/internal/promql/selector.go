@@ -110,6 +110,14 @@ func (s Selector) String() string {
 	return text
 }
 
+// Bare returns the selector without the braces that it can do without.
+func (s Selector) Bare() string {
+	if s.Metric == "" {
+		return s.Matchers.String()
+	}
+	return s.String()
+}
+
 // String returns the matchers without braces.
 func (m Matchers) String() string {
 	var parts []string
@@ -134,6 +142,9 @@ func (m Matchers) Names() []string {
 	}
 	return names
 }
+
+// Mention reports whether any matcher is on the label.
+func (m Matchers) Mention(label string) bool { return slices.Contains(m.Names(), label) }
 
 // Keep returns the matchers whose label passes the test.
 func (m Matchers) Keep(keep func(label string) bool) Matchers {

@@ -1,4 +1,4 @@
-package query
+package discovery
 
 import (
 	"cmp"
@@ -11,6 +11,11 @@ type pairing struct {
 	baseline, candidate group
 	others              []group // further possible baselines
 	evidence            int
+}
+
+// sides returns the two groups, or the one that is compared with its own past.
+func (p pairing) sides() []group {
+	return slices.CompactFunc([]group{p.baseline, p.candidate}, func(a, b group) bool { return a.String() == b.String() })
 }
 
 // proposals returns the pairings for which there is evidence, the likeliest first.
@@ -28,22 +33,21 @@ func (a *application) proposals() []pairing {
 			named := candidate.claims(candidateWords) && !p.baseline.claims(candidateWords)
 			measured := candidate.jitShare() == 1 && p.baseline.jitShare() == 0
 			if named || measured && !p.baseline.claims(candidateWords) {
-				live := candidate.seen.last() == len(candidate.seen)-1
-				p.evidence = weigh(named, 8) + weigh(measured, 4) + weigh(g.metric == "", 5) + weigh(live, 2)
+				p.evidence = weigh(named, 8) + weigh(measured, 4) + weigh(g.metric == "", 5) + weigh(candidate.seen.now(), 2)
 				found = append(found, p)
 			}
 		}
 	}
 	slices.SortStableFunc(found, func(a, b pairing) int {
-		return cmp.Or(cmp.Compare(b.evidence, a.evidence), cmp.Compare(len(a.others), len(b.others)), a.awkwardness()-b.awkwardness())
+		return cmp.Or(b.evidence-a.evidence, len(a.others)-len(b.others), a.tieBreak()-b.tieBreak())
 	})
 	return found
 }
 
-// awkwardness breaks ties between labels that make the same groups.
-func (p pairing) awkwardness() int {
-	label, _ := said(p.candidate.Selector)
-	return weigh(label == p.app.hostLabel || slices.Contains(hostLabels, label), 1000) + len(p.candidate.String())
+// tieBreak chooses between labels that make the same groups. It is lowest for a short one that names no host.
+func (p pairing) tieBreak() int {
+	label, _ := subject(p.candidate.Selector)
+	return weigh(p.app.namesHosts(label), 1000) + len(p.candidate.String())
 }
 
 func weigh(holds bool, weight int) int {
@@ -57,13 +61,14 @@ func weigh(holds bool, weight int) int {
 func (a *application) withBaseline(candidate group, groups []group) (pairing, bool) {
 	var rivals []group
 	for _, g := range groups {
-		if g = a.group(g.Selector, &candidate.Selector); g.String() != candidate.String() && ranTogether(g.seen, candidate.seen) {
+		g = a.group(g.Selector, &candidate.Selector)
+		if g.String() != candidate.String() && ranTogether(g.seen, candidate.seen) {
 			rivals = append(rivals, g)
 		}
 	}
 	likelihood := func(g group) int {
-		_, value := said(g.Selector)
-		return weigh(!g.claims(candidateWords), 16) + weigh(g.seen.last() == len(g.seen)-1, 8) + weigh(g.jitShare() == 0, 4) +
+		_, value := subject(g.Selector)
+		return weigh(!g.claims(candidateWords), 16) + weigh(g.seen.now(), 8) + weigh(g.jitShare() == 0, 4) +
 			weigh(soundsLikeBaseline(value), 2) + weigh(stem("", g.name) == stem("", candidate.name), 1)
 	}
 	slices.SortStableFunc(rivals, func(a, b group) int {
@@ -79,7 +84,7 @@ func (a *application) withBaseline(candidate group, groups []group) (pairing, bo
 // new overlap briefly and the old then goes for good.
 func ranTogether(baseline, candidate presence) bool {
 	both, now := baseline.and(candidate), len(baseline)-1
-	points := len(slices.DeleteFunc(slices.Clone(both), func(there bool) bool { return !there }))
+	points := len(where(both, func(there bool) bool { return there }))
 	return both.at(now) || points >= 3 && baseline.last() >= now-6 || points > 0 && baseline.at(now)
 }
 
@@ -88,7 +93,7 @@ func (p pairing) rivalOf(q pairing) bool {
 	return p.evidence == q.evidence && !slices.Equal(p.candidate.current(), q.candidate.current())
 }
 
-// began returns the history point at which the experiment started. Only an hour
+// began returns the point of the grid at which the experiment started. Only an hour
 // without the candidate ends an earlier run, so that a crash cannot reset the window.
 func (p pairing) began() int {
 	start, absent := p.baseline.seen.and(p.candidate.seen).last(), 0

@@ -1,12 +1,15 @@
-package query
+package discovery
 
 import "slices"
 
-// presence marks the points of discovery's history at which something was there.
+// presence marks the points of the grid at which something was there.
 // Nil is nowhere.
 type presence []bool
 
 func (p presence) at(i int) bool { return i >= 0 && i < len(p) && p[i] }
+
+// now reports whether the thing is there at the newest point.
+func (p presence) now() bool { return p.at(len(p) - 1) }
 
 func (p presence) combine(q presence, keep func(p, q bool) bool) presence {
 	out := make(presence, max(len(p), len(q)))

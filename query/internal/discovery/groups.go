@@ -1,4 +1,4 @@
-package query
+package discovery
 
 import (
 	"maps"
@@ -23,7 +23,7 @@ type grouping struct {
 type group struct {
 	promql.Selector
 	name    string
-	targets []*target
+	targets targets
 	seen    presence
 }
 
@@ -59,7 +59,7 @@ func (a *application) addLabelGroupings() {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		for _, value := range values(a.targets, name) {
+		for _, value := range a.targets.values(name) {
 			a.addValue(promql.Selector{}, name, value)
 		}
 	}
@@ -71,7 +71,7 @@ func (a *application) when(t *target, s promql.Selector) presence {
 	if s.Metric != "" {
 		return t.seen.and(t.info[s.String()])
 	}
-	if s.Matchers.Keep(func(label string) bool { return !slices.Contains(a.requestLabels(), label) }).Match(t.labels) {
+	if s.Matchers.Keep(func(label string) bool { return !a.variesByRequest(label) }).Match(t.labels) {
 		return t.seen
 	}
 	return nil
@@ -93,10 +93,13 @@ func (a *application) group(s promql.Selector, rival *promql.Selector) group {
 	return g
 }
 
+func (a *application) namesHosts(label string) bool {
+	return label == a.hostLabel || slices.Contains(hostLabels, underscored(label))
+}
+
 // groups returns a grouping's groups, or none if it does not divide the application.
 func (a *application) groups(g *grouping) []group {
-	perHost := g.label == a.hostLabel || slices.Contains(hostLabels, underscored(g.label))
-	if n := len(g.options); n < 2 || n > maxGroups || perHost && n > 2 {
+	if n := len(g.options); n < 2 || n > maxGroups || a.namesHosts(g.label) && n > 2 {
 		return nil
 	}
 	var groups []group
@@ -108,8 +111,8 @@ func (a *application) groups(g *grouping) []group {
 	return groups
 }
 
-// said returns the label and the value that a selector is mostly about.
-func said(s promql.Selector) (label, value string) {
+// subject returns the label and the value that a selector is mostly about.
+func subject(s promql.Selector) (label, value string) {
 	if s.Equals != nil {
 		return s.Metric, promql.Number(*s.Equals)
 	}
@@ -131,7 +134,7 @@ func groupName(s promql.Selector) string {
 		}
 		return strings.Join(parts, ",")
 	}
-	label, value := said(s)
+	label, value := subject(s)
 	switch {
 	case s.Equals != nil && hasAny(words(label), jitWords) && (value == "0" || value == "1"):
 		return map[string]string{"0": "jit-off", "1": "jit-on"}[value]
@@ -144,7 +147,7 @@ func groupName(s promql.Selector) string {
 }
 
 func (g group) claims(wanted []string) bool {
-	if label, value := said(g.Selector); claims(label, value, wanted) {
+	if label, value := subject(g.Selector); claims(label, value, wanted) {
 		return true
 	}
 	return g.Metric == "" && slices.ContainsFunc(g.Matchers, func(m *labels.Matcher) bool {
@@ -153,15 +156,14 @@ func (g group) claims(wanted []string) bool {
 }
 
 // current returns the targets that were there when the group last was.
-func (g group) current() []*target {
-	return slices.DeleteFunc(slices.Clone(g.targets), func(t *target) bool { return !t.seen.at(g.seen.last()) })
+func (g group) current() targets {
+	return where(g.targets, func(t *target) bool { return t.seen.at(g.seen.last()) })
 }
 
 // jitShare returns the part of the group's targets that run a JIT.
 func (g group) jitShare() float64 {
-	targets := g.current()
-	all := len(targets)
-	return float64(len(slices.DeleteFunc(targets, func(t *target) bool { return !t.jit.running() }))) / float64(all)
+	current := g.current()
+	return float64(len(where(current, func(t *target) bool { return t.jit.running() }))) / float64(len(current))
 }
 
 func (g group) perSecond() float64 {

@@ -1,45 +1,54 @@
-package query
+package discovery
 
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/prometheus/prometheus/model/labels"
 
 	"jitdash/internal/format"
 	"jitdash/query/internal/promql"
 )
 
-var errNoGroups = errors.New("no groups")
+const severalApplications = "several applications could be meant; choose one:"
 
-// pair decides what to compare. It returns errNoGroups when nothing in the data points to a candidate.
+// pair decides what to compare. When nothing points to a candidate, both sides are the whole application.
 func (d *discovery) pair(apps []*application) (pairing, error) {
-	if d.baseline != nil || d.candidate != nil {
+	if d.Baseline != nil || d.Candidate != nil {
 		return d.pairAsTold(apps)
 	}
 	var best []pairing
 	for _, app := range apps {
-		if proposals := app.proposals(); len(proposals) > 0 {
+		if proposals := app.proposals(); len(proposals) > 0 && !d.BeforeAfter {
 			if slices.ContainsFunc(proposals, proposals[0].rivalOf) {
-				return pairing{}, &AmbiguousError{d.choices(apps), app.name() + " has more than one group that could be the candidate; choose one:"}
+				return d.ambiguous(apps, app.name()+" has more than one group that could be the candidate; choose one:")
 			}
 			best = append(best, proposals[0])
 		}
 	}
-	if len(best) == 0 {
-		return pairing{}, errNoGroups
+	switch {
+	case len(best) == 0 && len(apps) == 1:
+		whole := apps[0].group(promql.Selector{}, nil)
+		return pairing{app: apps[0], baseline: whole, candidate: whole}, nil
+	case d.BeforeAfter:
+		choices := d.choices(apps)
+		return pairing{}, &Ambiguous{severalApplications, choices[len(choices)-len(apps):]}
+	case len(best) == 0:
+		return d.ambiguous(apps,
+			"there are several applications, and none has a group that looks like a candidate; choose one:")
+	case len(apps) > 1 && len(d.Filter) > 0:
+		return d.ambiguous(apps, "--filter matches several applications; narrow it to one:")
+	case len(best) > 1:
+		return d.ambiguous(apps, severalApplications)
 	}
-	if len(apps) > 1 && len(d.filter) > 0 {
-		return pairing{}, &AmbiguousError{d.choices(apps), "--filter matches several applications; narrow it to one:"}
-	}
-	return d.only(best, apps)
+	return best[0], nil
 }
 
-func (d *discovery) only(found []pairing, apps []*application) (pairing, error) {
-	if len(found) > 1 {
-		return pairing{}, &AmbiguousError{d.choices(apps), "several applications could be meant; choose one:"}
-	}
-	return found[0], nil
+func (d *discovery) ambiguous(apps []*application, problem string) (pairing, error) {
+	return pairing{}, &Ambiguous{problem, d.choices(apps)}
 }
 
 func (d *discovery) pairAsTold(apps []*application) (pairing, error) {
@@ -47,7 +56,7 @@ func (d *discovery) pairAsTold(apps []*application) (pairing, error) {
 	var baselines, candidates, withBaseline int
 	for _, app := range apps {
 		p := pairing{app: app}
-		baseline, candidate := app.viaInfo(d.baseline), app.viaInfo(d.candidate)
+		baseline, candidate := app.viaInfo(d.Baseline), app.viaInfo(d.Candidate)
 		if baseline != nil {
 			p.baseline = app.group(*baseline, candidate)
 		}
@@ -66,37 +75,35 @@ func (d *discovery) pairAsTold(apps []*application) (pairing, error) {
 		}
 	}
 	switch {
-	case d.baseline != nil && d.candidate != nil && d.baseline.String() == d.candidate.String():
-		return pairing{}, fmt.Errorf("the groups overlap: both are %s\nGive two different selectors", d.baseline)
-	case d.baseline != nil && baselines == 0:
-		return pairing{}, noMatch("--baseline", *d.baseline, apps)
-	case d.candidate != nil && candidates == 0:
-		return pairing{}, noMatch("--candidate", *d.candidate, apps)
+	case d.Baseline != nil && d.Candidate != nil && d.Baseline.String() == d.Candidate.String():
+		return pairing{}, fmt.Errorf("the groups overlap: both are %s\nGive two different selectors", d.Baseline)
+	case d.Baseline != nil && baselines == 0:
+		return pairing{}, noMatch("--baseline", *d.Baseline, apps)
+	case d.Candidate != nil && candidates == 0:
+		return pairing{}, noMatch("--candidate", *d.Candidate, apps)
 	case withBaseline > 1 && len(found) > 0:
 		// Otherwise staging would stand in for a production whose candidate has not come up.
-		return pairing{}, &AmbiguousError{d.choices(apps), "--baseline matches several applications; name one with --filter:"}
-	case len(found) == 0 && (d.baseline == nil || d.candidate == nil):
-		return pairing{}, &AmbiguousError{d.choices(apps), "the other group is not clear; give both --baseline and --candidate:"}
+		return d.ambiguous(apps, "--baseline matches several applications; name one with --filter:")
+	case len(found) == 0 && (d.Baseline == nil || d.Candidate == nil):
+		return d.ambiguous(apps, "the other group is not clear; give both --baseline and --candidate:")
 	case len(found) == 0:
-		return pairing{}, &AmbiguousError{d.choices(apps), "--baseline and --candidate match different applications; choose groups within one:"}
+		return d.ambiguous(apps, "--baseline and --candidate match different applications; choose groups within one:")
+	case len(found) > 1:
+		return d.ambiguous(apps, severalApplications)
 	}
-	p, err := d.only(found, apps)
-	if err != nil {
-		return p, err
-	}
-	return p, p.checkOverlap()
+	return found[0], found[0].checkOverlap()
 }
 
 // viaInfo reads a matcher on a label that only an info metric has as a selector on that metric.
 func (a *application) viaInfo(s *promql.Selector) *promql.Selector {
-	if s == nil || s.Metric != "" || len(s.Matchers) != 1 || a.hasLabel(s.Matchers[0].Name) {
+	if s == nil || s.Metric != "" || len(s.Matchers) != 1 || a.targets.have(s.Matchers[0].Name) {
 		return s
 	}
 	for _, g := range a.groupings {
 		if g.metric == "" || g.label != s.Matchers[0].Name {
 			continue
 		}
-		if exact, ok := g.options[s.Matchers[0].Value]; ok && s.Matchers.String() == promql.OneOf(g.label, s.Matchers[0].Value).String() {
+		if exact, ok := g.options[s.Matchers[0].Value]; ok && s.Matchers[0].Type == labels.MatchEqual {
 			return &exact
 		}
 		joined := promql.Selector{Metric: g.metric, Matchers: s.Matchers}
@@ -114,7 +121,7 @@ func (a *application) viaInfo(s *promql.Selector) *promql.Selector {
 
 // siblings returns the groups that the other values of a group's label make.
 func (a *application) siblings(g group) []group {
-	label, _ := said(g.Selector)
+	label, _ := subject(g.Selector)
 	return slices.DeleteFunc(a.groups(a.grouping(g.Metric, label)), func(other group) bool {
 		return slices.ContainsFunc(other.targets, func(t *target) bool { return slices.Contains(g.targets, t) })
 	})
@@ -133,20 +140,19 @@ func (a *application) otherThan(baseline group) group {
 }
 
 func (p pairing) checkOverlap() error {
-	byRequest := func(g group) string {
-		return g.Matchers.Keep(func(label string) bool { return slices.Contains(p.app.requestLabels(), label) }).String()
-	}
-	if p.baseline.Metric != "" && p.candidate.Metric != "" || byRequest(p.baseline) != "" && byRequest(p.candidate) != "" && byRequest(p.baseline) != byRequest(p.candidate) {
+	ours := p.baseline.Matchers.Keep(p.app.variesByRequest).String()
+	theirs := p.candidate.Matchers.Keep(p.app.variesByRequest).String()
+	if p.baseline.Metric != "" && p.candidate.Metric != "" || ours != "" && theirs != "" && ours != theirs {
 		return nil
 	}
-	shared := slices.DeleteFunc(slices.Clone(p.baseline.targets), func(t *target) bool {
-		return p.app.when(t, p.baseline.Selector).and(p.app.when(t, p.candidate.Selector)).last() < 0
+	shared := where(p.baseline.targets, func(t *target) bool {
+		return p.app.when(t, p.baseline.Selector).and(p.app.when(t, p.candidate.Selector)).last() >= 0
 	})
 	if len(shared) == 0 {
 		return nil
 	}
 	return fmt.Errorf("the groups overlap: %s and %s both match %s\nNarrow one selector, so that each host is in one group",
-		p.baseline.Selector, p.candidate.Selector, list(values(shared, p.app.hostLabel)))
+		p.baseline.Selector, p.candidate.Selector, list(shared.values(p.app.hostLabel)))
 }
 
 // noMatch says that a selector matches nothing, and lists what it could match.
@@ -164,20 +170,18 @@ func noMatch(flag string, s promql.Selector, apps []*application) error {
 			}
 		}
 	}
-	var labels []string
-	for label := range known {
-		labels = append(labels, label)
-	}
 	lines := []string{fmt.Sprintf("%s %s matches nothing", flag, s)}
 	for _, label := range slices.Compact(s.Matchers.Names()) {
 		if len(known[label]) > 0 {
 			lines = append(lines, fmt.Sprintf("The values of %s are %s.", format.Plain(label), list(known[label])))
 		} else {
-			lines = append(lines, fmt.Sprintf("No host has the label %s. The labels are %s.", format.Plain(label), list(labels)))
+			lines = append(lines, fmt.Sprintf("No host has the label %s. The labels are %s.",
+				format.Plain(label), list(slices.Collect(maps.Keys(known)))))
 		}
 	}
 	if s.Metric != "" {
-		lines = append(lines, s.Metric+" must exist, and share job and instance, or namespace and pod, with the request metrics.")
+		lines = append(lines, 
+			s.Metric+" must exist, and share job and instance, or namespace and pod, with the request metrics.")
 	}
 	return errors.New(strings.Join(lines, "\n"))
 }

@@ -1,4 +1,4 @@
-package query
+package discovery
 
 import (
 	"slices"
@@ -17,14 +17,16 @@ var (
 	affirmations   = strings.Fields("true yes on enabled 1")
 
 	// applicationLabels tell one application from another.
-	applicationLabels = append(strings.Fields(`job exported_job namespace kubernetes_namespace service service_name service.name
-		service_namespace service.namespace app application app_kubernetes_io_name container`), environmentLabels...)
-	environmentLabels = strings.Fields("env environment deployment_environment deployment_environment_name deployment.environment.name")
+	applicationLabels = append(strings.Fields(`job exported_job namespace kubernetes_namespace service service_name
+		service.name service_namespace service.namespace app application app_kubernetes_io_name container`),
+		environmentLabels...)
+	environmentLabels = strings.Fields(`env environment deployment_environment deployment_environment_name
+		deployment.environment.name`)
 	// fleetLabels divide an application into parts that may differ in traffic or hardware.
 	fleetLabels = strings.Fields(`cluster k8s_cluster_name region datacenter dc site stage tenant cell shard tier pool`)
 	// hostLabels have a value for each machine, pod or process.
-	hostLabels = strings.Fields(`instance exported_instance host hostname host_name node pod pod_name kubernetes_pod_name k8s_pod_name
-		alloc_id nomad_alloc_id pid process_pid uid service_instance_id`)
+	hostLabels = strings.Fields(`instance exported_instance host hostname host_name node pod pod_name
+		kubernetes_pod_name k8s_pod_name alloc_id nomad_alloc_id pid process_pid uid service_instance_id`)
 )
 
 // words splits a name at punctuation and at the humps of camel case.
@@ -36,7 +38,8 @@ func words(name string) []string {
 		}
 		spaced = append(spaced, r)
 	}
-	return strings.FieldsFunc(strings.ToLower(string(spaced)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.FieldsFunc(strings.ToLower(string(spaced)), separates)
 }
 
 func hasAny(have, wanted []string) bool {
@@ -47,15 +50,15 @@ func hasAny(have, wanted []string) bool {
 // variant="yjit" and yjit="true" do, and variant="no-yjit" does not. A bare
 // "true" says nothing under a label such as spot or leader.
 func claims(label, value string, wanted []string) bool {
-	said := words(value)
-	if len(said) == 1 && hasAny(said, affirmations) {
+	parts := words(value)
+	if len(parts) == 1 && hasAny(parts, affirmations) {
 		name := words(label)
 		return hasAny(name, wanted) && !hasAny(name, negations)
 	}
-	for i, word := range said {
+	for i, word := range parts {
 		if slices.Contains(wanted, word) {
 			// A 0 beside the word is part of a version, as in 3.4.0+YJIT.
-			beside := slices.DeleteFunc(slices.Clone(said[max(i-1, 0):min(i+2, len(said))]), func(w string) bool { return w == "0" })
+			beside := where(parts[max(i-1, 0):min(i+2, len(parts))], func(w string) bool { return w != "0" })
 			return !hasAny(beside, negations)
 		}
 	}
@@ -63,19 +66,19 @@ func claims(label, value string, wanted []string) bool {
 }
 
 func soundsLikeBaseline(value string) bool {
-	said := words(value)
-	return hasAny(said, baselineWords) || len(said) <= 3 && hasAny(said, negations)
+	parts := words(value)
+	return hasAny(parts, baselineWords) || len(parts) <= 3 && hasAny(parts, negations)
 }
 
 // stem drops the words that name a group, so that shop and shop-yjit are one application.
 func stem(label, value string) string {
-	said := words(value)
+	parts := words(value)
 	dropped := slices.Concat(candidateWords, baselineWords, neutralWords)
 	if slices.Contains(environmentLabels, label) {
 		dropped = append(dropped, "production", "prod") // env="canary" is part of production
 	}
-	if hasAny(said, jitWords) {
+	if hasAny(parts, jitWords) {
 		dropped = slices.Concat(dropped, negations, affirmations)
 	}
-	return strings.Join(slices.DeleteFunc(said, func(word string) bool { return slices.Contains(dropped, word) }), "-")
+	return strings.Join(where(parts, func(word string) bool { return !slices.Contains(dropped, word) }), "-")
 }

@@ -1,0 +1,112 @@
+package discovery
+
+import (
+	"slices"
+	"strings"
+
+	"jitdash/internal/format"
+	"jitdash/query/internal/plan"
+	"jitdash/query/internal/profile"
+	"jitdash/query/internal/promql"
+)
+
+// application is the targets that one program runs on, seen through one family.
+type application struct {
+	*plan.Family
+	scope     promql.Matchers // its series and no other application's
+	hostLabel string
+	targets   targets
+	down      targets // those that failed their last scrape
+	routes    []route // busiest first
+	groupings []*grouping
+	infoJoins map[string]plan.Join // how each info metric finds its targets
+}
+
+type route struct {
+	labels    plan.Labels
+	perSecond float64
+}
+
+// target is one label set of an application, less the labels that vary by request.
+type target struct {
+	labels    plan.Labels
+	perSecond float64
+	seen      presence
+	info      map[string]presence // when each info selector matched it, by the selector's text
+	jit       jitHistory
+}
+
+type targets []*target
+
+func (ts targets) labels() []plan.Labels {
+	sets := make([]plan.Labels, len(ts))
+	for i, t := range ts {
+		sets[i] = t.labels
+	}
+	return sets
+}
+
+func (ts targets) values(label string) []string { return plan.Values(ts.labels(), label) }
+
+func (ts targets) have(label string) bool {
+	return slices.ContainsFunc(ts, func(t *target) bool { return t.labels.Has(label) })
+}
+
+func (a *application) hosts() []string { return a.targets.values(a.hostLabel) }
+
+func (a *application) variesByRequest(label string) bool {
+	return slices.Contains(a.RequestLabels(), label)
+}
+
+// identity matches the application's values of the labels that tell applications apart.
+func (a *application) identity(all []*application) promql.Matchers {
+	var matchers promql.Matchers
+	for _, name := range applicationLabels {
+		if slices.ContainsFunc(all, func(b *application) bool { return b.Total == a.Total && b.targets.have(name) }) {
+			matchers = append(matchers, promql.OneOf(name, a.targets.values(name)...)...)
+		}
+	}
+	return matchers
+}
+
+func (a *application) name() string {
+	var parts []string
+	for _, label := range applicationLabels {
+		shortest := slices.MinFunc(a.targets.values(label), func(a, b string) int { return len(a) - len(b) })
+		if shortest != "" && !slices.Contains(parts, shortest) && len(parts) < 3 {
+			parts = append(parts, shortest)
+		}
+	}
+	return strings.TrimSpace(format.Plain(strings.Join(parts, "/")) + " (" + a.Profile.Name + ")")
+}
+
+// busiest matches the busiest route.
+func (a *application) busiest() promql.Matchers {
+	if len(a.routes) == 0 {
+		return nil
+	}
+	return a.MatchRoutes([]plan.Labels{a.routes[0].labels})
+}
+
+// sameTarget joins the metrics that one scrape brings.
+func (a *application) sameTarget() plan.Join {
+	j := plan.Join{a.hostLabel: a.hostLabel}
+	if a.targets.have("job") {
+		j["job"] = "job"
+	}
+	return j
+}
+
+// joinsOf returns the ways in which a profile's metrics could find the application's hosts.
+func (a *application) joinsOf(p *profile.Profile) []plan.Join {
+	if len(p.Join) == 0 {
+		return []plan.Join{a.sameTarget()}
+	}
+	var joins []plan.Join
+	for _, j := range p.Join {
+		if len(where(plan.Join(j).Ours(), a.targets.have)) == len(j) {
+			joins = append(joins, j)
+		}
+	}
+	return joins
+}

@@ -1,0 +1,206 @@
+// Package discovery works out what a server holds, in four stages: the applications
+// (find.go), their past (history.go), the two groups (selection.go), and the
+// metrics that hold each measure (bind.go).
+package discovery
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"jitdash/internal/format"
+	"jitdash/query/internal/batch"
+	"jitdash/query/internal/plan"
+	"jitdash/query/internal/profile"
+	"jitdash/query/internal/promapi"
+	"jitdash/query/internal/promql"
+)
+
+// Request says what to compare. Discovery finds whatever is left empty.
+type Request struct {
+	Baseline, Candidate *promql.Selector
+	Filter              promql.Matchers
+	Split               string             // a label, or NoSplit
+	Profiles            []*profile.Profile // all of them, the highest priority first
+	Chosen              *profile.Profile   // nil unless the user named one
+	Workload            profile.Kind
+	BeforeAfter         bool
+
+	Deploy, Since, Until time.Time
+	Step, Warmup         time.Duration
+	Extras               []plan.Extra
+}
+
+// NoSplit is the Split that pools all fleets.
+const NoSplit = "none"
+
+// Result is what discovery found.
+type Result struct {
+	Plan    *plan.Plan // with one side if no groups were asked for or found
+	Choices []Choice   // what else could be compared; the last is a deploy
+	Metrics Catalog
+}
+
+// discovery is the state of one Run.
+type discovery struct {
+	Request
+	api      *promapi.Client
+	metrics  Catalog
+	newest   time.Time // the newest time with data, at or before Until
+	prefixes []string  // of the applications found
+	foreign  []string  // jobs left out as other runtimes
+}
+
+// Run plans a comparison. If the data allows several, the error is an *Ambiguous.
+func Run(ctx context.Context, api *promapi.Client, r Request) (Result, error) {
+	d := &discovery{Request: r, api: api, newest: r.Until.Truncate(time.Millisecond)}
+	apps, err := d.applications(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	pair, err := d.pair(apps)
+	if err != nil {
+		return Result{}, err
+	}
+	p, err := d.plan(ctx, pair, apps)
+	return Result{p, d.choices(apps), d.metrics}, err
+}
+
+func (d *discovery) now() batch.Times { return batch.Times{Last: d.newest} }
+
+// plan works out everything that polling a pairing needs.
+func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application) (*plan.Plan, error) {
+	app, grid := pair.app, d.history()
+	first := grid.begins(pair.baseline.seen.or(pair.candidate.seen).first())
+	p := &plan.Plan{
+		Family: app.Family, Application: app.name(), HostLabel: app.hostLabel, InfoJoins: app.infoJoins,
+		Targets: app.targets.labels(), Routes: len(app.routes), Scope: app.scope, Filter: d.Filter,
+		SplitValues: []string{""}, Deploy: d.Deploy, Warmup: d.Warmup, Extras: d.Extras, Newest: d.newest,
+		Began: cmp.Or(d.Since, grid.begins(max(pair.began(), 0))), BeganUnknown: d.Since.IsZero() && pair.began() <= 0,
+		FirstSeenAfter: first, FirstSeenBy: first.Add(grid.Step),
+	}
+	if err := p.CheckRoutes(len(app.routes)); err != nil {
+		return nil, err
+	}
+	for _, side := range pair.sides() {
+		p.Sides = append(p.Sides, plan.Side{Selector: side.Selector, Name: side.name, ClaimsJIT: side.claims(jitWords)})
+	}
+	noteAlternatives(p, pair, apps)
+	if err := d.splitFleets(p, pair); err != nil {
+		return nil, err
+	}
+	p.Fleet = p.Filter.Keep(func(label string) bool { return slices.Contains(fleetLabels, label) })
+	if err := d.measureScrapes(ctx, p, pair); err != nil {
+		return nil, err
+	}
+	limitPercentiles(p, app.routes)
+	return p, d.bind(ctx, p, pair)
+}
+
+func noteAlternatives(p *plan.Plan, pair pairing, apps []*application) {
+	var baselines, others []string
+	for _, g := range pair.others {
+		baselines = append(baselines, g.Bare())
+	}
+	if len(baselines) > 0 {
+		p.Notes = append(p.Notes, plan.OtherBaselines.Info(
+			"The baseline could also be %s; choose with --baseline.", format.Plain(strings.Join(baselines, " or "))))
+	}
+	for _, other := range apps {
+		if other != pair.app {
+			others = append(others, other.name())
+		}
+	}
+	if len(others) > 0 {
+		p.Notes = append(p.Notes, plan.OtherApplications.Warning(
+			"Comparing %s. The server also holds %s; choose with --filter.", p.Application, list(others)))
+	}
+}
+
+// measureScrapes finds the scrape interval, as the slowest of each side's, and
+// whether the server had data before the application did.
+func (d *discovery) measureScrapes(ctx context.Context, p *plan.Plan, pair pairing) error {
+	grid := d.history()
+	for _, side := range pair.sides() {
+		t := side.current()[0]
+		one := slices.Concat(p.Own(), p.Scope, promql.OneOf(p.HostLabel, t.labels[p.HostLabel]))
+		for _, routes := range []promql.Matchers{pair.app.busiest(), nil} {
+			samples := fmt.Sprintf("%s[%ds]", p.Total.Series(plan.Count, one, routes), int(3*grid.Step.Seconds()))
+			result, err := d.api.Query(ctx, samples, grid.begins(t.seen.last()+1))
+			if err != nil {
+				return err
+			}
+			if interval := medianInterval(result.Series); interval > 0 {
+				p.Scrape = max(p.Scrape, interval)
+				break
+			}
+		}
+	}
+	if p.Scrape == 0 {
+		return errors.New("too few samples to tell the scrape interval\nWait for a few more scrapes")
+	}
+	if p.Step = cmp.Or(d.Step, max(time.Minute, p.Scrape)); p.Step < p.Scrape {
+		return fmt.Errorf("--step %s is shorter than the scrape interval, %s\nGive at least that",
+			format.Duration(p.Step), format.Duration(p.Scrape))
+	}
+	result, err := d.api.Query(ctx, "topk(1, "+promql.Last("up", trafficWindow)+")", p.FirstSeenAfter.Add(-time.Minute))
+	p.OlderSeries = result.Series
+	return err
+}
+
+func medianInterval(found []promapi.Series) time.Duration {
+	var gaps []int64
+	for _, series := range found {
+		for i := 1; i < len(series.Points); i++ {
+			gaps = append(gaps, series.Points[i].Time-series.Points[i-1].Time)
+		}
+		for i := 1; i < len(series.Histograms); i++ {
+			gaps = append(gaps, series.Histograms[i].Time-series.Histograms[i-1].Time)
+		}
+	}
+	if len(gaps) == 0 {
+		return 0
+	}
+	slices.Sort(gaps)
+	return max(time.Second, (time.Duration(gaps[len(gaps)/2]) * time.Millisecond).Round(time.Second))
+}
+
+// percentileRoutes is how many routes get percentiles. Buckets cost the server ten times what sums and counts do.
+const percentileRoutes = 20
+
+func limitPercentiles(p *plan.Plan, routes []route) {
+	if len(routes) <= percentileRoutes {
+		return
+	}
+	var kept, all float64
+	for i, route := range routes {
+		if all += route.perSecond; i < percentileRoutes {
+			kept, p.PercentileRoutes = all, append(p.PercentileRoutes, route.labels)
+		}
+	}
+	p.Notes = append(p.Notes, plan.PercentilesCapped.Info("Percentiles cover the %d busiest of %d routes "+
+		"(%.0f%% of requests); means cover them all. Pick other routes with --filter.",
+		percentileRoutes, len(routes), 100*kept/cmp.Or(all, 1)))
+}
+
+// list quotes some values for a message.
+func list(items []string) string {
+	items = slices.Compact(slices.Sorted(slices.Values(items)))
+	var quoted []string
+	for _, item := range items[:min(len(items), 12)] {
+		quoted = append(quoted, `"`+format.Plain(item)+`"`)
+	}
+	if more := len(items) - len(quoted); more > 0 {
+		quoted = append(quoted, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// where returns the items that pass a test.
+func where[S ~[]E, E any](items S, test func(E) bool) S {
+	return slices.DeleteFunc(slices.Clone(items), func(item E) bool { return !test(item) })
+}

@@ -1,0 +1,224 @@
+package discovery
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"jitdash/internal/format"
+	"jitdash/query/internal/batch"
+	"jitdash/query/internal/plan"
+	"jitdash/query/internal/profile"
+	"jitdash/query/internal/promapi"
+	"jitdash/query/internal/promql"
+)
+
+const (
+	// trafficWindow is the time over which discovery measures traffic, and its resolution in time.
+	trafficWindow   = 10 * time.Minute
+	maxApplications = 50
+	maxHosts        = 5000
+)
+
+// applications finds the applications that serve requests or, failing that, those that run jobs.
+func (d *discovery) applications(ctx context.Context) ([]*application, error) {
+	names, partial, err := d.api.MetricNames(ctx, d.history().First, d.newest)
+	if err := cmp.Or(err, batch.PartialError(partial)); err != nil {
+		return nil, err
+	}
+	d.metrics = slices.Sorted(slices.Values(names))
+	for _, kind := range slices.Compact([]profile.Kind{cmp.Or(d.Workload, profile.Web), cmp.Or(d.Workload, profile.Jobs)}) {
+		apps, err := d.findLatest(ctx, kind)
+		if err != nil {
+			return nil, err
+		}
+		for _, app := range apps {
+			d.prefixes = append(d.prefixes, app.Prefix)
+		}
+		if len(apps) > 0 {
+			return apps, d.readHistory(ctx, apps)
+		}
+	}
+	return nil, d.nothingFound(ctx)
+}
+
+// findLatest looks for every family of a workload, and moves d.newest back if their samples end before it.
+func (d *discovery) findLatest(ctx context.Context, kind profile.Kind) ([]*application, error) {
+	var families []*plan.Family
+	for _, p := range d.Profiles {
+		if p.Workload(kind) != nil && (d.Chosen == nil || d.Chosen == p) {
+			families = append(families, d.metrics.families(p, kind)...)
+		}
+	}
+	apps, err := d.findCurrent(ctx, families)
+	if err != nil || len(apps) > 0 {
+		return apps, err
+	}
+	var newest int64
+	err = d.askFamilies(ctx, families, batch.Times(d.history()), func(s *batch.Survey, f *plan.Family) {
+		samples := promql.Over("count_over_time", f.Total.Series(plan.Count, f.Own(), d.Filter), trafficWindow)
+		s.AskEach("group("+samples+")", func(series promapi.Series) {
+			for _, point := range series.Points {
+				newest = max(newest, point.Time)
+			}
+		})
+	})
+	if err != nil || newest == 0 || newest == d.newest.UnixMilli() {
+		return nil, err
+	}
+	d.newest = time.UnixMilli(newest)
+	return d.findCurrent(ctx, families)
+}
+
+// askFamilies keeps native histograms to a query of their own, as an old server
+// or VictoriaMetrics refuses the functions that read them.
+func (d *discovery) askFamilies(
+	ctx context.Context, families []*plan.Family, at batch.Times, ask func(*batch.Survey, *plan.Family),
+) error {
+	var classic, native batch.Survey
+	for _, f := range families {
+		if f.Total.Native {
+			ask(&native, f)
+		} else {
+			ask(&classic, f)
+		}
+	}
+	if err := classic.Run(ctx, d.api, at); err != nil {
+		return err
+	}
+	if err := native.Run(ctx, d.api, at); err != nil && !strings.Contains(err.Error(), "histogram_count") {
+		return err
+	}
+	return nil
+}
+
+// findCurrent returns the applications that had traffic just before d.newest.
+func (d *discovery) findCurrent(ctx context.Context, families []*plan.Family) ([]*application, error) {
+	found := map[*plan.Family]targets{}
+	recognised, foreign := map[*plan.Family]map[string]bool{}, map[string]bool{} // by job
+	err := d.askFamilies(ctx, families, d.now(), func(s *batch.Survey, f *plan.Family) {
+		rates := promql.Without("sum", f.RequestLabels(), f.Total.Over("rate", plan.Count, trafficWindow, f.Own(), d.Filter))
+		s.AskEach(rates, func(series promapi.Series) {
+			found[f] = append(found[f], &target{labels: series.Labels, perSecond: batch.Value(series)})
+		})
+		if d.Chosen != nil {
+			return
+		}
+		if recognise := f.Workload.Recognise; len(recognise) > 0 {
+			recognised[f] = map[string]bool{}
+			askJobs(s, f.Total.Series(plan.Count, recognise.Rename(f.Spell)), recognised[f])
+		}
+		for _, sign := range f.Workload.Foreign {
+			if d.metrics.Has(sign.Metric) {
+				askJobs(s, promql.Series(sign.Metric, sign.Matchers.Rename(f.Spell)), foreign)
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	var apps []*application
+	for _, f := range families {
+		apps = d.addApplications(apps, f, where(found[f], func(t *target) bool {
+			job := t.labels["job"]
+			if len(f.Workload.Foreign) > 0 && foreign[job] {
+				d.foreign = append(d.foreign, job)
+				return false
+			}
+			return recognised[f] == nil || recognised[f][job]
+		}))
+	}
+	return apps, checkSize(apps)
+}
+
+func askJobs(s *batch.Survey, series string, jobs map[string]bool) {
+	s.AskEach(promql.By("group", []string{"job"}, promql.Last(series, trafficWindow)), func(series promapi.Series) {
+		jobs[series.Labels["job"]] = true
+	})
+}
+
+// addApplications divides a family's targets by application. Families come in order of
+// priority, so an application that is already known keeps its family, unless that
+// misses some of its hosts, as when only the candidate has the probe.
+func (d *discovery) addApplications(apps []*application, f *plan.Family, found targets) []*application {
+	slices.SortFunc(found, func(a, b *target) int { return cmp.Compare(a.labels.Key(), b.labels.Key()) })
+	byKey := map[string]targets{}
+	for _, t := range found {
+		key := d.applicationKey(t.labels)
+		byKey[key] = append(byKey[key], t)
+	}
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		app := &application{Family: f, targets: byKey[key], infoJoins: map[string]plan.Join{}}
+		hostLabels := f.SpellAll(f.Workload.Host...)
+		app.hostLabel = hostLabels[max(slices.IndexFunc(hostLabels, app.targets.have), 0)]
+		known := slices.IndexFunc(apps, func(a *application) bool { return d.applicationKey(a.targets[0].labels) == key })
+		if known < 0 {
+			apps = append(apps, app)
+		} else if ours, theirs := app.hosts(), apps[known].hosts(); len(ours) > len(theirs) && hasAny(ours, theirs) {
+			apps[known] = app
+		}
+	}
+	return apps
+}
+
+// applicationKey is equal for the targets of one application. A label that the
+// user's selectors mention separates groups, and so not applications.
+func (d *discovery) applicationKey(labels plan.Labels) string {
+	var parts []string
+	for _, name := range applicationLabels {
+		mentions := func(s *promql.Selector) bool { return s != nil && s.Metric == "" && s.Matchers.Mention(name) }
+		if !mentions(d.Baseline) && !mentions(d.Candidate) {
+			parts = append(parts, stem(name, labels[name]))
+		}
+	}
+	return strings.Join(parts, "\xff")
+}
+
+func checkSize(apps []*application) error {
+	if len(apps) > maxApplications {
+		return fmt.Errorf("the server holds %d applications, and jitdash examines at most %d\n"+
+			`Name yours with --filter, as in --filter 'job="shop"'`, len(apps), maxApplications)
+	}
+	for _, app := range apps {
+		if hosts := len(app.hosts()); hosts > maxHosts {
+			return fmt.Errorf("%s has %d hosts, and the limit is %d\nNarrow the comparison with --filter",
+				app.name(), hosts, maxHosts)
+		}
+	}
+	return nil
+}
+
+// nothingFound explains why there is no application.
+func (d *discovery) nothingFound(ctx context.Context) error {
+	if filter := d.Filter; len(filter) > 0 {
+		d.Filter = nil
+		if apps, err := d.findLatest(ctx, cmp.Or(d.Workload, profile.Web)); err != nil || len(apps) > 0 {
+			return cmp.Or(err, noMatch("--filter", promql.Selector{Matchers: filter}, apps))
+		}
+	}
+	period := fmt.Sprintf("the %s before %s",
+		format.Duration(d.Until.Sub(d.history().First).Truncate(time.Hour)), d.Until.Format(time.RFC3339))
+	if len(d.metrics) == 0 {
+		return errors.New("no known metrics: the server has no samples in " + period + "\nFor older data, give --until.")
+	}
+	cause := fmt.Sprintf("none of the %d on the server is the latency of a Ruby application", len(d.metrics))
+	if d.Chosen != nil {
+		cause = "the profile " + d.Chosen.Name + " finds no " + d.Chosen.Workload(d.Workload).TotalTime.Metrics[0]
+	}
+	lines := []string{"no known metrics: " + cause + " in " + period}
+	if len(d.foreign) > 0 {
+		lines = append(lines, "Left out as not Ruby: "+list(d.foreign)+". To compare one anyway, name its --profile.")
+	}
+	for _, p := range d.Profiles {
+		if w := p.Workload(d.Workload); w != nil && w.Setup != "" && len(d.metrics.prefixes(p, w.Responses.Metric)) > 0 {
+			lines = append(lines, w.Setup)
+		}
+	}
+	return errors.New(strings.Join(lines, "\n") + "\nAdd the probe to the application (jitdash probe), " +
+		"or describe its metrics in a file for --profile. For older data, give --until.")
+}

@@ -1,0 +1,76 @@
+package discovery
+
+import (
+	"fmt"
+	"slices"
+
+	"jitdash/internal/format"
+	"jitdash/query/internal/plan"
+	"jitdash/query/internal/promql"
+)
+
+// splitFleets decides how the plan deals with unlike fleets: one comparison for each,
+// or only the fleet that holds both groups, or a warning that they are pooled.
+func (d *discovery) splitFleets(p *plan.Plan, pair pairing) error {
+	baseline, candidate := pair.baseline.targets, pair.candidate.targets
+	if pair.candidate.Metric == "" {
+		// A fleet whose candidates are all down must not be left out as having none.
+		candidate = slices.Concat(candidate, pair.app.down.matching(pair.candidate.Matchers))
+	}
+	labels := fleetLabels
+	if d.Split != "" && d.Split != NoSplit {
+		if !pair.app.targets.have(d.Split) {
+			return noMatch("--split", promql.Selector{Matchers: promql.Present(d.Split)}, []*application{pair.app})
+		}
+		labels = append([]string{d.Split}, labels...)
+	}
+	for _, label := range labels {
+		everyone := slices.Concat(baseline, candidate)
+		all, ours, theirs := everyone.values(label), baseline.values(label), candidate.values(label)
+		both := where(ours, func(v string) bool { return slices.Contains(theirs, v) })
+		asked := label == d.Split && p.Split == ""
+		namesGroups := pair.baseline.Matchers.Mention(label) || pair.candidate.Matchers.Mention(label)
+		switch {
+		case asked && len(both) == 0:
+			return fmt.Errorf("--split %s: none of its values (%s) holds both groups\n"+
+				"Split by another label, or give --split none", label, list(all))
+		case !asked && (len(all) < 2 || namesGroups || everyone.determine(p.Split, label)):
+			continue
+		case len(both) == 0:
+			p.Notes = append(p.Notes, plan.UnlikeFleets.Warning(
+				"The groups also differ in %s (%s against %s), which may explain any change.", label, list(ours), list(theirs)))
+			continue
+		case !asked && (d.Split == NoSplit || len(both) > 1 && p.Split != ""):
+			p.Notes = append(p.Notes, plan.FleetsPooled.Warning("Hosts of several values of %s are pooled (%s). "+
+				"Compare them apart with --split %[1]s or --filter.", label, list(all)))
+			continue
+		}
+		if asked || len(both) > 1 {
+			p.Split, p.SplitValues = label, both
+		}
+		if left := where(all, func(v string) bool { return !slices.Contains(both, v) }); len(left) > 0 {
+			p.Notes = append(p.Notes, plan.FleetsLeftOut.Warning(
+				"Left out, as it holds only one of the groups: %s %s.", format.Plain(label), list(left)))
+			within := promql.OneOf(label, both...)
+			baseline, candidate = baseline.matching(within), candidate.matching(within)
+			p.Scope, p.Filter = slices.Concat(p.Scope, within), slices.Concat(p.Filter, within)
+		}
+	}
+	return nil
+}
+
+func (ts targets) matching(m promql.Matchers) targets {
+	return where(ts, func(t *target) bool { return m.Match(t.labels) })
+}
+
+// determine reports whether each value of one label goes with just one value of another.
+func (ts targets) determine(label, other string) bool {
+	seen := map[string]string{}
+	for _, t := range ts {
+		if value, ok := seen[t.labels[label]]; ok && value != t.labels[other] {
+			return false
+		}
+		seen[t.labels[label]] = t.labels[other]
+	}
+	return true
+}

@@ -1,0 +1,140 @@
+// Package plan holds what discovery decided: which series to read, and on what grid of time.
+package plan
+
+import (
+	"fmt"
+	"time"
+
+	"jitdash/internal/fleet"
+	"jitdash/query/internal/batch"
+	"jitdash/query/internal/promapi"
+	"jitdash/query/internal/promql"
+)
+
+const (
+	// MaxRoutes is the most routes that a group may have.
+	MaxRoutes = 2000
+	// MaxAbsence is how many steps a host must be gone before it counts as a new one.
+	MaxAbsence = 15
+	// MaxScrapeGap is the longest gap, in steps, across which errors are still counted.
+	MaxScrapeGap = 5
+	// SummaryWindow is how long a summary's quantiles go on reflecting old requests.
+	SummaryWindow = 4 * time.Minute
+	// DeployHistory is what a before/after comparison reads before its deploy.
+	DeployHistory = 25 * time.Hour
+)
+
+// Plan is everything that polling needs to know.
+type Plan struct {
+	*Family
+	Application string // for people: "shop (yabeda)"
+	HostLabel   string
+	Targets     []Labels // of the last day
+	Routes      int      // how many there are
+
+	Sides       []Side          // baseline and candidate, or one group for before/after
+	Scope       promql.Matchers // for every side
+	Filter      promql.Matchers // the part of the scope that holds for other jobs' metrics too
+	Fleet       promql.Matchers // the part of the filter that means the same to every exporter, as a region does
+	InfoJoins   map[string]Join // how each info metric finds its targets
+	Split       string          // the label whose values are compared apart, if any
+	SplitValues []string        // one "" if there is no split
+	Deploy      time.Time
+
+	Scrape, Step, Warmup time.Duration
+
+	Began, Newest time.Time // the start of the experiment, and the newest time with data
+	BeganUnknown  bool      // the data reaches back further than discovery looked
+	// The application's first sample lies between these two times.
+	FirstSeenAfter, FirstSeenBy time.Time
+	OlderSeries []promapi.Series // one, if the server had data before then
+
+	Timings          map[fleet.Measure]Timing
+	PercentileRoutes []Labels // nil for every route
+	Responses        Labels   // of one series of the response counter; nil if there is none
+	Signals          []Signal
+	Extras           []Extra
+	Notes            []fleet.Note
+}
+
+// Side is one group of the comparison.
+type Side struct {
+	promql.Selector
+	Name      string
+	ClaimsJIT bool
+}
+
+// Extra is a measure that the user gave as PromQL.
+type Extra struct {
+	Name, Query, Unit string
+	HigherIsBetter    bool
+}
+
+// GroupPlaceholder stands for each group's matchers in the query of an Extra.
+const GroupPlaceholder = "$group"
+
+// RateWindow is the range over which rates are taken. With one scrape more than a
+// step, neighbouring steps meet without overlapping.
+func (p *Plan) RateWindow() time.Duration { return p.Step + p.Scrape }
+
+// GaugeWindow is how long a gauge's sample counts: a series ends after two missed
+// scrapes. An external exporter's interval is not known, and is taken as a minute at least.
+func (p *Plan) GaugeWindow(external bool) time.Duration {
+	if external {
+		return max(p.Scrape, time.Minute) * 5 / 2
+	}
+	return p.Scrape * 5 / 2
+}
+
+// Lookback is how many steps of the hosts' series precede the routes': enough to
+// see every start whose warm-up reaches into them.
+func (p *Plan) Lookback() int64 { return int64((p.Warmup+SummaryWindow)/p.Step) + MaxAbsence + 2 }
+
+// Times returns the times at which some steps end.
+func (p *Plan) Times(steps fleet.Span) batch.Times {
+	end := func(step int64) time.Time { return time.Unix(0, (step+1)*int64(p.Step)) }
+	return batch.Times{First: end(steps.From), Last: end(steps.To - 1), Step: p.Step}
+}
+
+// StepOf returns the step that ends at an evaluation time in milliseconds.
+func (p *Plan) StepOf(ms int64) int64 {
+	step := p.Step.Milliseconds()
+	return (ms+step/2)/step - 1
+}
+
+// CheckRoutes refuses more than MaxRoutes.
+func (p *Plan) CheckRoutes(n int) error {
+	if n <= MaxRoutes {
+		return nil
+	}
+	return fmt.Errorf("%s has %d routes, and the limit is %d\n"+
+		`Its route label probably holds ids or slugs. Leave those out with --filter '%s!~"..."'`,
+		p.Application, n, MaxRoutes, p.RouteLabels()[0])
+}
+
+// NoteCode names a kind of remark from discovery or polling.
+type NoteCode string
+
+// The codes, which docs/reference.md explains.
+const (
+	OtherBaselines     NoteCode = "other_baselines"
+	OtherApplications  NoteCode = "other_applications"
+	UnlikeFleets       NoteCode = "unlike_fleets"
+	FleetsPooled       NoteCode = "fleets_pooled"
+	FleetsLeftOut      NoteCode = "fleets_left_out"
+	PercentilesCapped  NoteCode = "percentiles_capped"
+	WindowCapped       NoteCode = "window_capped"
+	RubyTimeIncomplete NoteCode = "ruby_time_incomplete"
+	UnusableExtra      NoteCode = "extra_measure"
+	QueryFailed        NoteCode = "query_failed"
+)
+
+// Info makes a note that needs no action.
+func (c NoteCode) Info(format string, args ...any) fleet.Note {
+	return fleet.Note{Code: string(c), Text: fmt.Sprintf(format, args...)}
+}
+
+// Warning makes a note of something that may mislead.
+func (c NoteCode) Warning(format string, args ...any) fleet.Note {
+	return fleet.Note{Code: string(c), Text: fmt.Sprintf(format, args...), Warning: true}
+}

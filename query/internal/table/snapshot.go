@@ -1,0 +1,71 @@
+package table
+
+import (
+	"maps"
+	"slices"
+
+	"jitdash/internal/fleet"
+	"jitdash/query/internal/plan"
+)
+
+// Down is a host's signal in the steps in which it is known to be a side's, and failed a scrape.
+const Down fleet.Signal = "down"
+
+// Snapshots returns a copy of common for each split, with that split's groups. They share the table's memory.
+func (t *Table) Snapshots(common fleet.Snapshot) []*fleet.Snapshot {
+	var all []*fleet.Snapshot
+	for _, split := range t.plan.SplitValues {
+		s, stored := common, t.splits[split]
+		s.Split, s.Step, s.Warmup, s.Deploy = stored.Split, stored.Step, stored.Warmup, t.plan.Deploy
+		s.Baseline = withoutStrangers(stored.Baseline)
+		if s.Candidate = s.Baseline; len(t.plan.Sides) == 2 {
+			s.Candidate = withoutStrangers(stored.Candidate)
+		}
+		if wait := t.missingWait(split, fleet.Between(s.From, s.To)); wait != "" {
+			s.Origins = maps.Clone(s.Origins)
+			delete(s.Origins, string(fleet.RubyTime))
+			s.Notes = append(slices.Clone(s.Notes),
+				plan.RubyTimeIncomplete.Warning("Ruby-only time cannot be derived, since some hosts lack %s.", wait))
+		}
+		all = append(all, &s)
+	}
+	return all
+}
+
+// serves tells a host of the application from another target that shares its labels.
+func serves(host *fleet.Host) bool { return !host.Signals[fleet.Lifetime].Empty() }
+
+// withoutStrangers leaves out the targets that neither served nor failed a scrape.
+func withoutStrangers(g *fleet.Group) *fleet.Group {
+	shown := *g
+	shown.Hosts = maps.Clone(g.Hosts)
+	maps.DeleteFunc(shown.Hosts, func(_ string, h *fleet.Host) bool { return !serves(h) && h.Signals[Down].Empty() })
+	return &shown
+}
+
+// missingWait names a time that is subtracted to derive Ruby time, if it matters
+// and part of a group lacks it. That part's Ruby time would hold the whole wait.
+func (t *Table) missingWait(split string, window fleet.Span) string {
+	const matters = 0.02 // of total time, and of a group's host time
+	for _, wait := range t.plan.Timings[fleet.RubyTime].Minus {
+		var seconds, total, lackingShare float64
+		for side := range t.plan.Sides {
+			var steps, lacking float64
+			for _, host := range t.Group(side, split).Hosts {
+				own, all := host.Signals[fleet.Signal(wait.Name)], host.Signals[fleet.TotalSeconds]
+				for step := max(window.From, all.Start()); step < min(window.To, all.End()); step++ {
+					if own.Has(step) && all.Has(step) {
+						steps, seconds, total = steps+1, seconds+own.At(step), total+all.At(step)
+					} else if all.At(step) > 0 && all.Has(step-1) { // a new host's first wait may come a step late
+						steps, lacking = steps+1, lacking+1
+					}
+				}
+			}
+			lackingShare = max(lackingShare, lacking/max(steps, 1))
+		}
+		if lackingShare > matters && seconds > matters*total {
+			return wait.Name
+		}
+	}
+	return ""
+}

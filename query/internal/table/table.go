@@ -1,0 +1,217 @@
+// Package table keeps the steps that a poller has loaded, in the layout of a fleet.Snapshot.
+package table
+
+import (
+	"maps"
+	"slices"
+
+	"jitdash/internal/fleet"
+	"jitdash/query/internal/plan"
+	"jitdash/query/internal/promapi"
+)
+
+// Table holds the loaded steps of every side and split of a plan.
+type Table struct {
+	plan    *plan.Plan
+	splits  map[string]*fleet.Snapshot // by the split's value
+	aliases map[string]*Alias
+}
+
+// Round is one of the two halves of reading a step.
+type Round int
+
+const (
+	// HostRound reads each host's own series, which show the hosts and their starts.
+	HostRound Round = iota
+	// RouteRound reads what needs those: routes less warm-ups, crashes, and external exporters.
+	RouteRound
+)
+
+// New returns an empty table.
+func New(p *plan.Plan) *Table {
+	t := &Table{plan: p, splits: map[string]*fleet.Snapshot{}}
+	for _, split := range p.SplitValues {
+		snapshot := &fleet.Snapshot{Step: p.Step, Warmup: p.Warmup}
+		if p.Split != "" {
+			snapshot.Split = map[string]string{p.Split: split}
+		}
+		var groups []*fleet.Group
+		for _, side := range p.Sides {
+			groups = append(groups, &fleet.Group{
+				Name: side.Name, Selector: side.String(), ClaimsJIT: side.ClaimsJIT, Routes: map[string]fleet.Route{},
+			})
+		}
+		if len(groups) == 1 {
+			groups[0].Name, groups[0].Selector = "all", "{"+p.Scope.String()+"}"
+		}
+		snapshot.Baseline, snapshot.Candidate = groups[0], groups[len(groups)-1]
+		t.splits[split] = snapshot
+	}
+	return t
+}
+
+// Group returns a side of a split, or nil if the split is not being compared.
+func (t *Table) Group(side int, split string) *fleet.Group {
+	switch snapshot := t.splits[split]; {
+	case snapshot == nil:
+		return nil
+	case side == 0:
+		return snapshot.Baseline
+	default:
+		return snapshot.Candidate
+	}
+}
+
+// Groups returns every side of every split.
+func (t *Table) Groups() []*fleet.Group {
+	var all []*fleet.Group
+	for split := range t.splits {
+		for side := range t.plan.Sides {
+			all = append(all, t.Group(side, split))
+		}
+	}
+	return all
+}
+
+// Hosts returns the hosts of every group.
+func (t *Table) Hosts() []*fleet.Host {
+	var all []*fleet.Host
+	for _, g := range t.Groups() {
+		all = slices.AppendSeq(all, maps.Values(g.Hosts))
+	}
+	return all
+}
+
+// HostsOf returns the hosts that a series of one side describes.
+func (t *Table) HostsOf(side int, labels plan.Labels) []*fleet.Host {
+	name := labels[t.plan.HostLabel]
+	if g := t.Group(side, labels[t.plan.Split]); g != nil {
+		host := Entry(&g.Hosts, name)
+		host.Name = name
+		return []*fleet.Host{host}
+	}
+	var found []*fleet.Host
+	for split := range t.splits {
+		if host := t.Group(side, split).Hosts[name]; host != nil && !labels.Has(t.plan.Split) {
+			found = append(found, host) // the metric lacks the split's label
+		}
+	}
+	return found
+}
+
+// Timing returns the place for a series of one route, or nil if its split is not being compared.
+func (t *Table) Timing(side int, labels plan.Labels, m fleet.Measure) *fleet.Timing {
+	g, name := t.Group(side, labels[t.plan.Split]), t.plan.Route(labels)
+	if g == nil {
+		return nil
+	}
+	if g.Routes[name] == nil {
+		g.Routes[name] = fleet.Route{}
+	}
+	if g.Routes[name][m] == nil {
+		g.Routes[name][m] = &fleet.Timing{Count: &fleet.Series{}, Sum: &fleet.Series{}}
+	}
+	return g.Routes[name][m]
+}
+
+// Add sums a reply into a series, since several may describe one thing: le="1"
+// and le="1.0" both occur across an upgrade of Prometheus.
+func (t *Table) Add(into *fleet.Series, found promapi.Series, scale float64) {
+	if n := len(found.Points); n > 0 {
+		into.Reserve(t.plan.StepOf(found.Points[0].Time), t.plan.StepOf(found.Points[n-1].Time)+1)
+	}
+	for _, point := range found.Points {
+		Accumulate(into, t.plan.StepOf(point.Time), point.Value*scale)
+	}
+}
+
+// AddToHosts adds a reply to a signal of the hosts that it describes.
+func (t *Table) AddToHosts(side int, found promapi.Series, signal fleet.Signal, scale float64) {
+	for _, host := range t.HostsOf(side, found.Labels) {
+		t.Add(Entry(&host.Signals, signal), found, scale)
+	}
+}
+
+// Accumulate adds a value to one step.
+func Accumulate(into *fleet.Series, step int64, value float64) {
+	if into.Has(step) {
+		value += into.At(step)
+	}
+	into.Set(step, value)
+}
+
+// Entry returns a map's value for a key, making the map and the value if need be.
+func Entry[K comparable, V any](m *map[K]*V, key K) *V {
+	if *m == nil {
+		*m = map[K]*V{}
+	}
+	if (*m)[key] == nil {
+		(*m)[key] = new(V)
+	}
+	return (*m)[key]
+}
+
+// Clear removes some steps from the series of one round, and drops whatever is then empty.
+func (t *Table) Clear(round Round, steps fleet.Span) {
+	rounds := map[fleet.Signal]Round{} // HostRound for the rest
+	for _, s := range t.plan.Signals {
+		if s.NeedsHosts() {
+			rounds[fleet.Signal(s.Key)] = RouteRound
+		}
+	}
+	gone := func(s *fleet.Series) bool {
+		s.Clear(steps.From, steps.To)
+		return s.Empty()
+	}
+	signalGone := func(signal fleet.Signal, s *fleet.Series) bool { return rounds[signal] == round && gone(s) }
+	factGone := func(fact fleet.Fact, s *fleet.Series) bool { return signalGone(fleet.Signal(fact.Name), s) }
+	for _, g := range t.Groups() {
+		maps.DeleteFunc(g.Hosts, func(_ string, host *fleet.Host) bool {
+			maps.DeleteFunc(host.Signals, signalGone)
+			maps.DeleteFunc(host.Crashes, func(_ string, s *fleet.Series) bool { return round == RouteRound && gone(s) })
+			maps.DeleteFunc(host.Processes, func(_ string, process *fleet.Process) bool {
+				maps.DeleteFunc(process.Signals, signalGone)
+				maps.DeleteFunc(process.Facts, factGone)
+				return len(process.Signals)+len(process.Facts) == 0
+			})
+			return len(host.Signals)+len(host.Processes)+len(host.Crashes) == 0
+		})
+		if round == HostRound {
+			continue
+		}
+		maps.DeleteFunc(g.Extras, func(_ string, s *fleet.Series) bool { return gone(s) })
+		maps.DeleteFunc(g.Routes, func(_ string, route fleet.Route) bool {
+			maps.DeleteFunc(route, func(_ fleet.Measure, timing *fleet.Timing) bool {
+				timing.Buckets = slices.DeleteFunc(timing.Buckets, func(b fleet.Bucket) bool { return gone(b.Count) })
+				maps.DeleteFunc(timing.Quantiles, func(_ float64, s *fleet.Series) bool { return gone(s) })
+				gone(timing.Sum)
+				return gone(timing.Count) && len(timing.Buckets) == 0
+			})
+			return len(route) == 0
+		})
+	}
+	maps.DeleteFunc(t.aliases, func(_ string, a *Alias) bool { return round == HostRound && gone(a.seen) })
+}
+
+// SettleErrors writes the zeros that an absent error series stands for. Where a
+// host is new, its counters hold errors of unknown age, and the step is left out.
+func (t *Table) SettleErrors(steps fleet.Span) {
+	for _, host := range t.Hosts() {
+		responses := host.Signals[fleet.Responses]
+		if responses == nil {
+			continue
+		}
+		errors := Entry(&host.Signals, fleet.Errors)
+		for step := max(steps.From, responses.First); step < min(steps.To, responses.End()); step++ {
+			_, _, known := host.Signals[fleet.Lifetime].Last(step-plan.MaxScrapeGap+2, step)
+			if !known || !responses.Has(step) {
+				responses.Clear(step, step+1)
+				errors.Clear(step, step+1)
+			} else if !errors.Has(step) {
+				errors.Set(step, 0)
+			}
+		}
+		errors.Clear(steps.From, responses.First)
+		errors.Clear(responses.End(), steps.To)
+	}
+}

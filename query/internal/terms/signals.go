@@ -1,0 +1,158 @@
+package terms
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"jitdash/internal/fleet"
+	"jitdash/query/internal/plan"
+	"jitdash/query/internal/promapi"
+	"jitdash/query/internal/promql"
+	"jitdash/query/internal/table"
+)
+
+// signalTerms returns the terms of one round's signals: memory, CPU, crashes, JIT statistics and the like.
+func (w Writer) signalTerms(round table.Round, steps fleet.Span) []Term {
+	var terms []Term
+	for _, signal := range w.Signals {
+		switch {
+		case signal.NeedsHosts() != (round == table.RouteRound):
+		case signal.External():
+			terms = append(terms, w.externalTerms(signal, steps)...)
+		default:
+			for _, s := range w.sides() {
+				matchers := s.matchersFor(signal.Example, slices.Concat(signal.Match.Names(), signal.Profile.Process.ID)...)
+				expr := w.signalExpr(signal, matchers, s.hostLabels(), s.within)
+				terms = append(terms, Term{expr, batchOf(signal), func(found promapi.Series) {
+					for _, host := range w.Table.HostsOf(s.index, found.Labels) {
+						w.Table.Add(placeOf(signal, host, found.Labels), found, w.scale(signal))
+					}
+				}, []string{string(signal.Key)}})
+			}
+		}
+	}
+	return terms
+}
+
+func batchOf(s plan.Signal) Batch {
+	switch {
+	case s.NeedsHosts():
+		return externalBatch
+	case strings.HasPrefix(string(s.Key), "jit_") && !s.Key.Is(fleet.JITEnabled), s.Key.IsFact():
+		return jitBatch
+	}
+	return processBatch
+}
+
+// externalTerms reads another exporter, whose series rarely carry the group label.
+// The join is made here and not in PromQL, where it would read every request series again.
+func (w Writer) externalTerms(s plan.Signal, steps fleet.Span) []Term {
+	var hosts []plan.Labels
+	byKey := map[string][]*table.Alias{}
+	for _, alias := range w.Table.Aliases(steps) {
+		key := s.Join.OurKey(alias.Labels)
+		hosts, byKey[key] = append(hosts, alias.Labels), append(byKey[key], alias)
+	}
+	if len(hosts) == 0 {
+		return nil
+	}
+	matchers := slices.Concat(s.Join.Near(hosts), w.Fleet.Keep(s.Example.Has))
+	expr := w.signalExpr(s, matchers, append(s.Join.Theirs(), w.Split), func(expr string) string { return expr })
+	return []Term{{expr, externalBatch, func(found promapi.Series) {
+		owners := slices.DeleteFunc(slices.Clone(byKey[s.Join.TheirKey(found.Labels)]), func(alias *table.Alias) bool {
+			return found.Labels[w.Split] != "" && found.Labels[w.Split] != alias.Labels[w.Split]
+		})
+		for _, point := range found.Points {
+			step := w.StepOf(point.Time)
+			if host := table.Owner(owners, step); host != nil {
+				table.Accumulate(placeOf(s, host, found.Labels), step, point.Value*w.scale(s))
+			}
+		}
+	}, []string{string(s.Key)}}}
+}
+
+// placeOf returns the series that holds a signal's values in a host.
+func placeOf(s plan.Signal, host *fleet.Host, labels plan.Labels) *fleet.Series {
+	if s.Key == fleet.CrashesKey {
+		return table.Entry(&host.Crashes, cmp.Or(s.Cause, labels[s.Label]))
+	}
+	if s.Key.OfHost() {
+		return table.Entry(&host.Signals, fleet.Signal(s.Key))
+	}
+	id, master := labels.Join(s.Profile.Process.ID, "/"), s.Profile.Process.Master
+	process := table.Entry(&host.Processes, id)
+	process.ID, process.Master = id, process.Master || len(master) > 0 && master.Match(labels)
+	if s.Key.IsFact() {
+		return table.Entry(&process.Facts, fleet.Fact{Name: string(s.Key), Value: labels[s.Label]})
+	}
+	return table.Entry(&process.Signals, fleet.Signal(s.Key))
+}
+
+func (w Writer) scale(s plan.Signal) float64 {
+	if s.IsCPU() {
+		return cmp.Or(s.Scale, 1) * w.Step.Seconds()
+	}
+	return cmp.Or(s.Scale, 1)
+}
+
+// signalExpr writes a signal by host, or by host and process. Each series that it reads passes through keep.
+func (w Writer) signalExpr(s plan.Signal, matchers promql.Matchers, by []string, keep func(string) string) string {
+	by = append(by, s.Label)
+	if !s.Key.OfHost() {
+		by = slices.Concat(by, s.Profile.Process.ID, s.Profile.Process.Master.Names())
+	}
+	// The same container may be scraped twice, so parts are merged before they are summed.
+	total := func(expr string) string {
+		if len(s.Profile.Parts) > 0 {
+			return promql.By("sum", by, promql.By("max", slices.Concat(by, s.Profile.Parts), keep(expr)))
+		}
+		if s.IsCPU() || s.Key == fleet.CrashesKey {
+			return promql.By("sum", by, keep(expr))
+		}
+		return promql.By("max", by, keep(expr))
+	}
+	gauge := func(series string) string { return total(promql.Last(series, w.GaugeWindow(s.External()))) }
+	own := promql.Series(s.Metric, s.Match, matchers)
+	switch {
+	case s.IsCPU() && !s.Rate && s.External():
+		return total(promql.Over("rate", own, max(w.RateWindow(), w.GaugeWindow(true))))
+	case s.IsCPU() && !s.Rate:
+		return total(promql.Over("rate", own, w.RateWindow()))
+	case s.Key.Is(fleet.Restarts) && s.Witness == "":
+		// Its zeros show that the orchestrator still reports.
+		return promql.On(total(w.events(s, matchers, by)), "and", by, gauge(own))
+	case s.Key.Is(fleet.Restarts, fleet.CrashesKey):
+		return total(w.events(s, matchers, by)) + " > 0"
+	case s.Key.Is(fleet.Up):
+		return total(promql.Over("min_over_time", own, w.Step))
+	case s.Key.Is(fleet.Age):
+		return "time() - " + gauge(own)
+	case s.Minus != "":
+		return gauge(own) + " - " + gauge(promql.Series(s.Minus, matchers))
+	case s.Per != "":
+		return gauge(own) + " / " + gauge(promql.Series(s.Per, matchers))
+	case s.Key.Is(fleet.RSS, fleet.PSS, fleet.HostMemory, fleet.MemoryLimit):
+		return gauge(own) + " > 0" // 0 stands for unreadable or unlimited
+	}
+	return gauge(own)
+}
+
+// events writes the rises of a counter, while its condition holds if it has one.
+func (w Writer) events(s plan.Signal, matchers promql.Matchers, by []string) string {
+	counter, window := promql.Series(s.Metric, s.Match, matchers), w.GaugeWindow(s.External())
+	if s.Witness != "" {
+		// Only a short memory lets an expired counter be born again.
+		return promql.Increase(counter, "", w.Step, max(w.Step, w.GaugeWindow(true)*3/5), true)
+	}
+	rises := promql.Increase(counter, "", w.Step, plan.MaxAbsence*max(w.Step, window*2/5), false)
+	if s.When.Metric == "" {
+		return rises
+	}
+	test := " > 0"
+	if s.When.Equals != nil {
+		test = " == " + promql.Number(*s.When.Equals)
+	}
+	condition := promql.Last(promql.Series(s.When.Metric, s.When.Matchers, matchers), window) + test
+	return promql.On(rises, "and", slices.Concat(by, s.Profile.Parts), condition)
+}

@@ -1,0 +1,143 @@
+// Package terms writes the PromQL of a poll. Each expression comes with the function
+// that stores its answer in the table.
+package terms
+
+import (
+	"slices"
+
+	"jitdash/internal/fleet"
+	"jitdash/query/internal/plan"
+	"jitdash/query/internal/promapi"
+	"jitdash/query/internal/promql"
+	"jitdash/query/internal/table"
+)
+
+// Term is one expression and the place for its answer.
+type Term struct {
+	Expr    string
+	Batch   Batch
+	Store   func(promapi.Series)
+	origins []string // the keys in Snapshot.Origins that it contributes to
+}
+
+// Batch names the terms that travel in one query. Their number follows the
+// measures, never the routes or hosts.
+type Batch struct {
+	Name     string
+	Optional bool // the verdict can do without it
+}
+
+var (
+	requestBatch  = Batch{Name: "requests by host"}
+	timeBatch     = Batch{Name: "times by host"}
+	statusBatch   = Batch{Name: "errors"}
+	processBatch  = Batch{Name: "memory and CPU"}
+	jitBatch      = Batch{Name: "JIT statistics", Optional: true}
+	externalBatch = Batch{Name: "crashes and containers"}
+	extraBatch    = Batch{Name: "extra measures", Optional: true}
+)
+
+// Writer writes the terms of a plan, for what a table knows of the hosts so far.
+type Writer struct {
+	*plan.Plan
+	Table    *table.Table
+	Unusable map[string]string // receives why an extra measure cannot be used, by its name
+}
+
+// HostRound returns the terms that follow each host, warm-up included.
+func (w Writer) HostRound() []Term {
+	var terms []Term
+	for _, s := range w.sides() {
+		terms = slices.Concat(terms, s.hostTerms(), s.statusTerms())
+	}
+	return append(terms, w.signalTerms(table.HostRound, fleet.Span{})...)
+}
+
+// RouteRound returns the other terms of some steps. They leave out the warm-ups that lie within masked.
+func (w Writer) RouteRound(steps, masked fleet.Span) []Term {
+	var terms []Term
+	for _, s := range w.sides() {
+		terms = slices.Concat(terms, s.routeTerms(masked), s.extraTerms())
+	}
+	return append(terms, w.signalTerms(table.RouteRound, steps)...)
+}
+
+// RequestRates returns each side's requests per second, by host.
+func (w Writer) RequestRates() []string {
+	var exprs []string
+	for _, s := range w.sides() {
+		exprs = append(exprs, s.hostRate(w.Total, plan.Count))
+	}
+	return exprs
+}
+
+// TooManyWarmups reports whether leaving out the warm-ups within some steps makes a query's text too long.
+func (w Writer) TooManyWarmups(steps fleet.Span) bool {
+	return slices.ContainsFunc(w.sides(), func(s side) bool {
+		return len(w.Table.Warmups(s.index, steps, plan.SummaryWindow)) > 8
+	})
+}
+
+// side writes the terms of one group.
+type side struct {
+	*plan.Plan
+	table    *table.Table
+	unusable map[string]string
+	index    int
+	selector promql.Selector
+}
+
+func (w Writer) sides() []side {
+	sides := make([]side, len(w.Sides))
+	for i := range sides {
+		sides[i] = side{w.Plan, w.Table, w.Unusable, i, w.Sides[i].Selector}
+	}
+	return sides
+}
+
+// byInfo reports whether an info metric defines the side, and not labels of the request metrics.
+func (s side) byInfo() bool { return s.selector.Metric != "" }
+
+// matchers returns what selects the side's request series.
+func (s side) matchers() promql.Matchers {
+	if s.byInfo() {
+		return s.Scope
+	}
+	return slices.Concat(s.Scope, s.selector.Matchers)
+}
+
+// matchersFor returns those of the side's matchers that another metric of the same targets can meet.
+func (s side) matchersFor(example plan.Labels, except ...string) promql.Matchers {
+	return s.matchers().Keep(func(label string) bool { return !slices.Contains(except, label) && example.Has(label) })
+}
+
+// within keeps the series of the side's hosts, when an info metric defines the side.
+func (s side) within(expr string) string {
+	if !s.byInfo() {
+		return expr
+	}
+	expr = joinInfo(s.Plan, expr, "and", s.selector)
+	if candidate := s.Sides[1]; s.index == 0 && candidate.Metric != "" {
+		expr = joinInfo(s.Plan, expr, "unless", candidate.Selector)
+	}
+	return expr
+}
+
+func joinInfo(p *plan.Plan, expr, operator string, s promql.Selector) string {
+	join := p.InfoJoins[s.Metric]
+	shared := p.Scope.Keep(func(label string) bool { return join[label] == label })
+	info := promql.Last(promql.Series(s.Metric, s.Matchers, shared), max(p.RateWindow(), p.GaugeWindow(!join.SameTarget())))
+	if s.Equals != nil {
+		info = promql.By("max", join.Theirs(), info) + " == " + promql.Number(*s.Equals)
+	} else {
+		info += " > 0" // a client that cannot withdraw a series sets it to 0
+	}
+	return promql.On(expr, operator, join.Ours(), join.AsOurs(info))
+}
+
+func (s side) hostLabels() []string { return []string{s.Split, s.HostLabel} }
+
+// rate writes the rate of each series of a timer's count or sum.
+func (s side) rate(t plan.Timer, part plan.Part, match promql.Matchers) string {
+	return t.Over("rate", part, s.RateWindow(), match, s.matchers())
+}
