@@ -44,7 +44,7 @@ func (e *AmbiguousError) Error() string {
 			var groups []string
 			for _, g := range c.Groups {
 				groups = append(groups, fmt.Sprintf("%s (%s, %s)",
-format.Plain(g.Name), format.Count(g.Hosts, "host", "hosts"), format.Value(g.PerSecond, "per_second")))
+					format.Plain(g.Name), format.Count(g.Hosts, "host", "hosts"), format.Value(g.PerSecond, "per_second")))
 			}
 			lines = append(lines, "  "+c.Application+" by "+format.Plain(c.Label)+": "+strings.Join(groups, ", "),
 				flags+"--baseline "+shellQuote(c.Groups[0].Selector)+" --candidate "+shellQuote(c.Groups[1].Selector))

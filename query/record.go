@@ -56,7 +56,7 @@ func (p *Poller) Record(ctx context.Context, into Recorder) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.native)) {
 		into.Lost("the buckets of " + name + ", as OpenMetrics text has no native histograms; " +
-"its means are saved, and its percentiles are not")
+			"its means are saved, and its percentiles are not")
 	}
 	return nil
 }
@@ -86,10 +86,10 @@ func (p *Poller) selectors() ([]string, error) {
 }
 
 type recording struct {
-	api *promapi.Client
+	api    *promapi.Client
 	into   Recorder
 	newest map[string]int64 // by series, since selectors and slices overlap
-	native map[string]bool // the names of native histograms
+	native map[string]bool  // the names of native histograms
 }
 
 // read fetches a selector's samples in slices that grow while the replies stay small.

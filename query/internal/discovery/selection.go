@@ -180,7 +180,7 @@ func noMatch(flag string, s promql.Selector, apps []*application) error {
 		}
 	}
 	if s.Metric != "" {
-		lines = append(lines, 
+		lines = append(lines,
 			s.Metric+" must exist, and share job and instance, or namespace and pod, with the request metrics.")
 	}
 	return errors.New(strings.Join(lines, "\n"))

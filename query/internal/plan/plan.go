@@ -47,7 +47,7 @@ type Plan struct {
 	BeganUnknown  bool      // the data reaches back further than discovery looked
 	// The application's first sample lies between these two times.
 	FirstSeenAfter, FirstSeenBy time.Time
-	OlderSeries []promapi.Series // one, if the server had data before then
+	OlderSeries                 []promapi.Series // one, if the server had data before then
 
 	Timings          map[fleet.Measure]Timing
 	PercentileRoutes []Labels // nil for every route

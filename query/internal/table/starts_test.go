@@ -14,9 +14,9 @@ func TestOnlyANewOldestProcessIsAStart(t *testing.T) {
 		lives    []life
 		restarts int
 	}{
-		"restart":                       {[]life{{0, 100, 120, 0}, {120, 120, 140, 0}}, 1},
-		"restart with a lingering pid":  {[]life{{0, 100, 122, 0}, {120, 120, 140, 0}}, 1},
-		"workers recycled one by one":   {
+		"restart":                      {[]life{{0, 100, 120, 0}, {120, 120, 140, 0}}, 1},
+		"restart with a lingering pid": {[]life{{0, 100, 122, 0}, {120, 120, 140, 0}}, 1},
+		"workers recycled one by one": {
 			[]life{{0, 100, 110, 0}, {1, 100, 120, 0}, {110, 110, 140, 0}, {120, 120, 140, 0}}, 0},
 		"all workers under a master":    {[]life{{0, 100, 140, 0}, {1, 100, 120, 0}, {120, 120, 140, 0}}, 0},
 		"refork with no master in view": {[]life{{0, 100, 120, 1}, {120, 120, 140, 2}}, 0},
@@ -32,7 +32,7 @@ func TestOnlyANewOldestProcessIsAStart(t *testing.T) {
 		}
 		starts := startsByAge(&fleet.Snapshot{Step: time.Minute}, host)
 		if len(starts) != 1+c.restarts || starts[0].Time.Unix() != 0 ||
-c.restarts > 0 && (!starts[1].Restart || starts[1].Time.Unix() != 120*60) {
+			c.restarts > 0 && (!starts[1].Restart || starts[1].Time.Unix() != 120*60) {
 			t.Errorf("%s: %v", name, starts)
 		}
 	}
