@@ -66,7 +66,8 @@ func (p *Poller) settleDeploy(ctx context.Context) error {
 	}
 	if p.plan.Began.After(p.plan.Deploy) {
 		return fmt.Errorf("there is no data before the deploy at %s: it begins at about %s\n"+
-			"Give a later --deploy, or an earlier --since", p.plan.Deploy.Format(time.RFC3339), p.plan.Began.Format(time.RFC3339))
+			"Give a later --deploy, or an earlier --since",
+			p.plan.Deploy.Format(time.RFC3339), p.plan.Began.Format(time.RFC3339))
 	}
 	if earliest := p.plan.Deploy.Add(-plan.DeployHistory); p.plan.Began.Before(earliest) || p.plan.BeganUnknown {
 		p.plan.Began = earliest

@@ -3,7 +3,6 @@ package query
 import (
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 	"testing"
 	"time"
@@ -25,38 +24,43 @@ func named(groups ...string) fixture.World {
 }
 
 func TestDiscoveryFindsTheGroups(t *testing.T) {
-	usual := named("interp", "yjit")
-	code := "gauge ruby_yjit_code_region_size 1e7 only=candidate"
+	usual, letters := named("interp", "yjit"), named("a", "b")
+	variants := func(groups ...string) *embedded.Store { return named(groups...).Store(app(t, usualTarget)) }
+	const unlabelled = `job="shop",instance="$host"`
+	compiling := app(t, usualTarget, "gauge ruby_yjit_code_region_size 1e7 only=candidate")
 	for name, c := range map[string]struct {
 		store                     *embedded.Store
 		options                   Options
 		baseline, candidate, note string
 	}{
-		"canary":                   {store: named("stable", "canary").Store(app(t, usualTarget)), baseline: `variant="stable"`, candidate: `variant="canary"`},
-		"canary as an environment": {store: named("production", "canary").Store(app(t, `job="shop",instance="$host",env="$group"`)), baseline: `env="production"`, candidate: `env="canary"`},
-		"named groups, one region with both": {store: usual.Store(app(t, usualTarget+`,region="eu"`), app(t, `job="shop",instance="$host:81",variant="interp",region="us"`)),
-			options: Options{Baseline: "variant=interp", Candidate: "variant=yjit"}, baseline: `variant="interp"`, candidate: `variant="yjit"`, note: `region "us"`},
-		"negated name":      {store: named("no-yjit", "yjit").Store(app(t, usualTarget)), baseline: `variant="no-yjit"`, candidate: `variant="yjit"`},
-		"camel case":        {store: named("webJitOff", "webJitOn").Store(app(t, usualTarget)), baseline: `variant="webJitOff"`, candidate: `variant="webJitOn"`},
-		"unlabelled rest":   {store: named("", "canary").Store(app(t, usualTarget)), baseline: `variant=""`, candidate: `variant="canary"`},
-		"JIT metrics alone": {store: named("b", "a").Store(app(t, usualTarget, code)), baseline: `variant="b"`, candidate: `variant="a"`},
-		"name over metrics": {store: named("yjit", "interp").Store(app(t, usualTarget, code)), baseline: `variant="interp"`, candidate: `variant="yjit"`},
-		"groups differ in job and pod": {store: named("shop", "shop-yjit").Store(app(t, `job="$group",instance="$host",pod="$group-$host"`)),
-			baseline: `job="shop"`, candidate: `job="shop-yjit"`},
-		"several baselines": {store: named("web-b", "web", "web-yjit").Store(app(t, usualTarget)),
-			baseline: `variant="web"`, candidate: `variant="web-yjit"`, note: `could also be variant="web-b"`},
-		"only the candidate given": {store: named("a", "b").Store(app(t, usualTarget)), options: Options{Candidate: "variant=b"},
-			baseline: `variant="a"`, candidate: `variant="b"`},
-		"only the baseline given": {store: named("a", "b").Store(app(t, usualTarget)), options: Options{Baseline: "variant=b"},
-			baseline: `variant="b"`, candidate: `variant="a"`},
-		"one application of two has groups": {store: usual.Store(app(t, usualTarget), app(t, `job="blog",instance="$host:81"`)),
-			baseline: `variant="interp"`, candidate: `variant="yjit"`, note: `also holds "blog (yabeda)"`},
-		"a label of an info metric": {store: named("a", "b").Store(app(t, `job="shop",instance="$host"`, `gauge target_info{track="$group"} 1`)),
-			options: Options{Baseline: "track=a", Candidate: `track=~"b|c"`}, baseline: `target_info{track="a"}`, candidate: `target_info{track=~"b|c"}`},
-		"an info metric of the user's": {store: usual.Store(app(t, `job="shop",instance="$host"`, "gauge fast_path jit")),
-			options: Options{Baseline: "fast_path == 0", Candidate: "fast_path==1"}, baseline: "fast_path == 0", candidate: "fast_path == 1"},
-		"groups in different regions": {store: usual.Store(app(t, usualTarget+`,region="r-$jit"`)),
-			baseline: `variant="interp"`, candidate: `variant="yjit"`, note: "unlike_fleets"},
+		"canary":            {variants("stable", "canary"), Options{}, `variant="stable"`, `variant="canary"`, ""},
+		"negated name":      {variants("no-yjit", "yjit"), Options{}, `variant="no-yjit"`, `variant="yjit"`, ""},
+		"camel case":        {variants("webJitOff", "webJitOn"), Options{}, `variant="webJitOff"`, `variant="webJitOn"`, ""},
+		"unlabelled rest":   {variants("", "canary"), Options{}, `variant=""`, `variant="canary"`, ""},
+		"JIT metrics alone": {named("b", "a").Store(compiling), Options{}, `variant="b"`, `variant="a"`, ""},
+		"name over metrics": {named("yjit", "interp").Store(compiling), Options{}, `variant="interp"`, `variant="yjit"`, ""},
+		"only the candidate given": {variants("a", "b"), Options{Candidate: "variant=b"},
+			`variant="a"`, `variant="b"`, ""},
+		"only the baseline given": {variants("a", "b"), Options{Baseline: "variant=b"},
+			`variant="b"`, `variant="a"`, ""},
+		"several baselines": {variants("web-b", "web", "web-yjit"), Options{},
+			`variant="web"`, `variant="web-yjit"`, `could also be variant="web-b"`},
+		"canary as an environment": {named("production", "canary").Store(app(t, unlabelled+`,env="$group"`)), Options{},
+			`env="production"`, `env="canary"`, ""},
+		"named groups, one region with both": {
+			usual.Store(app(t, usualTarget+`,region="eu"`), app(t, unlabelled+`,variant="interp",region="us"`)),
+			Options{Baseline: "variant=interp", Candidate: "variant=yjit"}, `variant="interp"`, `variant="yjit"`, `region "us"`},
+		"groups differ in job and pod": {
+			named("shop", "shop-yjit").Store(app(t, `job="$group",instance="$host",pod="$group-$host"`)), Options{},
+			`job="shop"`, `job="shop-yjit"`, ""},
+		"one application of two has groups": {usual.Store(app(t, usualTarget), app(t, `job="blog",instance="$host:81"`)),
+			Options{}, `variant="interp"`, `variant="yjit"`, `also holds "blog (yabeda)"`},
+		"a label of an info metric": {letters.Store(app(t, unlabelled, `gauge target_info{track="$group"} 1`)),
+			Options{Baseline: "track=a", Candidate: `track=~"b|c"`}, `target_info{track="a"}`, `target_info{track=~"b|c"}`, ""},
+		"an info metric of the user's": {usual.Store(app(t, unlabelled, "gauge fast_path jit")),
+			Options{Baseline: "fast_path == 0", Candidate: "fast_path==1"}, "fast_path == 0", "fast_path == 1", ""},
+		"groups in different regions": {usual.Store(app(t, usualTarget+`,region="r-$jit"`)), Options{},
+			`variant="interp"`, `variant="yjit"`, "unlike_fleets"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			poller := discover(t, c.store.Transport(), c.options)
@@ -83,34 +87,44 @@ func TestDiscoveryExplainsWhatItCannotDo(t *testing.T) {
 		want      string
 		ambiguous bool
 	}{
-		"mistyped value":  {usual, Options{Baseline: "variant=interp", Candidate: "variant=yijt"}, `The values of variant are "interp", "yjit"`, false},
-		"mistyped label":  {usual, Options{Baseline: "flavor=interp"}, `No host has the label flavor. The labels are "instance", "job", "variant"`, false},
+		"mistyped value": {usual, Options{Baseline: "variant=interp", Candidate: "variant=yijt"},
+			`The values of variant are "interp", "yjit"`, false},
+		"mistyped label": {usual, Options{Baseline: "flavor=interp"},
+			`No host has the label flavor. The labels are "instance", "job", "variant"`, false},
 		"mistyped filter": {usual, Options{Filter: "job=shpo"}, `The values of job are "shop"`, false},
 		"mistyped split":  {usual, Options{Split: "cluster"}, "No host has the label cluster", false},
 		"split by groups": {usual, Options{Split: "variant"}, "holds both groups", false},
-		"overlap":         {usual, Options{Baseline: "job=shop", Candidate: "variant=yjit"}, `both match "app-4:80", "app-5:80", "app-6:80"`, false},
-		"short step":      {usual, Options{Step: time.Second}, "shorter than the scrape interval, 1m", false},
-		"wrong profile":   {usual, Options{Profile: "discourse"}, "the profile discourse finds no", false},
-		"no deploy":       {usual, Options{FindDeploy: true}, "no deploy of shop (yabeda) shows", true},
-		"early deploy":    {usual, Options{Deploy: end.Add(-3 * time.Hour)}, "no data before the deploy", false},
-		"empty server":    {embedded.New(), Options{}, "the server has no samples in the 24h before", false},
-		"Mastodon without times": {named("a").Store(fixture.Parse(t, `counter http_requests_total{instance="$host"} requests`)), Options{},
-			"WEB_DETAILED_METRICS=true", false},
+		"overlap": {usual, Options{Baseline: "job=shop", Candidate: "variant=yjit"},
+			`both match "app-4:80", "app-5:80", "app-6:80"`, false},
+		"short step":    {usual, Options{Step: time.Second}, "shorter than the scrape interval, 1m", false},
+		"wrong profile": {usual, Options{Profile: "discourse"}, "the profile discourse finds no", false},
+		"no deploy":     {usual, Options{FindDeploy: true}, "no deploy of shop (yabeda) shows", true},
+		"early deploy":  {usual, Options{Deploy: end.Add(-3 * time.Hour)}, "no data before the deploy", false},
+		"empty server":  {embedded.New(), Options{}, "the server has no samples in the 24h before", false},
+		"Mastodon without times": {
+			named("a").Store(fixture.Parse(t, `counter http_requests_total{instance="$host"} requests`)),
+			Options{}, "WEB_DETAILED_METRICS=true", false},
 		"only other runtimes": {named("a", "canary").Store(fixture.Parse(t, "target "+usualTarget+"\n"+
-			`histogram http_request_duration_seconds{method="get",path="/"} total`+"\ngauge go_goroutines 9")), Options{}, `Left out as not Ruby: "shop"`, false},
+			`histogram http_request_duration_seconds{method="get",path="/"} total`+"\ngauge go_goroutines 9")),
+			Options{}, `Left out as not Ruby: "shop"`, false},
 		"a bare true": {named("a").Store(app(t, `job="shop",instance="$host",spot="$jit"`)), Options{},
 			`--baseline 'spot="false"' --candidate 'spot="true"'`, true},
-		"two candidates": {named("interp", "yjit", "zjit").Store(app(t, usualTarget)), Options{}, "zjit (2 hosts, 18.0/s)", true},
-		"two experiments": {named("interp", "yjit").Store(app(t, usualTarget), app(t, `job="blog",instance="$host:81",variant="$group"`)), Options{},
-			`--filter 'job="blog"' --baseline 'variant="interp"' --candidate 'variant="yjit"'`, true},
-		"production's candidate is not up": {named("stable", "canary").Store(app(t, usualTarget+`,env="staging"`), app(t, `job="shop",instance="$host:81",variant="stable",env="production"`)),
+		"two candidates": {named("interp", "yjit", "zjit").Store(app(t, usualTarget)), Options{},
+			"zjit (2 hosts, 18.0/s)", true},
+		"two experiments": {
+			named("interp", "yjit").Store(app(t, usualTarget), app(t, `job="blog",instance="$host:81",variant="$group"`)),
+			Options{}, `--filter 'job="blog"' --baseline 'variant="interp"' --candidate 'variant="yjit"'`, true},
+		"production's candidate is not up": {named("stable", "canary").Store(app(t, usualTarget+`,env="staging"`),
+			app(t, `job="shop",instance="$host:81",variant="stable",env="production"`)),
 			Options{Baseline: "variant=stable", Candidate: "variant=canary"}, "--baseline matches several applications", true},
-		"one group and a deploy": {restarted.Store(app(t, usualTarget)), Options{}, "--deploy " + restarted.At(12).UTC().Format(time.RFC3339), true},
+		"one group and a deploy": {restarted.Store(app(t, usualTarget)), Options{},
+			"--deploy " + restarted.At(12).UTC().Format(time.RFC3339), true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.options.Until = end
 			_, err := Discover(t.Context(), connect(t, c.store.Transport()), c.options)
-			if _, ambiguous := errors.AsType[*AmbiguousError](err); err == nil || !strings.Contains(err.Error(), c.want) || ambiguous != c.ambiguous {
+			_, ambiguous := errors.AsType[*AmbiguousError](err)
+			if err == nil || !strings.Contains(err.Error(), c.want) || ambiguous != c.ambiguous {
 				t.Errorf("got %v\nwant %s", err, c.want)
 			}
 		})
@@ -121,21 +135,23 @@ func TestAnotherApplicationIsNeverMixedIn(t *testing.T) {
 	other := fixture.Parse(t, `target job="blog",instance="$host:80",variant="$group"
 		histogram rails_request_duration_seconds{controller="$controller",action="$action"} queue
 		gauge process_resident_memory_bytes 9e9`)
-	store := named("interp", "yjit").Store(app(t, usualTarget, "gauge process_resident_memory_bytes memory"), other)
-	r := poll(t, discover(t, store.Transport(), Options{Filter: "job=shop"}), end)
-	if latency, memory := r.Find("total_time", "mean", "").Baseline, r.Find("memory", "mean", "").Baseline; math.Abs(float64(latency)-0.07) > 1e-3 || math.Abs(float64(memory)-(1<<30)) > 1e3 {
+	store := named("interp", "yjit").Store(app(t, usualTarget, rss), other)
+	r := compare(t, store, Options{Filter: "job=shop"})
+	latency, memory := r.Find("total_time", "mean", "").Baseline, r.Find("memory", "mean", "").Baseline
+	if !near(latency, 0.07, 1e-3) || !near(memory, 1<<30, 1e3) {
 		t.Errorf("the baseline takes %v s and %v bytes", latency, memory)
 	}
 }
 
 func TestAProbeOnTheCandidateAloneStillCompares(t *testing.T) {
-	store := named("interp", "yjit").Store(app(t, usualTarget, "gauge process_resident_memory_bytes memory",
+	store := named("interp", "yjit").Store(app(t, usualTarget, rss,
 		`summary jitdash_request_duration_seconds{route="$controller"} total only=candidate`,
 		`gauge jitdash_process_pss_bytes{worker="0"} 1e6 only=candidate`,
 		`gauge jitdash_worker_deaths_total{signal="SEGV"} 0 only=candidate`))
 	poller := discover(t, store.Transport(), Options{})
 	r := poll(t, poller, end)
-	if memory := r.Find("memory", "mean", ""); poller.Plan().Profile != "yabeda" || !(math.Abs(float64(memory.Change)-0.1) < 1e-3) || r.Guardrails.Crashes != model.OK {
+	memory := r.Find("memory", "mean", "")
+	if poller.Plan().Profile != "yabeda" || !near(memory.Change, 0.1, 1e-3) || r.Guardrails.Crashes != model.OK {
 		t.Errorf("%s: %+v, %v", poller.Plan().Profile, memory, r.Guardrails)
 	}
 }
@@ -143,14 +159,16 @@ func TestAProbeOnTheCandidateAloneStillCompares(t *testing.T) {
 func TestUnlikeFleetsAreNotPooled(t *testing.T) {
 	w := named("interp", "yjit")
 	in := func(cluster string) fixture.Exporter {
-		return app(t, usualTarget+`,cluster="`+cluster+`"`, "gauge process_resident_memory_bytes memory")
+		return app(t, usualTarget+`,cluster="`+cluster+`"`, rss)
 	}
 	idle := app(t, `job="shop",instance="$host:80",variant="interp",cluster="idle"`)
 	transport := w.Store(in("free"), in("business"), idle).Transport()
 
 	poller := discover(t, transport, Options{})
 	r := poll(t, poller, end)
-	if n := len(poller.Snapshots()); n != 2 || r.Split["cluster"] != "business" || r.Baseline.Hosts != 3 || !strings.Contains(notes(r), `cluster "idle"`) {
+	n := len(poller.Snapshots())
+	if n != 2 || r.Split["cluster"] != "business" || r.Baseline.Hosts != 3 ||
+		!strings.Contains(notes(r), `cluster "idle"`) {
 		t.Errorf("%d results, the first for %v on %d hosts\n%s", n, r.Split, r.Baseline.Hosts, notes(r))
 	}
 	poller = discover(t, transport, Options{Split: "none"})
@@ -167,8 +185,9 @@ func TestLabelValuesStayText(t *testing.T) {
 		w.Hosts[i].Restarts = []int{3} // puts the names into a warm-up mask
 	}
 	w.Routes[0].Controller = `トピック\"|.*\\`
-	r := poll(t, discover(t, w.Store(app(t, usualTarget, "gauge process_resident_memory_bytes memory")).Transport(), Options{Warmup: 5 * time.Minute}), end)
-	if r.Candidate.Name != `新 [ + ? \d " yjit` || r.Verdict.State == model.Unknown || r.Find("total_time", "p50", `トピック"|.*\#show`) == nil || !r.Find("memory", "mean", "").Change.Known() {
+	r := compare(t, w.Store(app(t, usualTarget, rss)), Options{Warmup: 5 * time.Minute})
+	if r.Candidate.Name != `新 [ + ? \d " yjit` || r.Verdict.State == model.Unknown ||
+		r.Find("total_time", "p50", `トピック"|.*\#show`) == nil || !r.Find("memory", "mean", "").Change.Known() {
 		t.Errorf("%q: %v, routes %v", r.Candidate.Name, r.Verdict, r.Routes)
 	}
 }
@@ -179,7 +198,7 @@ func TestTheWindowBeginsWithTheExperiment(t *testing.T) {
 	for i := 3; i < 6; i++ {
 		w.Hosts[i].From, w.Hosts[i].Gap = 150, [2]int{190, 215} // an outage does not start it anew
 	}
-	if r := poll(t, discover(t, w.Store(app(t, usualTarget)).Transport(), Options{}), end); r.Window.Start.Sub(w.At(150)).Abs() > 2*time.Minute {
+	if r := compare(t, w.Store(app(t, usualTarget)), Options{}); r.Window.Start.Sub(w.At(150)).Abs() > 2*time.Minute {
 		t.Errorf("the window starts at %v, want %v", r.Window.Start, w.At(150))
 	}
 }
@@ -201,18 +220,21 @@ func TestSilenceIsNamedAndNeverGreen(t *testing.T) {
 func manyRoutes(w fixture.World, n int) fixture.World {
 	w.Routes = nil
 	for i := range n {
-		w.Routes = append(w.Routes, fixture.Route{Controller: fmt.Sprint("c", i), Action: fmt.Sprint("a", i%2), PerSecond: 10 / float64(i+1), Ruby: 0.05})
+		w.Routes = append(w.Routes, fixture.Route{
+			Controller: fmt.Sprint("c", i), Action: fmt.Sprint("a", i%2), PerSecond: 10 / float64(i+1), Ruby: 0.05,
+		})
 	}
 	return w
 }
 
 func TestPercentilesAreCappedAloud(t *testing.T) {
-	r := poll(t, discover(t, manyRoutes(named("interp", "yjit"), 25).Store(app(t, usualTarget)).Transport(), Options{}), end)
+	r := compare(t, manyRoutes(named("interp", "yjit"), 25).Store(app(t, usualTarget)), Options{})
 	known := func(stat, route string) bool {
 		c := r.Find("total_time", stat, route)
 		return c != nil && c.Baseline.Known()
 	}
-	if !known("p50", "") || !known("p50", "c19#a1") || known("p50", "c20#a0") || !known("mean", "c24#a0") || !strings.Contains(notes(r), "20 busiest of 25 routes") {
+	if !known("p50", "") || !known("p50", "c19#a1") || known("p50", "c20#a0") || !known("mean", "c24#a0") ||
+		!strings.Contains(notes(r), "20 busiest of 25 routes") {
 		t.Errorf("%v %v %v\n%s", known("p50", "c19#a1"), known("p50", "c20#a0"), known("mean", "c24#a0"), notes(r))
 	}
 }
@@ -220,18 +242,22 @@ func TestPercentilesAreCappedAloud(t *testing.T) {
 func TestTooManyRoutesAreRefused(t *testing.T) {
 	w := manyRoutes(named("interp", "yjit"), plan.MaxRoutes+1)
 	w.Minutes, w.Hosts = 3, w.Hosts[2:4]
-	store := w.Store(fixture.Parse(t, "target "+usualTarget+"\n"+`counter rails_request_duration_seconds_count{controller="$controller",action="$action"} total`))
-	if _, err := Discover(t.Context(), connect(t, store.Transport()), Options{Until: end}); err == nil || !strings.Contains(err.Error(), "2001 routes, and the limit is 2000") {
+	store := w.Store(fixture.Parse(t, "target "+usualTarget+"\n"+
+		`counter rails_request_duration_seconds_count{controller="$controller",action="$action"} total`))
+	_, err := Discover(t.Context(), connect(t, store.Transport()), Options{Until: end})
+	if err == nil || !strings.Contains(err.Error(), "2001 routes, and the limit is 2000") {
 		t.Error(err)
 	}
 }
 
 func TestASharedMachineBelongsToNoHost(t *testing.T) {
-	store := named("interp", "yjit").Store(app(t, `job="shop",instance="box:1$pid",variant="$group"`), app(t, `job="shop",instance="box:2$pid",variant="$group"`),
+	store := named("interp", "yjit").Store(
+		app(t, `job="shop",instance="box:1$pid",variant="$group"`),
+		app(t, `job="shop",instance="box:2$pid",variant="$group"`),
 		fixture.Parse(t, `target job="node",instance="box:9100"
 			gauge node_memory_MemTotal_bytes 8e9 only=app-1
 			gauge node_memory_MemAvailable_bytes 1e9 only=app-1`))
-	if c := poll(t, discover(t, store.Transport(), Options{}), end).Find("memory", "mean", ""); c != nil && c.Baseline.Known() {
+	if c := compare(t, store, Options{}).Find("memory", "mean", ""); c != nil && c.Baseline.Known() {
 		t.Errorf("memory %v", c.Baseline)
 	}
 }

@@ -3,6 +3,7 @@ package query
 import (
 	"bytes"
 	"io"
+	"math"
 	"net/http"
 	"net/url"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"jitdash/internal/dev/fixture"
+	"jitdash/internal/embedded"
 	"jitdash/model"
 )
 
@@ -24,7 +26,10 @@ func app(t *testing.T, target string, more ...string) fixture.Exporter {
 		`+strings.Join(more, "\n"))
 }
 
-const usualTarget = `job="shop",instance="$host:80",variant="$group"`
+const (
+	usualTarget = `job="shop",instance="$host:80",variant="$group"`
+	rss         = "gauge process_resident_memory_bytes memory"
+)
 
 // server stands between a client and a store. It notes the queries, and lets a test change the answers.
 type server struct {
@@ -53,7 +58,8 @@ func (s *server) RoundTrip(req *http.Request) (*http.Response, error) {
 			return string(text)
 		})
 		if status != 0 {
-			return &http.Response{StatusCode: status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body)), Request: req}, nil
+			reply := io.NopCloser(strings.NewReader(body))
+			return &http.Response{StatusCode: status, Header: http.Header{}, Body: reply, Request: req}, nil
 		}
 	}
 	return s.next.RoundTrip(req)
@@ -88,6 +94,14 @@ func poll(t *testing.T, poller *Poller, until time.Time) model.Result {
 	}
 	return model.Compare(poller.Snapshots()[0], model.DefaultExperiment())
 }
+
+// compare discovers and polls a store.
+func compare(t *testing.T, store *embedded.Store, o Options) model.Result {
+	t.Helper()
+	return poll(t, discover(t, store.Transport(), o), end)
+}
+
+func near(got model.Number, want, within float64) bool { return math.Abs(float64(got)-want) <= within }
 
 func notes(r model.Result) string {
 	var all []string

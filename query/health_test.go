@@ -11,7 +11,8 @@ import (
 // neverUp is pods of the candidate that segfault at boot, and so never have a request series.
 func neverUp(t *testing.T, region string) fixture.Exporter {
 	t.Helper()
-	return fixture.Parse(t, `target job="shop",instance="new-$host",variant="yjit",namespace="shop",pod="new-$host",region="`+region+`"
+	return fixture.Parse(t, `
+		target job="shop",instance="new-$host",variant="yjit",namespace="shop",pod="new-$host",region="`+region+`"
 		gauge up 0
 		target job="kube-state-metrics",namespace="shop",pod="new-$host",container="web"
 		gauge kube_pod_container_status_restarts_total 0 to=15
@@ -23,28 +24,34 @@ func neverUp(t *testing.T, region string) fixture.Exporter {
 
 func TestPodsThatCrashAtBootAreCounted(t *testing.T) {
 	healthy := func(region, group string) fixture.Exporter {
-		return app(t, `job="shop",instance="`+region+`-$host",variant="`+group+`",namespace="shop",pod="`+region+`-$host",region="`+region+`"`, "gauge up 1",
-			`target job="kube-state-metrics",namespace="shop",pod="`+region+`-$host",container="web"`, "gauge kube_pod_container_status_restarts_total 0")
+		pod := `namespace="shop",pod="` + region + `-$host"`
+		return app(t, pod+`,job="shop",instance="`+region+`-$host",variant="`+group+`",region="`+region+`"`, "gauge up 1",
+			`target job="kube-state-metrics",container="web",`+pod, "gauge kube_pod_container_status_restarts_total 0")
 	}
 	w := fixture.New(end)
-	r := poll(t, discover(t, w.Store(healthy("eu", "$group"), neverUp(t, "eu")).Transport(), Options{}), end)
-	if crashes := r.Find("crashes", "count", ""); r.Verdict.State != model.Worse || crashes.Candidate != 18 || r.Candidate.Hosts != 3 {
+	r := compare(t, w.Store(healthy("eu", "$group"), neverUp(t, "eu")), Options{})
+	crashes := r.Find("crashes", "count", "")
+	if r.Verdict.State != model.Worse || crashes.Candidate != 18 || r.Candidate.Hosts != 3 {
 		t.Errorf("%v, %+v", r.Verdict, crashes)
 	}
 
-	poller := discover(t, w.Store(healthy("eu", "$group"), healthy("us", "interp"), neverUp(t, "us")).Transport(), Options{})
+	store := w.Store(healthy("eu", "$group"), healthy("us", "interp"), neverUp(t, "us"))
+	poller := discover(t, store.Transport(), Options{})
 	poll(t, poller, end)
-	if snapshots := poller.Snapshots(); len(snapshots) != 2 || model.Compare(snapshots[1], model.DefaultExperiment()).Verdict.State != model.Unknown {
+	snapshots := poller.Snapshots()
+	if len(snapshots) != 2 || model.Compare(snapshots[1], model.DefaultExperiment()).Verdict.State != model.Unknown {
 		t.Error("a region whose candidates are all down was passed over")
 	}
 }
 
 func TestRubyTimeIsNotDerivedFromAMissingPart(t *testing.T) {
 	const db = `summary rails_db_runtime_seconds{controller="$controller",action="$action"} io`
-	for options, want := range map[string]string{"": "ruby_time", " only=candidate": "total_time", " to=30": "total_time"} {
-		r := poll(t, discover(t, fixture.New(end).Store(app(t, usualTarget, db+options)).Transport(), Options{}), end)
+	decidedBy := map[string]string{"": "ruby_time", " only=candidate": "total_time", " to=30": "total_time"}
+	for options, want := range decidedBy {
+		r := compare(t, fixture.New(end).Store(app(t, usualTarget, db+options)), Options{})
 		derived := r.Find("ruby_time", "mean", "") != nil || r.Find("ruby_time", "mean", "topics#show") != nil
-		if r.Verdict.Measure != want || derived != (want == "ruby_time") || derived == strings.Contains(notes(r), "lack rails_db_runtime_seconds") {
+		if r.Verdict.Measure != want || derived != (want == "ruby_time") ||
+			derived == strings.Contains(notes(r), "lack rails_db_runtime_seconds") {
 			t.Errorf("%q: %v\n%s", options, r.Verdict, notes(r))
 		}
 	}

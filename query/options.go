@@ -106,8 +106,8 @@ func parseMeasures(measures []Measure) ([]plan.Extra, error) {
 		string(fleet.Requests), string(fleet.Responses), string(fleet.Errors)}
 	var extras []plan.Extra
 	for _, m := range measures {
-		builtIn := slices.Contains(fleet.Measures, fleet.Measure(m.Name)) || slices.Contains(profile.Keys, profile.Key(m.Name))
-		if m.Name == "" || builtIn || slices.Contains(taken, m.Name) {
+		if m.Name == "" || slices.Contains(taken, m.Name) ||
+			slices.Contains(fleet.Measures, fleet.Measure(m.Name)) || slices.Contains(profile.Keys, profile.Key(m.Name)) {
 			return nil, fmt.Errorf("each extra measure needs a name of its own, and %q is empty or taken", m.Name)
 		}
 		if err := promql.Check(strings.ReplaceAll(m.Query, plan.GroupPlaceholder, `a="bc"`)); err != nil {

@@ -72,7 +72,9 @@ func window(s *model.Snapshot) map[string][]float64 {
 }
 
 func TestIncrementalPollingEqualsAFreshLoad(t *testing.T) {
-	for name, more := range map[string][]string{"by counters": nil, "by start time": {"gauge process_start_time_seconds start"}} {
+	for name, more := range map[string][]string{
+		"by counters": nil, "by start time": {"gauge process_start_time_seconds start"},
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := fixture.New(end)
@@ -117,7 +119,9 @@ func TestIncrementalPollingEqualsAFreshLoad(t *testing.T) {
 			if diff := cmp.Diff(want, window(watching.Snapshots()[0]), cmpopts.EquateApprox(0, 1e-9)); diff != "" {
 				t.Error(diff)
 			}
-			for _, needed := range []string{"app-1:80 warming", "app-7:80 warming", "app-7:80host_memory", "app-3:80errors", "yjitnew#showruby_time sum"} {
+			for _, needed := range []string{
+				"app-1:80 warming", "app-7:80 warming", "app-7:80host_memory", "app-3:80errors", "yjitnew#showruby_time sum",
+			} {
 				if want[needed] == nil {
 					t.Errorf("the data has no %s", needed)
 				}
@@ -174,7 +178,8 @@ func TestARefreshCostsTheSameForEveryFleet(t *testing.T) {
 		}
 		counts = append(counts, len(s.queries))
 		s.queries = nil
-		if changed, err := poller.Poll(t.Context(), poller.Plan().Since, w.At(41).Add(15*time.Second), nil); changed || err != nil || len(s.queries) != 1 {
+		changed, err := poller.Poll(t.Context(), poller.Plan().Since, w.At(41).Add(15*time.Second), nil)
+		if changed || err != nil || len(s.queries) != 1 {
 			t.Errorf("between steps: changed %v after %d queries, %v", changed, len(s.queries), err)
 		}
 	}
@@ -189,7 +194,8 @@ func TestTheNewestDataComesFirstAndCarriesNoVerdict(t *testing.T) {
 	_, err := poller.Poll(t.Context(), poller.Plan().Since, end, func(done float64) {
 		calls++
 		r := model.Compare(poller.Snapshots()[0], model.DefaultExperiment())
-		if done >= 1 || !r.Window.End.Equal(end) || r.Verdict.State != model.Unknown || !r.Find("ruby_time", "mean", "").Change.Known() {
+		change := r.Find("ruby_time", "mean", "").Change
+		if done >= 1 || !r.Window.End.Equal(end) || r.Verdict.State != model.Unknown || !change.Known() {
 			t.Errorf("at %v: %v, %v", done, r.Window, r.Verdict)
 		}
 	})
@@ -210,7 +216,8 @@ func TestALargeFleetShowsMeansFirstAndEndsWhole(t *testing.T) {
 	}); err != nil {
 		t.Fatal(err)
 	}
-	if median := first.Find("total_time", "p50", ""); !first.Find("total_time", "mean", "").Change.Known() || median != nil && median.Change.Known() {
+	median := first.Find("total_time", "p50", "")
+	if !first.Find("total_time", "mean", "").Change.Known() || median != nil && median.Change.Known() {
 		t.Errorf("at first: %+v", first.Comparisons)
 	}
 	poll(t, usual, end)
@@ -280,7 +287,8 @@ func TestOnlyANeededQueryWithholdsTheVerdict(t *testing.T) {
 		_, err := poller.Poll(t.Context(), poller.Plan().Since, end, nil)
 		r := model.Compare(poller.Snapshots()[0], model.DefaultExperiment())
 		said := strings.Join(r.Verdict.Reasons, " ") + notes(r)
-		if r.Verdict.State != want || (err != nil) != (want == model.Unknown) || !strings.Contains(said, "disk on fire") || !r.Find("memory", "mean", "").Change.Known() {
+		if r.Verdict.State != want || (err != nil) != (want == model.Unknown) || !strings.Contains(said, "disk on fire") ||
+			!r.Find("memory", "mean", "").Change.Known() {
 			t.Errorf("%s fails: %v, %v", metric, err, said)
 		}
 	}
@@ -290,7 +298,9 @@ func TestOldDataIsForgotten(t *testing.T) {
 	w := fixture.New(end)
 	w.Minutes, w.Scrape, w.Hosts = 3*24*60, 4*time.Minute, nil
 	for i := range 36 { // a pod of each group lives for four hours
-		w.Hosts = append(w.Hosts, fixture.Host{Name: strconv.Itoa(i), Candidate: i%2 == 1, Group: []string{"interp", "yjit"}[i%2], From: i / 2 * 240, To: (i/2 + 1) * 240})
+		pod := fixture.Host{Name: strconv.Itoa(i), Candidate: i%2 == 1, From: i / 2 * 240, To: (i/2 + 1) * 240}
+		pod.Group = []string{"interp", "yjit"}[i%2]
+		w.Hosts = append(w.Hosts, pod)
 	}
 	poller := discover(t, w.Store(fullApp(t)).Transport(), Options{Until: w.At(24*60 - 60)})
 	for hour := 24; hour <= 72; hour += 4 {
@@ -307,7 +317,7 @@ func TestOldDataIsForgotten(t *testing.T) {
 
 func TestAMetricThatAppearsLaterIsPickedUp(t *testing.T) {
 	w := fixture.New(end)
-	poller := discover(t, w.Store(app(t, usualTarget, "gauge process_resident_memory_bytes memory from=30")).Transport(), Options{Until: w.At(20)})
+	poller := discover(t, w.Store(app(t, usualTarget, rss+" from=30")).Transport(), Options{Until: w.At(20)})
 	if c := poll(t, poller, w.At(20)).Find("memory", "mean", ""); c != nil && c.Change.Known() {
 		t.Fatal("memory is known before it is exported")
 	}
@@ -318,7 +328,7 @@ func TestAMetricThatAppearsLaterIsPickedUp(t *testing.T) {
 
 func TestErrorsThatASeriesIsBornWithAreCounted(t *testing.T) {
 	store := fixture.New(end).Store(fullApp(t, `gauge rails_requests_total{status="503"} 400 from=30 only=app-5`))
-	if r := poll(t, discover(t, store.Transport(), Options{}), end); math.Abs(float64(r.Candidate.Errors-r.Baseline.Errors)-400) > 3 {
+	if r := compare(t, store, Options{}); !near(r.Candidate.Errors-r.Baseline.Errors, 400, 3) {
 		t.Errorf("%v errors against %v", r.Candidate.Errors, r.Baseline.Errors)
 	}
 }
@@ -333,7 +343,9 @@ func TestExtraMeasures(t *testing.T) {
 	if c := r.Find("score", "mean", ""); c == nil || math.Abs(float64(c.Change)-0.1) > 1e-3 || c.Outcome != model.Better {
 		t.Errorf("score: %+v", c)
 	}
-	if said := notes(r); r.Find("unsummed", "mean", "") != nil || !strings.Contains(said, "unsummed must give one series") || !strings.Contains(said, "groupless cannot tell the groups apart") {
+	said := notes(r)
+	if r.Find("unsummed", "mean", "") != nil || !strings.Contains(said, "unsummed must give one series") ||
+		!strings.Contains(said, "groupless cannot tell the groups apart") {
 		t.Error(said)
 	}
 }
@@ -350,7 +362,8 @@ func TestTheShownQueriesGiveTheSeriesBehindAFigure(t *testing.T) {
 	}
 	stored := poller.Snapshots()[0]
 	series := result.Series[0]
-	if want := stored.Baseline.Routes[poller.plan.Route(series.Labels)][fleet.TotalTime].Count.At(stored.To - 1); math.Abs(60*batch.Value(series)-want) > 0.01 {
+	want := stored.Baseline.Routes[poller.plan.Route(series.Labels)][fleet.TotalTime].Count.At(stored.To - 1)
+	if math.Abs(60*batch.Value(series)-want) > 0.01 {
 		t.Errorf("%s gives %v a step, and the figure rests on %v", queries[0], 60*batch.Value(series), want)
 	}
 }

@@ -45,7 +45,8 @@ func (d *discovery) choices(apps []*application) []Choice {
 			slices.SortStableFunc(groups, func(a, b group) int { return rank(b) - rank(a) })
 			choice := Choice{Application: app.name(), Filter: filter, Label: grouping.label}
 			for _, g := range groups {
-				choice.Groups = append(choice.Groups, Group{g.name, g.Bare(), len(g.current().values(app.hostLabel)), g.perSecond()})
+				hosts := g.current().values(app.hostLabel)
+				choice.Groups = append(choice.Groups, Group{g.name, g.Bare(), len(hosts), g.perSecond()})
 			}
 			if len(groups) > 1 && proposed(groups[0]) > 0 {
 				likely = append(likely, choice)

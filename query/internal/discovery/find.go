@@ -32,7 +32,8 @@ func (d *discovery) applications(ctx context.Context) ([]*application, error) {
 		return nil, err
 	}
 	d.metrics = slices.Sorted(slices.Values(names))
-	for _, kind := range slices.Compact([]profile.Kind{cmp.Or(d.Workload, profile.Web), cmp.Or(d.Workload, profile.Jobs)}) {
+	kinds := []profile.Kind{cmp.Or(d.Workload, profile.Web), cmp.Or(d.Workload, profile.Jobs)}
+	for _, kind := range slices.Compact(kinds) {
 		apps, err := d.findLatest(ctx, kind)
 		if err != nil {
 			return nil, err

@@ -151,7 +151,8 @@ func (p pairing) checkOverlap() error {
 	if len(shared) == 0 {
 		return nil
 	}
-	return fmt.Errorf("the groups overlap: %s and %s both match %s\nNarrow one selector, so that each host is in one group",
+	return fmt.Errorf("the groups overlap: %s and %s both match %s\n"+
+		"Narrow one selector, so that each host is in one group",
 		p.baseline.Selector, p.candidate.Selector, list(shared.values(p.app.hostLabel)))
 }
 

@@ -6,7 +6,8 @@ import (
 )
 
 var spellings = map[string][]string{
-	`{variant="yjit"}`:             {`variant="yjit"`, `{variant="yjit"}`, `variant=yjit`, ` { variant = 'yjit' , } `, "variant=`yjit`", `variant==yjit`, `variant=“yjit”`},
+	`{variant="yjit"}`: {`variant="yjit"`, `{variant="yjit"}`, `variant=yjit`,
+		` { variant = 'yjit' , } `, "variant=`yjit`", `variant==yjit`, `variant=“yjit”`},
 	`{a="1",b!="x y",c=~"p|q{2}"}`: {`a=1, b!=x y, c=~p|q{2}`, `{a="1",b!="x y",c=~"p|q{2}"}`},
 	`{track=""}`:                   {`track=`, `track=""`},
 	`{name="カナリア"}`:                {`name=カナリア`},
@@ -29,7 +30,8 @@ func TestSelectorsAsPeopleTypeThem(t *testing.T) {
 
 func TestBadSelectorsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		`yjit`: `write label="value"`, `a="b`: "cannot read", `a=b c=d`: "commas", `{a=b`: "cannot read", `a=b}`: "cannot read",
+		`yjit`: `write label="value"`, `a="b`: "cannot read", `a=b c=d`: "commas",
+		`{a=b`: "cannot read", `a=b}`: "cannot read",
 		`a=~"("`: "missing closing )", `__name__="up"`: "a label of the hosts", `a="b"} or up{c="d"`: "cannot read",
 	} {
 		if got, err := ParseSelector(text); err == nil || !strings.Contains(err.Error(), want) {

@@ -75,7 +75,7 @@ func raise(high, other *fleet.Series) {
 
 // startsByCounters infers starts from the reading of a host's request counters. A
 // fall by half is a restart; a smaller one is a worker that took its own counters along.
-func startsByCounters(clock *fleet.Snapshot, lifetime *fleet.Series, serverHadData func(step int64) bool) []fleet.Start {
+func startsByCounters(clock *fleet.Snapshot, lifetime *fleet.Series, serverHadData func(int64) bool) []fleet.Start {
 	var starts []fleet.Start
 	falling := false
 	for step := lifetime.Start(); step < lifetime.End(); step++ {

@@ -82,10 +82,10 @@ func timingMethod(t plan.Timing, described string) string {
 		return "sum/count"
 	}
 	// A wait is called by the words of its name that total time's lacks: "sql".
+	inTotal := func(word string) bool { return slices.Contains(words(t.Mean.Name), word) }
 	var waits []string
 	for _, wait := range t.Minus {
-		own := slices.DeleteFunc(words(wait.Name), func(word string) bool { return slices.Contains(words(t.Mean.Name), word) })
-		waits = append(waits, strings.Join(own, " "))
+		waits = append(waits, strings.Join(slices.DeleteFunc(words(wait.Name), inTotal), " "))
 	}
 	return "sum/count of total less " + strings.Join(waits, " and ")
 }

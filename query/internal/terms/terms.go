@@ -126,7 +126,8 @@ func (s side) within(expr string) string {
 func joinInfo(p *plan.Plan, expr, operator string, s promql.Selector) string {
 	join := p.InfoJoins[s.Metric]
 	shared := p.Scope.Keep(func(label string) bool { return join[label] == label })
-	info := promql.Last(promql.Series(s.Metric, s.Matchers, shared), max(p.RateWindow(), p.GaugeWindow(!join.SameTarget())))
+	window := max(p.RateWindow(), p.GaugeWindow(!join.SameTarget()))
+	info := promql.Last(promql.Series(s.Metric, s.Matchers, shared), window)
 	if s.Equals != nil {
 		info = promql.By("max", join.Theirs(), info) + " == " + promql.Number(*s.Equals)
 	} else {
