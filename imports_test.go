@@ -20,10 +20,10 @@ func TestImportsRunOneWay(t *testing.T) {
 		"internal/feed":     {"model", "internal/format"},
 		"internal/embedded": {"internal/format"},
 		"query": {"model", "internal/fleet", "internal/format", "internal/yamlfile", "query/internal/batch",
-			"query/internal/discovery", "query/internal/plan", "query/internal/profile", "query/internal/promapi",
+			"query/internal/discovery", "query/internal/plan", "query/internal/profile", "internal/promapi",
 			"query/internal/promql", "query/internal/table", "query/internal/terms"},
-		"query/internal/table": {"internal/fleet", "query/internal/plan", "query/internal/promapi"},
-		"query/internal/terms": {"internal/fleet", "query/internal/plan", "query/internal/promapi",
+		"query/internal/table": {"internal/fleet", "query/internal/plan", "internal/promapi"},
+		"query/internal/terms": {"internal/fleet", "query/internal/plan", "internal/promapi",
 			"query/internal/promql", "query/internal/table"},
 	} {
 		out, err := exec.Command("go", "list", "-f", `{{join .Imports "\n"}}`, "./"+pkg).Output()

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"jitdash/internal/fleet"
+	"jitdash/internal/promapi"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
-	"jitdash/query/internal/promapi"
 	"jitdash/query/internal/table"
 	"jitdash/query/internal/terms"
 )

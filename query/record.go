@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"jitdash/internal/fleet"
+	"jitdash/internal/promapi"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
-	"jitdash/query/internal/promapi"
 	"jitdash/query/internal/promql"
 	"jitdash/query/internal/terms"
 )

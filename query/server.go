@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"time"
 
-	"jitdash/query/internal/promapi"
+	"jitdash/internal/promapi"
 )
 
 // Server says how to reach a Prometheus API.

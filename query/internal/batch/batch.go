@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"jitdash/query/internal/promapi"
+	"jitdash/internal/promapi"
 	"jitdash/query/internal/promql"
 )
 

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"jitdash/internal/format"
+	"jitdash/internal/promapi"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/profile"
-	"jitdash/query/internal/promapi"
 	"jitdash/query/internal/promql"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"jitdash/internal/promapi"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
-	"jitdash/query/internal/promapi"
 	"jitdash/query/internal/promql"
 )
 

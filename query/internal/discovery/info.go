@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"jitdash/internal/fleet"
+	"jitdash/internal/promapi"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/profile"
-	"jitdash/query/internal/promapi"
 	"jitdash/query/internal/promql"
 )
 

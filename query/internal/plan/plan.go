@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"jitdash/internal/fleet"
+	"jitdash/internal/promapi"
 	"jitdash/query/internal/batch"
-	"jitdash/query/internal/promapi"
 	"jitdash/query/internal/promql"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"jitdash/internal/fleet"
+	"jitdash/internal/promapi"
 	"jitdash/query/internal/plan"
-	"jitdash/query/internal/promapi"
 )
 
 // Alias is one set of labels by which external exporters may know a host.

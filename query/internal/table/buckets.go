@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"jitdash/internal/fleet"
-	"jitdash/query/internal/promapi"
+	"jitdash/internal/promapi"
 )
 
 // bucket returns the index of a timing's bucket, adding an empty one if need be.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"jitdash/internal/fleet"
+	"jitdash/internal/promapi"
 	"jitdash/query/internal/plan"
-	"jitdash/query/internal/promapi"
 )
 
 // Table holds the loaded steps of every side and split of a plan.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"jitdash/internal/promapi"
 	"jitdash/query/internal/plan"
-	"jitdash/query/internal/promapi"
 	"jitdash/query/internal/table"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"jitdash/internal/fleet"
+	"jitdash/internal/promapi"
 	"jitdash/query/internal/plan"
-	"jitdash/query/internal/promapi"
 	"jitdash/query/internal/promql"
 	"jitdash/query/internal/table"
 )

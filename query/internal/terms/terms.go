@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"jitdash/internal/fleet"
+	"jitdash/internal/promapi"
 	"jitdash/query/internal/plan"
-	"jitdash/query/internal/promapi"
 	"jitdash/query/internal/promql"
 	"jitdash/query/internal/table"
 )
