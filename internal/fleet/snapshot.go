@@ -1,6 +1,9 @@
 // Package fleet holds what was observed of two groups of servers, step by step.
-// Package query fills it and package model reads it. It is internal so that its
-// layout can change without breaking either package's public API.
+// Package query fills a Snapshot, and a View answers plain questions about it:
+// who was up, warm and serving.
+//
+// Snapshot and all that it refers to show through model.Snapshot, so their
+// exported fields and methods can only be added to.
 package fleet
 
 import "time"

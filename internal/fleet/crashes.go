@@ -1,0 +1,63 @@
+package fleet
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"time"
+)
+
+const (
+	crashLoopGap = 5 * time.Minute // a host's crashes this close together are one loop
+	mostInStep   = 1000            // events; more is a broken counter
+)
+
+// Crash is the counted deaths of one cause on one host in one step.
+type Crash struct {
+	Step  int64
+	Host  *Member
+	Cause string
+	Count int
+	Loop  bool // it follows another on the same host closely
+}
+
+// findCrashes lists a side's crashes, oldest first.
+func findCrashes(v *View, side int) []Crash {
+	var crashes []Crash
+	for _, m := range v.Sides[side].Members {
+		for _, cause := range slices.Sorted(maps.Keys(m.Crashes)) {
+			EachEvent(m.Crashes[cause], v.Data, func(step int64, count int) {
+				if !v.HasMoved(m, side, step) {
+					crashes = append(crashes, Crash{Step: step, Host: m, Cause: cause, Count: count})
+				}
+			})
+		}
+	}
+	slices.SortStableFunc(crashes, func(x, y Crash) int { return cmp.Compare(x.Step, y.Step) })
+	latest := map[*Member]int64{}
+	for i, c := range crashes {
+		step, ok := latest[c.Host]
+		crashes[i].Loop = ok && c.Step-step <= v.Steps(crashLoopGap)
+		latest[c.Host] = c.Step
+	}
+	return crashes
+}
+
+// EachEvent visits the whole events in a series of counts per step. A rate can
+// spread one event over two steps, so fractions carry over.
+func EachEvent(counts *Series, in Span, visit func(step int64, count int)) {
+	var owed float64
+	values, first := Stored(counts, in)
+	for i, v := range values {
+		if !(v > 0) {
+			owed = 0
+			continue
+		}
+		owed += min(float64(v), mostInStep)
+		if whole := math.Round(owed); whole >= 1 {
+			visit(first+int64(i), int(whole))
+			owed -= whole
+		}
+	}
+}

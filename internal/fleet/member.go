@@ -1,0 +1,102 @@
+package fleet
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+// Member is a host of one side.
+type Member struct {
+	*Host
+	Requests *Series
+	Memory   *Series    // by the View's signal for it
+	Workers  []*Process // by ID
+	Masters  []*Process
+	warmups  []Span
+}
+
+func newMember(s *Snapshot, host *Host) *Member {
+	m := &Member{Host: host, Requests: host.Signals[Requests]}
+	for _, id := range slices.Sorted(maps.Keys(host.Processes)) {
+		if p := host.Processes[id]; p.Master {
+			m.Masters = append(m.Masters, p)
+		} else {
+			m.Workers = append(m.Workers, p)
+		}
+	}
+	for _, start := range host.Starts {
+		m.warmups = append(m.warmups, Between(s.WarmupSteps(start)))
+	}
+	return m
+}
+
+// WarmAt reports whether the host is in its group in a step, and past warm-up.
+func (m *Member) WarmAt(step int64) bool { return m.Requests.Has(step) && m.WarmUntil(step) == step }
+
+// WarmUntil returns the step at which a warm-up that is under way ends, or step.
+func (m *Member) WarmUntil(step int64) int64 {
+	until := step
+	for _, warmup := range m.warmups {
+		if warmup.Holds(step) {
+			until = max(until, warmup.To)
+		}
+	}
+	return until
+}
+
+// PresentAt reports whether the host was in its group just before step to.
+func (m *Member) PresentAt(to int64) bool {
+	_, _, ok := m.Requests.Last(to-CurrentSteps, to)
+	return ok
+}
+
+// LastStart returns when the host last started before a time.
+func (m *Member) LastStart(before time.Time) (start time.Time, ok bool) {
+	for _, s := range m.Starts {
+		if s.Time.Before(before) {
+			start, ok = s.Time, true
+		}
+	}
+	return start, ok
+}
+
+// memory returns the host's memory by one signal. RSS counts shared pages once
+// for each process, so it is averaged over the workers and never summed.
+func (m *Member) memory(signal Signal, in Span) *Series {
+	switch signal {
+	case PSS:
+		return m.SumOfProcesses(PSS, in)
+	case RSS:
+		return m.MeanOfWorkers(RSS, in)
+	}
+	return m.Signals[signal]
+}
+
+// SumOfProcesses adds up a signal over the workers and masters.
+func (m *Member) SumOfProcesses(signal Signal, in Span) *Series {
+	total := Blank(in.Within(Extent(m.Requests)))
+	for _, p := range slices.Concat(m.Workers, m.Masters) {
+		AddSeries(total, p.Signals[signal])
+	}
+	return total
+}
+
+// MeanOfWorkers averages a signal over the workers that have it in each step.
+func (m *Member) MeanOfWorkers(signal Signal, in Span) *Series {
+	in = in.Within(Extent(m.Requests))
+	mean, workers := Blank(in), make([]float32, in.Steps())
+	for _, p := range m.Workers {
+		values, first := Stored(p.Signals[signal], in)
+		for i, v := range values {
+			if step := first + int64(i); v >= 0 {
+				AddAt(mean, step, float64(v))
+				workers[step-in.From]++
+			}
+		}
+	}
+	for i := range mean.Values {
+		mean.Values[i] /= workers[i]
+	}
+	return mean
+}

@@ -1,0 +1,101 @@
+package fleet
+
+import (
+	"maps"
+	"slices"
+)
+
+// Side is one group of a View.
+type Side struct {
+	*Group
+	Members  []*Member // by name
+	Requests *Series   // of all hosts
+	Warm     *Series   // the requests of warm hosts
+	Outcomes Totals    // responses, and those of them that failed
+	Presence Totals    // hosts, and those of them that are warm
+	Crashes  []Crash   // oldest first
+}
+
+// NewSide puts a group's hosts in order, and adds nothing up.
+func NewSide(s *Snapshot, group *Group) *Side {
+	side := &Side{Group: group}
+	for _, name := range slices.Sorted(maps.Keys(group.Hosts)) {
+		side.Members = append(side.Members, newMember(s, group.Hosts[name]))
+	}
+	return side
+}
+
+func (g *Side) addUp(v *View, side int) {
+	in := v.Data
+	g.Requests, g.Warm = Blank(in), Blank(in)
+	responses, errors := Blank(in), Blank(in)
+	present, warm := make([]float64, in.Steps()), make([]float64, in.Steps())
+	for _, m := range g.Members {
+		m.Memory = m.memory(v.Memory, in)
+		AddSeries(g.Requests, m.Requests)
+		AddSeries(responses, m.Signals[Responses])
+		AddSeries(errors, m.Signals[Errors])
+		steps := in.Within(Extent(m.Requests))
+		for step := steps.From; step < steps.To; step++ {
+			if m.Requests.Has(step) {
+				present[step-in.From]++
+			}
+			if m.WarmAt(step) {
+				warm[step-in.From]++
+				AddAt(g.Warm, step, m.Requests.At(step))
+			}
+		}
+	}
+	g.Presence.Reset(2, in.Steps())
+	g.Outcomes.Reset(2, in.Steps())
+	for step := in.From; step < in.To; step++ {
+		g.Presence.Add(step, present[step-in.From], warm[step-in.From])
+		if all, failed := responses.At(step), errors.At(step); all > 0 && failed > 0 {
+			g.Outcomes.Add(step, all, failed)
+		} else if all > 0 {
+			g.Outcomes.Add(step, all, 0)
+		}
+	}
+	g.Crashes = findCrashes(v, side)
+}
+
+var noTiming Timing
+
+// Timing returns one time of one route, and an empty one if it is absent.
+func (g *Side) Timing(route string, measure Measure) *Timing {
+	if timing := g.Routes[route][measure]; timing != nil {
+		return timing
+	}
+	return &noTiming
+}
+
+// HasTimings reports whether any route has a measure.
+func (g *Side) HasTimings(measure Measure) bool {
+	for route := range g.Routes {
+		if !g.Timing(route, measure).Count.Empty() {
+			return true
+		}
+	}
+	return false
+}
+
+// LastSeen returns the step after the side's last sample in a span, or the span's
+// start if it has none.
+func (g *Side) LastSeen(in Span) int64 {
+	if _, step, ok := g.Requests.Last(in.From, in.To); ok {
+		return step + 1
+	}
+	return in.From
+}
+
+// MembersIn returns the hosts that the side had when it was last seen in a span.
+func (g *Side) MembersIn(in Span) []*Member {
+	to := g.LastSeen(in)
+	members := make([]*Member, 0, len(g.Members))
+	for _, m := range g.Members {
+		if to > in.From && m.PresentAt(to) {
+			members = append(members, m)
+		}
+	}
+	return members
+}
