@@ -4,8 +4,10 @@ run:
   timeout: 20m
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, errorlint, intrange, misspell, modernize, nilerr, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, copyloopvar, errorlint, intrange, lll, misspell, modernize, nilerr, unconvert, unparam, usestdlibvars]
   settings:
+    lll:
+      line-length: 120
     errcheck:
       exclude-functions: [io.WriteString]
   exclusions:

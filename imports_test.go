@@ -12,11 +12,18 @@ import (
 // Imports run one way: whoever shows a result cannot ask for data, and the model can do neither.
 func TestImportsRunOneWay(t *testing.T) {
 	for pkg, allowed := range map[string][]string{
-		"model":             {"internal/fleet", "internal/format", "internal/stats"},
-		"themes":            nil,
-		"internal/stats":    nil,
-		"internal/report":   {"model", "internal/format"},
-		"tui":               {"model", "themes", "query", "internal/feed", "internal/format", "internal/report", "internal/watch"},
+		"model": {"internal/fleet", "internal/lifecycle", "internal/estimate", "internal/jit", "internal/judge",
+			"internal/notes", "internal/present"},
+		"internal/fleet":    nil,
+		"internal/estimate": {"internal/fleet", "internal/figure", "internal/stats", "internal/lifecycle"},
+		"internal/judge": {"internal/fleet", "internal/figure", "internal/stats", "internal/lifecycle",
+			"internal/estimate", "internal/jit"},
+		"internal/notes":  {"internal/fleet", "internal/figure", "internal/estimate", "internal/jit", "internal/judge"},
+		"themes":          nil,
+		"internal/stats":  nil,
+		"internal/report": {"model", "internal/figure", "internal/format", "internal/present"},
+		"tui": {"model", "themes", "query", "internal/feed", "internal/format",
+			"internal/figure", "internal/present", "internal/report", "internal/watch"},
 		"internal/feed":     {"model", "internal/format"},
 		"internal/embedded": {"internal/format"},
 		"query": {"model", "internal/fleet", "internal/format", "internal/yamlfile", "query/internal/batch",

@@ -1,83 +1,93 @@
 package model
 
 import (
+	"iter"
 	"maps"
-	"math"
+	"time"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/estimate"
+	"jitdash/internal/jit"
+	"jitdash/internal/judge"
+	"jitdash/internal/lifecycle"
+	"jitdash/internal/notes"
+	"jitdash/internal/present"
 )
 
 // Compare works out what a snapshot shows. It never fails: what the data cannot
 // support is missing from the result, and a reason or a note says why.
 func Compare(s *Snapshot, e Experiment) Result {
-	a := analyse(s, e)
-	r := a.outline()
-	r.JIT = assessJIT(a.Snapshot, &r)
-	a.jitOff = a.rollout == nil && a.Candidate.ClaimsJIT && r.JIT.Candidate.State == "off" && r.JIT.Baseline.State == "off"
+	study := estimate.NewStudy(s, e.HostSpread)
+	c := notes.Case{Study: study, Budget: e.budget(), Figures: study.Figures()}
+	c.Judgement, c.JIT = judge.Judge(study, c.Budget), jit.Read(study.View, study.Design.Watched(study.To))
+	hosts, words := notes.Diagnose(c), present.For(c)
 
-	j := a.judge(a.window.to)
-	r.Verdict = Verdict{State: j.state, Reasons: a.reasons(&j), Measure: string(a.deciding)}
-	r.Guardrails = j.guardrails
-
-	r.Comparisons = a.compareOverall(&j, a.past)
-	a.compareRoutes(&r, j.deciding)
-	r.Trade = a.trade(&r)
-	r.Events = a.past.events
-	hosts, hostNotes := a.describeHosts(a.past)
-	r.Hosts = hosts
-	r.Notes = a.notes(&r, &j, a.past, hostNotes)
-	return r
-}
-
-// outline returns a result that says what is compared, and when.
-func (a *analysis) outline() Result {
 	r := Result{
-		Split:       maps.Clone(a.Split),
-		Window:      a.timeOf(a.window),
-		StepSeconds: a.Step.Seconds(),
-		Baseline:    a.describeGroup(baseline),
-		Candidate:   a.describeGroup(candidate),
-		Routes:      []Route{},
-		Timeline:    a.timeline(),
+		Split:       maps.Clone(study.Split),
+		Window:      windowOf(study, study.Window),
+		StepSeconds: study.Step.Seconds(),
+		Baseline:    groupOf(words, baseline),
+		Candidate:   groupOf(words, candidate),
+		Verdict:     Verdict{State(c.Judgement.Verdict), words.Reasons(), string(study.Deciding)},
+		Guardrails:  guardrailsOf(c.Judgement),
+		Notes:       []Note{},
+		Trade:       tradeOf(words),
+		Hosts:       hostsOf(study, hosts),
+		Events:      eventsOf(words),
+		JIT:         jitOf(c),
 	}
-	if a.rollout != nil {
-		r.Deploy = new(a.Deploy.UTC())
+	points := c.Figures.Timeline
+	r.Timeline = Timeline{r.Window.Start, study.Duration(points.Grain), points.Points}
+	if !study.Deploy.IsZero() {
+		r.Deploy = new(study.Deploy.UTC())
+	}
+	r.Comparisons, r.Routes = comparisonsOf(words)
+	for _, check := range c.Judgement.Checks {
+		standing := Guardrail(check.Standing.String())
+		r.Checks = append(r.Checks, Check{string(check.Code), standing, words.Check(check), words.Remedy(check)})
+	}
+	for _, note := range notes.Gather(c, hosts) {
+		r.Notes = append(r.Notes, Note{string(note.Code), Severity(note.Severity.String()), words.Note(note)})
 	}
 	return r
 }
 
-func (a *analysis) describeGroup(side int) Group {
-	g, steps := a.groups[side], a.watched(a.window.to)[side]
-	group := Group{
-		Name: g.name, Selector: g.Selector, Hosts: len(g.hostsIn(steps)), Window: a.timeOf(steps),
-		Requests: missing, Errors: missing,
-	}
-	if requests, samples := sumOver(g.requests, steps); samples > 0 {
-		group.Requests = figureOf(math.Round(requests)) // rates make counts that are not whole
-	}
-	if responses, errors := g.outcomes.pair(steps); responses > 0 {
-		group.Errors = figureOf(math.Round(errors))
-	}
-	return group
+func guardrailsOf(j *judge.Judgement) Guardrails {
+	of := func(code judge.Code) Guardrail { return Guardrail(j.Guardrail(code).String()) }
+	return Guardrails{of(judge.Errors), of(judge.Crashes), of(judge.Memory), of(judge.Recent)}
 }
 
-// compareOverall compares everything that is exported, for all routes together.
-func (a *analysis) compareOverall(j *judgement, h *history) []Comparison {
-	comparisons, _ := a.compareTimings(scope{keys: a.routeKeys(), alpha: overallAlpha})
-	comparisons = append(comparisons, a.compareCPU()...)
-	if a.memory.signal != "" {
-		comparisons = append(comparisons, a.compareMemory(j.memory))
+// Look is the verdict as it stood at one moment.
+type Look struct {
+	Time       time.Time
+	State      State
+	Guardrails Guardrails
+
+	// Outcome, Change, Low and High are those of the deciding measure's mean.
+	Outcome           State
+	Change, Low, High Number
+}
+
+// Replay yields the verdict at the end of each step of the window, as Compare
+// would have given it then, for a small part of the cost.
+func Replay(s *Snapshot, e Experiment) iter.Seq[Look] {
+	return func(yield func(Look) bool) {
+		study := estimate.NewStudy(s, e.HostSpread)
+		for to, j := range judge.Replay(study, e.budget()) {
+			look := Look{Time: study.Time(to), State: State(j.Verdict), Guardrails: guardrailsOf(j)}
+			look.Outcome = State(j.Latency.Outcome())
+			if look.Change, look.Low, look.High = changeOf(j.Latency); !yield(look) {
+				return
+			}
+		}
 	}
-	if a.exports(string(fleet.Responses)) || j.guardrails.Errors != NotExported {
-		comparisons = append(comparisons, a.compareErrors(j.errors.whole))
+}
+
+// Deploys returns the rollouts in a snapshot's candidate group, oldest first,
+// each from its first host to its last. A rollout restarts or replaces most of
+// the hosts, or gives them another Ruby or JIT. It needs host and process data only.
+func Deploys(s *Snapshot) (deploys []Window) {
+	for _, wave := range lifecycle.Deploys(s) {
+		deploys = append(deploys, Window{wave.Start(), wave.End()})
 	}
-	comparisons = append(comparisons, a.compareThroughput())
-	if j.guardrails.Crashes != NotExported {
-		comparisons = append(comparisons, a.compareCrashes(j.crashes))
-	}
-	comparisons = append(comparisons, a.compareRestarts(h))
-	for _, extra := range a.Extras {
-		comparisons = append(comparisons, a.compareExtra(extra))
-	}
-	return comparisons
+	return deploys
 }

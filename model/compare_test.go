@@ -13,13 +13,15 @@ import (
 
 	"pgregory.net/rapid"
 
+	. "jitdash/internal/dev/fleettest"
 	"jitdash/internal/fleet"
 )
 
 var misspelt = regexp.MustCompile(`NaN|Inf|%!|-%|[^ -~]`)
 
 func TestNothingToCompare(t *testing.T) {
-	for _, s := range []*Snapshot{nil, {}, {Step: time.Minute, From: 9, To: 3}, {Step: time.Second, To: 1 << 32, Deploy: at(0)}} {
+	for _, s := range []*Snapshot{nil, {}, {Step: time.Minute, From: 9, To: 3},
+		{Step: time.Second, To: 1 << 32, Deploy: At(0)}} {
 		wantVerdict(t, judged(s), Unknown, "No data")
 		if deploys := Deploys(s); deploys != nil {
 			t.Errorf("deploys %v", deploys)
@@ -30,9 +32,14 @@ func TestNothingToCompare(t *testing.T) {
 // damage makes a few series of a sound snapshot ragged or absurd.
 func damage(t *rapid.T, s *Snapshot) {
 	var all []**fleet.Series
-	absurd := rapid.SampledFrom([]float32{0, -1, 1, 2, 1e-30, 1e12, math.MaxFloat32, float32(math.NaN()), float32(math.Inf(1))})
+	absurd := rapid.SampledFrom(
+		[]float32{0, -1, 1, 2, 1e-30, 1e12, math.MaxFloat32, float32(math.NaN()), float32(math.Inf(1))},
+	)
 	anySeries := rapid.Custom(func(t *rapid.T) *fleet.Series {
-		return &fleet.Series{First: epoch + rapid.Int64Range(-5, 45).Draw(t, "first"), Values: rapid.SliceOfN(absurd, 0, 50).Draw(t, "values")}
+		return &fleet.Series{
+			First:  Epoch + rapid.Int64Range(-5, 45).Draw(t, "first"),
+			Values: rapid.SliceOfN(absurd, 0, 50).Draw(t, "values"),
+		}
 	})
 	signal := rapid.SampledFrom([]fleet.Signal{
 		fleet.Requests, fleet.RubySeconds, fleet.Responses, fleet.Errors, fleet.Up, fleet.Lifetime, fleet.Restarts,
@@ -46,19 +53,25 @@ func damage(t *rapid.T, s *Snapshot) {
 				all = append(all, &timing.Buckets[i].Count)
 			}
 		}
-		eachHost(g, func(_ int64, host *fleet.Host) {
+		EachHost(g, func(_ int64, host *fleet.Host) {
 			for range rapid.IntRange(0, 3).Draw(t, "signals") {
 				host.Signals[signal.Draw(t, "signal")] = anySeries.Draw(t, "series")
 				host.Processes["0"].Signals[signal.Draw(t, "signal")] = anySeries.Draw(t, "series")
 			}
 			if rapid.Bool().Draw(t, "troubled") {
-				restartAt(host, rapid.Int64Range(-20, 60).Draw(t, "restart"))
+				RestartAt(host, rapid.Int64Range(-20, 60).Draw(t, "restart"))
 				host.Crashes["SEGV"] = anySeries.Draw(t, "crashes")
 			}
 		})
 	}
 	for range rapid.IntRange(0, 4).Draw(t, "timings") {
-		*all[rapid.IntRange(0, len(all)-1).Draw(t, "which")] = rapid.OneOf(anySeries, rapid.Just[*fleet.Series](nil)).Draw(t, "series")
+		*all[rapid.IntRange(0, len(all)-1).Draw(t, "which")] = rapid.OneOf(
+			anySeries,
+			rapid.Just[*fleet.Series](nil),
+		).Draw(
+			t,
+			"series",
+		)
 	}
 }
 
@@ -67,13 +80,13 @@ func TestAnySnapshotGivesASoundResult(t *testing.T) {
 		_ = seed.Value.Set("1")
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		p := plan{hosts: rapid.IntRange(1, 3).Draw(t, "hosts"), edges: []float64{0.05, 0.1, 0.5}, summary: true, noise: 0.05}
-		s := sideBySide(40, p, p)
+		p := Plan{Hosts: rapid.IntRange(1, 3).Draw(t, "hosts"), Edges: []float64{0.05, 0.1, 0.5}, Summary: true, Noise: 0.05}
+		s := SideBySide(40, p, p)
 		damage(t, s)
 		s.From += rapid.Int64Range(-10, 10).Draw(t, "from")
 		s.To += rapid.Int64Range(-35, 5).Draw(t, "to")
 		if rapid.Bool().Draw(t, "before and after") {
-			s.Candidate, s.Deploy = s.Baseline, at(rapid.Int64Range(-10, 50).Draw(t, "deploy"))
+			s.Candidate, s.Deploy = s.Baseline, At(rapid.Int64Range(-10, 50).Draw(t, "deploy"))
 		}
 		if rapid.Bool().Draw(t, "RSS alone") {
 			delete(s.Origins, "pss")
@@ -103,8 +116,9 @@ func TestAnySnapshotGivesASoundResult(t *testing.T) {
 				}
 			}
 		}
+		holds := func(c Check) bool { return c.Standing != OK && c.Standing != NotExported }
 		if green := r.Verdict.State == Better || r.Verdict.State == NoChange; green &&
-			(r.Guardrails.any(Suspect) || r.Guardrails.any(Breached) || !r.Find("ruby_time", "mean", "").High.Known()) {
+			(slices.ContainsFunc(r.Checks, holds) || !r.Find("ruby_time", "mean", "").High.Known()) {
 			t.Errorf("%s with guardrails %+v", r.Verdict.State, r.Guardrails)
 		}
 	})
@@ -116,12 +130,12 @@ func BenchmarkCompare(b *testing.B) {
 		minutes       int64
 		hosts, routes int
 	}{{"usual", day, 12, 20}, {"large", 60, 120, 200}} {
-		p := plan{
-			hosts: size.hosts / 2, workers: 7, noise: 0.02, mix: map[string]float64{},
-			edges: append([]float64{0.001, 0.0025}, defaultEdges...),
+		p := Plan{
+			Hosts: size.hosts / 2, Workers: 7, Noise: 0.02, Mix: map[string]float64{},
+			Edges: append([]float64{0.001, 0.0025}, DefaultEdges...),
 		}
 		for i := range size.routes {
-			p.mix[fmt.Sprint("route", i)] = 1 / float64(size.routes)
+			p.Mix[fmt.Sprint("route", i)] = 1 / float64(size.routes)
 		}
 		run := func(name string, s *Snapshot) {
 			b.Run(name, func(b *testing.B) {
@@ -131,9 +145,9 @@ func BenchmarkCompare(b *testing.B) {
 				}
 			})
 		}
-		run(size.name, sideBySide(size.minutes, p, p))
-		if p.hosts = size.hosts; size.minutes == day {
-			run(size.name+"_deploy", beforeAndAfter(day+70, day, p))
+		run(size.name, SideBySide(size.minutes, p, p))
+		if p.Hosts = size.hosts; size.minutes == day {
+			run(size.name+"_deploy", BeforeAndAfter(day+70, day, p))
 		}
 	}
 }

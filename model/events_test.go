@@ -2,13 +2,12 @@ package model
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	. "jitdash/internal/dev/fleettest"
 	"jitdash/internal/fleet"
 )
 
@@ -17,17 +16,11 @@ func replaceWorker(host *fleet.Host, id string, minute int64) *fleet.Process {
 	old, successor := host.Processes[id], &fleet.Process{ID: id + "'", Signals: map[fleet.Signal]*fleet.Series{}}
 	for signal, series := range old.Signals {
 		successor.Signals[signal] = series.Clone()
-		successor.Signals[signal].Clear(0, epoch+minute)
-		series.Clear(epoch+minute+1, series.End())
+		successor.Signals[signal].Clear(0, Epoch+minute)
+		series.Clear(Epoch+minute+1, series.End())
 	}
 	host.Processes[successor.ID] = successor
 	return successor
-}
-
-func eachHost(g *fleet.Group, do func(i int64, host *fleet.Host)) {
-	for i, name := range slices.Sorted(maps.Keys(g.Hosts)) {
-		do(int64(i), g.Hosts[name])
-	}
 }
 
 func TestEvents(t *testing.T) {
@@ -39,69 +32,74 @@ func TestEvents(t *testing.T) {
 	}{
 		{name: "nothing", change: func(*fleet.Group, *fleet.Host) {}},
 		{"one restart, with all its signs", func(_ *fleet.Group, host *fleet.Host) {
-			restartAt(host, 30)
+			RestartAt(host, 30)
 			replaceWorker(host, "0", 30)
 			replaceWorker(host, "1", 31)
-			host.Signals[fleet.Up] = seriesOf(0, 60, func(m int64) float64 { return 1 - map[int64]float64{29: 1}[m] })
+			host.Signals[fleet.Up] = SeriesOf(0, 60, func(m int64) float64 { return 1 - map[int64]float64{29: 1}[m] })
 		}, []string{"30 restart: yjit-1 restarted (counter reset)", "40 warm: Warm-up ended on yjit-1"}, 1},
 		{"a crash is not a restart too", func(_ *fleet.Group, host *fleet.Host) {
-			crashAt(host, 30)
+			CrashAt(host, 30)
 			replaceWorker(host, "0", 31)
-			host.Signals[fleet.Restarts] = seriesOf(31, 32, steady(1))
+			host.Signals[fleet.Restarts] = SeriesOf(31, 32, Steady(1))
 		}, []string{"30 crash: yjit-1 crashed (SEGV)"}, 0},
 		{"a crash spread over two steps", func(_ *fleet.Group, host *fleet.Host) {
-			host.Crashes["OOM kill"] = seriesOf(30, 32, steady(0.55))
+			host.Crashes["OOM kill"] = SeriesOf(30, 32, Steady(0.55))
 		}, []string{"30 crash: yjit-1 crashed (OOM kill)"}, 0},
 		{"one worker replaced", func(_ *fleet.Group, host *fleet.Host) { replaceWorker(host, "1", 20) },
 			[]string{"20 restart: yjit-1 replaced 1 of 2 workers"}, 1},
 		{"a worker that keeps its number", func(_ *fleet.Group, host *fleet.Host) {
-			host.Processes["1"].Signals[fleet.Age] = seriesOf(0, 60, func(m int64) float64 { return float64(m%45) * 60 })
+			host.Processes["1"].Signals[fleet.Age] = SeriesOf(0, 60, func(m int64) float64 { return float64(m%45) * 60 })
 		}, []string{"45 restart: yjit-1 replaced 1 of 2 workers"}, 1},
 		{"a slow refork", func(_ *fleet.Group, host *fleet.Host) {
 			for id, minute := range map[string]int64{"0": 20, "1": 26} {
-				host.Processes[id].Signals[fleet.Generation] = seriesOf(0, 60, steady(1))
-				replaceWorker(host, id, minute).Signals[fleet.Generation] = seriesOf(minute, 60, steady(2))
+				host.Processes[id].Signals[fleet.Generation] = SeriesOf(0, 60, Steady(1))
+				replaceWorker(host, id, minute).Signals[fleet.Generation] = SeriesOf(minute, 60, Steady(2))
 			}
 		}, []string{"20 refork: yjit-1 reforked (generation 2)"}, 0},
 		{"a failed scrape of a host that ran on", func(_ *fleet.Group, host *fleet.Host) {
-			host.Signals[fleet.Up] = seriesOf(0, 60, func(m int64) float64 { return 1 - map[int64]float64{29: 1}[m] })
-			host.Signals[fleet.Lifetime] = seriesOf(0, 60, func(m int64) float64 { return float64(m) })
+			host.Signals[fleet.Up] = SeriesOf(0, 60, func(m int64) float64 { return 1 - map[int64]float64{29: 1}[m] })
+			host.Signals[fleet.Lifetime] = SeriesOf(0, 60, func(m int64) float64 { return float64(m) })
 		}, nil, 0},
 		{"a failed scrape and nothing more to go on", func(_ *fleet.Group, host *fleet.Host) {
-			host.Signals[fleet.Up] = seriesOf(0, 60, func(m int64) float64 { return 1 - map[int64]float64{29: 1}[m] })
+			host.Signals[fleet.Up] = SeriesOf(0, 60, func(m int64) float64 { return 1 - map[int64]float64{29: 1}[m] })
 		}, []string{"29 restart: yjit-1 may have restarted (failed scrapes)"}, 1},
 		{"a rolling deploy", func(g *fleet.Group, _ *fleet.Host) {
-			eachHost(g, func(i int64, host *fleet.Host) { restartAt(host, 20+2*i) })
+			EachHost(g, func(i int64, host *fleet.Host) { RestartAt(host, 20+2*i) })
 		}, []string{"20 deploy: Deployed to 6 hosts of yjit over 10m", "40 warm: Warm-up ended on 6 hosts of yjit"}, 0},
 		{"a deploy that opens the window", func(g *fleet.Group, _ *fleet.Host) {
-			eachHost(g, func(i int64, host *fleet.Host) { restartAt(host, i/3) })
+			EachHost(g, func(i int64, host *fleet.Host) { RestartAt(host, i/3) })
 		}, []string{"0 deploy: Deployed to 6 hosts of yjit over 1m", "11 warm: Warm-up ended on 6 hosts of yjit"}, 0},
 		{"a restart shortly before a deploy", func(g *fleet.Group, _ *fleet.Host) {
-			restartAt(g.Hosts["yjit-3"], 12)
-			eachHost(g, func(i int64, host *fleet.Host) { restartAt(host, 20+i) })
+			RestartAt(g.Hosts["yjit-3"], 12)
+			EachHost(g, func(i int64, host *fleet.Host) { RestartAt(host, 20+i) })
 		}, []string{
 			"12 restart: yjit-3 restarted (counter reset)", "20 deploy: Deployed to 6 hosts of yjit over 5m",
 			"22 warm: Warm-up ended on yjit-3", "35 warm: Warm-up ended on 6 hosts of yjit",
 		}, 1},
 		{"the JIT turned on", func(_ *fleet.Group, host *fleet.Host) {
-			restartAt(host, 5)
+			RestartAt(host, 5)
 			for _, p := range host.Processes {
-				p.Signals[fleet.JITEnabled] = seriesOf(0, 60, switching(0, 5, 1))
+				p.Signals[fleet.JITEnabled] = SeriesOf(0, 60, Switching(0, 5, 1))
 			}
 		}, []string{"5 deploy: Deployed to yjit-1: JIT turned on", "15 warm: Warm-up ended on yjit-1"}, 0},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			s := faster()
+			s := Faster()
 			test.change(s.Candidate, s.Candidate.Hosts["yjit-1"])
 			r := judged(s)
 			var got []string
 			for _, e := range r.Events {
-				got = append(got, fmt.Sprintf("%.0f %s: %s", e.Time.Sub(at(0)).Minutes(), e.Kind, e.Text))
+				got = append(got, fmt.Sprintf("%.0f %s: %s", e.Time.Sub(At(0)).Minutes(), e.Kind, e.Text))
 			}
 			if diff := cmp.Diff(test.want, got); diff != "" {
 				t.Error(diff)
 			}
-			if restarts := r.Find("restarts", "count", "").Candidate; restarts != test.restarts || (noteOf(r, "restart").Severity == Warning) != (restarts > 0) {
+			if restarts := r.Find(
+				"restarts",
+				"count",
+				"",
+			).Candidate; restarts != test.restarts ||
+				(noteOf(r, "restart").Severity == Warning) != (restarts > 0) {
 				t.Errorf("%v restarts, want %v; notes %v", restarts, test.restarts, r.Notes)
 			}
 		})
@@ -110,8 +108,8 @@ func TestEvents(t *testing.T) {
 
 func TestADeployWithinTheWindowIsNoted(t *testing.T) {
 	for minute, want := range map[int64]string{2: "", 30: "pass --since 2025-02-19T21:50:00Z"} {
-		s := faster()
-		eachHost(s.Candidate, func(_ int64, host *fleet.Host) { restartAt(host, minute) })
+		s := Faster()
+		EachHost(s.Candidate, func(_ int64, host *fleet.Host) { RestartAt(host, minute) })
 		if _, advice, _ := strings.Cut(noteOf(judged(s), "later_deploy").Text, "now, "); advice != want {
 			t.Errorf("a deploy at minute %d gives %q, want %q", minute, advice, want)
 		}
@@ -119,14 +117,14 @@ func TestADeployWithinTheWindowIsNoted(t *testing.T) {
 }
 
 func TestACrashBelongsToTheSideThatTheMachineServed(t *testing.T) {
-	s := faster()
+	s := Faster()
 	left, joined := s.Baseline.Hosts["web-1"], s.Candidate.Hosts["yjit-1"]
-	left.Signals[fleet.Requests].Clear(epoch+20, s.To)
-	joined.Signals[fleet.Requests].Clear(epoch, epoch+20)
+	left.Signals[fleet.Requests].Clear(Epoch+20, s.To)
+	joined.Signals[fleet.Requests].Clear(Epoch, Epoch+20)
 	delete(s.Candidate.Hosts, joined.Name)
 	joined.Name, s.Candidate.Hosts["web-1"] = "web-1", joined
-	crashAt(left, 40)
-	crashAt(joined, 40)
+	CrashAt(left, 40)
+	CrashAt(joined, 40)
 	if c := judged(s).Find("crashes", "count", ""); c.Baseline != 0 || c.Candidate != 1 || c.Trend.Candidate[40] != 1 {
 		t.Errorf("%v and %v crashes", c.Baseline, c.Candidate)
 	}
@@ -136,12 +134,12 @@ func TestACrashBelongsToTheSideThatTheMachineServed(t *testing.T) {
 func replaceHost(g *fleet.Group, host *fleet.Host, minute int64) {
 	successor := &fleet.Host{
 		Name: host.Name + "'", Signals: map[fleet.Signal]*fleet.Series{},
-		Starts: []fleet.Start{{Time: at(minute), Evidence: "first sample"}},
+		Starts: []fleet.Start{{Time: At(minute), Evidence: "first sample"}},
 	}
 	for signal, series := range host.Signals {
 		successor.Signals[signal] = series.Clone()
-		successor.Signals[signal].Clear(0, epoch+minute)
-		series.Clear(epoch+minute, series.End())
+		successor.Signals[signal].Clear(0, Epoch+minute)
+		series.Clear(Epoch+minute, series.End())
 	}
 	g.Hosts[successor.Name] = successor
 }
@@ -154,40 +152,44 @@ func TestDeploys(t *testing.T) {
 		want   []Window
 	}{
 		{"two rolling restarts", 4, func(_ *fleet.Group, i int64, host *fleet.Host) {
-			restartAt(host, 20+i)
-			restartAt(host, 30+i)
-		}, []Window{{at(20), at(23)}, {at(30), at(33)}}},
-		{"replaced hosts", 4, func(g *fleet.Group, i int64, host *fleet.Host) { replaceHost(g, host, 20+3*i) }, []Window{{at(20), at(29)}}},
+			RestartAt(host, 20+i)
+			RestartAt(host, 30+i)
+		}, []Window{{At(20), At(23)}, {At(30), At(33)}}},
+		{"replaced hosts", 4, func(g *fleet.Group, i int64, host *fleet.Host) { replaceHost(g, host, 20+3*i) },
+			[]Window{{At(20), At(29)}}},
 		{"new pids on a lone host", 1, func(_ *fleet.Group, _ int64, host *fleet.Host) {
 			replaceWorker(host, "0", 25)
 			replaceWorker(host, "1", 25)
-		}, []Window{{at(25), at(25)}}},
+		}, []Window{{At(25), At(25)}}},
 		{"a new Ruby", 2, func(_ *fleet.Group, _ int64, host *fleet.Host) {
 			host.Processes["0"].Facts = map[fleet.Fact]*fleet.Series{
-				{Name: fleet.RubyVersion, Value: "3.4.7"}: seriesOf(0, 33, steady(1)),
-				{Name: fleet.RubyVersion, Value: "4.0.0"}: seriesOf(33, 60, steady(1)),
+				{Name: fleet.RubyVersion, Value: "3.4.7"}: SeriesOf(0, 33, Steady(1)),
+				{Name: fleet.RubyVersion, Value: "4.0.0"}: SeriesOf(33, 60, Steady(1)),
 			}
-		}, []Window{{at(33), at(33)}}},
+		}, []Window{{At(33), At(33)}}},
 		{"a lone host's crash", 1, func(_ *fleet.Group, _ int64, host *fleet.Host) {
-			crashAt(host, 25)
-			restartAt(host, 26)
+			CrashAt(host, 25)
+			RestartAt(host, 26)
 		}, nil},
 		{"one host of four", 4, func(_ *fleet.Group, i int64, host *fleet.Host) {
 			if i == 0 {
-				restartAt(host, 25)
+				RestartAt(host, 25)
 			}
 		}, nil},
 		{"scaling out", 4, func(_ *fleet.Group, i int64, host *fleet.Host) {
 			if i > 0 {
-				host.Signals[fleet.Requests].Clear(0, epoch+20)
-				host.Starts = []fleet.Start{{Time: at(20)}}
+				host.Signals[fleet.Requests].Clear(0, Epoch+20)
+				host.Starts = []fleet.Start{{Time: At(20)}}
 			}
 		}, nil},
-		{"the start of the data", 4, func(_ *fleet.Group, _ int64, host *fleet.Host) { host.Starts = []fleet.Start{{Time: at(0)}} }, nil},
+		{"the start of the data", 4, func(_ *fleet.Group, _ int64,
+			host *fleet.Host) {
+			host.Starts = []fleet.Start{{Time: At(0)}}
+		}, nil},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			s := beforeAndAfter(60, 0, plan{hosts: test.hosts})
-			eachHost(s.Candidate, func(i int64, host *fleet.Host) { test.change(s.Candidate, i, host) })
+			s := BeforeAndAfter(60, 0, Plan{Hosts: test.hosts})
+			EachHost(s.Candidate, func(i int64, host *fleet.Host) { test.change(s.Candidate, i, host) })
 			if diff := cmp.Diff(test.want, Deploys(s)); diff != "" {
 				t.Error(diff)
 			}

@@ -3,10 +3,13 @@
 // The package does no I/O and reads no clock.
 package model
 
-import "jitdash/internal/fleet"
+import (
+	"jitdash/internal/fleet"
+	"jitdash/internal/judge"
+)
 
 // Snapshot is what was observed of one comparison. Package query makes it and
-// Compare reads it. Treat it as opaque: its layout is internal.
+// Compare reads it, so a program has no need of its fields.
 type Snapshot = fleet.Snapshot
 
 // Experiment holds the budgets and assumptions under which a Snapshot is judged.
@@ -19,4 +22,8 @@ type Experiment struct {
 // DefaultExperiment returns the budgets that apply when none is given.
 func DefaultExperiment() Experiment {
 	return Experiment{MaxMemoryIncrease: 0.25, HostSpread: 0.025}
+}
+
+func (e Experiment) budget() judge.Budget {
+	return judge.Budget{MemoryIncrease: e.MaxMemoryIncrease, Crashes: float64(e.MaxCrashes), HostSpread: e.HostSpread}
 }

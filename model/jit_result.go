@@ -48,7 +48,9 @@ type JITBudget struct {
 
 // JITStat is one statistic for the median worker and for the worst.
 type JITStat struct {
-	Name        string `json:"name"`  // "code", "metadata", "compiled", "compile_time", "failures", "invalidations", "code_gcs", "side_exits" or "ratio"
+	// Name is "code", "metadata", "compiled", "compile_time", "failures", "invalidations",
+	// "code_gcs", "side_exits" or "ratio".
+	Name        string `json:"name"`
 	Label       string `json:"label"` // for people
 	Unit        string `json:"unit"`  // as in Comparison
 	Typical     Number `json:"typical"`

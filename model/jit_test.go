@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	. "jitdash/internal/dev/fleettest"
 	"jitdash/internal/fleet"
 )
 
@@ -31,7 +32,7 @@ func jitRamp(value, steps float64) func(float64) float64 {
 }
 
 func jitSizes(code, metadata float64) jitSignals {
-	return jitSignals{fleet.JITCode: jitRamp(code*jitMiB, 10), fleet.JITMetadata: jitRamp(metadata*jitMiB, 10)}
+	return jitSignals{fleet.JITCode: jitRamp(code*MiB, 10), fleet.JITMetadata: jitRamp(metadata*MiB, 10)}
 }
 
 func (s jitSignals) with(signal fleet.Signal, reading func(float64) float64) jitSignals {
@@ -65,7 +66,7 @@ func jitTestGroup(steps int64, hosts, workers int, spec jitSpec) *fleet.Group {
 
 func jitTestProcess(steps int64, id string, spec jitSpec) *fleet.Process {
 	p := &fleet.Process{ID: id, Signals: map[fleet.Signal]*fleet.Series{}, Facts: map[fleet.Fact]*fleet.Series{}}
-	p.Signals[fleet.RSS] = jitTestSeries(steps, jitFlat(300*jitMiB))
+	p.Signals[fleet.RSS] = jitTestSeries(steps, jitFlat(300*MiB))
 	for signal, reading := range spec.signals {
 		p.Signals[signal] = jitTestSeries(steps, reading)
 	}
@@ -77,20 +78,17 @@ func jitTestProcess(steps int64, id string, spec jitSpec) *fleet.Process {
 	return p
 }
 
-func jitTestInput(steps int64, baseline, candidate *fleet.Group) (*Snapshot, *Result) {
-	s := &Snapshot{
+func jitTestInput(steps int64, baseline, candidate *fleet.Group) *Snapshot {
+	return &Snapshot{
 		Step: time.Minute, From: jitTestStart, To: jitTestStart + steps, Warmup: 10 * time.Minute,
 		Baseline: baseline, Candidate: candidate,
 	}
-	window, points := Window{s.Time(s.From), s.Time(s.To)}, min(steps, 120)
-	return s, &Result{
-		Baseline: Group{Window: window}, Candidate: Group{Window: window},
-		Timeline: Timeline{Start: window.Start, Interval: time.Duration(steps/points) * s.Step, Points: int(points)},
-	}
 }
 
+func assessJIT(s *Snapshot) JIT { return judged(s).JIT }
+
 // jitTestHour sets two hosts of two workers, for an hour, against a baseline that exports no JIT metric.
-func jitTestHour(spec jitSpec) (*Snapshot, *Result) {
+func jitTestHour(spec jitSpec) *Snapshot {
 	return jitTestInput(60, jitTestGroup(60, 2, 2, jitSpec{}), jitTestGroup(60, 2, 2, spec))
 }
 
@@ -128,7 +126,7 @@ func TestJITState(t *testing.T) {
 }
 
 func TestJITCountsCurrentWorkersAndListsTheOddOneFirst(t *testing.T) {
-	s, r := jitTestHour(jitSpec{"3.4.8", "yjit", jitSizes(10, 20)})
+	s := jitTestHour(jitSpec{"3.4.8", "yjit", jitSizes(10, 20)})
 	processes := s.Candidate.Hosts["web-1"].Processes
 	processes["1"] = jitTestProcess(60, "1", jitSpec{ruby: "3.4.7", jit: "none"})
 	processes["0"] = jitTestProcess(60, "0", jitSpec{"3.4.8", "yjit", jitSizes(30, 34)})
@@ -136,7 +134,7 @@ func TestJITCountsCurrentWorkersAndListsTheOddOneFirst(t *testing.T) {
 	processes["master"] = jitTestProcess(60, "master", jitSpec{jit: "none"})
 	processes["master"].Master = true
 
-	group := assessJIT(s, r).Candidate
+	group := assessJIT(s).Candidate
 	got := fmt.Sprintf("%s %s %d/%d %v", group.State, group.Name, group.On, group.Workers, group.Ruby)
 	if want := "mixed YJIT 3/4 [3.4.7 3.4.8]"; got != want {
 		t.Errorf("group is %q, want %q", got, want)
@@ -144,55 +142,64 @@ func TestJITCountsCurrentWorkersAndListsTheOddOneFirst(t *testing.T) {
 	if group.Each[0].State != "off" || group.Each[1].BudgetUsed != 0.5 {
 		t.Errorf("workers are not worst first: %+v", group.Each)
 	}
-	if code := group.Stats[0]; code.Typical != 10*jitMiB || code.Worst != 30*jitMiB || code.WorstWorker != "web-1 worker 0" {
+	if code := group.Stats[0]; code.Typical != 10*MiB || code.Worst != 30*MiB || code.WorstWorker != "web-1 worker 0" {
 		t.Errorf("code is %+v", code)
 	}
 }
 
 func TestJITIsNamedByItsMetric(t *testing.T) {
-	s, r := jitTestHour(jitSpec{signals: jitSizes(10, 20)})
+	s := jitTestHour(jitSpec{signals: jitSizes(10, 20)})
 	s.Origins = map[string]fleet.Origin{string(fleet.JITCode): {Method: "ruby_zjit_code_region_bytes"}}
-	if jit := assessJIT(s, r); jit.Candidate.Name != "ZJIT" || !jit.Baseline.Inferred {
+	if jit := assessJIT(s); jit.Candidate.Name != "ZJIT" || !jit.Baseline.Inferred {
 		t.Errorf("candidate is %q; baseline inferred: %v", jit.Candidate.Name, jit.Baseline.Inferred)
 	}
 }
 
 func TestJITBudgetRules(t *testing.T) {
-	codeAlone := jitSignals{fleet.JITCode: jitRamp(39*jitMiB, 10)}
+	codeAlone := jitSignals{fleet.JITCode: jitRamp(39*MiB, 10)}
 	for _, c := range []struct {
 		name                     string
 		spec                     jitSpec
 		budget, findings, advice string
 	}{
 		{"3.4 with room", jitSpec{"3.4.8", "yjit", jitSizes(20, 50)}, "70/128 code + metadata assumed", "", ""},
-		{"3.4 full", jitSpec{"3.4.8", "yjit", jitSizes(39, 88)}, "127/128 code + metadata assumed", "budget_exhausted", "--yjit-mem-size=256"},
+		{"3.4 full", jitSpec{"3.4.8", "yjit", jitSizes(39, 88)}, "127/128 code + metadata assumed", "budget_exhausted",
+			"--yjit-mem-size=256"},
 		{
 			"a raised code cap alone does not help",
-			jitSpec{"4.0.6", "yjit", jitSizes(39, 88).with(fleet.JITCodeLimit, jitFlat(256*jitMiB))},
+			jitSpec{"4.0.6", "yjit", jitSizes(39, 88).with(fleet.JITCodeLimit, jitFlat(256*MiB))},
 			"127/128 code + metadata assumed", "budget_exhausted", "--yjit-exec-mem-size alone does not help",
 		},
 		{
 			"a low code cap binds first",
-			jitSpec{"4.0.6", "yjit", jitSizes(16, 40).with(fleet.JITCodeLimit, jitFlat(16*jitMiB))},
+			jitSpec{"4.0.6", "yjit", jitSizes(16, 40).with(fleet.JITCodeLimit, jitFlat(16*MiB))},
 			"16/16 code", "budget_exhausted", "--yjit-exec-mem-size=64",
 		},
-		{"exported cap", jitSpec{"4.0.6", "yjit", jitSizes(39, 88).with(fleet.JITLimit, jitFlat(256*jitMiB))}, "127/256 code + metadata", "", ""},
-		{"tiny cap", jitSpec{"3.4.8", "yjit", jitSizes(0.25, 0.6875).with(fleet.JITLimit, jitFlat(jitMiB))}, "0.9375/1 code + metadata", "budget_exhausted", "--yjit-mem-size=64"},
+		{"exported cap", jitSpec{"4.0.6", "yjit", jitSizes(39, 88).with(fleet.JITLimit, jitFlat(256*MiB))},
+			"127/256 code + metadata", "", ""},
+		{"tiny cap", jitSpec{"3.4.8", "yjit", jitSizes(0.25, 0.6875).with(fleet.JITLimit, jitFlat(MiB))},
+			"0.9375/1 code + metadata", "budget_exhausted", "--yjit-mem-size=64"},
 		{"3.3 ignores metadata", jitSpec{"3.3.6", "yjit", jitSizes(30, 100)}, "30/48 code assumed", "", ""},
-		{"3.3 full", jitSpec{"3.3.6", "yjit", jitSizes(48, 140)}, "48/48 code assumed", "budget_exhausted", "--yjit-exec-mem-size=96"},
-		{"3.2 collects instead of stopping", jitSpec{"3.2.2", "yjit", jitSizes(63, 0)}, "63/64 code assumed", "budget_nearly_full", "--yjit-exec-mem-size=128"},
-		{"ZJIT overshoots", jitSpec{"4.0.6", "zjit", jitSizes(20, 120)}, "140/128 code + metadata assumed", "budget_exhausted", "--zjit-mem-size=256"},
-		{"past the default", jitSpec{"4.0.6", "yjit", jitSizes(60, 120)}, "180/NaN code + metadata", "budget_unknown", "probe"},
+		{"3.3 full", jitSpec{"3.3.6", "yjit", jitSizes(48, 140)}, "48/48 code assumed", "budget_exhausted",
+			"--yjit-exec-mem-size=96"},
+		{"3.2 collects instead of stopping", jitSpec{"3.2.2", "yjit", jitSizes(63, 0)}, "63/64 code assumed",
+			"budget_nearly_full", "--yjit-exec-mem-size=128"},
+		{"ZJIT overshoots", jitSpec{"4.0.6", "zjit", jitSizes(20, 120)}, "140/128 code + metadata assumed",
+			"budget_exhausted", "--zjit-mem-size=256"},
+		{"past the default", jitSpec{"4.0.6", "yjit", jitSizes(60, 120)}, "180/NaN code + metadata", "budget_unknown",
+			"probe"},
 		{"code alone is never fine", jitSpec{signals: codeAlone}, "39/NaN code", "budget_unknown", "probe"},
 		{
 			"growing through an assumed cap",
-			jitSpec{"4.0.6", "yjit", jitSizes(0, 87).with(fleet.JITCode, func(step float64) float64 { return (40 - (59-step)/16) * jitMiB })},
+			jitSpec{"4.0.6", "yjit", jitSizes(0, 87).with(fleet.JITCode, func(step float64) float64 {
+				return (40 - (59-step)/16) * MiB
+			})},
 			"127/128 code + metadata assumed", "budget_nearly_full", "--yjit-mem-size=256",
 		},
 	} {
 		jit := assessJIT(jitTestHour(c.spec))
 		b := jit.Candidate.Budget
-		got := fmt.Sprint(b.Worst/jitMiB, "/", b.Limit/jitMiB, " ", b.Rule)
+		got := fmt.Sprint(b.Worst/MiB, "/", b.Limit/MiB, " ", b.Rule)
 		if b.Assumed {
 			got += " assumed"
 		}
@@ -231,7 +238,8 @@ func TestJITFindings(t *testing.T) {
 		{"a code GC in each new mold", jitSignals{fleet.JITCodeGCs: every(10), fleet.Generation: every(10)}, "", ""},
 		{"storm", jitSignals{fleet.JITInvalidations: perStep(400)}, "invalidation_storm", "6000 invalidations in 15m"},
 		{"invalidations in young workers", jitSignals{fleet.JITInvalidations: perStep(400), fleet.Age: perStep(10)}, "", ""},
-		{"recycled", recycled(), "recycled_cold warming_up", "36 workers were replaced while still compiling in the last 1h, typically at 6m old"},
+		{"recycled", recycled(), "recycled_cold warming_up",
+			"36 workers were replaced while still compiling in the last 1h, typically at 6m old"},
 		{"reforked", recycled().with(fleet.Generation, every(6)), "warming_up", ""},
 	} {
 		jit := assessJIT(jitTestHour(jitSpec{"3.4.8", "yjit", c.signals}))
@@ -244,31 +252,34 @@ func TestJITFindings(t *testing.T) {
 }
 
 func TestJITSeesRecyclingInChangingPids(t *testing.T) {
-	s, r := jitTestHour(jitSpec{})
+	s := jitTestHour(jitSpec{})
 	for _, host := range s.Candidate.Hosts {
 		clear(host.Processes)
 		for born := 0.0; born < 60; born += 6 {
 			p := jitTestProcess(int64(born)+6, fmt.Sprint(born), jitSpec{signals: jitSignals{
-				fleet.JITCode: func(step float64) float64 { return math.Sqrt(step-born) * jitMiB },
+				fleet.JITCode: func(step float64) float64 { return math.Sqrt(step-born) * MiB },
 			}})
 			host.Processes[p.ID] = p
 		}
 	}
-	if jit := assessJIT(s, r); jit.Candidate.Workers != 2 || !strings.HasPrefix(jitCodes(jit), "recycled_cold") {
+	if jit := assessJIT(s); jit.Candidate.Workers != 2 || !strings.HasPrefix(jitCodes(jit), "recycled_cold") {
 		t.Errorf("%d workers, findings %q", jit.Candidate.Workers, jitCodes(jit))
 	}
 }
 
 func TestJITWarmUpCurve(t *testing.T) {
-	s, r := jitTestHour(jitSpec{"3.4.8", "yjit", jitSignals{fleet.JITCompiled: jitRamp(6000, 10)}})
-	group := assessJIT(s, r).Candidate
+	s := jitTestHour(jitSpec{"3.4.8", "yjit", jitSignals{fleet.JITCompiled: jitRamp(6000, 10)}})
+	group := assessJIT(s).Candidate
 	if want := s.Time(s.From + 10); group.WarmAt == nil || !group.WarmAt.Equal(want) {
 		t.Errorf("warm at %v, want %v", group.WarmAt, want)
 	}
 	if curve := group.Compiling; len(curve) != 60 || !math.IsNaN(curve[0]) || curve[5] != 10 || curve[30] != 0 {
 		t.Errorf("methods a second: %v", curve)
 	}
-	if group := assessJIT(jitTestHour(jitSpec{signals: jitSignals{fleet.JITCompiled: jitFlat(6000)}})).Candidate; group.WarmAt != nil || group.Warming {
+	if group := assessJIT(
+		jitTestHour(jitSpec{signals: jitSignals{fleet.JITCompiled: jitFlat(6000)}}),
+	).Candidate; group.WarmAt != nil ||
+		group.Warming {
 		t.Errorf("a JIT that warmed up before the window is warm at %v, warming %v", group.WarmAt, group.Warming)
 	}
 }
@@ -276,16 +287,15 @@ func TestJITWarmUpCurve(t *testing.T) {
 func TestJITBeforeAndAfter(t *testing.T) {
 	group := jitTestGroup(60, 1, 2, jitSpec{signals: jitSignals{
 		fleet.JITEnabled: func(step float64) float64 { return math.Floor(step / 30) },
-		fleet.JITCode:    func(step float64) float64 { return min(math.Sqrt(step-30), 2) * jitMiB },
+		fleet.JITCode:    func(step float64) float64 { return min(math.Sqrt(step-30), 2) * MiB },
 	}})
-	s, r := jitTestInput(60, group, group)
+	s := jitTestInput(60, group, group)
 	s.Deploy = s.Time(s.From + 30)
-	r.Baseline.Window.End, r.Candidate.Window.Start = s.Deploy, s.Deploy
-	jit := assessJIT(s, r)
+	jit := assessJIT(s)
 	if jit.Baseline.State != "off" || jit.Candidate.State != "on" {
 		t.Fatalf("%s before and %s after", jit.Baseline.State, jit.Candidate.State)
 	}
-	if trend := jit.Candidate.Stats[0].Trend; !math.IsNaN(trend[29]) || trend[59] != 2*jitMiB {
+	if trend := jit.Candidate.Stats[0].Trend; !math.IsNaN(trend[29]) || trend[59] != 2*MiB {
 		t.Errorf("code: %v", trend)
 	}
 }
@@ -304,7 +314,10 @@ func TestJITSaysHowToGetWhatIsMissing(t *testing.T) {
 		{jitSpec{"4.0.6", "zjit", jitSizes(1, 1)}, "side exits", "--zjit-stats-quiet"},
 	} {
 		gaps := assessJIT(jitTestHour(c.spec)).Missing
-		if !slices.ContainsFunc(gaps, func(g JITGap) bool { return strings.Contains(g.Stat, c.stat) && strings.Contains(g.Advice, c.advice) }) {
+		if !slices.ContainsFunc(
+			gaps,
+			func(g JITGap) bool { return strings.Contains(g.Stat, c.stat) && strings.Contains(g.Advice, c.advice) },
+		) {
 			t.Errorf("Ruby %q: no gap for %s with %q in %+v", c.spec.ruby, c.stat, c.advice, gaps)
 		}
 	}
@@ -312,17 +325,17 @@ func TestJITSaysHowToGetWhatIsMissing(t *testing.T) {
 
 func BenchmarkAssessJIT(b *testing.B) {
 	signals := jitSizes(20, 50).with(fleet.Age, jitRamp(1e5, 1e4))
-	for _, stat := range jitStatistics[2:] {
-		signals[stat.signal] = jitRamp(100, 10)
+	for _, signal := range []fleet.Signal{fleet.JITCompiled, fleet.JITCompileTime, fleet.JITInvalidations} {
+		signals[signal] = jitRamp(100, 10)
 	}
 	for _, size := range []struct{ hosts, workers, steps int }{{120, 8, 60}, {12, 7, 1440}} {
 		b.Run(fmt.Sprintf("%dx%dx%d", size.hosts, size.workers, size.steps), func(b *testing.B) {
 			steps := int64(size.steps)
-			s, r := jitTestInput(steps,
+			s := jitTestInput(steps,
 				jitTestGroup(steps, size.hosts/2, size.workers, jitSpec{ruby: "3.4.8", jit: "none"}),
 				jitTestGroup(steps, size.hosts/2, size.workers, jitSpec{"3.4.8", "yjit", signals}))
 			for b.Loop() {
-				assessJIT(s, r)
+				assessJIT(s)
 			}
 		})
 	}

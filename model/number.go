@@ -11,6 +11,14 @@ type Number float64
 
 var missing = Number(math.NaN())
 
+// numberOf returns a value as a Number, which is missing unless it is finite.
+func numberOf(value float64) Number {
+	if !Number(value).Known() {
+		return missing
+	}
+	return Number(value)
+}
+
 // Known reports whether there is a figure.
 func (n Number) Known() bool { return !math.IsNaN(float64(n)) && !math.IsInf(float64(n), 0) }
 

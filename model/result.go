@@ -30,6 +30,7 @@ type Result struct {
 	Candidate   Group             `json:"candidate"`
 	Verdict     Verdict           `json:"verdict"`
 	Guardrails  Guardrails        `json:"guardrails"`
+	Checks      []Check           `json:"checks"`      // all that went into the verdict
 	Comparisons []Comparison      `json:"comparisons"` // overall ones first, then routes, busiest first
 	Notes       []Note            `json:"notes"`       // most severe first
 	Trade       *Trade            `json:"trade"`
@@ -77,18 +78,29 @@ type Verdict struct {
 	Measure string   `json:"measure"` // the deciding one: "ruby_time" or "total_time"
 }
 
-// Guardrail is the standing of one check that outranks any speed-up.
+// Guardrail is the standing of a check.
 type Guardrail string
 
-// The standings of a guardrail.
+// The standings. Those in Guardrails are never Waiting or CannotTell.
 const (
 	OK          Guardrail = "ok"
 	Suspect     Guardrail = "suspect"
 	Breached    Guardrail = "breached"
 	NotExported Guardrail = "not_exported"
+	Waiting     Guardrail = "waiting"
+	CannotTell  Guardrail = "cannot_tell"
 )
 
-// Guardrails holds the standing of each guardrail.
+// Check is what one rule of the verdict found. The verdict is the most pressing standing:
+// Breached, then CannotTell, then Suspect and Waiting, which both hold a pass back.
+type Check struct {
+	Code     string    `json:"code"`
+	Standing Guardrail `json:"standing"`
+	Text     string    `json:"text,omitempty"`   // what was found, unless it is OK
+	Remedy   string    `json:"remedy,omitempty"` // what would settle it
+}
+
+// Guardrails holds the standings of four checks that outrank any speed-up.
 type Guardrails struct {
 	Errors  Guardrail `json:"errors"`
 	Crashes Guardrail `json:"crashes"`
@@ -111,6 +123,9 @@ type Comparison struct {
 	Outcome   State   `json:"outcome"`
 	Method    string  `json:"method"`
 
+	// Standing is the outcome, or the guardrail's standing where that says more: "better", "worse",
+	// "no_change", "unclear", "suspect", "in_budget", "over_budget", "not_judged" or "no_data".
+	Standing string `json:"standing"`
 	// Label is a short name for people: "Ruby p50", "Memory/host", "RSS/worker".
 	Label string `json:"label"`
 	// Remark says why there is no change or no outcome: "under 5ms", "no traffic".

@@ -1,22 +1,14 @@
 package model
 
-import "slices"
+import (
+	"slices"
+
+	"jitdash/internal/judge"
+	"jitdash/internal/present"
+)
 
 // Headline returns the words in which a verdict is shown.
-func (s State) Headline() string {
-	switch s {
-	case Worse:
-		return "ROLL BACK"
-	case Undecided:
-		return "KEEP WATCHING"
-	case Better:
-		return "FASTER"
-	case NoChange:
-		return "NO CHANGE"
-	default:
-		return "CANNOT TELL"
-	}
-}
+func (s State) Headline() string { return present.Headline(s) }
 
 // State returns the most pressing verdict of all the results, and Unknown if
 // there are none.
@@ -36,15 +28,30 @@ func (r Report) Withheld(reason string) Report {
 	for i := range r.Results {
 		verdict := &r.Results[i].Verdict
 		verdict.State, verdict.Reasons = Unknown, []string{reason}
+		r.Results[i].Checks = withheld(r.Results[i].Checks, reason)
 	}
 	return r
+}
+
+// withheld makes the checks agree with the verdict: a query has failed, and no breach is current.
+func withheld(checks []Check, reason string) []Check {
+	checks = slices.Clone(checks)
+	for i, c := range checks {
+		if c.Code == string(judge.Queries) {
+			checks[i] = Check{Code: c.Code, Standing: CannotTell, Text: reason}
+		} else if c.Standing == Breached {
+			checks[i].Standing = CannotTell
+		}
+	}
+	return checks
 }
 
 // Find returns a comparison, for all routes if route is "", or nil.
 func (r Result) Find(measure, stat, route string) *Comparison {
 	for i := range r.Comparisons {
 		c := &r.Comparisons[i]
-		if c.Measure == measure && c.Stat == stat && (c.Route == nil && route == "" || c.Route != nil && *c.Route == route) {
+		sameRoute := c.Route == nil && route == "" || c.Route != nil && *c.Route == route
+		if c.Measure == measure && c.Stat == stat && sameRoute {
 			return c
 		}
 	}

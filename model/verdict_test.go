@@ -6,133 +6,147 @@ import (
 	"testing"
 	"time"
 
+	. "jitdash/internal/dev/fleettest"
 	"jitdash/internal/fleet"
+	"jitdash/internal/present"
 )
 
 func TestVerdicts(t *testing.T) {
-	quick := steady(0.83)
+	quick := Steady(0.83)
 	for _, test := range []struct {
 		name       string
 		minutes    int64
-		base, cand plan
+		base, cand Plan
 		change     func(*Snapshot)
 		state      State
 		headline   string
 	}{
-		{name: "faster, at a price", cand: plan{speed: quick, memory: steady(2360 * mib)},
+		{name: "faster, at a price", cand: Plan{Speed: quick, Memory: Steady(2360 * MiB)},
 			state: Better, headline: "Ruby time 17% lower, memory 18% higher (budget 25%), no crashes"},
-		{name: "slower", cand: plan{speed: steady(1.2)}, state: Worse, headline: "Ruby time 20% higher"},
+		{name: "slower", cand: Plan{Speed: Steady(1.2)}, state: Worse, headline: "Ruby time 20% higher"},
 		{name: "alike", state: NoChange, headline: "Ruby time within 5%, memory level, no crashes"},
-		{name: "four steps", minutes: 4, cand: plan{speed: quick}, state: Undecided, headline: "Too little data: needs about 1m more"},
-		{name: "five steps", minutes: 5, cand: plan{speed: quick}, state: Better, headline: "Ruby time 17% lower"},
-		{name: "few requests", minutes: 10, cand: plan{speed: quick, hosts: 1, load: steady(25)},
+		{name: "four steps", minutes: 4, cand: Plan{Speed: quick}, state: Undecided,
+			headline: "Too little data: needs about 1m more"},
+		{name: "five steps", minutes: 5, cand: Plan{Speed: quick}, state: Better, headline: "Ruby time 17% lower"},
+		{name: "few requests", minutes: 10, cand: Plan{Speed: quick, Hosts: 1, Load: Steady(25)},
 			state: Undecided, headline: "Too little data: needs about 30m more"},
-		{name: "a small change on two hosts", base: plan{hosts: 1}, cand: plan{hosts: 1, speed: steady(0.95)},
+		{name: "a small change on two hosts", base: Plan{Hosts: 1}, cand: Plan{Hosts: 1, Speed: Steady(0.95)},
 			state: Undecided, headline: "Ruby time 5% lower, but unclear: needs more hosts"},
-		{name: "a noisy start", minutes: 6, cand: plan{speed: quick, noise: 0.15}, state: Undecided, headline: "Ruby time 1"},
-		{name: "no route in common", base: plan{mix: map[string]float64{"a": 1}}, cand: plan{mix: map[string]float64{"b": 1}},
+		{name: "a noisy start", minutes: 6, cand: Plan{Speed: quick, Noise: 0.15}, state: Undecided, headline: "Ruby time 1"},
+		{name: "no route in common", base: Plan{Mix: map[string]float64{"a": 1}}, cand: Plan{Mix: map[string]float64{"b": 1}},
 			state: Undecided, headline: "The groups have no route in common"},
 
-		{name: "ten times the errors", cand: plan{speed: quick, failing: steady(0.01)},
+		{name: "ten times the errors", cand: Plan{Speed: quick, Failing: Steady(0.01)},
 			state: Worse, headline: "Error rate 1.00% (baseline 0.10%); Ruby time 17% lower"},
-		{name: "a burst of errors", cand: plan{speed: quick, failing: func(m int64) float64 { return map[int64]float64{20: 0.2}[m] + 0.001 }},
+		{name: "a burst of errors", cand: Plan{Speed: quick, Failing: func(m int64) float64 {
+			return map[int64]float64{20: 0.2}[m] + 0.001
+		}},
 			state: Undecided, headline: "Error rate 0.43% (baseline 0.10%)"},
-		{name: "errors late in a long day", minutes: 1440, cand: plan{speed: quick, failing: switching(0.001, 1425, 0.01)},
+		{name: "errors late in a long day", minutes: 1440, cand: Plan{Speed: quick, Failing: Switching(0.001, 1425, 0.01)},
 			state: Worse, headline: "Error rate 1.00% (baseline 0.10%) in the last 15m"},
-		{name: "a few errors against none", minutes: 5, base: plan{failing: steady(0)},
-			cand:  plan{speed: quick, hosts: 1, load: steady(250), failing: steady(0.004)},
+		{name: "a few errors against none", minutes: 5, base: Plan{Failing: Steady(0)},
+			cand:  Plan{Speed: quick, Hosts: 1, Load: Steady(250), Failing: Steady(0.004)},
 			state: Undecided, headline: "Too early to judge errors: needs about 5m more"},
-		{name: "ten times the errors, behind a burst in the baseline", minutes: 8, cand: plan{speed: quick, failing: steady(0.01)},
-			base:  plan{failing: switching(0.04, 1, 0.001)},
+		{name: "ten times the errors, behind a burst in the baseline", minutes: 8,
+			cand:  Plan{Speed: quick, Failing: Steady(0.01)},
+			base:  Plan{Failing: Switching(0.04, 1, 0.001)},
 			state: Undecided, headline: "Too early to judge errors"},
-		{name: "no errors at all", base: plan{failing: steady(0)}, cand: plan{speed: quick, failing: steady(0)},
+		{name: "no errors at all", base: Plan{Failing: Steady(0)}, cand: Plan{Speed: quick, Failing: Steady(0)},
 			state: Better, headline: "Ruby time 17% lower"},
 
-		{name: "memory far over", cand: plan{speed: quick, memory: steady(3200 * mib)}, state: Worse, headline: "Memory 60% higher (budget 25%)"},
-		{name: "memory just over", cand: plan{speed: quick, memory: steady(2540 * mib)}, state: Undecided, headline: "Memory 27% higher (budget 25%)"},
-		{name: "memory barely over", cand: plan{speed: quick, memory: steady(2506 * mib)}, state: Undecided, headline: "Memory 25.3% higher (budget 25%)"},
-		{name: "memory over, at another age", cand: plan{speed: quick, memory: steady(3200 * mib)},
-			change: func(s *Snapshot) { startGroup(s, s.Baseline, -3*1440); startGroup(s, s.Candidate, 0) },
+		{name: "memory far over", cand: Plan{Speed: quick, Memory: Steady(3200 * MiB)}, state: Worse,
+			headline: "Memory 60% higher (budget 25%)"},
+		{name: "memory just over", cand: Plan{Speed: quick, Memory: Steady(2540 * MiB)}, state: Undecided,
+			headline: "Memory 27% higher (budget 25%)"},
+		{name: "memory barely over", cand: Plan{Speed: quick, Memory: Steady(2506 * MiB)}, state: Undecided,
+			headline: "Memory 25.3% higher (budget 25%)"},
+		{name: "memory over, at another age", cand: Plan{Speed: quick, Memory: Steady(3200 * MiB)},
+			change: func(s *Snapshot) { StartGroup(s, s.Baseline, -3*1440); StartGroup(s, s.Candidate, 0) },
 			state:  Undecided, headline: "Memory 60% higher (budget 25%)"},
 
-		{name: "a regression after 12 good hours", minutes: 735, cand: plan{speed: switching(0.83, 720, 1.3)},
+		{name: "a regression after 12 good hours", minutes: 735, cand: Plan{Speed: Switching(0.83, 720, 1.3)},
 			state: Worse, headline: "Ruby time 30% higher in the last 15m"},
-		{name: "the same, five minutes in", minutes: 725, cand: plan{speed: switching(0.83, 720, 1.3)},
+		{name: "the same, five minutes in", minutes: 725, cand: Plan{Speed: Switching(0.83, 720, 1.3)},
 			state: Undecided, headline: "Ruby time 30% higher in the last 5m"},
 
-		{name: "four crashes in six steps", cand: plan{speed: steady(0.5)},
-			change: func(s *Snapshot) { crashAt(s.Candidate.Hosts["yjit-1"], 50, 51, 53, 55) },
+		{name: "four crashes in six steps", cand: Plan{Speed: Steady(0.5)},
+			change: func(s *Snapshot) { CrashAt(s.Candidate.Hosts["yjit-1"], 50, 51, 53, 55) },
 			state:  Undecided, headline: "4 crashes (baseline 0); Ruby time 50% lower"},
-		{name: "eight separate crashes", cand: plan{speed: quick},
-			change: func(s *Snapshot) { crashAt(s.Candidate.Hosts["yjit-1"], 1, 8, 15, 22, 29, 36, 43, 50) },
+		{name: "eight separate crashes", cand: Plan{Speed: quick},
+			change: func(s *Snapshot) { CrashAt(s.Candidate.Hosts["yjit-1"], 1, 8, 15, 22, 29, 36, 43, 50) },
 			state:  Worse, headline: "8 crashes (baseline 0)"},
-		{name: "one crash loop", cand: plan{speed: quick},
-			change: func(s *Snapshot) { crashAt(s.Candidate.Hosts["yjit-1"], 1, 2, 3, 4, 5, 7, 9, 12, 17) },
+		{name: "one crash loop", cand: Plan{Speed: quick},
+			change: func(s *Snapshot) { CrashAt(s.Candidate.Hosts["yjit-1"], 1, 2, 3, 4, 5, 7, 9, 12, 17) },
 			state:  Undecided, headline: "9 crashes (baseline 0)"},
-		{name: "two crashes of a lone canary", base: plan{hosts: 19}, cand: plan{hosts: 1, speed: quick},
-			change: func(s *Snapshot) { crashAt(s.Candidate.Hosts["yjit-1"], 10, 40) }, state: Worse, headline: "2 crashes"},
-		{name: "a crash on each side", cand: plan{speed: quick},
-			change: func(s *Snapshot) { crashAt(s.Candidate.Hosts["yjit-1"], 10); crashAt(s.Baseline.Hosts["web-1"], 40) },
+		{name: "two crashes of a lone canary", base: Plan{Hosts: 19}, cand: Plan{Hosts: 1, Speed: quick},
+			change: func(s *Snapshot) { CrashAt(s.Candidate.Hosts["yjit-1"], 10, 40) }, state: Worse, headline: "2 crashes"},
+		{name: "a crash on each side", cand: Plan{Speed: quick},
+			change: func(s *Snapshot) { CrashAt(s.Candidate.Hosts["yjit-1"], 10); CrashAt(s.Baseline.Hosts["web-1"], 40) },
 			state:  Better, headline: "Ruby time 17% lower, memory level, 1 crash"},
 
-		{name: "a silent group", cand: plan{speed: quick, lastStep: 40}, state: Unknown, headline: "No data from yjit for 20m"},
-		{name: "a slower group, then silent", cand: plan{speed: steady(1.5), lastStep: 40}, state: Unknown, headline: "No data from yjit for 20m"},
-		{name: "two late samples", cand: plan{speed: quick, lastStep: 58}, state: Better, headline: "Ruby time 17% lower"},
-		{name: "an idle group", base: plan{load: switching(600, 57, 0)}, cand: plan{speed: quick}, state: Unknown, headline: "No traffic from web for 3m"},
+		{name: "a silent group", cand: Plan{Speed: quick, LastStep: 40}, state: Unknown,
+			headline: "No data from yjit for 20m"},
+		{name: "a slower group, then silent", cand: Plan{Speed: Steady(1.5), LastStep: 40}, state: Unknown,
+			headline: "No data from yjit for 20m"},
+		{name: "two late samples", cand: Plan{Speed: quick, LastStep: 58}, state: Better, headline: "Ruby time 17% lower"},
+		{name: "an idle group", base: Plan{Load: Switching(600, 57, 0)}, cand: Plan{Speed: quick}, state: Unknown,
+			headline: "No traffic from web for 3m"},
 		{name: "an empty group", change: func(s *Snapshot) { s.Candidate.Hosts, s.Candidate.Routes = nil, nil },
 			state: Unknown, headline: `No data from yjit {variant="yjit"}`},
-		{name: "timings that stop", cand: plan{speed: quick},
+		{name: "timings that stop", cand: Plan{Speed: quick},
 			change: func(s *Snapshot) {
 				for _, route := range s.Candidate.Routes {
-					route[fleet.RubyTime].Count.Clear(epoch+50, s.To)
+					route[fleet.RubyTime].Count.Clear(Epoch+50, s.To)
 				}
 			}, state: Unknown, headline: "No Ruby time from yjit for 10m"},
-		{name: "a failed query", cand: plan{speed: quick}, change: func(s *Snapshot) { s.Faults = []string{"partial reply"} },
+		{name: "a failed query", cand: Plan{Speed: quick}, change: func(s *Snapshot) { s.Faults = []string{"partial reply"} },
 			state: Unknown, headline: "partial reply"},
-		{name: "slower, and a failed query", cand: plan{speed: steady(1.2)}, change: func(s *Snapshot) { s.Faults = []string{"partial reply"} },
-			state: Worse, headline: "Ruby time 20% higher"},
-		{name: "warming up", cand: plan{speed: quick}, change: func(s *Snapshot) { startGroup(s, s.Candidate, 58) },
+		{name: "slower, and a failed query", cand: Plan{Speed: Steady(1.2)},
+			change: func(s *Snapshot) { s.Faults = []string{"partial reply"} },
+			state:  Worse, headline: "Ruby time 20% higher"},
+		{name: "warming up", cand: Plan{Speed: quick}, change: func(s *Snapshot) { StartGroup(s, s.Candidate, 58) },
 			state: Undecided, headline: "Warming up: 8m left"},
-		{name: "one host warming up", cand: plan{speed: quick}, change: func(s *Snapshot) { restartAt(s.Candidate.Hosts["yjit-1"], 58) },
-			state: Better, headline: "Ruby time 17% lower"},
-		{name: "a JIT that is off", change: func(s *Snapshot) { s.Candidate.ClaimsJIT = true; setJIT(s.Baseline, 0); setJIT(s.Candidate, 0) },
+		{name: "one host warming up", cand: Plan{Speed: quick},
+			change: func(s *Snapshot) { RestartAt(s.Candidate.Hosts["yjit-1"], 58) },
+			state:  Better, headline: "Ruby time 17% lower"},
+		{name: "a JIT that is off", change: func(s *Snapshot) {
+			s.Candidate.ClaimsJIT = true
+			SetJIT(s.Baseline, 0)
+			SetJIT(s.Candidate, 0)
+		},
 			state: Unknown, headline: "The JIT is off in yjit"},
-		{name: "total time alone", cand: plan{speed: steady(0.7)}, change: func(s *Snapshot) { delete(s.Origins, "ruby_time") },
-			state: Better, headline: "Total time 22% lower"},
+		{name: "total time alone", cand: Plan{Speed: Steady(0.7)},
+			change: func(s *Snapshot) { delete(s.Origins, "ruby_time") },
+			state:  Better, headline: "Total time 22% lower"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			if test.minutes == 0 {
 				test.minutes = 60
 			}
-			s := sideBySide(test.minutes, test.base, test.cand)
+			s := SideBySide(test.minutes, test.base, test.cand)
 			if test.change != nil {
 				test.change(s)
 			}
 			r := judged(s)
 			wantVerdict(t, r, test.state, test.headline)
-			if headline := r.Verdict.Reasons[0]; len(headline) > headlineWidth {
+			if headline := r.Verdict.Reasons[0]; len(headline) > present.HeadlineWidth {
 				t.Errorf("%q does not fit 80 columns", headline)
 			}
 		})
 	}
 }
 
-func setJIT(g *fleet.Group, enabled float64) {
-	for _, host := range g.Hosts {
-		for _, p := range host.Processes {
-			p.Signals[fleet.JITEnabled] = seriesOf(0, 60, steady(enabled))
-		}
-	}
-}
-
 func TestBudgetsMoveTheGuardrails(t *testing.T) {
-	s := sideBySide(60, plan{}, plan{speed: steady(0.83), memory: steady(2600 * mib)})
-	crashAt(s.Candidate.Hosts["yjit-2"], 30)
+	s := SideBySide(60, Plan{}, Plan{Speed: Steady(0.83), Memory: Steady(2600 * MiB)})
+	CrashAt(s.Candidate.Hosts["yjit-2"], 30)
 	r := judged(s)
 	if want := (Guardrails{Errors: OK, Crashes: Suspect, Memory: Suspect, Recent: OK}); r.Guardrails != want {
 		t.Errorf("guardrails %+v, want %+v", r.Guardrails, want)
 	}
-	if !slices.ContainsFunc(r.Verdict.Reasons, func(reason string) bool { return strings.HasSuffix(reason, "--max-crashes 1") }) {
+	if !slices.ContainsFunc(
+		r.Verdict.Reasons,
+		func(reason string) bool { return strings.HasSuffix(reason, "--max-crashes 1") },
+	) {
 		t.Errorf("no way to settle it in %q", r.Verdict.Reasons)
 	}
 	r = Compare(s, Experiment{MaxMemoryIncrease: 0.5, MaxCrashes: 1, HostSpread: 0.025})
@@ -142,12 +156,12 @@ func TestBudgetsMoveTheGuardrails(t *testing.T) {
 }
 
 func TestWhatIsNotExportedIsNotCalledOK(t *testing.T) {
-	s := faster()
+	s := Faster()
 	for _, key := range []string{"responses", "errors", "pss", "cpu", "crashes"} {
 		delete(s.Origins, key)
 	}
 	for _, g := range []*fleet.Group{s.Baseline, s.Candidate} {
-		eachHost(g, func(_ int64, host *fleet.Host) { delete(host.Signals, fleet.Responses) })
+		EachHost(g, func(_ int64, host *fleet.Host) { delete(host.Signals, fleet.Responses) })
 	}
 	r := judged(s)
 	if want := (Guardrails{NotExported, NotExported, NotExported, OK}); r.Guardrails != want {
@@ -161,14 +175,14 @@ func TestWhatIsNotExportedIsNotCalledOK(t *testing.T) {
 }
 
 func TestForecastOfTheWaitHolds(t *testing.T) {
-	s := sideBySide(600, plan{}, plan{speed: steady(0.9), noise: 0.12})
+	s := SideBySide(600, Plan{}, Plan{Speed: Steady(0.9), Noise: 0.12})
 	var settled time.Duration
 	for look := range Replay(s, DefaultExperiment()) {
-		if settled = look.Time.Sub(at(0)); look.State == Better {
+		if settled = look.Time.Sub(At(0)); look.State == Better {
 			break
 		}
 	}
-	s.To = epoch + 15
+	s.To = Epoch + 15
 	reason := judged(s).Verdict.Reasons[0]
 	_, forecast, _ := strings.Cut(strings.TrimSuffix(reason, " more"), "needs about ")
 	wait, err := time.ParseDuration(forecast)
@@ -178,11 +192,11 @@ func TestForecastOfTheWaitHolds(t *testing.T) {
 }
 
 func TestReplayAgreesWithCompare(t *testing.T) {
-	turbulent := plan{speed: switching(0.83, 330, 1.4), noise: 0.03, failing: switching(0.001, 300, 0.003)}
-	paired := sideBySide(360, plan{noise: 0.03}, turbulent)
-	startGroup(paired, paired.Candidate, 0)
-	crashAt(paired.Candidate.Hosts["yjit-1"], 200)
-	for _, s := range []*Snapshot{paired, beforeAndAfter(360, 280, turbulent)} {
+	turbulent := Plan{Speed: Switching(0.83, 330, 1.4), Noise: 0.03, Failing: Switching(0.001, 300, 0.003)}
+	paired := SideBySide(360, Plan{Noise: 0.03}, turbulent)
+	StartGroup(paired, paired.Candidate, 0)
+	CrashAt(paired.Candidate.Hosts["yjit-1"], 200)
+	for _, s := range []*Snapshot{paired, BeforeAndAfter(360, 280, turbulent)} {
 		states := map[State]bool{}
 		for i, look := range slices.Collect(Replay(s, DefaultExperiment())) {
 			if i%7 != 0 {
@@ -204,7 +218,7 @@ func TestReplayAgreesWithCompare(t *testing.T) {
 }
 
 func TestShortSteps(t *testing.T) {
-	s := sideBySide(20, plan{hosts: 3, load: steady(50)}, plan{hosts: 3, load: steady(50), speed: steady(0.65)})
+	s := SideBySide(20, Plan{Hosts: 3, Load: Steady(50)}, Plan{Hosts: 3, Load: Steady(50), Speed: Steady(0.65)})
 	s.Step = 3 * time.Second
 	r := judged(s)
 	wantVerdict(t, r, Better, "Ruby time 35% lower")

@@ -3,6 +3,7 @@ package tui
 import (
 	"time"
 
+	"jitdash/internal/format"
 	"jitdash/model"
 )
 
@@ -29,7 +30,7 @@ func (a *alerter) observe(s status) (ring bool) {
 		states[""] = model.Unknown
 	}
 	for _, r := range s.report().Results {
-		split := splitName(r)
+		split := format.Split(r.Split)
 		states[split] = r.Verdict.State
 		for _, e := range r.Events {
 			if host := split + " " + e.Host; e.Kind == "crash" && e.Time.After(a.crashes[host]) {

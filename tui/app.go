@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"jitdash/internal/feed"
+	"jitdash/internal/format"
 	"jitdash/model"
 )
 
@@ -168,7 +169,7 @@ func (a *app) typing() *filter {
 // empty while there is none.
 func (a *app) shown(report model.Report) (int, *model.Result) {
 	for i := range report.Results {
-		if splitName(report.Results[i]) == a.split {
+		if format.Split(report.Results[i].Split) == a.split {
 			return i, &report.Results[i]
 		}
 	}

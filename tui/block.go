@@ -85,7 +85,7 @@ func centered(rows []line, width, height int) []line {
 
 // namedValue is a named value, wrapped beside its name.
 func namedValue(name string, value line, width int) []line {
-	return wrapBeside(muted.text(" "+name).left(13), value, width-1)
+	return wrapBeside(muted.text(" "+name).left(16), value, width-1)
 }
 
 // packRows fills rows with as many whole parts as fit.

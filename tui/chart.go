@@ -7,6 +7,7 @@ import (
 
 	"github.com/guptarohit/asciigraph"
 
+	"jitdash/internal/figure"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -26,7 +27,7 @@ type chart struct {
 	curves    []curve
 	low, high []float64 // a shaded band
 	relative  bool      // the values are changes, drawn around a zero line
-	unit      string
+	unit      figure.Unit
 	events    []model.Event
 	cursor    int // a point of the timeline, or noCursor
 }
@@ -39,7 +40,7 @@ const (
 
 // groupsChart overlays both groups.
 func groupsChart(s screenData, c *model.Comparison, cursor int) chart {
-	return chart{title: c.Label, unit: c.Unit, events: s.Events, cursor: cursor, curves: []curve{
+	return chart{title: c.Label, unit: unitOf(c), events: s.Events, cursor: cursor, curves: []curve{
 		{s.Baseline.Name, c.Trend.Baseline, baseline, false},
 		{s.Candidate.Name, c.Trend.Candidate, candidate, true},
 	}}
@@ -49,7 +50,7 @@ func groupsChart(s screenData, c *model.Comparison, cursor int) chart {
 func changeChart(s screenData, c *model.Comparison, cursor int) chart {
 	return chart{
 		title: "Change", relative: true, events: s.Events, cursor: cursor,
-		curves: []curve{{"estimate", c.Trend.Change, judge(s, c).style, true}},
+		curves: []curve{{"estimate", c.Trend.Change, standingOf(c).style, true}},
 		low:    c.Trend.Low, high: c.Trend.High,
 	}
 }
@@ -109,7 +110,7 @@ func (c chart) scale(rows int) (scale, bool) {
 	}
 	yRange, ok := scaleOf(series...)
 	if !c.relative {
-		return yRange.widened(0.1).round(rows, c.unit == "bytes"), ok
+		return yRange.widened(0.1).round(rows, c.unit == figure.Bytes), ok
 	}
 	// Early intervals are wide enough to flatten the rest, so they are clipped.
 	yRange, _ = scaleOf(append(series, []float64{0}, laterHalf(c.low), laterHalf(c.high))...)

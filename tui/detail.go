@@ -91,13 +91,13 @@ func (d *detail) hints() []hint {
 func (d *detail) lines(s screenData) []line {
 	c := d.focus(s)
 	if c == nil {
-		return absent(s, strings.TrimSpace(d.figureKey.route+" "+d.figureKey.measure+" "+d.figureKey.stat))
+		return absent(s, d.figureKey.String())
 	}
 	point := d.cursor(s)
 	rows := []line{
 		rule(heading(c), muted.text(c.Method), s.width),
 		concat(space(1), joinFit(s.width-2, 2,
-			change(s, c), judge(s, c).line(), beforeAfter(s, c, 1), interval(c), muted.text(c.Remark))),
+			change(c), standingOf(c).line(), beforeAfter(s, c, 1), interval(c), muted.text(c.Remark))),
 	}
 	height := max(s.height-4, 8) // with the summary, the readout and the count of what is below
 	if s.wide() {
@@ -114,8 +114,8 @@ func (d *detail) lines(s screenData) []line {
 func comparisonReadout(s screenData, c *model.Comparison, point int) line {
 	then := model.Comparison{Change: at(c.Trend.Change, point), Low: at(c.Trend.Low, point), High: at(c.Trend.High, point)}
 	return readout(s, point,
-		join(1, baseline.text(s.Baseline.Name).elide(titleWidth), plain.value(at(c.Trend.Baseline, point), c.Unit)),
-		join(1, candidate.text(s.Candidate.Name).elide(titleWidth), plain.value(at(c.Trend.Candidate, point), c.Unit)),
+		join(1, baseline.text(s.Baseline.Name).elide(titleWidth), plain.value(at(c.Trend.Baseline, point), unitOf(c))),
+		join(1, candidate.text(s.Candidate.Name).elide(titleWidth), plain.value(at(c.Trend.Candidate, point), unitOf(c))),
 		join(1, muted.text("so far"), plain.text(changeText(&then))), interval(&then))
 }
 
@@ -154,7 +154,7 @@ func newQueryPage(figureKey figureKey) *queryPage {
 		if c := q.focus(s); c != nil {
 			return append([]line{bold.text(" " + heading(c)).fit(s.width)}, provenance(s, c)...)
 		}
-		return absent(s, figureKey.measure)
+		return absent(s, figureKey.String())
 	}
 	return q
 }

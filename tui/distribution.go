@@ -3,6 +3,7 @@ package tui
 import (
 	"slices"
 
+	"jitdash/internal/figure"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -18,7 +19,7 @@ func distribution(s screenData, bands []model.Band) []line {
 	}
 	side := func(name string, color style, share func(model.Band) float64) []column[model.Band] {
 		return []column[model.Band]{
-			{cell: func(b model.Band) line { return plain.value(model.Number(share(b)), "ratio") }},
+			{cell: func(b model.Band) line { return plain.value(model.Number(share(b)), figure.Ratio) }},
 			{title: name, style: color, least: 6, stretch: func(b model.Band, width int) line {
 				return color.repeat("▇", scale{0, peak}.level(share(b), width+1))
 			}},
@@ -33,7 +34,7 @@ func distribution(s screenData, bands []model.Band) []line {
 }
 
 func bandName(b model.Band) line {
-	lower, upper := format.Value(b.Lower, "seconds"), format.Value(b.Upper, "seconds")
+	lower, upper := format.Value(b.Lower, figure.Seconds), format.Value(b.Upper, figure.Seconds)
 	switch {
 	case !finite(b.Upper):
 		return muted.text("over " + lower)

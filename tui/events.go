@@ -6,6 +6,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"jitdash/internal/figure"
 	"jitdash/model"
 )
 
@@ -62,7 +63,7 @@ func (e *eventsScreen) draw(s screenData) []line {
 		title := captioned(faint, muted.text(event.Host), nil, s.width)
 		preview = append([]line{title}, fitHeight(eventLines(s, event), 2)...)
 	}
-	if c := s.Find(s.timeStat.measure, "mean", ""); c != nil && s.height >= 20 {
+	if c := (figureKey{s.timeStat.measure, figure.Mean, ""}).in(s); c != nil && s.height >= 20 {
 		chart = groupsChart(s, c, point).draw(s, s.width, max(s.height*2/5, 9))
 	}
 	columns := eventColumns(s)
@@ -90,7 +91,7 @@ func (e *eventsScreen) press(s screenData, k tea.KeyPressMsg) action {
 			return action{open: newHostDetail(h, pointAt(s, event))}
 		}
 	}
-	return action{open: newDetail(figureKey{s.timeStat.measure, "mean", ""}, pointAt(s, event))}
+	return action{open: newDetail(figureKey{s.timeStat.measure, figure.Mean, ""}, pointAt(s, event))}
 }
 
 func (e *eventsScreen) hints() []hint {

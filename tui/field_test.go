@@ -95,6 +95,7 @@ func TestMissingSideIsNeverZeroOrAPercentage(t *testing.T) {
 	r := healthy("free")
 	c := &r.Comparisons[0]
 	c.Candidate, c.Change, c.Low, c.High, c.Outcome, c.Remark = none, none, none, none, model.Unknown, "no traffic"
+	c.Standing = "no_data"
 	c.Trend.Candidate = slices.Repeat([]float64{math.NaN()}, points)
 	row := open(t, 80, 24, live(r)).row("▌")
 	cells := []string{"▌Ruby", "mean", "91.2ms", "-", "-", "no", "traffic"}

@@ -3,7 +3,9 @@ package tui
 import (
 	"time"
 
+	"jitdash/internal/figure"
 	"jitdash/internal/format"
+	"jitdash/internal/present"
 	"jitdash/model"
 )
 
@@ -52,48 +54,23 @@ type styledWord struct {
 	style style
 }
 
-var outcomes = map[model.State]styledWord{
-	model.Better:    {"better", good},
-	model.Worse:     {"worse", bad},
-	model.NoChange:  {"level", muted},
-	model.Undecided: {"unclear", muted},
+var tones = map[present.Tone]style{
+	present.Muted: muted, present.Plain: plain, present.Good: good, present.Unsure: unsure, present.Bad: bad,
 }
 
-// judge words a comparison's outcome, or its guardrail's standing where that
-// says more.
-func judge(s screenData, c *model.Comparison) styledWord {
-	guardrail := map[string]model.Guardrail{
-		"memory": s.Guardrails.Memory, "error_rate": s.Guardrails.Errors, "crashes": s.Guardrails.Crashes,
-	}[c.Measure]
-	outcome, known := outcomes[c.Outcome]
-	switch {
-	case c.Route != nil:
-	case guardrail == model.Breached && c.Measure == "memory":
-		return styledWord{"over budget", bad}
-	case guardrail == model.Breached:
-		return outcomes[model.Worse]
-	case guardrail == model.Suspect:
-		return styledWord{"suspect", unsure}
-	case guardrail == model.OK && c.Measure == "memory" && c.Outcome == model.Worse:
-		return styledWord{"in budget", plain}
-	}
-	remarkFits := c.Remark != "" && cells(c.Remark) <= len("over budget")
-	switch {
-	case remarkFits && (!known || c.Outcome == model.Undecided):
-		return styledWord{c.Remark, muted}
-	case known:
-		return outcome
-	case c.Baseline.Known() && c.Candidate.Known():
-		return styledWord{"not judged", muted}
-	}
-	return styledWord{"no data", muted}
+func styled(word string, tone present.Tone) styledWord { return styledWord{word, tones[tone]} }
+
+func standingOf(c *model.Comparison) styledWord {
+	return styled(present.FigureWord(c.Standing, c.Remark))
 }
+
+func unitOf(c *model.Comparison) figure.Unit { return figure.Unit(c.Unit) }
 
 func (j styledWord) alarming() bool { return j.style == bad || j.style == unsure }
 
 func (j styledWord) line() line { return j.style.text(j.word) }
 
-func (st style) value(n model.Number, unit string) line {
+func (st style) value(n model.Number, unit figure.Unit) line {
 	if !n.Known() {
 		return muted.text(format.Missing)
 	}
@@ -133,8 +110,8 @@ func changeText(c *model.Comparison) string {
 }
 
 // change spells a comparison's change, with a tilde if it may be noise.
-func change(s screenData, c *model.Comparison) line {
-	switch j := judge(s, c); {
+func change(c *model.Comparison) line {
+	switch j := standingOf(c); {
 	case !c.Change.Known():
 		return muted.text(format.Missing)
 	case c.Outcome == model.Undecided:
@@ -156,7 +133,7 @@ func beforeAfter(s screenData, c *model.Comparison, gap int) line {
 	if s.ascii {
 		arrow = "->" // a lone > would read as "greater than"
 	}
-	return join(gap, plain.value(c.Baseline, c.Unit), muted.text(arrow), plain.value(c.Candidate, c.Unit))
+	return join(gap, plain.value(c.Baseline, unitOf(c)), muted.text(arrow), plain.value(c.Candidate, unitOf(c)))
 }
 
 // comparisonColumns are the columns of every table of comparisons, after its
@@ -165,20 +142,20 @@ func comparisonColumns[T any](s screenData, of func(T) *model.Comparison) (figur
 	figures = []column[T]{
 		{
 			title: s.Baseline.Name, style: baseline,
-			cell:  func(row T) line { return plain.value(of(row).Baseline, of(row).Unit) },
+			cell:  func(row T) line { return plain.value(of(row).Baseline, unitOf(of(row))) },
 			order: descending(func(row T) model.Number { return of(row).Baseline }),
 		},
 		{
 			title: s.Candidate.Name, style: candidate,
-			cell:  func(row T) line { return plain.value(of(row).Candidate, of(row).Unit) },
+			cell:  func(row T) line { return plain.value(of(row).Candidate, unitOf(of(row))) },
 			order: descending(func(row T) model.Number { return of(row).Candidate }),
 		},
 		{
-			title: "change", cell: func(row T) line { return change(s, of(row)) },
+			title: "change", cell: func(row T) line { return change(of(row)) },
 			order: descending(func(row T) model.Number { return of(row).Change }),
 		},
 		{title: "interval", dropOrder: 5, cell: func(row T) line { return interval(of(row)) }},
-		{left: true, cell: func(row T) line { return judge(s, of(row)).line() }},
+		{left: true, cell: func(row T) line { return standingOf(of(row)).line() }},
 	}
 	if s.width < 100 { // the sparklines have a better claim to the room than the interval
 		figures[3].cell = func(T) line { return nil }

@@ -52,6 +52,11 @@ func compared(measure, stat, label, unit string, base, change, margin float64, o
 			`sum by (controller, action) (increase(http_duration_seconds_count{task_group="web-yjit"}[1m]))`,
 		},
 	}
+	if c.Standing = string(outcome); outcome == model.Undecided {
+		c.Standing = "unclear"
+	} else if measure == "memory" {
+		c.Standing = "in_budget"
+	}
 	if unit == "seconds" {
 		c.Distribution = []model.Band{
 			{Upper: 0.01}, {Lower: 0.01, Upper: 0.05, Baseline: 0.2, Candidate: 0.35},
@@ -97,6 +102,10 @@ func healthy(cluster string) model.Result {
 			"Ruby time 17% lower, memory 18% higher (budget 25%), no crashes",
 		}},
 		Guardrails: model.Guardrails{Errors: model.OK, Crashes: model.OK, Memory: model.OK, Recent: model.OK},
+		Checks: []model.Check{
+			{Code: "latency", Standing: model.OK}, {Code: "crashes", Standing: model.OK},
+			{Code: "errors", Standing: model.NotExported, Text: "It takes a status on the requests of both groups"},
+		},
 		Comparisons: []model.Comparison{
 			compared("ruby_time", "mean", "Ruby mean", "seconds", 0.0912, -0.172, 0.031, model.Better),
 			compared("ruby_time", "p50", "Ruby p50", "seconds", 0.074, -0.176, 0.034, model.Better),
@@ -170,7 +179,8 @@ func failing() model.Result {
 	r.Verdict.Reasons = []string{"4 crashes in web-yjit against none in web", "Ruby time is 17% lower"}
 	r.Guardrails.Crashes = model.Breached
 	crashes := compared("crashes", "count", "Crashes", "count", 0, math.NaN(), 0, model.Worse)
-	crashes.Candidate, crashes.Remark = 4, "baseline is zero"
+	crashes.Candidate, crashes.Standing, crashes.Remark = 4, "worse", "baseline is zero"
+	r.Checks[1] = model.Check{Code: "crashes", Standing: model.Breached, Text: "4 crashes (baseline 0)"}
 	r.Comparisons = slices.Insert(r.Comparisons, 10, crashes)
 
 	leaking := &r.Hosts[0]

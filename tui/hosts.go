@@ -7,6 +7,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"jitdash/internal/figure"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -26,15 +27,15 @@ func (h *hostsScreen) rows(s screenData) []model.Host {
 
 func hostColumns(s screenData) []column[model.Host] {
 	type spelling = func(style, model.Number) line
-	figure := func(title string, dropOrder int, of func(model.Host) model.Number, spell spelling) column[model.Host] {
+	number := func(title string, dropOrder int, of func(model.Host) model.Number, spell spelling) column[model.Host] {
 		return column[model.Host]{title: title, dropOrder: dropOrder, order: descending(of), cell: func(h model.Host) line {
 			return spell(hostStyle(h), of(h))
 		}}
 	}
-	in := func(unit string) func(style, model.Number) line {
+	in := func(unit figure.Unit) func(style, model.Number) line {
 		return func(st style, n model.Number) line { return st.value(n, unit) }
 	}
-	untilLimit := figure("to limit", 1, func(h model.Host) model.Number { return h.UntilLimit }, style.duration)
+	untilLimit := number("to limit", 1, func(h model.Host) model.Number { return h.UntilLimit }, style.duration)
 	untilLimit.order = descending(func(h model.Host) model.Number { return -h.UntilLimit })
 	var memories [][]float64
 	for _, h := range s.Hosts {
@@ -49,17 +50,17 @@ func hostColumns(s screenData) []column[model.Host] {
 			return sideStyle(h.Side).text(s.group(h.Side).Name).elide(titleWidth)
 		}},
 		{title: "status", left: true, dropOrder: 7, cell: hostStatus},
-		figure("latency", 0, func(h model.Host) model.Number { return h.Latency }, in("seconds")),
-		figure("vs group", 8, func(h model.Host) model.Number { return h.VersusGroup }, style.percent),
-		figure("load", 12, func(h model.Host) model.Number { return h.Throughput }, in("per_second")),
-		figure("memory", 1, func(h model.Host) model.Number { return h.Memory }, in("bytes")),
-		figure("growth", 1, func(h model.Host) model.Number { return h.Growth }, style.growth),
+		number("latency", 0, func(h model.Host) model.Number { return h.Latency }, in(figure.Seconds)),
+		number("vs group", 8, func(h model.Host) model.Number { return h.VersusGroup }, style.percent),
+		number("load", 12, func(h model.Host) model.Number { return h.Throughput }, in(figure.PerSecond)),
+		number("memory", 1, func(h model.Host) model.Number { return h.Memory }, in(figure.Bytes)),
+		number("growth", 1, func(h model.Host) model.Number { return h.Growth }, style.growth),
 		untilLimit,
-		figure("master", 11, func(h model.Host) model.Number { return h.MasterMemory }, in("bytes")),
-		figure("worker", 11, func(h model.Host) model.Number { return h.WorkerMemory }, in("bytes")),
-		figure("age", 13, func(h model.Host) model.Number { return h.Age }, style.duration),
-		figure("restarts", 4, func(h model.Host) model.Number { return model.Number(h.Restarts) }, in("count")),
-		figure("crashes", 2, func(h model.Host) model.Number { return h.Crashes }, in("count")),
+		number("master", 11, func(h model.Host) model.Number { return h.MasterMemory }, in(figure.Bytes)),
+		number("worker", 11, func(h model.Host) model.Number { return h.WorkerMemory }, in(figure.Bytes)),
+		number("age", 13, func(h model.Host) model.Number { return h.Age }, style.duration),
+		number("restarts", 4, func(h model.Host) model.Number { return model.Number(h.Restarts) }, in(figure.Count)),
+		number("crashes", 2, func(h model.Host) model.Number { return h.Crashes }, in(figure.Count)),
 		{title: "problem", left: true, dropOrder: 10, cell: func(h model.Host) line {
 			return hostStyle(h).text(h.Problem).fit(s.width / 5)
 		}},
@@ -98,9 +99,9 @@ func (st style) growth(perHour model.Number) line {
 	// One unit for every host, or +363KiB/h would look worse than +301MiB/h.
 	mebibytes := math.Round(float64(perHour)/(1<<20)) + 0 // adding 0 drops the sign of -0
 	if mebibytes > 0 {
-		return st.text("+" + format.Value(mebibytes, "count") + "MiB/h")
+		return st.text("+" + format.Value(mebibytes, figure.Count) + "MiB/h")
 	}
-	return st.text(format.Value(mebibytes, "count") + "MiB/h")
+	return st.text(format.Value(mebibytes, figure.Count) + "MiB/h")
 }
 
 func (h *hostsScreen) draw(s screenData) []line {
@@ -133,24 +134,25 @@ func hostSummary(s screenData, h model.Host) []line {
 	return append([]line{title}, indent([]line{
 		problem.fit(width),
 		joinFit(width, 2,
-			named("latency", plain.value(h.Latency, "seconds")), named("vs group", plain.percent(h.VersusGroup)),
-			named("load", plain.value(h.Throughput, "per_second")), named("restarts", plain.textf("%d", h.Restarts)),
+			named("latency", plain.value(h.Latency, figure.Seconds)), named("vs group", plain.percent(h.VersusGroup)),
+			named("load", plain.value(h.Throughput, figure.PerSecond)), named("restarts", plain.textf("%d", h.Restarts)),
 			named("age", plain.duration(h.Age))),
 		joinFit(width, 2,
-			named("memory", plain.value(h.Memory, "bytes")), named("limit", plain.value(h.MemoryLimit, "bytes")),
-			named("master", plain.value(h.MasterMemory, "bytes")), named("worker", plain.value(h.WorkerMemory, "bytes")),
-			named("workers", plain.value(h.Workers, "count"))),
+			named("memory", plain.value(h.Memory, figure.Bytes)), named("limit", plain.value(h.MemoryLimit, figure.Bytes)),
+			named("master", plain.value(h.MasterMemory, figure.Bytes)),
+			named("worker", plain.value(h.WorkerMemory, figure.Bytes)),
+			named("workers", plain.value(h.Workers, figure.Count))),
 	})...)
 }
 
 // hostCharts draws a host's memory and latency side by side.
 func hostCharts(s screenData, h model.Host, cursor, height int) []line {
 	events := hostEvents(s, h)
-	of := func(title, unit string, trend []float64) chart {
+	of := func(title string, unit figure.Unit, trend []float64) chart {
 		curves := []curve{{h.Name, trend, sideStyle(h.Side), true}}
 		return chart{title: title, unit: unit, events: events, cursor: cursor, curves: curves}
 	}
-	memory, latency := of("Memory", "bytes", h.MemoryTrend), of("Latency", "seconds", h.LatencyTrend)
+	memory, latency := of("Memory", figure.Bytes, h.MemoryTrend), of("Latency", figure.Seconds, h.LatencyTrend)
 	if h.UntilLimit.Known() {
 		memory.curves = slices.Insert(memory.curves, 0, curve{"limit", []float64{float64(h.MemoryLimit)}, bad, false})
 	}
@@ -193,8 +195,8 @@ func (d *hostDetail) lines(s screenData) []line {
 	h, point := s.Hosts[i], d.cursor(s)
 	rows := append(hostSummary(s, h), hostCharts(s, h, point, min(max(s.height-10, 9), 24))...)
 	rows = append(rows, readout(s, point,
-		join(1, muted.text("memory"), plain.value(at(h.MemoryTrend, point), "bytes")),
-		join(1, muted.text("latency"), plain.value(at(h.LatencyTrend, point), "seconds"))))
+		join(1, muted.text("memory"), plain.value(at(h.MemoryTrend, point), figure.Bytes)),
+		join(1, muted.text("latency"), plain.value(at(h.LatencyTrend, point), figure.Seconds))))
 	events := hostEvents(s, h)
 	if len(events) > 0 {
 		rows = append(rows, rule("Events", nil, s.width))

@@ -92,9 +92,9 @@ func (a *app) adjust(k tea.KeyPressMsg) bool {
 	default:
 		var names []string
 		for _, r := range a.status.report().Results {
-			names = append(names, splitName(r))
+			names = append(names, format.Split(r.Split))
 		}
-		if a.split = nextIn(splitName(*s.Result), names); len(names) < 2 {
+		if a.split = nextIn(format.Split(s.Split), names); len(names) < 2 {
 			a.notify(plain.text("there is only one comparison; --split LABEL makes one per cluster"))
 		}
 		return true

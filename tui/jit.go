@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"jitdash/internal/figure"
 	"jitdash/internal/format"
+	"jitdash/internal/present"
 	"jitdash/model"
 )
 
@@ -29,19 +31,7 @@ func (s screenData) jit(side string) model.JITGroup {
 func jitName(s screenData) string { return cmp.Or(s.JIT.Candidate.Name, s.JIT.Baseline.Name, "JIT") }
 
 func jitState(g model.JITGroup) line {
-	switch {
-	case g.State == "off" && g.Inferred:
-		return join(1, plain.text("off"), muted.text("(inferred)"))
-	case g.State == "off":
-		return plain.text("off")
-	case !running(g):
-		return muted.text("not exported")
-	case g.Workers == 0:
-		return plain.text("on")
-	case g.State == "mixed":
-		return unsure.textf("on in %d/%d workers", g.On, g.Workers)
-	}
-	return plain.textf("on in %d/%d workers", g.On, g.Workers)
+	return styled(present.JITState(g.State, g.Inferred, g.On, g.Workers)).line()
 }
 
 func warmSince(s screenData, g model.JITGroup) line {
@@ -66,10 +56,10 @@ func jitStyle(s screenData, side string) style {
 
 func budgetLine(color style, used, limit model.Number, barWidth int) line {
 	if !limit.Known() {
-		return join(1, plain.value(used, "bytes"), muted.text("(cap unknown)"))
+		return join(1, plain.value(used, figure.Bytes), muted.text("(cap unknown)"))
 	}
 	gauge := color.gauge(float64(used/limit), barWidth)
-	return join(1, gauge, plain.value(used, "bytes"), muted.text("of"), plain.value(limit, "bytes"))
+	return join(1, gauge, plain.value(used, figure.Bytes), muted.text("of"), plain.value(limit, figure.Bytes))
 }
 
 // jitSummary is the overview's panel, with the rows that matter most first.
@@ -106,7 +96,7 @@ func jitSummary(s screenData, width int) []line {
 	}
 	var figures []line
 	for _, stat := range g.Stats {
-		figures = append(figures, join(1, muted.text(stat.Label), plain.value(stat.Typical, stat.Unit)))
+		figures = append(figures, join(1, muted.text(stat.Label), plain.value(stat.Typical, figure.Unit(stat.Unit))))
 	}
 	return append(rows, packRows(width, 3, figures)...)
 }
@@ -198,8 +188,8 @@ func jitStats(s screenData, side string, width int) []line {
 	}
 	t := newTable([]column[model.JITStat]{
 		{cell: func(stat model.JITStat) line { return plain.text(stat.Label) }},
-		{title: "typical", cell: func(stat model.JITStat) line { return bold.value(stat.Typical, stat.Unit) }},
-		{title: "worst", cell: func(stat model.JITStat) line { return plain.value(stat.Worst, stat.Unit) }},
+		{title: "typical", cell: func(stat model.JITStat) line { return bold.value(stat.Typical, figure.Unit(stat.Unit)) }},
+		{title: "worst", cell: func(stat model.JITStat) line { return plain.value(stat.Worst, figure.Unit(stat.Unit)) }},
 		{title: "worst worker", left: true, dropOrder: 1, cell: func(stat model.JITStat) line {
 			return muted.text(stat.WorstWorker).elide(width / 3)
 		}},
@@ -215,14 +205,15 @@ func warmUpChart(s screenData) chart {
 	c := chart{title: "Warm-up: compiled each second", events: s.Events, cursor: noCursor}
 	for _, side := range []string{"candidate", "baseline"} {
 		g := s.jit(side)
+		unit := figure.Unit(g.CompilingUnit)
 		// Curves in different units cannot share an axis.
-		if _, ok := scaleOf(g.Compiling); ok && (c.curves == nil || g.CompilingUnit == c.unit) {
-			c.unit = g.CompilingUnit
+		if _, ok := scaleOf(g.Compiling); ok && (c.curves == nil || unit == c.unit) {
+			c.unit = unit
 			c.curves = slices.Insert(c.curves, 0, curve{s.group(side).Name, g.Compiling, sideStyle(side), side == "candidate"})
 		}
 	}
-	if c.unit == "count" {
-		c.unit = "per_second"
+	if c.unit == figure.Count {
+		c.unit = figure.PerSecond
 	}
 	return c
 }
@@ -245,9 +236,13 @@ func jitWorkers(s screenData, side string) []line {
 			return muted.text(w.Ruby).elide(titleWidth)
 		}},
 		{title: "age", dropOrder: 4, cell: func(w model.JITWorker) line { return muted.duration(w.Age) }},
-		{title: "code", dropOrder: 2, cell: func(w model.JITWorker) line { return plain.value(w.Code, "bytes") }},
-		{title: "metadata", dropOrder: 3, cell: func(w model.JITWorker) line { return plain.value(w.Metadata, "bytes") }},
-		{title: "budget", dropOrder: 1, cell: func(w model.JITWorker) line { return plain.value(w.BudgetUsed, "ratio") }},
+		{title: "code", dropOrder: 2, cell: func(w model.JITWorker) line { return plain.value(w.Code, figure.Bytes) }},
+		{title: "metadata", dropOrder: 3, cell: func(w model.JITWorker) line {
+			return plain.value(w.Metadata, figure.Bytes)
+		}},
+		{title: "budget", dropOrder: 1, cell: func(w model.JITWorker) line {
+			return plain.value(w.BudgetUsed, figure.Ratio)
+		}},
 		{least: 6, dropOrder: 6, stretch: func(w model.JITWorker, width int) line {
 			return sideStyle(side).gauge(float64(w.BudgetUsed), min(width, 40))
 		}},

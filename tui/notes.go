@@ -4,11 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"jitdash/internal/figure"
 	"jitdash/internal/format"
+	"jitdash/internal/present"
 	"jitdash/model"
 )
 
-// notesContent is the verdict in full: every reason, guardrail and note.
+// notesContent is the verdict in full: every reason, check and note.
 func notesContent(s screenData) []line {
 	var rows []line
 	if s.fault != nil {
@@ -19,10 +21,7 @@ func notesContent(s screenData) []line {
 	for _, reason := range s.Verdict.Reasons {
 		rows = append(rows, wrapBeside(muted.text(" · "), plain.text(reason), s.width-1)...)
 	}
-	rows = append(rows, nil, rule("Guardrails", nil, s.width))
-	for _, g := range guardrailsOf(s) {
-		rows = append(rows, namedValue(g.name, standings[g.standing].line(), s.width)...)
-	}
+	rows = slices.Concat(rows, []line{nil, rule("Checks", nil, s.width)}, checkRows(s))
 	if len(s.Notes) > 0 {
 		rows = append(rows, nil, rule("Notes", nil, s.width))
 	}
@@ -43,10 +42,30 @@ func notesContent(s screenData) []line {
 	return append(rows, namedValue("source", source, s.width)...)
 }
 
+// checkRows lists each check that is not ok, the most pressing first, and then names the rest.
+func checkRows(s screenData) (rows []line) {
+	order := []model.Guardrail{model.Breached, model.CannotTell, model.Suspect, model.Waiting, model.NotExported}
+	for _, standing := range order {
+		for _, c := range s.Checks {
+			if c.Standing == standing {
+				finding := join(2, styled(present.CheckWord(standing)).line(), plain.text(c.Text))
+				rows = append(rows, namedValue(present.CheckName(c.Code), finding, s.width)...)
+			}
+		}
+	}
+	var fine []string
+	for _, c := range s.Checks {
+		if c.Standing == model.OK {
+			fine = append(fine, present.CheckName(c.Code))
+		}
+	}
+	return append(rows, namedValue("ok", muted.text(strings.Join(fine, ", ")), s.width)...)
+}
+
 func describeGroup(s screenData, side string) line {
 	g := s.group(side)
 	return join(2, sideStyle(side).text(g.Name), plain.text(g.Selector), muted.textf("%s, %s requests, %s to %s",
-		format.Count(g.Hosts, "host", "hosts"), format.Value(float64(g.Requests), "count"),
+		format.Count(g.Hosts, "host", "hosts"), format.Value(float64(g.Requests), figure.Count),
 		s.clock(g.Window.Start), s.clock(g.Window.End)))
 }
 
@@ -73,19 +92,12 @@ func guardrailsOf(s screenData) []namedGuardrail {
 	return []namedGuardrail{{"errors", g.Errors}, {"crashes", g.Crashes}, {"memory", g.Memory}, {"last 15m", g.Recent}}
 }
 
-var standings = map[model.Guardrail]styledWord{
-	model.OK:          {"ok", good},
-	model.Suspect:     {"suspect", unsure},
-	model.Breached:    {"breached", bad | bold},
-	model.NotExported: {"not exported", muted},
-}
-
 // guardrails sums the guardrails up in words or, failing room for those, in marks.
 func guardrails(s screenData, width int) line {
 	marks := map[model.Guardrail]string{model.OK: "✓", model.Suspect: "!", model.Breached: "✕", model.NotExported: "?"}
 	var long, short []line
 	for _, g := range guardrailsOf(s) {
-		j := standings[g.standing]
+		j := styled(present.CheckWord(g.standing))
 		long = append(long, join(1, muted.text(g.name), j.line()))
 		short = append(short, join(1, j.style.text(marks[g.standing]), muted.text(g.name)))
 	}

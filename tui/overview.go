@@ -7,6 +7,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"jitdash/internal/figure"
 	"jitdash/model"
 )
 
@@ -79,7 +80,7 @@ func (o *overview) rows(s screenData) (measures, routes []*model.Comparison) {
 		switch c := &s.Comparisons[i]; {
 		case c.Route == nil:
 			measures = append(measures, c)
-		case c.Measure == s.timeStat.measure && c.Stat == s.timeStat.stat && len(routes) < overviewRoutes:
+		case timeStatOf(c) == s.timeStat && len(routes) < overviewRoutes:
 			routes = append(routes, c)
 		}
 	}
@@ -91,12 +92,12 @@ func (o *overview) rows(s screenData) (measures, routes []*model.Comparison) {
 // which are not in the list, follow the guardrails.
 func measureRank(s screenData, c *model.Comparison) int {
 	const own = ""
-	order := []string{
-		s.timeStat.measure, withPercentiles(s), "cpu_per_request", "memory",
-		"error_rate", own, "crashes", "throughput", "cpu",
-		"ruby_time", "total_time", "restarts", "gc_time", "queue_time",
+	order := []figure.Measure{
+		s.timeStat.measure, withPercentiles(s), figure.CPUPerRequest, figure.Memory,
+		figure.ErrorRate, own, figure.Crashes, figure.Throughput, figure.CPU,
+		figure.RubyTime, figure.TotalTime, figure.Restarts, figure.GCTime, figure.QueueTime,
 	}
-	if rank := slices.Index(order, c.Measure); rank >= 0 {
+	if rank := slices.Index(order, keyOf(c).measure); rank >= 0 {
 		return rank
 	}
 	return slices.Index(order, own)

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jitdash/internal/feed"
+	"jitdash/internal/figure"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -146,7 +147,7 @@ func answerColumns(answers []answer, width int) []column[answer] {
 			return muted.text(format.Count(a.hosts, "host", "hosts"))
 		}},
 		{title: "traffic", dropOrder: 1, cell: func(a answer) line {
-			return plain.value(model.Number(a.perSecond), "per_second")
+			return plain.value(model.Number(a.perSecond), figure.PerSecond)
 		}},
 	}
 	if answers[0].about != "" {

@@ -7,6 +7,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"jitdash/internal/figure"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -26,10 +27,10 @@ func newRoutes() *routesScreen {
 }
 
 // routeRows pairs each route with its comparison, which is blank if it has none.
-func routeRows(s screenData, measure, stat string) []routeRow {
+func routeRows(s screenData, of timeStat) []routeRow {
 	byName := map[string]*model.Comparison{}
 	for i := range s.Comparisons {
-		if c := &s.Comparisons[i]; c.Route != nil && c.Measure == measure && c.Stat == stat {
+		if c := &s.Comparisons[i]; c.Route != nil && timeStatOf(c) == of {
 			byName[*c.Route] = c
 		}
 	}
@@ -38,7 +39,7 @@ func routeRows(s screenData, measure, stat string) []routeRow {
 		if rows[i] = (routeRow{route, byName[route.Name]}); rows[i].comparison == nil {
 			none := model.Number(math.NaN())
 			rows[i].comparison = &model.Comparison{
-				Measure: measure, Stat: stat, Route: &s.Routes[i].Name,
+				Measure: string(of.measure), Stat: string(of.stat), Route: &s.Routes[i].Name, Standing: string(figure.NoData),
 				Baseline: none, Candidate: none, Change: none, Low: none, High: none,
 			}
 		}
@@ -47,7 +48,7 @@ func routeRows(s screenData, measure, stat string) []routeRow {
 }
 
 func (r *routesScreen) rows(s screenData) []routeRow {
-	return r.arrange(routeRows(s, s.timeStat.measure, s.timeStat.stat), routeColumns(s))
+	return r.arrange(routeRows(s, s.timeStat), routeColumns(s))
 }
 
 func routeColumns(s screenData) []column[routeRow] {
@@ -57,14 +58,14 @@ func routeColumns(s screenData) []column[routeRow] {
 		if r.OnlyIn != "" {
 			return unsure.text("one side")
 		}
-		return judge(s, r.comparison).line()
+		return standingOf(r.comparison).line()
 	}
 	return slices.Concat([]column[routeRow]{
 		{
 			title: noun, cell: func(r routeRow) line { return plain.text(r.Name) },
 			order: alphabetical(func(r routeRow) string { return r.Name }),
 		},
-		{title: "share", dropOrder: 3, cell: func(r routeRow) line { return muted.value(r.Share, "ratio") }},
+		{title: "share", dropOrder: 3, cell: func(r routeRow) line { return muted.value(r.Share, figure.Ratio) }},
 	}, figures, []column[routeRow]{
 		{title: "impact", dropOrder: 4, cell: impact, order: descending(func(r routeRow) model.Number { return r.Impact })},
 	}, sparks)
@@ -77,7 +78,7 @@ func (r *routesScreen) draw(s screenData) []line {
 	noun, _ := s.routeNoun()
 	title := "By " + noun
 	if i := slices.IndexFunc(s.Comparisons, func(c model.Comparison) bool {
-		return c.Route != nil && c.Measure == s.timeStat.measure && c.Stat == s.timeStat.stat
+		return c.Route != nil && timeStatOf(&c) == s.timeStat
 	}); i >= 0 {
 		title = s.Comparisons[i].Label + " by " + noun
 	}
@@ -98,7 +99,7 @@ func movers(s screenData) []line {
 	if s.height < 18 || len(s.Routes) == 0 {
 		return nil
 	}
-	rows := routeRows(s, s.Verdict.Measure, "mean")
+	rows := routeRows(s, timeStat{deciding(s.Result), figure.Mean})
 	descending(func(r routeRow) model.Number { return model.Number(math.Abs(float64(r.Impact))) })(rows, false)
 	panel := func(title string, outcome model.State) func(int) []line {
 		return func(width int) []line {

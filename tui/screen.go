@@ -1,12 +1,16 @@
 package tui
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"jitdash/internal/feed"
+	"jitdash/internal/figure"
 	"jitdash/model"
 )
 
@@ -74,22 +78,31 @@ func (s screenData) clock(t time.Time) string {
 }
 
 // A timeStat is the time and the statistic that the user chose to look at.
-type timeStat struct{ measure, stat string }
+type timeStat struct {
+	measure figure.Measure
+	stat    figure.Stat
+}
+
+func timeStatOf(c *model.Comparison) timeStat {
+	return timeStat{figure.Measure(c.Measure), figure.Stat(c.Stat)}
+}
+
+func deciding(r *model.Result) figure.Measure { return figure.Measure(r.Verdict.Measure) }
 
 var (
-	timeMeasures = []string{"ruby_time", "total_time"}
-	stats        = []string{"p50", "p90", "p99", "mean"}
+	timeMeasures = []figure.Measure{figure.RubyTime, figure.TotalTime}
+	stats        = []figure.Stat{figure.P50, figure.P90, figure.P99, figure.Mean}
 )
 
 // availableIn returns the nearest choice for which a result has figures.
 func (l timeStat) availableIn(r *model.Result) timeStat {
-	l.measure = firstOffered(l.measure, offeredMeasures(r), r.Verdict.Measure)
-	l.stat = firstOffered(l.stat, offeredStats(r, l.measure), "p50")
+	l.measure = firstOffered(l.measure, offeredMeasures(r), deciding(r))
+	l.stat = firstOffered(l.stat, offeredStats(r, l.measure), figure.P50)
 	return l
 }
 
-func firstOffered(wanted string, offered []string, fallback string) string {
-	for _, name := range slices.Concat([]string{wanted, fallback}, offered) {
+func firstOffered[T comparable](wanted T, offered []T, fallback T) T {
+	for _, name := range slices.Concat([]T{wanted, fallback}, offered) {
 		if slices.Contains(offered, name) {
 			return name
 		}
@@ -97,22 +110,22 @@ func firstOffered(wanted string, offered []string, fallback string) string {
 	return fallback
 }
 
-func offeredMeasures(r *model.Result) []string {
-	return slices.DeleteFunc(slices.Clone(timeMeasures), func(measure string) bool {
+func offeredMeasures(r *model.Result) []figure.Measure {
+	return slices.DeleteFunc(slices.Clone(timeMeasures), func(measure figure.Measure) bool {
 		return len(offeredStats(r, measure)) == 0
 	})
 }
 
-func offeredStats(r *model.Result, measure string) []string {
-	return slices.DeleteFunc(slices.Clone(stats), func(stat string) bool {
+func offeredStats(r *model.Result, measure figure.Measure) []figure.Stat {
+	return slices.DeleteFunc(slices.Clone(stats), func(stat figure.Stat) bool {
 		return !slices.ContainsFunc(r.Comparisons, func(c model.Comparison) bool {
-			return c.Measure == measure && c.Stat == stat && (c.Baseline.Known() || c.Candidate.Known())
+			return timeStatOf(&c) == timeStat{measure, stat} && (c.Baseline.Known() || c.Candidate.Known())
 		})
 	})
 }
 
 // nextIn returns the name that follows current in a ring, or current if there are none.
-func nextIn(current string, ring []string) string {
+func nextIn[T comparable](current T, ring []T) T {
 	if len(ring) == 0 {
 		return current
 	}
@@ -120,16 +133,23 @@ func nextIn(current string, ring []string) string {
 }
 
 // A figureKey names a comparison in a way that outlives its result.
-type figureKey struct{ measure, stat, route string }
-
-func keyOf(c *model.Comparison) figureKey {
-	if c.Route == nil {
-		return figureKey{c.Measure, c.Stat, ""}
-	}
-	return figureKey{c.Measure, c.Stat, *c.Route}
+type figureKey struct {
+	measure figure.Measure
+	stat    figure.Stat
+	route   string
 }
 
-func (b figureKey) in(s screenData) *model.Comparison { return s.Find(b.measure, b.stat, b.route) }
+func keyOf(c *model.Comparison) figureKey {
+	return figureKey{figure.Measure(c.Measure), figure.Stat(c.Stat), *cmp.Or(c.Route, new(""))}
+}
+
+func (b figureKey) in(s screenData) *model.Comparison {
+	return s.Find(string(b.measure), string(b.stat), b.route)
+}
+
+func (b figureKey) String() string {
+	return strings.TrimSpace(fmt.Sprint(b.route, " ", b.measure, " ", b.stat))
+}
 
 func heading(c *model.Comparison) string {
 	if c.Route == nil {

@@ -10,6 +10,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"jitdash/internal/figure"
 	"jitdash/internal/format"
 	"jitdash/internal/report"
 	"jitdash/model"
@@ -22,7 +23,7 @@ func (a *app) focused() *model.Comparison {
 	if f, ok := a.top().(focuser); ok {
 		return f.focus(s)
 	}
-	return s.Find(s.Verdict.Measure, "mean", "")
+	return figureKey{deciding(s.Result), figure.Mean, ""}.in(s)
 }
 
 // share saves or copies what is on show. Copying uses OSC 52, which crosses SSH

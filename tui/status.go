@@ -2,8 +2,6 @@ package tui
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -108,20 +106,13 @@ func groupNames(r *model.Result, nameWidth int) line {
 	return join(1, group(baseline, r.Baseline), muted.text("vs"), group(candidate, r.Candidate))
 }
 
-func splitName(r model.Result) string {
-	var values []string
-	for _, label := range slices.Sorted(maps.Keys(r.Split)) {
-		values = append(values, r.Split[label])
-	}
-	return strings.Join(values, "/")
-}
-
 // splitTabs names the splits, and marks those that need a look.
 func splitTabs(report model.Report, current, width int) line {
 	marks := map[model.State]line{model.Worse: (bad | bold).text("✕"), model.Unknown: (unsure | bold).text("?")}
 	var tabs []line
 	for i, r := range report.Results {
-		name := plain.text(splitName(r)).elide(width / 2).String()
+		_, value, _ := strings.Cut(format.Split(r.Split), "=") // a split has one label
+		name := plain.text(value).elide(width / 2).String()
 		switch {
 		case len(r.Split) == 0:
 		case i == current:

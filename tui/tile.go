@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"jitdash/internal/figure"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -30,23 +31,24 @@ func tiles(s screenData, height int) []line {
 // headlines picks up to n comparisons from those that exist: the gain, any
 // guardrail in trouble, the price, and then more of the gain.
 func headlines(s screenData, n int) []*model.Comparison {
-	stat, tail := s.timeStat.stat, "p90"
+	stat, tail := s.timeStat.stat, figure.P90
 	switch stat {
-	case "mean":
-		stat = "p50"
+	case figure.Mean:
+		stat = figure.P50
 	case tail:
-		tail = "p99"
+		tail = figure.P99
 	}
-	memory, errors := figureKey{"memory", "mean", ""}, figureKey{"error_rate", "mean", ""}
-	wanted := []figureKey{{s.timeStat.measure, "mean", ""}}
-	for _, guarded := range []figureKey{{"crashes", "count", ""}, errors} {
-		if c := guarded.in(s); c != nil && judge(s, c).alarming() {
+	mean := func(measure figure.Measure) figureKey { return figureKey{measure, figure.Mean, ""} }
+	wanted := []figureKey{mean(s.timeStat.measure)}
+	for _, guarded := range []figureKey{{figure.Crashes, figure.Events, ""}, mean(figure.ErrorRate)} {
+		if c := guarded.in(s); c != nil && standingOf(c).alarming() {
 			wanted = append(wanted, guarded)
 		}
 	}
-	wanted = append(wanted, memory, figureKey{withPercentiles(s), stat, ""}, figureKey{withPercentiles(s), tail, ""},
-		figureKey{"cpu_per_request", "mean", ""}, figureKey{nextIn(s.timeStat.measure, timeMeasures), "mean", ""},
-		figureKey{"throughput", "mean", ""}, figureKey{"cpu", "mean", ""}, errors)
+	wanted = append(wanted, mean(figure.Memory),
+		figureKey{withPercentiles(s), stat, ""}, figureKey{withPercentiles(s), tail, ""},
+		mean(figure.CPUPerRequest), mean(nextIn(s.timeStat.measure, timeMeasures)),
+		mean(figure.Throughput), mean(figure.CPU), mean(figure.ErrorRate))
 	var picked []*model.Comparison
 	for _, figureKey := range wanted {
 		c := figureKey.in(s)
@@ -55,7 +57,7 @@ func headlines(s screenData, n int) []*model.Comparison {
 		}
 	}
 	rank := func(c *model.Comparison) int {
-		if slices.Contains(timeMeasures, c.Measure) {
+		if slices.Contains(timeMeasures, keyOf(c).measure) {
 			return 0
 		}
 		return measureRank(s, c)
@@ -65,15 +67,15 @@ func headlines(s screenData, n int) []*model.Comparison {
 }
 
 // withPercentiles returns the time in view, or total time if that is a derived mean alone.
-func withPercentiles(s screenData) string {
-	if (figureKey{s.timeStat.measure, "p50", ""}).in(s) == nil {
-		return "total_time"
+func withPercentiles(s screenData) figure.Measure {
+	if (figureKey{s.timeStat.measure, figure.P50, ""}).in(s) == nil {
+		return figure.TotalTime
 	}
 	return s.timeStat.measure
 }
 
 func tile(s screenData, c *model.Comparison, width, height int) []line {
-	j, inner := judge(s, c), width-boxWidth
+	j, inner := standingOf(c), width-boxWidth
 	frame := box{title: bold.text(c.Label), status: j.line()}
 	if j.alarming() {
 		frame.border = j.style
@@ -102,8 +104,8 @@ func tile(s screenData, c *model.Comparison, width, height int) []line {
 // headline returns a tile's figure and the mark before it: the size of a change
 // and its direction, or the candidate's count of crashes.
 func headline(c *model.Comparison) (mark, size string) {
-	if c.Measure == "crashes" {
-		return "✕", format.Value(float64(c.Candidate), c.Unit)
+	if keyOf(c).measure == figure.Crashes {
+		return "✕", format.Value(float64(c.Candidate), unitOf(c))
 	}
 	text := changeText(c)
 	switch {
@@ -120,7 +122,7 @@ func headline(c *model.Comparison) (mark, size string) {
 func marginText(s screenData, c *model.Comparison) string {
 	margin := format.Margin(float64(c.Change), float64(c.Low), float64(c.High))
 	switch {
-	case margin == format.Missing || c.Measure == "crashes":
+	case margin == format.Missing || keyOf(c).measure == figure.Crashes:
 		return ""
 	case s.ascii:
 		return "+/-" + margin

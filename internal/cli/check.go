@@ -128,7 +128,9 @@ func verdictLine(r model.Result, source model.Source) string {
 	if source.Simulated {
 		line += "(SIMULATED) "
 	}
-	line += format.Split(r.Split)
+	if len(r.Split) > 0 {
+		line += format.Split(r.Split) + ": "
+	}
 	if len(r.Verdict.Reasons) > 0 {
 		line += r.Verdict.Reasons[0]
 	}

@@ -2,22 +2,23 @@ package doctor
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"jitdash/internal/format"
+	"jitdash/internal/figure"
+	"jitdash/internal/present"
+	"jitdash/internal/stats"
 	"jitdash/model"
 )
 
-// fine is the ratio between bounds to suggest; up to coarse, buckets pass without remark.
-const fine, coarse = 1.5, 1.75
+// fine is the ratio between bounds to suggest.
+const fine = 1.5
 
 // coarseBuckets warns if the median or the 90th percentile of the deciding
 // measure, or else of total time, lies in a wide bucket, and suggests better bounds.
 func coarseBuckets(r model.Result) string {
-	for _, measure := range []string{r.Verdict.Measure, "total_time"} {
+	for _, measure := range []string{r.Verdict.Measure, string(figure.TotalTime)} {
 		at := slices.IndexFunc(r.Comparisons, func(c model.Comparison) bool {
 			return c.Measure == measure && c.Route == nil && len(c.Distribution) > 1
 		})
@@ -26,11 +27,11 @@ func coarseBuckets(r model.Result) string {
 		}
 		bands := r.Comparisons[at].Distribution
 		for _, q := range []float64{0.5, 0.9} {
-			if band := holding(bands, q); band.Upper > coarse*band.Lower {
+			if band := holding(bands, q); !stats.FineBucket(band.Lower, band.Upper) {
 				bounds := suggest(holding(bands, 0.05), holding(bands, 0.99))
 				return fmt.Sprintf("The p%.0f of %s lies %s, too wide a bucket to show a small change in it; "+
 					"means are unaffected. Better bounds, in seconds: %s.",
-					100*q, strings.ReplaceAll(measure, "_", " "), between(band), bounds)
+					100*q, strings.ReplaceAll(measure, "_", " "), present.Bucket(band.Lower, band.Upper), bounds)
 			}
 		}
 		break
@@ -46,16 +47,6 @@ func holding(bands []model.Band, q float64) model.Band {
 		}
 	}
 	return bands[len(bands)-1]
-}
-
-func between(b model.Band) string {
-	switch {
-	case math.IsInf(b.Upper, 1):
-		return "above " + format.Value(b.Lower, "seconds")
-	case b.Lower <= 0:
-		return "under " + format.Value(b.Upper, "seconds")
-	}
-	return "between " + format.Value(b.Lower, "seconds") + " and " + format.Value(b.Upper, "seconds")
 }
 
 // suggest covers the bands from low to high, with room for a faster candidate.

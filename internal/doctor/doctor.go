@@ -128,6 +128,9 @@ func (e Exam) source() string {
 
 func groups(r model.Result) string {
 	text := format.Split(r.Split)
+	if text != "" {
+		text += ": "
+	}
 	side := func(g model.Group) string { return g.Selector + " on " + format.Count(g.Hosts, "host", "hosts") }
 	if r.Deploy != nil {
 		return text + "before and after " + r.Deploy.Format("2006-01-02T15:04:05Z07:00") + ", " + side(r.Candidate)

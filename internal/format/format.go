@@ -11,31 +11,33 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"jitdash/internal/figure"
 )
 
 // Missing stands for a figure that is not known.
 const Missing = "-"
 
 // Value spells a figure to three significant digits in one of the report's units.
-func Value(v float64, unit string) string {
+func Value(v float64, unit figure.Unit) string {
 	if math.IsNaN(v) || math.IsInf(v, 0) {
 		return Missing
 	}
 	switch unit {
-	case "seconds":
+	case figure.Seconds:
 		if size := math.Abs(v); size >= 0.9995 {
 			return scaled(v) + "s"
 		} else if size >= 0.0009995 || v == 0 {
 			return digits(v*1e3) + "ms"
 		}
 		return digits(v*1e6) + "us"
-	case "bytes":
+	case figure.Bytes:
 		return Bytes(v)
-	case "ratio":
+	case figure.Ratio:
 		return digits(v*100) + "%"
-	case "per_second":
+	case figure.PerSecond:
 		return scaled(v) + "/s"
-	case "count":
+	case figure.Count:
 		if math.Abs(v) < 1e5 {
 			return strconv.FormatFloat(math.Round(v), 'f', 0, 64)
 		}
@@ -119,13 +121,13 @@ func Count(n int, singular, plural string) string {
 	return strconv.Itoa(n) + " " + plural
 }
 
-// Split spells a result's split to go before a sentence: "cluster=free: ", or "" without one.
+// Split spells a result's split: "cluster=free", or "" without one.
 func Split(split map[string]string) string {
-	var text strings.Builder
+	var pairs []string
 	for _, label := range slices.Sorted(maps.Keys(split)) {
-		text.WriteString(label + "=" + split[label] + ": ")
+		pairs = append(pairs, label+"="+split[label])
 	}
-	return text.String()
+	return strings.Join(pairs, ",")
 }
 
 // Plain makes text from a server safe for a terminal: control characters, line

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"jitdash/internal/figure"
 	"jitdash/internal/format"
+	"jitdash/internal/present"
 	"jitdash/model"
 )
 
@@ -12,7 +14,8 @@ import (
 const busiestRoutes = 8
 
 var comparisonColumns = []column{
-	{name: "Measure"}, {"Baseline", true}, {"Candidate", true}, {"Change", true}, {"Interval", true}, {name: "How"}, {name: "Outcome"},
+	{name: "Measure"}, {"Baseline", true}, {"Candidate", true}, {"Change", true}, {"Interval", true},
+	{name: "How"}, {name: "Outcome"},
 }
 
 func (s *section) measures() {
@@ -39,7 +42,7 @@ func (s *section) routes() {
 			hidden++
 			continue
 		}
-		name := fmt.Sprintf("%s (%s of %s)", route.Name, value(route.Share, "ratio"), s.work())
+		name := fmt.Sprintf("%s (%s of %s)", route.Name, value(route.Share, figure.Ratio), s.work())
 		if route.OnlyIn != "" {
 			name, timings = name+": seen only in the "+route.OnlyIn, nil
 		}
@@ -59,9 +62,9 @@ func (s *section) routes() {
 // standing in for the percentiles that it lacks.
 func (s *section) timings(route string) []model.Comparison {
 	var found []model.Comparison
-	for _, stat := range []string{"mean", "p50", "p90", "p99"} {
-		for _, measure := range []string{s.Verdict.Measure, "total_time"} {
-			if c := s.Find(measure, stat, route); c != nil {
+	for _, stat := range []figure.Stat{figure.Mean, figure.P50, figure.P90, figure.P99} {
+		for _, measure := range []string{s.Verdict.Measure, string(figure.TotalTime)} {
+			if c := s.Find(measure, string(stat), route); c != nil {
 				found = append(found, *c)
 				break
 			}
@@ -71,27 +74,20 @@ func (s *section) timings(route string) []model.Comparison {
 }
 
 func (s *section) comparisonRow(c model.Comparison) []string {
-	low, high := float64(c.Low), float64(c.High)
+	low, high, unit := float64(c.Low), float64(c.High), figure.Unit(c.Unit)
 	return []string{
-		c.Label, value(c.Baseline, c.Unit), value(c.Candidate, c.Unit),
-		format.Change(float64(c.Change), low, high), format.Interval(low, high), s.cite(c.Method), s.outcome(c),
+		c.Label, value(c.Baseline, unit), value(c.Candidate, unit),
+		format.Change(float64(c.Change), low, high), format.Interval(low, high), s.cite(c.Method), standing(c),
 	}
 }
 
-func (s *section) outcome(c model.Comparison) string {
-	switch {
-	case c.Measure == "memory" && c.Outcome == model.Worse && s.Guardrails.Memory == model.OK:
-		return "in budget"
-	case c.Outcome == model.Better || c.Outcome == model.Worse:
-		return string(c.Outcome)
-	case c.Remark != "":
-		return c.Remark
-	case c.Outcome == model.NoChange:
-		return "no change"
-	case c.Outcome == model.Undecided:
-		return "unclear"
+// standing gives the screen's word for a figure, and a remark for which the screen has no room.
+func standing(c model.Comparison) string {
+	word, _ := present.FigureWord(c.Standing, c.Remark)
+	if len(c.Remark) > present.WordWidth {
+		return word + ": " + c.Remark
 	}
-	return "unknown"
+	return word
 }
 
 // cite returns the footnote that gives a method.

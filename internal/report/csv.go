@@ -18,7 +18,7 @@ func writeCSV(w io.Writer, report model.Report) error {
 	for _, r := range report.Results {
 		for _, c := range r.Comparisons {
 			lines = append(lines, []string{
-				csvText(splitName(r)), csvText(c.Measure), c.Stat, csvText(routeOf(c)), csvText(c.Unit),
+				csvText(format.Split(r.Split)), csvText(c.Measure), c.Stat, csvText(routeOf(c)), csvText(c.Unit),
 				csvNumber(c.Baseline), csvNumber(c.Candidate), csvNumber(c.Change), csvNumber(c.Low), csvNumber(c.High),
 				string(c.Outcome), csvText(c.Method), string(r.Verdict.State), strconv.FormatBool(report.Source.Simulated),
 			})

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"jitdash/internal/figure"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -24,16 +25,17 @@ func (s *section) hosts() {
 	for _, h := range shown {
 		growth := format.Missing
 		if h.Growth.Known() {
-			growth = value(h.Growth, "bytes") + "/h"
+			growth = value(h.Growth, figure.Bytes) + "/h"
 		}
 		rows = append(rows, []string{flagged(h.Severity, h.Name+": "+h.Problem)}, []string{
-			h.Side, value(h.Latency, "seconds"), value(h.Memory, "bytes"), value(h.MemoryLimit, "bytes"),
-			growth, strconv.Itoa(h.Restarts), value(h.Crashes, "count"),
+			h.Side, value(h.Latency, figure.Seconds), value(h.Memory, figure.Bytes), value(h.MemoryLimit, figure.Bytes),
+			growth, strconv.Itoa(h.Restarts), value(h.Crashes, figure.Count),
 		})
 	}
 	s.heading("Hosts worth a look")
 	s.table([]column{
-		{name: "Side"}, {"Latency", true}, {"Memory", true}, {"Limit", true}, {"Growth", true}, {"Restarts", true}, {"Crashes", true},
+		{name: "Side"}, {"Latency", true}, {"Memory", true}, {"Limit", true}, {"Growth", true},
+		{"Restarts", true}, {"Crashes", true},
 	}, rows)
 	s.omitted(len(troubled)-len(shown), "more such host", "more such hosts")
 }

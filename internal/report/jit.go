@@ -1,11 +1,11 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
-	"jitdash/internal/format"
+	"jitdash/internal/figure"
+	"jitdash/internal/present"
 	"jitdash/model"
 )
 
@@ -28,17 +28,8 @@ func (s *section) jit() {
 }
 
 func jitState(g model.JITGroup) string {
-	var parts []string
-	switch {
-	case g.State == "on" || g.State == "mixed":
-		parts = append(parts, fmt.Sprintf("%s on in %d of %s", cmp.Or(g.Name, "JIT"), g.On, format.Count(g.Workers, "worker", "workers")))
-	case g.State == "off" && g.Inferred:
-		parts = append(parts, "off, since it reports no compiled code")
-	case g.State == "off":
-		parts = append(parts, "off")
-	default:
-		parts = append(parts, "not exported")
-	}
+	state, _ := present.JITState(g.State, g.Inferred, g.On, g.Workers)
+	parts := []string{strings.TrimSpace(g.Name + " " + state)}
 	if len(g.Ruby) > 0 {
 		parts = append(parts, "Ruby "+strings.Join(g.Ruby, " and "))
 	}
@@ -53,14 +44,16 @@ func jitState(g model.JITGroup) string {
 func jitRows(side string, g model.JITGroup) [][]string {
 	var rows [][]string
 	if b := g.Budget; b != nil && b.Limit.Known() {
-		limit := value(b.Limit, "bytes")
+		limit := value(b.Limit, figure.Bytes)
 		if b.Assumed {
 			limit += ", assumed"
 		}
-		rows = append(rows, []string{fmt.Sprintf("Budget (%s; %s)", b.Rule, limit), value(b.Typical, "bytes"), value(b.Worst, "bytes"), ""})
+		name := fmt.Sprintf("Budget (%s; %s)", b.Rule, limit)
+		rows = append(rows, []string{name, value(b.Typical, figure.Bytes), value(b.Worst, figure.Bytes), ""})
 	}
 	for _, stat := range g.Stats {
-		rows = append(rows, []string{stat.Label, value(stat.Typical, stat.Unit), value(stat.Worst, stat.Unit), stat.WorstWorker})
+		unit := figure.Unit(stat.Unit)
+		rows = append(rows, []string{stat.Label, value(stat.Typical, unit), value(stat.Worst, unit), stat.WorstWorker})
 	}
 	if len(rows) == 0 {
 		return nil

@@ -34,6 +34,7 @@ func withLists(report model.Report) model.Report {
 	for i := range report.Results {
 		r := &report.Results[i]
 		ensure(&r.Verdict.Reasons)
+		ensure(&r.Checks)
 		ensure(&r.Comparisons)
 		ensure(&r.Notes)
 		ensure(&r.Routes)

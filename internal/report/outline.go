@@ -2,12 +2,12 @@ package report
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
+	"jitdash/internal/figure"
 	"jitdash/internal/format"
+	"jitdash/internal/present"
 	"jitdash/model"
 )
 
@@ -30,7 +30,8 @@ type column struct {
 }
 
 const caveat = "A change is candidate / baseline - 1. Its interval allows for noise and for chance " +
-	"differences between hosts, but not for anything else that sets the groups apart, such as zone, hardware or tenants."
+	"differences between hosts, but not for anything else that sets the groups apart, " +
+	"such as zone, hardware or tenants."
 
 // outline says what the text and Markdown reports hold, and in what order.
 func outline(p page, report model.Report) {
@@ -65,18 +66,19 @@ type section struct {
 func (s *section) summary() {
 	headline := s.Verdict.State.Headline()
 	if len(s.Split) > 0 {
-		headline += " for " + splitName(s.Result)
+		headline += " for " + format.Split(s.Split)
 	}
 	s.verdict(headline)
 	s.list(s.Verdict.Reasons)
 
 	rows := []fact{{"Baseline", s.group(s.Baseline)}, {"Candidate", s.group(s.Candidate)}, {"Window", span(s.Window)}}
 	if s.Deploy != nil {
-		rows = append(rows, fact{"Deploy", moment(*s.Deploy)}, fact{"Before", span(s.Baseline.Window)}, fact{"After", span(s.Candidate.Window)})
+		rows = append(rows, fact{"Deploy", moment(*s.Deploy)},
+			fact{"Before", span(s.Baseline.Window)}, fact{"After", span(s.Candidate.Window)})
 	}
 	g := s.Guardrails
 	rows = append(rows, fact{"Guardrails", fmt.Sprintf("errors %s, crashes %s, memory %s, last 15m %s",
-		standing(g.Errors), standing(g.Crashes), standing(g.Memory), standing(g.Recent))})
+		guardrail(g.Errors), guardrail(g.Crashes), guardrail(g.Memory), guardrail(g.Recent))})
 	if s.Trade != nil {
 		rows = append(rows, fact{"Trade", s.Trade.Text})
 	}
@@ -86,10 +88,10 @@ func (s *section) summary() {
 func (s *section) group(g model.Group) string {
 	parts := []string{format.Count(g.Hosts, "host", "hosts")}
 	if g.Requests.Known() {
-		parts = append(parts, value(g.Requests, "count")+" "+s.work())
+		parts = append(parts, value(g.Requests, figure.Count)+" "+s.work())
 	}
 	if g.Errors.Known() {
-		parts = append(parts, value(g.Errors, "count")+" failed")
+		parts = append(parts, value(g.Errors, figure.Count)+" failed")
 	}
 	return strings.TrimSpace(g.Name+" "+g.Selector) + ": " + strings.Join(parts, ", ")
 }
@@ -114,7 +116,8 @@ func (s *section) notes() {
 
 func (s *section) method() {
 	s.heading("Method")
-	rows := []fact{{"Source", fmt.Sprintf("%s, profile %s, steps of %s", s.source.Kind, s.source.Profile, format.Duration(seconds(s.StepSeconds)))}}
+	step := format.Duration(seconds(s.StepSeconds))
+	rows := []fact{{"Source", fmt.Sprintf("%s, profile %s, steps of %s", s.source.Kind, s.source.Profile, step)}}
 	for i, method := range s.methods {
 		rows = append(rows, fact{footnote(i), method})
 	}
@@ -136,19 +139,13 @@ func (s *section) omitted(n int, singular, plural string) {
 	}
 }
 
-func splitName(r model.Result) string {
-	var pairs []string
-	for _, name := range slices.Sorted(maps.Keys(r.Split)) {
-		pairs = append(pairs, name+"="+r.Split[name])
+// guardrail shouts the standings that call for a look.
+func guardrail(standing model.Guardrail) string {
+	word, tone := present.CheckWord(standing)
+	if tone >= present.Unsure {
+		return strings.ToUpper(word)
 	}
-	return strings.Join(pairs, ",")
-}
-
-func standing(g model.Guardrail) string {
-	if g == model.Suspect || g == model.Breached {
-		return strings.ToUpper(string(g))
-	}
-	return strings.ReplaceAll(string(g), "_", " ")
+	return word
 }
 
 func flagged(severity model.Severity, text string) string {
@@ -161,7 +158,7 @@ func flagged(severity model.Severity, text string) string {
 	return text
 }
 
-func value(n model.Number, unit string) string { return format.Value(float64(n), unit) }
+func value(n model.Number, unit figure.Unit) string { return format.Value(float64(n), unit) }
 
 func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
 
@@ -171,5 +168,6 @@ func span(w model.Window) string {
 	if !w.End.After(w.Start) {
 		return "no data yet"
 	}
-	return fmt.Sprintf("%s to %s (%s)", w.Start.UTC().Format(time.DateTime), moment(w.End), format.Duration(w.End.Sub(w.Start)))
+	start := w.Start.UTC().Format(time.DateTime)
+	return fmt.Sprintf("%s to %s (%s)", start, moment(w.End), format.Duration(w.End.Sub(w.Start)))
 }

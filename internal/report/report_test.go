@@ -58,7 +58,11 @@ func TestNoFormatCarriesTerminalControls(t *testing.T) {
 		}
 	}
 	var read model.Report
-	if err := json.Unmarshal([]byte(render(t, sampleReport(name), "json")), &read); err != nil || read.Source.Name != name+"sample" {
+	if err := json.Unmarshal(
+		[]byte(render(t, sampleReport(name), "json")),
+		&read,
+	); err != nil ||
+		read.Source.Name != name+"sample" {
 		t.Errorf("JSON read back %q, %v", read.Source.Name, err)
 	}
 }
@@ -93,7 +97,14 @@ func TestMarkdownKeepsLabelValuesAsText(t *testing.T) {
 			t.Errorf("%q became %q, want %q", text, p.blocks[0], want)
 		}
 	}
-	if text := render(t, sampleReport("<b>|"), "markdown"); strings.Contains(strings.ReplaceAll(text, `\<b\>\|`, ""), "<b") {
+	if text := render(
+		t,
+		sampleReport("<b>|"),
+		"markdown",
+	); strings.Contains(
+		strings.ReplaceAll(text, `\<b\>\|`, ""),
+		"<b",
+	) {
 		t.Errorf("a label value is not escaped:\n%s", text)
 	}
 }
@@ -145,7 +156,8 @@ func TestLongReportsKeepWhatMatters(t *testing.T) {
 		r.Hosts = append(r.Hosts, r.Hosts[0])
 	}
 	text := render(t, report, "text")
-	for _, want := range []string{"route29", "23 quieter routes", "ALARM: web-11: SEGV", "19 more events", "21 more such hosts"} {
+	for _, want := range []string{"route29", "23 quieter routes", "ALARM: web-11: SEGV", "19 more events",
+		"21 more such hosts"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is missing from:\n%s", want, text)
 		}
@@ -174,7 +186,12 @@ func TestEmptyReportsCannotTell(t *testing.T) {
 }
 
 func TestUnknownFormatListsTheKnownOnes(t *testing.T) {
-	if err := Write(&strings.Builder{}, model.Report{}, "xml"); err == nil || !strings.Contains(err.Error(), "text, markdown, json, csv") {
+	if err := Write(
+		&strings.Builder{},
+		model.Report{},
+		"xml",
+	); err == nil ||
+		!strings.Contains(err.Error(), "text, markdown, json, csv") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -36,22 +36,22 @@ func TimeTerm(leftOut []float64, alpha float64) float64 {
 	return unboundedIfNaN(Multiplier(len(leftOut), alpha) * math.Sqrt((n-1)/n*squares))
 }
 
-// MinPretend is the fewest pretend deploys that can measure drift.
-const MinPretend = 12
+// MinPlacebos is the fewest placebo deploys that can measure drift.
+const MinPlacebos = 12
 
 // DriftTerm returns the half-width of a before/after change, given the changes
 // that the same comparison finds at times when nothing was deployed. It is 2.5
 // times their root mean square at an alpha of 0.05, and follows the normal
 // quantile for other alphas.
-func DriftTerm(pretend []float64, alpha float64) float64 {
-	if len(pretend) < MinPretend {
+func DriftTerm(placebos []float64, alpha float64) float64 {
+	if len(placebos) < MinPlacebos {
 		return math.Inf(1)
 	}
 	var squares float64
-	for _, v := range pretend {
+	for _, v := range placebos {
 		squares += v * v
 	}
-	return 2.5 * probit(alpha/2) / probit(0.025) * math.Sqrt(squares/float64(len(pretend)))
+	return 2.5 * probit(alpha/2) / probit(0.025) * math.Sqrt(squares/float64(len(placebos)))
 }
 
 // Host is one host's level, as a logarithm, and its part in its group's figure.

@@ -46,3 +46,6 @@ func firstAtLeast(shares []float64, q float64) int {
 }
 
 func probit(p float64) float64 { return math.Sqrt2 * math.Erfinv(2*p-1) }
+
+// FineBucket reports whether a bucket spans a factor of 2 at most, and so places a quantile well.
+func FineBucket(lower, upper float64) bool { return upper/lower <= 2.001 }

@@ -35,10 +35,10 @@ func TestTimeTermOfAMeanIsItsStandardError(t *testing.T) {
 }
 
 func TestDriftTerm(t *testing.T) {
-	pretend := slices.Repeat([]float64{0.04, -0.04}, 6)
-	near(t, "DriftTerm", DriftTerm(pretend, 0.05), 0.1, 1e-12)
-	near(t, "DriftTerm for 20 routes", DriftTerm(pretend, 0.05/20), 0.1*3.0233/1.96, 1e-4)
-	near(t, "DriftTerm of 11", DriftTerm(pretend[1:], 0.05), math.Inf(1), 0)
+	placebos := slices.Repeat([]float64{0.04, -0.04}, 6)
+	near(t, "DriftTerm", DriftTerm(placebos, 0.05), 0.1, 1e-12)
+	near(t, "DriftTerm for 20 routes", DriftTerm(placebos, 0.05/20), 0.1*3.0233/1.96, 1e-4)
+	near(t, "DriftTerm of 11", DriftTerm(placebos[1:], 0.05), math.Inf(1), 0)
 }
 
 func TestHostTerm(t *testing.T) {
@@ -85,7 +85,8 @@ func TestCountEvidence(t *testing.T) {
 	for _, test := range []struct {
 		first, second, share float64
 		decisive             bool
-	}{{0, 0, 0.5, false}, {0, 7, 0.5, false}, {0, 8, 0.5, true}, {8, 0, 0.5, true}, {0, 1, 0.05, false}, {0, 2, 0.05, true}, {190, 10, 0.05, false}} {
+	}{{0, 0, 0.5, false}, {0, 7, 0.5, false}, {0, 8, 0.5, true}, {8, 0, 0.5, true}, {0, 1, 0.05, false},
+		{0, 2, 0.05, true}, {190, 10, 0.05, false}} {
 		if odds := CountEvidence(test.first, test.second, test.share); odds >= 20 != test.decisive {
 			t.Errorf("%+v: odds of %v", test, odds)
 		}

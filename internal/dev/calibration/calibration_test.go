@@ -51,7 +51,8 @@ func TestASmallCalibrationOfDeploys(t *testing.T) {
 func TestAMissedTargetIsReported(t *testing.T) {
 	var table bytes.Buffer
 	missed := printTable(&table, usual[:1], [][]trial{{{covered: true, badPass: true}, {covered: true}}}, true)
-	if len(missed) != 1 || !strings.Contains(missed[0], "ten times the errors") || !strings.Contains(table.String(), "| 50% | 1% |") {
+	if len(missed) != 1 || !strings.Contains(missed[0], "ten times the errors") ||
+		!strings.Contains(table.String(), "| 50% | 1% |") {
 		t.Errorf("missed %q in\n%s", missed, &table)
 	}
 }

@@ -68,7 +68,8 @@ func tableRows() []row {
 		}
 	}
 	share := func(figure string, most float64, holds func(trial) bool) {
-		rows = append(rows, row{figure, rules[0].name, "%", most, func(trials []trial) float64 { return percent(trials, holds) }})
+		measure := func(trials []trial) float64 { return percent(trials, holds) }
+		rows = append(rows, row{figure, rules[0].name, "%", most, measure})
 	}
 	byRule("Identical groups ever called different in 24 h, on latency", "%", 1, func(rule int, trials []trial) float64 {
 		return percent(trials, func(t trial) bool { return t.falseCall[rule] })
@@ -123,7 +124,8 @@ func printTable(w io.Writer, columns []column, trials [][]trial, withTargets boo
 }
 
 func printDeploys(w io.Writer, seed uint64, runs int) {
-	printHeading(w, "Before/after on 3 hosts", "No change called a change", "With every guardrail on", "-17% found", "+30% found")
+	printHeading(w, "Before/after on 3 hosts", "No change called a change", "With every guardrail on",
+		"-17% found", "+30% found")
 	for _, c := range []column{
 		{"Usual swings in load", setting{hosts: [2]int{3}, offset: 0.02, groupNoise: 0.005, load: 1}},
 		{"Swings 0.3 times as large", setting{hosts: [2]int{3}, offset: 0.02, groupNoise: 0.005, load: 0.3}},

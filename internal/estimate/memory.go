@@ -1,0 +1,58 @@
+package estimate
+
+import (
+	"math"
+
+	"jitdash/internal/fleet"
+	"jitdash/internal/stats"
+)
+
+const (
+	memorySpread = 0.05 // assumed between like hosts
+	memoryNoise  = 0.01 // stands in for a time term: watching a gauge longer adds little
+	// memorySteps is how many steps' median makes a reading. A dead process lingers
+	// beside its successor for up to two.
+	memorySteps = 5
+)
+
+// reading returns a gauge's level at the end of a span, or NaN.
+func reading(gauge *fleet.Series, in fleet.Span) float64 {
+	var buffer [memorySteps]float64
+	recent := buffer[:0]
+	values, _ := fleet.Stored(gauge, in.Last(memorySteps))
+	for _, v := range values {
+		if v > 0 {
+			recent = append(recent, float64(v))
+		}
+	}
+	return stats.Median(recent)
+}
+
+// memoryLevels returns the memory of a side's warm hosts at the end of a span, or
+// of all its hosts while none is warm, and their mean.
+func memoryLevels(g *fleet.Side, in fleet.Span) (levels []stats.Host, mean float64) {
+	in.To = g.LastSeen(in)
+	anyWarm := g.Warm.Has(in.To - 1)
+	levels = make([]stats.Host, 0, len(g.Members))
+	for _, m := range g.Members {
+		if !m.PresentAt(in.To) || anyWarm && m.WarmUntil(in.To-1) >= in.To {
+			continue
+		}
+		if bytes := reading(m.Memory, in); bytes > 0 {
+			levels = append(levels, stats.Host{Level: math.Log(bytes), Weight: 1})
+			mean += bytes
+		}
+	}
+	return levels, mean / float64(len(levels))
+}
+
+// MemoryAt compares memory as it stood before step to. The host is the sample.
+func (s *Study) MemoryAt(to int64) Estimate {
+	e := Estimate{TimeTerm: memoryNoise}
+	var levels [2][]stats.Host
+	for side, steps := range s.Design.Watched(to) {
+		levels[side], e.Value[side] = memoryLevels(s.Sides[side], steps)
+	}
+	e.LogRatio, e.HostTerm = logRatio(e.Value), stats.HostSpread(levels, memorySpread).Term()
+	return e
+}

@@ -1,0 +1,114 @@
+package estimate
+
+import (
+	"math"
+
+	"jitdash/internal/fleet"
+	"jitdash/internal/stats"
+)
+
+const (
+	ErrorGap    = 0.0005 // error rates closer than this are level
+	LeastErrors = 10     // fewer show nothing
+	SurgeFactor = 5      // times the usual rate of errors is a surge
+
+	errorSpread    = 0.4  // stands in for the host term's t × spread
+	errorLean      = 0.8  // the share of blocks that must agree, which a burst is not
+	levelResponses = 6000 // that each side needs for "no change"
+)
+
+// Rates compares the shares of responses that ended in some way, such as an error.
+// Its LogRatio is smoothed, so that it exists when a side has no such response.
+type Rates struct {
+	Estimate
+	Events [2]float64
+	Higher [2]float64 // the share of blocks in which each side's rate was the higher
+}
+
+// ErrorCounts returns the error rates with an unbounded interval, which is cheap.
+func (s *Study) ErrorCounts(sides Spans) Rates { return countRates(s.outcomes(), sides) }
+
+// Errors returns the error rates with their interval.
+func (s *Study) Errors(sides Spans) Rates { return s.rates(s.outcomes(), sides) }
+
+func (s *Study) outcomes() [2]*fleet.Totals {
+	return [2]*fleet.Totals{&s.Sides[baseline].Outcomes, &s.Sides[candidate].Outcomes}
+}
+
+// countRates is given each side's totals of responses and of events among them.
+func countRates(totals [2]*fleet.Totals, sides Spans) (r Rates) {
+	for side, t := range totals {
+		r.Count[side], r.Events[side] = t.Pair(sides[side])
+		r.Value[side] = r.Events[side] / r.Count[side]
+	}
+	r.LogRatio, r.TimeTerm = smoothedRatio(r.Events, r.Count), math.Inf(1)
+	return r
+}
+
+func (s *Study) rates(totals [2]*fleet.Totals, sides Spans) Rates {
+	r := countRates(totals, sides)
+	var hosts [2]float64
+	for side, g := range s.Sides {
+		hostSteps, _ := g.Presence.Pair(sides[side])
+		hosts[side] = max(hostSteps/float64(sides[side].Steps()), 1)
+	}
+	r.HostTerm = errorSpread * math.Sqrt(1/hosts[baseline]+1/hosts[candidate])
+
+	var leftOut [stats.MaxBlocks]float64
+	blocks := int(min(sides[baseline].Steps(), sides[candidate].Steps(), stats.MaxBlocks))
+	for i := range blocks {
+		var rate, events, count [2]float64
+		for side, t := range totals {
+			n, found := t.Pair(sides[side].Part(i, blocks))
+			rate[side], events[side], count[side] = found/n, r.Events[side]-found, r.Count[side]-n
+		}
+		leftOut[i] = smoothedRatio(events, count)
+		for side := range rate {
+			if rate[side] > rate[1-side] {
+				r.Higher[side] += 1 / float64(blocks)
+			}
+		}
+	}
+	r.TimeTerm = stats.TimeTerm(leftOut[:blocks], overallAlpha)
+	return r
+}
+
+// smoothedRatio shares one more event between the sides, by their traffic.
+func smoothedRatio(events, count [2]float64) float64 {
+	extra := 1 / (count[baseline] + count[candidate])
+	return logRatio([2]float64{events[baseline]/count[baseline] + extra, events[candidate]/count[candidate] + extra})
+}
+
+// Outcome is Worse or Better only for a difference that matters and that lasts.
+func (r Rates) Outcome() Outcome {
+	const rounding = 1e-9
+	low, high := r.Bounds()
+	level := r.Value[baseline] + 1/(r.Count[baseline]+r.Count[candidate])
+	switch {
+	case math.IsNaN(r.LogRatio):
+		return Unknown
+	case low > 0 && r.Exceeds(candidate, 1) && r.Higher[candidate] >= errorLean-rounding:
+		return Worse
+	case high < 0 && r.Exceeds(baseline, 1) && r.Higher[baseline] >= errorLean-rounding:
+		return Better
+	case r.Fewest() >= levelResponses && level*max(math.Expm1(high), -math.Expm1(low)) < ErrorGap:
+		return NoChange
+	}
+	return Undecided
+}
+
+// Exceeds reports whether a side's rate is so many times the other's, by a gap
+// and on a number of events that matter.
+func (r Rates) Exceeds(side int, factor float64) bool {
+	own, other := r.Value[side], r.Value[1-side]
+	return own >= factor*other && own-other >= ErrorGap && math.Round(r.Events[side]) >= LeastErrors
+}
+
+// shown returns the estimate with the plain ratio of the rates as its change,
+// and an interval wide enough to hold the smoothed one's.
+func (r Rates) shown() Estimate {
+	e := r.Estimate
+	e.LogRatio = logRatio(r.Value)
+	e.TimeTerm += math.Abs(e.LogRatio - r.LogRatio)
+	return e
+}

@@ -1,0 +1,51 @@
+package judge
+
+import (
+	"math"
+
+	"jitdash/internal/estimate"
+	"jitdash/internal/figure"
+)
+
+// guarded names the check that watches each figure that has a guardrail.
+var guarded = map[figure.Measure]Code{figure.Memory: Memory, figure.ErrorRate: Errors, figure.Crashes: Crashes}
+
+var outcomes = map[estimate.Outcome]figure.Standing{
+	estimate.Better: figure.Better, estimate.Worse: figure.Worse,
+	estimate.NoChange: figure.NoChange, estimate.Undecided: figure.Unclear,
+}
+
+// Guardrail returns a check's standing in the four words of a guardrail.
+func (j *Judgement) Guardrail(code Code) Standing {
+	switch c := j.Check(code); {
+	case c.Outdated:
+		return Breached
+	case c.Standing == Waiting:
+		return OK
+	default:
+		return c.Standing
+	}
+}
+
+// Standing says how a figure stands, so that no view has to.
+func (j *Judgement) Standing(c estimate.Comparison) figure.Standing {
+	if code, ok := guarded[c.Measure]; ok {
+		switch standing := j.Guardrail(code); {
+		case standing == Breached && code == Memory:
+			return figure.OverBudget
+		case standing == Breached:
+			return figure.Worse
+		case standing == Suspect:
+			return figure.Suspect
+		case standing == OK && code == Memory && c.Outcome == estimate.Worse:
+			return figure.InBudget
+		}
+	}
+	if standing, ok := outcomes[c.Outcome]; ok {
+		return standing
+	}
+	if math.IsNaN(c.Value[baseline] + c.Value[candidate]) {
+		return figure.NoData
+	}
+	return figure.NotJudged
+}

@@ -1,0 +1,32 @@
+package judge
+
+import (
+	"testing"
+
+	"jitdash/internal/estimate"
+	"jitdash/internal/figure"
+)
+
+func TestAGuardrailSaysMoreThanItsFigure(t *testing.T) {
+	for _, c := range []struct {
+		measure figure.Measure
+		outcome estimate.Outcome
+		check   Standing
+		want    figure.Standing
+	}{
+		{figure.ErrorRate, estimate.Undecided, Breached, figure.Worse},
+		{figure.ErrorRate, estimate.Undecided, Waiting, figure.Unclear},
+		{figure.Crashes, estimate.Undecided, Suspect, figure.Suspect},
+		{figure.Memory, estimate.Worse, OK, figure.InBudget},
+		{figure.Memory, estimate.Worse, Breached, figure.OverBudget},
+		{figure.RubyTime, estimate.Better, Breached, figure.Better},
+	} {
+		j := Judgement{Checks: make([]Check, len(rules))}
+		for i := range j.Checks {
+			j.Checks[i].Standing = c.check
+		}
+		if got := j.Standing(estimate.Comparison{Measure: c.measure, Outcome: c.outcome}); got != c.want {
+			t.Errorf("%+v: %s", c, got)
+		}
+	}
+}

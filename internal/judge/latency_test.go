@@ -1,0 +1,27 @@
+package judge
+
+import (
+	"testing"
+	"time"
+
+	. "jitdash/internal/dev/fleettest"
+	"jitdash/internal/estimate"
+)
+
+func TestLatency(t *testing.T) {
+	needs := func(need estimate.Need, wait time.Duration, hosts int) Evidence {
+		return Evidence{Forecast: estimate.Forecast{Need: need, Wait: wait, Hosts: hosts}}
+	}
+	testRule(t, Latency, []example{
+		{name: "faster", cand: Plan{Speed: quick}, relative: -0.17},
+		{name: "alike"},
+		{name: "slower", cand: Plan{Speed: Steady(1.2)}, standing: Breached, relative: 0.2},
+		{name: "four steps", minutes: 4, standing: Waiting, want: needs(estimate.MoreData, time.Minute, 0)},
+		{name: "few requests", minutes: 10, cand: Plan{Hosts: 1, Load: Steady(25)},
+			standing: Waiting, want: needs(estimate.MoreData, 30*time.Minute, 0)},
+		{name: "a small change on two hosts", base: Plan{Hosts: 1}, cand: Plan{Hosts: 1, Speed: Steady(0.95)},
+			standing: Waiting, relative: -0.05, want: needs(estimate.MoreHosts, 0, 8)},
+		{name: "no route in common", base: Plan{Mix: map[string]float64{"a": 1}}, cand: Plan{Mix: map[string]float64{"b": 1}},
+			standing: Waiting, want: needs(estimate.CommonRoute, 0, 0)},
+	})
+}

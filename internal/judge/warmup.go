@@ -1,0 +1,17 @@
+package judge
+
+import "jitdash/internal/estimate"
+
+// Warmup waits while no host of a side is warm, which is for Length more.
+const Warmup Code = "warmup"
+
+var warmupRule = rule{code: Warmup, check: func(m *moment) (Standing, Evidence) {
+	if m.warmingUp() {
+		return Waiting, Evidence{Length: m.WarmupLeft(m.to)}
+	}
+	return pass()
+}}
+
+func (m *moment) warmingUp() bool {
+	return m.activity[baseline] == estimate.WarmingUp || m.activity[candidate] == estimate.WarmingUp
+}

@@ -1,0 +1,202 @@
+package present
+
+import (
+	"fmt"
+	"strings"
+
+	"jitdash/internal/estimate"
+	"jitdash/internal/format"
+	"jitdash/internal/judge"
+)
+
+// wording is what is said of one check.
+type wording struct {
+	name string // in a list of checks
+	// says is for a check that is not ok. It returns what was found, and what would settle it or "".
+	says func(w Words, c judge.Check) (finding, remedy string)
+	// lacks is for a check that is not possible: what it would take.
+	lacks string
+}
+
+var wordings = map[judge.Code]wording{
+	judge.Queries:       {name: "queries", says: sayQueries},
+	judge.BaselineData:  {name: "baseline data", says: sayData},
+	judge.CandidateData: {name: "candidate data", says: sayData},
+	judge.ErrorData:     {name: "error data", says: sayLapse("error counts")},
+	judge.MemoryData:    {name: "memory data", says: sayLapse("memory figures")},
+	judge.CrashData:     {name: "crash data", says: sayLapse("crash counts")},
+	judge.JIT:           {name: "JIT on", says: sayJIT},
+	judge.ColdHosts:     {name: "cold hosts", says: sayColdHosts},
+	judge.Warmup:        {name: "warm-up", says: sayWarmup},
+	judge.Latency:       {name: "latency", says: sayLatency},
+	judge.Crashes:       {"crashes", sayCrashes, "a counter of crashes, which the probe has"},
+	judge.Errors:        {"errors", sayErrors, "a status on the requests of both groups"},
+	judge.Memory:        {"memory", sayMemory, "PSS, container memory or RSS from both groups"},
+	judge.Recent:        {"last 15m", sayRecent, "timings"},
+	judge.Restarts:      {name: "restarts", says: sayRestarts},
+	judge.HostsDown:     {name: "hosts down", says: sayHostsDown},
+	judge.BothFailing:   {name: "both failing", says: sayBothFailing},
+	judge.Starved:       {name: "traffic", says: sayStarved},
+	judge.Redeploy:      {name: "later deploy", says: sayRedeploy},
+	judge.TotalTime:     {name: "total time", says: sayTotalTime},
+}
+
+// CheckName names a check in a list.
+func CheckName(code string) string {
+	if name := wordings[judge.Code(code)].name; name != "" {
+		return name
+	}
+	return strings.ReplaceAll(code, "_", " ")
+}
+
+// Check says what a check found, and nothing for one that is ok.
+func (w Words) Check(c judge.Check) string {
+	switch c.Standing {
+	case judge.OK:
+		return ""
+	case judge.NotExported:
+		return "It takes " + wordings[c.Code].lacks
+	}
+	finding, _ := wordings[c.Code].says(w, c)
+	return finding
+}
+
+// Remedy says what would settle a check that holds a pass back or cannot tell, if anything is known to.
+func (w Words) Remedy(c judge.Check) string {
+	if c.Standing < judge.Waiting || c.Standing == judge.Breached || c.Outdated {
+		return ""
+	}
+	_, remedy := wordings[c.Code].says(w, c)
+	return remedy
+}
+
+func sayQueries(_ Words, c judge.Check) (_, _ string) { return strings.Join(c.Names, "; "), "" }
+
+func sayData(w Words, c judge.Check) (_, _ string) {
+	what := map[judge.Cause]string{
+		judge.NoSamples: "data", judge.NoTraffic: "traffic",
+		judge.NoTimings: strings.Replace(timeLabels[w.Deciding], "Total", "total", 1) + " time",
+	}[c.Cause]
+	switch {
+	case w.never[c.Side] != "":
+		return "No " + what + " " + w.never[c.Side], ""
+	case c.Length > 0:
+		return sayLapse(what)(w, c)
+	}
+	return strings.TrimSpace(fmt.Sprintf("No %s from %s %s", what, w.titles[c.Side], w.Sides[c.Side].Selector)), ""
+}
+
+func sayLapse(what string) func(Words, judge.Check) (_, _ string) {
+	return func(w Words, c judge.Check) (_, _ string) {
+		return fmt.Sprintf("No %s from %s for %s", what, w.titles[c.Side], format.Duration(c.Length)), ""
+	}
+}
+
+func sayJIT(w Words, _ judge.Check) (_, _ string) {
+	return "The JIT is off in " + w.titles[candidate] + ", as in the baseline", ""
+}
+
+func sayColdHosts(w Words, c judge.Check) (_, _ string) {
+	return fmt.Sprintf("%.0f of %.0f hosts %s are warming up", c.Values[0], c.Values[1], w.roles[candidate]), ""
+}
+
+func sayWarmup(w Words, c judge.Check) (_, _ string) {
+	first := format.Duration(w.Duration(estimate.LeastSteps))
+	if c.Length == 0 {
+		return "Warm-up is ending; the first verdict needs " + first + " more", ""
+	}
+	return fmt.Sprintf("Warming up: %s left, then %s or more to a verdict", format.Duration(c.Length), first), ""
+}
+
+func sayLatency(w Words, c judge.Check) (finding, remedy string) {
+	speed, f := w.speed(c.Change), c.Forecast
+	switch f.Need {
+	case estimate.CommonRoute:
+		return "The groups have no route in common", ""
+	case estimate.NonZeroTime:
+		return timeLabels[w.Deciding] + " time is reported as zero", ""
+	case estimate.MoreData:
+		return "Too little data: needs about " + roughly(f.Wait) + " more", ""
+	case estimate.MoreTime:
+		return speed + ", but unclear: needs about " + roughly(f.Wait) + " more", ""
+	case estimate.MoreHosts:
+		remedy = "Hosts differ by about as much as the groups do, and waiting will not change that"
+		if f.Hosts > 0 {
+			remedy += fmt.Sprintf(": about %d in each group would settle it", f.Hosts)
+		}
+		return speed + ", but unclear: needs more hosts", remedy
+	case estimate.MoreHistory:
+		return speed + ", but too little history for a verdict", fmt.Sprintf(
+			"Telling a deploy from the usual drift takes %s of data before it, and there is %s",
+			format.Duration(f.Wait), format.Duration(f.History))
+	case estimate.LessDrift:
+		remedy = "Waiting will not settle it: run both versions side by side, so that load cancels"
+		if f.Wait > 0 {
+			remedy = "The comparison takes in " + format.Duration(f.Wait) + " more, which may settle it"
+		}
+		drift := wholePercent(c.Change.TimeTerm + c.Change.HostTerm + estimate.LeastChange)
+		return speed + ", within the usual drift of " + drift, remedy
+	}
+	return speed, ""
+}
+
+func sayCrashes(w Words, c judge.Check) (_, _ string) {
+	return fmt.Sprintf("%s (%s %s)", crashes(c.Values[candidate]), w.other, count(c.Values[baseline])),
+		"Too few separate crashes to blame the candidate: " + acceptCrashes(c)
+}
+
+func acceptCrashes(c judge.Check) string {
+	return fmt.Sprintf("find the cause, or accept them with --max-crashes %.0f", c.Accept)
+}
+
+func sayErrors(w Words, c judge.Check) (finding, _ string) {
+	if c.Standing == judge.Waiting {
+		return "Too early to judge errors: needs about " + roughly(c.Length) + " more", ""
+	}
+	finding = fmt.Sprintf("Error rate %s (%s %s)", ratio(c.Values[candidate]), w.other, ratio(c.Values[baseline]))
+	if c.Length > 0 {
+		finding += " in the last " + format.Duration(c.Length)
+	}
+	wait := max(w.Duration(w.Steps(judge.RecentLength)), w.Duration(estimate.LeastSteps))
+	return finding, "The errors may be a burst: if they go on, about " + format.Duration(wait) + " will show it"
+}
+
+func sayMemory(w Words, c judge.Check) (_, remedy string) {
+	remedy = "Memory may still be within its budget: add hosts to settle it, or raise --max-memory-increase"
+	if c.Cause == judge.UnlikeAges {
+		remedy = "Memory compares fairly once the workers are of like age: wait, or restart both groups together"
+	}
+	return "Memory " + w.againstBudget(c.Change), remedy
+}
+
+func sayRecent(w Words, c judge.Check) (_, _ string) {
+	return w.speed(c.Change) + " in the last " + format.Duration(c.Length),
+		"If the slowdown lasts " + format.Duration(judge.RecentLength) + ", the verdict is to roll back"
+}
+
+func sayRestarts(w Words, c judge.Check) (_, _ string) {
+	return fmt.Sprintf("%.0f unexplained restarts (%s %.0f): %s",
+		c.Values[candidate], w.other, c.Values[baseline], acceptCrashes(c)), ""
+}
+
+func sayHostsDown(w Words, c judge.Check) (_, _ string) {
+	return fmt.Sprintf("Scrapes of %s failed %s of the time lately: %s",
+		w.titles[candidate], wholePercent(c.Amount), someNames(c.Names)), ""
+}
+
+func sayBothFailing(_ Words, c judge.Check) (_, _ string) {
+	return wholePercent(c.Amount) + " of requests fail, on both sides: these are the timings of failures", ""
+}
+
+func sayStarved(w Words, c judge.Check) (_, _ string) {
+	return fmt.Sprintf("The traffic of %s has fallen to %s of all, from %s",
+		w.titles[candidate], ratio(c.Values[1]), ratio(c.Values[0])), ""
+}
+
+func sayRedeploy(_ Words, c judge.Check) (_, _ string) {
+	return "No gain shown since the deploy at " + clockTime(c.Time) + ": judge it alone with --since", ""
+}
+
+func sayTotalTime(_ Words, c judge.Check) (_, _ string) {
+	return "Total time is " + higherOrLower(c.Change) + ": look at the database and other waits", ""
+}
