@@ -16,6 +16,9 @@ type Choice struct {
 	Label       string
 	Groups      []Group
 	Deploys     []time.Time // newest first
+
+	// Guessed is set when nothing shows that the first group is the baseline and the second the candidate.
+	Guessed bool
 }
 
 // Group is one value of a Choice's label.
@@ -48,6 +51,9 @@ func (e *AmbiguousError) Error() string {
 			}
 			lines = append(lines, "  "+c.Application+" by "+format.Plain(c.Label)+": "+strings.Join(groups, ", "),
 				flags+"--baseline "+shellQuote(c.Groups[0].Selector)+" --candidate "+shellQuote(c.Groups[1].Selector))
+			if c.Guessed {
+				lines = append(lines, "    Which is the candidate is a guess: the wrong way round, slower reads as FASTER.")
+			}
 		case len(c.Deploys) > 0:
 			lines = append(lines, "  "+c.Application+", before and after a deploy:")
 			for _, deploy := range c.Deploys[:min(len(c.Deploys), 5)] {
@@ -65,7 +71,7 @@ func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'",
 func publicChoices(found []discovery.Choice) []Choice {
 	choices := make([]Choice, len(found))
 	for i, c := range found {
-		choices[i] = Choice{Application: c.Application, Filter: c.Filter, Label: c.Label}
+		choices[i] = Choice{Application: c.Application, Filter: c.Filter, Label: c.Label, Guessed: c.Guessed}
 		for _, g := range c.Groups {
 			choices[i].Groups = append(choices[i].Groups, Group(g))
 		}

@@ -17,6 +17,11 @@ import (
 // returns a Poller for them that has not polled yet. If the data allows several
 // comparisons or none, the error is an *AmbiguousError.
 func Discover(ctx context.Context, c *Client, o Options) (*Poller, error) {
+	return discoverWith(ctx, c, o, 0)
+}
+
+// discoverWith is Discover, looking further back for junk routes.
+func discoverWith(ctx context.Context, c *Client, o Options, junkWindow time.Duration) (*Poller, error) {
 	if o.Until.IsZero() {
 		o.Until = time.Now()
 	}
@@ -28,6 +33,7 @@ func Discover(ctx context.Context, c *Client, o Options) (*Poller, error) {
 		return nil, fmt.Errorf("--deploy %s is after the end of the window, %s",
 			o.Deploy.Format(time.RFC3339), o.Until.Format(time.RFC3339))
 	}
+	request.JunkWindow = junkWindow
 	found, err := discovery.Run(ctx, c.api, request)
 	if ambiguous, ok := errors.AsType[*discovery.Ambiguous](err); ok {
 		return nil, &AmbiguousError{publicChoices(ambiguous.Choices), ambiguous.Problem}

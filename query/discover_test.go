@@ -242,8 +242,11 @@ func TestPercentilesAreCappedAloud(t *testing.T) {
 func TestTooManyRoutesAreRefused(t *testing.T) {
 	w := manyRoutes(named("interp", "yjit"), plan.MaxRoutes+1)
 	w.Minutes, w.Hosts = 3, w.Hosts[2:4]
+	for i := range w.Routes {
+		w.Routes[i].PerSecond = 1
+	}
 	store := w.Store(fixture.Parse(t, "target "+usualTarget+"\n"+
-		`counter rails_request_duration_seconds_count{controller="$controller",action="$action"} total`))
+		`counter rails_request_duration_seconds_count{controller="$controller",action="$action"} requests`))
 	_, err := Discover(t.Context(), connect(t, store.Transport()), Options{Until: end})
 	if err == nil || !strings.Contains(err.Error(), "2001 routes, and the limit is 2000") {
 		t.Error(err)

@@ -157,7 +157,10 @@ func (f *fetcher) run(ctx context.Context, round table.Round, steps fleet.Span, 
 			replies[t.Batch] = reply[1:]
 		}
 	}
-	f.table.AlignNative()
+	if round == table.RouteRound {
+		f.table.AlignNative()
+		f.table.SettleLimits(steps)
+	}
 	out.pointsPerStep = max(out.pointsPerStep, float64(points)/float64(steps.Steps()))
 	return nil
 }

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -56,6 +57,9 @@ func (p *Poller) Poll(
 		p.bindNewMetrics(ctx, until)
 	}
 	p.failure = p.load(ctx, everything, progress)
+	if errors.Is(p.failure, plan.ErrTooManyRoutes) && p.foldJunk(ctx, since, until) {
+		p.failure = p.load(ctx, everything, progress)
+	}
 	p.forget()
 	return p.wanted != wanted || p.fetcher.fetches != fetches || failed || p.failure != nil, p.failure
 }
@@ -200,4 +204,16 @@ func anySignal(o Options, metrics []string) bool {
 		}
 	}
 	return false
+}
+
+func (p *Poller) foldJunk(ctx context.Context, since, until time.Time) bool {
+	o := p.Plan().Options
+	o.Until = until
+	fresh, err := discoverWith(ctx, p.client, o, until.Sub(since))
+	if err != nil {
+		return false
+	}
+	*p.plan = *fresh.plan
+	p.reset()
+	return true
 }

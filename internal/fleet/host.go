@@ -10,8 +10,13 @@ type Host struct {
 	Signals   map[Signal]*Series
 	Processes map[string]*Process // by ID; a lone unlabelled process has the ID ""
 	Crashes   map[string]*Series  // counted crashes per step, by cause: "SEGV", "OOM kill"
-	Starts    []Start             // oldest first; empty when the host's age is unknown
+	// Containers is set for a pod or an allocation, each of whose containers has its own memory limit.
+	Containers map[string]*Container
+	Starts     []Start // oldest first; empty when the host's age is unknown
 }
+
+// Container is the memory of one container in bytes, and its limit if it has one.
+type Container struct{ Memory, Limit *Series }
 
 // Start is a moment at which a host began to serve from cold.
 type Start struct {
@@ -62,7 +67,7 @@ const (
 	Lifetime     Signal = "lifetime"      // the request counters' reading, which falls at a restart
 	Up           Signal = "up"            // 0 if a scrape failed in the step, else 1
 	HostMemory   Signal = "host_memory"   // bytes of the container or machine
-	MemoryLimit  Signal = "memory_limit"  // bytes
+	MemoryLimit  Signal = "memory_limit"  // bytes; missing if any of its containers has no limit
 	HostCPU      Signal = "host_cpu"      // seconds used in the step by the container or machine
 	Restarts     Signal = "restarts"      // restarts in the step that an orchestrator counted, crashes included
 )

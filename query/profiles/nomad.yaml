@@ -13,7 +13,8 @@ signals:
   host_memory:
     - {metric: nomad_client_allocs_memory_rss, kind: container}
     - {metric: nomad_client_allocs_memory_usage, kind: container}
-  memory_limit: [{metric: nomad_client_allocs_memory_allocated}]
+  # With memory_max, a task may use more than it reserved.
+  memory_limit: [{metric: nomad_client_allocs_memory_allocated, prefer: nomad_client_allocs_memory_max_allocated}]
   host_cpu: [{metric: nomad_client_allocs_cpu_total_percent, rate: true, scale: 0.01, kind: container}]
   # These counters appear at 1 and expire after a minute, so increase() misses them.
   restarts: [{metric: nomad_client_allocs_restart, witness: nomad_client_allocs_memory_allocated}]

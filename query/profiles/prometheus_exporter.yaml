@@ -29,3 +29,4 @@ advice:
   gc_time: Use prometheus_exporter 2.3 on Ruby 3.3 or later, with PrometheusExporter::Instrumentation::Process.
   queue_time: Have the load balancer set the X-Request-Start header.
   memory: Start PrometheusExporter::Instrumentation::Process in each worker, or add the probe (jitdash probe).
+  hosts: Give the client of each machine a hostname in its custom_labels.

@@ -25,3 +25,4 @@ jobs:
   responses: {errors: 'status.code="STATUS_CODE_ERROR"'}
 advice:
   buckets: Set histogram.explicit.buckets in the connector, or use histogram.exponential.
+  hosts: Add k8s.pod.name or host.name to the dimensions of the connector.

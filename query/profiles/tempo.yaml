@@ -9,3 +9,5 @@ web:
   foreign: ['traces_target_info{telemetry_sdk_language!~"ruby|"}']
   total_time: {metrics: [traces_spanmetrics_latency], unit: seconds}
   responses: {errors: 'status_code="STATUS_CODE_ERROR"'}
+advice:
+  hosts: Add k8s.pod.name or host.name to the dimensions of the span_metrics processor.

@@ -6,20 +6,22 @@ import (
 
 	"jitdash/internal/format"
 	"jitdash/query/internal/plan"
-	"jitdash/query/internal/profile"
 	"jitdash/query/internal/promql"
 )
 
 // application is the targets that one program runs on, seen through one family.
 type application struct {
 	*plan.Family
-	scope     promql.Matchers // its series and no other application's
-	hostLabel string
-	targets   targets
-	down      targets // those that failed their last scrape
-	routes    []route // busiest first
-	groupings []*grouping
-	infoJoins map[string]plan.Join // how each info metric finds its targets
+	scope      promql.Matchers // its series and no other application's
+	notForeign promql.Matchers // leaves out other programs that share its labels
+	copies     []string        // the applications that were left out as second copies of it
+	hostLabel  string
+	collected  bool // its hosts report through a collector
+	targets    targets
+	down       targets // those that failed their last scrape
+	routes     []route // busiest first
+	groupings  []*grouping
+	infoJoins  map[string]plan.Join // how each info metric finds its targets
 }
 
 type route struct {
@@ -32,6 +34,7 @@ type target struct {
 	labels    plan.Labels
 	perSecond float64
 	seen      presence
+	born      float64             // when it was first seen, in points of the grid
 	info      map[string]presence // when each info selector matched it, by the selector's text
 	jit       jitHistory
 }
@@ -47,6 +50,8 @@ func (ts targets) labels() []plan.Labels {
 }
 
 func (ts targets) values(label string) []string { return plan.Values(ts.labels(), label) }
+
+func (ts targets) current() targets { return where(ts, func(t *target) bool { return t.seen.now() }) }
 
 func (ts targets) have(label string) bool {
 	return slices.ContainsFunc(ts, func(t *target) bool { return t.labels.Has(label) })
@@ -66,7 +71,7 @@ func (a *application) identity(all []*application) promql.Matchers {
 			matchers = append(matchers, promql.OneOf(name, a.targets.values(name)...)...)
 		}
 	}
-	return matchers
+	return append(matchers, a.notForeign...)
 }
 
 func (a *application) name() string {
@@ -80,33 +85,11 @@ func (a *application) name() string {
 	return strings.TrimSpace(format.Plain(strings.Join(parts, "/")) + " (" + a.Profile.Name + ")")
 }
 
-// busiest matches the busiest route.
-func (a *application) busiest() promql.Matchers {
-	if len(a.routes) == 0 {
-		return nil
+// busiest matches so many of the busiest routes.
+func (a *application) busiest(n int) promql.Matchers {
+	var routes []plan.Labels
+	for _, r := range a.routes[:min(n, len(a.routes))] {
+		routes = append(routes, r.labels)
 	}
-	return a.MatchRoutes([]plan.Labels{a.routes[0].labels})
-}
-
-// sameTarget joins the metrics that one scrape brings.
-func (a *application) sameTarget() plan.Join {
-	j := plan.Join{a.hostLabel: a.hostLabel}
-	if a.targets.have("job") {
-		j["job"] = "job"
-	}
-	return j
-}
-
-// joinsOf returns the ways in which a profile's metrics could find the application's hosts.
-func (a *application) joinsOf(p *profile.Profile) []plan.Join {
-	if len(p.Join) == 0 {
-		return []plan.Join{a.sameTarget()}
-	}
-	var joins []plan.Join
-	for _, j := range p.Join {
-		if len(where(plan.Join(j).Ours(), a.targets.have)) == len(j) {
-			joins = append(joins, j)
-		}
-	}
-	return joins
+	return a.MatchRoutes(routes)
 }

@@ -79,6 +79,9 @@ func (d *discovery) possibleSignals(app *application, p *profile.Profile, key pr
 			prefixes = append(prefixes, d.metrics.prefixes(p, w.Responses.Metric)...)
 		}
 	}
+	if app.Profile.Proxy && p != app.Profile && len(p.Join) == 0 && !key.Is(fleet.Up) {
+		return nil // the processes that a proxy's page describes are its own
+	}
 	var found []plan.Signal
 	for _, source := range p.Signals[key] {
 		for i, prefix := range prefixes {
@@ -86,7 +89,7 @@ func (d *discovery) possibleSignals(app *application, p *profile.Profile, key pr
 				continue
 			}
 			s := source
-			for _, name := range []*string{&s.Metric, &s.Minus, &s.Per, &s.Witness} {
+			for _, name := range []*string{&s.Metric, &s.Minus, &s.Per, &s.Prefer, &s.Witness} {
 				if *name != "" {
 					*name = prefix + *name
 				}
@@ -171,7 +174,7 @@ func (b *binder) tellsSidesApart(example plan.Labels) bool {
 	if len(b.groups) == 1 || baseline.Metric != "" || slices.ContainsFunc(baseline.Matchers.Names(), example.Has) {
 		return true
 	}
-	return !hasAny(b.groups[1].current().values(b.HostLabel), baseline.current().values(b.HostLabel))
+	return !overlap(baseline.hosts(b.app), b.groups[1].hosts(b.app))
 }
 
 func (b *binder) askSignal(s plan.Signal) {
@@ -231,6 +234,10 @@ func (b *binder) wants(s plan.Signal) bool {
 		return !has(fleet.PSS, fleet.RSS)
 	case s.Profile.Fallback && key == fleet.MemoryLimit:
 		return slices.ContainsFunc(b.Signals, func(bound plan.Signal) bool { return bound.Profile == s.Profile })
+	case key == fleet.MemoryLimit: // a container's limit does not bound its whole machine
+		return !slices.ContainsFunc(b.Signals, func(bound plan.Signal) bool {
+			return bound.Key.Is(fleet.HostMemory) && bound.Profile.Fallback
+		})
 	}
 	return true
 }

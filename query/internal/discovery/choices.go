@@ -1,11 +1,16 @@
 package discovery
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // Choice is a set of groups that could be compared or, with no groups, an application's deploys.
 type Choice struct {
 	Application, Filter, Label string
 	Groups                     []Group // the likeliest baseline, then the likeliest candidate
+	Guessed                    bool    // nothing shows which of those two is which
 }
 
 // Group is one value of a Choice's label.
@@ -32,29 +37,45 @@ func (d *discovery) choices(apps []*application) []Choice {
 			filter = app.scope.String()
 		}
 		proposals := app.proposals()
-		proposed := func(g group) int {
-			if len(proposals) == 0 {
-				return 0
-			}
-			return weigh(g.String() == proposals[0].baseline.String(), 2) +
-				weigh(g.String() == proposals[0].candidate.String(), 1)
-		}
-		rank := func(g group) int { return 2*proposed(g) + weigh(!g.claims(candidateWords), 1) }
 		for _, grouping := range app.groupings {
 			groups := app.groups(grouping)
-			slices.SortStableFunc(groups, func(a, b group) int { return rank(b) - rank(a) })
-			choice := Choice{Application: app.name(), Filter: filter, Label: grouping.label}
-			for _, g := range groups {
-				hosts := g.current().values(app.hostLabel)
-				choice.Groups = append(choice.Groups, Group{g.name, g.Bare(), len(hosts), g.perSecond()})
+			if len(groups) < 2 {
+				continue
 			}
-			if len(groups) > 1 && proposed(groups[0]) > 0 {
+			at := slices.IndexFunc(proposals, func(p pairing) bool { return slices.ContainsFunc(groups, p.candidate.is) })
+			choice := Choice{Application: app.name(), Filter: filter, Label: grouping.label}
+			if at >= 0 {
+				rank := func(g group) int {
+					return weigh(g.is(proposals[at].baseline), 2) + weigh(g.is(proposals[at].candidate), 1)
+				}
+				slices.SortStableFunc(groups, func(a, b group) int { return rank(b) - rank(a) })
+			} else {
+				choice.Guessed = guessOrder(groups)
+			}
+			for _, g := range groups {
+				choice.Groups = append(choice.Groups, Group{g.name, g.Bare(), len(g.hosts(app)), g.perSecond()})
+			}
+			if at == 0 {
 				likely = append(likely, choice)
-			} else if len(groups) > 1 {
+			} else {
 				rest = append(rest, choice)
 			}
 		}
 		deploys = append(deploys, Choice{Application: app.name(), Filter: filter, Label: "deploy"})
 	}
 	return slices.Concat(likely, rest, deploys)
+}
+
+func (g group) is(other group) bool { return g.String() == other.String() }
+
+// guessOrder puts the likeliest baseline first, and reports whether that is only a guess: no name says so.
+func guessOrder(groups []group) bool {
+	rank := func(g group) int {
+		_, value := subject(g.Selector)
+		return weigh(soundsLikeBaseline(value), 1) - weigh(g.claims(candidateWords), 2)
+	}
+	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Or(rank(b)-rank(a), a.seen.first()-b.seen.first()) })
+	label, _ := subject(groups[0].Selector)
+	// Under a label such as spot or leader, false is no baseline.
+	return rank(groups[0]) == rank(groups[1]) || strings.HasPrefix(groups[0].name, label+"=")
 }

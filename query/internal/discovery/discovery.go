@@ -23,6 +23,7 @@ import (
 // Request says what to compare. Discovery finds whatever is left empty.
 type Request struct {
 	Baseline, Candidate *promql.Selector
+	Names               [2]string // of the baseline and the candidate
 	Filter              promql.Matchers
 	Split               string             // a label, or NoSplit
 	Profiles            []*profile.Profile // all of them, the highest priority first
@@ -32,6 +33,7 @@ type Request struct {
 
 	Deploy, Since, Until time.Time
 	Step, Warmup         time.Duration
+	JunkWindow           time.Duration // how far back to look for junk routes, once a poll has met too many
 	Extras               []plan.Extra
 }
 
@@ -83,13 +85,15 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 		Began: cmp.Or(d.Since, grid.begins(max(pair.began(), 0))), BeganUnknown: d.Since.IsZero() && pair.began() <= 0,
 		FirstSeenAfter: first, FirstSeenBy: first.Add(grid.Step),
 	}
-	if err := p.CheckRoutes(len(app.routes)); err != nil {
-		return nil, err
+	if len(app.routes) > 0 {
+		p.BusiestRoute = app.routes[0].labels
 	}
-	for _, side := range pair.sides() {
-		p.Sides = append(p.Sides, plan.Side{Selector: side.Selector, Name: side.name, ClaimsJIT: side.claims(jitWords)})
+	for i, side := range pair.sides() {
+		name := d.sideNames(pair)[i]
+		p.Sides = append(p.Sides, plan.Side{Selector: side.Selector, Name: name, ClaimsJIT: side.claims(jitWords)})
 	}
-	noteAlternatives(p, pair, apps)
+	noteChoices(p, pair, apps)
+	noteUnseenHosts(p, pair)
 	if err := d.splitFleets(p, pair); err != nil {
 		return nil, err
 	}
@@ -97,11 +101,28 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 	if err := d.measureScrapes(ctx, p, pair); err != nil {
 		return nil, err
 	}
-	limitPercentiles(p, app.routes)
+	if err := d.findCopies(ctx, p, pair); err != nil {
+		return nil, err
+	}
+	if err := d.planRoutes(ctx, p, app.routes); err != nil {
+		return nil, err
+	}
 	return p, d.bind(ctx, p, pair)
 }
 
-func noteAlternatives(p *plan.Plan, pair pairing, apps []*application) {
+// noteChoices says what was chosen where the user might have meant something else.
+func noteChoices(p *plan.Plan, pair pairing, apps []*application) {
+	if caveat := p.Workload.Caveat; caveat != "" {
+		p.Notes = append(p.Notes, plan.ExporterCaveat.Info("%s", caveat))
+	}
+	if len(pair.app.copies) > 0 {
+		p.Notes = append(p.Notes, plan.StoredTwice.Info("The same targets are also stored as %s, "+
+			"which is left out so that each request counts once.", list(pair.app.copies)))
+	}
+	if pair.inferred != "" {
+		p.Notes = append(p.Notes, plan.SidesInferred.Info(
+			"The candidate is %s: %s.", format.Plain(pair.candidate.Bare()), pair.inferred))
+	}
 	var baselines, others []string
 	for _, g := range pair.others {
 		baselines = append(baselines, g.Bare())
@@ -128,7 +149,7 @@ func (d *discovery) measureScrapes(ctx context.Context, p *plan.Plan, pair pairi
 	for _, side := range pair.sides() {
 		t := side.current()[0]
 		one := slices.Concat(p.Own(), p.Scope, promql.OneOf(p.HostLabel, t.labels[p.HostLabel]))
-		for _, routes := range []promql.Matchers{pair.app.busiest(), nil} {
+		for _, routes := range []promql.Matchers{pair.app.busiest(1), nil} {
 			samples := fmt.Sprintf("%s[%ds]", p.Total.Series(plan.Count, one, routes), int(3*grid.Step.Seconds()))
 			result, err := d.api.Query(ctx, samples, grid.begins(t.seen.last()+1))
 			if err != nil {
@@ -167,24 +188,6 @@ func medianInterval(found []promapi.Series) time.Duration {
 	}
 	slices.Sort(gaps)
 	return max(time.Second, (time.Duration(gaps[len(gaps)/2]) * time.Millisecond).Round(time.Second))
-}
-
-// percentileRoutes is how many routes get percentiles. Buckets cost the server ten times what sums and counts do.
-const percentileRoutes = 20
-
-func limitPercentiles(p *plan.Plan, routes []route) {
-	if len(routes) <= percentileRoutes {
-		return
-	}
-	var kept, all float64
-	for i, route := range routes {
-		if all += route.perSecond; i < percentileRoutes {
-			kept, p.PercentileRoutes = all, append(p.PercentileRoutes, route.labels)
-		}
-	}
-	p.Notes = append(p.Notes, plan.PercentilesCapped.Info("Percentiles cover the %d busiest of %d routes "+
-		"(%.0f%% of requests); means cover them all. Pick other routes with --filter.",
-		percentileRoutes, len(routes), 100*kept/cmp.Or(all, 1)))
 }
 
 // list quotes some values for a message.

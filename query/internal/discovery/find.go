@@ -42,7 +42,10 @@ func (d *discovery) applications(ctx context.Context) ([]*application, error) {
 			d.prefixes = append(d.prefixes, app.Prefix)
 		}
 		if len(apps) > 0 {
-			return apps, d.readHistory(ctx, apps)
+			if err := d.readHistory(ctx, apps); err != nil {
+				return nil, err
+			}
+			return d.dropCopies(ctx, apps)
 		}
 	}
 	return nil, d.nothingFound(ctx)
@@ -101,7 +104,7 @@ func (d *discovery) askFamilies(
 // findCurrent returns the applications that had traffic just before d.newest.
 func (d *discovery) findCurrent(ctx context.Context, families []*plan.Family) ([]*application, error) {
 	found := map[*plan.Family]targets{}
-	recognised, foreign := map[*plan.Family]map[string]bool{}, map[string]bool{} // by job
+	recognised, foreign := map[*plan.Family]map[string]bool{}, foreignProcesses{} // the first by applicationKey
 	err := d.askFamilies(ctx, families, d.now(), func(s *batch.Survey, f *plan.Family) {
 		rates := promql.Without("sum", f.RequestLabels(), f.Total.Over("rate", plan.Count, trafficWindow, f.Own(), d.Filter))
 		s.AskEach(rates, func(series promapi.Series) {
@@ -112,11 +115,14 @@ func (d *discovery) findCurrent(ctx context.Context, families []*plan.Family) ([
 		}
 		if recognise := f.Workload.Recognise; len(recognise) > 0 {
 			recognised[f] = map[string]bool{}
-			askJobs(s, f.Total.Series(plan.Count, recognise.Rename(f.Spell)), recognised[f])
+			signs := promql.Over("count_over_time", f.Total.Series(plan.Count, recognise.Rename(f.Spell)), trafficWindow)
+			s.AskEach(promql.Without("group", f.RequestLabels(), signs), func(series promapi.Series) {
+				recognised[f][d.applicationKey(series.Labels)] = true
+			})
 		}
 		for _, sign := range f.Workload.Foreign {
 			if d.metrics.Has(sign.Metric) {
-				askJobs(s, promql.Series(sign.Metric, sign.Matchers.Rename(f.Spell)), foreign)
+				foreign.ask(s, promql.Series(sign.Metric, sign.Matchers.Rename(f.Spell)))
 			}
 		}
 	})
@@ -125,28 +131,26 @@ func (d *discovery) findCurrent(ctx context.Context, families []*plan.Family) ([
 	}
 	var apps []*application
 	for _, f := range families {
-		apps = d.addApplications(apps, f, where(found[f], func(t *target) bool {
-			job := t.labels["job"]
-			if len(f.Workload.Foreign) > 0 && foreign[job] {
-				d.foreign = append(d.foreign, job)
-				return false
+		var ruby, others targets
+		for _, t := range found[f] {
+			if len(f.Workload.Foreign) > 0 && foreign.include(t) {
+				others, d.foreign = append(others, t), append(d.foreign, t.labels["job"])
+			} else if recognised[f] == nil || recognised[f][d.applicationKey(t.labels)] {
+				ruby = append(ruby, t)
 			}
-			return recognised[f] == nil || recognised[f][job]
-		}))
+		}
+		apps = d.addApplications(apps, f, ruby, others)
+	}
+	if own := where(apps, func(app *application) bool { return !app.Profile.Proxy }); len(own) > 0 {
+		apps = own
 	}
 	return apps, checkSize(apps)
-}
-
-func askJobs(s *batch.Survey, series string, jobs map[string]bool) {
-	s.AskEach(promql.By("group", []string{"job"}, promql.Last(series, trafficWindow)), func(series promapi.Series) {
-		jobs[series.Labels["job"]] = true
-	})
 }
 
 // addApplications divides a family's targets by application. Families come in order of
 // priority, so an application that is already known keeps its family, unless that
 // misses some of its hosts, as when only the candidate has the probe.
-func (d *discovery) addApplications(apps []*application, f *plan.Family, found targets) []*application {
+func (d *discovery) addApplications(apps []*application, f *plan.Family, found, foreign targets) []*application {
 	slices.SortFunc(found, func(a, b *target) int { return cmp.Compare(a.labels.Key(), b.labels.Key()) })
 	byKey := map[string]targets{}
 	for _, t := range found {
@@ -155,12 +159,12 @@ func (d *discovery) addApplications(apps []*application, f *plan.Family, found t
 	}
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
 		app := &application{Family: f, targets: byKey[key], infoJoins: map[string]plan.Join{}}
-		hostLabels := f.SpellAll(f.Workload.Host...)
-		app.hostLabel = hostLabels[max(slices.IndexFunc(hostLabels, app.targets.have), 0)]
+		app.findHostLabel()
+		app.exclude(foreign.matching(app.identity([]*application{app})))
 		known := slices.IndexFunc(apps, func(a *application) bool { return d.applicationKey(a.targets[0].labels) == key })
 		if known < 0 {
 			apps = append(apps, app)
-		} else if ours, theirs := app.hosts(), apps[known].hosts(); len(ours) > len(theirs) && hasAny(ours, theirs) {
+		} else if ours, theirs := app.hosts(), apps[known].hosts(); len(ours) > len(theirs) && overlap(ours, theirs) {
 			apps[known] = app
 		}
 	}

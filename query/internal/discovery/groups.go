@@ -1,9 +1,9 @@
 package discovery
 
 import (
+	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/prometheus/prometheus/model/labels"
 
@@ -17,6 +17,7 @@ const maxGroups = 16
 type grouping struct {
 	metric, label string // metric is "" for a label of the request metrics
 	options       map[string]promql.Selector
+	byDeployment  bool // the values are the beginnings of pods' names
 }
 
 // group is the targets that a selector picks.
@@ -33,7 +34,7 @@ func (a *application) grouping(metric, label string) *grouping {
 			return g
 		}
 	}
-	g := &grouping{metric, label, map[string]promql.Selector{}}
+	g := &grouping{metric: metric, label: label, options: map[string]promql.Selector{}}
 	a.groupings = append(a.groupings, g)
 	return g
 }
@@ -80,7 +81,7 @@ func (a *application) when(t *target, s promql.Selector) presence {
 // group collects a selector's targets. One that an info metric also puts in the
 // rival group, as a master without the JIT beside workers with it, counts there.
 func (a *application) group(s promql.Selector, rival *promql.Selector) group {
-	g := group{Selector: s, name: groupName(s)}
+	g := group{Selector: s, name: cmp.Or(groupName(s), s.Bare())}
 	for _, t := range a.targets {
 		seen := a.when(t, s)
 		if rival != nil && rival.Metric != "" && s.Metric != "" {
@@ -94,12 +95,12 @@ func (a *application) group(s promql.Selector, rival *promql.Selector) group {
 }
 
 func (a *application) namesHosts(label string) bool {
-	return label == a.hostLabel || slices.Contains(hostLabels, underscored(label))
+	return label == a.hostLabel || slices.Contains(a.SpellAll(hostLabels...), label)
 }
 
 // groups returns a grouping's groups, or none if it does not divide the application.
 func (a *application) groups(g *grouping) []group {
-	if n := len(g.options); n < 2 || n > maxGroups || a.namesHosts(g.label) && n > 2 {
+	if n := len(g.options); n < 2 || n > maxGroups || a.namesHosts(g.label) && !g.byDeployment && n > 2 {
 		return nil
 	}
 	var groups []group
@@ -109,41 +110,6 @@ func (a *application) groups(g *grouping) []group {
 		}
 	}
 	return groups
-}
-
-// subject returns the label and the value that a selector is mostly about.
-func subject(s promql.Selector) (label, value string) {
-	if s.Equals != nil {
-		return s.Metric, promql.Number(*s.Equals)
-	}
-	if len(s.Matchers) == 0 {
-		return s.Metric, "1"
-	}
-	last := s.Matchers[len(s.Matchers)-1]
-	if last.Type == labels.MatchNotEqual || last.Type == labels.MatchNotRegexp {
-		return last.Name, "not " + last.Value
-	}
-	return last.Name, last.Value
-}
-
-func groupName(s promql.Selector) string {
-	if s.Metric == "" && len(s.Matchers) > 1 {
-		var parts []string
-		for _, matcher := range s.Matchers {
-			parts = append(parts, groupName(promql.Selector{Matchers: promql.Matchers{matcher}}))
-		}
-		return strings.Join(parts, ",")
-	}
-	label, value := subject(s)
-	switch {
-	case s.Equals != nil && hasAny(words(label), jitWords) && (value == "0" || value == "1"):
-		return map[string]string{"0": "jit-off", "1": "jit-on"}[value]
-	case value == "":
-		return "no-" + label
-	case len(value) == 1 || slices.Contains(affirmations, value) || slices.Contains(negations, value):
-		return label + "=" + value
-	}
-	return value
 }
 
 func (g group) claims(wanted []string) bool {
@@ -159,6 +125,8 @@ func (g group) claims(wanted []string) bool {
 func (g group) current() targets {
 	return where(g.targets, func(t *target) bool { return t.seen.at(g.seen.last()) })
 }
+
+func (g group) hosts(app *application) []string { return g.current().values(app.hostLabel) }
 
 // jitShare returns the part of the group's targets that run a JIT.
 func (g group) jitShare() float64 {

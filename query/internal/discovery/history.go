@@ -51,8 +51,9 @@ func (d *discovery) readHistory(ctx context.Context, apps []*application) error 
 		})
 		// A group that has its own job may have gone silent, so the scope is left
 		// open here and the targets of other applications are dropped afterwards.
-		samples := promql.Over("count_over_time", app.Total.Series(plan.Count, app.Own(), d.Filter, app.busiest()), grid.Step)
-		past.Ask(promql.Without("group", app.RequestLabels(), samples), func(found []promapi.Series) {
+		series := app.Total.Series(plan.Count, app.Own(), d.Filter, app.busiest(1))
+		samples := promql.Over("count_over_time", series, grid.Step)
+		past.Ask(promql.Without("max", app.RequestLabels(), samples), func(found []promapi.Series) {
 			d.addHistory(app, found, grid)
 		})
 	}
@@ -62,6 +63,7 @@ func (d *discovery) readHistory(ctx context.Context, apps []*application) error 
 	for _, app := range apps {
 		app.scope = slices.Concat(d.Filter, app.identity(apps))
 		app.addLabelGroupings()
+		app.addDeployments()
 		d.askInfo(&info, app, grid)
 	}
 	return info.Run(ctx, d.api, batch.Times(grid))
@@ -71,17 +73,24 @@ func (d *discovery) addHistory(app *application, found []promapi.Series, grid gr
 	known := map[string]*target{}
 	for _, t := range app.targets {
 		t.seen = make(presence, grid.points())
-		t.seen[len(t.seen)-1], known[t.labels.Key()] = true, t
+		t.seen[len(t.seen)-1], t.born, known[t.labels.Key()] = true, float64(len(t.seen)), t
 	}
 	ours := d.applicationKey(app.targets[0].labels)
+	var scrapes float64 // in a whole step of the grid
+	for _, series := range found {
+		for _, point := range series.Points {
+			scrapes = max(scrapes, point.Value)
+		}
+	}
 	for _, series := range found {
 		key := plan.Labels(series.Labels).Key()
-		if known[key] == nil && d.applicationKey(series.Labels) == ours {
+		if known[key] == nil && d.applicationKey(series.Labels) == ours && app.notForeign.Match(series.Labels) {
 			known[key] = &target{labels: series.Labels}
 			app.targets = append(app.targets, known[key])
 		}
 		if t := known[key]; t != nil {
 			t.seen = t.seen.or(grid.presence(series, positive))
+			t.born = float64(t.seen.first()+1) - batch.Value(series)/scrapes
 		}
 	}
 }

@@ -14,19 +14,25 @@ var (
 	baselineWords  = strings.Fields("baseline control stable interp interpreter interpreted nojit noyjit primary")
 	neutralWords   = strings.Fields("blue green with")
 	negations      = strings.Fields("no non not none off without disabled false 0")
+	sizeWords      = strings.Fields("bytes size mem memory limit")
 	affirmations   = strings.Fields("true yes on enabled 1")
 
 	// applicationLabels tell one application from another.
 	applicationLabels = append(strings.Fields(`job exported_job namespace kubernetes_namespace service service_name
-		service.name service_namespace service.namespace app application app_kubernetes_io_name container`),
+		service.name service_namespace service.namespace app application app_kubernetes_io_name container
+		exported_namespace exported_service`),
 		environmentLabels...)
 	environmentLabels = strings.Fields(`env environment deployment_environment deployment_environment_name
 		deployment.environment.name`)
 	// fleetLabels divide an application into parts that may differ in traffic or hardware.
 	fleetLabels = strings.Fields(`cluster k8s_cluster_name region datacenter dc site stage tenant cell shard tier pool`)
+	// machineLabels may name the host where instance is a collector, the likeliest first. An
+	// instance that OpenTelemetry names may be one worker, so a pod or a machine is preferred.
+	machineLabels = slices.Concat(podLabels, strings.Fields(`alloc_id nomad_alloc_id dyno hostname exported_hostname
+		host.name exported_host host exported_instance service.instance.id container.id`))
+	podLabels = strings.Fields("exported_pod pod pod_name kubernetes_pod_name k8s.pod.name")
 	// hostLabels have a value for each machine, pod or process.
-	hostLabels = strings.Fields(`instance exported_instance host hostname host_name node pod pod_name
-		kubernetes_pod_name k8s_pod_name alloc_id nomad_alloc_id pid process_pid uid service_instance_id`)
+	hostLabels = slices.Concat(machineLabels, strings.Fields("instance node pid process.pid uid"))
 )
 
 // words splits a name at punctuation and at the humps of camel case.

@@ -11,11 +11,12 @@ type pairing struct {
 	baseline, candidate group
 	others              []group // further possible baselines
 	evidence            int
+	inferred            string // why the candidate is the candidate, if neither its name nor its JIT says so
 }
 
 // sides returns the two groups, or the one that is compared with its own past.
 func (p pairing) sides() []group {
-	return slices.CompactFunc([]group{p.baseline, p.candidate}, func(a, b group) bool { return a.String() == b.String() })
+	return slices.CompactFunc([]group{p.baseline, p.candidate}, group.is)
 }
 
 // proposals returns the pairings for which there is evidence, the likeliest first.
@@ -32,8 +33,12 @@ func (a *application) proposals() []pairing {
 			}
 			named := candidate.claims(candidateWords) && !p.baseline.claims(candidateWords)
 			measured := candidate.jitShare() == 1 && p.baseline.jitShare() == 0
-			if named || measured && !p.baseline.claims(candidateWords) {
-				p.evidence = weigh(named, 8) + weigh(measured, 4) + weigh(g.metric == "", 5) + weigh(candidate.seen.now(), 2)
+			if !named {
+				p.inferred = p.rolloutReason()
+			}
+			if named || p.inferred != "" || measured && !p.baseline.claims(candidateWords) {
+				p.evidence = weigh(named, 16) + weigh(p.inferred != "", 14) + weigh(measured, 8) +
+					weigh(g.metric == "" && !g.byDeployment, 10) + weigh(candidate.seen.now(), 4) + weigh(!p.sharesHosts(), 1)
 				found = append(found, p)
 			}
 		}
@@ -62,14 +67,16 @@ func (a *application) withBaseline(candidate group, groups []group) (pairing, bo
 	var rivals []group
 	for _, g := range groups {
 		g = a.group(g.Selector, &candidate.Selector)
-		if g.String() != candidate.String() && ranTogether(g.seen, candidate.seen) {
+		if !g.is(candidate) && ranTogether(g.seen, candidate.seen) {
 			rivals = append(rivals, g)
 		}
 	}
 	likelihood := func(g group) int {
 		_, value := subject(g.Selector)
-		return weigh(!g.claims(candidateWords), 16) + weigh(g.seen.now(), 8) + weigh(g.jitShare() == 0, 4) +
-			weigh(soundsLikeBaseline(value), 2) + weigh(stem("", g.name) == stem("", candidate.name), 1)
+		apart := !overlap(g.hosts(a), candidate.hosts(a))
+		return weigh(!g.claims(candidateWords), 32) + weigh(g.seen.now(), 16) + weigh(apart, 8) +
+			weigh(g.jitShare() == 0, 4) + weigh(soundsLikeBaseline(value), 2) +
+			weigh(stem("", g.name) == stem("", candidate.name), 1)
 	}
 	slices.SortStableFunc(rivals, func(a, b group) int {
 		return cmp.Or(likelihood(b)-likelihood(a), len(b.current())-len(a.current()), len(a.name)-len(b.name))
@@ -84,13 +91,16 @@ func (a *application) withBaseline(candidate group, groups []group) (pairing, bo
 // new overlap briefly and the old then goes for good.
 func ranTogether(baseline, candidate presence) bool {
 	both, now := baseline.and(candidate), len(baseline)-1
-	points := len(where(both, func(there bool) bool { return there }))
+	points := both.count()
 	return both.at(now) || points >= 3 && baseline.last() >= now-6 || points > 0 && baseline.at(now)
 }
 
 // rivalOf reports whether q is as likely as p and yet a different experiment.
 func (p pairing) rivalOf(q pairing) bool {
-	return p.evidence == q.evidence && !slices.Equal(p.candidate.current(), q.candidate.current())
+	// One host may be stored under several targets, but one that serves both groups cannot stand for either.
+	same := slices.Equal(p.candidate.current(), q.candidate.current()) ||
+		!p.sharesHosts() && slices.Equal(p.candidate.hosts(p.app), q.candidate.hosts(p.app))
+	return p.evidence == q.evidence && !same
 }
 
 // began returns the point of the grid at which the experiment started. Only an hour

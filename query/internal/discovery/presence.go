@@ -29,6 +29,8 @@ func (p presence) except(q presence) presence {
 	return p.combine(q, func(p, q bool) bool { return p && !q })
 }
 
+func (p presence) count() int { return len(where(p, func(there bool) bool { return there })) }
+
 // first and last return -1 for nowhere.
 func (p presence) first() int { return slices.Index(p, true) }
 

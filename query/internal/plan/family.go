@@ -129,5 +129,10 @@ func (s Signal) External() bool { return len(s.Profile.Join) > 0 }
 // NeedsHosts reports whether the signal can be read only once the hosts are known.
 func (s Signal) NeedsHosts() bool { return s.External() || s.Key == fleet.CrashesKey }
 
+// ByContainer reports whether the signal is kept for each of a host's containers.
+func (s Signal) ByContainer() bool {
+	return s.Key.Is(fleet.HostMemory, fleet.MemoryLimit) && len(s.Profile.Parts) > 0
+}
+
 // IsCPU reports whether the signal is CPU time.
 func (s Signal) IsCPU() bool { return s.Key.Is(fleet.CPU, fleet.HostCPU) }

@@ -41,6 +41,10 @@ type Plan struct {
 	SplitValues []string        // one "" if there is no split
 	Deploy      time.Time
 
+	Copies       []string        // the labels in which the copies of a target that is stored twice differ
+	BusiestRoute Labels          // shows which copy missed a scrape
+	Junk         map[string]bool // the routes that are folded into OtherRoutes
+
 	Scrape, Step, Warmup time.Duration
 
 	Began, Newest time.Time // the start of the experiment, and the newest time with data
@@ -102,14 +106,29 @@ func (p *Plan) StepOf(ms int64) int64 {
 	return (ms+step/2)/step - 1
 }
 
+// OtherRoutes is the route into which junk is folded.
+const OtherRoutes = "(other routes)"
+
+// Route names the route under which a series is stored.
+func (p *Plan) Route(labels Labels) string {
+	name := p.Family.Route(labels)
+	if p.Junk[name] {
+		return OtherRoutes
+	}
+	return name
+}
+
+// ErrTooManyRoutes is in the error of CheckRoutes.
+var ErrTooManyRoutes = fmt.Errorf("the limit is %d", MaxRoutes)
+
 // CheckRoutes refuses more than MaxRoutes.
 func (p *Plan) CheckRoutes(n int) error {
 	if n <= MaxRoutes {
 		return nil
 	}
-	return fmt.Errorf("%s has %d routes, and the limit is %d\n"+
+	return fmt.Errorf("%s has %d routes, and %w\n"+
 		`Its route label probably holds ids or slugs. Leave those out with --filter '%s!~"..."'`,
-		p.Application, n, MaxRoutes, p.RouteLabels()[0])
+		p.Application, n, ErrTooManyRoutes, p.RouteLabels()[0])
 }
 
 // NoteCode names a kind of remark from discovery or polling.
@@ -119,6 +138,11 @@ type NoteCode string
 const (
 	OtherBaselines     NoteCode = "other_baselines"
 	OtherApplications  NoteCode = "other_applications"
+	SidesInferred      NoteCode = "sides_inferred"
+	HostsUnseen        NoteCode = "hosts_unseen"
+	StoredTwice        NoteCode = "stored_twice"
+	RoutesFolded       NoteCode = "routes_folded"
+	ExporterCaveat     NoteCode = "exporter_caveat"
 	UnlikeFleets       NoteCode = "unlike_fleets"
 	FleetsPooled       NoteCode = "fleets_pooled"
 	FleetsLeftOut      NoteCode = "fleets_left_out"

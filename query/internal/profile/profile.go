@@ -31,6 +31,9 @@ type Profile struct {
 	Join []map[string]string `yaml:"join"`
 	// Parts are the labels to sum over within a host, after repeated series of a part are merged.
 	Parts []string `yaml:"parts"`
+	// Proxy marks an exporter in front of the application. Its process metrics are its own,
+	// and it is compared only where no application's own metrics are found.
+	Proxy bool `yaml:"proxy"`
 	// Fallback keeps the profile's memory for when no other has any.
 	Fallback bool `yaml:"fallback"`
 
@@ -50,10 +53,12 @@ type Workload struct {
 
 	// Recognise must match some series of an application for the profile to apply.
 	Recognise promql.Matchers `yaml:"recognise"`
-	// Foreign series mark a job as another runtime that uses the same names.
+	// Foreign series mark a process as another runtime that uses the same names.
 	Foreign []promql.Selector `yaml:"foreign"`
 	// Setup is shown when the responses are exported and the times are not.
 	Setup string `yaml:"setup"`
+	// Caveat is a note for every comparison.
+	Caveat string `yaml:"caveat"`
 
 	TotalTime Timing    `yaml:"total_time"`
 	RubyTime  Timing    `yaml:"ruby_time"`
@@ -93,10 +98,11 @@ type Source struct {
 	Metric string          `yaml:"metric"`
 	Match  promql.Matchers `yaml:"match"`
 	Scale  float64         `yaml:"scale"`
-	Kind   string          `yaml:"kind"`  // what it measures, for people: "container"
-	Minus  string          `yaml:"minus"` // a metric to subtract
-	Per    string          `yaml:"per"`   // a metric to divide by
-	Rate   bool            `yaml:"rate"`  // a CPU gauge that is already per second
+	Kind   string          `yaml:"kind"`   // what it measures, for people: "container"
+	Minus  string          `yaml:"minus"`  // a metric to subtract
+	Per    string          `yaml:"per"`    // a metric to divide by
+	Prefer string          `yaml:"prefer"` // a metric to use in its place wherever that is above 0
+	Rate   bool            `yaml:"rate"`   // a CPU gauge that is already per second
 
 	Label string `yaml:"label"` // holds a fact, or the cause of a crash
 	Cause string `yaml:"cause"`

@@ -56,14 +56,10 @@ func On(left, operator string, names []string, right string) string {
 
 // Increase writes the exact rise of a counter in a step. Unlike increase(), it
 // counts whole events, and with fromBirth also those with which a series first
-// appears. Gaps shorter than memory are bridged. Reading is a function that makes a
-// number of each sample, or "".
-func Increase(series, reading string, step, memory time.Duration, fromBirth bool) string {
-	now := Last(series, memory)
-	before := fmt.Sprintf("last_over_time(%s[%s] offset %s)", series, model.Duration(memory), model.Duration(step))
-	if reading != "" {
-		now, before = reading+"("+now+")", reading+"("+before+")"
-	}
+// appears. Gaps shorter than memory are bridged. Read makes a number of a sample.
+func Increase(series string, read func(string) string, step, memory time.Duration, fromBirth bool) string {
+	now := read(Last(series, memory))
+	before := read(fmt.Sprintf("last_over_time(%s[%s] offset %s)", series, model.Duration(memory), model.Duration(step)))
 	otherwise := now
 	if !fromBirth {
 		otherwise += " and " + before
@@ -122,6 +118,12 @@ func OneOf(name string, values ...string) Matchers {
 		return Matchers{labels.MustNewMatcher(labels.MatchEqual, name, values[0])}
 	}
 	return Matchers{labels.MustNewMatcher(labels.MatchRegexp, name, alternatives(values))}
+}
+
+// NoneOf matches all but the given values of a label.
+func NoneOf(name string, values ...string) Matchers {
+	inverse, _ := OneOf(name, values...)[0].Inverse() // its pattern has compiled once
+	return Matchers{inverse}
 }
 
 // Around matches the given values, with or without a port, and perhaps more: a

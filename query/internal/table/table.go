@@ -174,7 +174,11 @@ func (t *Table) Clear(round Round, steps fleet.Span) {
 				maps.DeleteFunc(process.Facts, factGone)
 				return len(process.Signals)+len(process.Facts) == 0
 			})
-			return len(host.Signals)+len(host.Processes)+len(host.Crashes) == 0
+			maps.DeleteFunc(host.Containers, func(_ string, c *fleet.Container) bool {
+				unused, unlimited := signalGone(fleet.HostMemory, c.Memory), signalGone(fleet.MemoryLimit, c.Limit)
+				return (unused || unlimited) && c.Memory.Empty() && c.Limit.Empty()
+			})
+			return len(host.Signals)+len(host.Processes)+len(host.Crashes)+len(host.Containers) == 0
 		})
 		if round == HostRound {
 			continue

@@ -33,7 +33,8 @@ func (s side) hostTerms() []Term {
 	terms := []Term{withAlias(promql.By("sum", aliasLabels, reading), fleet.Lifetime)}
 	if up := s.up(); up != "" {
 		// A host that crashes at boot never has a request series, and is known only by its failed scrapes.
-		failed := promql.By("min", aliasLabels, s.within(promql.Over("min_over_time", up, s.Step))) + " == 0"
+		health := highestCopy(s.Plan, s.onHosts(promql.Over("min_over_time", up, s.Step)))
+		failed := promql.By("min", aliasLabels, health) + " == 0"
 		terms = append(terms, withAlias(failed, table.Down))
 	}
 
@@ -92,7 +93,7 @@ func (s side) statusTerms() []Term {
 		return Term{promql.By("sum", s.hostLabels(), s.within(expr)), statusBatch, store, []string{string(signal)}}
 	}
 	countErrors := func(series, reading string) Term {
-		return count(promql.Increase(series, reading, s.Step, plan.MaxScrapeGap*s.Step, true), fleet.Errors, 1)
+		return count(increase(s.Plan, series, reading, plan.MaxScrapeGap*s.Step, true), fleet.Errors, 1)
 	}
 	terms := []Term{count(all, fleet.Responses, s.Step.Seconds())}
 	if len(failed) > 0 {

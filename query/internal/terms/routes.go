@@ -20,6 +20,9 @@ func (s side) routeTerms(masked fleet.Span) []Term {
 	// add sums some rates, and stores them as the count or the sum of some measures.
 	add := func(rates string, by []string, batch Batch, part plan.Part, scale float64, into ...fleet.Measure) {
 		term := Term{Expr: promql.By("sum", by, s.warm(warmups, rates)), Batch: batch}
+		if len(s.Junk) > 0 {
+			term.Expr += " != 0" // junk is idle in nearly every step, which the server need not send
+		}
 		for _, m := range into {
 			term.origins = append(term.origins, string(m))
 		}
@@ -122,7 +125,7 @@ func (s side) percentileTerms(m fleet.Measure, masked fleet.Span) []Term {
 		weight := s.warm(warmups, q.Over("rate", plan.Count, s.RateWindow(), matchers))
 		weighted := func(test string) string {
 			return promql.By("sum", s.byRoute("quantile"), fmt.Sprintf("(%s %s 0) * ignoring (quantile) group_left () (%s)",
-				promql.Last(series, s.GaugeWindow(false)), test, weight))
+				highestCopy(s.Plan, promql.Last(series, s.GaugeWindow(false))), test, weight))
 		}
 		store := func(into *fleet.Timing, found promapi.Series, scale float64) {
 			if quantile, err := strconv.ParseFloat(found.Labels["quantile"], 64); err == nil {

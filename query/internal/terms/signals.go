@@ -23,10 +23,12 @@ func (w Writer) signalTerms(round table.Round, steps fleet.Span) []Term {
 		default:
 			for _, s := range w.sides() {
 				matchers := s.matchersFor(signal.Example, slices.Concat(signal.Match.Names(), signal.Profile.Process.ID)...)
-				expr := w.signalExpr(signal, matchers, s.hostLabels(), s.within)
+				expr := w.signalExpr(signal, matchers, s.hostLabels(), s.onHosts)
 				terms = append(terms, Term{expr, batchOf(signal), func(found promapi.Series) {
 					for _, host := range w.Table.HostsOf(s.index, found.Labels) {
-						w.Table.Add(placeOf(signal, host, found.Labels), found, w.scale(signal))
+						for _, place := range placesOf(signal, host, found.Labels) {
+							w.Table.Add(place, found, w.scale(signal))
+						}
 					}
 				}, []string{string(signal.Key)}})
 			}
@@ -66,10 +68,29 @@ func (w Writer) externalTerms(s plan.Signal, steps fleet.Span) []Term {
 		for _, point := range found.Points {
 			step := w.StepOf(point.Time)
 			if host := table.Owner(owners, step); host != nil {
-				table.Accumulate(placeOf(s, host, found.Labels), step, point.Value*w.scale(s))
+				for _, place := range placesOf(s, host, found.Labels) {
+					table.Accumulate(place, step, point.Value*w.scale(s))
+				}
 			}
 		}
 	}, []string{string(s.Key)}}}
+}
+
+// placesOf returns the series to which a signal's values are added. A container's use
+// is also part of its host's; what its limit means for the host is settled later.
+func placesOf(s plan.Signal, host *fleet.Host, labels plan.Labels) []*fleet.Series {
+	name := labels.Join(s.Profile.Parts, "/")
+	if !s.ByContainer() || name == "" {
+		return []*fleet.Series{placeOf(s, host, labels)}
+	}
+	c := table.Entry(&host.Containers, name)
+	if c.Memory == nil {
+		c.Memory, c.Limit = &fleet.Series{}, &fleet.Series{}
+	}
+	if s.Key.Is(fleet.MemoryLimit) {
+		return []*fleet.Series{c.Limit}
+	}
+	return []*fleet.Series{c.Memory, placeOf(s, host, labels)}
 }
 
 // placeOf returns the series that holds a signal's values in a host.
@@ -104,10 +125,14 @@ func (w Writer) signalExpr(s plan.Signal, matchers promql.Matchers, by []string,
 	}
 	// The same container may be scraped twice, so parts are merged before they are summed.
 	total := func(expr string) string {
-		if len(s.Profile.Parts) > 0 {
-			return promql.By("sum", by, promql.By("max", slices.Concat(by, s.Profile.Parts), keep(expr)))
-		}
-		if s.IsCPU() || s.Key == fleet.CrashesKey {
+		switch eachPart := promql.By("max", slices.Concat(by, s.Profile.Parts), keep(expr)); {
+		case s.ByContainer():
+			return eachPart
+		case len(s.Profile.Parts) > 0:
+			return promql.By("sum", by, eachPart)
+		case s.IsCPU() && len(w.Copies) > 0:
+			return promql.By("sum", by, promql.Without("avg", w.Copies, keep(expr)))
+		case s.IsCPU() || s.Key == fleet.CrashesKey:
 			return promql.By("sum", by, keep(expr))
 		}
 		return promql.By("max", by, keep(expr))
@@ -130,6 +155,8 @@ func (w Writer) signalExpr(s plan.Signal, matchers promql.Matchers, by []string,
 		return "time() - " + gauge(own)
 	case s.Minus != "":
 		return gauge(own) + " - " + gauge(promql.Series(s.Minus, matchers))
+	case s.Prefer != "":
+		return gauge(promql.Series(s.Prefer, matchers)) + " > 0 or " + gauge(own) + " > 0"
 	case s.Per != "":
 		return gauge(own) + " / " + gauge(promql.Series(s.Per, matchers))
 	case s.Key.Is(fleet.RSS, fleet.PSS, fleet.HostMemory, fleet.MemoryLimit):
@@ -143,9 +170,9 @@ func (w Writer) events(s plan.Signal, matchers promql.Matchers, by []string) str
 	counter, window := promql.Series(s.Metric, s.Match, matchers), w.GaugeWindow(s.External())
 	if s.Witness != "" {
 		// Only a short memory lets an expired counter be born again.
-		return promql.Increase(counter, "", w.Step, max(w.Step, w.GaugeWindow(true)*3/5), true)
+		return increase(w.Plan, counter, "", max(w.Step, w.GaugeWindow(true)*3/5), true)
 	}
-	rises := promql.Increase(counter, "", w.Step, plan.MaxAbsence*max(w.Step, window*2/5), false)
+	rises := increase(w.Plan, counter, "", plan.MaxAbsence*max(w.Step, window*2/5), false)
 	if s.When.Metric == "" {
 		return rises
 	}

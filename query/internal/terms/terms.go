@@ -3,6 +3,7 @@
 package terms
 
 import (
+	"maps"
 	"slices"
 
 	"jitdash/internal/fleet"
@@ -111,8 +112,11 @@ func (s side) matchersFor(example plan.Labels, except ...string) promql.Matchers
 	return s.matchers().Keep(func(label string) bool { return !slices.Contains(except, label) && example.Has(label) })
 }
 
-// within keeps the series of the side's hosts, when an info metric defines the side.
-func (s side) within(expr string) string {
+// within keeps one copy of each series of the side's hosts, so that they can be summed.
+func (s side) within(expr string) string { return s.once(s.onHosts(expr)) }
+
+// onHosts keeps the series of the side's hosts, when an info metric defines the side.
+func (s side) onHosts(expr string) string {
 	if !s.byInfo() {
 		return expr
 	}
@@ -124,9 +128,10 @@ func (s side) within(expr string) string {
 }
 
 func joinInfo(p *plan.Plan, expr, operator string, s promql.Selector) string {
-	join := p.InfoJoins[s.Metric]
+	join := maps.Clone(p.InfoJoins[s.Metric])
 	shared := p.Scope.Keep(func(label string) bool { return join[label] == label })
 	window := max(p.RateWindow(), p.GaugeWindow(!join.SameTarget()))
+	maps.DeleteFunc(join, func(_, ours string) bool { return slices.Contains(p.Copies, ours) })
 	info := promql.Last(promql.Series(s.Metric, s.Matchers, shared), window)
 	if s.Equals != nil {
 		info = promql.By("max", join.Theirs(), info) + " == " + promql.Number(*s.Equals)

@@ -1,0 +1,15 @@
+# kamal-proxy, run with --metrics-port. It times each request as a whole, and knows no routes.
+name: kamal_proxy
+title: kamal-proxy
+prefix: kamal_proxy_
+priority: -4
+proxy: true
+web:
+  request_labels: [method, status]
+  require: [service] # a request for an unknown host has none
+  match: status!="101" # a WebSocket is timed until it closes
+  caveat: >-
+    kamal-proxy knows no routes, so the groups need a like mix of requests, and it cannot see the application restart.
+    It counts a load balancer's health checks, unless it is deployed with --exclude-metrics-path /up.
+  total_time: {metrics: [http_request_duration_seconds]}
+  responses: {errors: 'status=~"5.."'}
