@@ -2,6 +2,7 @@ package query
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"jitdash/internal/fleet"
@@ -46,6 +47,20 @@ func TestALimitBoundsOnlyWhatItBelongsTo(t *testing.T) {
 		}
 		if whole := host.Signals[fleet.MemoryLimit].At(s.To - 1); !same(whole, c.host) || !same(proxy, c.proxy) {
 			t.Errorf("%s: the host's limit is %v, and the sidecar's %v", name, whole, proxy)
+		}
+	}
+}
+
+func TestAContainerNearItsOwnLimitIsSeen(t *testing.T) {
+	const pod = `,namespace="shop",pod="$host"`
+	for proxyLimit, want := range map[string]bool{"5.2e7": true, "1.3e8": false} {
+		r := compare(t, named("interp", "yjit").Store(app(t, usualTarget+pod, `target job="kubelet"`+pod,
+			`gauge container_memory_working_set_bytes{container="web"} 1e9`,
+			`gauge container_memory_working_set_bytes{container="proxy"} 5e7`,
+			`gauge container_spec_memory_limit_bytes{container="proxy"} `+proxyLimit)), Options{})
+		warned := strings.Contains(notes(r), "of its memory limit")
+		if warned != want || warned != strings.Contains(notes(r), "96% of its memory limit (container proxy)") {
+			t.Errorf("a sidecar's limit of %s:\n%s", proxyLimit, notes(r))
 		}
 	}
 }

@@ -1,7 +1,9 @@
 package estimate
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"jitdash/internal/fleet"
@@ -25,6 +27,7 @@ type HostMemory struct {
 	Limit      float64 // bytes
 	LimitUsed  float64 // 0 to 1
 	UntilLimit float64 // seconds, if it grows steadily
+	Container  string  // which of several containers those two describe
 }
 
 // HostMemory measures a host at the end of a span.
@@ -41,15 +44,41 @@ func (s *Study) HostMemory(m *fleet.Member, steps fleet.Span) HostMemory {
 	if limited.Empty() && s.Memory == fleet.PSS {
 		limited = m.Memory
 	}
-	used := reading(limited, steps)
-	h.LimitUsed, h.UntilLimit = used/h.Limit, math.NaN()
-	if !finite(h.Limit) {
-		return h
-	}
-	if perHour, steady := growth(s.View, limited, steps); steady {
-		h.UntilLimit = orNaN(max(h.Limit-used, 0) / perHour * time.Hour.Seconds())
+	h.LimitUsed, h.UntilLimit = headroom(s.View, limited, h.Limit, steps)
+
+	// Each container is killed at its own limit, so the one that is soonest or nearest there counts.
+	for _, name := range slices.Sorted(maps.Keys(m.Containers)) {
+		c := m.Containers[name]
+		limit := reading(c.Limit, steps)
+		used, until := headroom(s.View, c.Memory, limit, steps)
+		if !finite(h.Limit) && reading(c.Memory, steps) > reading(limited, steps)/2 {
+			h.Limit = limit // the application's, beside a sidecar that has none
+		}
+		if len(m.Containers) > 1 && finite(used) && !(urgency(used, until) <= urgency(h.LimitUsed, h.UntilLimit)) {
+			h.LimitUsed, h.UntilLimit, h.Container = used, until, name
+		}
 	}
 	return h
+}
+
+// headroom returns the share of a limit that is used and, if the use grows steadily, the seconds until it is all used.
+func headroom(v *fleet.View, use *fleet.Series, limit float64, steps fleet.Span) (share, until float64) {
+	used := reading(use, steps)
+	if !finite(limit) {
+		return math.NaN(), math.NaN()
+	}
+	if perHour, steady := growth(v, use, steps); steady {
+		return used / limit, orNaN(max(limit-used, 0) / perHour * time.Hour.Seconds())
+	}
+	return used / limit, math.NaN()
+}
+
+// urgency is the share of a limit that will be used after as long again as growth was measured.
+func urgency(share, until float64) float64 {
+	if !finite(until) {
+		return share
+	}
+	return share + (1-share)*GrowthLength.Seconds()/max(until, 1)
 }
 
 // growth returns how fast a gauge has risen lately, in an hour, or NaN if it has

@@ -130,6 +130,9 @@ func memoryNote(h *estimate.Host) string {
 		return h.Name + " may be leaking: its memory is " + rising
 	}
 	text := h.Name + " is at " + wholePercent(h.LimitUsed) + " of its memory limit"
+	if h.Container != "" {
+		text += " (container " + h.Container + ")"
+	}
 	if h.Steady {
 		text += " and " + rising
 	}
