@@ -12,14 +12,13 @@ import (
 // A decoder stores the lines of a recording. Parsing labels is most of the work
 // and a series recurs on every scrape, so each is parsed once and then known by its text.
 type decoder struct {
-	store     *Store
-	maxSeries int
-	known     map[string]*Handle
+	store *Store
+	known map[string]*Handle
+	ended bool // # EOF has come, and no sample since
 
 	// The previous sample, whose series the next line usually shares.
-	name      []byte
-	handle    *Handle
-	stampSize int
+	name   []byte
+	handle *Handle
 }
 
 const sampleShape = `name{label="value"} VALUE UNIX_SECONDS`
@@ -27,6 +26,7 @@ const sampleShape = `name{label="value"} VALUE UNIX_SECONDS`
 func (d *decoder) decode(line []byte) error {
 	line = bytes.TrimSpace(line)
 	if len(line) == 0 || line[0] == '#' {
+		d.ended = d.ended || bytes.EqualFold(bytes.TrimLeft(line, "# \t"), []byte("EOF"))
 		return nil
 	}
 	rest, same := bytes.CutPrefix(line, d.name)
@@ -53,19 +53,8 @@ func (d *decoder) decode(line []byte) error {
 		return fmt.Errorf("unexpected %s after the timestamp; expected %s", excerpt(extra), sampleShape)
 	}
 	d.handle.Append(ms, value)
-	d.stampSize = len(stamp)
+	d.ended = false
 	return nil
-}
-
-// decodeUnterminated reads a last line that has no line break. A cut can leave a
-// line that still parses, but then its timestamp is shorter than the one before.
-func (d *decoder) decodeUnterminated(line []byte) error {
-	before := d.stampSize
-	err := d.decode(line)
-	if before > 0 && (err != nil || d.stampSize < before) {
-		return errors.New("the file stops in the middle of this line; copy or record it again, or delete the line")
-	}
-	return err
 }
 
 // choose makes the series with this text the current one.
@@ -74,8 +63,8 @@ func (d *decoder) choose(name []byte) error {
 	if d.handle = d.known[string(name)]; d.handle != nil {
 		return nil
 	}
-	if len(d.known) >= d.maxSeries {
-		return fmt.Errorf("the file has more than the limit of %d series; record less, with --filter", d.maxSeries)
+	if len(name) > 0 && name[0] == '{' && bytes.Contains(name, []byte("__name__=")) {
+		return errors.New("this is the format of `promtool tsdb dump`; use `promtool tsdb dump-openmetrics` instead")
 	}
 	page, err := parsePage(fmt.Appendf(nil, "%s 0\n", name))
 	if err != nil || len(page) != 1 {

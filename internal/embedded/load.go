@@ -3,9 +3,11 @@ package embedded
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"math"
 	"os"
@@ -29,9 +31,9 @@ var recordingLimits = limits{bytes: 16 << 30, line: 64 << 10, series: 2_000_000}
 
 const recordHint = "`jitdash record` writes such a file"
 
-// Load reads a recording: OpenMetrics text with a timestamp on each sample,
-// gzipped or not. Progress, which may be nil, is told the share read so far, from
-// 0 to 1. After an error the store holds part of the file and should be dropped.
+// Load reads a recording: OpenMetrics text with a timestamp on each sample and # EOF at its end, gzipped or not.
+// Progress, which may be nil, is told the share read so far, from 0 to 1.
+// After an error the store holds part of the file and should be dropped.
 func (s *Store) Load(ctx context.Context, path string, progress func(done float64)) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -49,7 +51,11 @@ func (s *Store) Load(ctx context.Context, path string, progress func(done float6
 		progress = func(float64) {}
 	}
 	reader := &progressReader{Reader: file, size: info.Size(), report: progress}
-	if err := s.read(ctx, reader, recordingLimits); err != nil {
+	var again io.Reader
+	if info.Mode().IsRegular() {
+		again = io.NewSectionReader(file, 0, info.Size())
+	}
+	if err := s.read(ctx, reader, again, recordingLimits); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	progress(1)
@@ -73,7 +79,60 @@ func (m *progressReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (s *Store) read(ctx context.Context, file io.Reader, limit limits) error {
+// read stores a recording. If again is not nil, it gives the file once more from its start.
+func (s *Store) read(ctx context.Context, file, again io.Reader, limit limits) error {
+	d := &decoder{store: s, known: map[string]*Handle{}}
+	var tooMany error
+	err := eachLine(ctx, file, limit, func(line []byte) error {
+		if len(d.known) > limit.series/40 && again != nil {
+			// A stored series takes nearly 1 KiB, so many are counted first. Other faults come up in their turn.
+			if err := countSeries(ctx, again, limit); errors.Is(err, errTooManySeries) {
+				tooMany = err
+				return err
+			}
+			again = nil
+		}
+		err := d.decode(line)
+		if err != nil && len(d.known) > 0 && !bytes.HasSuffix(line, []byte("\n")) {
+			return errors.New("the file stops in the middle of this line; copy or record it again")
+		}
+		return cmp.Or(err, limit.checkSeries(len(d.known)))
+	})
+	switch {
+	case err != nil:
+		return cmp.Or(tooMany, err)
+	case len(d.known) == 0:
+		return errors.New("there are no samples in it; a recording is OpenMetrics text with timestamps, and " + recordHint)
+	case !d.ended:
+		// Series follow one another, so a cut can drop just the crashes, and leave a candidate that looks sound.
+		return errors.New("it does not end in `# EOF`, so it may be cut short, and a verdict on it could be wrong\n" +
+			"Copy or record it again. If you know that it is whole, add a last line of `# EOF`")
+	}
+	return s.findConflict()
+}
+
+var errTooManySeries = errors.New("record less, with --filter")
+
+func (l limits) checkSeries(count int) error {
+	if count > l.series {
+		return fmt.Errorf("the file has more than the limit of %d series; %w", l.series, errTooManySeries)
+	}
+	return nil
+}
+
+// countSeries checks the limit on series, keeping only a hash of each.
+func countSeries(ctx context.Context, file io.Reader, limit limits) error {
+	seen, seed := map[uint64]struct{}{}, maphash.MakeSeed()
+	return eachLine(ctx, file, limit, func(line []byte) error {
+		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+			seen[maphash.Bytes(seed, line[:nameEnd(line)])] = struct{}{}
+		}
+		return limit.checkSeries(len(seen))
+	})
+}
+
+// eachLine unpacks a file and visits its lines, each with its line break. An error gains the line's number.
+func eachLine(ctx context.Context, file io.Reader, limit limits, visit func(line []byte) error) error {
 	text, err := unpack(file)
 	if err != nil {
 		return err
@@ -82,8 +141,6 @@ func (s *Store) read(ctx context.Context, file io.Reader, limit limits) error {
 	if err := checkText(lines); err != nil {
 		return err
 	}
-
-	d := &decoder{store: s, maxSeries: limit.series, known: map[string]*Handle{}}
 	var size int64
 	for number, last := 1, false; !last; number++ {
 		if number%4096 == 1 && ctx.Err() != nil {
@@ -95,10 +152,8 @@ func (s *Store) read(ctx context.Context, file io.Reader, limit limits) error {
 		case size > limit.bytes:
 			err = fmt.Errorf("the file unpacks to more than the limit of %s; record a shorter window",
 				format.Bytes(float64(limit.bytes)))
-		case err == nil:
-			err = d.decode(line)
-		case last:
-			err = d.decodeUnterminated(line)
+		case err == nil || last:
+			err = visit(line)
 		case errors.Is(err, bufio.ErrBufferFull):
 			err = fmt.Errorf("longer than the limit of %s; OpenMetrics has one sample a line", format.Bytes(float64(limit.line)))
 		default:
@@ -108,10 +163,7 @@ func (s *Store) read(ctx context.Context, file io.Reader, limit limits) error {
 			return fmt.Errorf("line %d: %w", number, err)
 		}
 	}
-	if len(d.known) == 0 {
-		return errors.New("there are no samples in it; a recording is OpenMetrics text with timestamps, and " + recordHint)
-	}
-	return s.findConflict()
+	return nil
 }
 
 // unpack undoes gzip, whatever the file is called, and a byte order mark.

@@ -61,9 +61,9 @@ func TestLoadReadsUntidyFilesLikeTheCleanOne(t *testing.T) {
 		"blanks, comments": strings.ReplaceAll(clean, "\n", " \n\n#note\n\t"),
 		"spacing":          strings.NewReplacer("hits{", "hits { ", `"} `, "\", }\t ").Replace(clean),
 		"exemplars":        strings.ReplaceAll(clean, "055\n", "055 # {trace=\"1\"} 1\n"),
-		"no EOF":           strings.TrimSuffix(clean, "# EOF\n"),
-		"no last newline":  strings.TrimSuffix(clean, "\n# EOF\n"),
-		"reversed":         strings.Join(reversed, "\n"),
+		"no last newline":  strings.TrimSuffix(clean, "\n"),
+		"EOF as typed":     strings.Replace(clean, "# EOF", "#eof\n# saved on Friday", 1),
+		"reversed":         strings.Join(reversed, "\n") + "\n# EOF",
 		"given twice":      clean + clean,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -86,7 +86,11 @@ func TestLoadExplainsBadFiles(t *testing.T) {
 		{packed[:5], "gzip data is cut short"},
 		{packed[:len(packed)-12], "gzip data is cut short"},
 		{packed[:len(packed)-8] + "12345678", "damaged"},
-		{"a 1 1700000000\na 2 17000", "line 2: the file stops in the middle"},
+		{"a 1 1700000000\na 2 17000", "does not end in `# EOF`"},
+		{gzipped("a 1 1\n"), "does not end in `# EOF`"},
+		{clean + "a 1 1\n# EOF is next\n", "does not end in `# EOF`"},
+		{`{__name__="up", job="a"} 1 1700000000000` + "\n", "use `promtool tsdb dump-openmetrics`"},
+		{`{Zone="a", __name__="up"} 1 1700000000000` + "\n", "use `promtool tsdb dump-openmetrics`"},
 		{"a 1 1700000000\na{b=\"", "line 2: the file stops in the middle"},
 		{"# HELP a\na 1\n", "line 2: the sample has no timestamp"},
 		{"a 1 1700000000000\n", "line 1: the timestamp '1700000000000' is in milliseconds"},
@@ -95,7 +99,7 @@ func TestLoadExplainsBadFiles(t *testing.T) {
 		{"a 1 1 b\n", "unexpected 'b'"},
 		{"<html>\x1b[2J\n", "line 1: '<html>?[2J' is not a metric name"},
 		{"a{b=\"1\",b=\"2\"} 1 1\n", "each once"},
-		{"a 1 1\na 2 1\n", "two different values at 1970-01-01T00:00:01Z"},
+		{"a 1 1\na 2 1\n# EOF", "two different values at 1970-01-01T00:00:01Z"},
 	} {
 		path := writeFile(t, c.content)
 		err := New().Load(t.Context(), path, nil)
@@ -114,9 +118,32 @@ func TestLoadStopsAtItsLimits(t *testing.T) {
 		"line 3: longer than the limit of 30B":                   {bytes: 999, line: 30, series: 9},
 		"line 5: the file has more than the limit of 2 series":   {bytes: 999, line: 100, series: 2},
 	} {
-		err := New().read(t.Context(), strings.NewReader(clean), limit)
+		err := New().read(t.Context(), strings.NewReader(clean), nil, limit)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAFileCutAnywhereIsRefused(t *testing.T) {
+	for size := range len(clean) - len("\n") {
+		if New().read(t.Context(), strings.NewReader(clean[:size]), nil, recordingLimits) == nil {
+			t.Errorf("%q was read", clean[:size])
+		}
+	}
+}
+
+func TestTooManySeriesAreRefusedBeforeTheyAreStored(t *testing.T) {
+	limit := limits{bytes: 1 << 20, line: 100, series: 400}
+	for series, wantStored := range map[int]int{400: 400, 401: 11} {
+		var text strings.Builder
+		for i := range 2 * series {
+			fmt.Fprintf(&text, "a{b=\"%d\"} 1 %d\n", i%series, i)
+		}
+		store, file := New(), text.String()+"# EOF\n"
+		err := store.read(t.Context(), strings.NewReader(file), strings.NewReader(file), limit)
+		if stored := len(contents(store)); errors.Is(err, errTooManySeries) != (series > 400) || stored != wantStored {
+			t.Errorf("of %d series, %d were stored: %v", series, stored, err)
 		}
 	}
 }
@@ -126,7 +153,7 @@ func TestLoadReportsProgressAndCanBeCancelled(t *testing.T) {
 	for i := range 30_000 {
 		fmt.Fprintln(&text, "a 1", i)
 	}
-	path := writeFile(t, text.String())
+	path := writeFile(t, text.String()+"# EOF")
 
 	var shares []float64
 	if err := New().Load(t.Context(), path, func(done float64) { shares = append(shares, done) }); err != nil {
@@ -147,10 +174,10 @@ func TestLoadReportsProgressAndCanBeCancelled(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	f.Add(clean)
 	f.Add(gzipped(clean))
-	f.Add("a {b=\"\\n\\\\\",} -Inf 2e3 # {} 1\r\na 1 1")
+	f.Add("a {b=\"\\n\\\\\",} -Inf 2e3 # {} 1\r\na 1 1\n# EOF")
 	f.Fuzz(func(t *testing.T, content string) {
 		store := New()
-		if store.read(t.Context(), strings.NewReader(content), limits{bytes: 1 << 20, line: 1 << 10, series: 100}) == nil {
+		if store.read(t.Context(), strings.NewReader(content), nil, limits{1 << 20, 1 << 10, 100}) == nil {
 			wantContents(t, saveAndLoad(t, store), contents(store))
 		}
 	})
