@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -121,21 +122,57 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 
 func TestMistakesAreLocated(t *testing.T) {
 	for text, want := range map[string]string{
-		"theme: dark\nmax-crashes: 1":       `:2:1: unknown key "max-crashes"; the nearest valid key is "max_crashes"`,
-		"warmup: 10":                        `:1:9: "10" is not a duration`,
-		"max_memory_increase: 0.25":         ":1:22: \"0.25\" is not a percentage",
-		`baseline: {variant="a"}`:           ":1:11: expected a single value; put it in quotes",
-		"headers: 'Authorization: s3cret'":  ":1:10: expected a list",
-		"headers: ['Key: s3cret'\nstep: 1m": ":2:",
-		"experiments:\n\tshop: {}":          "Line 2 is indented with a tab",
-		"step: 1m\ntheme:\u00a0dark\na: 0":  "Line 2 has a no-break space",
-		"step: 1m\nstep: 2m":                ":2:1:",
-		"measures: [{better: more}]":        "must be higher or lower",
-		strings.Repeat("#", 2<<20):          "larger than 1 MiB",
+		"theme: dark\nmax-crashes: 1":            `:2:1: unknown key "max-crashes"; the nearest valid key is "max_crashes"`,
+		"warmup: 10":                             `:1:9: "10" is not a duration`,
+		"max_memory_increase: 0.25":              ":1:22: \"0.25\" is not a percentage",
+		`baseline: {variant="a"}`:                ":1:11: expected a single value; put it in quotes",
+		"headers: 'Authorization: s3cret'":       ":1:10: expected a list",
+		"headers: ['Key: s3cret'\nstep: 1m":      ":2:",
+		"experiments:\n\tshop: {}":               "Line 2 is indented with a tab",
+		"step: 1m\ntheme:\u00a0dark\na: 0":       "Line 2 has a no-break space",
+		"step: 1m\nstep: 2m":                     ":2:1:",
+		"measures: [{better: more}]":             "must be higher or lower",
+		"{password:s3cret}":                      ":1:2: unknown key",
+		"source:http://me:s3cret@prom\nstep: 1m": "Line 1 needs a space after its colon",
+		"headers:Key: s3cret":                    "a key needs a space",
+		"s3cret: 1":                              ":1:1: unknown key",
+		"headers: [*s3cret]":                     "alias",
+		"source: >s3cret":                        ":1:9:",
+		"ascii: !!bool s3cret":                   ":1:",
+		strings.Repeat("#", 2<<20):               "larger than 1 MiB",
 	} {
 		_, err := load(t, text)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%.40q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestCostlyFilesAreRefused(t *testing.T) {
+	// numbered repeats a line, in which %[1]d counts from 1 and %[2]d from 0.
+	numbered := func(n int, line string) string {
+		var text strings.Builder
+		for i := range n {
+			fmt.Fprintf(&text, line, i+1, i)
+		}
+		return "experiments:\n  e0: &e0 {step: 1m}\n" + text.String()
+	}
+	const merging = "  e%[1]d: &e%[1]d {<<: [*e%[2]d, *e%[2]d]}\n"
+	for _, c := range []struct{ text, want string }{
+		{strings.Repeat("[", 400_000), "more than 100000 brackets"},
+		{strings.Repeat("[", 40), "nested too deeply"},
+		{strings.Repeat("{a: ", 40), "nested too deeply"},
+		{strings.Repeat("- ", 40), "nested too deeply"},
+		{strings.Repeat("k", 2000) + ": [1]", "keys that are too long"},
+		{numbered(6000, "  e%d: # %d\n"), "more than 5000 keys"},
+		{numbered(30, merging), "aliases"},
+		{"experiments: &e {a: *e}", "aliases"},
+		// These are large, and harmless.
+		{numbered(500, "  e%d:\n    <<: *e0\n    measures:\n    - {name: m%d, query: 'a[1m]'}\n    - name: b\n"), ""},
+		{strings.Repeat("# "+strings.Repeat("-", 99)+"\n", 2000) + "source: '" + strings.Repeat("[", 99) + "'", ""},
+	} {
+		if _, err := load(t, c.text); (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("%.60q: got %v, want %q", c.text, err, c.want)
 		}
 	}
 }

@@ -4,6 +4,7 @@ package yamlfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"maps"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,8 +24,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
-
-const maxSize = 1 << 20
 
 // Read returns a file as UTF-8 with LF line ends, whichever editor saved it.
 func Read(path string) ([]byte, error) {
@@ -46,7 +46,11 @@ func Read(path string) ([]byte, error) {
 // Decode fills the struct that into points to, refusing unknown keys. Errors
 // begin with name:line:column.
 func Decode(name string, text []byte, into any) error {
-	file, err := parser.ParseBytes(text, 0)
+	tokens, err := tokenize(string(text))
+	if err != nil {
+		return fmt.Errorf("%s:%w", name, err)
+	}
+	file, err := parser.Parse(tokens, 0)
 	if err != nil {
 		return withHint(explain(name, err), text)
 	}
@@ -54,7 +58,7 @@ func Decode(name string, text []byte, into any) error {
 		if doc.Body == nil {
 			continue
 		}
-		if err := check(doc.Body, reflect.TypeOf(into)); err != nil {
+		if err := cmp.Or(checkAliases(doc.Body), check(doc.Body, reflect.TypeOf(into))); err != nil {
 			return fmt.Errorf("%s:%w", name, err)
 		}
 		if err := yaml.NodeToValue(doc.Body, into); err != nil {
@@ -64,18 +68,25 @@ func Decode(name string, text []byte, into any) error {
 	return nil
 }
 
+// quotation matches the parts of the library's messages that repeat the file.
+var quotation = regexp.MustCompile(`(?s) ".*"|(alias name) .*`)
+
 func explain(name string, err error) error {
 	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
-		return fmt.Errorf("%s:%w", name, at(located.GetToken(), located.GetMessage()))
+		return fmt.Errorf("%s:%w", name, at(located.GetToken(), quotation.ReplaceAllString(located.GetMessage(), "$1")))
 	}
-	return fmt.Errorf("%s: %s", name, yaml.FormatError(err, false, false))
+	return fmt.Errorf("%s: %s", name, quotation.ReplaceAllString(yaml.FormatError(err, false, false), "$1"))
 }
 
-// withHint names an invisible character that may be behind a syntax error.
+var noSpace = regexp.MustCompile(`^ *[a-z_]+:[^\s\x{a0}]`)
+
+// withHint names a character that is easily overlooked, and may be behind a syntax error.
 func withHint(err error, text []byte) error {
 	for i, line := range strings.Split(string(text), "\n") {
 		if strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
 			return fmt.Errorf("%w\nLine %d is indented with a tab; YAML needs spaces", err, i+1)
+		} else if noSpace.MatchString(line) {
+			return fmt.Errorf("%w\nLine %d needs a space after its colon", err, i+1)
 		} else if strings.Contains(line, "\u00a0") {
 			return fmt.Errorf("%w\nLine %d has a no-break space; type a plain one", err, i+1)
 		}
@@ -130,6 +141,9 @@ func check(node ast.Node, want reflect.Type) error {
 	return nil
 }
 
+// plainWord matches a key that is safe to repeat: it has no value run into it, and looks like no token.
+var plainWord = regexp.MustCompile(`^[\pL _.-]{1,30}\d{0,2}$`)
+
 func checkMapping(mapping *ast.MappingNode, want reflect.Type) error {
 	known := keys(want)
 	for _, pair := range mapping.Values {
@@ -144,7 +158,9 @@ func checkMapping(mapping *ast.MappingNode, want reflect.Type) error {
 			}
 			field, ok = want.Elem(), true
 		}
-		if !ok {
+		if !ok && !plainWord.MatchString(key.Value) {
+			return at(key, "unknown key; a key needs a space after its colon, as in `name: value`")
+		} else if !ok {
 			nearest := Nearest(key.Value, slices.Collect(maps.Keys(known)))
 			return at(key, fmt.Sprintf("unknown key %q; the nearest valid key is %q", key.Value, nearest))
 		}
