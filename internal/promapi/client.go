@@ -5,6 +5,7 @@ package promapi
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -30,9 +31,12 @@ type Config struct {
 type Client struct {
 	api     api.Client
 	config  *config.HTTPClientConfig
+	headers http.Header
 	name    string
 	timeout time.Duration
 	useGET  atomic.Bool // the server has turned a POST away
+	// strict is set once the server has refused a parameter that Prometheus lacks.
+	strict atomic.Bool
 }
 
 // New checks the configuration. It sends nothing.
@@ -63,7 +67,8 @@ func New(c Config) (*Client, error) {
 		return nil, errAddress
 	}
 	root.User = nil
-	return &Client{api: client, config: httpConfig, name: root.String(), timeout: c.Timeout}, nil
+	httpConfig.Proxy() // its first call writes to the config, so it must not come from two requests at once
+	return &Client{api: client, config: httpConfig, headers: headers, name: root.String(), timeout: c.Timeout}, nil
 }
 
 // Name returns the server's address without credentials.
@@ -82,13 +87,24 @@ func (c *Client) Query(ctx context.Context, expr string, at time.Time) (Result, 
 func (c *Client) QueryRange(
 	ctx context.Context, expr string, start, end time.Time, step time.Duration,
 ) (Result, error) {
-	r, err := c.call(ctx, http.MethodPost, "query_range", url.Values{
+	args := url.Values{
 		"query": {expr}, "start": {seconds(start)}, "end": {seconds(end)},
 		"step": {strconv.FormatFloat(step.Seconds(), 'f', -1, 64)},
-		// Stops VictoriaMetrics from moving the steps, and from serving the ones
-		// that are being read again from its cache. Other servers ignore it.
-		"nocache": {"1"},
-	})
+	}
+	// nocache stops VictoriaMetrics from moving the steps, and from serving those that are read again from its cache.
+	// Behind a proxy it cannot be told from other servers. Most ignore the parameter, but Google's refuses it.
+	if !c.strict.Load() {
+		args.Set("nocache", "1")
+		r, err := c.call(ctx, http.MethodPost, "query_range", args)
+		if e, ok := errors.AsType[*Error](err); !ok || e.status != http.StatusBadRequest || e.Kind == TooLarge {
+			return r.Result, err
+		}
+		args.Del("nocache")
+	}
+	r, err := c.call(ctx, http.MethodPost, "query_range", args)
+	if err == nil {
+		c.strict.Store(true)
+	}
 	return r.Result, err
 }
 
@@ -102,7 +118,7 @@ func (c *Client) MetricNames(ctx context.Context, start, end time.Time) (names [
 // Version returns the version that the server claims.
 func (c *Client) Version(ctx context.Context) (string, error) {
 	r, err := c.call(ctx, http.MethodGet, "status/buildinfo", nil)
-	return brief(r.version), err
+	return c.quote(r.version, nil), err
 }
 
 func seconds(t time.Time) string {
@@ -147,7 +163,7 @@ func (c *Client) attempt(ctx context.Context, method, endpoint string, args url.
 		return reply{}, c.replyError(resp, body, r)
 	}
 	if r.Partial != "" {
-		r.Partial = brief(c.redact(r.Partial, resp.Request))
+		r.Partial = c.quote(r.Partial, resp.Request)
 	}
 	return r, nil
 }

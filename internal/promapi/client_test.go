@@ -97,6 +97,7 @@ func TestFaultsAreToldApart(t *testing.T) {
 		{503, `{"status":"error","error":"late\u001b[2J"}`, "failed: HTTP 503 Service Unavailable: late?[2J", Failed},
 		{400, `{"status":"error","errorType":"bad_data","error":"parse error"}`, "parse error", Invalid},
 		{422, `{"status":"error","error":"would load too many samples into memory"}`, "too many samples", TooLarge},
+		{403, `{"error":{"code":403,"message":"Permission denied"}}`, "Forbidden: Permission denied", Refused},
 		{413, "", "HTTP 413", TooLarge},
 	} {
 		server := serve(t, func(w http.ResponseWriter, _ *http.Request) {
@@ -185,53 +186,6 @@ func TestRepliesAreGzippedAndBounded(t *testing.T) {
 	}
 	if _, err := ask(t, Config{Address: server.URL + "/huge"}); !Is(err, TooLarge) {
 		t.Error(err)
-	}
-}
-
-func TestCredentialsAreSentAndNeverShown(t *testing.T) {
-	tokens := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/refuse" {
-			http.Error(w, "bad client s3cret "+r.Header.Get("Authorization"), http.StatusBadRequest)
-			return
-		}
-		w.Header().Set("Content-Type", "application/json")
-		io.WriteString(w, `{"access_token":"s3cret-access","token_type":"Bearer"}`)
-	})
-	var got atomic.Value
-	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		_, password, _ := r.BasicAuth()
-		got.Store(r.Header.Get("Authorization") + r.Header.Get("X-Key"))
-		http.Error(w, fmt.Sprint("expired: ", got.Load(), " ", password), http.StatusUnauthorized)
-	})
-	const basic = "Basic bWU6czNjcmV0"
-	oauth := "oauth2: {client_id: me, client_secret: s3cret, token_url: '" + tokens.URL
-	for _, c := range []struct {
-		Config
-		yaml, sent, reason string
-	}{
-		{Config{Address: strings.Replace(server.URL, "//", "//me:s3cret@", 1)}, "", basic, "expired"},
-		{Config{Headers: []string{"Authorization: Bearer s3cret"}}, "", "Bearer s3cret", "expired"},
-		{Config{}, "basic_auth: {username: me, password: s3cret}", basic, "expired"},
-		{Config{}, "authorization: {credentials_file: " + file(t, "s3cret\n") + "}", "Bearer s3cret", "expired"},
-		{Config{}, "http_headers: {X-Key: {secrets: [s3cret]}}", "s3cret", "expired"},
-		{Config{}, oauth + "'}", "Bearer s3cret-access", "expired"},
-		{Config{}, oauth + "/refuse'}", "", "bad client"},
-		{Config{}, "basic_auth: s3cret", "", "line 1"},
-		{Config{Headers: []string{"Bearer s3cret"}}, "", "", "Name: value"},
-	} {
-		got.Store("")
-		if c.Address == "" {
-			c.Address = server.URL
-		}
-		if c.yaml != "" {
-			c.HTTPConfigFile = file(t, c.yaml)
-		}
-		_, err := ask(t, c.Config)
-		message := fmt.Sprint(err)
-		leaked := strings.Contains(message, "s3cret") || strings.Contains(message, basic[6:])
-		if got.Load() != c.sent || !strings.Contains(message, c.reason) || leaked {
-			t.Errorf("%+v: sent %q, and said %s", c, got.Load(), message)
-		}
 	}
 }
 

@@ -2,9 +2,10 @@ package promapi
 
 import (
 	"bytes"
+	"cmp"
 	"math"
+	"regexp"
 	"strconv"
-	"strings"
 
 	jsoniter "github.com/json-iterator/go"
 )
@@ -49,6 +50,10 @@ type reply struct {
 	hasData, cutOff bool
 }
 
+// engineRemark matches a remark on an expression, which says nothing of missing data.
+// Each Thanos Query that passes one on from another engine adds a prefix.
+var engineRemark = regexp.MustCompile(`^(remote query warning \(\S*\): )*PromQL `)
+
 func decode(body []byte) reply {
 	var r reply
 	iter := jsoniter.ConfigFastest.BorrowIterator(body)
@@ -58,7 +63,8 @@ func decode(body []byte) reply {
 		case "status":
 			r.status = iter.ReadAny().ToString()
 		case "error", "message":
-			r.failure = iter.ReadAny().ToString()
+			failure := iter.ReadAny()
+			r.failure = cmp.Or(failure.Get("message").ToString(), failure.ToString()) // Google's is an object
 		case "data":
 			r.readData(iter)
 		case "isPartial":
@@ -67,8 +73,7 @@ func decode(body []byte) reply {
 			}
 		case "warnings":
 			iter.ReadArrayCB(func(iter *jsoniter.Iterator) bool {
-				// The engine's remarks on an expression say nothing of missing data.
-				if warning := iter.ReadString(); !strings.HasPrefix(warning, "PromQL ") {
+				if warning := iter.ReadString(); !engineRemark.MatchString(warning) {
 					r.Partial = warning
 				}
 				return iter.Error == nil

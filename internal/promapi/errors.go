@@ -36,6 +36,8 @@ type Error struct {
 	Summary string
 	Advice  string
 	Wait    time.Duration // from Retry-After
+
+	status int // of the HTTP reply, if there was one
 }
 
 func (e *Error) Error() string {
@@ -80,7 +82,7 @@ func (c *Client) networkError(err error) *Error {
 	case isCertificate:
 		e.Summary, e.Advice = withoutURL(err).Error(), "Name the authority under tls_config.ca_file in --http.config.file."
 	default:
-		e.Summary = brief(c.redact(withoutURL(err).Error(), nil))
+		e.Summary = c.quote(withoutURL(err).Error(), nil)
 		if strings.Contains(e.Summary, "oauth2") || strings.Contains(e.Summary, "tls:") {
 			e.Kind, e.Advice = Refused, "Check the settings in --http.config.file."
 		}
@@ -98,11 +100,12 @@ func (c *Client) replyError(resp *http.Response, body []byte, r reply) *Error {
 	if reason == "" && !isHTML(body) {
 		reason = string(body)
 	}
+	reason = reason[:min(len(reason), 8192)]
 	status := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", resp.StatusCode, http.StatusText(resp.StatusCode)))
-	if reason = brief(c.redact(reason, resp.Request)); reason != "" {
-		status += ": " + reason
+	if quoted := c.quote(reason, resp.Request); quoted != "" {
+		status += ": " + quoted
 	}
-	e := &Error{Kind: Failed, Summary: "query failed: " + status}
+	e := &Error{Kind: Failed, Summary: "query failed: " + status, status: resp.StatusCode}
 	switch code := resp.StatusCode; {
 	case code == http.StatusUnauthorized || code == http.StatusForbidden || code == http.StatusProxyAuthRequired:
 		e.Kind, e.Summary = Refused, "access refused: "+status
@@ -112,7 +115,7 @@ func (c *Client) replyError(resp *http.Response, body []byte, r reply) *Error {
 	case code/100 == 3:
 		e.Kind, e.Summary = Unreachable, "redirected"
 		if to, err := resp.Location(); err == nil {
-			e.Summary += " to " + brief(c.redact(to.Scheme+"://"+to.Host+to.Path, resp.Request))
+			e.Summary += " to " + c.quote(to.Scheme+"://"+to.Host+to.Path, resp.Request)
 		}
 		e.Advice = "jitdash does not follow this redirect. If it leads to Prometheus, give that address; " +
 			"if to a login page, give credentials with --http.config.file."

@@ -2,18 +2,14 @@ package promapi
 
 import (
 	"compress/gzip"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/prometheus/common/config"
 	"golang.org/x/net/http/httpguts"
 )
 
@@ -33,6 +29,8 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
 	req.Header.Set("Accept-Encoding", "gzip")
 	req.Header.Set("User-Agent", "jitdash")
+	// Thanos's and Mimir's query frontends would answer from their caches, without the samples that came late.
+	req.Header.Set("Cache-Control", "no-store")
 	for name, values := range t.headers {
 		req.Header[name] = slices.Clone(values)
 	}
@@ -91,55 +89,13 @@ func parseHeaders(lines []string) (http.Header, error) {
 		if !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 			return nil, fmt.Errorf("header %d is not of the form 'Name: value'", i+1)
 		}
+		if strings.EqualFold(name, "Authorization") && slices.Contains([]string{"Bearer", "Basic"}, value) {
+			// Unquoted, the token would be the next argument, and be taken for the server's name.
+			return nil, fmt.Errorf("header %d has no token after %s: put the whole header in quotes", i+1, value)
+		}
 		headers.Add(name, value)
 	}
 	return headers, nil
-}
-
-// quotedValue is how the YAML library repeats a value that it could not use.
-var quotedValue = regexp.MustCompile(" `[^`]*`")
-
-func loadHTTPConfig(path string) (*config.HTTPClientConfig, error) {
-	if path == "" {
-		cfg := config.DefaultHTTPClientConfig
-		cfg.ProxyFromEnvironment = true
-		return &cfg, nil
-	}
-	cfg, _, err := config.LoadHTTPConfigFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("reading the HTTP config file %s: %s", path, quotedValue.ReplaceAllString(err.Error(), ""))
-	}
-	return cfg, nil
-}
-
-// redact removes credentials from text that a server wrote, as some repeat what
-// they refuse. The request as sent has them all, whichever file they came from,
-// but for those that go to an OAuth2 token endpoint.
-func (c *Client) redact(text string, sent *http.Request) string {
-	var secrets []string
-	if oauth := c.config.OAuth2; oauth != nil {
-		stored, _ := os.ReadFile(oauth.ClientSecretFile)
-		secret := string(oauth.ClientSecret) + strings.TrimSpace(string(stored))
-		pair := url.QueryEscape(oauth.ClientID) + ":" + url.QueryEscape(secret)
-		secrets = append(secrets, secret, url.QueryEscape(secret), base64.StdEncoding.EncodeToString([]byte(pair)))
-	}
-	if sent != nil {
-		_, password, _ := sent.BasicAuth()
-		secrets = append(secrets, password)
-		for name, values := range sent.Header {
-			if !slices.Contains([]string{"Accept-Encoding", "Content-Type", "User-Agent", "Host", "Referer"}, name) {
-				for _, value := range values {
-					secrets = append(secrets, value, value[strings.LastIndex(value, " ")+1:])
-				}
-			}
-		}
-	}
-	for _, secret := range secrets {
-		if len(secret) >= 3 {
-			text = strings.ReplaceAll(text, secret, "<secret>")
-		}
-	}
-	return text
 }
 
 // withoutURL drops the request's address, with its long query, from an error.

@@ -1,0 +1,167 @@
+package promapi
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/prometheus/common/config"
+
+	"jitdash/internal/yamlfile"
+)
+
+func loadHTTPConfig(path string) (*config.HTTPClientConfig, error) {
+	if path == "" {
+		cfg := config.DefaultHTTPClientConfig
+		cfg.ProxyFromEnvironment = true
+		return &cfg, nil
+	}
+	text, err := yamlfile.Read(path)
+	if err != nil {
+		return nil, fmt.Errorf("reading the HTTP config file: %w", err)
+	}
+	cfg, err := config.LoadHTTPConfig(string(text))
+	if err == nil {
+		err = checkURLs(cfg)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the HTTP config file %s: %s", path, describeMistake(err))
+	}
+	cfg.SetDirectory(filepath.Dir(path))
+	return cfg, nil
+}
+
+// checkURLs refuses an address in which part of a password would be taken for the host, and be shown as such.
+func checkURLs(cfg *config.HTTPClientConfig) error {
+	addresses := []*url.URL{cfg.ProxyURL.URL}
+	if oauth := cfg.OAuth2; oauth != nil {
+		tokenURL, err := url.Parse(oauth.TokenURL)
+		if err != nil {
+			return err
+		}
+		addresses = append(addresses, tokenURL, oauth.ProxyURL.URL)
+	}
+	for _, u := range addresses {
+		if u != nil && u.String() != "" && (u.Host == "" || u.User == nil && strings.Contains(u.String(), "@")) {
+			return &url.Error{}
+		}
+	}
+	return nil
+}
+
+var (
+	syntaxMistake = regexp.MustCompile(`^yaml: (line \d+: .*|(found|did not find|could not find|mapping \w+ are) .*)$`)
+	valueMistake  = regexp.MustCompile(`^yaml: unmarshal errors:\s+(line \d+): (field|key|)`)
+)
+
+// describeMistake words an error in the HTTP config file anew wherever the library would quote the file.
+func describeMistake(err error) string {
+	text := err.Error()
+	if _, ok := errors.AsType[*url.Error](err); ok {
+		return "proxy_url or token_url is not a valid URL: write http://host:3128; percent-encode any password"
+	}
+	if syntaxMistake.MatchString(text) || !strings.HasPrefix(text, "yaml:") {
+		return strings.TrimPrefix(text, "yaml: ")
+	}
+	found := valueMistake.FindStringSubmatch(text)
+	switch {
+	case found == nil:
+		return "a value is not valid YAML; put it in quotes if it starts with a sign such as * or !"
+	case found[2] == "":
+		return found[1] + ": the value is of the wrong kind; a key needs a space after its colon, as in `password: ...`"
+	}
+	return found[1] + ": the key is unknown or repeated; check its spelling, its indentation and the space after its colon"
+}
+
+// credentials lists what a server or a proxy could repeat. The request as sent, which may be nil, has those that
+// were read from files or fetched.
+func (c *Client) credentials(sent *http.Request) []string {
+	var all []string
+	headers := []http.Header{c.headers, c.config.GetProxyConnectHeader()}
+	users := []*url.Userinfo{c.api.URL("", nil).User}
+	if sent != nil {
+		headers = append(headers, sent.Header)
+	}
+	if proxy := c.config.Proxy(); proxy != nil {
+		if u, _ := proxy(&http.Request{URL: c.api.URL("", nil)}); u != nil {
+			users = append(users, u.User)
+		}
+	}
+	if oauth := c.config.OAuth2; oauth != nil {
+		stored, _ := os.ReadFile(oauth.ClientSecretFile)
+		secret := string(oauth.ClientSecret) + strings.TrimSpace(string(stored))
+		all = append(all, secret)
+		users = append(users, url.UserPassword(url.QueryEscape(oauth.ClientID), url.QueryEscape(secret)))
+		if u, err := url.Parse(oauth.TokenURL); err == nil {
+			users = append(users, u.User)
+		}
+	}
+	for _, user := range users {
+		if password, _ := user.Password(); user != nil { // a token is often given as the user's name
+			basic := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
+			all = append(all, user.Username(), password, basic)
+		}
+	}
+	for _, header := range headers {
+		for name, values := range header {
+			if !slices.Contains(plainHeaders, name) {
+				all = append(all, partsOf(strings.Join(values, ","))...)
+			}
+		}
+	}
+	return all
+}
+
+var plainHeaders = []string{"Accept-Encoding", "Cache-Control", "Content-Type", "User-Agent", "Host", "Referer"}
+
+// partsOf splits a header into what a server may repeat alone: each cookie, parameter, name and password.
+func partsOf(value string) []string {
+	if encoded, ok := strings.CutPrefix(value, "Basic "); ok {
+		decoded, _ := base64.StdEncoding.DecodeString(encoded)
+		user, password, _ := strings.Cut(string(decoded), ":")
+		return []string{encoded, user, password}
+	}
+	var parts []string
+	value = strings.TrimPrefix(value, "Bearer ")
+	for _, part := range strings.FieldsFunc(value, func(c rune) bool { return strings.ContainsRune(" ;,", c) }) {
+		if _, after, _ := strings.Cut(part, "="); len(strings.Trim(after, "=")) > 0 {
+			part = after
+		}
+		unescaped, _ := url.PathUnescape(part)
+		parts = append(parts, strings.Trim(part, `"`), strings.Trim(unescaped, `"`))
+	}
+	return parts
+}
+
+// quote makes one safe, short line of what a server said. Some servers repeat the credentials that they refuse, whole,
+// cut short or escaped, so it hides any 8 characters in a row of one, and all of a shorter one.
+func (c *Client) quote(text string, sent *http.Request) string {
+	text = text[:min(len(text), 8192)]
+	hidden := make([]bool, len(text))
+	for _, credential := range c.credentials(sent) {
+		for _, secret := range []string{credential, url.QueryEscape(credential)} {
+			size := min(len(secret), 8)
+			for i := 0; size >= 3 && i+size <= len(text); i++ {
+				if strings.Contains(secret, text[i:i+size]) {
+					copy(hidden[i:], slices.Repeat([]bool{true}, size))
+				}
+			}
+		}
+	}
+	var shown strings.Builder
+	for i := range len(text) {
+		if !hidden[i] {
+			shown.WriteByte(text[i])
+		} else if i == 0 || !hidden[i-1] {
+			shown.WriteString("<secret>")
+		}
+	}
+	return brief(shown.String())
+}
