@@ -70,7 +70,10 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(p.reportCommand(), p.checkCommand(), p.doctorCommand(), p.recordCommand())
 	root.AddCommand(p.labCommand(), p.probeCommand(), manCommand(root))
-	err := root.ExecuteContext(ctx)
+	err := checkMissingValues(root, args)
+	if err == nil {
+		err = root.ExecuteContext(ctx)
+	}
 	if code, ok := errors.AsType[exit](err); ok {
 		return int(code)
 	}
@@ -102,7 +105,7 @@ func buildVersion() string {
 
 func manCommand(root *cobra.Command) *cobra.Command {
 	return &cobra.Command{
-		Use: "man", Short: "Print the manual page", Hidden: true, Args: cobra.NoArgs,
+		Use: "man", Short: "Print the manual page", Hidden: true, Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// One page for all: the commands are listed, and their own pages not referred to.
 			page := &cobra.Command{Use: root.Use, Short: root.Short, Long: root.Long, Example: root.Example}

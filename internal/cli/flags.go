@@ -8,13 +8,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"jitdash/internal/demo"
 	"jitdash/internal/report"
-	"jitdash/internal/yamlfile"
 	"jitdash/themes"
 )
 
@@ -133,19 +131,4 @@ func oneOf(flag, value string, allowed []string) error {
 		return nil
 	}
 	return fmt.Errorf("%s is %q, and must be one of %s", flag, value, strings.Join(allowed, ", "))
-}
-
-func explainFlagError(cmd *cobra.Command, err error) error {
-	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, invalid.Unwrap())
-	}
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
-		var names []string
-		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
-		typed := unknown.GetSpecifiedName()
-		if nearest := yamlfile.Nearest(typed, names); levenshtein.ComputeDistance(typed, nearest) <= len(typed)/3 {
-			err = fmt.Errorf("%w; the nearest is --%s", err, nearest)
-		}
-	}
-	return fmt.Errorf("%w\nSee %s --help", err, cmd.CommandPath())
 }

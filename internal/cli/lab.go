@@ -23,7 +23,7 @@ func (p *program) probeCommand() *cobra.Command {
 		Use:   "probe",
 		Short: "Print the Ruby file that exports JIT statistics",
 		Long:  "Prints a Ruby file to save among a Rails or Rack application's initializers.",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(*cobra.Command, []string) error {
 			_, err := fmt.Fprint(p.Out, ruby.Probe)
 			return err
@@ -46,7 +46,7 @@ func (p *program) labCommand() *cobra.Command {
 		Short: "Run real Ruby with and without the JIT",
 		Long: `Starts Ruby servers on loopback, loads them, and opens the dashboard, for an hour at most.
 With --duration or --format it prints a report instead.`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return p.lab(cmd.Context(), run) },
 	}
 	f := cmd.Flags()

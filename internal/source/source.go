@@ -45,7 +45,8 @@ var looksLikeFile = regexp.MustCompile(`^[./~]|^[^:]*\.(om|gz|txt|prom)$`)
 
 // Kind returns what a SOURCE is: "demo", "file" or "prometheus".
 func Kind(name string) string {
-	if name == "demo" || strings.HasPrefix(name, "demo:") && strings.Trim(name[5:], "0123456789/") != "" {
+	scenario, isDemo := strings.CutPrefix(name, "demo:") // unless demo is a host with a port, or a user with a password
+	if name == "demo" || isDemo && strings.Trim(scenario, "0123456789/") != "" && !strings.Contains(scenario, "@") {
 		return "demo"
 	}
 	if info, err := os.Stat(name); err == nil && !info.IsDir() || looksLikeFile.MatchString(name) {
