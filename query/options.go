@@ -77,6 +77,8 @@ func parse(o *Options) (r discovery.Request, err error) {
 		return r, fmt.Errorf("--workload is %q, and must be web or jobs", o.Workload)
 	case o.Step < 0 || o.Step%time.Second != 0:
 		return r, errors.New("--step must be a whole number of seconds")
+	case o.Warmup > 7*24*time.Hour: // the time before the window that it takes to judge it would have to be read
+		return r, errors.New("--warmup is longer than the limit of 7d; a JIT warms up in minutes")
 	case strings.ContainsAny(o.Split, "=,{}\"' "):
 		return r, fmt.Errorf("--split is %q, and must be the name of one label, or none", o.Split)
 	}
