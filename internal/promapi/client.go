@@ -5,7 +5,6 @@ package promapi
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -34,9 +33,11 @@ type Client struct {
 	headers http.Header
 	name    string
 	timeout time.Duration
-	useGET  atomic.Bool // the server has turned a POST away
-	// strict is set once the server has refused a parameter that Prometheus lacks.
-	strict atomic.Bool
+
+	// What the server has shown of itself.
+	useGET                 atomic.Bool // it turns a POST away
+	strict                 atomic.Bool // it refuses a parameter that Prometheus lacks
+	keepsTimes, movesTimes atomic.Bool // see QueryRange
 }
 
 // New checks the configuration. It sends nothing.
@@ -79,31 +80,15 @@ func (c *Client) Timeout() time.Duration { return c.timeout }
 
 // Query evaluates an expression at one time.
 func (c *Client) Query(ctx context.Context, expr string, at time.Time) (Result, error) {
-	r, err := c.call(ctx, http.MethodPost, "query", url.Values{"query": {expr}, "time": {seconds(at)}})
-	return r.Result, err
-}
-
-// QueryRange evaluates an expression at each step from start to end inclusive.
-func (c *Client) QueryRange(
-	ctx context.Context, expr string, start, end time.Time, step time.Duration,
-) (Result, error) {
-	args := url.Values{
-		"query": {expr}, "start": {seconds(start)}, "end": {seconds(end)},
-		"step": {strconv.FormatFloat(step.Seconds(), 'f', -1, 64)},
-	}
-	// nocache stops VictoriaMetrics from moving the steps, and from serving those that are read again from its cache.
-	// Behind a proxy it cannot be told from other servers. Most ignore the parameter, but Google's refuses it.
-	if !c.strict.Load() {
-		args.Set("nocache", "1")
-		r, err := c.call(ctx, http.MethodPost, "query_range", args)
-		if e, ok := errors.AsType[*Error](err); !ok || e.status != http.StatusBadRequest || e.Kind == TooLarge {
-			return r.Result, err
+	args := url.Values{"query": {expr}, "time": {seconds(at)}}
+	r, err := c.call(ctx, http.MethodPost, "query", args)
+	// Asked for a range of raw samples, Thanos's distributed engine gives an empty vector. Its other engine works.
+	if strings.HasSuffix(expr, "]") && r.isVector {
+		args.Set("engine", "prometheus")
+		if r, err = c.call(ctx, http.MethodPost, "query", args); r.isVector {
+			advice := "If it is Thanos in distributed mode, name a Query below it."
+			return Result{}, &Error{Kind: Failed, Summary: "the server does not give raw samples", Advice: advice}
 		}
-		args.Del("nocache")
-	}
-	r, err := c.call(ctx, http.MethodPost, "query_range", args)
-	if err == nil {
-		c.strict.Store(true)
 	}
 	return r.Result, err
 }
@@ -112,6 +97,11 @@ func (c *Client) QueryRange(
 func (c *Client) MetricNames(ctx context.Context, start, end time.Time) (names []string, partial string, err error) {
 	span := url.Values{"start": {seconds(start)}, "end": {seconds(end)}}
 	r, err := c.call(ctx, http.MethodGet, "label/__name__/values", span)
+	if err == nil && len(r.names) == 0 && r.Partial == "" {
+		// Thanos's Query Frontend drops the warnings of this call, and would make a store that is down look empty.
+		up, _ := c.Query(ctx, "count(up)", end)
+		r.Partial = up.Partial
+	}
 	return r.names, r.Partial, err
 }
 

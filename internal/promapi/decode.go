@@ -48,6 +48,7 @@ type reply struct {
 	names           []string
 	version         string
 	hasData, cutOff bool
+	isVector        bool
 }
 
 // engineRemark matches a remark on an expression, which says nothing of missing data.
@@ -99,6 +100,8 @@ func (r *reply) readData(iter *jsoniter.Iterator) {
 		switch key {
 		case "version":
 			r.hasData, r.version = true, iter.ReadString()
+		case "resultType":
+			r.isVector = iter.ReadString() == "vector"
 		case "result":
 			r.hasData = true
 			var scratch []Point

@@ -4,10 +4,15 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/prometheus/prometheus/model/labels"
+
+	"jitdash/internal/embedded"
 )
 
 func askRange(t *testing.T, client *Client, expr string) error {
@@ -60,6 +65,50 @@ func TestOnlyWarningsOfMissingDataMakeAReplyPartial(t *testing.T) {
 	} {
 		if r := decode(fmt.Appendf(nil, `{"warnings":[%q,%q],%s`, warning, info, good[1:])); (r.Partial != "") != partial {
 			t.Errorf("%q: partial is %q", warning, r.Partial)
+		}
+	}
+}
+
+func TestAFrontendThatAlignsRangesStillGivesTheNewestSamples(t *testing.T) {
+	store := embedded.New()
+	for second := int64(0); second <= 800; second += 10 {
+		store.Append(labels.FromStrings("__name__", "clock"), 1000*second, float64(second))
+	}
+	store.Append(labels.FromStrings("__name__", "fresh"), 700_000, 1)
+	for aligns, wantCalls := range map[bool]int32{false: 3, true: 5} {
+		var calls atomic.Int32
+		server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			calls.Add(1)
+			for _, name := range []string{"start", "end"} {
+				if at, _ := strconv.Atoi(r.FormValue(name)); aligns {
+					r.Form.Set(name, strconv.Itoa(at/300*300))
+				}
+			}
+			store.ServeHTTP(w, r)
+		})
+		client, _ := New(Config{Address: server.URL, Timeout: time.Minute})
+		for _, c := range [][2]string{
+			{"max_over_time(fresh[5m])", "[{720000 1}]"},
+			{"clock + clock offset 1m", "[{120000 180} {420000 780} {720000 1380}]"},
+			{"clock", "[{120000 120} {420000 420} {720000 720}]"},
+		} {
+			r, err := client.QueryRange(t.Context(), c[0], time.Unix(120, 0), time.Unix(720, 0), 5*time.Minute)
+			if err != nil || len(r.Series) != 1 || fmt.Sprint(r.Series[0].Points) != c[1] {
+				t.Errorf("aligns %v: %s gave %v, %v", aligns, c[0], r, err)
+			}
+		}
+		if calls.Load() != wantCalls {
+			t.Errorf("aligns %v: %d calls, want %d", aligns, calls.Load(), wantCalls)
+		}
+	}
+}
+
+func TestAVectorIsNotTakenForRawSamples(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, good) })
+	client, _ := New(Config{Address: server.URL, Timeout: time.Minute})
+	for expr, refused := range map[string]bool{"up[5m]": true, "rate(up[5m])": false} {
+		if _, err := client.Query(t.Context(), expr, time.Now()); (err != nil) != refused {
+			t.Errorf("%s: %v", expr, err)
 		}
 	}
 }
