@@ -137,6 +137,11 @@ func remoteWrite(t *testing.T, server *testserver.Server, world fixture.World, e
 			Histograms: []prompb.Histogram{prompb.FromFloatHistogram(s.Time.UnixMilli(), h)},
 		})
 	})
+	send(t, server, &request)
+}
+
+func send(t *testing.T, server *testserver.Server, request *prompb.WriteRequest) {
+	t.Helper()
 	body, err := request.Marshal()
 	if err != nil {
 		t.Fatal(err)

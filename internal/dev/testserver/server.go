@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -24,10 +25,16 @@ const (
 	Prometheus2     Kind = "prometheus2"
 	Prometheus3     Kind = "prometheus3"
 	VictoriaMetrics Kind = "victoriametrics"
+	Thanos          Kind = "thanos" // its Query Frontend
 )
 
 // Kinds lists every Kind.
-var Kinds = []Kind{Prometheus2, Prometheus3, VictoriaMetrics}
+var Kinds = []Kind{Prometheus2, Prometheus3, VictoriaMetrics, Thanos}
+
+const (
+	anyQuery    = "/api/v1/query?query=1"
+	receiveFlag = "--web.enable-remote-write-receiver"
+)
 
 func (k Kind) program(t testing.TB, name string) string {
 	t.Helper()
@@ -41,23 +48,35 @@ func (k Kind) program(t testing.TB, name string) string {
 type Server struct {
 	URL string
 
-	t       testing.TB
-	command []string
-	log     string
-	stop    func()
+	t         testing.TB
+	command   []string
+	readyPath string
+	log       string
+	exited    chan struct{}
+	stop      func()
 }
 
 // Load starts a server that holds the samples of some OpenMetrics files, gzipped or not.
 func Load(t testing.TB, kind Kind, files ...string) *Server {
 	t.Helper()
-	data := t.TempDir()
-	if kind == VictoriaMetrics {
-		s := start(t, find(t, "victoria-metrics"), "-httpListenAddr", "-storageDataPath="+data, "-retentionPeriod=100y")
+	switch kind {
+	case Thanos:
+		return StartThanos(t, files...).Frontend
+	case VictoriaMetrics:
+		program, data := []string{find(t, "victoria-metrics")}, "-storageDataPath="+t.TempDir()
+		s := start(t, program, "-httpListenAddr", anyQuery, data, "-retentionPeriod=100y")
 		for _, file := range files {
 			s.importInto(file)
 		}
 		return s
 	}
+	return startPrometheus(t, kind, importBlocks(t, kind, files), "")
+}
+
+// importBlocks returns a Prometheus data directory with the samples of some files.
+func importBlocks(t testing.TB, kind Kind, files []string) string {
+	t.Helper()
+	data := t.TempDir()
 	for _, file := range files {
 		plain := filepath.Join(t.TempDir(), "samples.om")
 		if err := os.WriteFile(plain, unpack(t, file), 0o600); err != nil {
@@ -68,7 +87,7 @@ func Load(t testing.TB, kind Kind, files ...string) *Server {
 			t.Fatalf("promtool refused %s: %v\n%s", file, err, out)
 		}
 	}
-	return startPrometheus(t, kind, data, "")
+	return data
 }
 
 // Scrape starts a Prometheus that scrapes /metrics of loopback targets ("127.0.0.1:port") each second, as one job.
@@ -81,7 +100,7 @@ func Scrape(t testing.TB, kind Kind, job string, targets ...string) *Server {
 // Receive starts an empty Prometheus 3 that accepts remote writes, native histograms included.
 func Receive(t testing.TB) *Server {
 	t.Helper()
-	return startPrometheus(t, Prometheus3, t.TempDir(), "", "--web.enable-remote-write-receiver")
+	return startPrometheus(t, Prometheus3, t.TempDir(), "", receiveFlag)
 }
 
 func startPrometheus(t testing.TB, kind Kind, data, config string, flags ...string) *Server {
@@ -91,19 +110,24 @@ func startPrometheus(t testing.TB, kind Kind, data, config string, flags ...stri
 		t.Fatal(err)
 	}
 	flags = append(flags, "--config.file="+path, "--storage.tsdb.path="+data, "--storage.tsdb.retention.time=100y")
-	return start(t, kind.program(t, "prometheus"), "--web.listen-address", flags...)
+	return start(t, []string{kind.program(t, "prometheus")}, "--web.listen-address", anyQuery, flags...)
 }
 
-func start(t testing.TB, program, listenFlag string, flags ...string) *Server {
+func freeAddress(t testing.TB) string {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	address := listener.Addr().String()
-	listener.Close()
-	s := &Server{URL: "http://" + address, t: t, log: filepath.Join(t.TempDir(), "log"), stop: func() {}}
-	s.command = append([]string{program, listenFlag + "=" + address}, flags...)
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+func start(t testing.TB, program []string, listenFlag, readyPath string, flags ...string) *Server {
+	t.Helper()
+	address := freeAddress(t)
+	s := &Server{URL: "http://" + address, t: t, readyPath: readyPath, log: filepath.Join(t.TempDir(), "log")}
+	s.command, s.stop = slices.Concat(program, []string{listenFlag + "=" + address}, flags), func() {}
 	t.Cleanup(s.Stop)
 	s.Restart()
 	return s
@@ -127,6 +151,7 @@ func (s *Server) Restart() {
 		s.t.Fatal(err)
 	}
 	exited := make(chan struct{})
+	s.exited = exited
 	go func() {
 		_ = cmd.Wait()
 		close(exited)
@@ -135,11 +160,19 @@ func (s *Server) Restart() {
 		_ = cmd.Process.Signal(syscall.SIGKILL)
 		<-exited
 	}
-	for deadline := time.After(2 * time.Minute); !s.call(http.MethodGet, "/api/v1/query?query=1", nil); {
+	s.await(func() bool {
+		_, ok := s.call(http.MethodGet, s.readyPath, nil)
+		return ok
+	})
+}
+
+func (s *Server) await(ready func() bool) {
+	s.t.Helper()
+	for deadline := time.After(2 * time.Minute); !ready(); {
 		select {
 		case <-time.After(20 * time.Millisecond):
 			continue
-		case <-exited:
+		case <-s.exited:
 		case <-deadline:
 		}
 		output, _ := os.ReadFile(s.log)
@@ -147,24 +180,25 @@ func (s *Server) Restart() {
 	}
 }
 
-func (s *Server) call(method, path string, body []byte) bool {
+func (s *Server) call(method, path string, body []byte) (reply string, ok bool) {
 	req, err := http.NewRequestWithContext(s.t.Context(), method, s.URL+path, bytes.NewReader(body))
 	if err != nil {
 		s.t.Fatal(err)
 	}
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
-		return false
+		return "", false
 	}
 	defer resp.Body.Close()
-	return resp.StatusCode/100 == 2
+	text, err := io.ReadAll(resp.Body)
+	return string(text), err == nil && resp.StatusCode/100 == 2
 }
 
 // importInto loads a file into VictoriaMetrics, which takes OpenMetrics's timestamps in seconds as they are.
 func (s *Server) importInto(file string) {
 	s.t.Helper()
-	imported := s.call(http.MethodPost, "/api/v1/import/prometheus", unpack(s.t, file))
-	if !imported || !s.call(http.MethodGet, "/internal/force_flush", nil) {
+	_, imported := s.call(http.MethodPost, "/api/v1/import/prometheus", unpack(s.t, file))
+	if _, flushed := s.call(http.MethodGet, "/internal/force_flush", nil); !imported || !flushed {
 		s.t.Fatalf("VictoriaMetrics refused %s", file)
 	}
 }
