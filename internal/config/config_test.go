@@ -159,7 +159,7 @@ func TestCostlyFilesAreRefused(t *testing.T) {
 	}
 	const merging = "  e%[1]d: &e%[1]d {<<: [*e%[2]d, *e%[2]d]}\n"
 	for _, c := range []struct{ text, want string }{
-		{strings.Repeat("[", 400_000), "more than 100000 brackets"},
+		{strings.Repeat("[", 400_000), "more than 40000 brackets"},
 		{strings.Repeat("[", 40), "nested too deeply"},
 		{strings.Repeat("{a: ", 40), "nested too deeply"},
 		{strings.Repeat("- ", 40), "nested too deeply"},

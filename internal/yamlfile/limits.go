@@ -14,11 +14,11 @@ import (
 // would pay, and are far above what any config or profile needs.
 const (
 	maxSize        = 1 << 20 // bytes
-	maxPunctuation = 100_000 // bounds the tokens, which take some 300 bytes each
+	maxPunctuation = 40_000  // bounds the tokens, which take some 300 bytes each
 	maxKeys        = 5000    // in one mapping, which the parser reads in quadratic time
 	maxPath        = 1000    // bytes of a value's path from the root, which the parser keeps for every value
 	levelSize      = 30      // what a level adds to a path beside its key, so that about 30 levels fit
-	maxValues      = 200_000 // with each alias written out
+	maxValues      = 250_000 // with each alias written out
 )
 
 // tokenize splits a file into tokens, and refuses one that would be costly to parse.
