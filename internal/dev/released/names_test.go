@@ -35,7 +35,7 @@ func stillOffers(t *testing.T, name string, offered []string) {
 func completions(t *testing.T, start string) (lines []string) {
 	words := strings.Split(start, " ")
 	out, _, _ := run(t, append([]string{"__completeNoDesc"}, words...)...)
-	for _, word := range strings.Fields(out) {
+	for word := range strings.FieldsSeq(out) {
 		if word[0] != ':' { // a directive to the shell
 			words[len(words)-1] = word
 			lines = append(lines, strings.Join(words, " "))
