@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/figure"
 	"jitdash/internal/yamlfile"
 	"jitdash/query/internal/discovery"
 	"jitdash/query/internal/plan"
@@ -104,18 +104,18 @@ func parseGroup(flag, text string) (*promql.Selector, error) {
 }
 
 func parseMeasures(measures []Measure) ([]plan.Extra, error) {
-	taken := []string{"memory", "cpu_per_request", "error_rate", "throughput",
-		string(fleet.Requests), string(fleet.Responses), string(fleet.Errors)}
+	taken := slices.Clone(figure.Measures)
 	var extras []plan.Extra
 	for _, m := range measures {
-		if m.Name == "" || slices.Contains(taken, m.Name) ||
-			slices.Contains(fleet.Measures, fleet.Measure(m.Name)) || slices.Contains(profile.Keys, profile.Key(m.Name)) {
-			return nil, fmt.Errorf("each extra measure needs a name of its own, and %q is empty or taken", m.Name)
+		if m.Name == "" {
+			return nil, errors.New("each extra measure needs a name")
+		} else if slices.Contains(taken, figure.Measure(m.Name)) {
+			return nil, fmt.Errorf("each extra measure needs a name of its own, and the report already has %q", m.Name)
 		}
 		if err := promql.Check(strings.ReplaceAll(m.Query, plan.GroupPlaceholder, `a="bc"`)); err != nil {
 			return nil, fmt.Errorf("the query of the measure %q: %w", m.Name, err)
 		}
-		taken, extras = append(taken, m.Name), append(extras, plan.Extra(m))
+		taken, extras = append(taken, figure.Measure(m.Name)), append(extras, plan.Extra(m))
 	}
 	return extras, nil
 }

@@ -350,6 +350,30 @@ func TestExtraMeasures(t *testing.T) {
 	}
 }
 
+func TestAnExtraMeasureMayHaveAnyNameThatTheReportLacks(t *testing.T) {
+	transport := fixture.New(end).Store(app(t, usualTarget, "gauge score memory")).Transport()
+	var options Options
+	plain := poll(t, discover(t, transport, options), end)
+	for _, name := range []string{"requests", "errors", "responses", "pss", "up", "jit_enabled"} {
+		options.Measures = append(options.Measures, Measure{Name: name, Query: "avg(score{$group})"})
+	}
+	r := poll(t, discover(t, transport, options), end)
+	for _, m := range options.Measures {
+		if c := r.Find(m.Name, "mean", ""); c == nil || math.Abs(float64(c.Change)-0.1) > 1e-3 || c.Method != "your PromQL" {
+			t.Errorf("%s: %+v", m.Name, c)
+		}
+	}
+	for _, want := range plain.Comparisons {
+		c := r.Find(want.Measure, want.Stat, "")
+		if want.Route == nil && (c.Method != want.Method || !slices.Equal(c.Queries, want.Queries)) {
+			t.Errorf("%s is now from %s: %q", want.Measure, c.Method, c.Queries)
+		}
+		if (Options{Measures: []Measure{{Name: want.Measure, Query: "1"}}}).Check() == nil {
+			t.Errorf("an extra measure may be called %s", want.Measure)
+		}
+	}
+}
+
 func TestTheShownQueriesGiveTheSeriesBehindAFigure(t *testing.T) {
 	w := fixture.New(end)
 	w.Hosts[0].Restarts = []int{40}

@@ -53,7 +53,7 @@ func (t *table) extra(extra fleet.Extra) Comparison {
 			}
 		}
 	}
-	c := Comparison{Measure: figure.Measure(extra.Name), Unit: figure.Unit(extra.Unit), Origins: []string{extra.Name}}
+	c := Comparison{Measure: figure.Measure(extra.Name), Unit: figure.Unit(extra.Unit), Origins: []string{extra.Key()}}
 	if c = t.routeless(c, s, method{statistic: plainMean, hosts: t.latency}); extra.HigherIsBetter {
 		return moreIsBetter(c)
 	}

@@ -23,6 +23,11 @@ const (
 	Restarts      Measure = "restarts"
 )
 
+// Measures lists the measures that jitdash itself gives.
+var Measures = []Measure{
+	RubyTime, TotalTime, GCTime, QueueTime, CPUPerRequest, CPU, Memory, ErrorRate, Throughput, Crashes, Restarts,
+}
+
 // Stat says how a measure is summed up.
 type Stat string
 

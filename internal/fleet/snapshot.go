@@ -27,7 +27,7 @@ type Snapshot struct {
 
 	// Origins says how each exported timing and signal was obtained. One that is
 	// not exported has no entry. Keys are a Measure, its BucketsKey or
-	// QuantilesKey, a Signal, a Fact's name, CrashesKey, or an Extra's name.
+	// QuantilesKey, a Signal, a Fact's name, CrashesKey, or an Extra's Key.
 	Origins map[string]Origin
 	Extras  []Extra
 
@@ -66,6 +66,9 @@ type Extra struct {
 	Name, Unit     string
 	HigherIsBetter bool
 }
+
+// Key is the measure's key in Origins, where its bare name could be taken for a signal's.
+func (e Extra) Key() string { return "extra/" + e.Name }
 
 // Group is one side of the comparison.
 type Group struct {

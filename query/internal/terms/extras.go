@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"jitdash/internal/fleet"
 	"jitdash/internal/promapi"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/table"
@@ -28,7 +29,7 @@ func (s side) extraTerms() []Term {
 				return
 			}
 			s.table.Add(table.Entry(&g.Extras, m.Name), found, 1)
-		}, []string{m.Name}})
+		}, []string{fleet.Extra{Name: m.Name}.Key()}})
 	}
 	return terms
 }

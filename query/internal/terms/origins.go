@@ -67,7 +67,7 @@ func methods(p *plan.Plan) map[string]string {
 		methods[string(s.Key)] = method
 	}
 	for _, m := range p.Extras {
-		methods[m.Name] = "your PromQL"
+		methods[fleet.Extra{Name: m.Name}.Key()] = "your PromQL"
 	}
 	return methods
 }
