@@ -43,7 +43,11 @@ func Compare(s *Snapshot, e Experiment) Result {
 	r.Comparisons, r.Routes = comparisonsOf(words)
 	for _, check := range c.Judgement.Checks {
 		standing := Guardrail(check.Standing.String())
-		r.Checks = append(r.Checks, Check{string(check.Code), standing, words.Check(check), words.Remedy(check)})
+		text, remedy := words.Check(check), words.Remedy(check)
+		r.Checks = append(r.Checks, Check{string(check.Code), standing, text, remedy, words.Subjects(check)})
+	}
+	if progress, ok := notes.ProgressOf(c); ok {
+		r.Progress = new(Progress(progress))
 	}
 	for _, note := range notes.Gather(c, hosts) {
 		r.Notes = append(r.Notes, Note{string(note.Code), Severity(note.Severity.String()), words.Note(note)})

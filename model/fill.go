@@ -64,6 +64,11 @@ func comparisonOf(w present.Words, from estimate.Comparison, route *string) Comp
 		Trend: Trend{t.Levels[baseline], t.Levels[candidate], t.Change, t.Low, t.High},
 	}
 	c.Change, c.Low, c.High = changeOf(from.Estimate)
+	if live := from.Live; live != nil {
+		change, _, _ := changeOf(live.Estimate)
+		now := live.Value
+		c.Live = &Live{Number(now[baseline]), Number(now[candidate]), change, live.Levels[baseline], live.Levels[candidate]}
+	}
 	for _, band := range from.Distribution {
 		c.Distribution = append(c.Distribution, Band(band))
 	}
@@ -96,6 +101,9 @@ func hostsOf(s *estimate.Study, diagnoses []notes.Diagnosis) []Host {
 			MasterMemory: numberOf(d.MasterMemory), Age: numberOf(d.Age), Restarts: d.Restarts, Crashes: missing,
 			LatencyTrend: d.LatencyTrend, MemoryTrend: d.MemoryTrend,
 		}
+		if d.BoundedTrend != nil {
+			hosts[i].Headroom = &Headroom{d.Container, d.Bound, d.BoundedTrend}
+		}
 		if d.CrashCount() > 0 || s.Exports(fleet.CrashesKey) {
 			hosts[i].Crashes = Number(d.CrashCount())
 		}
@@ -110,7 +118,8 @@ func eventsOf(w present.Words) []Event {
 	events := make([]Event, len(w.Past.Events))
 	for i, e := range w.Past.Events {
 		text, host := w.Event(e)
-		events[i] = Event{e.Time, string(e.Kind), Severity(severities[e.Kind].String()), present.Sides[e.Side], host, text}
+		severity := Severity(severities[e.Kind].String())
+		events[i] = Event{e.Time, string(e.Kind), severity, present.Sides[e.Side], host, text, ""}
 	}
 	return events
 }

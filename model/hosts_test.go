@@ -26,7 +26,8 @@ func TestALeakingHostStandsOut(t *testing.T) {
 	if hours := float64(r.Hosts[0].UntilLimit) / 3600; math.Abs(hours-6) > 0.1 {
 		t.Errorf("%v hours to go, want 6", hours)
 	}
-	wantNote(t, r, "memory_leak", Warning, "yjit-4 is at 88% of its memory limit and rising 50.0MiB/h, full in about 6h")
+	wantNote(t, r, "memory_leak", Warning,
+		"yjit-4 is full in about 6h: it is at 88% of its memory limit and rising 50.0MiB/h")
 }
 
 func TestGrowthIsALeakOnlyOnceProcessesAreOld(t *testing.T) {

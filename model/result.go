@@ -41,6 +41,8 @@ type Result struct {
 
 	// Timeline is the time grid of every Trend in the result.
 	Timeline Timeline `json:"-"`
+	// Progress is nil unless waiting will bring the verdict nearer.
+	Progress *Progress `json:"-"`
 }
 
 // Window is a span of time.
@@ -98,6 +100,7 @@ type Check struct {
 	Standing Guardrail `json:"standing"`
 	Text     string    `json:"text,omitempty"`   // what was found, unless it is OK
 	Remedy   string    `json:"remedy,omitempty"` // what would settle it
+	Subjects []string  `json:"-"`                // the hosts or routes that it speaks of
 }
 
 // Guardrails holds the standings of four checks that outrank any speed-up.
@@ -134,6 +137,7 @@ type Comparison struct {
 	Trend        Trend    `json:"-"`
 	Distribution []Band   `json:"-"` // nil without buckets
 	Queries      []string `json:"-"` // the PromQL behind the figure
+	Live         *Live    `json:"-"` // nil unless hosts have been warming up
 }
 
 // Timeline divides a window into Points equal parts.
@@ -217,6 +221,7 @@ type Host struct {
 
 	LatencyTrend []float64 `json:"-"` // on the Timeline
 	MemoryTrend  []float64 `json:"-"`
+	Headroom     *Headroom `json:"-"` // nil without a limit
 }
 
 // Event is something that happened at one moment.
@@ -228,4 +233,5 @@ type Event struct {
 	Side     string   `json:"side,omitempty"`
 	Host     string   `json:"host,omitempty"`
 	Text     string   `json:"text"`
+	Verdict  State    `json:"-"` // what it became, for the kind "verdict"
 }

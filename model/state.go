@@ -28,7 +28,7 @@ func (r Report) Withheld(reason string) Report {
 	for i := range r.Results {
 		verdict := &r.Results[i].Verdict
 		verdict.State, verdict.Reasons = Unknown, []string{reason}
-		r.Results[i].Checks = withheld(r.Results[i].Checks, reason)
+		r.Results[i].Checks, r.Results[i].Progress = withheld(r.Results[i].Checks, reason), nil
 	}
 	return r
 }

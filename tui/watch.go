@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"time"
 
 	"jitdash/internal/feed"
 	"jitdash/internal/watch"
@@ -17,6 +18,7 @@ func Watch(ctx context.Context, server query.Server, compare query.Options, budg
 	if err != nil {
 		return err
 	}
+	session.Zone = time.Local
 	open := func(context.Context, func(feed.Progress)) (*watch.Session, error) { return session, nil }
 	show := func(ctx context.Context, f feed.Feed) error { return Run(ctx, f, o) }
 	return watch.New(session.Source, open).Serve(ctx, show)

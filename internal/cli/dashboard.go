@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"runtime/debug"
+	"time"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
@@ -53,6 +54,7 @@ func (p *program) dashboard(ctx context.Context, src *setup) error {
 		// and halves the memory of a process that stays up for days.
 		debug.SetGCPercent(25)
 	}
+	src.zone = time.Local // as on the axes
 	options := tui.Options{Theme: src.settings.Theme, Input: p.In, Output: p.Out, Environ: p.Environ}
 	options.ASCII = src.settings.ASCII != nil && *src.settings.ASCII
 	return src.monitor().Serve(ctx, func(ctx context.Context, f feed.Feed) error { return tui.Run(ctx, f, options) })

@@ -25,6 +25,7 @@ type setup struct {
 	settings      config.Settings // flags over the config file
 	overRecording config.Settings // those of them that also apply to a recording
 	notes         []fleet.Note
+	zone          *time.Location // of the times in sentences; nil for UTC
 	save          func(query.Options) (string, error)
 }
 
@@ -123,6 +124,7 @@ func (s *setup) open(ctx context.Context, progress func(feed.Progress)) (*watch.
 		return nil, err
 	}
 	session.Refresh, session.Notes, session.Save = s.settings.Refresh.Or(session.Refresh), s.notes, s.save
+	session.Zone = s.zone
 	return session, nil
 }
 

@@ -39,6 +39,7 @@ type Comparison struct {
 
 	Trend        Trend
 	Distribution []Band // nil without buckets
+	Live         *Live  // nil unless hosts have been warming up
 }
 
 // Remark says why a comparison has no change or no outcome.
@@ -107,6 +108,7 @@ func (s *Study) Figures() *Figures {
 	for _, extra := range s.Extras {
 		f.Overall = append(f.Overall, t.extra(extra))
 	}
+	t.addLive(f)
 	t.addRoutes(f)
 	f.Hosts, f.Trade = describeHosts(s, t.Timeline), trade(s, f)
 	return f

@@ -28,6 +28,9 @@ type HostMemory struct {
 	LimitUsed  float64 // 0 to 1
 	UntilLimit float64 // seconds, if it grows steadily
 	Container  string  // which of several containers those two describe
+
+	bounded *fleet.Series // the memory of that container, or of the host
+	Bound   float64       // and its limit
 }
 
 // HostMemory measures a host at the end of a span.
@@ -45,6 +48,7 @@ func (s *Study) HostMemory(m *fleet.Member, steps fleet.Span) HostMemory {
 		limited = m.Memory
 	}
 	h.LimitUsed, h.UntilLimit = headroom(s.View, limited, h.Limit, steps)
+	h.bounded, h.Bound = limited, h.Limit
 
 	// Each container is killed at its own limit, so the one that is soonest or nearest there counts.
 	for _, name := range slices.Sorted(maps.Keys(m.Containers)) {
@@ -56,6 +60,7 @@ func (s *Study) HostMemory(m *fleet.Member, steps fleet.Span) HostMemory {
 		}
 		if len(m.Containers) > 1 && finite(used) && !(urgency(used, until) <= urgency(h.LimitUsed, h.UntilLimit)) {
 			h.LimitUsed, h.UntilLimit, h.Container = used, until, name
+			h.bounded, h.Bound = c.Memory, limit
 		}
 	}
 	return h

@@ -13,6 +13,15 @@ type hostRatio func(*fleet.Member) (amount, per *fleet.Series)
 
 // eachWarmStep visits the steps in which a warm host has the figure.
 func (ratio hostRatio) eachWarmStep(m *fleet.Member, in fleet.Span, visit func(step int64, amount, per float64)) {
+	ratio.eachStep(m, in, func(step int64, amount, per float64) {
+		if m.WarmAt(step) {
+			visit(step, amount, per)
+		}
+	})
+}
+
+// eachStep visits the steps in which a host has the figure.
+func (ratio hostRatio) eachStep(m *fleet.Member, in fleet.Span, visit func(step int64, amount, per float64)) {
 	amounts, pers := ratio(m)
 	values, first := fleet.Stored(amounts, in)
 	for i, amount := range values {
@@ -20,7 +29,7 @@ func (ratio hostRatio) eachWarmStep(m *fleet.Member, in fleet.Span, visit func(s
 		if pers != nil {
 			per = pers.At(step)
 		}
-		if amount >= 0 && per > 0 && m.WarmAt(step) {
+		if amount >= 0 && per > 0 {
 			visit(step, float64(amount), per)
 		}
 	}

@@ -40,6 +40,7 @@ type Host struct {
 	Crashes  []fleet.Crash
 
 	LatencyTrend, MemoryTrend []float64
+	BoundedTrend              []float64 // of the memory that Bound limits; nil without a limit
 }
 
 // CrashCount returns how often the host crashed.
@@ -104,6 +105,9 @@ func describeHost(s *Study, m *fleet.Member, side int, steps fleet.Span) *Host {
 func (h *Host) follow(s *Study, m *fleet.Member, steps fleet.Span, timeline Timeline) {
 	seconds, requests := s.hostLatency(m)
 	h.LatencyTrend, h.MemoryTrend = timeline.gaps(), timeline.gaps()
+	if finite(h.LimitUsed) {
+		h.BoundedTrend = timeline.gaps()
+	}
 	latency, mean := oneColumn(requests, seconds), []float64{0}
 	for i := range timeline.Points {
 		point := timeline.Point(i).Within(steps)
@@ -111,7 +115,10 @@ func (h *Host) follow(s *Study, m *fleet.Member, steps fleet.Span, timeline Time
 			h.LatencyTrend[i] = orNaN(mean[0])
 		}
 		if _, last, ok := requests.Last(point.From, point.To); ok {
-			h.MemoryTrend[i] = reading(m.Memory, fleet.Between(steps.From, last+1))
+			sofar := fleet.Between(steps.From, last+1)
+			if h.MemoryTrend[i] = reading(m.Memory, sofar); h.BoundedTrend != nil {
+				h.BoundedTrend[i] = reading(h.bounded, sofar)
+			}
 		}
 	}
 }

@@ -103,9 +103,12 @@ func (t Timeline) followLevels(points [2][]fleet.Span, s stratum, statistics []s
 func (t Timeline) followChange(trend *Trend, from int64, points int, at func(to int64) Estimate) {
 	trend.Change, trend.Low, trend.High = t.gaps(), t.gaps(), t.gaps()
 	first, previous := int((from-t.window.From)/t.Grain), -1
+	for points > routePoints && first < t.Points/2 && !finite(at(t.Point(first).To).LogRatio) {
+		first++ // past warm-up
+	}
 	for k := 1; k <= points && first < t.Points; k++ {
 		// An interval narrows fastest at first, so the early points lie closer together.
-		i := first + (t.Points-1-first)*k*(k+points)/(2*points*points)
+		i := first + (t.Points-1-first)*k*k/(points*points)
 		if i == previous {
 			continue
 		}

@@ -20,6 +20,9 @@ type Snapshot struct {
 	// Warmup is the time after each host's start that Route timings leave out.
 	Warmup time.Duration
 
+	// Zone is the one in which sentences give times. If nil, it is UTC.
+	Zone *time.Location
+
 	// Deploy is set for a before/after comparison. Baseline and Candidate are
 	// then the same Group, and the window includes the history before the deploy.
 	Deploy              time.Time

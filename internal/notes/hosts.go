@@ -8,7 +8,7 @@ import (
 	"jitdash/internal/estimate"
 )
 
-// The notes on a Host.
+// The notes on Hosts.
 const (
 	MemoryLeak  Code = "memory_leak"
 	MemoryLimit Code = "memory_limit"
@@ -31,14 +31,38 @@ type Diagnosis struct {
 	Problems []Code // of Crash, MemoryLeak or MemoryLimit, SlowHost and Restart
 }
 
-// notes leaves out crashes and restarts, which have notes of their own.
-func (d Diagnosis) notes() (notes []Note) {
-	for _, code := range d.Problems {
-		if code != Crash && code != Restart {
-			notes = append(notes, Note{Code: code, Severity: Warning, Side: d.Side, Host: d.Host})
+// warnings leaves out crashes and restarts, which have notes of their own.
+func (d Diagnosis) warnings() []Code {
+	return slices.DeleteFunc(slices.Clone(d.Problems), func(code Code) bool { return code == Crash || code == Restart })
+}
+
+// hostNotes gives each warning once for a side, with all the hosts that it applies to.
+func hostNotes(c Case, hosts []Diagnosis) (notes []Note) {
+	for _, side := range []int{candidate, baseline} {
+		for _, code := range []Code{MemoryLeak, MemoryLimit, SlowHost} {
+			note := Note{Code: code, Severity: Warning, Side: side}
+			for _, d := range hosts {
+				if d.Side == side && slices.Contains(d.Problems, code) {
+					note.Hosts = append(note.Hosts, d.Host)
+				}
+			}
+			if slices.SortStableFunc(note.Hosts, worseFirst(code)); note.Hosts != nil && c.Design.Running(side) {
+				notes = append(notes, note)
+			}
 		}
 	}
 	return notes
+}
+
+// worseFirst orders hosts by how badly a warning applies. An unknown figure comes last.
+func worseFirst(code Code) func(x, y *estimate.Host) int {
+	if code == SlowHost {
+		return func(x, y *estimate.Host) int { return cmp.Compare(y.VersusGroup, x.VersusGroup) }
+	}
+	return func(x, y *estimate.Host) int {
+		return cmp.Or(cmp.Compare(-y.UntilLimit, -x.UntilLimit),
+			cmp.Compare(y.LimitUsed, x.LimitUsed), cmp.Compare(y.Growth, x.Growth))
+	}
 }
 
 // Diagnose returns the hosts of both sides, worst first.
@@ -56,7 +80,7 @@ func Diagnose(c Case) (all []Diagnosis) {
 		}
 	}
 	slices.SortStableFunc(all, func(x, y Diagnosis) int {
-		return cmp.Or(int(y.Severity-x.Severity), len(y.notes())-len(x.notes()),
+		return cmp.Or(int(y.Severity-x.Severity), len(y.warnings())-len(x.warnings()),
 			y.CrashCount()-x.CrashCount(), cmp.Compare(y.VersusGroup, x.VersusGroup))
 	})
 	return all

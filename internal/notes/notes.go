@@ -23,7 +23,7 @@ type Code string
 
 // The notes of this file.
 const (
-	Crash           Code = "crash"        // Host crashed Count times, last at Time, of the causes in Names
+	Crash           Code = "crash"        // Hosts crashed Count times, last at Time, of the causes in Names
 	GroupSilent     Code = "group_silent" // as in Check
 	Restart         Code = "restart"      // Count of them, last at Time, on the hosts in Names
 	LaterDeploy     Code = "later_deploy" // at Time
@@ -57,7 +57,7 @@ type Note struct {
 	Length   time.Duration
 	Time     time.Time
 	Names    []string
-	Host     *estimate.Host
+	Hosts    []*estimate.Host // the worst first
 	Check    judge.Check
 	Finding  *jit.Finding // set for one of the JIT's
 	Text     string       // set for a remark from polling, which comes in words
@@ -74,12 +74,7 @@ type Case struct {
 
 // Gather returns every note, the most severe first. The hosts are those of Diagnose.
 func Gather(c Case, hosts []Diagnosis) []Note {
-	all := slices.Concat(crashes(c), silences(c))
-	for _, d := range hosts {
-		if c.Design.Running(d.Side) {
-			all = append(all, d.notes()...)
-		}
-	}
+	all := slices.Concat(crashes(c), silences(c), hostNotes(c, hosts))
 	all = slices.Concat(all, unfairness(c), jitFindings(c), restarts(c), limits(c))
 	for _, remark := range c.Notes {
 		all = append(all, Note{Code: Code(remark.Code), Severity: warningIf(remark.Warning), Text: remark.Text})
@@ -95,17 +90,22 @@ func warningIf(applies bool) Severity {
 	return Info
 }
 
-// crashes raises an alarm for each host that crashed, the candidate's first.
+// crashes raises an alarm for each side whose hosts crashed, the candidate's first.
 func crashes(c Case) (notes []Note) {
 	for _, side := range []int{candidate, baseline} {
+		note, causes := Note{Code: Crash, Severity: Alarm, Side: side}, map[string]bool{}
+		var last int64
 		for _, host := range c.Figures.Hosts[side] {
-			note, causes := Note{Code: Crash, Severity: Alarm, Side: side, Host: host}, map[string]bool{}
 			for _, crash := range host.Crashes {
-				note.Count, note.Time, causes[crash.Cause] = note.Count+crash.Count, c.Time(crash.Step), true
+				note.Count, last, causes[crash.Cause] = note.Count+crash.Count, max(last, crash.Step), true
 			}
-			if note.Names = slices.Sorted(maps.Keys(causes)); note.Count > 0 {
-				notes = append(notes, note)
+			if host.CrashCount() > 0 {
+				note.Hosts = append(note.Hosts, host)
 			}
+		}
+		slices.SortStableFunc(note.Hosts, func(x, y *estimate.Host) int { return y.CrashCount() - x.CrashCount() })
+		if note.Time, note.Names = c.Time(last), slices.Sorted(maps.Keys(causes)); note.Count > 0 {
+			notes = append(notes, note)
 		}
 	}
 	return notes

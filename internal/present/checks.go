@@ -193,8 +193,8 @@ func sayStarved(w Words, c judge.Check) (_, _ string) {
 		w.titles[candidate], ratio(c.Values[1]), ratio(c.Values[0])), ""
 }
 
-func sayRedeploy(_ Words, c judge.Check) (_, _ string) {
-	return "No gain shown since the deploy at " + clockTime(c.Time) + ": judge it alone with --since", ""
+func sayRedeploy(w Words, c judge.Check) (_, _ string) {
+	return "No gain shown since the deploy at " + w.clock(c.Time) + ": judge it alone with --since", ""
 }
 
 func sayTotalTime(_ Words, c judge.Check) (_, _ string) {

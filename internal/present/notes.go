@@ -3,7 +3,6 @@ package present
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"strings"
 	"time"
 
@@ -31,30 +30,25 @@ var fixedNotes = map[notes.Code]string{
 func (w Words) Note(n notes.Note) string {
 	switch n.Code {
 	case notes.Crash:
-		when := "at"
-		if n.Count > 1 {
-			when = fmt.Sprintf("%d times, last at", n.Count)
-		}
-		return fmt.Sprintf("%s, %s, crashed %s %s: %s",
-			n.Host.Name, w.roles[n.Side], when, clockTime(n.Time), strings.Join(n.Names, ", "))
+		return w.crashNote(n)
 	case notes.GroupSilent, notes.WarmingUp:
 		return w.Check(n.Check)
 	case notes.Restart:
 		return fmt.Sprintf("%s %s, last at %s: %s", format.Count(n.Count, "unexplained restart", "unexplained restarts"),
-			w.roles[n.Side], clockTime(n.Time), someNames(n.Names))
+			w.roles[n.Side], w.clock(n.Time), someNames(n.Names))
 	case notes.LaterDeploy:
 		return fmt.Sprintf("The window spans a deploy at %s; to judge what runs now, pass %s %s",
-			clockTime(n.Time), w.restart, n.Time.Format(time.RFC3339))
+			w.clock(n.Time), w.restart, n.Time.In(cmp.Or(w.Zone, time.UTC)).Format(time.RFC3339))
 	case notes.MemoryLeak, notes.MemoryLimit:
-		return memoryNote(n.Host)
+		return memoryNote(n.Hosts)
 	case notes.SlowHost:
-		return fmt.Sprintf("%s is %s slower than the median host of its group", n.Host.Name, wholePercent(n.Host.VersusGroup))
+		return slowHostNote(n.Hosts)
 	case notes.Code(estimate.SpreadAssumed):
 		return "One host against one cannot show how much like hosts differ: " +
 			percentSetting(w.Budget.HostSpread) + " is assumed (--host-spread)"
 	case notes.Code(estimate.TimingsFrozen):
 		return fmt.Sprintf("Timings after the deploy cover the %s up to %s; the guardrails keep watching",
-			format.Duration(n.Length), clockTime(n.Time))
+			format.Duration(n.Length), w.clock(n.Time))
 	case notes.Code(estimate.ShortHistory):
 		return "The usual drift is measured on " + format.Duration(n.Length) + " of history; the method is calibrated on 24h"
 	}
@@ -120,24 +114,6 @@ func (w Words) ageGap() string {
 		spelled[candidate], w.roles[candidate], spelled[baseline], w.roles[baseline])
 	if w.Judgement.Check(judge.Memory).Standing != judge.NotExported {
 		text += "; the younger may still grow"
-	}
-	return text
-}
-
-func memoryNote(h *estimate.Host) string {
-	rising := "rising " + format.Bytes(h.Growth) + "/h"
-	if math.IsNaN(h.LimitUsed) {
-		return h.Name + " may be leaking: its memory is " + rising
-	}
-	text := h.Name + " is at " + wholePercent(h.LimitUsed) + " of its memory limit"
-	if h.Container != "" {
-		text += " (container " + h.Container + ")"
-	}
-	if h.Steady {
-		text += " and " + rising
-	}
-	if h.UntilLimit < estimate.LongestWait.Seconds() {
-		text += ", full in about " + roughly(duration(h.UntilLimit))
 	}
 	return text
 }

@@ -62,8 +62,8 @@ var vocabularies = map[estimate.DesignName]func(names [2]string) vocabulary{
 	},
 }
 
-// clockTime spells a moment.
-func clockTime(t time.Time) string { return t.UTC().Format("15:04 UTC") }
+// clock spells a moment.
+func (w Words) clock(t time.Time) string { return t.In(cmp.Or(w.Zone, time.UTC)).Format("15:04 MST") }
 
 // wholePercent spells the size of a share, without its sign.
 func wholePercent(share float64) string { return count(math.Abs(share)*100) + "%" }

@@ -21,7 +21,8 @@ type Session struct {
 	Options    query.Options // a zero Until follows the present
 	Experiment model.Experiment
 	Refresh    time.Duration
-	Notes      []fleet.Note // for every result to carry
+	Notes      []fleet.Note   // for every result to carry
+	Zone       *time.Location // of the times in sentences; nil for UTC
 	// Save stores a choice of groups and says where. It is nil if there is nowhere to.
 	Save func(query.Options) (string, error)
 
@@ -122,7 +123,7 @@ func (s *Session) snapshots() []*model.Snapshot {
 		if s.swapped {
 			snapshot.Baseline, snapshot.Candidate = snapshot.Candidate, snapshot.Baseline
 		}
-		snapshot.Notes = slices.Concat(snapshot.Notes, s.Notes)
+		snapshot.Notes, snapshot.Zone = slices.Concat(snapshot.Notes, s.Notes), s.Zone
 	}
 	return snapshots
 }

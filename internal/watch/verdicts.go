@@ -37,7 +37,7 @@ func (l *verdictLog) observe(report *model.Report, snapshots []*model.Snapshot, 
 func (h *verdictHistory) see(at time.Time, state model.State, reasons []string) {
 	if h.state != "" && state != h.state {
 		text := h.state.Headline() + " became " + state.Headline()
-		event := model.Event{Time: at, Kind: "verdict", Severity: model.Info, Text: text}
+		event := model.Event{Time: at, Kind: "verdict", Severity: model.Info, Text: text, Verdict: state}
 		if len(reasons) > 0 {
 			event.Text += ": " + reasons[0]
 		}

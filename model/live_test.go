@@ -1,0 +1,79 @@
+package model
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	. "jitdash/internal/dev/fleettest"
+	"jitdash/internal/fleet"
+)
+
+// startedAgo is a candidate that began with the window.
+func startedAgo(minutes int64, speed Course) *Snapshot {
+	s := SideBySide(minutes, Plan{}, Plan{Speed: speed})
+	StartGroup(s, s.Candidate, 0)
+	return s
+}
+
+func TestWarmUpHasLiveFiguresThatDecideNothing(t *testing.T) {
+	r := judged(startedAgo(6, Switching(2, 3, 1.3)))
+	c := r.Find("ruby_time", "mean", "")
+	if c.Change.Known() || r.Verdict.State != Undecided {
+		t.Errorf("a cold candidate changed by %v and is %s", c.Change, r.Verdict.State)
+	}
+	if live := c.Live; math.Abs(float64(live.Change)-0.3) > 1e-3 ||
+		math.Abs(live.CandidateTrend[0]/live.BaselineTrend[0]-2) > 1e-3 {
+		t.Errorf("want +30%% now, after twice the time at first: %+v", live)
+	}
+	if live := judged(Faster()).Find("ruby_time", "mean", "").Live; live != nil {
+		t.Errorf("a warm fleet has a second figure: %+v", live)
+	}
+}
+
+func TestProgressIsShownOnlyWhileTimeWillHelp(t *testing.T) {
+	crashed := startedAgo(12, Steady(0.83))
+	CrashAt(crashed.Candidate.Hosts["yjit-1"], 11)
+	for name, c := range map[string]struct {
+		snapshot *Snapshot
+		want     Progress
+	}{
+		"warming up":       {startedAgo(6, Steady(0.83)), Progress{true, 6 * time.Minute, 4 * time.Minute}},
+		"too little data":  {startedAgo(12, Steady(0.83)), Progress{false, 2 * time.Minute, 3 * time.Minute}},
+		"held by a crash":  {snapshot: crashed},
+		"needs more hosts": {snapshot: SideBySide(60, Plan{Hosts: 1}, Plan{Hosts: 1, Speed: Steady(0.96)})},
+		"decided":          {snapshot: Faster()},
+	} {
+		got := judged(c.snapshot).Progress
+		if got == nil && c.want != (Progress{}) || got != nil && *got != c.want {
+			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
+		}
+	}
+}
+
+func TestTheSameWarningForManyHostsIsOneNote(t *testing.T) {
+	s := SideBySide(240, Plan{}, Plan{Speed: Steady(0.83)})
+	for name, limit := range map[string]float64{"yjit-2": 2500, "yjit-5": 2300} {
+		host := s.Candidate.Hosts[name]
+		SetMemory(host, 240, leaking)
+		host.Signals[fleet.MemoryLimit] = SeriesOf(0, 240, Steady(limit*MiB))
+	}
+	CrashAt(s.Candidate.Hosts["yjit-1"], 100)
+	CrashAt(s.Candidate.Hosts["yjit-3"], 20, 30)
+	s.Zone = time.FixedZone("JST", 9*3600)
+	r := judged(s)
+	last := At(100).In(s.Zone).Format("15:04")
+	wantNote(t, r, "crash", Alarm, "2 hosts in the candidate crashed 3 times, last at "+last+" JST (SEGV): yjit-3, yjit-1")
+	wantNote(t, r, "memory_leak", Warning, "yjit-5 is full in about 2h")
+	wantNote(t, r, "memory_leak", Warning, "; likewise yjit-2")
+
+	crashes := r.Checks[slices.IndexFunc(r.Checks, func(c Check) bool { return c.Code == "crashes" })]
+	if !slices.Equal(crashes.Subjects, []string{"yjit-1", "yjit-3"}) {
+		t.Errorf("the crashes are put down to %v", crashes.Subjects)
+	}
+	room := r.Hosts[slices.IndexFunc(r.Hosts, func(h Host) bool { return h.Name == "yjit-5" })].Headroom
+	if used := room.Used[len(room.Used)-1] / MiB; room.Limit != 2300*MiB || math.Abs(used-2200) > 5 {
+		t.Errorf("yjit-5 uses %.0fMiB of %.0f bytes", used, room.Limit)
+	}
+}
