@@ -63,6 +63,9 @@ func (p *program) check(ctx context.Context, src *setup, wait time.Duration) err
 	for _, r := range mostPressingFirst(report) {
 		p.explain(r, report.Source, monitor.Session().Poller().Plan().Application)
 	}
+	if update.Source.Kind == "pages" && wait == 0 && exitOf(report.State()) == exitNoVerdict {
+		fmt.Fprintln(p.Err, "Metrics pages have no history: give --wait 30m, to scrape them until there is a verdict.")
+	}
 	return exitOf(report.State())
 }
 

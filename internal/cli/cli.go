@@ -56,6 +56,10 @@ type program struct {
 	configPath string
 	experiment string
 	seed       uint64
+
+	duration    config.Duration // for which to scrape pages first
+	brief       bool            // a few quick scrapes of pages will do
+	closeSource func() error
 }
 
 // Run runs jitdash with the arguments after its name, and returns the exit code.
@@ -73,6 +77,11 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	err := checkMissingValues(root, args)
 	if err == nil {
 		err = root.ExecuteContext(ctx)
+	}
+	if p.closeSource != nil {
+		if err := p.closeSource(); err != nil {
+			p.complain(err)
+		}
 	}
 	if code, ok := errors.AsType[exit](err); ok {
 		return int(code)

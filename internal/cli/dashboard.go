@@ -19,10 +19,11 @@ func (p *program) dashboardCommand() *cobra.Command {
 		Short: "A terminal dashboard for Ruby JIT rollouts",
 		Long: `jitdash compares a baseline group of Ruby servers with a candidate, and gives one verdict.
 
-SOURCE is a Prometheus URL, an OpenMetrics file (.om or .om.gz), or simulated data:
-demo, demo:isucon, demo:akatsuki or demo:bad-rollout. Without one, jitdash tries
-JITDASH_URL, PROMETHEUS_URL, the config file, and then ` + defaultSource + `.`,
+SOURCE is a Prometheus URL, one or more metrics pages, an OpenMetrics file (.om or .om.gz),
+or simulated data: demo, demo:isucon, demo:akatsuki or demo:bad-rollout. Without one,
+jitdash tries JITDASH_URL, PROMETHEUS_URL, the config file, and then ` + defaultSource + `.`,
 		Example: `  jitdash demo
+  jitdash web-1:3000/metrics web-2:3000/metrics
   jitdash prom:9090
   jitdash prom:9090 --baseline track=stable --candidate track=canary
   jitdash prom:9090 --filter job=shop --deploy auto`,
@@ -48,14 +49,18 @@ func (p *program) canDraw() bool {
 	return isTerminal(p.In) && isTerminal(p.Out) && p.getenv("TERM") != "dumb"
 }
 
-func (p *program) dashboard(ctx context.Context, src *setup) error {
+func (p *program) saveMemory() {
 	if p.getenv("GOGC") == "" {
 		// The heap is mostly series without pointers, so collecting often is cheap,
 		// and halves the memory of a process that stays up for days.
 		debug.SetGCPercent(25)
 	}
+}
+
+func (p *program) dashboard(ctx context.Context, src *setup) error {
+	p.saveMemory()
 	src.zone = time.Local // as on the axes
 	options := tui.Options{Theme: src.settings.Theme, Input: p.In, Output: p.Out, Environ: p.Environ}
 	options.ASCII = src.settings.ASCII != nil && *src.settings.ASCII
-	return src.monitor().Serve(ctx, func(ctx context.Context, f feed.Feed) error { return tui.Run(ctx, f, options) })
+	return p.monitor(src).Serve(ctx, func(ctx context.Context, f feed.Feed) error { return tui.Run(ctx, f, options) })
 }

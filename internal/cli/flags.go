@@ -13,6 +13,7 @@ import (
 
 	"jitdash/internal/demo"
 	"jitdash/internal/report"
+	"jitdash/internal/source"
 	"jitdash/themes"
 )
 
@@ -53,12 +54,10 @@ func (f selectorFlag) Type() string   { return "selector" }
 // readsSource gives a command the SOURCE argument and the flags that go with it.
 func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if len(args) > 1 {
+		if p.flags.Source = strings.Join(args, " "); len(args) > 1 && source.Pages(p.flags.Source) == nil {
 			return fmt.Errorf("expected one SOURCE at most, and got %d arguments\n"+
+				"Several metrics pages each need their path, as in web-1:3000/metrics. "+
 				"See jitdash --help for the commands; quote a selector that has spaces", len(args))
-		}
-		if len(args) == 1 {
-			p.flags.Source = args[0]
 		}
 		return nil
 	}
@@ -88,6 +87,9 @@ func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 	f.StringVar(&s.Profile, "profile", "", "the exporter's profile, by `name` or as a YAML file (found if left out)")
 	f.StringVar(&s.Workload, "workload", "", "`kind` of work to compare: web or jobs (default web)")
 	p.addBudgetFlags(f)
+	f.StringVar(&s.Targets, "targets", "", "metrics pages to scrape, as a `file` in Prometheus's file_sd format")
+	f.Var(textFlag{&s.ScrapeInterval, "duration"}, "scrape-interval", "time between scrapes of pages (default 15s)")
+	f.StringVar(&s.Record, "record", "", "save the scrapes of pages to this `file` as they come, and take up from it")
 	f.StringVar(&s.HTTPConfigFile, "http.config.file", "", "authentication and TLS, as a `file` in promtool's format")
 	f.StringArrayVar(&s.Headers, "header", nil, "an HTTP `header` to send, as 'Name: value'; may be repeated")
 	f.StringVar(&p.configPath, "config", "", "the config `file` (default ~/.config/jitdash/config.yaml)")

@@ -105,7 +105,7 @@ func (p *program) lab(ctx context.Context, run labRun) error {
 		}
 	}()
 	if printing {
-		p.waitOut(running, duration)
+		p.waitOut(running, "running the lab", duration)
 		err = servers.Await(running)
 	} else {
 		err = p.dashboard(running, new(*src))
@@ -148,17 +148,4 @@ func (p *program) labSetup(run labRun) (*setup, error) {
 	src := &setup{settings: settings}
 	src.Kind = "lab"
 	return src, checkSettings(settings)
-}
-
-// waitOut waits for a duration behind a progress bar.
-func (p *program) waitOut(ctx context.Context, duration time.Duration) {
-	bar := p.progressBar()
-	defer bar.clear()
-	for began := time.Now(); time.Since(began) < duration && ctx.Err() == nil; {
-		bar.show(&feed.Progress{Label: "running the lab", Done: time.Since(began).Seconds() / duration.Seconds()})
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(time.Second, duration-time.Since(began))):
-		}
-	}
 }

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"jitdash/internal/feed"
 	"jitdash/internal/format"
@@ -37,3 +39,16 @@ func (b *progressBar) show(p *feed.Progress) {
 }
 
 func (b *progressBar) clear() { b.show(nil) }
+
+// waitOut waits for a duration behind a progress bar.
+func (p *program) waitOut(ctx context.Context, label string, duration time.Duration) {
+	bar := p.progressBar()
+	defer bar.clear()
+	for began := time.Now(); time.Since(began) < duration && ctx.Err() == nil; {
+		bar.show(&feed.Progress{Label: label, Done: time.Since(began).Seconds() / duration.Seconds()})
+		select {
+		case <-ctx.Done():
+		case <-time.After(min(time.Second, duration-time.Since(began))):
+		}
+	}
+}

@@ -36,15 +36,20 @@ that jitdash replays and promtool imports.`,
 				return err
 			}
 			defer writer.Abort()
-			monitor, _, err := p.firstPoll(cmd.Context(), src)
+			ctx := cmd.Context()
+			if src.Kind == "pages" {
+				ctx = context.WithoutCancel(ctx) // an interrupt ends the scraping, and what there is is saved
+			}
+			monitor, _, err := p.gather(ctx, cmd.Context(), src)
 			if err != nil {
 				return err
 			}
-			return p.record(cmd.Context(), src, monitor.Session().Poller(), writer, output)
+			return p.record(ctx, src, monitor.Session().Poller(), writer, output)
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the `file` to write, such as rollout.om.gz")
 	cmd.Flags().BoolVar(&force, "force", false, "overwrite the file if it exists")
+	p.addDurationFlag(cmd)
 	return p.readsSource(cmd)
 }
 

@@ -28,12 +28,13 @@ func (p *program) reportCommand() *cobra.Command {
 		},
 	}
 	addFormatFlag(cmd, &format, "text")
+	p.addDurationFlag(cmd)
 	return p.readsSource(cmd)
 }
 
 func (p *program) report(ctx context.Context, src *setup, format string) error {
-	_, update, err := p.firstPoll(ctx, src)
-	if update.Report == nil {
+	_, update, err := p.gather(ctx, ctx, src)
+	if update.Report == nil || ctx.Err() != nil {
 		return err
 	}
 	return report.Write(p.Out, update.Current(time.Now()), format)
@@ -45,11 +46,13 @@ func (p *program) doctorCommand() *cobra.Command {
 		Short: "List what was found, what is missing, and how to add it",
 		Long:  "Lists the server, profile, groups, scrape interval and measures, with advice on each gap.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			// It only lists what the pages hold, so it need not wait for steps of a minute.
+			p.brief = true
 			src, err := p.resolve()
 			if err != nil {
 				return err
 			}
-			monitor, update, err := p.firstPoll(cmd.Context(), src)
+			monitor, update, err := p.gather(cmd.Context(), cmd.Context(), src)
 			session := monitor.Session()
 			if session == nil {
 				return err

@@ -22,8 +22,9 @@ const defaultSource = "http://localhost:9090"
 // setup is a source with the settings under which it is compared.
 type setup struct {
 	source.Source
-	settings      config.Settings // flags over the config file
-	overRecording config.Settings // those of them that also apply to a recording
+	settings      config.Settings  // flags over the config file
+	overRecording config.Settings  // those of them that also apply to a recording
+	pages         *source.Scraping // set once metrics pages are open
 	notes         []fleet.Note
 	zone          *time.Location // of the times in sentences; nil for UTC
 	save          func(query.Options) (string, error)
@@ -40,11 +41,22 @@ func (p *program) resolve() (*setup, error) {
 	if err != nil {
 		return nil, err
 	}
-	fromEnvironment := cmp.Or(p.getenv("JITDASH_URL"), p.getenv("PROMETHEUS_URL"))
-	name := strings.TrimSpace(cmp.Or(p.flags.Source, fromEnvironment, stored.Source, defaultSource))
+	named := p.flags
+	if !named.NamesSource() {
+		named.Source = cmp.Or(p.getenv("JITDASH_URL"), p.getenv("PROMETHEUS_URL"))
+	}
+	if !named.NamesSource() {
+		named = stored
+	}
+	if named.Source = strings.TrimSpace(named.Source); !named.NamesSource() {
+		named.Source = defaultSource
+	}
+	kind, elsewhere := source.Kind(named.Source), stored.NamesSource() && !stored.SameSource(named)
+	if elsewhere || kind != "pages" {
+		stored.Record = ""
+	}
 	// What the file says of one server is not for another: least of all its credentials.
-	elsewhere := stored.Source != "" && !config.SameSource(stored.Source, name)
-	if elsewhere || stored.Source == "" && source.Kind(name) == "demo" {
+	if elsewhere || !stored.NamesSource() && kind == "demo" {
 		stored.HTTPConfigFile, stored.Headers = "", nil
 		if p.experiment == "" {
 			stored.Comparison = config.Comparison{}
@@ -54,13 +66,17 @@ func (p *program) resolve() (*setup, error) {
 	if s.overRecording = s.settings; p.experiment == "" {
 		s.overRecording = p.flags.Over(config.Settings{Preferences: stored.Preferences})
 	}
-	s.settings.Source = name
+	s.settings.Source, s.settings.Targets = named.Source, named.Targets
+	if kind == "pages" && p.brief {
+		s.settings.ScrapeInterval, s.settings.Step, s.settings.Record = "2s", "2s", ""
+	}
 	if err := checkSettings(s.settings); err != nil {
 		return nil, err
 	}
-	if s.Source, err = source.New(s.settings, p.seed); err != nil || s.Kind != "prometheus" {
+	if s.Source, err = source.New(s.settings, p.seed); err != nil || kind == "demo" || kind == "file" {
 		return s, err
 	}
+	p.closeSource = s.Close
 	return s, s.useSavedChoices(file, p.experiment)
 }
 
@@ -95,7 +111,12 @@ func (s *setup) useSavedChoices(file *config.File, experiment string) error {
 	return err
 }
 
-func (s *setup) monitor() *watch.Monitor { return watch.New(s.Source.Source, s.open) }
+func (p *program) monitor(s *setup) *watch.Monitor {
+	if s.Kind == "pages" {
+		p.saveMemory()
+	}
+	return watch.New(s.Source.Source, s.open)
+}
 
 // open opens the source, and adds the settings that it brings along.
 func (s *setup) open(ctx context.Context, progress func(feed.Progress)) (*watch.Session, error) {
@@ -118,11 +139,21 @@ func (s *setup) open(ctx context.Context, progress func(feed.Progress)) (*watch.
 	if err != nil {
 		return nil, err
 	}
-	api.Server.Timeout = s.settings.Timeout.Or(api.Server.Timeout)
+	if s.pages = api.Pages; s.pages == nil {
+		api.Server.Timeout = s.settings.Timeout.Or(api.Server.Timeout)
+		if s.Kind == "pages" {
+			s.Kind, s.Name = "prometheus", "" // the address was that of a server after all
+		}
+	}
 	session, err := watch.Connect(s.Source.Source, api.Server, options, s.settings.Experiment())
 	if err != nil {
 		return nil, err
 	}
+	if s.pages != nil {
+		// Polls cost no server anything, so they can follow each scrape closely.
+		session.Refresh, session.First, session.Scrapes = min(s.pages.Interval, 5*time.Second), s.pages.First, s.pages.Latest
+	}
+	s.Name = session.Source.Name
 	session.Refresh, session.Notes, session.Save = s.settings.Refresh.Or(session.Refresh), s.notes, s.save
 	session.Zone = s.zone
 	return session, nil
@@ -131,7 +162,7 @@ func (s *setup) open(ctx context.Context, progress func(feed.Progress)) (*watch.
 // firstPoll starts a monitor behind a progress bar. The error is the poll's fault,
 // beside which there may be a report that says CANNOT TELL.
 func (p *program) firstPoll(ctx context.Context, s *setup) (*watch.Monitor, feed.Update, error) {
-	monitor, bar := s.monitor(), p.progressBar()
+	monitor, bar := p.monitor(s), p.progressBar()
 	monitor.OnChange = func(u feed.Update) { bar.show(u.Progress) }
 	update := monitor.Poll(ctx)
 	return monitor, update, cmp.Or(ctx.Err(), faultOf(monitor, update))
@@ -142,7 +173,7 @@ func faultOf(monitor *watch.Monitor, u feed.Update) error {
 	switch {
 	case u.Fault == nil:
 		return nil
-	case monitor.Session() == nil: // an error in opening names it already
+	case monitor.Session() == nil, u.Source.Kind == "pages": // these errors name what they are about
 		return u.Fault.Err
 	}
 	return fmt.Errorf("%s: %w", u.Source.Name, u.Fault.Err)

@@ -55,12 +55,12 @@ func (f *File) Layer(experiment string) (Settings, error) {
 			file := cmp.Or(f.path, "the config file")
 			return s, fmt.Errorf("there is no experiment %q in %s; it has: %s", experiment, file, names)
 		}
-		if named.Source != "" && s.Source != "" && !SameSource(named.Source, s.Source) {
-			s.HTTPConfigFile, s.Headers = "", nil
+		if named.NamesSource() && s.NamesSource() && !named.SameSource(s) {
+			s.HTTPConfigFile, s.Headers, s.Source, s.Targets, s.Record = "", nil, "", "", ""
 		}
 		s = named.Over(s)
 	}
-	s.HTTPConfigFile = f.beside(s.HTTPConfigFile)
+	s.HTTPConfigFile, s.Targets, s.Record = f.beside(s.HTTPConfigFile), f.beside(s.Targets), f.beside(s.Record)
 	if filepath.Ext(s.Profile) != "" {
 		s.Profile = f.beside(s.Profile)
 	}
@@ -74,8 +74,19 @@ func (f *File) beside(path string) string {
 	return filepath.Join(filepath.Dir(f.path), path)
 }
 
-// SameSource reports whether two sources are one, however each is spelled.
-func SameSource(a, b string) bool { return sourceName(a) == sourceName(b) }
+// NamesSource reports whether the settings say where the data is.
+func (s Settings) NamesSource() bool { return s.Source+s.Targets != "" }
+
+// SameSource reports whether two layers name one source, however each spells it.
+func (s Settings) SameSource(other Settings) bool {
+	absolute := func(path string) string {
+		path, _ = filepath.Abs(path)
+		return path
+	}
+	return slices.EqualFunc(strings.Fields(s.Source), strings.Fields(other.Source), func(a, b string) bool {
+		return sourceName(a) == sourceName(b)
+	}) && absolute(s.Targets) == absolute(other.Targets)
+}
 
 func sourceName(source string) string {
 	if client, err := query.Connect(query.Server{Address: source}); err == nil {

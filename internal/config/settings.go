@@ -17,6 +17,11 @@ type Settings struct {
 	HTTPConfigFile string   `yaml:"http_config_file,omitempty"`
 	Headers        []string `yaml:"headers,omitempty"`
 
+	// These are for metrics pages.
+	Targets        string   `yaml:"targets,omitempty"`
+	ScrapeInterval Duration `yaml:"scrape_interval,omitempty"`
+	Record         string   `yaml:"record,omitempty"`
+
 	Comparison  `yaml:",inline"`
 	Budgets     `yaml:",inline"`
 	Preferences `yaml:",inline"`

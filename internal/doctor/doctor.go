@@ -84,7 +84,10 @@ func (e Exam) Write(w io.Writer) {
 	for _, r := range e.Report.Results {
 		row("Groups", "found", groups(r))
 	}
-	row("Scrape interval", "found", format.Duration(e.Plan.ScrapeInterval)+", for steps of "+format.Duration(e.Plan.Step))
+	if e.Source.Kind != "pages" {
+		steps := ", for steps of " + format.Duration(e.Plan.Step)
+		row("Scrape interval", "found", format.Duration(e.Plan.ScrapeInterval)+steps)
+	}
 	fmt.Fprintln(w)
 	for _, m := range measures {
 		if at := slices.IndexFunc(m.origins, func(key string) bool { return e.Origins[key].Method != "" }); at >= 0 {

@@ -66,11 +66,11 @@ func (d *decoder) choose(name []byte) error {
 	if len(name) > 0 && name[0] == '{' && bytes.Contains(name, []byte("__name__=")) {
 		return errors.New("this is the format of `promtool tsdb dump`; use `promtool tsdb dump-openmetrics` instead")
 	}
-	page, err := parsePage(fmt.Appendf(nil, "%s 0\n", name))
+	page, err := parseName(name)
 	if err != nil || len(page) != 1 {
 		return fmt.Errorf("%s is not a metric name with labels, each once; expected %s", excerpt(name), sampleShape)
 	}
-	d.handle = d.store.Series(page[0].labels)
+	d.handle = d.store.Series(page[0])
 	d.known[string(name)] = d.handle
 	return nil
 }

@@ -64,8 +64,16 @@ type seriesSet struct {
 
 func (s *seriesSet) Next() bool                        { s.seen++; return s.seen <= len(s.views) }
 func (s *seriesSet) At() storage.Series                { return s.views[s.seen-1] }
-func (s *seriesSet) Err() error                        { return nil }
 func (s *seriesSet) Warnings() annotations.Annotations { return nil }
+
+func (s *seriesSet) Err() error {
+	for _, v := range s.views {
+		if v.err != nil {
+			return v.err
+		}
+	}
+	return nil
+}
 
 // labelValues returns the sorted values of a label among the series that match
 // any of the selectors. As on a server, the time bounds apply to whole chunks.

@@ -3,6 +3,7 @@ package embedded
 import (
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"time"
 
@@ -11,51 +12,116 @@ import (
 	"github.com/prometheus/prometheus/model/textparse"
 )
 
-// Scrape stores a page in Prometheus's text format at time t, all of it or none.
-// Each series gains the target's labels; a label of its own with the same name
-// becomes exported_NAME. The caller appends the target's `up`.
+// maxPageSeries bounds the memory that one page can take.
+const maxPageSeries = 100_000
+
+// ErrTooManySeries is the error for a page that is in the right format, but too large.
+var ErrTooManySeries = fmt.Errorf("the page has more than the limit of %d series", maxPageSeries)
+
+// Scrape stores one page in Prometheus's text format, as Target.Scrape does.
 func (s *Store) Scrape(body io.Reader, target labels.Labels, t time.Time) error {
 	text, err := io.ReadAll(body)
 	if err != nil {
 		return fmt.Errorf("read metrics: %w", err)
 	}
-	page, err := parsePage(text)
-	if err != nil {
-		return fmt.Errorf("parse metrics: %w", err)
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, r := range page {
-		s.add(s.lookup(withTarget(r.labels, target)), t.UnixMilli(), r.value)
-	}
-	return nil
+	_, err = s.Target(target).Scrape(text, false, t)
+	return err
 }
 
-type pageSample struct {
+// Target stores the successive pages of one exporter. It is not safe for concurrent use.
+type Target struct {
+	store  *Store
 	labels labels.Labels
-	value  float64
+	known  map[uint64]*series // by the hash of their text, since parsing labels is most of the work
 }
 
-func parsePage(text []byte) ([]pageSample, error) {
-	var page []pageSample
+// Target returns a target whose series gain the given labels. A label of their own
+// with the same name becomes exported_NAME.
+func (s *Store) Target(l labels.Labels) *Target { return &Target{s, l, map[uint64]*series{}} }
+
+var textSeed = maphash.MakeSeed()
+
+// Scrape stores a page at time t, all of it or none, and returns how many series it
+// has. The caller appends the target's `up`.
+func (g *Target) Scrape(text []byte, openMetrics bool, t time.Time) (int, error) {
 	parser := textparse.NewPromParser(text, labels.NewSymbolTable(), false)
+	if openMetrics {
+		parser = textparse.NewOpenMetricsParser(text, labels.NewSymbolTable())
+	}
+	type line struct {
+		hash   uint64
+		labels labels.Labels // empty if the series is known
+		value  float64
+	}
+	page := make([]line, 0, len(g.known))
+	err := eachSeries(parser, func(name []byte, value float64) (err error) {
+		l := line{hash: maphash.Bytes(textSeed, name), value: value}
+		if g.known[l.hash] == nil {
+			l.labels, err = labelsOf(parser)
+		}
+		if page = append(page, l); len(page) > maxPageSeries {
+			return ErrTooManySeries
+		}
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	g.store.mu.Lock()
+	defer g.store.mu.Unlock()
+	for _, l := range page {
+		x := g.known[l.hash]
+		if x == nil {
+			x = g.store.lookup(withTarget(l.labels, g.labels))
+			g.known[l.hash] = x
+		} else if x.trimmed {
+			x = g.store.lookup(x.labels)
+			g.known[l.hash] = x
+		}
+		if n := len(x.chunks); n == 0 || x.chunks[n-1].to != t.UnixMilli() { // of a repeated line, the first counts
+			g.store.add(x, t.UnixMilli(), l.value)
+		}
+	}
+	if len(g.known) > 2*len(page) {
+		clear(g.known) // most belong to processes that are gone
+	}
+	return len(page), nil
+}
+
+func eachSeries(parser textparse.Parser, visit func(name []byte, value float64) error) error {
 	for {
 		entry, err := parser.Next()
 		if errors.Is(err, io.EOF) {
-			return page, nil
-		} else if err != nil {
-			return nil, err
-		} else if entry != textparse.EntrySeries {
-			continue
+			return nil
 		}
-		var r pageSample
-		_, _, r.value = parser.Series()
-		parser.Labels(&r.labels)
-		if name, twice := r.labels.HasDuplicateLabelNames(); twice {
-			return nil, fmt.Errorf("the label %q is given twice", name)
+		if err == nil && entry == textparse.EntrySeries {
+			name, _, value := parser.Series()
+			err = visit(name, value)
 		}
-		page = append(page, r)
+		if err != nil {
+			return err
+		}
 	}
+}
+
+// labelsOf returns the labels of the series that a parser is at.
+func labelsOf(parser textparse.Parser) (l labels.Labels, err error) {
+	parser.Labels(&l)
+	if name, twice := l.HasDuplicateLabelNames(); twice {
+		return l, fmt.Errorf("the label %q is given twice", name)
+	}
+	return l, nil
+}
+
+// parseName reads a metric name with its labels.
+func parseName(name []byte) (found []labels.Labels, err error) {
+	parser := textparse.NewPromParser(fmt.Appendf(nil, "%s 0\n", name), labels.NewSymbolTable(), false)
+	err = eachSeries(parser, func([]byte, float64) error {
+		l, err := labelsOf(parser)
+		found = append(found, l)
+		return err
+	})
+	return found, err
 }
 
 func withTarget(own, target labels.Labels) labels.Labels {

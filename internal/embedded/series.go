@@ -16,6 +16,8 @@ const samplesPerChunk = 120
 // A series holds its samples in XOR chunks, oldest first. Only the last chunk changes.
 type series struct {
 	labels   labels.Labels
+	spilled  extent // the newest of those before the chunks
+	files    *spillFiles
 	chunks   []chunk
 	appender chunkenc.Appender // of the last chunk
 
@@ -72,7 +74,7 @@ func (s *series) mergeLate() {
 	all = append(all, s.late...)
 	slices.SortStableFunc(all, func(a, b sample) int { return cmp.Compare(a.ms, b.ms) })
 
-	s.chunks, s.late = nil, nil
+	s.spilled, s.chunks, s.late = extent{}, nil, nil
 	for i, x := range all {
 		if i == 0 || x.ms != all[i-1].ms {
 			s.append(x.ms, x.value)
@@ -89,6 +91,11 @@ func (s *series) trim(before int64) {
 	s.trimmed = len(s.chunks) == 0
 }
 
+// mayHave reports whether there could be samples in [from, to], without reading any from a file.
+func (s *series) mayHave(from, to int64) bool {
+	return len(s.overlapping(from, to)) > 0 || s.spilled.size > 0 && s.spilled.to >= from
+}
+
 func (s *series) overlapping(from, to int64) []chunk {
 	rest := s.chunks[sort.Search(len(s.chunks), func(i int) bool { return s.chunks[i].to >= from }):]
 	return rest[:sort.Search(len(rest), func(i int) bool { return rest[i].from > to })]
@@ -100,16 +107,18 @@ type view struct {
 	labels labels.Labels
 	from   int64
 	chunks []chunk
+	err    error
 }
 
 func (s *series) view(from, to int64) *view {
-	chunks := slices.Clone(s.overlapping(from, to))
+	chunks, err := s.files.read(s.spilled, from, to)
+	chunks = append(chunks, s.overlapping(from, to)...)
 	if n := len(chunks); n > 0 && chunks[n-1].data == s.chunks[len(s.chunks)-1].data {
 		open := &chunkenc.XORChunk{}
 		open.Reset(slices.Clone(chunks[n-1].data.Bytes()))
 		chunks[n-1].data = open
 	}
-	return &view{s.labels, from, chunks}
+	return &view{s.labels, from, chunks, err}
 }
 
 func (v *view) Labels() labels.Labels { return v.labels }

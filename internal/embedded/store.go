@@ -23,6 +23,8 @@ type Store struct {
 
 	first, last int64 // milliseconds; first > last while the store is empty
 	floor       int64 // samples before it are trimmed, even if a chunk still holds them
+
+	files spillFiles
 }
 
 // A family is the series of one metric name. They are read in label order, so
@@ -37,6 +39,7 @@ func New() *Store {
 	return &Store{
 		byHash:   map[uint64][]*series{},
 		families: map[string]*family{},
+		files:    spillFiles{open: map[uint32]*spillFile{}},
 		first:    math.MaxInt64,
 		last:     math.MinInt64,
 		floor:    math.MinInt64,
@@ -90,6 +93,7 @@ func (s *Store) Trim(before time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.floor = max(s.floor, before.UnixMilli())
+	s.files.trim(s.floor)
 	trimmed := func(x *series) bool { return x.trimmed }
 	for hash, list := range s.byHash {
 		for _, x := range list {
@@ -115,7 +119,7 @@ func (s *Store) lookup(l labels.Labels) *series {
 			return x
 		}
 	}
-	x := &series{labels: l}
+	x := &series{labels: l, files: &s.files}
 	s.byHash[hash] = append(s.byHash[hash], x)
 
 	name := l.Get(model.MetricNameLabel)
@@ -156,7 +160,7 @@ func (s *Store) each(from, to int64, matchers []*labels.Matcher, visit func(*ser
 			if slices.ContainsFunc(onLabels, func(m *labels.Matcher) bool { return !m.Matches(x.labels.Get(m.Name)) }) {
 				continue
 			}
-			if x.mergeLate(); len(x.overlapping(from, to)) > 0 {
+			if x.mergeLate(); x.mayHave(from, to) {
 				visit(x)
 			}
 		}

@@ -15,13 +15,7 @@ var page = regexp.MustCompile(`(/api/v1(/(query|query_range|series|labels|label/
 // parseAddress turns an address as people type or paste it into the server's
 // root. Its errors never repeat the address, which may hold a password.
 func parseAddress(address string) (*url.URL, error) {
-	address = strings.Trim(address, " \t\r\n\"'<>")
-	if strings.HasPrefix(address, ":") {
-		address = "localhost" + address
-	}
-	if !strings.Contains(address, "://") {
-		address = "http://" + address
-	}
+	address = withScheme(address)
 	// A pasted expression may hold anything, so it goes before parsing. An @ in
 	// what is cut suggests that the ? or # belongs to a password instead.
 	if cut := strings.IndexAny(address, "?#"); cut >= 0 {
@@ -42,3 +36,14 @@ func parseAddress(address string) (*url.URL, error) {
 }
 
 var errAddress = errors.New("the address is not a valid URL: write http://host:9090; percent-encode any password")
+
+func withScheme(address string) string {
+	address = strings.Trim(address, " \t\r\n\"'<>")
+	if strings.HasPrefix(address, ":") {
+		address = "localhost" + address
+	}
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	return address
+}

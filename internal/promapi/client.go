@@ -29,6 +29,7 @@ type Config struct {
 // Client is safe for concurrent use.
 type Client struct {
 	api     api.Client
+	http    *http.Client
 	config  *config.HTTPClientConfig
 	headers http.Header
 	name    string
@@ -60,16 +61,19 @@ func New(c Config) (*Client, error) {
 			return nil, fmt.Errorf("applying the HTTP config file %s: %w", c.HTTPConfigFile, err)
 		}
 	}
-	client, err := api.NewClient(api.Config{Address: root.String(), Client: &http.Client{
+	httpClient := &http.Client{
 		Transport:     transport{next: next, headers: headers},
 		CheckRedirect: redirectPolicy(httpConfig.FollowRedirects),
-	}})
+	}
+	client, err := api.NewClient(api.Config{Address: root.String(), Client: httpClient})
 	if err != nil {
 		return nil, errAddress
 	}
 	root.User = nil
 	httpConfig.Proxy() // its first call writes to the config, so it must not come from two requests at once
-	return &Client{api: client, config: httpConfig, headers: headers, name: root.String(), timeout: c.Timeout}, nil
+	return &Client{
+		api: client, http: httpClient, config: httpConfig, headers: headers, name: root.String(), timeout: c.Timeout,
+	}, nil
 }
 
 // Name returns the server's address without credentials.

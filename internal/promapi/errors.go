@@ -135,7 +135,7 @@ func (c *Client) replyError(resp *http.Response, body []byte, r reply) *Error {
 			status += ", with an HTML page"
 		}
 		e.Kind, e.Summary = Unreachable, "not a Prometheus API: "+status
-		e.Advice = "Give the address of the Prometheus server, not of an exporter or a login page. " +
+		e.Advice = "Give the address of the Prometheus server, or that of an exporter's page with its /metrics. " +
 			"Mimir's ends in /prometheus, and Grafana's in /api/datasources/proxy/uid/UID."
 	}
 	return e

@@ -5,6 +5,7 @@ package source
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 	"jitdash/internal/demo"
 	"jitdash/internal/embedded"
 	"jitdash/internal/feed"
+	"jitdash/internal/fleet"
 	"jitdash/model"
 	"jitdash/query"
 )
@@ -26,6 +28,8 @@ type Source struct {
 	model.Source
 	// Open reads or starts the source, which then lasts as long as ctx.
 	Open func(ctx context.Context, progress func(feed.Progress)) (API, error)
+	// Close, if there is one, ends the source and saves what it still has to.
+	Close func() error
 }
 
 // API is an open source.
@@ -34,6 +38,15 @@ type API struct {
 	End      time.Time        // a file's last sample, which is its present
 	Recorded *config.Settings // the comparison that a recording repeats
 	Deploy   bool             // a demo that compares before with after
+	Pages    *Scraping
+}
+
+// Scraping describes metrics pages that are being scraped.
+type Scraping struct {
+	First    time.Time // the first scrape, which may be an earlier run's
+	Unbroken time.Time // since when the scrapes have had no gap
+	Interval time.Duration
+	Latest   func() fleet.Scrapes
 }
 
 // Embedded serves a store. It cannot hang, so on a busy machine it is given longer than a server.
@@ -43,7 +56,7 @@ func Embedded(store *embedded.Store) API {
 
 var looksLikeFile = regexp.MustCompile(`^[./~]|^[^:]*\.(om|gz|txt|prom)$`)
 
-// Kind returns what a SOURCE is: "demo", "file" or "prometheus".
+// Kind returns what a SOURCE is: "demo", "file", "pages" or "prometheus".
 func Kind(name string) string {
 	scenario, isDemo := strings.CutPrefix(name, "demo:") // unless demo is a host with a port, or a user with a password
 	if name == "demo" || isDemo && strings.Trim(scenario, "0123456789/") != "" && !strings.Contains(scenario, "@") {
@@ -52,18 +65,32 @@ func Kind(name string) string {
 	if info, err := os.Stat(name); err == nil && !info.IsDir() || looksLikeFile.MatchString(name) {
 		return "file"
 	}
+	if name == "" || Pages(name) != nil {
+		return "pages"
+	}
 	return "prometheus"
 }
 
 // New returns the source that the settings name. The seed is for a demo.
 func New(s config.Settings, seed uint64) (Source, error) {
-	switch Kind(s.Source) {
+	kind := Kind(s.Source)
+	if kind != "pages" && s.Targets+s.Record != "" {
+		return Source{}, errors.New("--targets and --record are for metrics pages, such as web-1:3000/metrics\n" +
+			"To save from any other source, use jitdash record")
+	}
+	switch kind {
+	case "pages":
+		return metricsPages(s)
 	case "demo":
 		return simulation(s.Source, seed)
 	case "file":
 		return file(s.Source)
 	}
-	return server(query.Server{Address: s.Source, HTTPConfigFile: s.HTTPConfigFile, Headers: s.Headers})
+	return server(serverOf(s))
+}
+
+func serverOf(s config.Settings) query.Server {
+	return query.Server{Address: s.Source, HTTPConfigFile: s.HTTPConfigFile, Headers: s.Headers}
 }
 
 func server(s query.Server) (Source, error) {
@@ -72,7 +99,7 @@ func server(s query.Server) (Source, error) {
 		return Source{}, err
 	}
 	open := func(context.Context, func(feed.Progress)) (API, error) { return API{Server: s}, nil }
-	return Source{model.Source{Kind: "prometheus", Name: client.Name()}, open}, nil
+	return Source{Source: model.Source{Kind: "prometheus", Name: client.Name()}, Open: open}, nil
 }
 
 func simulation(name string, seed uint64) (Source, error) {
@@ -86,12 +113,12 @@ func simulation(name string, seed uint64) (Source, error) {
 		api.Deploy = scenario.Deploy
 		return api, err
 	}
-	return Source{model.Source{Kind: "demo", Name: name, Simulated: true}, open}, nil
+	return Source{Source: model.Source{Kind: "demo", Name: name, Simulated: true}, Open: open}, nil
 }
 
 func file(path string) (Source, error) {
 	if _, err := os.Stat(path); err != nil {
-		const kinds = "SOURCE is a Prometheus URL, an OpenMetrics file or demo"
+		const kinds = "SOURCE is a Prometheus URL, metrics pages, an OpenMetrics file or demo"
 		return Source{}, fmt.Errorf("cannot read the recording: %w\n%s", err, kinds)
 	}
 	name := filepath.Base(path)
@@ -112,5 +139,5 @@ func file(path string) (Source, error) {
 		}
 		return api, nil
 	}
-	return Source{model.Source{Kind: "file", Name: name}, open}, nil
+	return Source{Source: model.Source{Kind: "file", Name: name}, Open: open}, nil
 }

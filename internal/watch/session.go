@@ -3,6 +3,7 @@ package watch
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -23,6 +24,9 @@ type Session struct {
 	Refresh    time.Duration
 	Notes      []fleet.Note   // for every result to carry
 	Zone       *time.Location // of the times in sentences; nil for UTC
+	First      time.Time      // if set, no window begins earlier
+	// Scrapes tells how metrics pages are answering. It is nil for any other source.
+	Scrapes func() fleet.Scrapes
 	// Save stores a choice of groups and says where. It is nil if there is nowhere to.
 	Save func(query.Options) (string, error)
 
@@ -31,6 +35,7 @@ type Session struct {
 	plan     query.Plan
 	length   time.Duration // of the window; 0 for the whole experiment
 	pinned   time.Time     // the window's end while it is panned
+	scrapes  fleet.Scrapes // as of the last poll
 	swapped  bool
 	report   *model.Report
 	verdicts verdictLog
@@ -80,6 +85,9 @@ func (s *Session) window() (since, until time.Time) {
 	if cut := until.Add(-length); length > 0 && s.plan.Deploy.IsZero() && cut.After(since) {
 		since = cut
 	}
+	if s.First.After(since) {
+		since = s.First
+	}
 	return since, until
 }
 
@@ -90,11 +98,23 @@ func (s *Session) Poller() *query.Poller { return s.poller }
 // compares. If reading fails it returns both the error and the numbers that it has.
 // The report is the same pointer as before if nothing has changed.
 func (s *Session) poll(ctx context.Context, progress func(done float64)) (*model.Report, error) {
+	if s.Scrapes != nil {
+		latest := s.Scrapes()
+		if !slices.Equal(latest.Notes, s.scrapes.Notes) {
+			s.report = nil
+		}
+		if s.scrapes = latest; latest.Err != nil {
+			return nil, latest.Err
+		}
+	}
 	if s.poller == nil {
 		options := s.Options
 		options.Until = s.naturalEnd()
 		poller, err := query.Discover(ctx, s.Client, options)
 		if err != nil {
+			for _, note := range s.scrapes.Notes {
+				err = fmt.Errorf("%w\n%s", err, note.Text) // a page that is down may be why
+			}
 			return nil, err
 		}
 		s.poller, s.plan = poller, poller.Plan()
@@ -123,7 +143,8 @@ func (s *Session) snapshots() []*model.Snapshot {
 		if s.swapped {
 			snapshot.Baseline, snapshot.Candidate = snapshot.Candidate, snapshot.Baseline
 		}
-		snapshot.Notes, snapshot.Zone = slices.Concat(snapshot.Notes, s.Notes), s.Zone
+		snapshot.Notes = slices.Concat(snapshot.Notes, s.Notes, s.scrapes.Notes)
+		snapshot.Zone = s.Zone
 	}
 	return snapshots
 }

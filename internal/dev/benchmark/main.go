@@ -48,6 +48,7 @@ var parts = []part{
 	{"large", (*bench).large},
 	{"victoria", (*bench).victoria},
 	{"week", (*bench).week},
+	{"pages", (*bench).pages},
 	{"replay", (*bench).replay},
 }
 
@@ -64,6 +65,9 @@ func main() {
 func run(ctx context.Context) error {
 	if address := os.Getenv(weekVariable); address != "" {
 		return pollForAWeek(ctx, address, os.Stdout)
+	}
+	if addresses := os.Getenv(pagesVariable); addresses != "" {
+		return scrapeForADay(ctx, strings.Fields(addresses), os.Stdout)
 	}
 	var names []string
 	for _, p := range parts {

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"bytes"
+	"net/http/httptest"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"jitdash/internal/dev/fixture"
+)
+
+// servePages starts two hosts without the JIT and two with it, and returns the arguments that read them quickly.
+func servePages(t *testing.T) (hosts []*fixture.Page, args []string) {
+	t.Parallel()
+	for i := range 4 {
+		hosts = append(hosts, &fixture.Page{JIT: i >= 2})
+		server := httptest.NewServer(hosts[i])
+		t.Cleanup(server.Close)
+		args = append(args, server.Listener.Addr().String()+"/metrics")
+	}
+	return hosts, append(args, "--scrape-interval", "1s", "--step", "1s")
+}
+
+func expect(t *testing.T, code int, args []string, texts ...string) {
+	t.Helper()
+	var out bytes.Buffer
+	got := Run(t.Context(), args, Streams{Out: &out, Err: &out})
+	if got != code || slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(out.String(), text) }) {
+		t.Errorf("%v: want exit %d and %q, got exit %d and:\n%s", args, code, texts, got, &out)
+	}
+}
+
+func TestPagesGateADeployAndTakeUpFromTheirRecord(t *testing.T) {
+	hosts, pages := servePages(t)
+	record := filepath.Join(t.TempDir(), "pages.om.gz")
+	check := slices.Concat([]string{"check", "--record", record}, pages)
+	expect(t, 3, check, "give --wait")
+	expect(t, 0, append(check, "--wait", "1m"), "FASTER", "Ruby time 25% lower", `jitdash_info{jit="yjit"} against`)
+	expect(t, 0, []string{"check", record}, "FASTER")
+
+	// Only the record shows that these crashes are new.
+	hosts[3].Crashes.Store(10)
+	expect(t, 1, append(check, "--wait", "1m"), "ROLL BACK", "10 crashes")
+}
+
+func TestPagesAreReportedAndRecorded(t *testing.T) {
+	hosts, pages := servePages(t)
+	hosts[0].Down.Store(true)
+	expect(t, 0, append([]string{"report"}, pages...), "30.0ms against 40.0ms", pages[0]+" is down: HTTP 502")
+	saved := filepath.Join(t.TempDir(), "saved.om.gz")
+	expect(t, 0, append([]string{"record", "--duration", "3s", "--output", saved}, pages...), "Saved")
+	expect(t, 0, []string{"report", saved}, "30.0ms against 40.0ms")
+}
+
+func TestDoctorReadsPages(t *testing.T) {
+	hosts, pages := servePages(t)
+	doctor := append([]string{"doctor"}, pages[:4]...)
+	expect(t, 0, doctor, "on 2 hosts", "jitdash_worker_deaths_total")
+	for _, host := range hosts {
+		host.Down.Store(true)
+	}
+	expect(t, 2, doctor, "no page answers", pages[3]+" is down")
+	expect(t, 2, []string{"report", "demo", "--record", "x"}, "are for metrics pages")
+}
