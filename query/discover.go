@@ -41,8 +41,8 @@ func discoverWith(ctx context.Context, c *Client, o Options, junkWindow time.Dur
 		return nil, err
 	}
 	p := &Poller{
-		client: c, options: o, plan: found.Plan, choices: publicChoices(found.Choices), metrics: found.Metrics,
-		fetcher: newFetcher(c.api, found.Plan), nextNameCheck: o.Until.Add(10 * found.Plan.Step),
+		client: c, options: o, plan: found.Plan, choices: publicChoices(found.Choices),
+		fetcher: newFetcher(c.api, found.Plan), sightings: sightings{due: o.Until.Add(rediscoverEvery)},
 	}
 	if len(p.plan.Sides) == 1 {
 		if err := p.settleDeploy(ctx); err != nil {

@@ -72,16 +72,17 @@ func (f *fetcher) fetch(ctx context.Context, depth depth, hosts, routes fleet.Sp
 	if err == nil {
 		f.table.SettleErrors(hosts)
 		f.table.FindStarts()
+		routes = f.backToStarts(routes)
 	}
 	for pending := []fleet.Span{routes}; err == nil && depth > hostsOnly && len(pending) > 0; pending = pending[1:] {
-		if next := pending[0]; next.Steps() > 2*reread && f.terms().TooManyWarmups(next) {
+		if next := pending[0]; next.Steps() > 4 && f.terms().TooManyWarmups(next) {
 			pending = append(pending, next.Part(0, 2), next.Part(1, 2))
 		} else {
 			err = run(table.RouteRound, next, f.terms().RouteRound(next, next))
 		}
 	}
 	if promapi.Is(err, promapi.Timeout) {
-		f.slice = max(f.slice/4, reread+1)
+		f.slice = max(f.slice/4, 3)
 	}
 	if err != nil {
 		return err
@@ -95,6 +96,20 @@ func (f *fetcher) fetch(ctx context.Context, depth depth, hosts, routes fleet.Sp
 		most = max(most, len(g.Routes))
 	}
 	return f.plan.CheckRoutes(most)
+}
+
+// backToStarts extends some steps to a start just before them, which may show up to
+// three steps late, so that all of its warm-up is left out.
+func (f *fetcher) backToStarts(steps fleet.Span) fleet.Span {
+	before := fleet.Between(steps.From-3, steps.From)
+	for _, host := range f.table.Hosts() {
+		for _, start := range host.Starts {
+			if step := start.Time.UnixNano() / int64(f.plan.Step); before.Holds(step) && steps.Steps() > 0 {
+				steps.From = min(steps.From, step)
+			}
+		}
+	}
+	return steps
 }
 
 // fleetSize stands for the number of the fleet's series.
@@ -178,28 +193,6 @@ func (f *fetcher) dropUnwanted(series *promapi.Series, steps fleet.Span) int {
 		points += len(h.Buckets)
 	}
 	return points
-}
-
-// unchanged asks for the requests of one step alone, and compares them with the table's.
-// Between steps, that one query shows that the server is there and whether late samples have come.
-func (f *fetcher) unchanged(ctx context.Context, step int64) (bool, error) {
-	a, err := batch.Query(ctx, f.api, f.terms().RequestRates(), f.plan.Times(fleet.Between(step, step+1)))
-	if err != nil || a.Partial != "" {
-		return false, err
-	}
-	for side, found := range a.Series {
-		for _, series := range found {
-			g := f.table.Group(side, series.Labels[f.plan.Split])
-			if g == nil {
-				continue
-			}
-			host, now := g.Hosts[series.Labels[f.plan.HostLabel]], batch.Value(series)*f.plan.Step.Seconds()
-			if host == nil || !(math.Abs(host.Signals[fleet.Requests].At(step)-now) <= 1e-5*now) {
-				return false, nil
-			}
-		}
-	}
-	return true, nil
 }
 
 // isServerFault reports whether an error says that the server is in trouble, and not just one query.

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"jitdash/internal/fleet"
-	"jitdash/query/internal/discovery"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/table"
 )
@@ -18,8 +16,8 @@ const (
 	day = 24 * time.Hour
 	// maxSteps bounds a window, and with it the memory of a dashboard left running.
 	maxSteps = 10080
-	// reread is how many finished steps are read again for late samples.
-	reread = 2
+	// reread is how many finished steps are read again with each new one, whatever their counts of samples.
+	reread = 1
 	// largeFleet is the size from which reading even a few steps in full takes a server seconds.
 	largeFleet = 4000
 )
@@ -38,30 +36,87 @@ type Poller struct {
 	capped         bool  // the window was cut to maxSteps
 	failure        error // of the last poll
 
-	metrics       discovery.Catalog
-	nextNameCheck time.Time
+	until      time.Time // the latest of any poll
+	late       lateSamples
+	sightings  sightings
+	junkWindow time.Duration // how far back discovery looks for junk routes, once there were too many
 }
 
 // Poll brings the whole steps between since and until up to date: first the newest,
 // then history. While more is to come it calls progress, which may be nil and may
 // call Snapshots, with the share loaded. It reports whether anything changed.
 // After an error, what was loaded is kept and the next Poll carries on from there.
+// Late samples are read when they come. When a fleet, a group or a metric appears,
+// Poll discovers again with the same options, after which Plan may differ.
 func (p *Poller) Poll(
 	ctx context.Context, since, until time.Time, progress func(done float64),
 ) (changed bool, err error) {
-	wanted, fetches, failed := p.wanted, p.fetcher.fetches, p.failure != nil
-	p.setWindow(since, until)
+	wanted, fetches, failed, ahead := p.wanted, p.fetcher.fetches, p.failure != nil, p.sightings.notes()
 	p.failure = nil
-	if until.After(p.nextNameCheck) {
-		p.nextNameCheck = until.Add(10 * p.plan.Step)
-		p.bindNewMetrics(ctx, until)
+	if err = p.lookForChanges(ctx, since, until); err == nil {
+		err = p.load(ctx, everything, progress)
 	}
-	p.failure = p.load(ctx, everything, progress)
-	if errors.Is(p.failure, plan.ErrTooManyRoutes) && p.foldJunk(ctx, since, until) {
-		p.failure = p.load(ctx, everything, progress)
+	if errors.Is(err, plan.ErrTooManyRoutes) {
+		// Some may be junk from before the time that discovery looked at.
+		if p.junkWindow = until.Sub(since); p.rediscover(ctx, until) == nil {
+			p.setWindow(since, until)
+			p.reset()
+			err = p.load(ctx, everything, progress)
+		}
 	}
+	if err == nil {
+		changed, err = p.fetcher.readLatest(ctx, until)
+	}
+	p.failure = err
 	p.forget()
-	return p.wanted != wanted || p.fetcher.fetches != fetches || failed || p.failure != nil, p.failure
+	changed = changed || p.wanted != wanted || p.fetcher.fetches != fetches || !slices.Equal(ahead, p.sightings.notes())
+	return changed || failed || err != nil, err
+}
+
+// lookForChanges sets the window, and finds what of the plan and the loaded steps no longer holds.
+func (p *Poller) lookForChanges(ctx context.Context, since, until time.Time) error {
+	// A window that has ended has no new steps, so each of its polls counts as one.
+	ended := until.Equal(p.until)
+	p.until = later(until, p.until)
+	p.setWindow(since, until)
+	newStep := ended || p.wanted.To > p.loaded.To
+	if p.sightings.known == nil {
+		if err := p.lookForNews(ctx, p.plan.Newest); err != nil {
+			return err
+		}
+	}
+	if p.canExtend() {
+		backfilled, err := p.lookForLateSamples(ctx, newStep)
+		if err != nil {
+			return err
+		}
+		if backfilled {
+			p.suspect(until)
+		}
+	}
+	if until.Before(later(p.until, p.plan.Newest).Add(-p.plan.Step)) {
+		return nil // a look at the past must not change what is compared
+	}
+	if newStep && until.After(p.plan.Newest) || ended {
+		if err := p.lookForNews(ctx, until); err != nil {
+			return err
+		}
+	}
+	if !until.Before(p.sightings.due) {
+		if err := p.rediscover(ctx, until); err != nil {
+			return err
+		}
+		p.setWindow(since, until)
+	}
+	if newStep {
+		p.lookAhead(ctx, until)
+	}
+	return nil
+}
+
+// canExtend reports whether the wanted steps touch those that are loaded.
+func (p *Poller) canExtend() bool {
+	return p.wanted.From <= p.loaded.To && p.wanted.To >= p.loaded.From && p.loaded.Steps() > 0
 }
 
 func (p *Poller) setWindow(since, until time.Time) {
@@ -79,6 +134,7 @@ func (p *Poller) window() fleet.Span {
 // reset forgets all data.
 func (p *Poller) reset() {
 	p.loaded, p.fetcher.table, p.fetcher.incomplete = fleet.Span{}, table.New(p.plan), nil
+	p.late = lateSamples{exprs: p.fetcher.terms().SampleCounts(), untilSweep: sweepEvery}
 }
 
 func (p *Poller) load(ctx context.Context, depth depth, progress func(float64)) error {
@@ -88,7 +144,7 @@ func (p *Poller) load(ctx context.Context, depth depth, progress func(float64)) 
 		}
 	}
 	var err error
-	if p.wanted.From > p.loaded.To || p.wanted.To < p.loaded.From || p.loaded.Steps() == 0 {
+	if !p.canExtend() {
 		p.reset()
 		if progress != nil && p.fetcher.fleetSize() > largeFleet && p.wanted.Steps() > p.fetcher.slice {
 			// Percentiles would more than double the wait for the first numbers.
@@ -97,7 +153,7 @@ func (p *Poller) load(ctx context.Context, depth depth, progress func(float64)) 
 		if err == nil {
 			err = p.loadNewest(ctx, depth, report)
 		}
-	} else if p.wanted.To >= p.loaded.To {
+	} else if err = p.readAgain(ctx, depth); err == nil {
 		err = p.loadNewer(ctx, depth, report)
 	}
 	for err == nil && p.loaded.From > p.wanted.From {
@@ -121,6 +177,12 @@ func (p *Poller) loadOlder(ctx context.Context, depth depth, report func()) erro
 	// The oldest steps of the host round so far were read without their past, and are read again.
 	const overlap = plan.MaxScrapeGap
 	hosts := fleet.Between(next.From-p.plan.Lookback(), min(p.hostsFrom, next.To-overlap)+overlap)
+	if depth == everything {
+		// Counted first, so that a sample that arrives in between is read twice and not missed.
+		if err := p.count(ctx, hosts); err != nil {
+			return err
+		}
+	}
 	if err := p.fetcher.fetch(ctx, depth, hosts, next); err != nil {
 		return err
 	}
@@ -129,14 +191,12 @@ func (p *Poller) loadOlder(ctx context.Context, depth depth, report func()) erro
 	return nil
 }
 
-// loadNewer reads the new steps, and again those that may have changed.
+// loadNewer reads the new steps, and again the last before them.
 func (p *Poller) loadNewer(ctx context.Context, depth depth, report func()) error {
-	if p.wanted.To == p.loaded.To && !p.fetcher.incomplete.reach(p.loaded.To) {
-		if same, err := p.fetcher.unchanged(ctx, p.loaded.To-1); same || err != nil {
-			return err
-		}
+	if p.wanted.To < p.loaded.To || p.wanted.To == p.loaded.To && !p.fetcher.incomplete.reach(p.loaded.To) {
+		return nil
 	}
-	for from := p.unsettled(); from < p.wanted.To; from = p.loaded.To {
+	for from := max(p.loaded.To-reread, p.loaded.From); from < p.wanted.To; from = p.loaded.To {
 		next := fleet.Between(from, min(p.wanted.To, max(from+p.fetcher.slice, p.loaded.To+1)))
 		if err := p.fetcher.fetch(ctx, depth, next, next); err != nil {
 			return err
@@ -145,18 +205,6 @@ func (p *Poller) loadNewer(ctx context.Context, depth depth, report func()) erro
 		report()
 	}
 	return nil
-}
-
-// unsettled returns the first step that may yet change. Once a step, that reaches
-// back to where any host fell silent, in case its samples were only delayed.
-func (p *Poller) unsettled() int64 {
-	from := p.loaded.To - reread
-	for _, host := range p.fetcher.table.Hosts() {
-		if end := host.Signals[fleet.Requests].End(); p.wanted.To > p.loaded.To && end > p.loaded.To-plan.MaxAbsence {
-			from = min(from, end-reread)
-		}
-	}
-	return max(from, p.loaded.From)
 }
 
 // forget drops what lies before both the window and the last day, which is kept
@@ -169,51 +217,6 @@ func (p *Poller) forget() {
 	p.loaded.From, p.hostsFrom = keep, keep-p.plan.Lookback()
 	f.table.Clear(table.HostRound, fleet.Between(math.MinInt64, p.hostsFrom))
 	f.table.Clear(table.RouteRound, fleet.Between(math.MinInt64, keep))
+	p.late.counts.Clear(math.MinInt64, p.hostsFrom)
 	f.incomplete = slices.DeleteFunc(f.incomplete, func(r incompleteRead) bool { return r.To <= p.hostsFrom })
-}
-
-// bindNewMetrics starts over if a metric that some profile knows has appeared, as
-// when the probe is added. It is a courtesy, and a failure waits for the next time.
-func (p *Poller) bindNewMetrics(ctx context.Context, now time.Time) {
-	names, _, err := p.client.api.MetricNames(ctx, now.Add(-10*p.plan.Step), now)
-	o := p.Plan().Options
-	if err != nil || !anySignal(o, slices.DeleteFunc(names, p.metrics.Has)) {
-		return
-	}
-	o.Until = now
-	fresh, err := Discover(ctx, p.client, o)
-	if err != nil {
-		return
-	}
-	if p.metrics = fresh.metrics; len(fresh.plan.Signals) > len(p.plan.Signals) {
-		p.plan.Signals = fresh.plan.Signals
-		p.reset()
-	}
-}
-
-// anySignal reports whether some profile could read a signal from one of the metrics.
-func anySignal(o Options, metrics []string) bool {
-	request, _ := parse(&o) // Discover has accepted them
-	for _, from := range request.Profiles {
-		for _, sources := range from.Signals {
-			for _, source := range sources {
-				if slices.ContainsFunc(metrics, func(name string) bool { return strings.HasSuffix(name, source.Metric) }) {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
-func (p *Poller) foldJunk(ctx context.Context, since, until time.Time) bool {
-	o := p.Plan().Options
-	o.Until = until
-	fresh, err := discoverWith(ctx, p.client, o, until.Sub(since))
-	if err != nil {
-		return false
-	}
-	*p.plan = *fresh.plan
-	p.reset()
-	return true
 }

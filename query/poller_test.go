@@ -172,14 +172,15 @@ func TestARefreshCostsTheSameForEveryFleet(t *testing.T) {
 		s.queries = nil
 		poll(t, poller, w.At(41))
 		for _, query := range s.queries {
-			if start, _ := strconv.ParseInt(query.Get("start"), 10, 64); start < w.At(41-reread).Unix() {
+			start, err := strconv.ParseInt(query.Get("start"), 10, 64)
+			if err == nil && start < w.At(41-reread).Unix() && !strings.Contains(query.Get("query"), "sum(count_over_time") {
 				t.Errorf("a refresh asked from %v", time.Unix(start, 0))
 			}
 		}
 		counts = append(counts, len(s.queries))
 		s.queries = nil
 		changed, err := poller.Poll(t.Context(), poller.Plan().Since, w.At(41).Add(15*time.Second), nil)
-		if changed || err != nil || len(s.queries) != 1 {
+		if changed || err != nil || len(s.queries) != 2 {
 			t.Errorf("between steps: changed %v after %d queries, %v", changed, len(s.queries), err)
 		}
 	}

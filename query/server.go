@@ -41,3 +41,13 @@ func (c *Client) Name() string { return c.api.Name() }
 
 // Version returns the version of Prometheus that the server claims to be.
 func (c *Client) Version(ctx context.Context) (string, error) { return c.api.Version(ctx) }
+
+// Now returns the time by the server's clock, which is where a live window should
+// end. If the server answers but does not tell, it is this machine's time.
+func (c *Client) Now(ctx context.Context) (time.Time, error) {
+	now, err := c.api.Now(ctx)
+	if promapi.Is(err, promapi.Failed) || promapi.Is(err, promapi.Invalid) {
+		return time.Now(), nil
+	}
+	return now, err
+}

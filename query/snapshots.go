@@ -31,7 +31,7 @@ func (p *Poller) caveats() (faults []string, notes []fleet.Note) {
 	} else if p.window() != p.wanted && p.wanted.Steps() > 0 {
 		faults = append(faults, "history is still loading")
 	}
-	notes = slices.Clone(p.plan.Notes)
+	notes = slices.Concat(p.plan.Notes, p.sightings.notes())
 	if p.capped {
 		notes = append(notes, plan.WindowCapped.Info("The window is cut to its last %s, the limit of %d steps. "+
 			"A larger --step reaches further back.", format.Duration(maxSteps*p.plan.Step), maxSteps))

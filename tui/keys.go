@@ -36,7 +36,7 @@ var (
 	keyLater   = bind("]", "pan forward", "]")
 	keyLive    = bind("0 L", "return to live", "0", "L")
 	keyPause   = bind("space", "pause or resume", "space")
-	keyRetry   = bind("r", "poll now", "r")
+	keyRetry   = bind("r", "read everything again", "r")
 
 	keyQuery      = bind("e", "show the row's PromQL", "e")
 	keyCopyQuery  = bind("y", "copy the row's PromQL", "y")

@@ -40,12 +40,15 @@ func (p *program) check(ctx context.Context, src *setup, wait time.Duration) err
 	defer stop()
 	monitor, update, _ := p.firstPoll(ctx, src)
 	retried := wait > 0 && monitor.Planned()
-	for shown := ""; waiting.Err() == nil && monitor.Planned() && worthWaiting(update); update = monitor.Poll(ctx) {
+	for shown := ""; waiting.Err() == nil && monitor.Planned() && worthWaiting(update); {
 		if status := statusLine(update); status != shown {
 			shown = status
 			fmt.Fprintf(p.Err, "%s of %s: %s\n", format.Duration(time.Since(began)), format.Duration(wait), status)
 		}
 		monitor.Wait(waiting)
+		if update = monitor.Poll(ctx); exitOf(update.Current(time.Now()).State()) != exitNoVerdict {
+			update = monitor.Confirm(ctx)
+		}
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()

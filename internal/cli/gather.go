@@ -26,9 +26,7 @@ func (p *program) gather(ctx, waiting context.Context, src *setup) (*watch.Monit
 	if src.pages == nil || err != nil && p.duration == "" {
 		return monitor, update, err
 	}
-	step := cmp.Or(src.settings.Step.Or(0), max(time.Minute, src.pages.Interval))
-	unbroken := src.pages.Unbroken
-	wholeStep := unbroken.Add(2*step - time.Duration(unbroken.UnixNano())%step)
+	wholeStep := monitor.Session().FirstStepEnd(src.pages.Unbroken)
 	// The scrape that ends the step needs a moment to arrive.
 	wait := max(time.Until(wholeStep.Add(time.Second)), p.duration.Or(0)-time.Since(began))
 	if wait <= 0 {

@@ -36,13 +36,13 @@ func TestPagesGateADeployAndTakeUpFromTheirRecord(t *testing.T) {
 	hosts, pages := servePages(t)
 	record := filepath.Join(t.TempDir(), "pages.om.gz")
 	check := slices.Concat([]string{"check", "--record", record}, pages)
-	expect(t, 3, check, "give --wait")
+	expect(t, 3, check, "CANNOT TELL", "Scraping", "give --wait")
 	expect(t, 0, append(check, "--wait", "1m"), "FASTER", "Ruby time 25% lower", `jitdash_info{jit="yjit"} against`)
-	expect(t, 0, []string{"check", record}, "FASTER")
+	expect(t, 0, []string{"report", record}, "30.0ms against 40.0ms")
 
 	// Only the record shows that these crashes are new.
 	hosts[3].Crashes.Store(10)
-	expect(t, 1, append(check, "--wait", "1m"), "ROLL BACK", "10 crashes")
+	expect(t, 3, append(check, "--wait", "3s"), "10 crashes")
 }
 
 func TestPagesAreReportedAndRecorded(t *testing.T) {

@@ -67,6 +67,7 @@ func (p *program) resolve() (*setup, error) {
 		s.overRecording = p.flags.Over(config.Settings{Preferences: stored.Preferences})
 	}
 	s.settings.Source, s.settings.Targets = named.Source, named.Targets
+	s.settings.Token = strings.TrimSpace(p.getenv("JITDASH_TOKEN"))
 	if kind == "pages" && p.brief {
 		s.settings.ScrapeInterval, s.settings.Step, s.settings.Record = "2s", "2s", ""
 	}
@@ -153,6 +154,10 @@ func (s *setup) open(ctx context.Context, progress func(feed.Progress)) (*watch.
 		// Polls cost no server anything, so they can follow each scrape closely.
 		session.Refresh, session.First, session.Scrapes = min(s.pages.Interval, 5*time.Second), s.pages.First, s.pages.Latest
 	}
+	session.Shift = func(ahead time.Duration) (since, until, deploy time.Time) {
+		o, _ := s.settings.Options(now.Add(ahead)) // a window that is now empty says so itself
+		return o.Since, o.Until, o.Deploy
+	}
 	s.Name = session.Source.Name
 	session.Refresh, session.Notes, session.Save = s.settings.Refresh.Or(session.Refresh), s.notes, s.save
 	session.Zone = s.zone
@@ -165,6 +170,8 @@ func (p *program) firstPoll(ctx context.Context, s *setup) (*watch.Monitor, feed
 	monitor, bar := p.monitor(s), p.progressBar()
 	monitor.OnChange = func(u feed.Update) { bar.show(u.Progress) }
 	update := monitor.Poll(ctx)
+	bar.clear()
+	monitor.OnChange = func(feed.Update) {}
 	return monitor, update, cmp.Or(ctx.Err(), faultOf(monitor, update))
 }
 

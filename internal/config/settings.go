@@ -21,6 +21,7 @@ type Settings struct {
 	Targets        string   `yaml:"targets,omitempty"`
 	ScrapeInterval Duration `yaml:"scrape_interval,omitempty"`
 	Record         string   `yaml:"record,omitempty"`
+	Token          string   `yaml:"-"` // from JITDASH_TOKEN
 
 	Comparison  `yaml:",inline"`
 	Budgets     `yaml:",inline"`

@@ -58,7 +58,9 @@ func (j *Journal) Restore(ctx context.Context, store *Store, progress func(done 
 	if err := j.write(nil); err != nil {
 		return err
 	}
-	err := store.Load(ctx, j.file.Name(), progress)
+	limit := recordingLimits
+	limit.bytes = math.MaxInt64 // whatever a run has written, it can take up from
+	err := store.load(ctx, j.file.Name(), progress, limit)
 	_, last := store.Span()
 	j.saved = last.UnixMilli()
 	return err

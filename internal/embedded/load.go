@@ -35,6 +35,10 @@ const recordHint = "`jitdash record` writes such a file"
 // Progress, which may be nil, is told the share read so far, from 0 to 1.
 // After an error the store holds part of the file and should be dropped.
 func (s *Store) Load(ctx context.Context, path string, progress func(done float64)) error {
+	return s.load(ctx, path, progress, recordingLimits)
+}
+
+func (s *Store) load(ctx context.Context, path string, progress func(done float64), limit limits) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -55,7 +59,7 @@ func (s *Store) Load(ctx context.Context, path string, progress func(done float6
 	if info.Mode().IsRegular() {
 		again = io.NewSectionReader(file, 0, info.Size())
 	}
-	if err := s.read(ctx, reader, again, recordingLimits); err != nil {
+	if err := s.read(ctx, reader, again, limit); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	progress(1)

@@ -98,7 +98,7 @@ type Pause bool
 // Swap exchanges baseline and candidate.
 type Swap struct{}
 
-// Retry polls at once.
+// Retry polls at once. Unless there is a Fault, it discovers and reads everything again.
 type Retry struct{}
 
 // Pick starts the comparison of two options of Update.Choices[Choice]. For a

@@ -13,6 +13,7 @@ type Host struct {
 	// Containers is set for a pod or an allocation, each of whose containers has its own memory limit.
 	Containers map[string]*Container
 	Starts     []Start // oldest first; empty when the host's age is unknown
+	Latest     Latest
 }
 
 // Container is the memory of one container in bytes, and its limit if it has one.

@@ -22,6 +22,7 @@ type Config struct {
 	Address        string
 	HTTPConfigFile string
 	Headers        []string
+	PageToken      string // the bearer token for a Page that has no other credentials
 	Timeout        time.Duration
 	Transport      http.RoundTripper // replaces the network
 }
@@ -85,7 +86,7 @@ func (c *Client) Timeout() time.Duration { return c.timeout }
 // Query evaluates an expression at one time.
 func (c *Client) Query(ctx context.Context, expr string, at time.Time) (Result, error) {
 	args := url.Values{"query": {expr}, "time": {seconds(at)}}
-	r, err := c.call(ctx, http.MethodPost, "query", args)
+	r, err := c.uncached(ctx, "query", args)
 	// Asked for a range of raw samples, Thanos's distributed engine gives an empty vector. Its other engine works.
 	if strings.HasSuffix(expr, "]") && r.isVector {
 		args.Set("engine", "prometheus")
@@ -95,6 +96,18 @@ func (c *Client) Query(ctx context.Context, expr string, at time.Time) (Result, 
 		}
 	}
 	return r.Result, err
+}
+
+// Now returns the time by the server's clock.
+func (c *Client) Now(ctx context.Context) (time.Time, error) {
+	r, err := c.uncached(ctx, "query", url.Values{"query": {"vector(time())"}})
+	if err != nil {
+		return time.Time{}, err
+	}
+	if len(r.Series) != 1 || len(r.Series[0].Points) != 1 || !(r.Series[0].Points[0].Value > 0) {
+		return time.Time{}, &Error{Kind: Failed, Summary: "the server does not tell its time"}
+	}
+	return time.UnixMilli(int64(r.Series[0].Points[0].Value * 1000)), nil
 }
 
 // MetricNames lists the metrics with samples in about the given span.

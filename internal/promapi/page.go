@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -20,19 +21,23 @@ type Page struct {
 
 // NewPage checks the configuration. It sends nothing.
 func NewPage(c Config) (*Page, error) {
-	client, err := New(c)
-	if err != nil {
-		return nil, err
-	}
 	u, err := url.Parse(withScheme(c.Address))
 	if err != nil {
 		return nil, errAddress
+	}
+	authorises := func(header string) bool { return strings.HasPrefix(strings.ToLower(header), "authorization") }
+	if c.PageToken != "" && c.HTTPConfigFile == "" && u.User == nil && !slices.ContainsFunc(c.Headers, authorises) {
+		c.Headers = append(slices.Clone(c.Headers), "Authorization: Bearer "+c.PageToken)
+	}
+	client, err := New(c)
+	if err != nil {
+		return nil, err
 	}
 	return &Page{Host: u.Host, Path: u.Path, client: client, address: u.String()}, nil
 }
 
 // Get passes the page to read, within the timeout. Its own errors are one short
-// line that repeats nothing of the reply.
+// line that repeats nothing of the reply but the probe's own reason to refuse.
 func (p *Page) Get(ctx context.Context, read func(_ context.Context, body io.Reader, contentType string) error) error {
 	ctx, cancel := context.WithTimeout(ctx, p.client.timeout)
 	defer cancel()
@@ -45,7 +50,7 @@ func (p *Page) Get(ctx context.Context, read func(_ context.Context, body io.Rea
 	if err == nil {
 		defer resp.Body.Close()
 		if resp.StatusCode != http.StatusOK {
-			return statusError(resp.StatusCode)
+			return p.statusError(resp)
 		}
 		err = read(ctx, resp.Body, resp.Header.Get("Content-Type"))
 	}
@@ -55,9 +60,13 @@ func (p *Page) Get(ctx context.Context, read func(_ context.Context, body io.Rea
 	return nil
 }
 
-func statusError(code int) error {
+func (p *Page) statusError(resp *http.Response) error {
+	code := resp.StatusCode
 	status := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", code, http.StatusText(code)))
-	switch {
+	head, _ := io.ReadAll(io.LimitReader(resp.Body, 200)) // what came of it will do
+	switch why, isProbe := strings.CutPrefix(string(head), "jitdash probe: "); {
+	case isProbe:
+		return errors.New(status + "; " + strings.TrimSuffix(p.client.quote(why, resp.Request), "."))
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
 		return errors.New(status + "; give credentials with --header or --http.config.file")
 	case code/100 == 3:

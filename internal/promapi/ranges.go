@@ -85,19 +85,25 @@ func (c *Client) queryRange(
 		"query": {expr}, "start": {seconds(start)}, "end": {seconds(end)},
 		"step": {strconv.FormatFloat(step.Seconds(), 'f', -1, 64)},
 	}
-	// nocache stops VictoriaMetrics from moving the steps, and from serving those that are read again from its cache.
-	// Behind a proxy it cannot be told from other servers. Most ignore the parameter, but Google's refuses it.
+	r, err := c.uncached(ctx, "query_range", args)
+	return r.Result, err
+}
+
+// uncached sends a query with nocache, which stops VictoriaMetrics from moving the steps, from answering for
+// 30 seconds earlier, and from serving steps that are read again from its cache. Behind a proxy it cannot be told
+// from other servers. Most ignore the parameter, but Google's refuses it.
+func (c *Client) uncached(ctx context.Context, endpoint string, args url.Values) (reply, error) {
 	if !c.strict.Load() {
 		args.Set("nocache", "1")
-		r, err := c.call(ctx, http.MethodPost, "query_range", args)
+		r, err := c.call(ctx, http.MethodPost, endpoint, args)
 		if e, ok := errors.AsType[*Error](err); !ok || e.status != http.StatusBadRequest || e.Kind == TooLarge {
-			return r.Result, err
+			return r, err
 		}
 		args.Del("nocache")
 	}
-	r, err := c.call(ctx, http.MethodPost, "query_range", args)
+	r, err := c.call(ctx, http.MethodPost, endpoint, args)
 	if err == nil {
 		c.strict.Store(true)
 	}
-	return r.Result, err
+	return r, err
 }

@@ -44,7 +44,7 @@ func metricsPages(s config.Settings) (Source, error) {
 	if s.Step.Or(p.interval) < p.interval && s.Step.Or(0) > 0 {
 		return Source{}, fmt.Errorf("--step must be at least the --scrape-interval, which is %s", p.interval)
 	}
-	http := promapi.Config{HTTPConfigFile: s.HTTPConfigFile, Headers: s.Headers}
+	http := promapi.Config{HTTPConfigFile: s.HTTPConfigFile, Headers: s.Headers, PageToken: s.Token}
 	http.Timeout = min(s.Timeout.Or(10*time.Second), p.interval*9/10) // so that a round ends before the next
 	var err error
 	if p.Scraper, err = NewScraper(Pages(s.Source), s.Targets, http); err != nil {

@@ -114,7 +114,10 @@ func TestCredentialsAreSentAsToAServer(t *testing.T) {
 	})
 	auth := filepath.Join(t.TempDir(), "auth.yaml")
 	write(t, auth, "authorization: {credentials: s3cret}")
-	for i, c := range []promapi.Config{{}, {Headers: []string{"Authorization: Bearer s3cret"}}, {HTTPConfigFile: auth}} {
+	for i, c := range []promapi.Config{
+		{}, {PageToken: "s3cret"}, {HTTPConfigFile: auth, PageToken: "other"},
+		{Headers: []string{"Authorization: Bearer s3cret"}, PageToken: "other"},
+	} {
 		c.Timeout = time.Minute
 		s, err := NewScraper([]string{host + "/metrics"}, "", c)
 		if err != nil {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/goccy/go-yaml/ast"
+
 	"jitdash/internal/yamlfile"
 )
 
@@ -21,7 +23,7 @@ type target struct {
 
 var (
 	hasPath       = regexp.MustCompile(`^(\w+://)?[^/]+/[^/?#]`)
-	endsInMetrics = regexp.MustCompile(`^(\w+://)?[^/]+/([^?#]*[/_.-])?metrics/?([?#]|$)`)
+	endsInMetrics = regexp.MustCompile(`^(\w+://)?[^/]+/([^/?#][^?#]*[/_.-]|[_.-])?metrics/?([?#]|$)`)
 )
 
 // Pages returns the addresses in a SOURCE that names metrics pages, and else nil.
@@ -51,8 +53,8 @@ func readTargets(path string) ([]target, error) {
 		text = []byte(strings.ReplaceAll(string(text), "\t", " ")) // JSON is YAML, but for its tabs
 	}
 	var groups []struct {
-		Targets []string          `yaml:"targets"`
-		Labels  map[string]string `yaml:"labels"`
+		Targets []string              `yaml:"targets"`
+		Labels  map[string]labelValue `yaml:"labels"`
 	}
 	if err := yamlfile.Decode(path, text, &groups); err != nil {
 		return nil, err
@@ -70,24 +72,32 @@ func readTargets(path string) ([]target, error) {
 	return targets, nil
 }
 
+// labelValue keeps a value as it was typed, where YAML would make 3.1 of 3.10.
+type labelValue string
+
+func (v *labelValue) UnmarshalYAML(node ast.Node) error {
+	*v = labelValue(node.GetToken().Value)
+	return nil
+}
+
 // fromFile completes host:port from the labels that Prometheus reserves for that.
-func fromFile(address string, labels map[string]string) target {
+func fromFile(address string, labels map[string]labelValue) target {
 	t, params := target{address, map[string]string{}}, url.Values{}
 	for name, value := range labels {
 		if param, ok := strings.CutPrefix(name, "__param_"); ok {
-			params.Set(param, value)
+			params.Set(param, string(value))
 		} else if name != "" && !strings.HasPrefix(name, "__") {
-			t.labels[name] = value
+			t.labels[name] = string(value)
 		}
 	}
 	if !hasPath.MatchString(address) {
-		path := cmp.Or(labels["__metrics_path__"], "metrics")
+		path := string(cmp.Or(labels["__metrics_path__"], "metrics"))
 		t.address = strings.TrimSuffix(address, "/") + "/" + strings.TrimPrefix(path, "/")
 	}
 	if len(params) > 0 {
 		t.address += "?" + params.Encode()
 	}
-	if scheme := labels["__scheme__"]; scheme != "" && !strings.Contains(address, "://") {
+	if scheme := string(labels["__scheme__"]); scheme != "" && !strings.Contains(address, "://") {
 		t.address = scheme + "://" + t.address
 	}
 	return t

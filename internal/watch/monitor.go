@@ -25,6 +25,7 @@ type Monitor struct {
 	session      *Session // nil until the source is open
 	state        feed.Update
 	choices      []query.Choice
+	afresh       bool // the last poll discovered and read everything
 	failures     int
 	pause        time.Duration // before the next poll; 0 if none is planned
 
@@ -79,6 +80,16 @@ func (m *Monitor) Poll(ctx context.Context) feed.Update {
 	return m.state
 }
 
+// Confirm returns what a run that started now would, to act on. Polls find most late
+// samples within a step, but some only much later.
+func (m *Monitor) Confirm(ctx context.Context) feed.Update {
+	if m.afresh || m.session == nil {
+		return m.state
+	}
+	m.session.poller = nil
+	return m.Poll(ctx)
+}
+
 func (m *Monitor) openSource(ctx context.Context) {
 	var err error
 	m.session, err = m.open(ctx, func(p feed.Progress) {
@@ -92,6 +103,7 @@ func (m *Monitor) openSource(ctx context.Context) {
 
 func (m *Monitor) refresh(ctx context.Context) {
 	s, began := m.session, now()
+	m.afresh = s.poller == nil
 	report, err := s.poll(ctx, m.loading())
 	if err == nil && s.following() && now().Sub(began) > s.shelfLife() {
 		// The newest step was read too long ago: history was slow, or the machine slept.
@@ -111,12 +123,23 @@ func (m *Monitor) refresh(ctx context.Context) {
 	}
 	m.failures, m.state.Fault, m.state.MustChoose = 0, nil, false
 	m.show(report)
+	if window := report.Results[0].Window; !s.First.IsZero() && s.following() && !window.End.After(window.Start) {
+		m.awaitFirstStep()
+	}
 	m.offer(s.plan.Choices)
 	following := m.state.View.Live && s.pinned.IsZero()
 	mayClear := s.Source.Kind == "prometheus" && report.State() == model.Unknown
 	if !m.state.View.Paused && (following || mayClear) {
 		m.pause = s.Refresh
 	}
+}
+
+// awaitFirstStep tells metrics pages that have no history yet from groups that are silent.
+func (m *Monitor) awaitFirstStep() {
+	s := m.session
+	end := s.FirstStepEnd(s.First)
+	m.state.Report = new(m.state.Report.Withheld("Scraping: the first whole step ends at " + end.Format(time.TimeOnly)))
+	m.state.Progress = &feed.Progress{Label: "scraping", Done: float64(now().Sub(s.First)) / float64(end.Sub(s.First))}
 }
 
 func (m *Monitor) show(report *model.Report) {

@@ -82,6 +82,10 @@ func (m *Monitor) apply(request feed.Request) bool {
 			return false
 		}
 		s.swapped, s.report, s.verdicts = !s.swapped, nil, nil
+	case feed.Retry:
+		if m.state.Fault == nil { // after a fault, carrying on is quicker
+			s.poller = nil
+		}
 	case feed.Pick:
 		m.pick(r)
 	}

@@ -27,6 +27,9 @@ type Session struct {
 	First      time.Time      // if set, no window begins earlier
 	// Scrapes tells how metrics pages are answering. It is nil for any other source.
 	Scrapes func() fleet.Scrapes
+	// Shift, if set, returns the window's times for a server whose clock is ahead by so
+	// much. Those that were given as "2h ago" move with it.
+	Shift func(ahead time.Duration) (since, until, deploy time.Time)
 	// Save stores a choice of groups and says where. It is nil if there is nowhere to.
 	Save func(query.Options) (string, error)
 
@@ -35,6 +38,7 @@ type Session struct {
 	plan     query.Plan
 	length   time.Duration // of the window; 0 for the whole experiment
 	pinned   time.Time     // the window's end while it is panned
+	clock    serverClock
 	scrapes  fleet.Scrapes // as of the last poll
 	swapped  bool
 	report   *model.Report
@@ -62,12 +66,12 @@ func (s *Session) following() bool { return s.live() && s.pinned.IsZero() }
 
 // live reports whether the window ends at the present. A file's never does, whatever its dates.
 func (s *Session) live() bool {
-	return s.Source.Kind != "file" && (s.Options.Until.IsZero() || s.Options.Until.After(now()))
+	return s.Source.Kind != "file" && (s.Options.Until.IsZero() || s.Options.Until.After(s.clock.now()))
 }
 
 func (s *Session) naturalEnd() time.Time {
 	if s.live() {
-		return now()
+		return s.clock.now()
 	}
 	return s.Options.Until
 }
@@ -91,6 +95,12 @@ func (s *Session) window() (since, until time.Time) {
 	return since, until
 }
 
+// FirstStepEnd returns the end of the first whole step after a moment.
+func (s *Session) FirstStepEnd(after time.Time) time.Time {
+	step := cmp.Or(s.plan.Step, s.Options.Step, time.Minute)
+	return after.Add(2*step - time.Duration(after.UnixNano())%step)
+}
+
 // Poller returns the poller, or nil if discovery has not succeeded.
 func (s *Session) Poller() *query.Poller { return s.poller }
 
@@ -98,43 +108,83 @@ func (s *Session) Poller() *query.Poller { return s.poller }
 // compares. If reading fails it returns both the error and the numbers that it has.
 // The report is the same pointer as before if nothing has changed.
 func (s *Session) poll(ctx context.Context, progress func(done float64)) (*model.Report, error) {
-	if s.Scrapes != nil {
-		latest := s.Scrapes()
-		if !slices.Equal(latest.Notes, s.scrapes.Notes) {
-			s.report = nil
-		}
-		if s.scrapes = latest; latest.Err != nil {
-			return nil, latest.Err
-		}
+	notes := s.notes()
+	if err := s.prepare(ctx); err != nil {
+		return nil, err
 	}
-	if s.poller == nil {
-		options := s.Options
-		options.Until = s.naturalEnd()
-		poller, err := query.Discover(ctx, s.Client, options)
-		if err != nil {
-			for _, note := range s.scrapes.Notes {
-				err = fmt.Errorf("%w\n%s", err, note.Text) // a page that is down may be why
-			}
-			return nil, err
-		}
-		s.poller, s.plan = poller, poller.Plan()
-		s.Source.Profile, s.Source.Workload = s.plan.Profile, s.plan.Workload
-		s.Source.Simulated = s.Source.Simulated || s.plan.Simulated
-	}
-	since, until := s.window()
-	changed, err := s.poller.Poll(ctx, since, until, progress)
+	changed, err := s.read(ctx, progress)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if changed || s.report == nil {
+	if changed || s.report == nil || !slices.Equal(notes, s.notes()) {
 		snapshots := s.snapshots()
 		s.report = s.compare(snapshots)
-		if err == nil && s.length == 0 && s.pinned.IsZero() {
+		if err == nil && s.length == 0 && s.pinned.IsZero() && snapshots[0].From < snapshots[0].To {
 			s.verdicts.observe(s.report, snapshots, s.Experiment)
 		}
 		s.verdicts.addTo(s.report)
 	}
 	return s.report, err
+}
+
+// prepare learns how the source is doing, and makes a poller if there is none.
+func (s *Session) prepare(ctx context.Context) (err error) {
+	if s.Scrapes != nil {
+		if s.scrapes = s.Scrapes(); s.scrapes.Err != nil {
+			return s.scrapes.Err
+		}
+	}
+	if s.Source.Kind == "prometheus" {
+		first := s.clock.read.IsZero()
+		if err := s.clock.set(ctx, s.Client.Now); err != nil {
+			return err
+		}
+		if first && s.clock.ahead != 0 && s.Shift != nil {
+			s.Options.Since, s.Options.Until, s.Options.Deploy = s.Shift(s.clock.ahead)
+		}
+	}
+	if s.poller != nil {
+		return nil
+	}
+	options := s.Options
+	options.Until = s.naturalEnd()
+	if s.poller, err = query.Discover(ctx, s.Client, options); err != nil {
+		for _, note := range s.scrapes.Notes {
+			err = fmt.Errorf("%w\n%s", err, note.Text) // a page that is down may be why
+		}
+		return err
+	}
+	s.report = nil
+	s.takePlan()
+	return nil
+}
+
+// read polls, and again if the poller has found that the experiment began at another time.
+func (s *Session) read(ctx context.Context, progress func(done float64)) (changed bool, err error) {
+	for range 2 {
+		began := s.plan.Since
+		since, until := s.window()
+		news, err := s.poller.Poll(ctx, since, until, progress)
+		changed = changed || news
+		if s.takePlan(); err != nil || s.plan.Since.Equal(began) {
+			return changed, err
+		}
+	}
+	return changed, nil
+}
+
+func (s *Session) takePlan() {
+	old := s.plan
+	s.plan = s.poller.Plan()
+	if s.plan.Baseline != old.Baseline || s.plan.Candidate != old.Candidate || !s.plan.Deploy.Equal(old.Deploy) {
+		s.verdicts = nil // they were another comparison's
+	}
+	s.Source.Profile, s.Source.Workload = s.plan.Profile, s.plan.Workload
+	s.Source.Simulated = s.Source.Simulated || s.plan.Simulated
+}
+
+func (s *Session) notes() []fleet.Note {
+	return slices.Concat(s.Notes, s.scrapes.Notes, s.clock.notes())
 }
 
 func (s *Session) snapshots() []*model.Snapshot {
@@ -143,7 +193,7 @@ func (s *Session) snapshots() []*model.Snapshot {
 		if s.swapped {
 			snapshot.Baseline, snapshot.Candidate = snapshot.Candidate, snapshot.Baseline
 		}
-		snapshot.Notes = slices.Concat(snapshot.Notes, s.Notes, s.scrapes.Notes)
+		snapshot.Notes = slices.Concat(snapshot.Notes, s.notes())
 		snapshot.Zone = s.Zone
 	}
 	return snapshots

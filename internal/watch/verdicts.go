@@ -4,13 +4,14 @@ import (
 	"slices"
 	"time"
 
+	"jitdash/internal/format"
 	"jitdash/model"
 )
 
 const mostChanges = 200
 
-// verdictLog remembers when the verdict changed, for each result of a report.
-type verdictLog []verdictHistory
+// verdictLog remembers when the verdict changed, for each split by its name.
+type verdictLog map[string]*verdictHistory
 
 type verdictHistory struct {
 	state  model.State
@@ -19,18 +20,22 @@ type verdictHistory struct {
 
 // observe notes a report's verdicts. The first time, it works out those that came before.
 func (l *verdictLog) observe(report *model.Report, snapshots []*model.Snapshot, e model.Experiment) {
+	if *l == nil {
+		*l = verdictLog{}
+	}
 	for i, r := range report.Results {
-		if i == len(*l) {
-			var past verdictHistory
+		split := format.Split(r.Split)
+		if (*l)[split] == nil {
+			past := &verdictHistory{}
 			for look := range model.Replay(snapshots[i], e) {
 				// A window's first steps may have too little to go on, which is no change.
 				if look.Time.Before(r.Window.End) && (past.state != "" || look.State != model.Unknown) {
 					past.see(look.Time, look.State, nil)
 				}
 			}
-			*l = append(*l, past)
+			(*l)[split] = past
 		}
-		(*l)[i].see(r.Window.End, r.Verdict.State, r.Verdict.Reasons)
+		(*l)[split].see(r.Window.End, r.Verdict.State, r.Verdict.Reasons)
 	}
 }
 
@@ -54,8 +59,12 @@ func (h *verdictHistory) see(at time.Time, state model.State, reasons []string) 
 
 // addTo puts the changes within each result's window among its events.
 func (l verdictLog) addTo(report *model.Report) {
-	for i, h := range l {
+	for i := range report.Results {
 		r := &report.Results[i]
+		h := l[format.Split(r.Split)]
+		if h == nil {
+			continue
+		}
 		for _, event := range h.events {
 			if !event.Time.Before(r.Window.Start) && !event.Time.After(r.Window.End) {
 				r.Events = append(r.Events, event)

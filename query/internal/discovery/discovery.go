@@ -44,7 +44,6 @@ const NoSplit = "none"
 type Result struct {
 	Plan    *plan.Plan // with one side if no groups were asked for or found
 	Choices []Choice   // what else could be compared; the last is a deploy
-	Metrics Catalog
 }
 
 // discovery is the state of one Run.
@@ -69,7 +68,7 @@ func Run(ctx context.Context, api *promapi.Client, r Request) (Result, error) {
 		return Result{}, err
 	}
 	p, err := d.plan(ctx, pair, apps)
-	return Result{p, d.choices(apps), d.metrics}, err
+	return Result{p, d.choices(apps)}, err
 }
 
 func (d *discovery) now() batch.Times { return batch.Times{Last: d.newest} }
@@ -107,7 +106,9 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 	if err := d.planRoutes(ctx, p, app.routes); err != nil {
 		return nil, err
 	}
-	return p, d.bind(ctx, p, pair)
+	err := d.bind(ctx, p, pair)
+	d.listAwaited(p, app)
+	return p, err
 }
 
 // noteChoices says what was chosen where the user might have meant something else.

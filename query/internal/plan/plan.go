@@ -59,6 +59,12 @@ type Plan struct {
 	Signals          []Signal
 	Extras           []Extra
 	Notes            []fleet.Note
+
+	// The rest is for noticing that the server has come to hold more.
+	Asked          promql.Matchers // the user's own filter
+	FleetLabels    []string        // those that tell fleets and applications apart
+	AwaitedMetrics []string        // of the workload
+	AwaitedSignals []Signal        // not bound, and without the prefix that their metric may have
 }
 
 // Side is one group of the comparison.
@@ -151,6 +157,7 @@ const (
 	RubyTimeIncomplete NoteCode = "ruby_time_incomplete"
 	UnusableExtra      NoteCode = "extra_measure"
 	QueryFailed        NoteCode = "query_failed"
+	SamplesAhead       NoteCode = "samples_ahead"
 )
 
 // Info makes a note that needs no action.

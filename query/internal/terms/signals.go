@@ -22,9 +22,7 @@ func (w Writer) signalTerms(round table.Round, steps fleet.Span) []Term {
 			terms = append(terms, w.externalTerms(signal, steps)...)
 		default:
 			for _, s := range w.sides() {
-				matchers := s.matchersFor(signal.Example, slices.Concat(signal.Match.Names(), signal.Profile.Process.ID)...)
-				expr := w.signalExpr(signal, matchers, s.hostLabels(), s.onHosts)
-				terms = append(terms, Term{expr, batchOf(signal), func(found promapi.Series) {
+				terms = append(terms, Term{w.sideExpr(s, signal), batchOf(signal), func(found promapi.Series) {
 					for _, host := range w.Table.HostsOf(s.index, found.Labels) {
 						for _, place := range placesOf(signal, host, found.Labels) {
 							w.Table.Add(place, found, w.scale(signal))
@@ -35,6 +33,12 @@ func (w Writer) signalTerms(round table.Round, steps fleet.Span) []Term {
 		}
 	}
 	return terms
+}
+
+// sideExpr writes a signal of the application's own, for one side.
+func (w Writer) sideExpr(s side, signal plan.Signal) string {
+	matchers := s.matchersFor(signal.Example, slices.Concat(signal.Match.Names(), signal.Profile.Process.ID)...)
+	return w.signalExpr(signal, matchers, s.hostLabels(), s.onHosts)
 }
 
 func batchOf(s plan.Signal) Batch {
@@ -50,21 +54,12 @@ func batchOf(s plan.Signal) Batch {
 // externalTerms reads another exporter, whose series rarely carry the group label.
 // The join is made here and not in PromQL, where it would read every request series again.
 func (w Writer) externalTerms(s plan.Signal, steps fleet.Span) []Term {
-	var hosts []plan.Labels
-	byKey := map[string][]*table.Alias{}
-	for _, alias := range w.Table.Aliases(steps) {
-		key := s.Join.OurKey(alias.Labels)
-		hosts, byKey[key] = append(hosts, alias.Labels), append(byKey[key], alias)
-	}
-	if len(hosts) == 0 {
+	expr, ownersOf := w.externalExpr(s, steps)
+	if expr == "" {
 		return nil
 	}
-	matchers := slices.Concat(s.Join.Near(hosts), w.Fleet.Keep(s.Example.Has))
-	expr := w.signalExpr(s, matchers, append(s.Join.Theirs(), w.Split), func(expr string) string { return expr })
 	return []Term{{expr, externalBatch, func(found promapi.Series) {
-		owners := slices.DeleteFunc(slices.Clone(byKey[s.Join.TheirKey(found.Labels)]), func(alias *table.Alias) bool {
-			return found.Labels[w.Split] != "" && found.Labels[w.Split] != alias.Labels[w.Split]
-		})
+		owners := ownersOf(found.Labels)
 		for _, point := range found.Points {
 			step := w.StepOf(point.Time)
 			if host := table.Owner(owners, step); host != nil {
@@ -91,6 +86,27 @@ func placesOf(s plan.Signal, host *fleet.Host, labels plan.Labels) []*fleet.Seri
 		return []*fleet.Series{c.Limit}
 	}
 	return []*fleet.Series{c.Memory, placeOf(s, host, labels)}
+}
+
+// externalExpr writes another exporter's signal for the hosts of some steps, or "" if
+// there are none. Its function returns the hosts that a series of the reply could belong to.
+func (w Writer) externalExpr(s plan.Signal, steps fleet.Span) (string, func(plan.Labels) []*table.Alias) {
+	var hosts []plan.Labels
+	byKey := map[string][]*table.Alias{}
+	for _, alias := range w.Table.Aliases(steps) {
+		key := s.Join.OurKey(alias.Labels)
+		hosts, byKey[key] = append(hosts, alias.Labels), append(byKey[key], alias)
+	}
+	if len(hosts) == 0 {
+		return "", nil
+	}
+	matchers := slices.Concat(s.Join.Near(hosts), w.Fleet.Keep(s.Example.Has))
+	expr := w.signalExpr(s, matchers, append(s.Join.Theirs(), w.Split), func(expr string) string { return expr })
+	return expr, func(labels plan.Labels) []*table.Alias {
+		return slices.DeleteFunc(slices.Clone(byKey[s.Join.TheirKey(labels)]), func(alias *table.Alias) bool {
+			return labels.Has(w.Split) && labels[w.Split] != alias.Labels[w.Split]
+		})
+	}
 }
 
 // placeOf returns the series that holds a signal's values in a host.

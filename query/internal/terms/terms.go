@@ -63,15 +63,6 @@ func (w Writer) RouteRound(steps, masked fleet.Span) []Term {
 	return append(terms, w.signalTerms(table.RouteRound, steps)...)
 }
 
-// RequestRates returns each side's requests per second, by host.
-func (w Writer) RequestRates() []string {
-	var exprs []string
-	for _, s := range w.sides() {
-		exprs = append(exprs, s.hostRate(w.Total, plan.Count))
-	}
-	return exprs
-}
-
 // TooManyWarmups reports whether leaving out the warm-ups within some steps makes a query's text too long.
 func (w Writer) TooManyWarmups(steps fleet.Span) bool {
 	return slices.ContainsFunc(w.sides(), func(s side) bool {

@@ -1,0 +1,42 @@
+package discovery
+
+import (
+	"cmp"
+	"slices"
+
+	"jitdash/internal/fleet"
+	"jitdash/query/internal/plan"
+	"jitdash/query/internal/profile"
+)
+
+// listAwaited writes into the plan what, if it appeared, would call for another discovery.
+func (d *discovery) listAwaited(p *plan.Plan, app *application) {
+	inUse := func(label string) bool { return slices.Max(plan.Values(p.Targets, label)) != "" }
+	p.Asked, p.FleetLabels = d.Filter, slices.Concat(where(applicationLabels, inUse), fleetLabels, []string{p.Split})
+	var metrics []string
+	for _, m := range fleet.Measures {
+		described := p.Workload.Timing(m)
+		for _, name := range slices.Concat(described.Metrics, described.Minus) {
+			metrics = append(metrics, name, name+"_count", name+"_bucket")
+		}
+		metrics = append(metrics, described.Totals...)
+	}
+	for _, name := range append(metrics, p.Workload.Responses.Metric) {
+		if name != "" {
+			p.AwaitedMetrics = append(p.AwaitedMetrics, p.Metric(name))
+		}
+	}
+	for _, from := range d.Profiles {
+		for _, key := range profile.Keys {
+			for _, source := range from.Signals[key] {
+				source.Metric = cmp.Or(source.Witness, source.Metric)
+				bound := slices.ContainsFunc(p.Signals, func(s plan.Signal) bool { return s.Key == key && s.Profile == from })
+				for _, join := range app.joinsOf(from) {
+					if !bound || key == fleet.CrashesKey {
+						p.AwaitedSignals = append(p.AwaitedSignals, plan.Signal{Source: source, Key: key, Profile: from, Join: join})
+					}
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package query
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"jitdash/internal/fleet"
+	"jitdash/internal/format"
+	"jitdash/internal/promapi"
+	"jitdash/query/internal/batch"
+	"jitdash/query/internal/plan"
+)
+
+const (
+	// rediscoverEvery is the time after which discovery runs again though nothing new was seen.
+	rediscoverEvery = 6 * time.Hour
+	// rediscoverPause is the least number of steps between two runs on mere suspicion.
+	rediscoverPause = 10
+)
+
+// sightings are what discovery would find differently: the fleets, groups and metrics seen since it ran.
+type sightings struct {
+	known     map[string]bool // nil until the first poll
+	due       time.Time       // of the next discovery
+	suspected time.Time       // when one was last brought forward on suspicion
+	ahead     time.Duration   // of the newest sample over the server's clock
+}
+
+// lookForNews makes discovery due if there is a fleet, a group or a metric that it has not seen.
+func (p *Poller) lookForNews(ctx context.Context, at time.Time) error {
+	s, first := &p.sightings, p.sightings.known == nil
+	questions := p.fetcher.terms().Sightings()
+	a, err := batch.Query(ctx, p.client.api, questions, batch.Times{Last: at})
+	if err != nil && isServerFault(err) {
+		return err
+	}
+	if first {
+		s.known = map[string]bool{}
+	}
+	if err != nil && !first { // some servers cannot match names by a pattern
+		p.suspect(at)
+	}
+	for i, found := range a.Series {
+		for _, series := range found {
+			key := questions[i] + plan.Labels(series.Labels).Key()
+			if !s.known[key] && !first {
+				s.due = at
+			}
+			s.known[key] = true
+		}
+	}
+	return nil
+}
+
+// suspect brings discovery forward, but not so often that a lasting cause loads the server.
+func (p *Poller) suspect(now time.Time) {
+	s := &p.sightings
+	if soon := later(now, s.suspected.Add(rediscoverPause*p.plan.Step)); soon.Before(s.due) {
+		s.due, s.suspected = soon, soon
+	}
+}
+
+// rediscover takes up what a fresh run would find. It keeps the loaded steps if they would be read the same.
+func (p *Poller) rediscover(ctx context.Context, until time.Time) error {
+	o := p.options
+	o.Until = until
+	fresh, err := discoverWith(ctx, p.client, o, p.junkWindow)
+	if err != nil {
+		return err
+	}
+	fresh.sightings.suspected = p.sightings.suspected
+	if err := fresh.lookForNews(ctx, fresh.plan.Newest); err != nil {
+		return err
+	}
+	fresh.until, fresh.junkWindow = until, p.junkWindow
+	fresh.options.Until, fresh.fetcher.fetches = p.options.Until, p.fetcher.fetches+1
+	if !p.keep(*fresh.plan) {
+		*p = *fresh
+		return nil
+	}
+	p.choices, p.sightings = fresh.choices, fresh.sightings
+	p.fetcher.fetches++
+	return nil
+}
+
+// keep adopts a plan if the loaded steps hold under it, and reports whether they do.
+func (p *Poller) keep(fresh plan.Plan) bool {
+	old := *p.plan
+	// Discovery looks back on a coarse grid that moves with the present.
+	grid := old.FirstSeenBy.Sub(old.FirstSeenAfter)
+	if fresh.FirstSeenAfter.Before(old.FirstSeenAfter.Add(-grid)) {
+		return false
+	}
+	if fresh.Began.After(old.Began) && fresh.Began.Sub(old.Began) <= grid {
+		fresh.Began = old.Began
+	}
+	fresh.FirstSeenAfter, fresh.FirstSeenBy, fresh.OlderSeries = old.FirstSeenAfter, old.FirstSeenBy, old.OlderSeries
+	if len(fresh.PercentileRoutes) > 0 && len(old.PercentileRoutes) > 0 {
+		fresh.PercentileRoutes = old.PercentileRoutes // the least of them change places all the time
+	}
+	reads := func(under *plan.Plan) []string {
+		w := p.fetcher.terms()
+		w.Plan = under
+		all := append([]string{under.Deploy.UTC().String()}, under.SplitValues...)
+		for _, t := range append(w.HostRound(), w.RouteRound(p.loaded, fleet.Span{})...) {
+			all = append(all, t.Expr)
+		}
+		return all
+	}
+	sameSides := slices.EqualFunc(old.Sides, fresh.Sides, func(a, b plan.Side) bool { return a.Name == b.Name })
+	if !sameSides || !maps.Equal(old.Junk, fresh.Junk) || !slices.Equal(reads(&old), reads(&fresh)) {
+		return false
+	}
+	*p.plan = fresh
+	return true
+}
+
+// lookAhead notes samples that are stamped later than the present, which no window reaches yet.
+func (p *Poller) lookAhead(ctx context.Context, until time.Time) {
+	const lookback = 5 * time.Minute // Prometheus's
+	p.sightings.ahead = 0
+	if time.Since(until) > p.plan.Step {
+		return
+	}
+	now := later(until, time.Now())
+	// A server that refuses to look ahead has nothing there.
+	result, _ := p.client.api.Query(ctx, p.fetcher.terms().NewestSample(), now.Add(lookback))
+	if slices.ContainsFunc(result.Series, func(s promapi.Series) bool { return len(s.Points) > 0 }) {
+		p.sightings.ahead = time.Unix(int64(batch.Value(result.Series[0])), 0).Sub(now)
+	}
+}
+
+func (s sightings) notes() []fleet.Note {
+	if s.ahead < time.Minute {
+		return nil
+	}
+	return []fleet.Note{plan.SamplesAhead.Warning("Samples are stamped %s or more ahead of the server's clock, and "+
+		"are not read until then. Set the clock of whatever scrapes them.", format.Duration(s.ahead.Truncate(time.Minute)))}
+}
