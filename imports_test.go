@@ -30,7 +30,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			"query/internal/discovery", "query/internal/plan", "query/internal/profile", "internal/promapi",
 			"query/internal/promql", "query/internal/table", "query/internal/terms", "internal/figure"},
 		"query/internal/table": {"internal/fleet", "query/internal/plan", "internal/promapi"},
-		"query/internal/terms": {"internal/fleet", "query/internal/plan", "internal/promapi",
+		"query/internal/terms": {"internal/fleet", "query/internal/batch", "query/internal/plan", "internal/promapi",
 			"query/internal/promql", "query/internal/table"},
 	} {
 		out, err := exec.Command("go", "list", "-f", `{{join .Imports "\n"}}`, "./"+pkg).Output()

@@ -44,7 +44,7 @@ func Compare(s *Snapshot, e Experiment) Result {
 	for _, check := range c.Judgement.Checks {
 		standing := Guardrail(check.Standing.String())
 		text, remedy := words.Check(check), words.Remedy(check)
-		r.Checks = append(r.Checks, Check{string(check.Code), standing, text, remedy, words.Subjects(check)})
+		r.Checks = append(r.Checks, Check{string(check.Code), standing, text, remedy, words.Subjects(check), check.Lasting()})
 	}
 	if progress, ok := notes.ProgressOf(c); ok {
 		r.Progress = new(Progress(progress))

@@ -17,7 +17,11 @@ type Experiment struct {
 	MaxMemoryIncrease float64 // 0.25 allows 25% more memory
 	MaxCrashes        int     // crashes tolerated beyond the baseline's
 	HostSpread        float64 // assumed spread of latency between like hosts; 0.025 is 2.5%
+	Require           Required
 }
+
+// Required picks the guardrails without whose metrics the verdict is Unknown.
+type Required struct{ Errors, Crashes, Memory bool }
 
 // DefaultExperiment returns the budgets that apply when none is given.
 func DefaultExperiment() Experiment {
@@ -25,5 +29,8 @@ func DefaultExperiment() Experiment {
 }
 
 func (e Experiment) budget() judge.Budget {
-	return judge.Budget{MemoryIncrease: e.MaxMemoryIncrease, Crashes: float64(e.MaxCrashes), HostSpread: e.HostSpread}
+	return judge.Budget{
+		MemoryIncrease: e.MaxMemoryIncrease, Crashes: float64(e.MaxCrashes), HostSpread: e.HostSpread,
+		Require: judge.Guardrails(e.Require),
+	}
 }

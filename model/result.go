@@ -101,6 +101,7 @@ type Check struct {
 	Text     string    `json:"text,omitempty"`   // what was found, unless it is OK
 	Remedy   string    `json:"remedy,omitempty"` // what would settle it
 	Subjects []string  `json:"-"`                // the hosts or routes that it speaks of
+	Lasting  bool      `json:"-"`                // it holds a pass back, and time alone will not settle it
 }
 
 // Guardrails holds the standings of four checks that outrank any speed-up.

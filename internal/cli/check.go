@@ -12,6 +12,7 @@ import (
 	"jitdash/internal/config"
 	"jitdash/internal/feed"
 	"jitdash/internal/format"
+	"jitdash/internal/present"
 	"jitdash/model"
 )
 
@@ -35,16 +36,13 @@ and 2 if it could not run. With --wait it polls until there is a verdict.`,
 }
 
 func (p *program) check(ctx context.Context, src *setup, wait time.Duration) error {
-	began := time.Now()
+	log := waitLog{out: p.Err, began: time.Now(), wait: wait}
 	waiting, stop := context.WithTimeout(ctx, wait)
 	defer stop()
 	monitor, update, _ := p.firstPoll(ctx, src)
 	retried := wait > 0 && monitor.Planned()
-	for shown := ""; waiting.Err() == nil && monitor.Planned() && worthWaiting(update); {
-		if status := statusLine(update); status != shown {
-			shown = status
-			fmt.Fprintf(p.Err, "%s of %s: %s\n", format.Duration(time.Since(began)), format.Duration(wait), status)
-		}
+	for waiting.Err() == nil && monitor.Planned() && worthWaiting(update) {
+		log.note(update)
 		monitor.Wait(waiting)
 		if update = monitor.Poll(ctx); exitOf(update.Current(time.Now()).State()) != exitNoVerdict {
 			update = monitor.Confirm(ctx)
@@ -103,6 +101,11 @@ func (p *program) explain(r model.Result, source model.Source, application strin
 		judged = "after against before " + r.Deploy.Format(time.RFC3339)
 	}
 	lines = append(lines, "Judged "+application+": "+judged)
+	for _, c := range r.Checks {
+		if c.Standing == model.NotExported {
+			lines = append(lines, "Not watched: "+present.CheckName(c.Code)+". "+c.Text)
+		}
+	}
 	for _, note := range r.Notes {
 		if note.Severity != model.Info {
 			lines = append(lines, string(note.Severity)+": "+note.Text)

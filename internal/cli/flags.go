@@ -103,6 +103,8 @@ func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 func (p *program) addBudgetFlags(f *pflag.FlagSet) {
 	f.Var(textFlag{&p.flags.MaxMemoryIncrease, "percent"}, "max-memory-increase", "the memory budget (default 25%)")
 	f.Var(textFlag{&p.flags.MaxCrashes, "count"}, "max-crashes", "crashes tolerated beyond the baseline's (default 0)")
+	f.Var(textFlag{&p.flags.Require, "list"}, "require",
+		"guardrails without which the verdict is CANNOT TELL: errors, crashes, memory")
 	f.Var(textFlag{&p.flags.HostSpread, "percent"}, "host-spread",
 		"assumed spread of latency between like hosts (default 2.5%)")
 }

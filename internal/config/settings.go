@@ -49,9 +49,10 @@ type Comparison struct {
 
 // Budgets say how the comparison is judged.
 type Budgets struct {
-	MaxMemoryIncrease Percent `yaml:"max_memory_increase,omitempty" json:"max_memory_increase,omitempty"`
-	MaxCrashes        Count   `yaml:"max_crashes,omitempty" json:"max_crashes,omitempty"`
-	HostSpread        Percent `yaml:"host_spread,omitempty" json:"host_spread,omitempty"`
+	MaxMemoryIncrease Percent  `yaml:"max_memory_increase,omitempty" json:"max_memory_increase,omitempty"`
+	MaxCrashes        Count    `yaml:"max_crashes,omitempty" json:"max_crashes,omitempty"`
+	HostSpread        Percent  `yaml:"host_spread,omitempty" json:"host_spread,omitempty"`
+	Require           Required `yaml:"require,omitempty" json:"require,omitempty"`
 }
 
 // Preferences change no result.
@@ -137,6 +138,6 @@ func (c Comparison) Options(now time.Time) (query.Options, error) {
 func (b Budgets) Experiment() model.Experiment {
 	e := model.DefaultExperiment()
 	e.MaxMemoryIncrease, e.MaxCrashes = b.MaxMemoryIncrease.Or(e.MaxMemoryIncrease), b.MaxCrashes.Or(e.MaxCrashes)
-	e.HostSpread = b.HostSpread.Or(e.HostSpread)
+	e.HostSpread, e.Require = b.HostSpread.Or(e.HostSpread), b.Require.Guardrails()
 	return e
 }

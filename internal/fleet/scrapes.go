@@ -2,9 +2,9 @@ package fleet
 
 // Scrapes is how the last round went, when jitdash scrapes metrics pages itself.
 type Scrapes struct {
-	Down  []string // the instances whose page failed
-	Notes []Note
-	Err   error // set when no page answered
+	NeverAnswered []string // instances
+	Notes         []Note
+	Err           error // set when no page answered
 }
 
 // Warn adds a note.

@@ -34,6 +34,9 @@ type Snapshot struct {
 	Origins map[string]Origin
 	Extras  []Extra
 
+	// NeverAnswered lists the metrics pages that are down, and of which nothing tells the group.
+	NeverAnswered []string
+
 	// Faults lists why the data cannot carry a verdict: a needed query failed,
 	// a reply was partial, or history is still loading.
 	Faults []string

@@ -17,7 +17,8 @@ const baseline, candidate = fleet.Baseline, fleet.Candidate
 var rules = []rule{
 	queriesRule, baselineDataRule, candidateDataRule, errorDataRule, memoryDataRule, crashDataRule, jitRule,
 	coldHostsRule, warmupRule, latencyRule, crashesRule, errorsRule, memoryRule, recentRule,
-	restartsRule, hostsDownRule, failingRule, starvedRule, redeployRule, totalTimeRule,
+	justNowRule, restartsRule, hostsDownRule, failingRule, starvedRule, redeployRule, totalTimeRule,
+	requiredRule,
 }
 
 type rule struct {
@@ -87,6 +88,7 @@ type Budget struct {
 	MemoryIncrease float64 // 0.25 allows 25% more
 	Crashes        float64 // beyond the baseline's
 	HostSpread     float64 // assumed between like hosts
+	Require        Guardrails
 }
 
 // Judgement is a verdict, with its checks and the figures that sum it up.

@@ -39,6 +39,8 @@ var wordings = map[judge.Code]wording{
 	judge.Starved:       {name: "traffic", says: sayStarved},
 	judge.Redeploy:      {name: "later deploy", says: sayRedeploy},
 	judge.TotalTime:     {name: "total time", says: sayTotalTime},
+	judge.JustNow:       {name: "just now", says: sayJustNow},
+	judge.Required:      {name: "required", says: sayRequired},
 }
 
 // CheckName names a check in a list.
@@ -182,6 +184,19 @@ func sayRestarts(w Words, c judge.Check) (_, _ string) {
 func sayHostsDown(w Words, c judge.Check) (_, _ string) {
 	return fmt.Sprintf("Scrapes of %s failed %s of the time lately: %s",
 		w.titles[candidate], wholePercent(c.Amount), someNames(c.Names)), ""
+}
+
+func sayJustNow(w Words, c judge.Check) (_, _ string) {
+	hosts := someNames(c.Names)
+	if c.Cause == judge.JustDown {
+		return "Hosts are down, and fail their scrapes: " + hosts, ""
+	}
+	return fmt.Sprintf("%s, in %s, just %s", hosts, w.titles[candidate], c.Cause), ""
+}
+
+func sayRequired(_ Words, c judge.Check) (_, _ string) {
+	return "Required, and not exported: " + strings.Join(c.Names, ", "),
+		"jitdash doctor says how to export what is missing; or leave it out of --require"
 }
 
 func sayBothFailing(_ Words, c judge.Check) (_, _ string) {

@@ -18,10 +18,13 @@ func (s *Scraper) health() fleet.Scrapes {
 	var down []string
 	for _, p := range s.pages {
 		if p.err != nil {
-			h.Down = append(h.Down, p.labels.Get("instance"))
 			down = append(down, format.Plain(p.name()+" is down: "+p.err.Error()))
 		}
+		if !p.answered {
+			h.NeverAnswered = append(h.NeverAnswered, p.labels.Get("instance"))
+		}
 	}
+	anyUp := len(down) < len(s.pages)
 	if more := len(down) - mostNamed; more > 0 {
 		down = append(down[:mostNamed], fmt.Sprint(more, " more pages are down"))
 	}
@@ -29,7 +32,7 @@ func (s *Scraper) health() fleet.Scrapes {
 		h.Warn("page_down", text+".")
 	}
 	switch {
-	case len(h.Down) < len(s.pages):
+	case anyUp:
 	case len(down) == 1:
 		h.Err = errors.New(down[0])
 	default:

@@ -92,7 +92,7 @@ func TestABadPageIsNamedAndCountsAsDown(t *testing.T) {
 		now := time.Now()
 		s.Scrape(t.Context(), now)
 		h := s.health()
-		if h.Err != nil || len(h.Notes) != 1 || !slices.Equal(h.Down, []string{bad}) {
+		if h.Err != nil || len(h.Notes) != 1 || !slices.Equal(h.NeverAnswered, []string{bad}) {
 			t.Fatalf("%s: %+v", want, h)
 		}
 		note := h.Notes[0].Text

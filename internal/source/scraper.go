@@ -46,11 +46,12 @@ type Scraper struct {
 // A page is a target that is being scraped.
 type page struct {
 	*promapi.Page
-	address string
-	labels  labels.Labels
-	series  *embedded.Target
-	err     error // of the last scrape
-	size    int   // of the last page
+	address  string
+	labels   labels.Labels
+	series   *embedded.Target
+	err      error // of the last scrape
+	answered bool  // ever
+	size     int   // of the last page
 }
 
 func (p *page) name() string { return p.Host + p.Path }
@@ -139,7 +140,7 @@ func (s *Scraper) Scrape(ctx context.Context, at time.Time) {
 				return // an interrupted scrape says nothing about the host
 			}
 			up := 1.0
-			if p.err = err; err != nil {
+			if p.err, p.answered = err, p.answered || err == nil; err != nil {
 				up = 0
 			}
 			s.Store.Append(labels.NewBuilder(p.labels).Set("__name__", "up").Labels(), at.UnixMilli(), up)

@@ -189,11 +189,16 @@ func (s *Session) notes() []fleet.Note {
 
 func (s *Session) snapshots() []*model.Snapshot {
 	snapshots := s.poller.Snapshots()
+	unknown := slices.DeleteFunc(slices.Clone(s.scrapes.NeverAnswered), func(host string) bool {
+		return slices.ContainsFunc(snapshots, func(x *model.Snapshot) bool {
+			return x.Baseline.Hosts[host] != nil || x.Candidate.Hosts[host] != nil
+		})
+	})
 	for _, snapshot := range snapshots {
 		if s.swapped {
 			snapshot.Baseline, snapshot.Candidate = snapshot.Candidate, snapshot.Baseline
 		}
-		snapshot.Notes = slices.Concat(snapshot.Notes, s.notes())
+		snapshot.Notes, snapshot.NeverAnswered = slices.Concat(snapshot.Notes, s.notes()), unknown
 		snapshot.Zone = s.Zone
 	}
 	return snapshots
