@@ -33,7 +33,7 @@ func Compare(s *Snapshot, e Experiment) Result {
 		Trade:       tradeOf(words),
 		Hosts:       hostsOf(study, hosts),
 		Events:      eventsOf(words),
-		JIT:         jitOf(c),
+		JIT:         jitOf(words),
 	}
 	points := c.Figures.Timeline
 	r.Timeline = Timeline{r.Window.Start, study.Duration(points.Grain), points.Points}

@@ -5,11 +5,10 @@ import (
 
 	"jitdash/internal/fleet"
 	"jitdash/internal/jit"
-	"jitdash/internal/notes"
 	"jitdash/internal/present"
 )
 
-func jitOf(c notes.Case) JIT {
+func jitOf(c present.Words) JIT {
 	timeline := make([]fleet.Span, c.Figures.Timeline.Points)
 	for i := range timeline {
 		timeline[i] = c.Figures.Timeline.Point(i)
@@ -19,14 +18,14 @@ func jitOf(c notes.Case) JIT {
 		for _, side := range []int{candidate, baseline} {
 			for _, f := range c.JIT[side].Findings() {
 				if f.Warning == (severity == Warning) {
-					title, evidence, advice := present.JITFinding(c.JIT[side], f)
+					title, evidence, advice := c.JITFinding(c.JIT[side], f)
 					j.Findings = append(j.Findings, JITFinding{string(f.Code), severity, present.Sides[side], title, evidence, advice})
 				}
 			}
 		}
 	}
 	for _, gap := range jit.Gaps(c.JIT) {
-		if what, advice := present.JITGap(gap); !slices.Contains(j.Missing, JITGap{what, advice}) {
+		if what, advice := c.JITGap(gap); !slices.Contains(j.Missing, JITGap{what, advice}) {
 			j.Missing = append(j.Missing, JITGap{what, advice})
 		}
 	}

@@ -59,6 +59,9 @@ type Group struct {
 	Window   Window `json:"window"` // differs from the result's in a before/after comparison
 	Requests Number `json:"requests"`
 	Errors   Number `json:"errors"`
+	// Compared is how many of the requests the deciding figure rests on. It leaves out
+	// warm-up, and the routes and steps that the other group lacks.
+	Compared Number `json:"requests_compared"`
 }
 
 // State is a verdict, or the outcome of one comparison.

@@ -139,7 +139,7 @@ func (p *Poller) Plan() Plan {
 	}
 	return Plan{
 		Options: o, Application: found.Application, Exporter: cmp.Or(found.Profile.Title, o.Profile),
-		ScrapeInterval: found.Scrape, Choices: slices.Clone(p.choices), Advice: found.Profile.Advice,
+		ScrapeInterval: found.Scrape, Choices: slices.Clone(p.choices), Advice: found.Advice(),
 		Simulated: slices.Contains(plan.Values(found.Targets, "simulated"), "true"),
 	}
 }

@@ -23,8 +23,11 @@ import (
 // Options say what to compare. Discovery finds whatever is left empty.
 type Options struct {
 	Baseline, Candidate string // selectors
-	Filter              string // matchers for both groups
-	Split               string // a label, or "none"
+	// BaselineName and CandidateName are shown for the groups. By default they come from the selectors.
+	BaselineName, CandidateName string
+
+	Filter string // matchers for both groups
+	Split  string // a label, or "none"
 
 	Profile     string // a built-in profile's name, or a file
 	ProfileText string // the YAML of a profile, in place of Profile
@@ -59,6 +62,7 @@ func parse(o *Options) (r discovery.Request, err error) {
 	r = discovery.Request{
 		Split: o.Split, Workload: profile.Kind(o.Workload), BeforeAfter: o.FindDeploy || !o.Deploy.IsZero(),
 		Deploy: o.Deploy, Since: o.Since, Until: o.Until, Step: o.Step, Warmup: o.Warmup,
+		Names: [2]string{strings.TrimSpace(o.BaselineName), strings.TrimSpace(o.CandidateName)},
 	}
 	if r.Baseline, err = parseGroup("--baseline", o.Baseline); err != nil {
 		return r, err
@@ -75,6 +79,8 @@ func parse(o *Options) (r discovery.Request, err error) {
 			"--deploy compares one group with its own past, so it cannot go with --baseline or --candidate; use --filter")
 	case r.Workload != "" && r.Workload != profile.Web && r.Workload != profile.Jobs:
 		return r, fmt.Errorf("--workload is %q, and must be web or jobs", o.Workload)
+	case r.Names[0] != "" && r.Names[0] == r.Names[1]:
+		return r, fmt.Errorf("--baseline-name and --candidate-name are both %q, and must differ", r.Names[0])
 	case o.Step < 0 || o.Step%time.Second != 0:
 		return r, errors.New("--step must be a whole number of seconds")
 	case o.Warmup > 7*24*time.Hour: // the time before the window that it takes to judge it would have to be read

@@ -15,6 +15,9 @@ import (
 func (p *Poller) Snapshots() []*model.Snapshot {
 	window, f := p.window(), p.fetcher
 	s := fleet.Snapshot{From: window.From, To: window.To, Origins: f.terms().Origins(window)}
+	if len(p.plan.Sides) == 1 {
+		s.PeriodNames = [2]string{p.options.BaselineName, p.options.CandidateName}
+	}
 	s.Faults, s.Notes = p.caveats()
 	for _, m := range p.plan.Extras {
 		if f.unusable[m.Name] == "" {

@@ -94,9 +94,11 @@ func healthy(cluster string) model.Result {
 	r := model.Result{
 		Split: map[string]string{"cluster": cluster}, Window: window, StepSeconds: 60,
 		Timeline: model.Timeline{Start: window.Start, Interval: 2 * time.Minute, Points: points},
-		Baseline: model.Group{Name: "web", Selector: `{task_group="web"}`, Hosts: 3, Window: window, Requests: 490000},
+		Baseline: model.Group{Name: "web", Selector: `{task_group="web"}`, Hosts: 3, Window: window, Requests: 490000,
+			Compared: 465000},
 		Candidate: model.Group{
 			Name: "web-yjit", Selector: `{task_group="web-yjit"}`, Hosts: 3, Window: window, Requests: 491000,
+			Compared: 466000,
 		},
 		Verdict: model.Verdict{State: model.Better, Measure: "ruby_time", Reasons: []string{
 			"Ruby time 17% lower, memory 18% higher (budget 25%), no crashes",

@@ -64,9 +64,9 @@ func checkRows(s screenData) (rows []line) {
 
 func describeGroup(s screenData, side string) line {
 	g := s.group(side)
-	return join(2, sideStyle(side).text(g.Name), plain.text(g.Selector), muted.textf("%s, %s requests, %s to %s",
+	return join(2, sideStyle(side).text(g.Name), plain.text(g.Selector), muted.textf("%s, %s requests, %s compared, %s to %s",
 		format.Count(g.Hosts, "host", "hosts"), format.Value(float64(g.Requests), figure.Count),
-		s.clock(g.Window.Start), s.clock(g.Window.End)))
+		format.Value(float64(g.Compared), figure.Count), s.clock(g.Window.Start), s.clock(g.Window.End)))
 }
 
 // faultLines wraps a fault's text, and keeps its line breaks and indents.
@@ -94,7 +94,9 @@ func guardrailsOf(s screenData) []namedGuardrail {
 
 // guardrails sums the guardrails up in words or, failing room for those, in marks.
 func guardrails(s screenData, width int) line {
-	marks := map[model.Guardrail]string{model.OK: "✓", model.Suspect: "!", model.Breached: "✕", model.NotExported: "?"}
+	marks := map[model.Guardrail]string{
+		model.OK: "✓", model.Suspect: "!", model.Breached: "✕", model.NotExported: "?", model.Waiting: "?",
+	}
 	var long, short []line
 	for _, g := range guardrailsOf(s) {
 		j := styled(present.CheckWord(g.standing))

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"jitdash/internal/doctor"
 	"jitdash/internal/report"
+	"jitdash/query"
 )
 
 func (p *program) reportCommand() *cobra.Command {
@@ -44,7 +46,7 @@ func (p *program) doctorCommand() *cobra.Command {
 	return p.readsSource(&cobra.Command{
 		Use:   "doctor [SOURCE]",
 		Short: "List what was found, what is missing, and how to add it",
-		Long:  "Lists the server, profile, groups, scrape interval and measures, with advice on each gap.",
+		Long:  "Lists the applications, groups, measures and faults in the data, with advice on each gap and one next step.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// It only lists what the pages hold, so it need not wait for steps of a minute.
 			p.brief = true
@@ -57,14 +59,15 @@ func (p *program) doctorCommand() *cobra.Command {
 			if session == nil {
 				return err
 			}
-			exam := doctor.Exam{Source: update.Source, Report: update.Report}
+			exam := doctor.Exam{Source: update.Source, Report: update.Report, Err: err}
 			if src.Kind == "prometheus" && (err == nil || answered(err)) {
 				exam.Version, _ = session.Client.Version(cmd.Context()) // proxies often lack this call
 			}
-			if poller := session.Poller(); poller != nil {
-				exam.Plan, exam.Origins = poller.Plan(), poller.Snapshots()[0].Origins
-			}
+			exam.Examine(cmd.Context(), session.Client, session.Options, session.Poller())
 			exam.Write(p.Out)
+			if _, listed := errors.AsType[*query.AmbiguousError](err); listed {
+				return exit(exitCannotRun)
+			}
 			return err
 		},
 	})

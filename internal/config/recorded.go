@@ -24,6 +24,7 @@ type recorded struct {
 func RecordingLabels(s Settings, o query.Options) (map[string]string, error) {
 	text, err := json.Marshal(recorded{Comparison{
 		Baseline: o.Baseline, Candidate: o.Candidate, Filter: o.Filter, Split: o.Split,
+		BaselineName: o.BaselineName, CandidateName: o.CandidateName,
 		Deploy: Deploy(At(o.Deploy)), Since: At(o.Since), Until: At(o.Until),
 		Warmup: inMilliseconds(o.Warmup), Step: inMilliseconds(o.Step),
 		Profile: o.Profile, ProfileText: o.ProfileText, Workload: o.Workload, Measures: s.Measures,

@@ -30,18 +30,22 @@ type Settings struct {
 
 // Comparison says what to compare.
 type Comparison struct {
-	Baseline  string    `yaml:"baseline,omitempty" json:"baseline,omitempty"`
-	Candidate string    `yaml:"candidate,omitempty" json:"candidate,omitempty"`
-	Filter    string    `yaml:"filter,omitempty" json:"filter,omitempty"`
-	Split     string    `yaml:"split,omitempty" json:"split,omitempty"`
-	Deploy    Deploy    `yaml:"deploy,omitempty" json:"deploy,omitempty"`
-	Since     Moment    `yaml:"since,omitempty" json:"since,omitempty"`
-	Until     Moment    `yaml:"until,omitempty" json:"until,omitempty"`
-	Warmup    Duration  `yaml:"warmup,omitempty" json:"warmup,omitempty"`
-	Step      Duration  `yaml:"step,omitempty" json:"step,omitempty"`
-	Profile   string    `yaml:"profile,omitempty" json:"profile,omitempty"`
-	Workload  string    `yaml:"workload,omitempty" json:"workload,omitempty"`
-	Measures  []Measure `yaml:"measures,omitempty" json:"measures,omitempty"`
+	Baseline  string `yaml:"baseline,omitempty" json:"baseline,omitempty"`
+	Candidate string `yaml:"candidate,omitempty" json:"candidate,omitempty"`
+
+	BaselineName  string `yaml:"baseline_name,omitempty" json:"baseline_name,omitempty"`
+	CandidateName string `yaml:"candidate_name,omitempty" json:"candidate_name,omitempty"`
+
+	Filter   string    `yaml:"filter,omitempty" json:"filter,omitempty"`
+	Split    string    `yaml:"split,omitempty" json:"split,omitempty"`
+	Deploy   Deploy    `yaml:"deploy,omitempty" json:"deploy,omitempty"`
+	Since    Moment    `yaml:"since,omitempty" json:"since,omitempty"`
+	Until    Moment    `yaml:"until,omitempty" json:"until,omitempty"`
+	Warmup   Duration  `yaml:"warmup,omitempty" json:"warmup,omitempty"`
+	Step     Duration  `yaml:"step,omitempty" json:"step,omitempty"`
+	Profile  string    `yaml:"profile,omitempty" json:"profile,omitempty"`
+	Workload string    `yaml:"workload,omitempty" json:"workload,omitempty"`
+	Measures []Measure `yaml:"measures,omitempty" json:"measures,omitempty"`
 
 	// ProfileText lets a recording carry the user's own profile.
 	ProfileText string `yaml:"-" json:"profile_text,omitempty"`
@@ -94,6 +98,13 @@ func (s Settings) Over(below Settings) Settings {
 	} else if s.NamesGroups() {
 		below.Deploy = ""
 	}
+	// A name goes with its group.
+	if s.Baseline != "" && s.Baseline != below.Baseline && below.Baseline != "" {
+		below.BaselineName = ""
+	}
+	if s.Candidate != "" && s.Candidate != below.Candidate && below.Candidate != "" {
+		below.CandidateName = ""
+	}
 	if s.Profile != "" {
 		below.ProfileText = ""
 	}
@@ -115,6 +126,7 @@ func fill(into, from reflect.Value) {
 func (c Comparison) Options(now time.Time) (query.Options, error) {
 	o := query.Options{
 		Baseline: c.Baseline, Candidate: c.Candidate, Filter: c.Filter, Split: c.Split,
+		BaselineName: c.BaselineName, CandidateName: c.CandidateName,
 		Profile: c.Profile, ProfileText: c.ProfileText, Workload: c.Workload,
 		FindDeploy: c.Deploy == Auto, Deploy: Moment(c.Deploy).Before(now), Until: c.Until.Before(now),
 		Step: c.Step.Or(0), Warmup: c.Warmup.Or(10 * time.Minute),

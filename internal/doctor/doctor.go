@@ -1,121 +1,194 @@
-// Package doctor lists what discovery found and what is missing, with advice on each gap.
+// Package doctor lists what discovery found and what is missing, with advice on each gap and one next step.
 package doctor
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/figure"
 	"jitdash/internal/format"
+	"jitdash/internal/judge"
+	"jitdash/internal/notes"
+	"jitdash/internal/present"
+	"jitdash/internal/promapi"
 	"jitdash/model"
 	"jitdash/query"
 )
 
-// Exam is what is known of a source. Report is nil if discovery failed.
+// Exam is what is known of a source.
 type Exam struct {
 	Source  model.Source
 	Version string
-	Plan    query.Plan
-	Origins map[string]fleet.Origin
-	Report  *model.Report
+	Report  *model.Report // nil if discovery failed
+	Err     error         // of discovery or of the first poll
+
+	Applications []query.Application
+	Plan         query.Plan
+	Snapshot     *model.Snapshot // nil if no one application was found
+	findDeploy   bool
 }
 
-// measure is one line of the list: the origins that could supply it, best first,
-// and what to add if none does and the profile has no advice of its own.
-type measure struct {
-	name, title string
-	origins     []string
-	advice      string
+// Examine fills in the applications and what they export. The poller is nil if discovery failed.
+// What a server will not answer is left out, as Err has already said what is wrong with it.
+func (e *Exam) Examine(ctx context.Context, client *query.Client, o query.Options, poller *query.Poller) {
+	_, unwell := errors.AsType[*promapi.Error](e.Err)
+	if e.findDeploy = o.FindDeploy; unwell && poller == nil {
+		return
+	}
+	all := query.Options{Until: o.Until, Baseline: o.Baseline, Candidate: o.Candidate, ProfileText: o.ProfileText}
+	if strings.ContainsAny(o.Profile, "./") {
+		all.Profile = o.Profile // the user's own file may be the only way to see it
+	}
+	e.Applications, _ = query.Applications(ctx, client, all)
+	if poller == nil {
+		// With no groups, an application can still be planned against its own past.
+		o.Baseline, o.Candidate, o.FindDeploy, o.Split = "", "", false, ""
+		o.Deploy = cmp.Or(o.Until, time.Now())
+		poller, _ = query.Discover(ctx, client, o)
+	}
+	if poller != nil {
+		e.Plan, e.Snapshot = poller.Plan(), poller.Snapshots()[0]
+	}
 }
 
-const addProbe = "Add the probe (jitdash probe)"
+// page writes rows of a title, a status and a wrapped text.
+type page struct{ io.Writer }
 
-var measures = []measure{
-	{"total_time", "Total time", []string{"total_time"}, ""},
-	{"ruby_time", "Ruby-only time", []string{"ruby_time"}, addProbe + ", which times the request thread's CPU."},
-	{"percentiles", "Percentiles", []string{fleet.TotalTime.BucketsKey(), fleet.TotalTime.QuantilesKey()},
-		"Export latency as a histogram, or add the probe (jitdash probe)."},
-	{"ruby_percentiles", "Ruby percentiles", []string{fleet.RubyTime.BucketsKey(), fleet.RubyTime.QuantilesKey()},
-		addProbe + ". Percentiles cannot be derived by subtraction."},
-	{"gc_time", "GC time", []string{"gc_time"}, "This exporter does not time GC per request. " +
-		"If you export such a time, name it as gc_time in a profile of your own."},
-	{"queue_time", "Queue time", []string{"queue_time"},
-		"Export the time since X-Request-Start, and name it as queue_time in a profile of your own."},
-	{"error_rate", "Errors", []string{string(fleet.Responses)},
-		"Count requests by status, or add the probe (jitdash probe)."},
-	{"memory", "Memory", []string{string(fleet.PSS), string(fleet.HostMemory), string(fleet.RSS)},
-		addProbe + ", or label the application's targets with namespace and pod (Kubernetes) " +
-			"or alloc_id (Nomad), so that container memory can be joined."},
-	{"memory_limit", "Memory limit", []string{string(fleet.MemoryLimit)},
-		"Scrape cAdvisor or Nomad, and label the application's targets with namespace and pod, or alloc_id."},
-	{"cpu_per_request", "CPU", []string{string(fleet.CPU), string(fleet.HostCPU)},
-		addProbe + ", or scrape cAdvisor, Nomad or process-exporter."},
-	{"crashes", "Crashes", []string{fleet.CrashesKey},
-		addProbe + ", which counts worker deaths by signal, or scrape kube-state-metrics or Nomad."},
-	{"start_time", "Start time", []string{string(fleet.Age)},
-		addProbe + ". Until then, warm-up counts from counter resets and first samples."},
-	{"jit_enabled", "JIT on or off", []string{string(fleet.JITEnabled), fleet.JITName, string(fleet.JITCode)},
-		addProbe + "."},
-	{"jit_stats", "JIT statistics", []string{string(fleet.JITCode)}, addProbe + "."},
-	{"jit_limit", "JIT memory cap", []string{string(fleet.JITLimit), string(fleet.JITCodeLimit)},
-		addProbe + ". Until then, Ruby's default is assumed."},
+func (p page) row(title, status, text string) {
+	lead := fmt.Sprintf("%-16s %-9s", title, status)
+	for line := range strings.SplitSeq(ansi.Wrap(format.Plain(text), 100-len(lead), ""), "\n") {
+		fmt.Fprintln(p, strings.TrimRight(lead+line, " "))
+		lead = strings.Repeat(" ", len(lead))
+	}
 }
 
 // Write prints the findings.
 func (e Exam) Write(w io.Writer) {
-	row := func(title, status, text string) {
-		lead := fmt.Sprintf("%-17s%-9s", title, status)
-		for line := range strings.SplitSeq(ansi.Wrap(format.Plain(text), 100-len(lead), ""), "\n") {
-			fmt.Fprintln(w, strings.TrimRight(lead+line, " "))
-			lead = strings.Repeat(" ", len(lead))
+	p := page{w}
+	p.row("Source", "", e.source())
+	for _, app := range e.Applications {
+		p.row("Application", "found", application(app))
+	}
+	if e.Snapshot != nil {
+		p.row("Profile", "found", e.Plan.Profile+": "+e.Plan.Exporter+", "+e.Plan.Workload+" workload")
+		for _, r := range e.results() {
+			p.row("Groups", "found", groups(r))
 		}
-	}
-	row("Source", "", e.source())
-	if e.Report == nil {
-		return
-	}
-	row("Profile", "found", e.Plan.Profile+": "+e.Plan.Exporter+", "+e.Plan.Workload+" workload")
-	row("Application", "found", e.Plan.Application+" {"+e.Plan.Filter+"}")
-	for _, r := range e.Report.Results {
-		row("Groups", "found", groups(r))
-	}
-	if e.Source.Kind != "pages" {
-		steps := ", for steps of " + format.Duration(e.Plan.Step)
-		row("Scrape interval", "found", format.Duration(e.Plan.ScrapeInterval)+steps)
-	}
-	fmt.Fprintln(w)
-	for _, m := range measures {
-		if at := slices.IndexFunc(m.origins, func(key string) bool { return e.Origins[key].Method != "" }); at >= 0 {
-			row(m.title, "found", e.Origins[m.origins[at]].Method)
-		} else {
-			row(m.title, "missing", cmp.Or(e.Plan.Advice[m.name], m.advice))
+		if e.Source.Kind != "pages" {
+			p.row("Scrape interval", "found",
+				format.Duration(e.Plan.ScrapeInterval)+", for steps of "+format.Duration(e.Plan.Step))
 		}
+		fmt.Fprintln(p)
+		e.writeMeasures(p)
+		fmt.Fprintln(p)
+		e.writeFindings(p)
 	}
-	for _, m := range e.Plan.Measures {
-		if c := e.Report.Results[0].Find(m.Name, "mean", ""); c != nil && c.Baseline.Known() && c.Candidate.Known() {
-			row(format.Plain(m.Name), "found", "your PromQL")
-		} else {
-			row(format.Plain(m.Name), "missing", "Its query returns nothing for one of the groups.")
-		}
-	}
-	fmt.Fprintln(w)
-	if warning := coarseBuckets(e.Report.Results[0]); warning != "" {
-		row("Buckets", "warning", strings.TrimSpace(warning+" "+e.Plan.Advice["buckets"]))
-	}
-	var shown []string
-	for _, r := range e.Report.Results {
-		for _, note := range r.Notes {
-			if !slices.Contains(shown, note.Text) && note.Code != "jit_stats_missing" {
-				shown = append(shown, note.Text)
-				row("Note", string(note.Severity), note.Text)
+	if ambiguous, ok := errors.AsType[*query.AmbiguousError](e.Err); ok {
+		lines := strings.Split(ambiguous.Error(), "\n")
+		p.row("Groups", "missing", lines[0])
+		for _, line := range lines[1:] {
+			if strings.HasPrefix(line, " ") { // a choice, whose flags must stay on one line
+				fmt.Fprintln(p, format.Plain(line))
 			}
 		}
 	}
+	if next := e.nextStep(); next != "" {
+		fmt.Fprintln(p)
+		p.row("Next step", "", next)
+	}
+}
+
+func (e Exam) results() []model.Result {
+	if e.Report == nil {
+		return nil
+	}
+	return e.Report.Results
+}
+
+func (e Exam) writeMeasures(p page) {
+	probe := e.Snapshot.Probe
+	add := "Add the probe (jitdash probe)"
+	if probe.Advice != "" && !probe.Installed {
+		add = "Add the probe on its own page (see above)"
+		p.row("Probe", "missing", probe.Advice)
+	}
+	for _, m := range measures {
+		if method := m.method(e.Snapshot.Origins); method != "" {
+			p.row(m.title, "found", method)
+		} else {
+			p.row(m.title, "missing", strings.ReplaceAll(e.adviceOn(m), "$probe", add))
+		}
+	}
+	for _, m := range e.Plan.Measures {
+		if e.Report == nil {
+			break
+		}
+		if c := e.Report.Results[0].Find(m.Name, "mean", ""); c != nil && c.Baseline.Known() && c.Candidate.Known() {
+			p.row(format.Plain(m.Name), "found", "your PromQL")
+		} else {
+			p.row(format.Plain(m.Name), "missing", "Its query returns nothing for one of the groups.")
+		}
+	}
+}
+
+// toldAbove are the notes that the list of measures has already given, with better advice.
+var toldAbove = []notes.Code{
+	notes.JITStatsMissing, notes.CrashesMissing, notes.RubyTimeMissing, notes.Code("other_applications"),
+}
+
+// writeFindings lists the checks that found something, and the notes.
+func (e Exam) writeFindings(p page) {
+	var shown []string
+	once := func(title, status, text, more string) {
+		if !slices.Contains(shown, text) {
+			shown = append(shown, text)
+			p.row(title, status, sentences(text, more))
+		}
+	}
+	if e.Report == nil {
+		for _, note := range e.Snapshot.Notes {
+			once("Note", map[bool]string{false: "info", true: "warning"}[note.Warning], note.Text, "")
+		}
+		return
+	}
+	if warning := coarseBuckets(e.Report.Results[0]); warning != "" {
+		once("Buckets", "warning", warning, e.Plan.Advice["buckets"])
+	}
+	for _, r := range e.Report.Results {
+		for _, c := range r.Checks {
+			if status := findings[c.Standing]; status != "" {
+				once("Check", status, c.Text, sentences(c.Remedy, "("+format.Split(r.Split)+present.CheckName(c.Code)+")"))
+			}
+		}
+		for _, note := range r.Notes {
+			if !slices.Contains(toldAbove, notes.Code(note.Code)) {
+				once("Note", string(note.Severity), note.Text, "")
+			}
+		}
+	}
+}
+
+func standing(s judge.Standing) model.Guardrail { return model.Guardrail(s.String()) }
+
+// findings names the standings of a check that has found something.
+var findings = map[model.Guardrail]string{
+	standing(judge.CannotTell): "fault", standing(judge.Breached): "breached", standing(judge.Suspect): "suspect",
+}
+
+// sentences joins two texts, of which the first may lack its full stop and either may be empty.
+func sentences(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return strings.TrimSuffix(first, ".") + ". " + second
 }
 
 func (e Exam) source() string {
@@ -129,14 +202,16 @@ func (e Exam) source() string {
 	return text
 }
 
+func application(app query.Application) string {
+	return fmt.Sprintf("%s {%s}: %s on %s, %s", app.Name, app.Filter, app.Workload,
+		format.Count(app.Hosts, "host", "hosts"), format.Value(app.PerSecond, figure.PerSecond))
+}
+
 func groups(r model.Result) string {
 	text := format.Split(r.Split)
-	if text != "" {
-		text += ": "
-	}
 	side := func(g model.Group) string { return g.Selector + " on " + format.Count(g.Hosts, "host", "hosts") }
 	if r.Deploy != nil {
-		return text + "before and after " + r.Deploy.Format("2006-01-02T15:04:05Z07:00") + ", " + side(r.Candidate)
+		return text + "before and after " + r.Deploy.Format(time.RFC3339) + ", " + side(r.Candidate)
 	}
 	return text + "baseline " + side(r.Baseline) + ", candidate " + side(r.Candidate)
 }

@@ -32,6 +32,8 @@ func (s *Study) Activity(side int, to int64) Activity {
 	warm, _ := fleet.Sum(g.Warm, latest)
 	timed, _ := fleet.Sum(s.Timed[side], latest)
 	switch {
+	case samples == 0 && g.Starting && to == s.To:
+		return WarmingUp
 	case samples == 0:
 		return Silent
 	case !(requests > 0):
@@ -47,6 +49,19 @@ func (s *Study) Activity(side int, to int64) Activity {
 // WarmingUp reports whether either side is.
 func (s *Study) WarmingUp(to int64) bool {
 	return s.Activity(baseline, to) == WarmingUp || s.Activity(candidate, to) == WarmingUp
+}
+
+// Young reports whether a side has served for too few steps to have all its figures. A counter's rise takes two.
+func (s *Study) Young(to int64) bool {
+	young := false
+	for side, watched := range s.Design.Watched(to) {
+		if s.Activity(side, to).Lost() {
+			return false
+		}
+		_, steps := fleet.Sum(s.Sides[side].Requests, watched)
+		young = young || steps < 2
+	}
+	return young
 }
 
 // WarmupLeft returns how long it is from step to until both sides have a warm host.

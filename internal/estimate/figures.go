@@ -128,6 +128,8 @@ func (t *table) complete(c Comparison, from estimator, m method, points int) Com
 	switch {
 	case c.Steps == 0 && t.WarmingUp(t.To):
 		c.Remark = StillWarming
+	case c.Steps == 0 && t.Young(t.To):
+		c.Remark = TooLittleData
 	case c.Steps == 0:
 		c.Remark = NoTraffic
 	case c.Value[baseline] == 0:

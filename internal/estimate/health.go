@@ -41,6 +41,8 @@ func (t *table) errorRate() Comparison {
 		Events: r.Events, Origins: []string{string(fleet.Errors), string(fleet.Responses)},
 	}
 	switch {
+	case c.Outcome == Unknown && t.Young(t.To):
+		c.Remark = TooLittleData
 	case c.Outcome == Unknown:
 		c.Remark = NoTraffic
 	case r.Events == [2]float64{}:

@@ -27,12 +27,14 @@ type Snapshot struct {
 	// then the same Group, and the window includes the history before the deploy.
 	Deploy              time.Time
 	Baseline, Candidate *Group
+	PeriodNames         [2]string // what the user calls before and after, if anything
 
 	// Origins says how each exported timing and signal was obtained. One that is
 	// not exported has no entry. Keys are a Measure, its BucketsKey or
 	// QuantilesKey, a Signal, a Fact's name, CrashesKey, or an Extra's Key.
 	Origins map[string]Origin
 	Extras  []Extra
+	Probe   Probe
 
 	// NeverAnswered lists the metrics pages that are down, and of which nothing tells the group.
 	NeverAnswered []string
@@ -51,6 +53,13 @@ func (s *Snapshot) StepAt(t time.Time) int64 { return t.UnixNano() / int64(s.Ste
 
 // Steps returns how many steps it takes to cover a duration.
 func (s *Snapshot) Steps(d time.Duration) int64 { return int64((d + s.Step - 1) / s.Step) }
+
+// Probe says whether the hosts have jitdash's probe, so that advice can fit.
+type Probe struct {
+	Installed bool   // on some hosts at least
+	Compared  bool   // its timings are the ones in use
+	Advice    string // how to add it, if the application's exporter cannot carry its metrics
+}
 
 // Origin tells where a figure comes from.
 type Origin struct {
@@ -80,6 +89,7 @@ func (e Extra) Key() string { return "extra/" + e.Name }
 type Group struct {
 	Name, Selector string
 	ClaimsJIT      bool // the selector says that a JIT is on, as variant="yjit" does
+	Starting       bool // it has begun to serve, but too lately for any whole step to show it
 
 	// Routes holds timings with warm-up left out. The key "" is for timings that
 	// have no route label; they count towards the overall figure alone.

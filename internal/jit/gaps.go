@@ -35,6 +35,9 @@ type Gap struct {
 
 // Gaps lists what is not exported about the JITs that are on, the candidate's first.
 func Gaps(sides [2]*Side) []Gap {
+	if sides[0].starting || sides[1].starting {
+		return nil
+	}
 	if sides[0].State() == Unknown && sides[1].State() == Unknown {
 		return []Gap{{Lacks: []fleet.Signal{Everything}, Remedy: AddProbe}}
 	}

@@ -33,16 +33,18 @@ type Side struct {
 	Inferred bool      // some count as off only because they export no compiled code while others do
 	Curve    Stat      // the best exported measure of compiling
 
-	view   *fleet.View
-	steps  fleet.Span
-	served bool      // some host served in those steps
-	all    []*Worker // those that left too
+	view     *fleet.View
+	steps    fleet.Span
+	starting bool      // it is too new to have any readings
+	served   bool      // some host served in those steps
+	all      []*Worker // those that left too
 }
 
 // Read describes both sides at the end of their steps.
 func Read(v *fleet.View, steps [2]fleet.Span) (sides [2]*Side) {
 	for i, g := range v.Sides {
 		sides[i] = readSide(v, g, steps[i])
+		sides[i].starting = g.Starting
 	}
 	if slices.ContainsFunc(slices.Concat(sides[0].Running, sides[1].Running), (*Worker).shownByCodeAlone) {
 		sides[0].inferOff()

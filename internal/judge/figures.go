@@ -15,12 +15,12 @@ var outcomes = map[estimate.Outcome]figure.Standing{
 	estimate.NoChange: figure.NoChange, estimate.Undecided: figure.Unclear,
 }
 
-// Guardrail returns a check's standing in the four words of a guardrail.
+// Guardrail returns a check's standing in the words of a guardrail, which waits only for its first figures.
 func (j *Judgement) Guardrail(code Code) Standing {
 	switch c := j.Check(code); {
 	case c.Outdated:
 		return Breached
-	case c.Standing == Waiting:
+	case c.Standing == Waiting && c.Cause != TooYoung:
 		return OK
 	default:
 		return c.Standing

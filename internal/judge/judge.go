@@ -144,6 +144,9 @@ func (m *moment) judge() {
 	for _, r := range rules {
 		c := Check{Code: r.code}
 		c.Standing, c.Evidence = r.check(m)
+		if c.Standing == NotExported && m.tooYoungFor(r.code) {
+			c.Standing, c.Cause = Waiting, TooYoung
+		}
 		if c.Standing == Breached && (m.activity[baseline].Lost() || m.activity[candidate].Lost() && !r.outlastsCandidate) {
 			c.Standing, c.Outdated = CannotTell, true
 		}

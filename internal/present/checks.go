@@ -29,7 +29,7 @@ var wordings = map[judge.Code]wording{
 	judge.ColdHosts:     {name: "cold hosts", says: sayColdHosts},
 	judge.Warmup:        {name: "warm-up", says: sayWarmup},
 	judge.Latency:       {name: "latency", says: sayLatency},
-	judge.Crashes:       {"crashes", sayCrashes, "a counter of crashes, which the probe has"},
+	judge.Crashes:       {"crashes", sayCrashes, "a counter of crashes"},
 	judge.Errors:        {"errors", sayErrors, "a status on the requests of both groups"},
 	judge.Memory:        {"memory", sayMemory, "PSS, container memory or RSS from both groups"},
 	judge.Recent:        {"last 15m", sayRecent, "timings"},
@@ -59,13 +59,16 @@ func (w Words) Check(c judge.Check) string {
 	case judge.NotExported:
 		return "It takes " + wordings[c.Code].lacks
 	}
+	if c.Cause == judge.TooYoung && c.Code != judge.Warmup {
+		return "Too early to judge " + wordings[c.Code].name
+	}
 	finding, _ := wordings[c.Code].says(w, c)
 	return finding
 }
 
 // Remedy says what would settle a check that holds a pass back or cannot tell, if anything is known to.
 func (w Words) Remedy(c judge.Check) string {
-	if c.Standing < judge.Waiting || c.Standing == judge.Breached || c.Outdated {
+	if c.Standing < judge.Waiting || c.Standing == judge.Breached || c.Outdated || c.Cause == judge.TooYoung {
 		return ""
 	}
 	_, remedy := wordings[c.Code].says(w, c)
@@ -104,6 +107,9 @@ func sayColdHosts(w Words, c judge.Check) (_, _ string) {
 
 func sayWarmup(w Words, c judge.Check) (_, _ string) {
 	first := format.Duration(w.Duration(estimate.LeastSteps))
+	if c.Cause == judge.TooYoung {
+		return "Just started: the first figures take " + format.Duration(w.Step) + " or so", ""
+	}
 	if c.Length == 0 {
 		return "Warm-up is ending; the first verdict needs " + first + " more", ""
 	}

@@ -10,7 +10,13 @@ import (
 	"jitdash/internal/jit"
 )
 
-const addProbe = "Add the probe: jitdash probe > config/initializers/jitdash_probe.rb"
+// addProbe says how to get the probe's metrics from every host.
+func (w Words) addProbe() string {
+	if w.Probe.Installed {
+		return "The probe does not report this from every host: install the one that jitdash probe prints on both groups"
+	}
+	return cmp.Or(w.Probe.Advice, "Add the probe: jitdash probe > config/initializers/jitdash_probe.rb")
+}
 
 // JITLabels names what can be known of a JIT.
 var JITLabels = map[fleet.Signal]string{
@@ -46,7 +52,7 @@ func Worker(w *jit.Worker) string {
 }
 
 // JITFinding says a finding about a side.
-func JITFinding(side *jit.Side, f jit.Finding) (title, evidence, advice string) {
+func (w Words) JITFinding(side *jit.Side, f jit.Finding) (title, evidence, advice string) {
 	some := fmt.Sprintf("%d of %s", f.Workers, format.Count(len(side.Running), "worker", "workers"))
 	length := format.Duration(f.Length)
 	switch f.Code {
@@ -61,7 +67,7 @@ func JITFinding(side *jit.Side, f jit.Finding) (title, evidence, advice string) 
 			why = "From Ruby 3.4 the cap also counts metadata, which is not exported and is often larger than the code."
 		}
 		evidence = fmt.Sprintf("%s has %s of %s. %s", Worker(f.Worst), format.Bytes(b.Used), b.Rule, why)
-		return "JIT budget cannot be judged", evidence, addProbe
+		return "JIT budget cannot be judged", evidence, w.addProbe()
 	case jit.CodeGCThrashing:
 		if advice = raiseCap(f.Worst); !f.Worst.CollectsCodeWhenFull() {
 			advice += " Or drop --yjit-code-gc and calls to RubyVM::YJIT.code_gc, so that a full JIT keeps its code."
@@ -113,7 +119,7 @@ func raiseCap(w *jit.Worker) string {
 }
 
 // JITGap says what is not exported, and how to get it.
-func JITGap(g jit.Gap) (what, advice string) {
+func (w Words) JITGap(g jit.Gap) (what, advice string) {
 	var lacks []string
 	for _, signal := range g.Lacks {
 		label := JITLabels[signal]
@@ -127,7 +133,7 @@ func JITGap(g jit.Gap) (what, advice string) {
 		name, option = "zjit", "--zjit-stats-quiet"
 	}
 	return strings.Join(lacks, ", "), map[jit.Remedy]string{
-		jit.AddProbe:     addProbe,
+		jit.AddProbe:     w.addProbe(),
 		jit.SetInRubyopt: "Turn the JIT on, or set its cap, in RUBYOPT, where the probe (jitdash probe) can read it",
 		jit.StatsOption:  "Run the probe on a host started with " + option + ", which slows it",
 		jit.NewerRuby:    "Ruby before 3.3 counts little without a special build: use a later one, with the probe",

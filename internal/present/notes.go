@@ -18,8 +18,6 @@ import (
 var fixedNotes = map[notes.Code]string{
 	notes.ErrorsMissing: "Errors are not watched: that takes " + wordings[judge.Errors].lacks,
 	notes.MemoryMissing: "Memory is not watched: that takes " + wordings[judge.Memory].lacks,
-	notes.CrashesMissing: "Nothing counts crashes, so one would show only as a restart. " +
-		"The probe counts them: see jitdash probe",
 	notes.RubyTimeMissing: "Without Ruby-only time the verdict rests on total time, " +
 		"which includes waits that no JIT shortens",
 	notes.Code(estimate.Confounded): "Before against after cannot tell the deploy " +
@@ -31,6 +29,14 @@ func (w Words) Note(n notes.Note) string {
 	switch n.Code {
 	case notes.Crash:
 		return w.crashNote(n)
+	case notes.CrashesMissing:
+		counts := "The probe counts them: see jitdash probe"
+		if w.Probe.Installed {
+			counts = "The probe counts them only among forked workers"
+		} else if w.Probe.Advice != "" {
+			counts = "jitdash doctor says how to count them"
+		}
+		return "Nothing counts crashes, so one would show only as a restart. " + counts
 	case notes.GroupSilent, notes.WarmingUp:
 		return w.Check(n.Check)
 	case notes.Restart:
@@ -59,10 +65,10 @@ func (w Words) jitNote(n notes.Note) string {
 	before, after := w.JIT[baseline], w.JIT[candidate]
 	switch {
 	case n.Finding != nil:
-		title, evidence, _ := JITFinding(w.JIT[n.Side], *n.Finding)
+		title, evidence, _ := w.JITFinding(w.JIT[n.Side], *n.Finding)
 		return fmt.Sprintf("%s in the %s: %s", title, Sides[n.Side], evidence)
 	case n.Code == notes.JITStatsMissing && before.State() == jit.Unknown && after.State() == jit.Unknown:
-		return "JIT statistics are not exported. " + addProbe
+		return "JIT statistics are not exported. " + w.addProbe()
 	case n.Code == notes.JITStatsMissing:
 		return "Some JIT statistics are not exported; the JIT section says how to get them"
 	case n.Code == notes.JITOffInCandidate && n.Severity == notes.Alarm:

@@ -30,7 +30,11 @@ type Words struct {
 // For returns the words for a comparison.
 func For(c notes.Case) Words {
 	names := [2]string{c.Baseline.Name, c.Candidate.Name}
-	return Words{c, vocabularies[c.Design.Name()](names)}
+	v := vocabularies[c.Design.Name()](names)
+	for side, given := range c.PeriodNames {
+		v.Names[side] = cmp.Or(given, v.Names[side])
+	}
+	return Words{c, v}
 }
 
 // vocabulary is how the sides of one design are spoken of.

@@ -90,6 +90,9 @@ func (s *section) group(g model.Group) string {
 	if g.Requests.Known() {
 		parts = append(parts, value(g.Requests, figure.Count)+" "+s.work())
 	}
+	if g.Compared.Known() {
+		parts = append(parts, value(g.Compared, figure.Count)+" compared")
+	}
 	if g.Errors.Known() {
 		parts = append(parts, value(g.Errors, figure.Count)+" failed")
 	}

@@ -41,6 +41,7 @@ func sampleReport(name string) model.Report {
 					Hosts:    3,
 					Window:   window,
 					Requests: 240000,
+					Compared: 200000,
 					Errors:   48,
 				},
 				Candidate: model.Group{
@@ -49,6 +50,7 @@ func sampleReport(name string) model.Report {
 					Hosts:    1,
 					Window:   window,
 					Requests: 80000,
+					Compared: 66000,
 					Errors:   missing,
 				},
 				Verdict: model.Verdict{

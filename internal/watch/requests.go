@@ -149,6 +149,7 @@ func (m *Monitor) pick(r feed.Pick) {
 	s, choice := m.session, m.choices[r.Choice]
 	o := s.Options
 	o.Filter, o.Baseline, o.Candidate, o.Deploy, o.FindDeploy = choice.Filter, "", "", time.Time{}, false
+	o.BaselineName, o.CandidateName = "", "" // they were other groups'
 	switch groups := candidateFirst(choice.Groups); {
 	case within(r.Baseline, len(groups)) && within(r.Candidate, len(groups)):
 		o.Baseline, o.Candidate = groups[r.Baseline].Selector, groups[r.Candidate].Selector

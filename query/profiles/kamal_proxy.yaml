@@ -13,3 +13,7 @@ web:
     It counts a load balancer's health checks, unless it is deployed with --exclude-metrics-path /up.
   total_time: {metrics: [http_request_duration_seconds]}
   responses: {errors: 'status=~"5.."'}
+advice:
+  probe: >-
+    kamal-proxy cannot carry the probe's metrics. Add the probe (jitdash probe), give it a
+    page of its own with JITDASH_PORT=9394 and JITDASH_BIND, and scrape that too or give its address to jitdash.

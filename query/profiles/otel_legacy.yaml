@@ -9,3 +9,7 @@ web:
   foreign: ['target_info{telemetry.sdk.language!~"ruby|"}']
   total_time: {metrics: [http.server.duration_milliseconds, http.server.duration], unit: milliseconds}
   responses: {errors: 'http.status_code=~"5.."'}
+advice:
+  probe: >-
+    OpenTelemetry cannot carry the probe's metrics. Add the probe (jitdash probe), give it a
+    page of its own with JITDASH_PORT=9394 and JITDASH_BIND, and scrape that too or give its address to jitdash.

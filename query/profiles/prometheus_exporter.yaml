@@ -12,11 +12,18 @@ web:
   queue_time: {metrics: [http_request_queue_duration_seconds]}
   # An exception that escapes the application has the status -1.
   responses: {metric: http_requests_total, errors: 'status=~"5..|-1"'}
+  advice:
+    ruby_time: "prometheus_exporter times SQL for the pg and mysql2 drivers only. $probe."
+    queue_time: Have the load balancer set the X-Request-Start header.
 jobs:
   route: [job_name]
   request_labels: [queue]
   total_time: {metrics: [sidekiq_job_duration_seconds]}
   responses: {metric: sidekiq_jobs_total, failures: sidekiq_failed_jobs_total}
+  advice:
+    probe: >-
+      Sidekiq processes that share a client overwrite each other's gauges. Add the probe (jitdash probe), give each
+      process a page of its own with JITDASH_PORT and JITDASH_BIND, and scrape that too or give its address to jitdash.
 process:
   id: [pid]
   master: type=~".*master.*"
@@ -25,8 +32,6 @@ process:
 signals:
   rss: [{metric: rss}]
 advice:
-  ruby_time: prometheus_exporter times SQL for the pg and mysql2 drivers only. Add the probe (jitdash probe).
   gc_time: Use prometheus_exporter 2.3 on Ruby 3.3 or later, with PrometheusExporter::Instrumentation::Process.
-  queue_time: Have the load balancer set the X-Request-Start header.
-  memory: Start PrometheusExporter::Instrumentation::Process in each worker, or add the probe (jitdash probe).
+  memory: $probe, or start PrometheusExporter::Instrumentation::Process in each worker.
   hosts: Give the client of each machine a hostname in its custom_labels.

@@ -53,7 +53,7 @@ func (d *discovery) choices(apps []*application) []Choice {
 				choice.Guessed = guessOrder(groups)
 			}
 			for _, g := range groups {
-				choice.Groups = append(choice.Groups, Group{g.name, g.Bare(), len(g.hosts(app)), g.perSecond()})
+				choice.Groups = append(choice.Groups, Group{g.name, g.Bare(), len(g.hosts(app)), g.current().perSecond()})
 			}
 			if at == 0 {
 				likely = append(likely, choice)

@@ -53,6 +53,8 @@ type discovery struct {
 	metrics  Catalog
 	newest   time.Time // the newest time with data, at or before Until
 	prefixes []string  // of the applications found
+	listing  bool      // applications are only listed, and none is to be compared
+	newborn  bool      // some series have been scraped only once
 	foreign  []string  // jobs left out as other runtimes
 }
 
@@ -88,8 +90,9 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 		p.BusiestRoute = app.routes[0].labels
 	}
 	for i, side := range pair.sides() {
-		name := d.sideNames(pair)[i]
-		p.Sides = append(p.Sides, plan.Side{Selector: side.Selector, Name: name, ClaimsJIT: side.claims(jitWords)})
+		p.Sides = append(p.Sides, plan.Side{
+			Selector: side.Selector, Name: d.sideNames(pair)[i], ClaimsJIT: side.claims(jitWords), Serving: side.seen.now(),
+		})
 	}
 	noteChoices(p, pair, apps)
 	noteUnseenHosts(p, pair)

@@ -3,14 +3,12 @@ package discovery
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"jitdash/internal/format"
 	"jitdash/internal/promapi"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
@@ -27,11 +25,9 @@ const (
 
 // applications finds the applications that serve requests or, failing that, those that run jobs.
 func (d *discovery) applications(ctx context.Context) ([]*application, error) {
-	names, partial, err := d.api.MetricNames(ctx, d.history().First, d.newest)
-	if err := cmp.Or(err, batch.PartialError(partial)); err != nil {
+	if err := d.readMetricNames(ctx); err != nil {
 		return nil, err
 	}
-	d.metrics = slices.Sorted(slices.Values(names))
 	kinds := []profile.Kind{cmp.Or(d.Workload, profile.Web), cmp.Or(d.Workload, profile.Jobs)}
 	for _, kind := range slices.Compact(kinds) {
 		apps, err := d.findLatest(ctx, kind)
@@ -49,6 +45,12 @@ func (d *discovery) applications(ctx context.Context) ([]*application, error) {
 		}
 	}
 	return nil, d.nothingFound(ctx)
+}
+
+func (d *discovery) readMetricNames(ctx context.Context) error {
+	names, partial, err := d.api.MetricNames(ctx, d.history().First, d.newest)
+	d.metrics = slices.Sorted(slices.Values(names))
+	return cmp.Or(err, batch.PartialError(partial))
 }
 
 // findLatest looks for every family of a workload, and moves d.newest back if their samples end before it.
@@ -73,6 +75,7 @@ func (d *discovery) findLatest(ctx context.Context, kind profile.Kind) ([]*appli
 		})
 	})
 	if err != nil || newest == 0 || newest == d.newest.UnixMilli() {
+		d.newborn = d.newborn || newest > 0 && len(d.foreign) == 0
 		return nil, err
 	}
 	d.newest = time.UnixMilli(newest)
@@ -141,7 +144,7 @@ func (d *discovery) findCurrent(ctx context.Context, families []*plan.Family) ([
 		}
 		apps = d.addApplications(apps, f, ruby, others)
 	}
-	if own := where(apps, func(app *application) bool { return !app.Profile.Proxy }); len(own) > 0 {
+	if own := where(apps, func(app *application) bool { return !app.Profile.Proxy }); len(own) > 0 && !d.listing {
 		apps = own
 	}
 	return apps, checkSize(apps)
@@ -196,34 +199,4 @@ func checkSize(apps []*application) error {
 		}
 	}
 	return nil
-}
-
-// nothingFound explains why there is no application.
-func (d *discovery) nothingFound(ctx context.Context) error {
-	if filter := d.Filter; len(filter) > 0 {
-		d.Filter = nil
-		if apps, err := d.findLatest(ctx, cmp.Or(d.Workload, profile.Web)); err != nil || len(apps) > 0 {
-			return cmp.Or(err, noMatch("--filter", promql.Selector{Matchers: filter}, apps))
-		}
-	}
-	period := fmt.Sprintf("the %s before %s",
-		format.Duration(d.Until.Sub(d.history().First).Truncate(time.Hour)), d.Until.Format(time.RFC3339))
-	if len(d.metrics) == 0 {
-		return errors.New("no known metrics: the server has no samples in " + period + "\nFor older data, give --until.")
-	}
-	cause := fmt.Sprintf("none of the %d on the server is the latency of a Ruby application", len(d.metrics))
-	if d.Chosen != nil {
-		cause = "the profile " + d.Chosen.Name + " finds no " + d.Chosen.Workload(d.Workload).TotalTime.Metrics[0]
-	}
-	lines := []string{"no known metrics: " + cause + " in " + period}
-	if len(d.foreign) > 0 {
-		lines = append(lines, "Left out as not Ruby: "+list(d.foreign)+". To compare one anyway, name its --profile.")
-	}
-	for _, p := range d.Profiles {
-		if w := p.Workload(d.Workload); w != nil && w.Setup != "" && len(d.metrics.prefixes(p, w.Responses.Metric)) > 0 {
-			lines = append(lines, w.Setup)
-		}
-	}
-	return errors.New(strings.Join(lines, "\n") + "\nAdd the probe to the application (jitdash probe), " +
-		"or describe its metrics in a file for --profile. For older data, give --until.")
 }

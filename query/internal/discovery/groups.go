@@ -134,9 +134,8 @@ func (g group) jitShare() float64 {
 	return float64(len(where(current, func(t *target) bool { return t.jit.running() }))) / float64(len(current))
 }
 
-func (g group) perSecond() float64 {
-	var sum float64
-	for _, t := range g.current() {
+func (ts targets) perSecond() (sum float64) {
+	for _, t := range ts {
 		sum += t.perSecond
 	}
 	return sum

@@ -3,11 +3,14 @@ package plan
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"jitdash/internal/fleet"
 	"jitdash/internal/promapi"
 	"jitdash/query/internal/batch"
+	"jitdash/query/internal/profile"
 	"jitdash/query/internal/promql"
 )
 
@@ -72,6 +75,7 @@ type Side struct {
 	promql.Selector
 	Name      string
 	ClaimsJIT bool
+	Serving   bool // it had traffic at Newest
 }
 
 // Extra is a measure that the user gave as PromQL.
@@ -126,6 +130,21 @@ func (p *Plan) Route(labels Labels) string {
 
 // ErrTooManyRoutes is in the error of CheckRoutes.
 var ErrTooManyRoutes = fmt.Errorf("the limit is %d", MaxRoutes)
+
+// Advice returns the profile's advice for the workload.
+func (p *Plan) Advice() map[string]string {
+	advice := map[string]string{}
+	maps.Copy(advice, p.Profile.Advice)
+	maps.Copy(advice, p.Workload.Advice)
+	return advice
+}
+
+// Probe says whether the hosts have the probe.
+func (p *Plan) Probe() fleet.Probe {
+	compared := p.Profile.Name == profile.Probe
+	some := slices.ContainsFunc(p.Signals, func(s Signal) bool { return s.Profile.Name == profile.Probe })
+	return fleet.Probe{Installed: compared || some, Compared: compared, Advice: p.Advice()[profile.Probe]}
+}
 
 // CheckRoutes refuses more than MaxRoutes.
 func (p *Plan) CheckRoutes(n int) error {

@@ -15,6 +15,9 @@ import (
 // AnyPrefix is the Prefix of an exporter whose users choose their own.
 const AnyPrefix = "any"
 
+// Probe names the profile of jitdash's probe, and the advice on how to add that.
+const Probe = "probe"
+
 // Profile describes one exporter. One with a workload can be compared. The
 // signals of every profile are on offer to every comparison.
 type Profile struct {
@@ -59,6 +62,8 @@ type Workload struct {
 	Setup string `yaml:"setup"`
 	// Caveat is a note for every comparison.
 	Caveat string `yaml:"caveat"`
+	// Advice adds to the profile's, for this workload alone.
+	Advice map[string]string `yaml:"advice"`
 
 	TotalTime Timing    `yaml:"total_time"`
 	RubyTime  Timing    `yaml:"ruby_time"`

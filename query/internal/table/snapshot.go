@@ -21,6 +21,8 @@ func (t *Table) Snapshots(common fleet.Snapshot) []*fleet.Snapshot {
 		if s.Candidate = s.Baseline; len(t.plan.Sides) == 2 {
 			s.Candidate = withoutStrangers(stored.Candidate)
 		}
+		s.Probe = t.plan.Probe()
+		s.Baseline.Starting, s.Candidate.Starting = t.starting(0, split, s), t.starting(len(t.plan.Sides)-1, split, s)
 		if wait := t.missingWait(split, fleet.Between(s.From, s.To)); wait != "" {
 			s.Origins = maps.Clone(s.Origins)
 			delete(s.Origins, string(fleet.RubyTime))
@@ -30,6 +32,17 @@ func (t *Table) Snapshots(common fleet.Snapshot) []*fleet.Snapshot {
 		all = append(all, &s)
 	}
 	return all
+}
+
+// starting reports whether discovery has just seen a side serve, although no whole step has.
+func (t *Table) starting(side int, split string, s fleet.Snapshot) bool {
+	for _, host := range t.Group(side, split).Hosts {
+		if !host.Signals[fleet.Requests].Empty() || !host.Signals[Down].Empty() {
+			return false
+		}
+	}
+	since := s.To - s.StepAt(t.plan.Newest)
+	return t.plan.Sides[side].Serving && len(s.Faults) == 0 && since >= 0 && since < 2
 }
 
 // serves tells a host of the application from another target that shares its labels.

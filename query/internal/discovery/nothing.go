@@ -1,0 +1,60 @@
+package discovery
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"jitdash/internal/fleet"
+	"jitdash/internal/format"
+	"jitdash/query/internal/profile"
+	"jitdash/query/internal/promql"
+)
+
+// nothingFound explains why there is no application.
+func (d *discovery) nothingFound(ctx context.Context) error {
+	if filter := d.Filter; len(filter) > 0 {
+		d.Filter = nil
+		if apps, err := d.findLatest(ctx, cmp.Or(d.Workload, profile.Web)); err != nil || len(apps) > 0 {
+			return cmp.Or(err, noMatch("--filter", promql.Selector{Matchers: filter}, apps))
+		}
+	}
+	if d.newborn {
+		return errors.New("too few samples: the application has been scraped only once\nWait for a few more scrapes")
+	}
+	period := fmt.Sprintf("the %s before %s",
+		format.Duration(d.Until.Sub(d.history().First).Truncate(time.Hour)), d.Until.Format(time.RFC3339))
+	if len(d.metrics) == 0 {
+		return errors.New("no known metrics: the server has no samples in " + period + "\nFor older data, give --until.")
+	}
+	cause := fmt.Sprintf("none of the %d on the server is the latency of a Ruby application", len(d.metrics))
+	if d.Chosen != nil {
+		cause = "the profile " + d.Chosen.Name + " finds no " + d.Chosen.Workload(d.Workload).TotalTime.Metrics[0]
+	}
+	lines := []string{"no known metrics: " + cause + " in " + period}
+	if len(d.foreign) > 0 {
+		lines = append(lines, "Left out as not Ruby: "+list(d.foreign)+". To compare one anyway, name its --profile.")
+	}
+	for _, p := range d.Profiles {
+		if w := p.Workload(d.Workload); w != nil && w.Setup != "" && len(d.metrics.prefixes(p, w.Responses.Metric)) > 0 {
+			lines = append(lines, w.Setup)
+		}
+	}
+	advice := "Add the probe to the application (jitdash probe), or describe its metrics in a file for --profile."
+	if d.hasProbe() {
+		advice = "The probe is there, but has timed nothing: send the application some work other than health checks."
+	}
+	return errors.New(strings.Join(lines, "\n") + "\n" + advice + " For older data, give --until.")
+}
+
+func (d *discovery) hasProbe() bool {
+	return d.Chosen == nil && slices.ContainsFunc(d.Profiles, func(p *profile.Profile) bool {
+		return p.Name == profile.Probe && slices.ContainsFunc(p.Signals[fleet.JITName], func(s profile.Source) bool {
+			return len(d.metrics.prefixes(p, s.Metric)) > 0
+		})
+	})
+}
