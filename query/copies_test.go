@@ -88,3 +88,23 @@ func TestProcessesThatShareAnAddressAreAddedUp(t *testing.T) {
 		t.Errorf("%v requests, where one process has %v\n%s", two.Baseline.Requests, one.Baseline.Requests, notes(two))
 	}
 }
+
+func TestACopyThatAppearsLaterCountsOnce(t *testing.T) {
+	w := fixture.New(end)
+	w.Minutes = 20
+	store := w.Store(crashing(t))
+	want := compare(t, store, Options{})
+	w.Play(crashing(t), func(s fixture.Sample) {
+		if s.Time.After(w.At(15)) {
+			store.Append(labels.NewBuilder(s.Labels).Set("replica", "b").Labels(), s.Time.UnixMilli(), s.Value)
+		}
+	})
+	poller := discover(t, store.Transport(), Options{Until: w.At(14)})
+	var got model.Result
+	for minute := 14; minute <= 20; minute++ {
+		got = poll(t, poller, w.At(minute))
+	}
+	if !near(got.Baseline.Requests/want.Baseline.Requests, 1, 0.01) || got.Baseline.Errors != want.Baseline.Errors {
+		t.Errorf("%+v, want %+v", got.Baseline, want.Baseline)
+	}
+}

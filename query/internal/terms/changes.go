@@ -81,6 +81,9 @@ func (w Writer) Sightings() []string {
 	exprs := []string{promql.By("group", by, serving(w.Asked, w.oneRoute()))}
 	for _, s := range w.sides() {
 		exprs = append(exprs, promql.By("group", by, s.within(serving(s.matchers()))))
+		// A host that gains a target may have begun to be stored twice.
+		targets := promql.Without("group", w.RequestLabels(), serving(s.matchers(), w.oneRoute()))
+		exprs = append(exprs, `count_values("targets", `+promql.By("count", s.hostLabels(), targets)+")")
 	}
 
 	ends := map[string][]string{} // of the names that are awaited, by the matchers of their hosts
