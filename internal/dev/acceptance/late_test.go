@@ -15,7 +15,10 @@ import (
 	"github.com/prometheus/prometheus/prompb"
 
 	"jitdash/internal/cli"
+	"jitdash/internal/dev/fixture"
 	"jitdash/internal/dev/testserver"
+	"jitdash/model"
+	"jitdash/query"
 )
 
 // writeSeconds sends ten simulated hosts' samples of the seconds [from, to) after a
@@ -99,5 +102,43 @@ func TestCrashesInAStalledRemoteWriteStopTheGate(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// The queries that look for news are allowed to fail, so only their effect shows that a server takes them.
+func TestNewsIsNoticedOnRealServers(t *testing.T) {
+	world := fixture.New(time.Now().Truncate(time.Minute))
+	file := fixture.File(t, world.Store(fixture.Parse(t, `target job="shop",instance="$host",variant="$group",region="eu"
+		summary rails_request_duration_seconds{controller="$controller",action="$action"} total
+		gauge jitdash_worker_deaths_total{signal="SEGV"} 0 from=22 to=30
+		gauge jitdash_worker_deaths_total{signal="SEGV"} 1 from=30
+		target job="shop",instance="$host-us",variant="$group",region="us"
+		summary rails_request_duration_seconds{controller="$controller",action="$action"} total from=26`)))
+	for _, kind := range testserver.Kinds {
+		client, _ := query.Connect(query.Server{Address: testserver.Load(t, kind, file).URL, Timeout: time.Minute})
+		before := time.Now().Add(-time.Second)
+		if now, err := client.Now(t.Context()); err != nil || now.Before(before) || time.Until(now) > time.Second {
+			t.Errorf("%s: its time is %v, %v", kind, now, err)
+		}
+		poller, err := query.Discover(t.Context(), client, query.Options{Until: world.At(20)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		at := func(until time.Time) []*model.Snapshot {
+			if _, err := poller.Poll(t.Context(), world.At(10), until, nil); err != nil {
+				t.Fatalf("%s: %v", kind, err)
+			}
+			return poller.Snapshots()
+		}
+		countsCrashes := func(s []*model.Snapshot) bool { return s[0].Origins["crashes"].Method != "" }
+		if countsCrashes(at(world.At(20))) || len(at(world.At(21))) != 1 || !countsCrashes(at(world.At(23))) {
+			t.Errorf("%s: the crash counter was not picked up when it appeared", kind)
+		}
+		if splits := len(at(world.At(28))); splits != 2 {
+			t.Fatalf("%s: %d regions", kind, splits)
+		}
+		if latest := at(world.At(30).Add(40 * time.Second))[0].Candidate.Hosts["app-4"].Latest; latest.Crashes != 1 {
+			t.Errorf("%s: in the unfinished step: %+v", kind, latest)
+		}
 	}
 }

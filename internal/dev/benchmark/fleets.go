@@ -77,7 +77,7 @@ func (b *bench) measureWatching(s *session) error {
 
 func (b *bench) addShare(figure string, spell unit, opening, watching, plainRefresh float64) {
 	hourly, plain := watching/b.watch.Hours(), plainRefresh*refreshesPerHour
-	b.add(figure+" an hour, of a plain poller's", inFraction, hourly/plain, 0.01, spell(hourly)+" against "+spell(plain))
+	b.add(figure+" an hour, of a plain poller's", inFraction, hourly/plain, 0.001, spell(hourly)+" against "+spell(plain))
 	first := opening + hourly
 	b.add(figure+" in the first hour, with the history", inFraction, first/plain, noLimit, spell(first))
 }
@@ -101,6 +101,9 @@ func (s *session) pollPlainly(ctx context.Context, refresh []call, window time.D
 		end, err := strconv.ParseFloat(c.form.Get("end"), 64)
 		if !strings.HasSuffix(c.path, "query_range") || err != nil || sent[c.form.Get("query")] {
 			continue
+		}
+		if strings.Contains(c.form.Get("query"), "label_replace(sum(count_over_time(") {
+			continue // it reads everything anyway, and so need not count samples to find late ones
 		}
 		sent[c.form.Get("query")] = true
 		form := maps.Clone(c.form)
