@@ -81,7 +81,7 @@ func (p *Poller) lookForChanges(ctx context.Context, since, until time.Time) err
 	p.setWindow(since, until)
 	newStep := ended || p.wanted.To > p.loaded.To
 	if p.sightings.known == nil {
-		if err := p.lookForNews(ctx, p.plan.Newest); err != nil {
+		if err := p.sightings.lookForNews(ctx, p.fetcher, p.plan.Newest); err != nil {
 			return err
 		}
 	}
@@ -91,14 +91,14 @@ func (p *Poller) lookForChanges(ctx context.Context, since, until time.Time) err
 			return err
 		}
 		if backfilled {
-			p.suspect(until)
+			p.sightings.suspect(until, p.plan.Step)
 		}
 	}
 	if until.Before(later(p.until, p.plan.Newest).Add(-p.plan.Step)) {
 		return nil // a look at the past must not change what is compared
 	}
 	if newStep && until.After(p.plan.Newest) || ended {
-		if err := p.lookForNews(ctx, until); err != nil {
+		if err := p.sightings.lookForNews(ctx, p.fetcher, until); err != nil {
 			return err
 		}
 	}
@@ -109,7 +109,7 @@ func (p *Poller) lookForChanges(ctx context.Context, since, until time.Time) err
 		p.setWindow(since, until)
 	}
 	if newStep {
-		p.lookAhead(ctx, until)
+		p.sightings.lookAhead(ctx, p.fetcher, until)
 	}
 	return nil
 }

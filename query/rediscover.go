@@ -8,7 +8,6 @@ import (
 
 	"jitdash/internal/fleet"
 	"jitdash/internal/format"
-	"jitdash/internal/promapi"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
 )
@@ -29,10 +28,9 @@ type sightings struct {
 }
 
 // lookForNews makes discovery due if there is a fleet, a group or a metric that it has not seen.
-func (p *Poller) lookForNews(ctx context.Context, at time.Time) error {
-	s, first := &p.sightings, p.sightings.known == nil
-	questions := p.fetcher.terms().Sightings()
-	a, err := batch.Query(ctx, p.client.api, questions, batch.Times{Last: at})
+func (s *sightings) lookForNews(ctx context.Context, f *fetcher, at time.Time) error {
+	first, questions := s.known == nil, f.terms().Sightings()
+	a, err := batch.Query(ctx, f.api, questions, batch.Times{Last: at})
 	if err != nil && isServerFault(err) {
 		return err
 	}
@@ -40,7 +38,7 @@ func (p *Poller) lookForNews(ctx context.Context, at time.Time) error {
 		s.known = map[string]bool{}
 	}
 	if err != nil && !first { // some servers cannot match names by a pattern
-		p.suspect(at)
+		s.suspect(at, f.plan.Step)
 	}
 	for i, found := range a.Series {
 		for _, series := range found {
@@ -55,9 +53,8 @@ func (p *Poller) lookForNews(ctx context.Context, at time.Time) error {
 }
 
 // suspect brings discovery forward, but not so often that a lasting cause loads the server.
-func (p *Poller) suspect(now time.Time) {
-	s := &p.sightings
-	if soon := later(now, s.suspected.Add(rediscoverPause*p.plan.Step)); soon.Before(s.due) {
+func (s *sightings) suspect(now time.Time, step time.Duration) {
+	if soon := later(now, s.suspected.Add(rediscoverPause*step)); soon.Before(s.due) {
 		s.due, s.suspected = soon, soon
 	}
 }
@@ -71,7 +68,7 @@ func (p *Poller) rediscover(ctx context.Context, until time.Time) error {
 		return err
 	}
 	fresh.sightings.suspected = p.sightings.suspected
-	if err := fresh.lookForNews(ctx, fresh.plan.Newest); err != nil {
+	if err := fresh.sightings.lookForNews(ctx, fresh.fetcher, fresh.plan.Newest); err != nil {
 		return err
 	}
 	fresh.until, fresh.junkWindow = until, p.junkWindow
@@ -118,21 +115,21 @@ func (p *Poller) keep(fresh plan.Plan) bool {
 }
 
 // lookAhead notes samples that are stamped later than the present, which no window reaches yet.
-func (p *Poller) lookAhead(ctx context.Context, until time.Time) {
+func (s *sightings) lookAhead(ctx context.Context, f *fetcher, until time.Time) {
 	const lookback = 5 * time.Minute // Prometheus's
-	p.sightings.ahead = 0
-	if time.Since(until) > p.plan.Step {
+	s.ahead = 0
+	if time.Since(until) > f.plan.Step {
 		return
 	}
 	now := later(until, time.Now())
 	// A server that refuses to look ahead has nothing there.
-	result, _ := p.client.api.Query(ctx, p.fetcher.terms().NewestSample(), now.Add(lookback))
-	if slices.ContainsFunc(result.Series, func(s promapi.Series) bool { return len(s.Points) > 0 }) {
-		p.sightings.ahead = time.Unix(int64(batch.Value(result.Series[0])), 0).Sub(now)
+	result, _ := f.api.Query(ctx, f.terms().NewestSample(), now.Add(lookback))
+	if len(result.Series) > 0 {
+		s.ahead = time.Unix(int64(batch.Value(result.Series[0])), 0).Sub(now)
 	}
 }
 
-func (s sightings) notes() []fleet.Note {
+func (s *sightings) notes() []fleet.Note {
 	if s.ahead < time.Minute {
 		return nil
 	}

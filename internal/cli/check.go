@@ -62,7 +62,7 @@ func (p *program) check(ctx context.Context, src *setup, wait time.Duration) err
 	// The text and the exit code come from this one report, so they cannot disagree.
 	report := update.Current(time.Now())
 	for _, r := range mostPressingFirst(report) {
-		p.explain(r, report.Source, monitor.Session().Poller().Plan().Application)
+		p.explain(r, report.Source, monitor.Session().Plan().Application)
 	}
 	if update.Source.Kind == "pages" && wait == 0 && exitOf(report.State()) == exitNoVerdict {
 		fmt.Fprintln(p.Err, "Metrics pages have no history: give --wait 30m, to scrape them until there is a verdict.")

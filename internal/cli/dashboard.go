@@ -45,12 +45,12 @@ func isTerminal(stream any) bool {
 	return ok && term.IsTerminal(file.Fd())
 }
 
-func (p *program) canDraw() bool {
-	return isTerminal(p.In) && isTerminal(p.Out) && p.getenv("TERM") != "dumb"
+func (s Streams) canDraw() bool {
+	return isTerminal(s.In) && isTerminal(s.Out) && s.getenv("TERM") != "dumb"
 }
 
-func (p *program) saveMemory() {
-	if p.getenv("GOGC") == "" {
+func (s Streams) saveMemory() {
+	if s.getenv("GOGC") == "" {
 		// The heap is mostly series without pointers, so collecting often is cheap,
 		// and halves the memory of a process that stays up for days.
 		debug.SetGCPercent(25)

@@ -26,7 +26,7 @@ func (p *program) gather(ctx, waiting context.Context, src *setup) (*watch.Monit
 	if src.pages == nil || err != nil && p.duration == "" {
 		return monitor, update, err
 	}
-	wholeStep := monitor.Session().FirstStepEnd(src.pages.Unbroken)
+	wholeStep := monitor.Session().FirstStepEnd()
 	// The scrape that ends the step needs a moment to arrive.
 	wait := max(time.Until(wholeStep.Add(time.Second)), p.duration.Or(0)-time.Since(began))
 	if wait <= 0 {

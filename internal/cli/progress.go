@@ -17,9 +17,9 @@ type progressBar struct {
 	drawn string
 }
 
-func (p *program) progressBar() *progressBar {
-	if isTerminal(p.Err) && p.getenv("TERM") != "dumb" {
-		return &progressBar{out: p.Err}
+func (s Streams) progressBar() *progressBar {
+	if isTerminal(s.Err) && s.getenv("TERM") != "dumb" {
+		return &progressBar{out: s.Err}
 	}
 	return &progressBar{}
 }
@@ -41,8 +41,8 @@ func (b *progressBar) show(p *feed.Progress) {
 func (b *progressBar) clear() { b.show(nil) }
 
 // waitOut waits for a duration behind a progress bar.
-func (p *program) waitOut(ctx context.Context, label string, duration time.Duration) {
-	bar := p.progressBar()
+func (s Streams) waitOut(ctx context.Context, label string, duration time.Duration) {
+	bar := s.progressBar()
 	defer bar.clear()
 	for began := time.Now(); time.Since(began) < duration && ctx.Err() == nil; {
 		bar.show(&feed.Progress{Label: label, Done: time.Since(began).Seconds() / duration.Seconds()})

@@ -59,7 +59,10 @@ func (p *program) doctorCommand() *cobra.Command {
 			if session == nil {
 				return err
 			}
-			exam := doctor.Exam{Source: update.Source, Report: update.Report, Err: err}
+			exam := doctor.Exam{Source: update.Source, Err: err}
+			if session.Poller() != nil {
+				exam.Report = update.Report
+			}
 			if src.Kind == "prometheus" && (err == nil || answered(err)) {
 				exam.Version, _ = session.Client.Version(cmd.Context()) // proxies often lack this call
 			}

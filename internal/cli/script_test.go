@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -68,6 +69,7 @@ func serve(ts *testscript.TestScript, exporter fixture.Exporter, args []string) 
 		}
 	}
 	store := world.Store(exporter)
+	var discoveries, sums atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case fault == "html":
@@ -75,7 +77,9 @@ func serve(ts *testscript.TestScript, exporter fixture.Exporter, args []string) 
 		case fault == "locked" && r.Header.Get("Authorization") != "Bearer s3cret":
 			http.Error(w, "who goes there", http.StatusUnauthorized)
 		case fault == "failing" && strings.Contains(r.FormValue("query"), "offset"),
-			strings.HasSuffix(fault, "older history failing") && asksOlderRoutes(r):
+			strings.HasSuffix(fault, "older history failing") && asksOlderRoutes(r),
+			fault == "no second discovery" && strings.HasSuffix(r.URL.Path, "/values") && discoveries.Add(1) > 1,
+			fault == "no second discovery" && asksOlderRoutes(r) && sums.Add(1) == 1:
 			http.Error(w, `{"status":"error","error":"disk on fire"}`, http.StatusInternalServerError)
 		default:
 			store.ServeHTTP(w, r)

@@ -152,7 +152,8 @@ func (s *setup) open(ctx context.Context, progress func(feed.Progress)) (*watch.
 	}
 	if s.pages != nil {
 		// Polls cost no server anything, so they can follow each scrape closely.
-		session.Refresh, session.First, session.Scrapes = min(s.pages.Interval, 5*time.Second), s.pages.First, s.pages.Latest
+		session.Refresh = min(s.pages.Interval, 5*time.Second)
+		session.First, session.Unbroken, session.Scrapes = s.pages.First, s.pages.Unbroken, s.pages.Latest
 	}
 	session.Shift = func(ahead time.Duration) (since, until, deploy time.Time) {
 		o, _ := s.settings.Options(now.Add(ahead)) // a window that is now empty says so itself

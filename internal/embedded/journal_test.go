@@ -55,7 +55,8 @@ func TestAJournalLeavesOtherFilesAlone(t *testing.T) {
 	addToJournal(t, path, 1)
 	whole, _ := os.ReadFile(path)
 	first, err := OpenJournal(path)
-	if _, second := OpenJournal(path); err != nil || second == nil || !strings.Contains(second.Error(), "another jitdash") {
+	_, second := OpenJournal(path)
+	if err != nil || second == nil || !strings.Contains(second.Error(), "another jitdash") {
 		t.Fatalf("opened twice: %v, %v", err, second)
 	}
 	first.Close()

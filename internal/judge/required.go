@@ -12,7 +12,7 @@ type Guardrails struct{ Errors, Crashes, Memory bool }
 var requiredRule = rule{code: Required, check: func(m *moment) (Standing, Evidence) {
 	asked := m.budget.Require
 	required := map[Code]bool{Errors: asked.Errors, Crashes: asked.Crashes, Memory: asked.Memory}
-	if m.warmingUp() && m.View.Memory != "" {
+	if m.warmingUp() && m.Memory != "" {
 		required[Memory] = false // it is exported, and is compared once the hosts are warm
 	}
 	var missing []string

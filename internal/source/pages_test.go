@@ -49,6 +49,10 @@ func text(page string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, page) }
 }
 
+func refusal(why string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) { http.Error(w, why, http.StatusUnauthorized) }
+}
+
 // ask returns each series of an expression as its labels and value.
 func ask(t *testing.T, s *Scraper, expr string, at time.Time) (found []string) {
 	t.Helper()
@@ -77,7 +81,8 @@ func TestABadPageIsNamedAndCountsAsDown(t *testing.T) {
 		"limit of 100000":       text(many.String()),
 		"timed out":             func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
 		"to another server":     http.RedirectHandler("http://127.0.0.1:0/login", http.StatusFound).ServeHTTP,
-		"give credentials":      func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "s3cret", 401) },
+		"give credentials":      refusal("s3cret"),
+		"set JITDASH_TOKEN":     refusal("jitdash probe: set JITDASH_TOKEN, and not s3cret."),
 		"the reply was cut off": func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "9") },
 	} {
 		bad, good := serve(t, handler), serve(t, text("good 1\ngood 1\n"))

@@ -94,7 +94,9 @@ func (s *story) region(name string, from int, change func(*fixture.Host)) {
 	}
 	w.Play(fixture.Parse(s.t, `target job="shop",instance="$host",variant="$group",region="`+name+`"
 		summary rails_request_duration_seconds{controller="$controller",action="$action"} total
-		counter rails_requests_total{status="$status"} requests`), func(x fixture.Sample) { s.samples = append(s.samples, x) })
+		counter rails_requests_total{status="$status"} requests`), func(x fixture.Sample) {
+		s.samples = append(s.samples, x)
+	})
 }
 
 // crashes adds a counter to a region's hosts at one minute. At another, each candidate crashes for four minutes.
@@ -104,7 +106,8 @@ func (s *story) crashes(region string, appears, from int) {
 			"job", "shop", "instance", fmt.Sprint(region, i), "variant", host.Group, "region", region)
 		for minute := appears; minute < s.Minutes; minute++ {
 			count := min(max(minute-from+1, 0), 4) * (i / 3)
-			s.samples = append(s.samples, fixture.Sample{Labels: set, Time: s.At(minute).Add(time.Second), Value: float64(count)})
+			at := s.At(minute).Add(time.Second)
+			s.samples = append(s.samples, fixture.Sample{Labels: set, Time: at, Value: float64(count)})
 		}
 	}
 }
@@ -269,7 +272,7 @@ func TestClocksThatDisagreeAreNamed(t *testing.T) {
 			var said string
 			for _, note := range r.Notes {
 				if note.Code == "clock_skew" || note.Code == "samples_ahead" {
-					said += note.Text
+					said = note.Text
 				}
 			}
 			if r.Verdict.State != model.Better || !r.Window.End.Equal(s.server.now().Truncate(time.Minute)) ||

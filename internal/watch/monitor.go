@@ -123,7 +123,7 @@ func (m *Monitor) refresh(ctx context.Context) {
 	}
 	m.failures, m.state.Fault, m.state.MustChoose = 0, nil, false
 	m.show(report)
-	if window := report.Results[0].Window; !s.First.IsZero() && s.following() && !window.End.After(window.Start) {
+	if !s.Unbroken.IsZero() && s.following() && report.State() == model.Unknown {
 		m.awaitFirstStep()
 	}
 	m.offer(s.plan.Choices)
@@ -134,12 +134,13 @@ func (m *Monitor) refresh(ctx context.Context) {
 	}
 }
 
-// awaitFirstStep tells metrics pages that have no history yet from groups that are silent.
+// awaitFirstStep tells metrics pages that were not scraped until just now from groups that are silent.
 func (m *Monitor) awaitFirstStep() {
-	s := m.session
-	end := s.FirstStepEnd(s.First)
-	m.state.Report = new(m.state.Report.Withheld("Scraping: the first whole step ends at " + end.Format(time.TimeOnly)))
-	m.state.Progress = &feed.Progress{Label: "scraping", Done: float64(now().Sub(s.First)) / float64(end.Sub(s.First))}
+	since, end := m.session.Unbroken, m.session.FirstStepEnd()
+	if now().Before(end) {
+		m.state.Report = new(m.state.Report.Withheld("Scraping: the first whole step ends at " + end.Format(time.TimeOnly)))
+		m.state.Progress = &feed.Progress{Label: "scraping", Done: float64(now().Sub(since)) / float64(end.Sub(since))}
+	}
 }
 
 func (m *Monitor) show(report *model.Report) {

@@ -24,7 +24,8 @@ type Session struct {
 	Refresh    time.Duration
 	Notes      []fleet.Note   // for every result to carry
 	Zone       *time.Location // of the times in sentences; nil for UTC
-	First      time.Time      // if set, no window begins earlier
+	// For metrics pages: the first scrape, before which no window begins, and the first since the last gap.
+	First, Unbroken time.Time
 	// Scrapes tells how metrics pages are answering. It is nil for any other source.
 	Scrapes func() fleet.Scrapes
 	// Shift, if set, returns the window's times for a server whose clock is ahead by so
@@ -95,13 +96,16 @@ func (s *Session) window() (since, until time.Time) {
 	return since, until
 }
 
-// FirstStepEnd returns the end of the first whole step after a moment.
-func (s *Session) FirstStepEnd(after time.Time) time.Time {
+// FirstStepEnd returns the end of the first whole step of unbroken scrapes.
+func (s *Session) FirstStepEnd() time.Time {
 	step := cmp.Or(s.plan.Step, s.Options.Step, time.Minute)
-	return after.Add(2*step - time.Duration(after.UnixNano())%step)
+	return s.Unbroken.Add(2*step - time.Duration(s.Unbroken.UnixNano())%step)
 }
 
-// Poller returns the poller, or nil if discovery has not succeeded.
+// Plan returns what the last discovery to succeed decided.
+func (s *Session) Plan() query.Plan { return s.plan }
+
+// Poller returns the poller, or nil if the last discovery failed.
 func (s *Session) Poller() *query.Poller { return s.poller }
 
 // poll discovers what to compare if that is not known yet, reads what is new, and

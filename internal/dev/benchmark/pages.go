@@ -146,14 +146,14 @@ func newPageFleet() *pageFleet {
 }
 
 func (f *pageFleet) line(l labels.Labels) demo.Series {
+	metric := l.Get("__name__")
+	if metric == "up" {
+		return &pageLine{} // the scraper writes its own
+	}
 	page := f.pages[l.Get("instance")]
 	if page == nil {
 		page = &simulatedPage{fleet: f, byName: map[string]*pageLine{}}
 		f.pages[l.Get("instance")] = page
-	}
-	metric := l.Get("__name__")
-	if metric == "up" {
-		return &pageLine{} // the scraper writes its own
 	}
 	name := metric + labels.NewBuilder(l).Del("__name__", "instance", "job").Labels().String()
 	if page.byName[name] == nil {
