@@ -78,6 +78,9 @@ func (e Exam) Write(w io.Writer) {
 		p.row("Application", "found", application(app))
 	}
 	if e.Snapshot != nil {
+		if len(e.Applications) > 1 {
+			p.row("Examined", "", e.Plan.Application+"; choose another with --filter or --workload")
+		}
 		p.row("Profile", "found", e.Plan.Profile+": "+e.Plan.Exporter+", "+e.Plan.Workload+" workload")
 		for _, r := range e.results() {
 			p.row("Groups", "found", groups(r))

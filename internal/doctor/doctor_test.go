@@ -58,7 +58,7 @@ func TestAdviceFitsWhatIsThere(t *testing.T) {
 	}{
 		"one group": {oneGroup + yabeda + `target job="jobs",instance="$host:81"` + "\n" + sidekiq,
 			[]string{`found +shop \(yabeda\).* web on 6 hosts`, `found +jobs \(prometheus_exporter\).* jobs on 6 hosts`,
-				`Total time +found`, `Groups +missing`}, "Choose", `label their targets`},
+				`Examined +shop`, `Total time +found`, `Groups +missing`}, "Choose", `label their targets`},
 		"one group with the probe": {oneGroup + probe, nil, "(?i)add the probe", "need no label"},
 		"two applications": {twoGroups + yabeda + `target job="blog",instance="$host:81",variant="$group"` + "\n" + yabeda,
 			[]string{`found +blog`, `found +shop`, `--filter 'job="shop"' --baseline`}, "Total time", "Choose one"},

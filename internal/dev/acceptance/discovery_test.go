@@ -5,6 +5,7 @@ package acceptance
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -21,13 +22,14 @@ func TestAnUntidyFleetOnRealServers(t *testing.T) {
 			histogram http_server_request_duration_seconds{method="get",path="/$controller",exported_pod="$host"} total
 			counter http_server_requests_total{method="get",path="/$controller",code="$status",exported_pod="$host"} requests
 			`
+		var probes strings.Builder
 		for i := range 50 {
 			junk := fmt.Sprintf(`{method="get",path="/probe-%d",exported_pod="$host"`, i)
-			text += "gauge http_server_request_duration_seconds_count" + junk + "} 1 only=app-1\n" +
+			probes.WriteString("gauge http_server_request_duration_seconds_count" + junk + "} 1 only=app-1\n" +
 				"gauge http_server_request_duration_seconds_sum" + junk + "} 0.002 only=app-1\n" +
-				"gauge http_server_requests_total" + junk + `,code="404"} 1 only=app-1` + "\n"
+				"gauge http_server_requests_total" + junk + `,code="404"} 1 only=app-1` + "\n")
 		}
-		exporters = append(exporters, fixture.Parse(t, text+`target job="kubelet",pod="$host",via="`+replica+`"
+		exporters = append(exporters, fixture.Parse(t, text+probes.String()+`target job="kubelet",pod="$host",via="`+replica+`"
 			gauge container_memory_working_set_bytes{container="web"} memory
 			gauge container_memory_working_set_bytes{container="proxy"} 1e6
 			gauge container_spec_memory_limit_bytes{container="proxy"} 1e8`))

@@ -85,12 +85,12 @@ func (d *discovery) addHistory(app *application, found []promapi.Series, grid gr
 	for _, series := range found {
 		key := plan.Labels(series.Labels).Key()
 		if known[key] == nil && d.applicationKey(series.Labels) == ours && app.notForeign.Match(series.Labels) {
-			known[key] = &target{labels: series.Labels}
+			known[key] = &target{labels: series.Labels, born: float64(grid.points())}
 			app.targets = append(app.targets, known[key])
 		}
 		if t := known[key]; t != nil {
-			t.seen = t.seen.or(grid.presence(series, positive))
-			t.born = float64(t.seen.first()+1) - batch.Value(series)/scrapes
+			seen := grid.presence(series, positive)
+			t.seen, t.born = t.seen.or(seen), min(t.born, float64(seen.first()+1)-batch.Value(series)/scrapes)
 		}
 	}
 }

@@ -3,7 +3,9 @@ package discovery
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
+	"time"
 
 	"jitdash/internal/format"
 	"jitdash/internal/promapi"
@@ -23,8 +25,8 @@ const (
 
 // planRoutes decides which routes are folded into one, and which get percentiles.
 func (d *discovery) planRoutes(ctx context.Context, p *plan.Plan, routes []route) error {
-	if len(routes) > leastJunk || d.JunkWindow > 0 {
-		if err := d.findJunk(ctx, p); err != nil {
+	if tooMany := len(routes) > plan.MaxRoutes || d.JunkWindow > 0; tooMany || len(routes) > leastJunk {
+		if err := d.findJunk(ctx, p, tooMany); err != nil {
 			return err
 		}
 	}
@@ -48,49 +50,77 @@ func (d *discovery) planRoutes(ctx context.Context, p *plan.Plan, routes []route
 
 // findJunk finds the routes that scanners made up: those that have never been anything but not
 // found. If that leaves too many, as it does where no status is known, the rarest go as well.
-func (d *discovery) findJunk(ctx context.Context, p *plan.Plan) error {
+func (d *discovery) findJunk(ctx context.Context, p *plan.Plan, tooMany bool) error {
 	window := max(d.JunkWindow, trafficWindow)
-	requests, junk := map[string]float64{}, map[string]bool{}
-	var survey batch.Survey
-	reading := "max_over_time"
-	if p.Total.Native {
-		reading = "last_over_time"
-	}
-	counts := promql.By("sum", p.RouteLabels(), p.Total.Over(reading, plan.Count, window, p.Own(), p.Scope))
-	survey.AskEach(counts, func(series promapi.Series) { requests[p.Route(series.Labels)] = batch.Value(series) })
-	if metric, status := statusOf(p); status != "" {
-		seen := func(also promql.Matchers) string {
-			return promql.Over("count_over_time", promql.Series(metric, p.Scope, also), window)
-		}
-		routes := func(also promql.Matchers) string { return promql.By("group", p.RouteLabels(), seen(also)) }
-		unrouted := []string{"400", "404", "405"}
-		never := routes(promql.OneOf(status, unrouted...)) + " unless " + routes(promql.NoneOf(status, unrouted...))
-		survey.AskEach(never, func(series promapi.Series) { junk[p.Route(series.Labels)] = true })
-	}
-	if err := survey.Run(ctx, d.api, d.now()); err != nil {
+	junk, err := d.neverFound(ctx, p, window, tooMany)
+	if err != nil {
 		return err
 	}
 	why := "were never found (404)"
-	real := func() (n int) {
-		for route := range requests {
-			n += weigh(!junk[route], 1)
+	if tooMany {
+		reading := "max_over_time"
+		if p.Total.Native {
+			reading = "last_over_time"
 		}
-		return n
-	}
-	for most := 1; most <= rareRequests && real() > plan.MaxRoutes; most *= 2 {
-		why = "were never found (404) or had at most " + format.Count(most, "request", "requests")
-		for route, n := range requests {
-			if n <= float64(most) {
-				junk[route] = true
+		requests, err := d.byRoute(ctx, p, "sum", p.Total.Over(reading, plan.Count, window, p.Own(), p.Scope))
+		if err != nil {
+			return err
+		}
+		maps.DeleteFunc(requests, func(route string, _ float64) bool { return junk[route] })
+		for most := 1; most <= rareRequests && len(requests) > plan.MaxRoutes; most *= 2 {
+			why = "were never found (404) or had at most " + format.Count(most, "request", "requests")
+			for route, n := range requests {
+				if n <= float64(most) {
+					junk[route] = true
+					delete(requests, route)
+				}
 			}
 		}
 	}
-	if delete(junk, ""); len(junk) >= leastJunk || len(junk) > 0 && len(requests) > plan.MaxRoutes {
+	if len(junk) >= leastJunk || len(junk) > 0 && tooMany {
 		p.Junk = junk
 		p.Notes = append(p.Notes, plan.RoutesFolded.Info("%d routes that %s are folded into %s. Their requests and "+
 			"errors still count.", len(junk), why, plan.OtherRoutes))
 	}
 	return nil
+}
+
+// neverFound returns the routes that have had no status but those of a path that does not exist.
+// It reads the series of other statuses, which are most, only if the answer could matter.
+func (d *discovery) neverFound(
+	ctx context.Context, p *plan.Plan, window time.Duration, tooMany bool,
+) (map[string]bool, error) {
+	junk, unrouted := map[string]bool{}, []string{"400", "404", "405"}
+	metric, status := statusOf(p)
+	if status == "" {
+		return junk, nil
+	}
+	routesWith := func(statuses promql.Matchers) (map[string]float64, error) {
+		return d.byRoute(ctx, p, "group", promql.Over("count_over_time", promql.Series(metric, p.Scope, statuses), window))
+	}
+	refused, err := routesWith(promql.OneOf(status, unrouted...))
+	if err != nil || len(refused) < leastJunk && !tooMany {
+		return junk, err
+	}
+	served, err := routesWith(promql.NoneOf(status, unrouted...))
+	for route := range refused {
+		if served[route] == 0 {
+			junk[route] = true
+		}
+	}
+	return junk, err
+}
+
+// byRoute aggregates an expression by route. Series that have no route are left out.
+func (d *discovery) byRoute(ctx context.Context, p *plan.Plan, operator, expr string) (map[string]float64, error) {
+	var survey batch.Survey
+	values := map[string]float64{}
+	survey.AskEach(promql.By(operator, p.RouteLabels(), expr), func(series promapi.Series) {
+		if route := p.Route(series.Labels); route != "" {
+			values[route] = batch.Value(series)
+		}
+	})
+	return values, survey.Run(ctx, d.api, d.now())
 }
 
 // statusOf returns the metric that counts responses, and its label for their status if it has one.
