@@ -30,7 +30,7 @@ func Compare(s *Snapshot, e Experiment) Result {
 		Verdict:     Verdict{State(c.Judgement.Verdict), words.Reasons(), string(study.Deciding)},
 		Guardrails:  guardrailsOf(c.Judgement),
 		Notes:       []Note{},
-		Trade:       tradeOf(words),
+		Trade:       tradeOf(words, e.Prices),
 		Hosts:       hostsOf(study, hosts),
 		Events:      eventsOf(words),
 		JIT:         jitOf(words),

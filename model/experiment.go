@@ -18,6 +18,14 @@ type Experiment struct {
 	MaxCrashes        int     // crashes tolerated beyond the baseline's
 	HostSpread        float64 // assumed spread of latency between like hosts; 0.025 is 2.5%
 	Require           Required
+
+	Prices *Prices // nil if the trade is not to be given in money
+}
+
+// Prices are what a CPU core and a GiB of memory cost a month.
+type Prices struct {
+	Core, GiB float64
+	Currency  string // a sign or a code, or ""
 }
 
 // Required picks the guardrails without whose metrics the verdict is Unknown.

@@ -83,11 +83,17 @@ func comparisonOf(w present.Words, from estimate.Comparison, route *string) Comp
 	return c
 }
 
-func tradeOf(w present.Words) *Trade {
-	if text := w.Trade(); text != "" {
-		return &Trade{numberOf(w.Figures.Trade.CPUCores), numberOf(w.Figures.Trade.MemoryBytes), text}
+func tradeOf(w present.Words, prices *Prices) *Trade {
+	t := &Trade{numberOf(w.Figures.Trade.CPUCores), numberOf(w.Figures.Trade.MemoryBytes), w.Trade(), nil}
+	if t.Text == "" {
+		return nil
 	}
-	return nil
+	if prices != nil {
+		if m, ok := w.Figures.Money(estimate.Prices{Core: prices.Core, GiB: prices.GiB}); ok {
+			t.Money = &Money{m.Amount, m.Low, m.High, prices.Currency, string(m.Omits), present.Money(m, prices.Currency)}
+		}
+	}
+	return t
 }
 
 func hostsOf(s *estimate.Study, diagnoses []notes.Diagnosis) []Host {

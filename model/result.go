@@ -7,6 +7,9 @@ type Report struct {
 	Schema  int      `json:"schema"`
 	Source  Source   `json:"source"`
 	Results []Result `json:"results"` // one per split
+
+	// Command repeats the report in a shell. It is "" where none would.
+	Command string `json:"-"`
 }
 
 // Source says where the data came from.
@@ -190,6 +193,17 @@ type Trade struct {
 	CPUCores    Number `json:"cpu_cores"`    // negative when CPU is saved
 	MemoryBytes Number `json:"memory_bytes"` // positive when memory is spent
 	Text        string `json:"text"`
+	Money       *Money `json:"money,omitempty"` // nil without Prices, or without an interval
+}
+
+// Money is a Trade at the user's Prices. Low and High bound it, and a saving is negative.
+type Money struct {
+	PerMonth float64 `json:"per_month"`
+	Low      float64 `json:"low"`
+	High     float64 `json:"high"`
+	Currency string  `json:"currency"`
+	Omits    string  `json:"omits,omitempty"` // "cpu" or "memory", if that could not be priced
+	Text     string  `json:"text"`
 }
 
 // Route is a route's place in the traffic.

@@ -25,7 +25,7 @@ func (a *app) press(k tea.KeyPressMsg) tea.Cmd {
 		a.notify(plain.text("there is no shell to suspend to; q quits"))
 	case key.Matches(k, keyRedraw):
 		return tea.ClearScreen
-	case key.Matches(k, keySave, keyCopyReport, keyCopyQuery):
+	case key.Matches(k, keySave, keySavePage, keyCopyReport, keyCopyQuery):
 		return a.share(k)
 	case a.width < minWidth || a.height < minHeight:
 	case a.navigate(k), a.adjust(k), a.request(k):

@@ -42,6 +42,7 @@ var (
 	keyCopyQuery  = bind("y", "copy the row's PromQL", "y")
 	keyCopyReport = bind("Y", "copy a Markdown report", "Y")
 	keySave       = bind("m", "save a Markdown report", "m")
+	keySavePage   = bind("M", "save an HTML report", "M")
 
 	keyHelp      = bind("?", "help", "?")
 	keyRedraw    = bind("ctrl-l", "redraw", "ctrl+l")
@@ -63,7 +64,7 @@ var keyGroups = []keyGroup{
 	}},
 	{"Compare", []key.Binding{keyStat, keyMeasure, keySplit, keyPick, keySwap, keyFilter, keySort, keyReverse}},
 	{"Time", []key.Binding{keyShorter, keyLonger, keyEarlier, keyLater, keyLive, keyPause, keyRetry}},
-	{"Share", []key.Binding{keyQuery, keyCopyQuery, keyCopyReport, keySave}},
+	{"Share", []key.Binding{keyQuery, keyCopyQuery, keyCopyReport, keySave, keySavePage}},
 	{"Program", []key.Binding{keyHelp, keyRedraw, keySuspend, keyQuit, keyInterrupt}},
 }
 

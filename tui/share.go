@@ -43,16 +43,20 @@ func (a *app) share(k tea.KeyPressMsg) tea.Cmd {
 		return nil
 	}
 	shown, name := a.status.report(), "jitdash-"+a.status.now.In(a.status.zone).Format("20060102-150405")
+	kind, extension := "markdown", ".md"
+	if key.Matches(k, keySavePage) {
+		kind, extension = "html", ".html"
+	}
 	return func() tea.Msg {
-		var markdown strings.Builder
-		if err := report.Write(&markdown, shown, "markdown"); err != nil {
+		var text strings.Builder
+		if err := report.Write(&text, shown, kind); err != nil {
 			return noticeMsg(bad.textf("cannot write the report: %v", err))
 		}
 		if key.Matches(k, keyCopyReport) {
 			sent := func() tea.Msg { return noticeMsg(plain.text("sent the report to the clipboard")) }
-			return tea.BatchMsg{tea.SetClipboard(markdown.String()), sent}
+			return tea.BatchMsg{tea.SetClipboard(text.String()), sent}
 		}
-		path, err := saveNew(name, markdown.String())
+		path, err := saveNew(name, extension, text.String())
 		if err != nil {
 			return noticeMsg(bad.textf("not saved (Y copies it): %v", err))
 		}
@@ -60,13 +64,13 @@ func (a *app) share(k tea.KeyPressMsg) tea.Cmd {
 	}
 }
 
-// saveNew writes NAME.md, or NAME-2.md and so on if that exists. It leaves no
-// half-written file.
-func saveNew(name, text string) (path string, err error) {
+// saveNew writes a file such as NAME.md, or NAME-2.md and so on if that exists. It leaves
+// no half-written file.
+func saveNew(name, extension, text string) (path string, err error) {
 	var file *os.File
 	for n := 1; n == 1 || errors.Is(err, fs.ErrExist); n++ {
-		if path = name + ".md"; n > 1 {
-			path = fmt.Sprintf("%s-%d.md", name, n)
+		if path = name + extension; n > 1 {
+			path = fmt.Sprintf("%s-%d%s", name, n, extension)
 		}
 		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	}

@@ -109,6 +109,8 @@ func (p *program) addBudgetFlags(f *pflag.FlagSet) {
 		"guardrails without which the verdict is CANNOT TELL: errors, crashes, memory")
 	f.Var(textFlag{&p.flags.HostSpread, "percent"}, "host-spread",
 		"assumed spread of latency between like hosts (default 2.5%)")
+	f.Var(textFlag{&p.flags.CorePrice, "price"}, "core-price", "what a CPU core costs a month, such as '$30' or '$0.04/h'")
+	f.Var(textFlag{&p.flags.GiBPrice, "price"}, "gib-price", "what a GiB of memory costs, likewise")
 }
 
 func (p *program) addDisplayFlags(cmd *cobra.Command) {

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,24 +15,33 @@ import (
 )
 
 func (p *program) reportCommand() *cobra.Command {
-	var format string
+	var asked, output string
 	cmd := &cobra.Command{
 		Use:   "report [SOURCE]",
 		Short: "Print the comparison",
-		Long:  "Prints the comparison once, with --format text, markdown, json or csv. It exits 0 whatever the verdict.",
+		Long: `Prints the comparison once, with --format text, markdown, json, csv or html, or saves it
+with --output. It exits 0 whatever the verdict.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := oneOf("--format", format, report.Formats); err != nil {
+			format, err := formatFor(asked, output)
+			if err = cmp.Or(err, oneOf("--format", format, report.Formats)); err != nil {
 				return err
 			}
 			src, err := p.resolve()
 			if err != nil {
 				return err
 			}
-			return p.report(cmd.Context(), src, format)
+			if output == "" || output == "-" {
+				return p.report(cmd.Context(), src, format)
+			}
+			return writeWhole(output, src.settings.Source, func(file io.Writer) error {
+				p.Out = file
+				return p.report(cmd.Context(), src, format)
+			})
 		},
 	}
-	addFormatFlag(cmd, &format, "text")
 	p.addDurationFlag(cmd)
+	addFormatFlag(cmd, &asked, "")
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the `file` to write, whose name gives the format: report.html")
 	return p.readsSource(cmd)
 }
 

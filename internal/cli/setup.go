@@ -26,6 +26,7 @@ type setup struct {
 	overRecording config.Settings  // those of them that also apply to a recording
 	pages         *source.Scraping // set once metrics pages are open
 	notes         []fleet.Note
+	invoked       []string       // flags that are no settings, and that the comparison depends on
 	zone          *time.Location // of the times in sentences; nil for UTC
 	save          func(query.Options) (string, error)
 }
@@ -62,7 +63,7 @@ func (p *program) resolve() (*setup, error) {
 			stored.Comparison = config.Comparison{}
 		}
 	}
-	s := &setup{settings: p.flags.Over(stored)}
+	s := &setup{settings: p.flags.Over(stored), invoked: p.invoked()}
 	if s.overRecording = s.settings; p.experiment == "" {
 		s.overRecording = p.flags.Over(config.Settings{Preferences: stored.Preferences})
 	}
@@ -89,6 +90,9 @@ func checkSettings(s config.Settings) error {
 	}
 	if s.Refresh.Or(time.Second) < 100*time.Millisecond || s.Timeout.Or(time.Second) < time.Millisecond {
 		return errors.New("--refresh must be at least 100ms, and --timeout more than 0")
+	}
+	if _, err := s.Prices(); err != nil {
+		return err
 	}
 	_, err := s.Options(time.Now())
 	return err
@@ -161,6 +165,7 @@ func (s *setup) open(ctx context.Context, progress func(feed.Progress)) (*watch.
 	}
 	s.Name = session.Source.Name
 	session.Refresh, session.Notes, session.Save = s.settings.Refresh.Or(session.Refresh), s.notes, s.save
+	session.Repeat = s.repeat
 	session.Zone = s.zone
 	return session, nil
 }

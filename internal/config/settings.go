@@ -59,12 +59,15 @@ type Budgets struct {
 	Require           Required `yaml:"require,omitempty" json:"require,omitempty"`
 }
 
-// Preferences change no result.
+// Preferences change no verdict.
 type Preferences struct {
 	Refresh Duration `yaml:"refresh,omitempty"`
 	Timeout Duration `yaml:"timeout,omitempty"`
 	Theme   string   `yaml:"theme,omitempty"`
 	ASCII   *bool    `yaml:"ascii,omitempty"`
+
+	CorePrice Price `yaml:"core_price,omitempty"`
+	GiBPrice  Price `yaml:"gib_price,omitempty"`
 }
 
 // Measure is an extra figure given as PromQL.

@@ -147,6 +147,8 @@ type Trade struct {
 	Hosts       int
 	CPUCores    float64
 	MemoryBytes float64 // NaN for RSS, which cannot be added up
+
+	BaselineCores, BaselineBytes float64 // what the baseline would use on every host; 0 if that is not known
 }
 
 func trade(s *Study, f *Figures) Trade {
@@ -160,9 +162,11 @@ func trade(s *Study, f *Figures) Trade {
 	}
 	if c := f.Find(figure.CPUPerRequest, figure.Mean); c != nil && finite(c.LogRatio) {
 		t.CPUCores = (c.Value[candidate] - c.Value[baseline]) * perSecond
+		t.BaselineCores = c.Value[baseline] * perSecond
 	}
 	if c := f.Find(figure.Memory, figure.Mean); c != nil && finite(c.LogRatio) && s.Memory != fleet.RSS {
 		t.MemoryBytes = (c.Value[candidate] - c.Value[baseline]) * float64(t.Hosts)
+		t.BaselineBytes = c.Value[baseline] * float64(t.Hosts)
 	}
 	return t
 }

@@ -89,14 +89,11 @@ func (w Words) Trade() string {
 	var parts []string
 	t := w.Figures.Trade
 	if c := w.Figures.Find(figure.CPUPerRequest, figure.Mean); c != nil && !math.IsNaN(c.LogRatio) {
-		parts = append(parts, tradePart(c, "CPU", format.Value(math.Abs(t.CPUCores), figure.Cores)+" CPU cores"))
+		parts = append(parts, tradePart(changeOf(c), "CPU", cores(t.CPUCores)))
 	}
 	if c := w.Figures.Find(figure.Memory, figure.Mean); c != nil && !math.IsNaN(c.LogRatio) {
-		amount := format.Bytes(math.Abs(t.MemoryBytes)) + " of memory"
-		if math.IsNaN(t.MemoryBytes) {
-			amount = format.Bytes(math.Abs(c.Value[candidate]-c.Value[baseline])) + " of RSS per worker"
-		}
-		parts = append(parts, tradePart(c, "memory", amount))
+		amount := memory(t.MemoryBytes, c.Value[candidate]-c.Value[baseline])
+		parts = append(parts, tradePart(changeOf(c), "memory", amount))
 	}
 	if len(parts) == 0 {
 		return ""
@@ -104,17 +101,21 @@ func (w Words) Trade() string {
 	return fmt.Sprintf("On %s, the candidate %s", format.Count(t.Hosts, "host", "hosts"), strings.Join(parts, " and "))
 }
 
+func changeOf(c *estimate.Comparison) Change {
+	size, low, high := c.Relative()
+	return Change{c.Outcome, size, low, high}
+}
+
 // tradePart claims no more than the comparison's outcome supports.
-func tradePart(c *estimate.Comparison, resource, amount string) string {
+func tradePart(c Change, resource, amount string) string {
 	verb := "spend"
-	change, _, _ := c.Relative()
-	if change < 0 {
+	if c.Size < 0 {
 		verb = "save"
 	}
 	switch {
 	case c.Outcome == estimate.Better || c.Outcome == estimate.Worse:
 		return verb + "s " + amount
-	case c.Outcome == estimate.NoChange || math.Abs(change) < estimate.LeastChange:
+	case c.Outcome == estimate.NoChange || math.Abs(c.Size) < estimate.LeastChange:
 		return "uses about the same " + resource
 	}
 	return "may " + verb + " " + amount

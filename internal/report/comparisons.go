@@ -31,18 +31,26 @@ func (s *section) measures() {
 	}
 }
 
-// routes shows the busiest routes, and any other that got worse or that one side never served.
+// notableRoutes returns the busiest routes, and any other that got worse or that one side never served.
+func (s *section) notableRoutes() (notable []model.Route, hidden int) {
+	for i, route := range s.Routes {
+		worse := slices.ContainsFunc(s.timings(route.Name), func(c model.Comparison) bool { return c.Outcome == model.Worse })
+		if i < busiestRoutes || worse || route.OnlyIn != "" {
+			notable = append(notable, route)
+		}
+	}
+	return notable, len(s.Routes) - len(notable)
+}
+
+func (s *section) shareOf(route model.Route) string {
+	return value(route.Share, figure.Ratio) + " of " + s.work()
+}
+
 func (s *section) routes() {
 	var rows [][]string
-	hidden := 0
-	for i, route := range s.Routes {
-		timings := s.timings(route.Name)
-		worse := slices.ContainsFunc(timings, func(c model.Comparison) bool { return c.Outcome == model.Worse })
-		if i >= busiestRoutes && !worse && route.OnlyIn == "" {
-			hidden++
-			continue
-		}
-		name := fmt.Sprintf("%s (%s of %s)", route.Name, value(route.Share, figure.Ratio), s.work())
+	routes, hidden := s.notableRoutes()
+	for _, route := range routes {
+		name, timings := route.Name+" ("+s.shareOf(route)+")", s.timings(route.Name)
 		if route.OnlyIn != "" {
 			name, timings = name+": seen only in the "+route.OnlyIn, nil
 		}
@@ -74,11 +82,16 @@ func (s *section) timings(route string) []model.Comparison {
 }
 
 func (s *section) comparisonRow(c model.Comparison) []string {
-	low, high, unit := float64(c.Low), float64(c.High), figure.Unit(c.Unit)
+	unit := figure.Unit(c.Unit)
+	change, interval := changeText(c)
 	return []string{
-		c.Label, value(c.Baseline, unit), value(c.Candidate, unit),
-		format.Change(float64(c.Change), low, high), format.Interval(low, high), s.cite(c.Method), standing(c),
+		c.Label, value(c.Baseline, unit), value(c.Candidate, unit), change, interval, s.cite(c.Method), standing(c),
 	}
+}
+
+func changeText(c model.Comparison) (change, interval string) {
+	low, high := float64(c.Low), float64(c.High)
+	return format.Change(float64(c.Change), low, high), format.Interval(low, high)
 }
 
 // standing gives the screen's word for a figure, and a remark for which the screen has no room.

@@ -10,7 +10,6 @@ import (
 )
 
 func (s *section) jit() {
-	s.heading("JIT")
 	s.facts([]fact{{"Baseline", jitState(s.JIT.Baseline)}, {"Candidate", jitState(s.JIT.Candidate)}})
 
 	if rows := append(jitRows("Baseline", s.JIT.Baseline), jitRows("Candidate", s.JIT.Candidate)...); len(rows) > 0 {

@@ -24,6 +24,22 @@ func (p *markdownPage) verdict(text string)   { p.add("## " + escape(text)) }
 func (p *markdownPage) heading(text string)   { p.add("### " + escape(text)) }
 func (p *markdownPage) paragraph(text string) { p.add(escape(text)) }
 
+func (p *markdownPage) opening(sentences [3]string) {
+	for _, sentence := range sentences {
+		p.paragraph(sentence)
+	}
+}
+
+// fold's label is HTML, in which GitHub looks for mentions and references unless it is code.
+func (p *markdownPage) fold(label string, write func()) {
+	p.add("<details>", "<summary>"+tag("code", "", label)+"</summary>")
+	write()
+	p.add("</details>")
+}
+
+// command is indented, since a label could close a fence.
+func (p *markdownPage) command(line string) { p.add("    " + format.Plain(line)) }
+
 func (p *markdownPage) list(items []string) {
 	var lines []string
 	for _, item := range items {
@@ -80,6 +96,8 @@ var (
 	blockMarker = regexp.MustCompile(`^(\d*)([-+.)])( |-|$)`)
 	// mention would notify a person or a channel. A zero-width space defuses it.
 	mention = regexp.MustCompile(`\B@`)
+	// address would become a link.
+	address = regexp.MustCompile(`(?i)(\bwww)(\.)|(:)(//)`)
 )
 
 func escape(text string) string {
@@ -89,5 +107,6 @@ func escape(text string) string {
 		}
 		return `\` + match
 	})
+	text = address.ReplaceAllString(text, `$1\$2$3$4`)
 	return mention.ReplaceAllString(text, "@&#8203;")
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,15 +12,24 @@ import (
 	"jitdash/model"
 )
 
-// A page lays out what the outline says. The text that it is given is raw.
-type page interface {
-	title(text string)
-	verdict(text string)
+// A layout sets out the parts of a section. The text that it is given is raw.
+type layout interface {
 	heading(text string)
 	paragraph(text string)
 	list(items []string)
 	facts(rows []fact)
 	table(columns []column, rows [][]string) // a row of one cell heads the rows below it
+	command(line string)
+}
+
+// A page lays out what the outline says.
+type page interface {
+	layout
+	title(text string)
+	verdict(text string)
+	opening(sentences [3]string)
+	// fold hides what write adds behind a label, where the format can.
+	fold(label string, write func())
 }
 
 type fact struct{ name, value string }
@@ -29,116 +39,59 @@ type column struct {
 	numeric bool
 }
 
-const caveat = "A change is candidate / baseline - 1. Its interval allows for noise and for chance " +
-	"differences between hosts, but not for anything else that sets the groups apart, " +
-	"such as zone, hardware or tenants."
+const (
+	simulated = "SIMULATED data: no real servers were measured"
+	caveat    = "A change is candidate / baseline - 1. Its interval allows for noise and for chance " +
+		"differences between hosts, but not for anything else that sets the groups apart, " +
+		"such as zone, hardware or tenants."
+)
+
+func titleOf(report model.Report) string { return "jitdash report: " + report.Source.Name }
+
+// nameOf tells a result from the others of its report.
+func nameOf(r model.Result) string { return format.Split(r.Split) }
 
 // outline says what the text and Markdown reports hold, and in what order.
 func outline(p page, report model.Report) {
-	p.title("jitdash report: " + report.Source.Name)
+	p.title(titleOf(report))
 	if report.Source.Simulated {
-		p.verdict("SIMULATED data: no real servers were measured")
+		p.verdict(simulated)
 	}
 	if len(report.Results) == 0 {
-		p.verdict(report.State().Headline() + ": there is nothing to compare")
+		p.verdict(report.State().Headline())
 	}
-	for _, r := range report.Results {
-		s := &section{page: p, Result: r, source: report.Source}
-		s.summary()
-		s.notes()
-		s.measures()
-		s.routes()
-		s.hosts()
-		s.events()
-		s.jit()
-		s.method()
-	}
-}
-
-// A section is the part of a report about one result.
-type section struct {
-	page
-	model.Result
-	source  model.Source
-	methods []string // those that the tables refer to, by number
-}
-
-func (s *section) summary() {
-	headline := s.Verdict.State.Headline()
-	if len(s.Split) > 0 {
-		headline += " for " + format.Split(s.Split)
-	}
-	s.verdict(headline)
-	s.list(s.Verdict.Reasons)
-
-	rows := []fact{{"Baseline", s.group(s.Baseline)}, {"Candidate", s.group(s.Candidate)}, {"Window", span(s.Window)}}
-	if s.Deploy != nil {
-		rows = append(rows, fact{"Deploy", moment(*s.Deploy)},
-			fact{"Before", span(s.Baseline.Window)}, fact{"After", span(s.Candidate.Window)})
-	}
-	g := s.Guardrails
-	rows = append(rows, fact{"Guardrails", fmt.Sprintf("errors %s, crashes %s, memory %s, last 15m %s",
-		guardrail(g.Errors), guardrail(g.Crashes), guardrail(g.Memory), guardrail(g.Recent))})
-	if s.Trade != nil {
-		rows = append(rows, fact{"Trade", s.Trade.Text})
-	}
-	s.facts(rows)
-}
-
-func (s *section) group(g model.Group) string {
-	parts := []string{format.Count(g.Hosts, "host", "hosts")}
-	if g.Requests.Known() {
-		parts = append(parts, value(g.Requests, figure.Count)+" "+s.work())
-	}
-	if g.Compared.Known() {
-		parts = append(parts, value(g.Compared, figure.Count)+" compared")
-	}
-	if g.Errors.Known() {
-		parts = append(parts, value(g.Errors, figure.Count)+" failed")
-	}
-	return strings.TrimSpace(g.Name+" "+g.Selector) + ": " + strings.Join(parts, ", ")
-}
-
-// work names what the servers do.
-func (s *section) work() string {
-	if s.source.Workload == "jobs" {
-		return "jobs"
-	}
-	return "requests"
-}
-
-func (s *section) notes() {
-	var items []string
-	for _, note := range s.Notes {
-		if note.Code != "jit_stats_missing" { // the JIT section lists those
-			items = append(items, flagged(note.Severity, note.Text))
+	p.opening(opening(report))
+	for i, r := range report.Results {
+		headline := r.Verdict.State.Headline()
+		if name := nameOf(r); name != "" {
+			headline += " for " + name
 		}
-	}
-	s.listUnder("Notes", items)
-}
-
-func (s *section) method() {
-	s.heading("Method")
-	step := format.Duration(seconds(s.StepSeconds))
-	rows := []fact{{"Source", fmt.Sprintf("%s, profile %s, steps of %s", s.source.Kind, s.source.Profile, step)}}
-	for i, method := range s.methods {
-		rows = append(rows, fact{footnote(i), method})
-	}
-	s.facts(rows)
-	s.paragraph(caveat)
-}
-
-func (s *section) listUnder(heading string, items []string) {
-	if len(items) > 0 {
-		s.heading(heading)
-		s.list(items)
+		p.fold(headline+": the figures", func() {
+			p.verdict(headline)
+			s := &section{layout: p, Result: r, source: report.Source}
+			s.list(r.Verdict.Reasons)
+			s.facts(slices.Concat(s.groups(), []fact{s.guardrails()}, s.trade()))
+			s.notes()
+			s.measures()
+			s.routes()
+			s.hosts()
+			s.events()
+			s.heading("JIT")
+			s.jit()
+			s.heading("Method")
+			if s.method(); i == len(report.Results)-1 {
+				closing(p, report)
+			}
+		})
 	}
 }
 
-// omitted accounts for what a long table leaves out.
-func (s *section) omitted(n int, singular, plural string) {
-	if n > 0 {
-		s.paragraph("The JSON report has " + format.Count(n, singular, plural) + ".")
+// closing ends a report with what holds for all of its results.
+func closing(l layout, report model.Report) {
+	l.paragraph(caveat)
+	if report.Command != "" {
+		l.heading("To repeat this report")
+		l.command(report.Command)
 	}
 }
 

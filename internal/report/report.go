@@ -1,5 +1,5 @@
-// Package report prints a model.Report as text, Markdown, JSON or CSV. It sorts
-// and lays out, and never calculates or judges. Label values come from a server,
+// Package report prints a model.Report as text, Markdown, JSON, CSV or HTML. It
+// sorts and lays out, and never calculates or judges. Label values come from a server,
 // so each format has one place that keeps them from acting as anything but text.
 package report
 
@@ -12,7 +12,7 @@ import (
 )
 
 // Formats lists the formats that Write knows, the default first.
-var Formats = []string{"text", "markdown", "json", "csv"}
+var Formats = []string{"text", "markdown", "json", "csv", "html"}
 
 // Write prints a report in one of the Formats.
 func Write(w io.Writer, r model.Report, format string) error {
@@ -25,6 +25,8 @@ func Write(w io.Writer, r model.Report, format string) error {
 		return writeJSON(w, r)
 	case "csv":
 		return writeCSV(w, r)
+	case "html":
+		return writeHTML(w, r)
 	}
 	return fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(Formats, ", "))
 }

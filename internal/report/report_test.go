@@ -87,6 +87,7 @@ func TestMarkdownKeepsLabelValuesAsText(t *testing.T) {
 		"# title #12":            `- \# title \#12`,
 		"1. item":                `- 1\. item`,
 		"- item":                 `- \- item`,
+		"http://a.b WWW.c.d":     `- http\://a.b WWW\.c.d`,
 		"---":                    `- \---`,
 		"-17.2% at 1.5s":         "- -17.2% at 1.5s",
 		"    code":               "- code",
@@ -97,14 +98,9 @@ func TestMarkdownKeepsLabelValuesAsText(t *testing.T) {
 			t.Errorf("%q became %q, want %q", text, p.blocks[0], want)
 		}
 	}
-	if text := render(
-		t,
-		sampleReport("<b>|"),
-		"markdown",
-	); strings.Contains(
-		strings.ReplaceAll(text, `\<b\>\|`, ""),
-		"<b",
-	) {
+	text := render(t, sampleReport("<b>|"), "markdown")
+	prose, _, _ := strings.Cut(text, "\n    jitdash report") // an indented block is shown as it is
+	if strings.Contains(strings.ReplaceAll(prose, `\<b\>\|`, ""), "<b") {
 		t.Errorf("a label value is not escaped:\n%s", text)
 	}
 }

@@ -28,8 +28,9 @@ func sampleReport(name string) model.Report {
 		}
 	}
 	return model.Report{
-		Schema: 1,
-		Source: model.Source{Kind: "demo", Simulated: true, Profile: "probe", Name: name + "sample", Workload: "web"},
+		Schema:  1,
+		Command: "jitdash report --baseline '" + name + "web' --since 2026-03-02T09:00:00Z --until 2026-03-02T12:00:00Z",
+		Source:  model.Source{Kind: "demo", Simulated: true, Profile: "probe", Name: name + "sample", Workload: "web"},
 		Results: []model.Result{
 			{
 				Split:       map[string]string{"cluster": name + "free"},

@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -32,6 +33,32 @@ func (p *textPage) verdict(text string) {
 	p.wrap("== ", text+" ==")
 	p.opened = true
 }
+
+func (p *textPage) opening(sentences [3]string) {
+	p.WriteString("\n")
+	for _, sentence := range sentences {
+		p.wrap("", sentence)
+	}
+}
+
+func (p *textPage) fold(_ string, write func()) { write() }
+
+// command goes on in the next line as a shell does, between two flags.
+func (p *textPage) command(line string) {
+	p.block()
+	lines := []string{" "}
+	for _, part := range flagWithValue.FindAllString(format.Plain(line), -1) {
+		if last := len(lines) - 1; ansi.StringWidth(lines[last]+part)+3 < textWidth || lines[last] == " " {
+			lines[last] += " " + part
+		} else {
+			lines = append(lines, "    "+part)
+		}
+	}
+	p.WriteString(strings.Join(lines, " \\\n") + "\n")
+}
+
+// flagWithValue matches one word of a shell, with the flag before it if there is one.
+var flagWithValue = regexp.MustCompile(`(--\S+ )?('[^']*'|\\'|[^\s'])+`)
 
 func (p *textPage) heading(text string) {
 	p.WriteString("\n" + text + "\n")

@@ -33,6 +33,8 @@ type Session struct {
 	Shift func(ahead time.Duration) (since, until, deploy time.Time)
 	// Save stores a choice of groups and says where. It is nil if there is nowhere to.
 	Save func(query.Options) (string, error)
+	// Repeat, if set, gives a report its Command.
+	Repeat func(query.Options) string
 
 	timeout  time.Duration // of each request
 	poller   *query.Poller
@@ -212,6 +214,12 @@ func (s *Session) compare(snapshots []*model.Snapshot) *model.Report {
 	report := &model.Report{Schema: 1, Source: s.Source}
 	for _, snapshot := range snapshots {
 		report.Results = append(report.Results, model.Compare(snapshot, s.Experiment))
+	}
+	if o := s.plan.Options; s.Repeat != nil && len(report.Results) > 0 {
+		if o.Since, o.Until = report.Results[0].Window.Start, report.Results[0].Window.End; s.swapped {
+			o.Baseline, o.Candidate = o.Candidate, o.Baseline
+		}
+		report.Command = s.Repeat(o)
 	}
 	return report
 }

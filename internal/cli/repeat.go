@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"jitdash/internal/config"
+	"jitdash/query"
+)
+
+// repeat returns the command that reports on a comparison again. It returns "" where the data
+// is gone by then: jitdash has scraped it, and kept it in memory.
+func (s *setup) repeat(o query.Options) string {
+	source, more := s.settings.Source, []string{}
+	switch s.Kind {
+	case "prometheus":
+		if source = s.Name; s.settings.HTTPConfigFile != "" {
+			more = []string{"--http.config.file", s.settings.HTTPConfigFile}
+		}
+	case "demo": // its times are counted from its start
+		o.FindDeploy, o.Deploy, o.Since, o.Until = false, time.Time{}, time.Time{}, time.Time{}
+	case "file":
+	default:
+		return ""
+	}
+	flags, err := config.Flags(s.settings, o)
+	if err != nil {
+		return ""
+	}
+	line := "jitdash report " + shellWord(source)
+	for _, word := range append(append(flags, more...), s.invoked...) {
+		line += " " + shellWord(word)
+	}
+	return line
+}
+
+func (p *program) invoked() (flags []string) {
+	if p.configPath != "" {
+		flags = append(flags, "--config", p.configPath)
+	}
+	if p.experiment != "" {
+		flags = append(flags, "--experiment", p.experiment)
+	}
+	if p.seed != 1 {
+		flags = append(flags, "--seed", fmt.Sprint(p.seed))
+	}
+	return flags
+}
+
+var plainWord = regexp.MustCompile(`^[\w%+,./:@-][\w%+,./:=@-]*$`)
+
+// shellWord quotes text so that a shell passes it on as it is.
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

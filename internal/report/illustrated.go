@@ -1,0 +1,207 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"jitdash/internal/chart"
+	"jitdash/internal/figure"
+	"jitdash/internal/format"
+	"jitdash/internal/present"
+	"jitdash/model"
+)
+
+// illustrate says what the HTML report holds after its opening. It goes by topic, with every result under each.
+func illustrate(p *htmlPage, report model.Report) {
+	var results []illustrated
+	for _, r := range report.Results {
+		results = append(results, illustrated{&section{layout: p, Result: r, source: report.Source}, p})
+	}
+	topic := func(title string, write func(illustrated)) {
+		for i, r := range results {
+			if i == 0 {
+				p.element("h2", "", title)
+			}
+			if len(results) > 1 {
+				p.WriteString("<h3>" + escapeHTML(nameOf(r.Result)) + " " +
+					tag("span", string(r.Verdict.State), r.Verdict.State.Headline()) + "</h3>\n")
+			}
+			// The figures behind CANNOT TELL may be old, so none of them is green.
+			p.within(fmt.Sprintf(`section class="verdict-%s"`, escapeHTML(string(r.Verdict.State))), func() { write(r) })
+		}
+	}
+	topic("Speed", illustrated.speed)
+	topic("Routes", illustrated.routes)
+	topic("Memory and CPU", illustrated.memory)
+	topic("The JIT", illustrated.jit)
+	topic("Safety", illustrated.safety)
+	topic("Method", illustrated.method)
+	p.paragraph("The charts' times are in UTC.")
+	closing(p, report)
+}
+
+// illustrated is a section with charts.
+type illustrated struct {
+	*section
+	page *htmlPage
+}
+
+func (s illustrated) speed() {
+	c := mean(s.Result, figure.Measure(s.Verdict.Measure))
+	if c == nil || !slices.ContainsFunc(slices.Concat(c.Trend.Baseline, c.Trend.Candidate), known) {
+		s.paragraph("There are no timings to draw yet.")
+		return
+	}
+	// The first intervals are wide, and would flatten the rest.
+	t, late := c.Trend, len(c.Trend.Low)*3/4
+	axis := chart.Changes(t.Change, t.Low[late:], t.High[late:])
+	s.page.within(`div class="charts"`, func() {
+		s.levels(c)
+		s.figure("The change so far, and its interval", changeAndInterval(*c), axis,
+			chart.Line{Class: "change", Values: t.Change, Low: t.Low, High: t.High})
+	})
+}
+
+// levels draws a figure of both groups on one scale.
+func (s illustrated) levels(c *model.Comparison) {
+	if c != nil {
+		unit := figure.Unit(c.Unit)
+		s.pair(c.Label, unit, c.Trend.Baseline, c.Trend.Candidate, value(c.Baseline, unit), value(c.Candidate, unit))
+	}
+}
+
+func (s illustrated) pair(title string, unit figure.Unit, baseline, candidate []float64, values ...string) {
+	legend := ""
+	for side, name := range []string{s.Baseline.Name, s.Candidate.Name} {
+		if side < len(values) {
+			name += " " + values[side]
+		}
+		legend += tag("span", "key "+present.Sides[side], name)
+	}
+	s.figure(title, legend, chart.Levels(unit, baseline, candidate),
+		chart.Line{Class: "baseline", Values: baseline}, chart.Line{Class: "candidate", Values: candidate})
+}
+
+// figure draws a chart under a title and a legend, which is HTML. A chart of nothing is left out.
+func (s illustrated) figure(title, legend string, axis chart.Axis, lines ...chart.Line) {
+	c := chart.Chart{Title: format.Plain(title), Start: s.Timeline.Start, Interval: s.Timeline.Interval}
+	if c.Axis, c.Lines = axis, lines; s.Deploy != nil {
+		c.Mark = *s.Deploy
+	}
+	if svg, err := c.SVG(); svg != "" || err != nil {
+		s.page.within("figure", func() {
+			s.page.WriteString("<figcaption>" + tag("b", "", title) + legend + "</figcaption>\n")
+			s.page.drawing(svg, err)
+		})
+	}
+}
+
+func changeAndInterval(c model.Comparison) string {
+	change, interval := changeText(c)
+	if interval != format.Missing {
+		change += " (" + interval + ")"
+	}
+	return tag("span", "", change)
+}
+
+func (s illustrated) routes() {
+	routes, hidden := s.notableRoutes()
+	if len(routes) == 0 {
+		s.paragraph("The metrics name no routes.")
+		return
+	}
+	var rows []bar
+	for _, route := range routes {
+		row := bar{name: route.Name, about: s.shareOf(route)}
+		if timings := s.timings(route.Name); route.OnlyIn != "" {
+			row.about += ", seen only in the " + route.OnlyIn
+		} else if len(timings) > 0 {
+			row.Comparison = &timings[0]
+		}
+		rows = append(rows, row)
+	}
+	s.page.bars(rows)
+	s.omitted(hidden, "quieter route", "quieter routes")
+}
+
+// A bar is a named change in time, or a name alone.
+type bar struct {
+	name, about string
+	*model.Comparison
+}
+
+// bars draws changes as intervals around zero, on one scale.
+func (p *htmlPage) bars(rows []bar) {
+	var reach []float64
+	for _, row := range rows {
+		if row.Comparison != nil {
+			// One wild interval must not squeeze the others, so past +100% it is cut off.
+			reach = append(reach, float64(row.Low), min(float64(row.Change), 1), min(float64(row.High), 1))
+		}
+	}
+	axis := chart.Changes(reach)
+	p.within(`div class="bar scale"`, func() {
+		ends := tag("span", "", axis.Label(axis.Low)+" faster") + tag("span", "", "slower "+axis.Label(axis.High))
+		p.WriteString(`<div class="ends">` + ends + "</div>\n")
+	})
+	for _, row := range rows {
+		p.within(`div class="bar"`, func() {
+			p.WriteString(`<div class="name">` + escapeHTML(row.name) + tag("small", "", row.about) + "</div>\n")
+			if c := row.Comparison; c != nil {
+				change, interval := changeText(*c)
+				p.drawing(chart.Bar(change, c.Standing, axis, float64(c.Change), float64(c.Low), float64(c.High)))
+				p.WriteString(`<div class="result">` + tag("span", c.Standing, change+" "+standing(*c)) +
+					tag("small", "", interval) + "</div>\n")
+			}
+		})
+	}
+}
+
+func (s illustrated) memory() {
+	memory, cpu := mean(s.Result, figure.Memory), mean(s.Result, figure.CPUPerRequest)
+	s.page.within(`div class="charts"`, func() {
+		s.levels(memory)
+		s.levels(cpu)
+	})
+	var rows []fact
+	for i, c := range []*model.Comparison{memory, cpu} {
+		if c == nil {
+			rows = append(rows, fact{[]string{"Memory", "CPU"}[i], "not exported"})
+		} else {
+			change, interval := changeText(*c)
+			rows = append(rows, fact{c.Label, fmt.Sprintf("%s (%s), %s", change, interval, standing(*c))})
+		}
+	}
+	s.facts(append(rows, s.trade()...))
+}
+
+func (s illustrated) jit() {
+	var code [2][]float64
+	for side, g := range []model.JITGroup{s.JIT.Baseline, s.JIT.Candidate} {
+		code[side] = slices.Repeat([]float64{math.NaN()}, s.Timeline.Points)
+		if i := slices.IndexFunc(g.Stats, func(stat model.JITStat) bool { return stat.Name == "code" }); i >= 0 {
+			copy(code[side], g.Stats[i].Trend)
+		}
+	}
+	s.page.within(`div class="charts"`, func() {
+		s.pair("Compiled code of a typical worker", figure.Bytes, code[0], code[1])
+	})
+	s.section.jit()
+}
+
+func (s illustrated) safety() {
+	s.list(s.Verdict.Reasons)
+	s.facts([]fact{s.guardrails()})
+	s.notes()
+	s.hosts()
+	s.events()
+}
+
+func (s illustrated) method() {
+	s.facts(s.groups())
+	s.measures()
+	s.section.method()
+}
+
+func known(v float64) bool { return model.Number(v).Known() }

@@ -1,0 +1,99 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"jitdash/internal/figure"
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+// A section is the part of a report about one result.
+type section struct {
+	layout
+	model.Result
+	source  model.Source
+	methods []string // those that the tables refer to, by number
+}
+
+// groups says what was compared.
+func (s *section) groups() []fact {
+	rows := []fact{{"Baseline", s.group(s.Baseline)}, {"Candidate", s.group(s.Candidate)}, {"Window", span(s.Window)}}
+	if s.Deploy != nil {
+		rows = append(rows, fact{"Deploy", moment(*s.Deploy)},
+			fact{"Before", span(s.Baseline.Window)}, fact{"After", span(s.Candidate.Window)})
+	}
+	return rows
+}
+
+func (s *section) guardrails() fact {
+	g := s.Guardrails
+	return fact{"Guardrails", fmt.Sprintf("errors %s, crashes %s, memory %s, last 15m %s",
+		guardrail(g.Errors), guardrail(g.Crashes), guardrail(g.Memory), guardrail(g.Recent))}
+}
+
+func (s *section) trade() []fact {
+	switch t := s.Trade; {
+	case t == nil:
+		return nil
+	case t.Money != nil:
+		return []fact{{"Trade", t.Text + ", which comes to " + t.Money.Text}}
+	}
+	return []fact{{"Trade", s.Trade.Text}}
+}
+
+func (s *section) group(g model.Group) string {
+	parts := []string{format.Count(g.Hosts, "host", "hosts")}
+	if g.Requests.Known() {
+		parts = append(parts, value(g.Requests, figure.Count)+" "+s.work())
+	}
+	if g.Compared.Known() {
+		parts = append(parts, value(g.Compared, figure.Count)+" compared")
+	}
+	if g.Errors.Known() {
+		parts = append(parts, value(g.Errors, figure.Count)+" failed")
+	}
+	return strings.TrimSpace(g.Name+" "+g.Selector) + ": " + strings.Join(parts, ", ")
+}
+
+// work names what the servers do.
+func (s *section) work() string {
+	if s.source.Workload == "jobs" {
+		return "jobs"
+	}
+	return "requests"
+}
+
+func (s *section) notes() {
+	var items []string
+	for _, note := range s.Notes {
+		if note.Code != "jit_stats_missing" { // the JIT section lists those
+			items = append(items, flagged(note.Severity, note.Text))
+		}
+	}
+	s.listUnder("Notes", items)
+}
+
+func (s *section) method() {
+	step := format.Duration(seconds(s.StepSeconds))
+	rows := []fact{{"Source", fmt.Sprintf("%s, profile %s, steps of %s", s.source.Kind, s.source.Profile, step)}}
+	for i, method := range s.methods {
+		rows = append(rows, fact{footnote(i), method})
+	}
+	s.facts(rows)
+}
+
+func (s *section) listUnder(heading string, items []string) {
+	if len(items) > 0 {
+		s.heading(heading)
+		s.list(items)
+	}
+}
+
+// omitted accounts for what a long table leaves out.
+func (s *section) omitted(n int, singular, plural string) {
+	if n > 0 {
+		s.paragraph("The JSON report has " + format.Count(n, singular, plural) + ".")
+	}
+}
