@@ -25,6 +25,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			"internal/present"},
 		"tui": {"model", "themes", "query", "internal/feed", "internal/format",
 			"internal/figure", "internal/present", "internal/report", "internal/watch"},
+		"internal/alert":    {"model", "internal/format", "internal/present"},
 		"internal/feed":     {"model", "internal/format"},
 		"internal/embedded": {"internal/format"},
 		"query": {"model", "internal/fleet", "internal/format", "internal/yamlfile", "query/internal/batch",

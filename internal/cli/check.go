@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,30 +14,39 @@ import (
 	"jitdash/internal/config"
 	"jitdash/internal/feed"
 	"jitdash/internal/format"
-	"jitdash/internal/present"
 	"jitdash/model"
 )
 
 func (p *program) checkCommand() *cobra.Command {
 	var wait config.Duration
+	var style string
 	cmd := &cobra.Command{
 		Use:   "check [SOURCE]",
 		Short: "Give the verdict as an exit code, for deploy pipelines",
 		Long: `Exits 0 for FASTER or NO CHANGE, 1 for ROLL BACK, 3 for KEEP WATCHING or CANNOT TELL,
 and 2 if it could not run. With --wait it polls until there is a verdict.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			src, err := p.resolve()
-			if err != nil {
+			if err := oneOf("--format", style, checkFormats); err != nil {
 				return err
 			}
-			return p.check(cmd.Context(), src, wait.Or(0))
+			var found finding
+			src, err := p.resolve()
+			if err == nil {
+				found, err = p.check(cmd.Context(), src, wait.Or(0))
+			}
+			if err != nil {
+				found = finding{code: exitCannotRun, fault: err}
+			}
+			return cmp.Or(p.printFinding(found, style), err, error(found.code))
 		},
 	}
 	cmd.Flags().Var(textFlag{&wait, "duration"}, "wait", "keep polling for this long until there is a verdict")
+	cmd.Flags().StringVar(&style, "format", "text", "the `format` of the verdict: "+strings.Join(checkFormats, ", "))
+	complete(cmd, "format", checkFormats...)
 	return p.readsSource(cmd)
 }
 
-func (p *program) check(ctx context.Context, src *setup, wait time.Duration) error {
+func (p *program) check(ctx context.Context, src *setup, wait time.Duration) (finding, error) {
 	log := waitLog{out: p.Err, began: time.Now(), wait: wait}
 	waiting, stop := context.WithTimeout(ctx, wait)
 	defer stop()
@@ -49,25 +60,24 @@ func (p *program) check(ctx context.Context, src *setup, wait time.Duration) err
 		}
 	}
 	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if err := faultOf(monitor, update); update.Report == nil {
-		if !retried && !answered(err) {
-			return err
-		}
-		fmt.Fprintln(p.Out, statusLine(update))
-		p.complain(err)
-		return exit(exitNoVerdict)
+		return finding{}, ctx.Err()
 	}
 	// The text and the exit code come from this one report, so they cannot disagree.
-	report := update.Current(time.Now())
-	for _, r := range mostPressingFirst(report) {
-		p.explain(r, report.Source, monitor.Session().Plan().Application)
+	found := finding{report: update.Current(time.Now()), fault: faultOf(monitor, update)}
+	found.report.Source, found.code = update.Source, exitOf(found.report.State())
+	if update.Report == nil {
+		if !retried && !answered(found.fault) {
+			return finding{}, found.fault
+		}
+		found.status = statusLine(update)
+		p.complain(found.fault)
+		return found, nil
 	}
-	if update.Source.Kind == "pages" && wait == 0 && exitOf(report.State()) == exitNoVerdict {
+	found.application = monitor.Session().Plan().Application
+	if update.Source.Kind == "pages" && wait == 0 && found.code == exitNoVerdict {
 		fmt.Fprintln(p.Err, "Metrics pages have no history: give --wait 30m, to scrape them until there is a verdict.")
 	}
-	return exitOf(report.State())
+	return found, nil
 }
 
 func exitOf(state model.State) exit {
@@ -90,30 +100,6 @@ func mostPressingFirst(report model.Report) []model.Result {
 	all, state := report.Results, report.State()
 	at := slices.IndexFunc(all, func(r model.Result) bool { return r.Verdict.State == state })
 	return slices.Concat(all[at:at+1], all[:at], all[at+1:])
-}
-
-// explain leaves in a pipeline's log the verdict, what was judged, and whatever casts doubt on it.
-func (p *program) explain(r model.Result, source model.Source, application string) {
-	fmt.Fprintln(p.Out, verdictLine(r, source))
-	lines := slices.Clone(r.Verdict.Reasons[min(1, len(r.Verdict.Reasons)):])
-	judged := r.Candidate.Selector + " against " + r.Baseline.Selector
-	if r.Deploy != nil {
-		judged = "after against before " + r.Deploy.Format(time.RFC3339)
-	}
-	lines = append(lines, "Judged "+application+": "+judged)
-	for _, c := range r.Checks {
-		if c.Standing == model.NotExported {
-			lines = append(lines, "Not watched: "+present.CheckName(c.Code)+". "+c.Text)
-		}
-	}
-	for _, note := range r.Notes {
-		if note.Severity != model.Info {
-			lines = append(lines, string(note.Severity)+": "+note.Text)
-		}
-	}
-	for _, line := range lines {
-		fmt.Fprintln(p.Out, "  "+format.Plain(line))
-	}
 }
 
 // answered reports whether an error is a query that a Prometheus API took and failed.

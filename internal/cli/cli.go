@@ -56,6 +56,7 @@ type program struct {
 	configPath string
 	experiment string
 	seed       uint64
+	webhook    string
 
 	duration    config.Duration // for which to scrape pages first
 	brief       bool            // a few quick scrapes of pages will do
@@ -72,7 +73,7 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	root.SetOut(p.Out)
 	root.SetErr(p.Err)
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(p.reportCommand(), p.checkCommand(), p.doctorCommand(), p.recordCommand())
+	root.AddCommand(p.reportCommand(), p.checkCommand(), p.watchCommand(), p.doctorCommand(), p.recordCommand())
 	root.AddCommand(p.labCommand(), p.probeCommand(), manCommand(root))
 	err := checkMissingValues(root, args)
 	if err == nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"runtime/debug"
 	"time"
@@ -14,7 +15,7 @@ import (
 )
 
 func (p *program) dashboardCommand() *cobra.Command {
-	return p.readsSource(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "jitdash [SOURCE]",
 		Short: "A terminal dashboard for Ruby JIT rollouts",
 		Long: `jitdash compares a baseline group of Ruby servers with a candidate, and gives one verdict.
@@ -32,12 +33,16 @@ jitdash tries JITDASH_URL, PROMETHEUS_URL, the config file, and then ` + default
 			if err != nil {
 				return err
 			}
-			if !p.canDraw() {
+			if !p.canDraw() && p.webhook != "" {
+				return errors.New("there is no terminal for the dashboard: to post events without one, run jitdash watch")
+			} else if !p.canDraw() {
 				return p.report(cmd.Context(), src, "text")
 			}
 			return p.dashboard(cmd.Context(), src)
 		},
-	})
+	}
+	p.addWebhookFlag(cmd)
+	return p.readsSource(cmd)
 }
 
 func isTerminal(stream any) bool {
@@ -62,5 +67,6 @@ func (p *program) dashboard(ctx context.Context, src *setup) error {
 	src.zone = time.Local // as on the axes
 	options := tui.Options{Theme: src.settings.Theme, Input: p.In, Output: p.Out, Environ: p.Environ}
 	options.ASCII = src.settings.ASCII != nil && *src.settings.ASCII
-	return p.monitor(src).Serve(ctx, func(ctx context.Context, f feed.Feed) error { return tui.Run(ctx, f, options) })
+	show := func(ctx context.Context, f feed.Feed) error { return tui.Run(ctx, f, options) }
+	return p.monitor(src).Serve(ctx, p.alerting(src, show))
 }

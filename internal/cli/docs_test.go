@@ -44,6 +44,7 @@ func TestEveryFlagIsDocumented(t *testing.T) {
 	}
 	p.reportCommand().Flags().VisitAll(documented)
 	p.checkCommand().Flags().VisitAll(documented)
+	p.watchCommand().Flags().VisitAll(documented)
 	p.recordCommand().Flags().VisitAll(documented)
 }
 

@@ -24,6 +24,9 @@ type Update struct {
 	// report does. Its verdicts may be out of date: take them from Current.
 	Report *model.Report
 
+	// Aside is set for a report on the past or on swapped groups, and Partial for one on a shortened window.
+	Aside, Partial bool
+
 	// Polled is when the server last answered in full. Past FreshUntil, the report
 	// is stale even if no Fault has arrived: a request hangs, polling is paused or
 	// the machine slept. FreshUntil is zero for a window that has ended.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,15 +15,38 @@ import (
 // on: DEL, the C1 controls and the direction overrides.
 var unprintable = regexp.MustCompile(`[\x{7f}-\x{9f}\x{61c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
 
-func writeJSON(w io.Writer, r model.Report) error {
-	text, err := json.MarshalIndent(withLists(r), "", "  ")
-	if err != nil {
+func writeJSON(w io.Writer, r model.Report) error { return encode(w, withLists(r), "  ") }
+
+// WriteVerdict prints the JSON report with what a deploy's gate needs at its head. The fault may be nil.
+func WriteVerdict(w io.Writer, r model.Report, exitCode int, fault error) error {
+	sentences := opening(r)
+	verdict := struct {
+		State    model.State `json:"state"`
+		ExitCode int         `json:"exit_code"`
+		Error    string      `json:"error,omitempty"`
+		Summary  []string    `json:"summary"`
+		model.Report
+	}{r.State(), exitCode, "", sentences[:], withLists(r)}
+	if verdict.Schema = 1; fault != nil {
+		verdict.Error = fault.Error()
+	}
+	return encode(w, verdict, "  ")
+}
+
+// WriteLine prints any value as one line of JSON.
+func WriteLine(w io.Writer, value any) error { return encode(w, value, "") }
+
+func encode(w io.Writer, value any, indent string) error {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetIndent("", indent)
+	if err := encoder.Encode(value); err != nil {
 		return fmt.Errorf("encode the report: %w", err)
 	}
-	text = unprintable.ReplaceAllFunc(text, func(char []byte) []byte {
+	text := unprintable.ReplaceAllFunc(out.Bytes(), func(char []byte) []byte {
 		return fmt.Appendf(nil, `\u%04x`, []rune(string(char))[0])
 	})
-	_, err = w.Write(append(text, '\n'))
+	_, err := w.Write(text)
 	return err
 }
 

@@ -146,6 +146,7 @@ func (m *Monitor) awaitFirstStep() {
 func (m *Monitor) show(report *model.Report) {
 	s := m.session
 	m.state.Source, m.state.Report, m.state.Polled, m.state.FreshUntil = s.Source, report, now(), time.Time{}
+	m.state.Aside, m.state.Partial = s.swapped || !s.pinned.IsZero(), s.length > 0
 	if s.following() {
 		m.state.FreshUntil = now().Add(s.shelfLife())
 	}

@@ -1,0 +1,132 @@
+package alert
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"jitdash/model"
+)
+
+var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
+
+func minute(n int) time.Time { return noon.Add(time.Duration(n) * time.Minute) }
+
+// A script has a letter for each minute: the verdict's, x for no answer, and a capital if a host crashes too.
+var states = map[rune]model.State{
+	'k': model.Undecided, 'f': model.Better, 'n': model.NoChange, 'r': model.Worse, 'c': model.Unknown,
+}
+
+// messages plays a script, and returns each message as its minute and its events.
+func messages(script string) (sent []string) {
+	tracker, batcher := Tracker{Refresh: 15 * time.Second}, Batcher{}
+	crashes := []model.Event{{Time: minute(-1), Kind: "crash", Host: "old"}}
+	for i, letter := range script {
+		lower := []rune(strings.ToLower(string(letter)))[0]
+		if lower != letter {
+			crashes = append(crashes, model.Event{Time: minute(i), Kind: "crash", Host: fmt.Sprint("web-", i%2)})
+		}
+		r := model.Result{StepSeconds: 60, Verdict: model.Verdict{State: states[lower]}, Events: crashes}
+		if lower == 'r' {
+			r.Checks = []model.Check{{Code: "errors", Standing: model.Breached}}
+		}
+		look := Look{Time: minute(i), Report: model.Report{Results: []model.Result{r}}}
+		if letter == 'x' {
+			look.Trouble = "connection refused"
+		}
+		message := ""
+		for _, e := range batcher.Add(look.Time, tracker.See(look)) {
+			if e.Kind == Verdict {
+				message += " " + string(e.State)
+			} else {
+				message += " " + string(e.Kind)
+			}
+		}
+		if message != "" {
+			sent = append(sent, fmt.Sprint(i, message))
+		}
+	}
+	return sent
+}
+
+func TestMessages(t *testing.T) {
+	times := strings.Repeat
+	for _, c := range []struct{ name, script, want string }{
+		{"a pass waits", "kk" + times("f", 30), "0 undecided, 12 better"},
+		{"seven changes in twenty minutes", "kkkkknnnknkkkknnnnnkkkk" + times("n", 12), "0 undecided, 33 no_change"},
+		{"either pass is a pass", "k" + times("fn", 40), "0 undecided, 11 better"},
+		{"a short doubt", "f" + times("k", 20) + "f", "0 better"},
+		{"a long doubt", "f" + times("k", 31) + times("f", 25), "0 better, 31 undecided, 52 better"},
+		{"a breach and its verdict", "frrr", "0 better, 1 worse breach"},
+		{"a breach that flickers", "frkrkkrk" + times("k", 15), "0 better, 1 worse breach, 22 undecided"},
+		{"a silent group", "fccfcfffff", "0 better, 1 unknown, 8 better"},
+		{"no pass slips in behind it", "kc" + times("f", 11), "0 undecided, 1 unknown, 12 better"},
+		{"an outage", "fxxfxxffff", "0 better, 1 stale, 7 fresh better"},
+		{"a flapping server", "f" + times("xff", 9) + times("f", 9), "0 better, 1 stale, 3 fresh better, 4 stale, 36 fresh better"},
+		{"a breach ends an outage", "xxr", "0 stale, 2 fresh worse breach"},
+		{"a crash and its verdict", "ffKk", "0 better, 2 undecided crash"},
+		{"a burst of crashes", "kKKKK" + times("k", 30), "0 undecided, 1 crash, 31 crash crash crash"},
+		{"crashes go with the breach", "kKKR", "0 undecided, 1 crash, 3 crash worse breach crash"},
+	} {
+		if got := strings.Join(messages(c.script), ", "); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		}
+	}
+}
+
+// Whatever came before, the last word is ROLL BACK or CANNOT TELL whenever the verdict is, and is never a false pass.
+func TestAnAlarmIsNeverDelayed(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 200 {
+		script := ""
+		for range 30 {
+			script += strings.Repeat(string("kfnrcxK"[random.IntN(7)]), 1+random.IntN(3)*random.IntN(8))
+		}
+		sent, last := messages(script), ""
+		for i, letter := range strings.ToLower(script) {
+			state := states[letter]
+			if len(sent) > 0 && strings.HasPrefix(sent[0], fmt.Sprint(i, " ")) {
+				for _, word := range strings.Fields(strings.Replace(sent[0], "stale", "unknown", 1))[1:] {
+					if !slices.Contains([]Kind{Crash, Breach, Fresh}, Kind(word)) {
+						last = word
+					}
+				}
+				if said := model.State(last); strings.Contains(sent[0], last) && passes(said) && said != state {
+					t.Fatalf("%s: minute %d told %s", script, i, sent[0])
+				}
+				sent = sent[1:]
+			}
+			if letter == 'x' {
+				state = model.Unknown
+			}
+			if urgent(state) && last != string(state) {
+				t.Fatalf("%s: at minute %d the last word is %s", script, i, last)
+			}
+		}
+	}
+}
+
+func TestSplitsAreFollowedApartAndAPartialLookEndsNoAlarm(t *testing.T) {
+	var tracker Tracker
+	see := func(at int, partial bool, a, b model.State) (texts []string) {
+		look := Look{Time: minute(at), Partial: partial}
+		for i, state := range []model.State{a, b} {
+			r := model.Result{StepSeconds: 60, Split: map[string]string{"zone": "ab"[i : i+1]}}
+			r.Verdict = model.Verdict{State: state, Reasons: []string{"why"}}
+			look.Report.Results = append(look.Report.Results, r)
+		}
+		for _, e := range tracker.See(look) {
+			texts = append(texts, e.Text)
+		}
+		return texts
+	}
+	got := slices.Concat(see(0, false, model.Better, model.Better), see(1, true, model.Better, model.Worse),
+		see(2, true, model.Better, model.Better), see(90, true, model.Better, model.Better))
+	want := []string{"FASTER for zone=a: why", "FASTER for zone=b: why", "ROLL BACK (was FASTER) for zone=b: why"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

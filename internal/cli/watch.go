@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"jitdash/internal/alert"
+	"jitdash/internal/feed"
+	"jitdash/internal/format"
+	"jitdash/internal/report"
+)
+
+func (p *program) watchCommand() *cobra.Command {
+	var style string
+	cmd := &cobra.Command{
+		Use:   "watch [SOURCE]",
+		Short: "Print a line for each event, without a terminal",
+		Long: `Keeps watching, and prints a line for each change of verdict, crash and breached check, and when
+the data goes stale or comes back. With --webhook or JITDASH_WEBHOOK it posts them to a chat.`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := oneOf("--format", style, []string{"text", "json"}); err != nil {
+				return err
+			}
+			src, err := p.resolve()
+			if err != nil {
+				return err
+			}
+			return p.watch(cmd.Context(), src, style)
+		},
+	}
+	cmd.Flags().StringVar(&style, "format", "text", "the `format` of a line: text or json")
+	complete(cmd, "format", "text", "json")
+	p.addWebhookFlag(cmd)
+	return p.readsSource(cmd)
+}
+
+// watch runs until ctx ends. A window that has ended has no more to come, so it gives that one's verdict and returns.
+func (p *program) watch(ctx context.Context, src *setup, style string) error {
+	alerts, err := p.startAlerts(src, func(text string) { fmt.Fprintln(p.Err, "jitdash: "+text) })
+	if err != nil {
+		return err
+	}
+	p.saveMemory()
+	err = p.monitor(src).Serve(ctx, func(ctx context.Context, f feed.Feed) error {
+		for u := range everySecond(ctx, f) {
+			if u.Fault != nil && u.Fault.RetryAt.IsZero() && !u.MustChoose {
+				return u.Fault.Err // the source cannot be opened, or is a file
+			}
+			for _, e := range alerts.see(u) {
+				if err := p.printEvent(e, style); err != nil {
+					return err
+				}
+			}
+			if !u.View.Live && u.Report != nil && u.Progress == nil && u.Fault == nil && !alerts.tracker.InOutage() {
+				break
+			}
+		}
+		return nil
+	})
+	if delivered := alerts.stop(); err == nil && !delivered && ctx.Err() == nil {
+		return exit(exitCannotRun)
+	}
+	return err
+}
+
+func (p *program) printEvent(e alert.Event, style string) error {
+	if e.Time = e.Time.UTC().Truncate(time.Second); style == "json" {
+		return report.WriteLine(p.Out, e)
+	}
+	if e.Simulated {
+		e.Text = "(SIMULATED) " + e.Text
+	}
+	_, err := fmt.Fprintf(p.Out, "%s %-7s %s\n", e.Time.Format(time.RFC3339), e.Kind, format.Plain(e.Text))
+	return err
+}
