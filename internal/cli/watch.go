@@ -39,16 +39,19 @@ the data goes stale or comes back. With --webhook or JITDASH_WEBHOOK it posts th
 
 // watch runs until ctx ends. A window that has ended has no more to come, so it gives that one's verdict and returns.
 func (p *program) watch(ctx context.Context, src *setup, style string) error {
+	p.saveMemory()
+	monitor, _, err := p.firstPoll(ctx, src)
+	if ctx.Err() != nil {
+		return nil
+	} else if err != nil && !monitor.Planned() {
+		return err
+	}
 	alerts, err := p.startAlerts(src, func(text string) { fmt.Fprintln(p.Err, "jitdash: "+text) })
 	if err != nil {
 		return err
 	}
-	p.saveMemory()
-	err = p.monitor(src).Serve(ctx, func(ctx context.Context, f feed.Feed) error {
+	err = monitor.Serve(ctx, func(ctx context.Context, f feed.Feed) error {
 		for u := range everySecond(ctx, f) {
-			if u.Fault != nil && u.Fault.RetryAt.IsZero() && !u.MustChoose {
-				return u.Fault.Err // the source cannot be opened, or is a file
-			}
 			for _, e := range alerts.see(u) {
 				if err := p.printEvent(e, style); err != nil {
 					return err

@@ -24,6 +24,7 @@ func main() {
 	missed := printTable(os.Stdout, usual, measureAll(*seed, *runs, usual), true)
 	printTable(os.Stdout, hard, measureAll(*seed, *runs, hard), false)
 	printDeploys(os.Stdout, *seed, *runs)
+	missed = append(missed, printMessages(os.Stdout, *seed, *runs, usual)...)
 	if len(missed) > 0 {
 		fmt.Fprintln(os.Stderr, "missed:", strings.Join(missed, "; "))
 		os.Exit(1)

@@ -29,6 +29,7 @@ type setting struct {
 	offset     float64 // sd of each host's fixed log latency
 	groupNoise float64 // sd of the noise that one group's hosts share
 	load       float64 // scales the swings that both groups share
+	healthy    bool    // no host crashes, and the monitoring has no outage
 }
 
 // wander is noise that forgets its past: a first-order autoregressive process.
@@ -67,7 +68,7 @@ func simulate(r *rand.Rand, s setting, minutes int) world {
 	conditions := make([]shared, minutes*scrapes)
 	load, phase, outageEnds := newWander(r, 0.05*s.load, 20), 2*math.Pi*r.Float64(), 0
 	for i := range conditions {
-		if r.Float64() < 1.0/(6*60*scrapes) {
+		if r.Float64() < 1.0/(6*60*scrapes) && !s.healthy {
 			outageEnds = i + 5*scrapes
 		}
 		daily := math.Sin(phase + 2*math.Pi*float64(i)/(day*scrapes))
@@ -84,7 +85,9 @@ func simulate(r *rand.Rand, s setting, minutes int) world {
 			h := simulateLatency(r, s.offset, own)
 			h.name = fmt.Sprint(side, "-", i)
 			h.simulateErrors(r)
-			h.simulateMemoryAndCrashes(r)
+			if h.simulateMemoryAndCrashes(r); s.healthy {
+				clear(h.crashes)
+			}
 			w.groups[side] = append(w.groups[side], h)
 		}
 	}
