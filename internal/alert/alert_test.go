@@ -15,9 +15,11 @@ var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 
 func minute(n int) time.Time { return noon.Add(time.Duration(n) * time.Minute) }
 
-// A script has a letter for each minute: the verdict's, x for no answer, and a capital if a host crashes too.
+// A script has a letter for each minute: the verdict's, s for a suspect check, x for no answer,
+// and a capital if a host crashes too.
 var states = map[rune]model.State{
 	'k': model.Undecided, 'f': model.Better, 'n': model.NoChange, 'r': model.Worse, 'c': model.Unknown,
+	's': model.Undecided,
 }
 
 // messages plays a script, and returns each message as its minute and its events.
@@ -32,6 +34,8 @@ func messages(script string) (sent []string) {
 		r := model.Result{StepSeconds: 60, Verdict: model.Verdict{State: states[lower]}, Events: crashes}
 		if lower == 'r' {
 			r.Checks = []model.Check{{Code: "errors", Standing: model.Breached}}
+		} else if lower == 's' {
+			r.Checks = []model.Check{{Code: "errors", Standing: model.Suspect}}
 		}
 		look := Look{Time: minute(i), Report: model.Report{Results: []model.Result{r}}}
 		if letter == 'x' {
@@ -55,21 +59,23 @@ func messages(script string) (sent []string) {
 func TestMessages(t *testing.T) {
 	times := strings.Repeat
 	for _, c := range []struct{ name, script, want string }{
-		{"a pass waits", "kk" + times("f", 30), "0 undecided, 12 better"},
-		{"seven changes in twenty minutes", "kkkkknnnknkkkknnnnnkkkk" + times("n", 12), "0 undecided, 33 no_change"},
-		{"either pass is a pass", "k" + times("fn", 40), "0 undecided, 11 better"},
-		{"a short doubt", "f" + times("k", 20) + "f", "0 better"},
-		{"a long doubt", "f" + times("k", 31) + times("f", 25), "0 better, 31 undecided, 52 better"},
+		{"a pass waits", "kk" + times("f", 30), "12 better"},
+		{"seven changes in twenty minutes", "kkkkknnnknkkkknnnnnkkkk" + times("n", 12), "33 no_change"},
+		{"either pass is a pass", "k" + times("fn", 40), "11 better"},
+		{"a short doubt", "f" + times("s", 20) + "f", "0 better"},
+		{"a long doubt", "f" + times("s", 31) + times("f", 25), "0 better, 31 undecided, 52 better"},
+		{"a pass that lapses", "f" + times("k", 130), "0 better, 121 undecided"},
 		{"a breach and its verdict", "frrr", "0 better, 1 worse breach"},
 		{"a breach that flickers", "frkrkkrk" + times("k", 15), "0 better, 1 worse breach, 22 undecided"},
 		{"a silent group", "fccfcfffff", "0 better, 1 unknown, 8 better"},
-		{"no pass slips in behind it", "kc" + times("f", 11), "0 undecided, 1 unknown, 12 better"},
+		{"no pass slips in behind it", "kc" + times("f", 11), "1 unknown, 12 better"},
 		{"an outage", "fxxfxxffff", "0 better, 1 stale, 7 fresh better"},
-		{"a flapping server", "f" + times("xff", 9) + times("f", 9), "0 better, 1 stale, 3 fresh better, 4 stale, 36 fresh better"},
+		{"a flapping server", "f" + times("xff", 9) + times("f", 9),
+			"0 better, 1 stale, 3 fresh better, 4 stale, 36 fresh better"},
 		{"a breach ends an outage", "xxr", "0 stale, 2 fresh worse breach"},
 		{"a crash and its verdict", "ffKk", "0 better, 2 undecided crash"},
-		{"a burst of crashes", "kKKKK" + times("k", 30), "0 undecided, 1 crash, 31 crash crash crash"},
-		{"crashes go with the breach", "kKKR", "0 undecided, 1 crash, 3 crash worse breach crash"},
+		{"a burst of crashes", "kKKKK" + times("k", 30), "1 crash, 31 crash crash crash"},
+		{"crashes go with the breach", "kKKR", "1 crash, 3 crash worse breach crash"},
 	} {
 		if got := strings.Join(messages(c.script), ", "); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
@@ -83,7 +89,7 @@ func TestAnAlarmIsNeverDelayed(t *testing.T) {
 	for range 200 {
 		script := ""
 		for range 30 {
-			script += strings.Repeat(string("kfnrcxK"[random.IntN(7)]), 1+random.IntN(3)*random.IntN(8))
+			script += strings.Repeat(string("ksfnrcxK"[random.IntN(8)]), 1+random.IntN(3)*random.IntN(8))
 		}
 		sent, last := messages(script), ""
 		for i, letter := range strings.ToLower(script) {

@@ -3,6 +3,8 @@ package alert
 import (
 	"slices"
 	"time"
+
+	"jitdash/model"
 )
 
 // crashQuiet is how long further crashes are gathered after one has been sent.
@@ -10,6 +12,7 @@ const crashQuiet = 30 * time.Minute
 
 // Batcher gathers events into messages. The events of one look go together, and at once.
 // Only crashes that follow a crash wait: for the next message, or half an hour at most.
+// That a watch begins at KEEP WATCHING is no news, and no message.
 type Batcher struct {
 	held      []Event
 	lastCrash time.Time // when one was last sent
@@ -17,6 +20,10 @@ type Batcher struct {
 
 // Add takes the events of a look, which may be none, and returns a message's, or nil.
 func (b *Batcher) Add(now time.Time, events []Event) []Event {
+	isNews := func(e Event) bool { return e.Kind != Verdict || e.State != model.Undecided || e.Previous != "" }
+	if !slices.ContainsFunc(events, isNews) {
+		events = nil
+	}
 	b.held = append(b.held, events...)
 	if now.Sub(b.lastCrash) < crashQuiet && !slices.ContainsFunc(events, func(e Event) bool { return e.Kind != Crash }) {
 		return nil

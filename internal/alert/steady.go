@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"slices"
 	"time"
 
 	"jitdash/model"
@@ -8,11 +9,12 @@ import (
 
 // How many steps a verdict must last before it is told.
 const (
-	passSteps      = 10 // a pass; twice as many for each that was taken back
-	doubtSteps     = 30 // KEEP WATCHING after a pass: longer than a burst of errors holds a pass back
-	rollBackSteps  = 15 // anything after ROLL BACK
-	recoverySteps  = 3  // anything after CANNOT TELL
-	mostTakingBack = 4  // doublings of passSteps
+	passSteps      = 10  // a pass; twice as many for each that was taken back
+	doubtSteps     = 30  // a sign of harm after a pass: longer than a burst of errors holds a pass back
+	lapseSteps     = 120 // any other change from a pass, such as an interval that has widened a little
+	rollBackSteps  = 15  // anything after ROLL BACK
+	recoverySteps  = 3   // anything after CANNOT TELL
+	mostTakingBack = 4   // doublings of passSteps
 )
 
 func urgent(state model.State) bool { return state == model.Worse || state == model.Unknown }
@@ -24,13 +26,19 @@ type steady struct {
 	lastSure  model.State // the last that was told, but for CANNOT TELL
 	takenBack int         // passes that were told, and did not last
 
-	awaySince, passSince time.Time // since when the verdict has differed from the told one, and has been a pass
+	// Since when the verdict has differed from the told one, has been a pass, and has had a sign of harm.
+	awaySince, passSince, doubtSince time.Time
 }
 
 // see reports whether the verdict is to be told now.
-func (s *steady) see(now time.Time, step time.Duration, state model.State, atOnce bool) bool {
+func (s *steady) see(now time.Time, r model.Result, atOnce bool) bool {
+	state, step := r.Verdict.State, time.Duration(r.StepSeconds*float64(time.Second))
+	suspect := slices.ContainsFunc(r.Checks, func(c model.Check) bool { return c.Standing == model.Suspect })
+	s.doubtSince = since(s.doubtSince, now, suspect)
 	s.awaySince, s.passSince = since(s.awaySince, now, state != s.told), since(s.passSince, now, passes(state))
-	lasted := func(start time.Time, steps int) bool { return now.Sub(start) >= time.Duration(steps)*step }
+	lasted := func(start time.Time, steps int) bool {
+		return !start.IsZero() && now.Sub(start) >= time.Duration(steps)*step
+	}
 	sure := passSteps << min(s.takenBack, mostTakingBack)
 	var due bool
 	switch {
@@ -44,7 +52,7 @@ func (s *steady) see(now time.Time, step time.Duration, state model.State, atOnc
 	case s.told == model.Undecided:
 		due = lasted(s.passSince, sure)
 	default:
-		due = lasted(s.awaySince, max(doubtSteps, sure))
+		due = lasted(s.doubtSince, doubtSteps) || lasted(s.awaySince, lapseSteps)
 	}
 	if due {
 		if passes(s.told) && state != model.Unknown {

@@ -106,8 +106,7 @@ func (f *followed) see(look Look, r model.Result, oldestCrash time.Time) (events
 	state, previous := r.Verdict.State, f.verdict.told
 	// A crash that ends a pass is one event with it, and not two.
 	atOnce := !passes(state) && passes(previous) && len(crashes) > 0
-	step := time.Duration(r.StepSeconds * float64(time.Second))
-	if (!look.Partial || urgent(state)) && f.verdict.see(look.Time, step, state, atOnce) {
+	if (!look.Partial || urgent(state)) && f.verdict.see(look.Time, r, atOnce) {
 		if events = append(events, verdictEvent(r, previous)); !urgent(state) {
 			clear(f.breached)
 		}

@@ -19,6 +19,8 @@ func countMessages(s *fleet.Snapshot, crashes []model.Event) (messages float64) 
 	var batcher alert.Batcher
 	for look := range model.Replay(s, model.DefaultExperiment()) {
 		r := model.Result{StepSeconds: s.Step.Seconds(), Verdict: model.Verdict{State: look.State}}
+		g := look.Guardrails
+		r.Checks = []model.Check{{Standing: g.Errors}, {Standing: g.Crashes}, {Standing: g.Memory}, {Standing: g.Recent}}
 		for _, crash := range crashes {
 			if !crash.Time.After(look.Time) {
 				r.Events = append(r.Events, crash)
@@ -46,7 +48,7 @@ func watchDay(speed float64) func(*rand.Rand, setting) float64 {
 
 // printMessages prints a column for each fleet, and returns the targets that were missed.
 func printMessages(w io.Writer, seed uint64, runs int, columns []column) (missed []string) {
-	heading := []string{"Messages in 24 h, with the one at the start"}
+	heading := []string{"Messages of `jitdash watch` in 24 h"}
 	for _, c := range columns {
 		heading = append(heading, c.name)
 	}

@@ -10,7 +10,7 @@ func TestAHealthyDayIsQuietAndAnotherIsNot(t *testing.T) {
 	troubled := repeat(1, 3, s, watchDay(faster))
 	s.healthy = true
 	healthy := repeat(1, 3, s, watchDay(faster))
-	if slices.Min(healthy) < 2 || slices.Max(healthy) > fewMessages || slices.Min(troubled) <= fewMessages {
+	if slices.Min(healthy) < 1 || slices.Max(healthy) > fewMessages || slices.Min(troubled) <= fewMessages {
 		t.Errorf("messages on healthy days: %v; with crashes and outages: %v", healthy, troubled)
 	}
 }
