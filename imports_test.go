@@ -31,7 +31,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		"query": {"model", "internal/fleet", "internal/format", "internal/yamlfile", "query/internal/batch",
 			"query/internal/discovery", "query/internal/plan", "query/internal/profile", "internal/promapi",
 			"query/internal/promql", "query/internal/table", "query/internal/terms", "internal/figure"},
-		"query/internal/table": {"internal/fleet", "query/internal/plan", "internal/promapi"},
+		"query/internal/table": {"internal/fleet", "query/internal/plan", "query/internal/profile", "internal/promapi"},
 		"query/internal/terms": {"internal/fleet", "query/internal/batch", "query/internal/plan", "internal/promapi",
 			"query/internal/promql", "query/internal/table"},
 	} {

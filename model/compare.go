@@ -29,9 +29,10 @@ func Compare(s *Snapshot, e Experiment) Result {
 		Candidate:   groupOf(words, candidate),
 		Verdict:     Verdict{State(c.Judgement.Verdict), words.Reasons(), string(study.Deciding)},
 		Guardrails:  guardrailsOf(c.Judgement),
+		Coverage:    numberOf(c.Figures.Coverage.Covered),
 		Notes:       []Note{},
 		Trade:       tradeOf(words, e.Prices),
-		Hosts:       hostsOf(study, hosts),
+		Hosts:       hostsOf(hosts),
 		Events:      eventsOf(words),
 		JIT:         jitOf(words),
 	}

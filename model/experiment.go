@@ -18,6 +18,7 @@ type Experiment struct {
 	MaxCrashes        int     // crashes tolerated beyond the baseline's
 	HostSpread        float64 // assumed spread of latency between like hosts; 0.025 is 2.5%
 	Require           Required
+	MaxMemoryBytes    float64 // if above 0, allows so much more memory in place of MaxMemoryIncrease
 
 	Prices *Prices // nil if the trade is not to be given in money
 }
@@ -39,6 +40,6 @@ func DefaultExperiment() Experiment {
 func (e Experiment) budget() judge.Budget {
 	return judge.Budget{
 		MemoryIncrease: e.MaxMemoryIncrease, Crashes: float64(e.MaxCrashes), HostSpread: e.HostSpread,
-		Require: judge.Guardrails(e.Require),
+		MemoryBytes: e.MaxMemoryBytes, Require: judge.Guardrails(e.Require),
 	}
 }

@@ -26,8 +26,8 @@ func groupOf(w present.Words, side int) Group {
 		group.Requests = numberOf(math.Round(requests)) // rates make counts that are not whole
 		group.Compared = min(numberOf(math.Round(w.Judgement.Latency.Count[side])), group.Requests)
 	}
-	if responses, errors := g.Outcomes.Pair(steps); responses > 0 {
-		group.Errors = numberOf(math.Round(errors))
+	if r := w.Responses.ErrorCounts(w.Design.Watched(w.To)); r.Count[side] > 0 {
+		group.Errors = numberOf(math.Round(r.Events[side]))
 	}
 	return group
 }
@@ -43,7 +43,7 @@ func comparisonsOf(w present.Words) (comparisons []Comparison, routes []Route) {
 	}
 	routes = []Route{}
 	for _, r := range w.Figures.Routes {
-		route := Route{Name: r.Name, Share: numberOf(r.Share), Impact: numberOf(r.Impact)}
+		route := Route{Name: r.Name, Share: numberOf(r.Share), Impact: numberOf(r.Impact), LeftOut: string(r.LeftOut)}
 		if side := slices.Index(r.OnlyIn[:], true); side >= 0 {
 			route.OnlyIn = present.Sides[side]
 		}
@@ -96,7 +96,7 @@ func tradeOf(w present.Words, prices *Prices) *Trade {
 	return t
 }
 
-func hostsOf(s *estimate.Study, diagnoses []notes.Diagnosis) []Host {
+func hostsOf(diagnoses []notes.Diagnosis) []Host {
 	hosts := make([]Host, len(diagnoses))
 	for i, d := range diagnoses {
 		hosts[i] = Host{
@@ -111,7 +111,7 @@ func hostsOf(s *estimate.Study, diagnoses []notes.Diagnosis) []Host {
 		if d.BoundedTrend != nil {
 			hosts[i].Headroom = &Headroom{d.Container, d.Bound, d.BoundedTrend}
 		}
-		if d.CrashCount() > 0 || s.Exports(fleet.CrashesKey) {
+		if d.CrashCount() > 0 || d.Counted {
 			hosts[i].Crashes = Number(d.CrashCount())
 		}
 	}

@@ -42,6 +42,10 @@ type Result struct {
 	Events      []Event           `json:"events"` // oldest first
 	JIT         JIT               `json:"jit"`
 
+	// Coverage is the share of the baseline's requests on routes that the candidate served too.
+	// Routes that are left out are no part of it.
+	Coverage Number `json:"coverage"`
+
 	// Timeline is the time grid of every Trend in the result.
 	Timeline Timeline `json:"-"`
 	// Progress is nil unless waiting will bring the verdict nearer.
@@ -214,6 +218,8 @@ type Route struct {
 	// impacts of all routes add up to the overall change.
 	Impact Number `json:"impact"`
 	OnlyIn string `json:"only_in,omitempty"` // "baseline" or "candidate" if one side never served it
+	// LeftOut says why the route does not decide: "health_check", "stream" or "ignored".
+	LeftOut string `json:"left_out,omitempty"`
 }
 
 // Host is the state of one host at the end of its group's window.

@@ -34,7 +34,7 @@ func TestVerdicts(t *testing.T) {
 			state: Undecided, headline: "Ruby time 5% lower, but unclear: needs more hosts"},
 		{name: "a noisy start", minutes: 6, cand: Plan{Speed: quick, Noise: 0.15}, state: Undecided, headline: "Ruby time 1"},
 		{name: "no route in common", base: Plan{Mix: map[string]float64{"a": 1}}, cand: Plan{Mix: map[string]float64{"b": 1}},
-			state: Undecided, headline: "The groups have no route in common"},
+			state: Undecided, headline: "100% of the baseline's requests are not compared"},
 
 		{name: "ten times the errors", cand: Plan{Speed: quick, Failing: Steady(0.01)},
 			state: Worse, headline: "Error rate 1.00% (baseline 0.10%); Ruby time 17% lower"},

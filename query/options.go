@@ -42,6 +42,8 @@ type Options struct {
 	Warmup time.Duration // 0 keeps warm-up in
 
 	Measures []Measure
+
+	IgnoreRoutes []string // are shown and do not decide; * stands for any text
 }
 
 // Measure is a figure given as PromQL. In Query, $group stands for the matchers
@@ -61,7 +63,7 @@ func (o Options) Check() error {
 func parse(o *Options) (r discovery.Request, err error) {
 	r = discovery.Request{
 		Split: o.Split, Workload: profile.Kind(o.Workload), BeforeAfter: o.FindDeploy || !o.Deploy.IsZero(),
-		Deploy: o.Deploy, Since: o.Since, Until: o.Until, Step: o.Step, Warmup: o.Warmup,
+		Deploy: o.Deploy, Since: o.Since, Until: o.Until, Step: o.Step, Warmup: o.Warmup, IgnoredRoutes: o.IgnoreRoutes,
 		Names: [2]string{strings.TrimSpace(o.BaselineName), strings.TrimSpace(o.CandidateName)},
 	}
 	if r.Baseline, err = parseGroup("--baseline", o.Baseline); err != nil {

@@ -88,6 +88,8 @@ func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 	f.Var(textFlag{&s.Timeout, "duration"}, "timeout", "deadline of each request (default 10s)")
 	f.StringVar(&s.Profile, "profile", "", "the exporter's profile, by `name` or as a YAML file (found if left out)")
 	f.StringVar(&s.Workload, "workload", "", "`kind` of work to compare: web or jobs (default web)")
+	f.StringArrayVar(&s.IgnoreRoutes, "ignore-route", nil,
+		"a `route` to show and leave out of the verdict, with * for any text; may be repeated")
 	p.addBudgetFlags(f)
 	f.StringVar(&s.Targets, "targets", "", "metrics pages to scrape, as a `file` in Prometheus's file_sd format")
 	f.Var(textFlag{&s.ScrapeInterval, "duration"}, "scrape-interval", "time between scrapes of pages (default 15s)")
@@ -103,7 +105,8 @@ func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 }
 
 func (p *program) addBudgetFlags(f *pflag.FlagSet) {
-	f.Var(textFlag{&p.flags.MaxMemoryIncrease, "percent"}, "max-memory-increase", "the memory budget (default 25%)")
+	f.Var(textFlag{&p.flags.MaxMemoryIncrease, "amount"}, "max-memory-increase",
+		"the memory budget, as a percentage or a size such as 300MiB (default 25%)")
 	f.Var(textFlag{&p.flags.MaxCrashes, "count"}, "max-crashes", "crashes tolerated beyond the baseline's (default 0)")
 	f.Var(textFlag{&p.flags.Require, "list"}, "require",
 		"guardrails without which the verdict is CANNOT TELL: errors, crashes, memory")

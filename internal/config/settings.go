@@ -47,16 +47,18 @@ type Comparison struct {
 	Workload string    `yaml:"workload,omitempty" json:"workload,omitempty"`
 	Measures []Measure `yaml:"measures,omitempty" json:"measures,omitempty"`
 
+	IgnoreRoutes []string `yaml:"ignore_routes,omitempty" json:"ignore_routes,omitempty"`
+
 	// ProfileText lets a recording carry the user's own profile.
 	ProfileText string `yaml:"-" json:"profile_text,omitempty"`
 }
 
 // Budgets say how the comparison is judged.
 type Budgets struct {
-	MaxMemoryIncrease Percent  `yaml:"max_memory_increase,omitempty" json:"max_memory_increase,omitempty"`
-	MaxCrashes        Count    `yaml:"max_crashes,omitempty" json:"max_crashes,omitempty"`
-	HostSpread        Percent  `yaml:"host_spread,omitempty" json:"host_spread,omitempty"`
-	Require           Required `yaml:"require,omitempty" json:"require,omitempty"`
+	MaxMemoryIncrease MemoryBudget `yaml:"max_memory_increase,omitempty" json:"max_memory_increase,omitempty"`
+	MaxCrashes        Count        `yaml:"max_crashes,omitempty" json:"max_crashes,omitempty"`
+	HostSpread        Percent      `yaml:"host_spread,omitempty" json:"host_spread,omitempty"`
+	Require           Required     `yaml:"require,omitempty" json:"require,omitempty"`
 }
 
 // Preferences change no verdict.
@@ -132,7 +134,7 @@ func (c Comparison) Options(now time.Time) (query.Options, error) {
 		BaselineName: c.BaselineName, CandidateName: c.CandidateName,
 		Profile: c.Profile, ProfileText: c.ProfileText, Workload: c.Workload,
 		FindDeploy: c.Deploy == Auto, Deploy: Moment(c.Deploy).Before(now), Until: c.Until.Before(now),
-		Step: c.Step.Or(0), Warmup: c.Warmup.Or(10 * time.Minute),
+		Step: c.Step.Or(0), Warmup: c.Warmup.Or(10 * time.Minute), IgnoreRoutes: c.IgnoreRoutes,
 	}
 	end := now
 	if !o.Until.IsZero() {
@@ -152,7 +154,8 @@ func (c Comparison) Options(now time.Time) (query.Options, error) {
 // Experiment returns the budgets, with defaults for those not given.
 func (b Budgets) Experiment() model.Experiment {
 	e := model.DefaultExperiment()
-	e.MaxMemoryIncrease, e.MaxCrashes = b.MaxMemoryIncrease.Or(e.MaxMemoryIncrease), b.MaxCrashes.Or(e.MaxCrashes)
+	memory := valueOr(b.MaxMemoryIncrease, allowance{share: e.MaxMemoryIncrease}, parseMemoryBudget)
+	e.MaxMemoryIncrease, e.MaxMemoryBytes, e.MaxCrashes = memory.share, memory.bytes, b.MaxCrashes.Or(e.MaxCrashes)
 	e.HostSpread, e.Require = b.HostSpread.Or(e.HostSpread), b.Require.Guardrails()
 	return e
 }

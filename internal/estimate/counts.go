@@ -9,9 +9,10 @@ const countEvidence = 20 // odds at which two counts are called unequal
 
 // Counts compares two counts of rare events.
 type Counts struct {
-	Count    [2]float64
-	Separate [2]float64 // with each loop of them counted once
-	Share    float64    // the candidate's share of host time
+	Count     [2]float64
+	Separate  [2]float64 // with each loop of them counted once
+	Share     float64    // the candidate's share of host time
+	Uncounted [2]bool    // set for a side if only the other has a counter
 }
 
 func (s *Study) newCounts(sides Spans) Counts {
@@ -24,7 +25,9 @@ func (s *Study) newCounts(sides Spans) Counts {
 func (s *Study) Crashes(to int64) Counts {
 	sides := s.Design.Watched(to)
 	counts := s.newCounts(sides)
+	var counted [2]bool
 	for side, g := range s.Sides {
+		counted[side] = g.CountsCrashes(sides[side])
 		for _, c := range g.Crashes {
 			if !sides[side].Holds(c.Step) {
 				continue
@@ -33,6 +36,9 @@ func (s *Study) Crashes(to int64) Counts {
 				counts.Separate[side]++
 			}
 		}
+	}
+	for side := range counted {
+		counts.Uncounted[side] = counted[1-side] && !counted[side] && counts.Count[side] == 0
 	}
 	return counts
 }
@@ -56,7 +62,7 @@ func (s *Study) Restarts(to int64, counted func(lifecycle.Change) bool) Counts {
 func (c Counts) Outcome() Outcome {
 	a, b := c.Separate[baseline], c.Separate[candidate]
 	switch {
-	case !(c.Share > 0 && c.Share < 1):
+	case !(c.Share > 0 && c.Share < 1) || c.Uncounted != [2]bool{}:
 		return Unknown
 	case stats.CountEvidence(a, b, c.Share) < countEvidence:
 		return Undecided

@@ -18,6 +18,7 @@ type Figures struct {
 	// MixMoved is the share of requests that would have to change route for the sides
 	// to be alike, and MixChance what sampling alone would make of it.
 	MixMoved, MixChance float64
+	Coverage            Coverage
 	UnlikeBuckets       bool // between the sides
 }
 
@@ -33,9 +34,10 @@ type Comparison struct {
 	Bucket [2]float64 // the bounds of a WideBucket
 	Events [2]float64 // the errors behind an error rate
 
-	Origins []string // keys in the snapshot's Origins; the first gives the method
-	Basis   Basis
-	Pooled  int // routes that went into a percentile
+	Origins  []string // keys in the snapshot's Origins; the first gives the method
+	Basis    Basis
+	ByStatus bool // its requests were compared status by status
+	Pooled   int  // routes that went into a percentile
 
 	Trend        Trend
 	Distribution []Band // nil without buckets
@@ -93,7 +95,7 @@ func (s *Study) Figures() *Figures {
 	t := &table{Study: s, Timeline: newTimeline(s.Window)}
 	t.scratch = s.Design.newEstimator(t.Grain)
 	f := &Figures{Timeline: t.Timeline}
-	f.Overall = append(t.timings(scope{routes: s.RouteNames(), alpha: overallAlpha}), t.cpu()...)
+	f.Overall = append(t.timings(scope{routes: s.Routes.Compared, alpha: overallAlpha}), t.cpu()...)
 	if s.Memory != "" {
 		f.Overall = append(f.Overall, t.memory())
 	}

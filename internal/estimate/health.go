@@ -35,7 +35,7 @@ func (t *table) memory() Comparison {
 
 func (t *table) errorRate() Comparison {
 	watched := t.Design.Watched(t.To)
-	r := t.Errors(watched)
+	r := t.Responses.Errors(watched)
 	c := Comparison{
 		Measure: figure.ErrorRate, Stat: figure.Mean, Unit: figure.Ratio, Estimate: r.shown(), Outcome: r.Outcome(),
 		Events: r.Events, Origins: []string{string(fleet.Errors), string(fleet.Responses)},
@@ -50,14 +50,14 @@ func (t *table) errorRate() Comparison {
 	case !finite(c.LogRatio):
 		c.Remark = FewErrors
 	}
-	at := func(to int64) Estimate { return t.Errors(t.Design.Watched(to)).shown() }
+	at := func(to int64) Estimate { return t.Responses.Errors(t.Design.Watched(to)).shown() }
 	t.followChange(&c.Trend, t.Design.Timed(t.To)[candidate].From, overallPoints, at)
 
 	var s stratum
-	for side, g := range t.Sides {
+	for side, totals := range t.Responses.errors {
 		s[side] = oneColumn(fleet.Blank(t.Window), fleet.Blank(t.Window))
 		for step := t.Window.From; step < t.Window.To; step++ {
-			if all, failed := g.Outcomes.Pair(fleet.Between(step, step+1)); all > 0 {
+			if all, failed := totals.Pair(fleet.Between(step, step+1)); all > 0 {
 				s[side].count.Set(step, all)
 				s[side].sums[0].Set(step, failed)
 			}
@@ -77,7 +77,15 @@ func (t *table) crashes() Comparison {
 			steps[side] = append(steps[side], slices.Repeat([]int64{c.Step}, c.Count)...)
 		}
 	}
-	return t.events(Comparison{Measure: figure.Crashes, Origins: []string{fleet.CrashesKey}}, t.Crashes(t.To), steps)
+	counts := t.Crashes(t.To)
+	c := t.events(Comparison{Measure: figure.Crashes, Origins: []string{fleet.CrashesKey}}, counts, steps)
+	for side, uncounted := range counts.Uncounted {
+		if uncounted {
+			c.Value[side], c.Trend.Levels[side] = math.NaN(), t.gaps()
+			c.LogRatio, c.Remark = math.NaN(), [2]Remark{CandidateOnly, BaselineOnly}[side]
+		}
+	}
+	return c
 }
 
 func (t *table) restarts() Comparison {

@@ -38,6 +38,7 @@ type Host struct {
 
 	Restarts int
 	Crashes  []fleet.Crash
+	Counted  bool // its crashes are
 
 	LatencyTrend, MemoryTrend []float64
 	BoundedTrend              []float64 // of the memory that Bound limits; nil without a limit
@@ -85,6 +86,10 @@ func describeHost(s *Study, m *fleet.Member, side int, steps fleet.Span) *Host {
 			h.Crashes = append(h.Crashes, c)
 		}
 	}
+	_, _, h.Counted = m.Signals[fleet.CrashesCounted].Last(steps.From, steps.To)
+	if !s.Sides[baseline].CountsCrashes(s.Data) && !s.Sides[candidate].CountsCrashes(s.Data) {
+		h.Counted = s.Exports(fleet.CrashesKey) // the snapshot does not say on which hosts
+	}
 	if !m.PresentAt(steps.To) {
 		h.Status = Gone
 	} else if m.WarmUntil(steps.To-1) >= steps.To {
@@ -95,7 +100,7 @@ func describeHost(s *Study, m *fleet.Member, side int, steps fleet.Span) *Host {
 	}
 	h.measureLoad(s, m, steps.Last(max(s.Steps(hostLength), LeastSteps)))
 	h.measureProcesses(s, m, steps)
-	h.HostMemory, h.Age = s.HostMemory(m, steps), stats.Median(workerAges(s.View, m, steps.To))
+	h.HostMemory, h.Age = hostMemory(s, m, steps), stats.Median(workerAges(s.View, m, steps.To))
 	if start, ok := m.LastStart(s.Time(steps.To)); ok {
 		h.Age = s.Time(steps.To).Sub(start).Seconds()
 	}
@@ -133,8 +138,9 @@ func (h *Host) measureLoad(s *Study, m *fleet.Member, steps fleet.Span) {
 		h.Requests += per
 	})
 	h.Latency = orNaN(seconds / h.Requests)
-	series, _ := s.hostLatency(m)
-	if seconds, samples := fleet.Sum(series, steps); h.Requests == 0 && samples > 0 {
+	series, compared := s.hostLatency(m)
+	if seconds, samples := fleet.Sum(series, steps); h.Requests == 0 && samples > 0 && seconds >= 0 {
+		requests, _ = fleet.Sum(compared, steps)
 		h.Latency = orNaN(seconds / requests)
 	}
 }

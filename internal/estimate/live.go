@@ -22,7 +22,7 @@ func (t *table) addLive(f *Figures) {
 		return
 	}
 	perRequest := func(signal fleet.Signal) hostRatio {
-		return func(m *fleet.Member) (_, _ *fleet.Series) { return m.Signals[signal], m.Requests }
+		return func(m *fleet.Member) (_, _ *fleet.Series) { return m.Signals[signal], m.Compared }
 	}
 	for measure, ratio := range map[figure.Measure]hostRatio{
 		figure.RubyTime: perRequest(fleet.RubySeconds), figure.TotalTime: perRequest(fleet.TotalSeconds),

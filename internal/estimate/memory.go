@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"math"
+	"slices"
 
 	"jitdash/internal/fleet"
 	"jitdash/internal/stats"
@@ -55,4 +56,29 @@ func (s *Study) MemoryAt(to int64) Estimate {
 	}
 	e.LogRatio, e.HostTerm = logRatio(e.Value), stats.HostSpread(levels, memorySpread).Term()
 	return e
+}
+
+// sumRSSIfWorkersDiffer makes each host's memory the sum of its processes' RSS, if a side runs fewer workers
+// and so larger ones. That counts shared pages more than once, but it does so on both sides.
+func sumRSSIfWorkersDiffer(s *Study) bool {
+	const unlike = 1.05
+	var workers [2]float64
+	for side, steps := range s.Design.Watched(s.To) {
+		var counts []float64
+		for _, m := range s.Sides[side].MembersIn(steps) {
+			for back := range int64(memorySteps) {
+				if count := m.WorkerCount(fleet.RSS, s.Sides[side].LastSeen(steps)-back); count > 0 {
+					counts = append(counts, count)
+				}
+			}
+		}
+		workers[side] = stats.Median(counts)
+	}
+	if s.Memory != fleet.RSS || !(max(workers[0]/workers[1], workers[1]/workers[0]) > unlike) {
+		return false
+	}
+	for _, m := range slices.Concat(s.Sides[baseline].Members, s.Sides[candidate].Members) {
+		m.Memory = m.SumOfProcesses(fleet.RSS, s.Data)
+	}
+	return true
 }

@@ -13,7 +13,7 @@ const (
 	SurgeFactor = 5      // times the usual rate of errors is a surge
 
 	errorSpread    = 0.4  // stands in for the host term's t × spread
-	errorLean      = 0.8  // the share of blocks that must agree, which a burst is not
+	errorLean      = 0.8  // the share of blocks that must agree
 	levelResponses = 6000 // that each side needs for "no change"
 )
 
@@ -23,16 +23,6 @@ type Rates struct {
 	Estimate
 	Events [2]float64
 	Higher [2]float64 // the share of blocks in which each side's rate was the higher
-}
-
-// ErrorCounts returns the error rates with an unbounded interval, which is cheap.
-func (s *Study) ErrorCounts(sides Spans) Rates { return countRates(s.outcomes(), sides) }
-
-// Errors returns the error rates with their interval.
-func (s *Study) Errors(sides Spans) Rates { return s.rates(s.outcomes(), sides) }
-
-func (s *Study) outcomes() [2]*fleet.Totals {
-	return [2]*fleet.Totals{&s.Sides[baseline].Outcomes, &s.Sides[candidate].Outcomes}
 }
 
 // countRates is given each side's totals of responses and of events among them.
@@ -45,13 +35,17 @@ func countRates(totals [2]*fleet.Totals, sides Spans) (r Rates) {
 	return r
 }
 
-func (s *Study) rates(totals [2]*fleet.Totals, sides Spans) Rates {
-	r := countRates(totals, sides)
-	var hosts [2]float64
+// meanHosts returns how many hosts each side had in its steps, and at least 1.
+func meanHosts(s *Study, sides Spans) (hosts [2]float64) {
 	for side, g := range s.Sides {
 		hostSteps, _ := g.Presence.Pair(sides[side])
 		hosts[side] = max(hostSteps/float64(sides[side].Steps()), 1)
 	}
+	return hosts
+}
+
+func ratesOf(s *Study, totals [2]*fleet.Totals, sides Spans) Rates {
+	r, hosts := countRates(totals, sides), meanHosts(s, sides)
 	r.HostTerm = errorSpread * math.Sqrt(1/hosts[baseline]+1/hosts[candidate])
 
 	var leftOut [stats.MaxBlocks]float64
@@ -81,21 +75,23 @@ func smoothedRatio(events, count [2]float64) float64 {
 
 // Outcome is Worse or Better only for a difference that matters and that lasts.
 func (r Rates) Outcome() Outcome {
-	const rounding = 1e-9
 	low, high := r.Bounds()
 	level := r.Value[baseline] + 1/(r.Count[baseline]+r.Count[candidate])
 	switch {
 	case math.IsNaN(r.LogRatio):
 		return Unknown
-	case low > 0 && r.Exceeds(candidate, 1) && r.Higher[candidate] >= errorLean-rounding:
+	case low > 0 && r.Exceeds(candidate, 1) && r.Lasts(candidate):
 		return Worse
-	case high < 0 && r.Exceeds(baseline, 1) && r.Higher[baseline] >= errorLean-rounding:
+	case high < 0 && r.Exceeds(baseline, 1) && r.Lasts(baseline):
 		return Better
 	case r.Fewest() >= levelResponses && level*max(math.Expm1(high), -math.Expm1(low)) < ErrorGap:
 		return NoChange
 	}
 	return Undecided
 }
+
+// Lasts reports whether a side's rate was the higher nearly all along, which a burst is not.
+func (r Rates) Lasts(side int) bool { return r.Higher[side] >= errorLean-1e-9 }
 
 // Exceeds reports whether a side's rate is so many times the other's, by a gap
 // and on a number of events that matter.

@@ -13,9 +13,10 @@ import (
 type Route struct {
 	Name        string
 	Requests    [2]float64
-	Share       float64 // of both sides' requests
-	Impact      float64 // its part in the change of the deciding measure
-	OnlyIn      [2]bool // set for a side if the other never served it
+	Share       float64       // of both sides' requests
+	Impact      float64       // its part in the change of the deciding measure
+	OnlyIn      [2]bool       // set for a side if the other never served it
+	LeftOut     fleet.LeftOut // or ""
 	Comparisons []Comparison
 }
 
@@ -24,7 +25,7 @@ func (r Route) both() float64 { return r.Requests[baseline] + r.Requests[candida
 // routeTraffic returns the routes that were served, busiest first, and their total.
 func routeTraffic(s *Study) (routes []Route, total Route) {
 	for _, name := range s.RouteNames() {
-		r := Route{Name: name}
+		r := Route{Name: name, LeftOut: s.Routes.LeftOut[name]}
 		for side, steps := range s.Design.Timed(s.To) {
 			requests, _ := fleet.Sum(s.Sides[side].Timing(name, s.Deciding).Count, steps)
 			r.Requests[side] = max(requests, 0)
@@ -51,7 +52,7 @@ func (t *table) addRoutes(f *Figures) {
 			if side := slices.Index(r.OnlyIn[:], true); side >= 0 {
 				r.Comparisons[i].Remark = [2]Remark{BaselineOnly, CandidateOnly}[side]
 			}
-			if c.Measure == t.Deciding && c.Stat == figure.Mean {
+			if c.Measure == t.Deciding && c.Stat == figure.Mean && r.LeftOut == "" {
 				r.Impact = c.weight * (c.Value[candidate] - c.Value[baseline]) / (overall.weight * overall.Value[baseline])
 			}
 		}
@@ -59,6 +60,7 @@ func (t *table) addRoutes(f *Figures) {
 		f.MixMoved += math.Abs(r.Requests[candidate]/all[candidate]-r.Requests[baseline]/all[baseline]) / 2
 		f.MixChance += math.Sqrt(r.Share/sharedWeight(all[baseline], all[candidate])) / 2
 	}
+	f.Coverage = t.Routes.Coverage(t.Design.Timed(t.To))
 	busiest := append(routes, total)[0] // or the timings that have no route
 	f.UnlikeBuckets = unlikeLayouts(t.Study, busiest.Name)
 }

@@ -1,7 +1,10 @@
 package estimate
 
 import (
+	"cmp"
+	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"jitdash/internal/figure"
@@ -14,11 +17,16 @@ import (
 // estimate as it stood at any step costs no pass over the data.
 type Study struct {
 	*fleet.View
-	Design   Design
-	Window   fleet.Span
-	Deciding figure.Measure   // the time whose mean decides
-	Timed    [2]*fleet.Series // the requests that have it
-	Past     *lifecycle.History
+	Design    Design
+	Window    fleet.Span
+	Deciding  figure.Measure   // the time whose mean decides
+	Timed     [2]*fleet.Series // the requests that have it
+	Past      *lifecycle.History
+	Routes    *RouteSet
+	Responses *Responses
+	Tail      *Tail
+	// SummedRSS is set if the sides run unlike numbers of workers, so that their RSS is added up for each host.
+	SummedRSS bool
 
 	hostSpread float64
 	latency    *hostLevels                  // serves every timing, route and percentile
@@ -30,17 +38,18 @@ func NewStudy(snapshot *fleet.Snapshot, hostSpread float64) *Study {
 	s := &Study{View: fleet.NewView(snapshot), hostSpread: hostSpread, means: map[figure.Measure]estimator{}}
 	s.Design, s.Deciding = chooseDesign(s.View), decidingMeasure(s.View)
 	s.Window, s.latency = s.Design.Window(), newHostLevels(s, s.hostLatency)
-	routes := s.RouteNames()
+	s.Routes, s.SummedRSS = newRouteSet(s), sumRSSIfWorkersDiffer(s)
+	s.Responses, s.Tail = newResponses(s), newTail(s)
 	for side, g := range s.Sides {
 		s.Timed[side] = fleet.Blank(s.Data)
-		for _, route := range routes {
+		for _, route := range s.RouteNames() {
 			fleet.AddSeries(s.Timed[side], g.Timing(route, s.Deciding).Count)
 		}
 	}
 	for _, measure := range []figure.Measure{s.Deciding, figure.TotalTime} {
 		if s.means[measure] == nil {
 			s.means[measure] = s.Design.newEstimator(1)
-			s.means[measure].load(meanStrata(s.View, measure, routes))
+			s.means[measure].load(likeStrata(s.View, measure, s.Routes.Compared))
 		}
 	}
 	frame := lifecycle.Frame{Window: s.Window, Deploy: s.Design.Deploy(), SideAt: s.Design.SideAt}
@@ -79,12 +88,31 @@ func meanStrata(v *fleet.View, measure figure.Measure, routes []string) []stratu
 	return strata
 }
 
+// likeStrata divides each route further by status, where both sides' timings have one, so that a quick
+// refusal is never set against a full answer.
+func likeStrata(v *fleet.View, measure figure.Measure, routes []string) (strata []stratum) {
+	for i, whole := range meanStrata(v, measure, routes) {
+		route := append(slices.Clip(routes), "")[i]
+		before := v.Sides[baseline].Timing(route, measure).ByStatus
+		after := v.Sides[candidate].Timing(route, measure).ByStatus
+		if len(before) == 0 || len(after) == 0 {
+			strata = append(strata, whole)
+			continue
+		}
+		for _, status := range slices.Sorted(maps.Keys(before)) {
+			a, b := before[status], cmp.Or(after[status], &fleet.Timing{})
+			strata = append(strata, stratum{oneColumn(a.Count, a.Sum), oneColumn(b.Count, b.Sum)})
+		}
+	}
+	return strata
+}
+
 // hostLatency is the deciding measure, or total time where hosts have only that.
 func (s *Study) hostLatency(m *fleet.Member) (seconds, requests *fleet.Series) {
 	if ruby := m.Signals[fleet.RubySeconds]; s.Deciding == figure.RubyTime && !ruby.Empty() {
-		return ruby, m.Requests
+		return ruby, m.Compared
 	}
-	return m.Signals[fleet.TotalSeconds], m.Requests
+	return m.SoundSeconds, m.Compared
 }
 
 // Latest returns the steps to compare for the last so much time before step to.

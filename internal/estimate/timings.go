@@ -51,9 +51,10 @@ func (t *table) timings(in scope) (comparisons []Comparison) {
 		from := t.means[t.Deciding]
 		if in.alone || measure != t.Deciding {
 			from = t.scratch
-			from.load(strata)
+			from.load(likeStrata(t.View, measure, in.routes))
 		}
 		mean := Comparison{Stat: figure.Mean, Origins: []string{string(measure)}}
+		mean.ByStatus = len(in.routes) > 0 && len(t.Sides[candidate].Timing(in.routes[0], measure).ByStatus) > 0
 		mean = t.compareTiming(row, mean, from, t.meanMethod(in.alpha))
 		t.followLevels(row.points, pooled, []statistic{plainMean}, &mean.Trend)
 		rest, bands := t.percentiles(row)
@@ -84,28 +85,15 @@ func (t *table) percentiles(row timingRow) (comparisons []Comparison, bands []Ba
 // summaryPercentile compares a summary's quantile. Quantiles cannot be merged,
 // so this is the percentile of a typical process in a typical step.
 func (t *table) summaryPercentile(row timingRow, p percentile) (Comparison, bool) {
-	var strata []stratum
-	for _, route := range row.routes {
-		var s stratum
-		for side, g := range t.Sides {
-			timing := g.Timing(route, row.measure)
-			s[side] = cells{count: timing.Count, sums: []*fleet.Series{timing.Quantiles[p.quantile]}, logs: true}
-		}
-		if !s[baseline].sums[0].Empty() && !s[candidate].sums[0].Empty() {
-			strata = append(strata, s)
-		}
-	}
-	if len(strata) == 0 {
+	levels, routes := summaryStratum(t.View, row.measure, row.routes, p.quantile)
+	if routes == 0 {
 		return Comparison{}, false
 	}
-	c := Comparison{Stat: p.stat, Origins: []string{row.measure.QuantilesKey()}, Basis: Summary, Pooled: len(strata)}
-	if len(strata) > 1 {
-		strata = []stratum{averageLevels(strata, t.Data)}
-	}
-	t.scratch.load(strata)
+	c := Comparison{Stat: p.stat, Origins: []string{row.measure.QuantilesKey()}, Basis: Summary, Pooled: routes}
+	t.scratch.load([]stratum{levels})
 	m := method{statistic: plainMean, fewest: p.fewest, alpha: row.alpha, hosts: t.latency, quantile: p.quantile}
 	c = t.compareTiming(row, c, t.scratch, m)
-	t.followLevels(row.points, strata[0], []statistic{plainMean}, &c.Trend)
+	t.followLevels(row.points, levels, []statistic{plainMean}, &c.Trend)
 	return c, true
 }
 

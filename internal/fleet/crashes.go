@@ -25,11 +25,13 @@ type Crash struct {
 // findCrashes lists a side's crashes, oldest first.
 func findCrashes(v *View, side int) []Crash {
 	var crashes []Crash
+	// A host shows its first requests a step or two after it starts, and may have crashed by then.
+	steps := Span{max(v.From, v.Data.From-CurrentSteps), v.To}
 	for _, m := range v.Sides[side].Members {
 		for _, cause := range slices.Sorted(maps.Keys(m.Crashes)) {
-			EachEvent(m.Crashes[cause], v.Data, func(step int64, count int) {
+			EachEvent(m.Crashes[cause], steps, func(step int64, count int) {
 				if !v.HasMoved(m, side, step) {
-					crashes = append(crashes, Crash{Step: step, Host: m, Cause: cause, Count: count})
+					crashes = append(crashes, Crash{Step: max(step, v.Data.From), Host: m, Cause: cause, Count: count})
 				}
 			})
 		}

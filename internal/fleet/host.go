@@ -71,6 +71,11 @@ const (
 	MemoryLimit  Signal = "memory_limit"  // bytes; missing if any of its containers has no limit
 	HostCPU      Signal = "host_cpu"      // seconds used in the step by the container or machine
 	Restarts     Signal = "restarts"      // restarts in the step that an orchestrator counted, crashes included
+
+	LeftOutRequests Signal = "left_out_requests" // those of Requests whose time is not in TotalSeconds or RubySeconds
+	SumsMissing     Signal = "sums_missing"      // above 0 if some series of the host has a count and no sum
+	Jumps           Signal = "jumps"             // above 0 if a request counter has fallen back again and again
+	CrashesCounted  Signal = "crashes_counted"   // has a value while something counts the host's crashes
 )
 
 // Signals of a process. JIT counts are readings since the process started, and

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"time"
 )
@@ -10,10 +11,13 @@ import (
 type Member struct {
 	*Host
 	Requests *Series
-	Memory   *Series    // by the View's signal for it
-	Workers  []*Process // by ID
-	Masters  []*Process
-	warmups  []Span
+	Compared *Series // the requests that are in its seconds
+	// SoundSeconds is its total time, in the steps in which every count has its sum.
+	SoundSeconds *Series
+	Memory       *Series    // by the View's signal for it
+	Workers      []*Process // by ID
+	Masters      []*Process
+	warmups      []Span
 }
 
 func newMember(s *Snapshot, host *Host) *Member {
@@ -25,10 +29,28 @@ func newMember(s *Snapshot, host *Host) *Member {
 			m.Workers = append(m.Workers, p)
 		}
 	}
+	m.Compared, m.SoundSeconds = m.Requests, host.Signals[TotalSeconds]
+	if leftOut := host.Signals[LeftOutRequests]; !leftOut.Empty() {
+		m.Compared = combine(m.Requests, leftOut, func(all, part float64) float64 { return all - part })
+	}
+	if missing := host.Signals[SumsMissing]; !missing.Empty() {
+		m.SoundSeconds = combine(m.SoundSeconds, missing, func(_, _ float64) float64 { return math.NaN() })
+	}
 	for _, start := range host.Starts {
 		m.warmups = append(m.warmups, Between(s.WarmupSteps(start)))
 	}
 	return m
+}
+
+// combine returns a copy of a series, changed in the steps in which another has a value.
+func combine(series, other *Series, change func(own, other float64) float64) *Series {
+	changed := series.Clone()
+	for i, own := range changed.Values {
+		if step := changed.First + int64(i); other.Has(step) {
+			changed.Values[i] = float32(change(float64(own), other.At(step)))
+		}
+	}
+	return changed
 }
 
 // WarmAt reports whether the host is in its group in a step, and past warm-up.
@@ -62,7 +84,7 @@ func (m *Member) LastStart(before time.Time) (start time.Time, ok bool) {
 }
 
 // memory returns the host's memory by one signal. RSS counts shared pages once
-// for each process, so it is averaged over the workers and never summed.
+// for each process, so it is averaged over the workers.
 func (m *Member) memory(signal Signal, in Span) *Series {
 	switch signal {
 	case PSS:
@@ -71,6 +93,16 @@ func (m *Member) memory(signal Signal, in Span) *Series {
 		return m.MeanOfWorkers(RSS, in)
 	}
 	return m.Signals[signal]
+}
+
+// WorkerCount returns how many workers reported a signal in the step before to.
+func (m *Member) WorkerCount(signal Signal, to int64) (count float64) {
+	for _, p := range m.Workers {
+		if p.Signals[signal].Has(to - 1) {
+			count++
+		}
+	}
+	return count
 }
 
 // SumOfProcesses adds up a signal over the workers and masters.

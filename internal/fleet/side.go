@@ -11,8 +11,8 @@ type Side struct {
 	Members  []*Member // by name
 	Requests *Series   // of all hosts
 	Warm     *Series   // the requests of warm hosts
-	Outcomes Totals    // responses, and those of them that failed
 	Presence Totals    // hosts, and those of them that are warm
+	seen     Totals    // the steps that have any host, and their hosts
 	Crashes  []Crash   // oldest first
 }
 
@@ -28,13 +28,10 @@ func NewSide(s *Snapshot, group *Group) *Side {
 func (g *Side) addUp(v *View, side int) {
 	in := v.Data
 	g.Requests, g.Warm = Blank(in), Blank(in)
-	responses, errors := Blank(in), Blank(in)
 	present, warm := make([]float64, in.Steps()), make([]float64, in.Steps())
 	for _, m := range g.Members {
 		m.Memory = m.memory(v.Memory, in)
 		AddSeries(g.Requests, m.Requests)
-		AddSeries(responses, m.Signals[Responses])
-		AddSeries(errors, m.Signals[Errors])
 		steps := in.Within(Extent(m.Requests))
 		for step := steps.From; step < steps.To; step++ {
 			if m.Requests.Has(step) {
@@ -47,13 +44,11 @@ func (g *Side) addUp(v *View, side int) {
 		}
 	}
 	g.Presence.Reset(2, in.Steps())
-	g.Outcomes.Reset(2, in.Steps())
+	g.seen.Reset(2, in.Steps())
 	for step := in.From; step < in.To; step++ {
 		g.Presence.Add(step, present[step-in.From], warm[step-in.From])
-		if all, failed := responses.At(step), errors.At(step); all > 0 && failed > 0 {
-			g.Outcomes.Add(step, all, failed)
-		} else if all > 0 {
-			g.Outcomes.Add(step, all, 0)
+		if hosts := present[step-in.From]; hosts > 0 {
+			g.seen.Add(step, 1, hosts)
 		}
 	}
 	g.Crashes = findCrashes(v, side)
@@ -98,4 +93,42 @@ func (g *Side) MembersIn(in Span) []*Member {
 		}
 	}
 	return members
+}
+
+// SeenShare returns the share of a span's steps in which any host reported.
+func (g *Side) SeenShare(in Span) float64 {
+	steps, _ := g.seen.Pair(in)
+	return steps / float64(in.Steps())
+}
+
+// MeanHosts returns how many hosts the side had in those of a span's steps that have data, or 0.
+func (g *Side) MeanHosts(in Span) float64 {
+	steps, hosts := g.seen.Pair(in)
+	return hosts / max(steps, 1)
+}
+
+// Lacking names the hosts that have had none of some data lately, if others have, and counts all the hosts.
+// A host that has only just come is neither, since other exporters take a while to find it.
+func (g *Side) Lacking(data func(*Member) *Series, to int64) (names []string, hosts int) {
+	for _, m := range g.Members {
+		if !m.Requests.Has(to-1) || m.Requests.First > to-2*CurrentSteps {
+			continue
+		}
+		hosts++
+		if _, _, has := data(m).Last(to-CurrentSteps, to); !has {
+			names = append(names, m.Name)
+		}
+	}
+	if len(names) == hosts {
+		return nil, hosts
+	}
+	return names, hosts
+}
+
+// CountsCrashes reports whether something counted the crashes of any of the side's hosts in a span.
+func (g *Side) CountsCrashes(in Span) bool {
+	return slices.ContainsFunc(g.Members, func(m *Member) bool {
+		_, _, counted := m.Signals[CrashesCounted].Last(in.From, in.To)
+		return counted
+	})
 }

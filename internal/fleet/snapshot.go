@@ -29,6 +29,12 @@ type Snapshot struct {
 	Baseline, Candidate *Group
 	PeriodNames         [2]string // what the user calls before and after, if anything
 
+	// Jobs is set if the routes are job classes. IgnoredRoutes holds the user's patterns for those that must not decide.
+	Jobs          bool
+	IgnoredRoutes []string
+	// ByWorker is set if the groups are told apart by a label that each worker gives its own requests.
+	ByWorker bool
+
 	// Origins says how each exported timing and signal was obtained. One that is
 	// not exported has no entry. Keys are a Measure, its BucketsKey or
 	// QuantilesKey, a Signal, a Fact's name, CrashesKey, or an Extra's Key.
@@ -67,8 +73,12 @@ type Origin struct {
 	Queries []string // PromQL that gives the series
 }
 
-// CrashesKey is in Origins when something counts crashes.
-const CrashesKey = "crashes"
+// These keys are in Origins when something counts crashes, HTTP statuses, and errors by route.
+const (
+	CrashesKey     = "crashes"
+	StatusesKey    = "statuses"
+	RouteErrorsKey = "route_errors"
+)
 
 // Note is a remark from discovery or polling, for the result to carry.
 type Note struct {
@@ -96,6 +106,16 @@ type Group struct {
 	Routes map[string]Route
 	Hosts  map[string]*Host
 	Extras map[string]*Series
+
+	// Responses holds those that were no plain success, by route, warm-up included.
+	Responses map[string]*RouteResponses
+}
+
+// RouteResponses counts how the requests of one route ended, in each step.
+type RouteResponses struct {
+	Errors       *Series
+	FailingHosts *Series            // that had any of those
+	ByStatus     map[string]*Series // for each status of 1xx, 3xx or 4xx
 }
 
 // Measure names a per-request time.
@@ -126,6 +146,9 @@ type Route map[Measure]*Timing
 type Timing struct {
 	Count *Series // requests in the step
 	Sum   *Series // their seconds
+
+	// ByStatus divides Count and Sum, if the timings say how each request ended.
+	ByStatus map[string]*Timing
 
 	// Buckets are cumulative and sorted, and the last is +Inf. Native histograms
 	// are stored in the same form. On a large fleet only busy routes have them.

@@ -9,7 +9,11 @@ import (
 	"jitdash/internal/fleet"
 )
 
-const mib = 1 << 20
+const (
+	mib = 1 << 20
+	// zjitCodeCap is ZJIT's default cap on code alone, beside its combined one.
+	zjitCodeCap = 64 * mib
+)
 
 // Rule says what counts against a cap. The values are those of the JSON report.
 type Rule string
@@ -64,6 +68,9 @@ func budgetOf(w *Worker) Budget {
 		combined.Used, combined.Rule, combined.Partial = code.Used, CodeOnly, true
 	}
 
+	if w.JIT == ZJIT {
+		code = code.orDefault(zjitCodeCap, YJIT) // code does not overshoot
+	}
 	rule, fallback := defaultCap(w.JIT, w.Ruby)
 	if !(combined.Limit > 0) && (rule == CodeOnly || w.Ruby == "" && code.Limit > 0) {
 		return code.orDefault(fallback, w.JIT)

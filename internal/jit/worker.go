@@ -72,6 +72,8 @@ func (w *Worker) state() State {
 		return Off
 	case enabled > 0, named != "", w.Reading(fleet.JITCode) > 0, w.Reading(fleet.JITCompiled) > 0:
 		return On
+	case w.Reading(fleet.JITCode) == 0:
+		return Off // a JIT that is on has code from its first moment
 	}
 	return Unknown
 }

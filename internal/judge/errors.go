@@ -20,7 +20,7 @@ const (
 )
 
 var errorsRule = rule{code: Errors, check: func(m *moment) (Standing, Evidence) {
-	whole := m.Errors(m.Design.Watched(m.to))
+	whole := m.Responses.Errors(m.Design.Watched(m.to))
 	overall := Evidence{Values: whole.Value}
 	switch whole.Outcome() {
 	case estimate.Unknown:
@@ -30,9 +30,9 @@ var errorsRule = rule{code: Errors, check: func(m *moment) (Standing, Evidence) 
 	}
 	// The last minutes are a fresh draw every time, so they must clear more.
 	latest := m.Latest(m.to, RecentLength)
-	recent := m.ErrorCounts(latest)
+	recent := m.Responses.ErrorCounts(latest)
 	if recent.Exceeds(candidate, suspectFactor) {
-		recent = m.Errors(latest)
+		recent = m.Responses.Errors(latest)
 	}
 	lately := Evidence{Values: recent.Value, Length: m.Duration(latest[candidate].Steps())}
 	switch low, _ := recent.Bounds(); {

@@ -9,7 +9,7 @@ const BothFailing Code = "both_failing"
 const failingShare = 0.20
 
 var failingRule = rule{code: BothFailing, check: func(m *moment) (Standing, Evidence) {
-	r := m.ErrorCounts(m.Latest(m.to, RecentLength))
+	r := m.Responses.ErrorCounts(m.Latest(m.to, RecentLength))
 	failing := r.Value[candidate] >= failingShare && r.Events[candidate] >= estimate.LeastErrors
 	if failing && !r.Exceeds(candidate, suspectFactor) {
 		return Suspect, Evidence{Amount: r.Value[candidate]}

@@ -41,6 +41,11 @@ func (j *Judgement) Standing(c estimate.Comparison) figure.Standing {
 			return figure.InBudget
 		}
 	}
+	// Quick refusals look like speed wherever they cannot be told from full answers.
+	timing := c.Unit == figure.Seconds || c.Measure == figure.CPU
+	if timing && !c.ByStatus && c.Outcome == estimate.Better && j.Check(StatusMix).Standing == Suspect {
+		return figure.Unclear
+	}
 	if standing, ok := outcomes[c.Outcome]; ok {
 		return standing
 	}

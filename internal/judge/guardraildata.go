@@ -1,36 +1,42 @@
 package judge
 
 import (
-	"slices"
-
 	"jitdash/internal/estimate"
 	"jitdash/internal/fleet"
 )
 
-// These withhold the verdict if a serving Side has had none of a guardrail's data for
-// Length, although it had some before or the baseline has. The guardrail would otherwise
-// pass on old figures, or drop out unnoticed. Data that was never exported is another matter.
+// These withhold the verdict if a serving Side has had none of some data for Length, although it
+// had some before or the baseline has; or if too many of its hosts, in Names, lack it. A check
+// would otherwise pass on old figures, or on a part. Data that was never exported is another matter.
 const (
+	TimingData Code = "timing_data"
 	ErrorData  Code = "error_data"
 	MemoryData Code = "memory_data"
 	CrashData  Code = "crash_data"
+
+	SomeHosts Cause = "some_hosts"
 )
 
+// Needed says, for each of those checks, which series of a host it needs.
+var Needed = map[Code]func(*fleet.Member) *fleet.Series{
+	TimingData: func(m *fleet.Member) *fleet.Series { return m.SoundSeconds },
+	ErrorData:  func(m *fleet.Member) *fleet.Series { return m.Signals[fleet.Responses] },
+	MemoryData: func(m *fleet.Member) *fleet.Series { return m.Memory },
+	CrashData:  func(m *fleet.Member) *fleet.Series { return m.Signals[fleet.CrashesCounted] },
+}
+
+// The other hosts' timings are a fair sample, while harm may well be on the one host that is not watched.
 var (
-	errorDataRule  = lapseRule(ErrorData, func(m *fleet.Member) *fleet.Series { return m.Signals[fleet.Responses] })
-	memoryDataRule = lapseRule(MemoryData, func(m *fleet.Member) *fleet.Series { return m.Memory })
-	crashDataRule  = lapseRule(CrashData, func(m *fleet.Member) *fleet.Series {
-		// An orchestrator that reports zeros can be seen to stop. Others report only events.
-		if restarts := m.Signals[fleet.Restarts]; restarts != nil && slices.Contains(restarts.Values, 0) {
-			return restarts
-		}
-		return nil
-	})
+	timingDataRule = lapseRule(TimingData, 0.5)
+	errorDataRule  = lapseRule(ErrorData, 0.25)
+	memoryDataRule = lapseRule(MemoryData, 0.25)
+	crashDataRule  = lapseRule(CrashData, 0.25)
 )
 
-func lapseRule(code Code, data func(*fleet.Member) *fleet.Series) rule {
+// lapseRule lets a share of the candidate's hosts lack the data.
+func lapseRule(code Code, mayLack float64) rule {
 	return rule{code: code, check: func(m *moment) (Standing, Evidence) {
-		ends := [2]int64{m.Window.From, m.Window.From} // the step after each side's last value
+		data, ends := Needed[code], [2]int64{m.Window.From, m.Window.From} // the step after each side's last value
 		for side, g := range m.Sides {
 			for _, host := range g.Members {
 				if _, step, ok := data(host).Last(ends[side], m.to); ok {
@@ -41,6 +47,9 @@ func lapseRule(code Code, data func(*fleet.Member) *fleet.Series) rule {
 			if serving && m.to-ends[side] >= fleet.CurrentSteps && max(ends[side], ends[baseline]) > m.Window.From {
 				return CannotTell, Evidence{Side: side, Length: m.Duration(m.to - ends[side])}
 			}
+		}
+		if names, hosts := m.Sides[candidate].Lacking(data, m.to); float64(len(names)) > mayLack*float64(hosts) {
+			return CannotTell, Evidence{Cause: SomeHosts, Side: candidate, Names: names}
 		}
 		return pass()
 	}}

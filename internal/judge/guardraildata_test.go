@@ -11,8 +11,10 @@ import (
 
 func TestGuardrailDataThatStops(t *testing.T) {
 	for code, stop := range map[Code]func(host *fleet.Host, minute int64){
-		ErrorData:  func(host *fleet.Host, minute int64) { host.Signals[fleet.Responses].Clear(Epoch+minute, Epoch+60) },
-		CrashData:  func(host *fleet.Host, minute int64) { host.Signals[fleet.Restarts] = SeriesOf(0, minute, Steady(0)) },
+		ErrorData: func(host *fleet.Host, minute int64) { host.Signals[fleet.Responses].Clear(Epoch+minute, Epoch+60) },
+		CrashData: func(host *fleet.Host, minute int64) {
+			host.Signals[fleet.CrashesCounted] = SeriesOf(0, minute, Steady(1))
+		},
 		MemoryData: func(host *fleet.Host, minute int64) { SetMemory(host, minute, Steady(2000*MiB)) },
 	} {
 		at := func(minute int64) func(*fleet.Snapshot) {

@@ -15,10 +15,14 @@ const baseline, candidate = fleet.Baseline, fleet.Candidate
 
 // rules lists every rule. Among checks of one standing, the earlier is told first.
 var rules = []rule{
-	queriesRule, baselineDataRule, candidateDataRule, errorDataRule, memoryDataRule, crashDataRule, jitRule,
-	coldHostsRule, warmupRule, latencyRule, crashesRule, errorsRule, memoryRule, recentRule,
-	justNowRule, restartsRule, hostsDownRule, failingRule, starvedRule, redeployRule, totalTimeRule,
-	requiredRule,
+	// Is the data sound?
+	queriesRule, baselineDataRule, candidateDataRule, sameCountersRule, countersJumpRule,
+	timingDataRule, errorDataRule, memoryDataRule, crashDataRule, jitRule, coverageRule,
+	// Is the candidate faster, and is it well?
+	coldHostsRule, warmupRule, holesRule, latencyRule, crashesRule, errorsRule, routeErrorsRule, memoryRule, recentRule,
+	tailRule, statusMixRule, memoryLimitRule, justNowRule, restartsRule, hostsDownRule, hostsGoneRule, failingRule,
+	starvedRule, redeployRule, totalTimeRule,
+	requiredRule, // last, as it reads the others
 }
 
 type rule struct {
@@ -26,6 +30,8 @@ type rule struct {
 	check func(*moment) (Standing, Evidence)
 	// outlastsCandidate is set if a breach stands when the candidate falls silent, which may be its effect.
 	outlastsCandidate bool
+	// voidsBreaches is set if, unless the check is ok, the figures of later rules mean nothing.
+	voidsBreaches bool
 }
 
 // Code identifies a check or a note. Codes are in the JSON report, and never change.
@@ -62,7 +68,7 @@ type Check struct {
 	Code     Code
 	Standing Standing
 	Evidence
-	// Outdated is set for a breach on data that is no longer current. Its standing is CannotTell.
+	// Outdated is set for a breach on data that is no longer current, or unsound. Its standing is CannotTell.
 	Outdated bool
 }
 
@@ -86,9 +92,18 @@ type Cause string
 // Budget is what the user will put up with.
 type Budget struct {
 	MemoryIncrease float64 // 0.25 allows 25% more
+	MemoryBytes    float64 // if above 0, it allows so much more instead
 	Crashes        float64 // beyond the baseline's
 	HostSpread     float64 // assumed between like hosts
 	Require        Guardrails
+}
+
+// MemoryShare returns the budget for memory as a share of what the baseline uses.
+func (b Budget) MemoryShare(memory estimate.Estimate) float64 {
+	if b.MemoryBytes > 0 {
+		return b.MemoryBytes / memory.Value[baseline]
+	}
+	return b.MemoryIncrease
 }
 
 // Judgement is a verdict, with its checks and the figures that sum it up.
@@ -140,14 +155,16 @@ func (m *moment) judge() {
 	m.Latency = m.Mean(m.Deciding, m.Design.Timed(m.to))
 	m.MemoryUse, m.CrashCounts = m.MemoryAt(m.to), m.Crashes(m.to)
 	m.Checks = m.Checks[:0]
-	worst := OK
+	worst, void := OK, false
 	for _, r := range rules {
 		c := Check{Code: r.code}
 		c.Standing, c.Evidence = r.check(m)
 		if c.Standing == NotExported && m.tooYoungFor(r.code) {
 			c.Standing, c.Cause = Waiting, TooYoung
 		}
-		if c.Standing == Breached && (m.activity[baseline].Lost() || m.activity[candidate].Lost() && !r.outlastsCandidate) {
+		void = void || r.voidsBreaches && c.Standing != OK
+		unsound := m.activity[baseline].Lost() || (void || m.activity[candidate].Lost()) && !r.outlastsCandidate
+		if c.Standing == Breached && unsound {
 			c.Standing, c.Outdated = CannotTell, true
 		}
 		m.Checks, worst = append(m.Checks, c), max(worst, c.Standing)

@@ -5,7 +5,7 @@ import "jitdash/internal/estimate"
 // Lasting reports whether a check holds a pass back in a way that time alone will not settle.
 func (c Check) Lasting() bool {
 	switch c.Code {
-	case Crashes, Restarts, Required, JIT:
+	case Crashes, Restarts, Required, JIT, SameCounters, CountersJump, HostsGone:
 		return c.Standing >= Waiting
 	}
 	switch c.Forecast.Need {

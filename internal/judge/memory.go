@@ -11,15 +11,15 @@ const (
 )
 
 var memoryRule = rule{code: Memory, check: func(m *moment) (Standing, Evidence) {
-	e := Evidence{Change: m.MemoryUse}
+	e, budget := Evidence{Change: m.MemoryUse}, m.budget.MemoryShare(m.MemoryUse)
 	switch change, low, _ := m.MemoryUse.Relative(); {
 	case math.IsNaN(change):
 		return NotExported, Evidence{}
-	case change <= m.budget.MemoryIncrease:
+	case change <= budget:
 		return OK, e
 	case m.Ages(m.to).Unlike():
 		e.Cause = UnlikeAges
-	case low > m.budget.MemoryIncrease:
+	case low > budget:
 		return Breached, e
 	}
 	return Suspect, e

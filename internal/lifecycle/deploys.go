@@ -45,15 +45,31 @@ func (r reader) waves(g *fleet.Side, changes []Change) []Wave {
 		}
 		again := slices.IndexFunc(open, func(earlier Change) bool { return earlier.Host == c.Host })
 		switch {
-		case len(open) > 0 && c.Step-open[len(open)-1].Step > r.Steps(rolloutGap), again >= 0 && r.reachesMost(g, open):
+		case len(open) > 0 && c.Step-open[len(open)-1].Step > r.Steps(rolloutGap):
 			closeWave(len(open))
 		case again >= 0:
-			closeWave(again + 1) // that host's earlier start was not part of this rollout
+			closeWave(r.cut(g, append(slices.Clip(open), c), again))
 		}
 		open = append(open, c)
 	}
 	closeWave(len(open))
 	return waves
+}
+
+// cut returns how many of some changes came before the wave of the last, whose host had also made the one at
+// again. The waves part at the longest pause, so that a deploy does not swallow a restart just before it.
+func (r reader) cut(g *fleet.Side, changes []Change, again int) int {
+	last, at := len(changes)-1, again+1
+	pause := func(i int) int64 { return changes[i].Step - changes[i-1].Step }
+	if r.reachesMost(g, changes[:last]) {
+		at = last
+	}
+	for i := again + 1; i <= last; i++ {
+		if pause(i) > max(pause(at), r.near()) {
+			at = i
+		}
+	}
+	return at
 }
 
 // reachesMost reports whether more than half of the hosts that were serving

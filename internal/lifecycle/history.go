@@ -62,6 +62,8 @@ func NewHistory(v *fleet.View, frame Frame) *History {
 	return h
 }
 
+func isNew(c Change) bool { return c.Kind == Joined }
+
 func (h *History) read(side int) {
 	r, g := newReader(h.view.Snapshot), h.view.Sides[side]
 	for _, c := range g.Crashes {
@@ -75,7 +77,9 @@ func (h *History) read(side int) {
 		if w.Deploy || onlyNew || h.frame.Deploy.Holds(w.Changes[0].Step) {
 			h.addWave(side, w)
 			for _, c := range w.Changes {
-				planned[c] = true
+				// A deploy restarts a host or replaces it. One that restarted and was then replaced had failed.
+				end := w.Changes[len(w.Changes)-1].Step + r.near() + fleet.CurrentSteps
+				planned[c] = c.Kind >= Joined || !slices.ContainsFunc(w.Changes, isNew) || c.Host.PresentAt(min(end, r.To))
 			}
 		}
 	}

@@ -44,7 +44,7 @@ func unfairness(c Case) []Note {
 	for side := range c.Sides {
 		note := Note{Code: RouteOneSide, Side: side}
 		for _, route := range c.Figures.Routes {
-			if route.OnlyIn[side] {
+			if route.OnlyIn[side] && route.LeftOut == "" {
 				note.Names = append(note.Names, route.Name)
 			}
 		}

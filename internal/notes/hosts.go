@@ -19,8 +19,7 @@ const (
 	leakBytes = 15 << 20 // an hour, at the least
 	leakShare = 0.004    // of the host's memory an hour, at the least
 	nearLimit = 0.85
-	soonFull  = 6 * 3600 // seconds
-	slowHost  = 0.15     // above its group's median, at the least
+	slowHost  = 0.15 // above its group's median, at the least
 )
 
 // Diagnosis is what stands out about a host, set against the others of its side.
@@ -98,7 +97,7 @@ func diagnose(h *estimate.Host, side int, growths []float64, slow float64) Diagn
 	leaking := present && leaks(h, growths)
 	flag(len(h.Crashes) > 0, Crash, Alarm)
 	flag(leaking, MemoryLeak, Warning)
-	flag(present && !leaking && (h.UntilLimit < soonFull || h.LimitUsed >= nearLimit), MemoryLimit, Warning)
+	flag(present && !leaking && (h.OnCourse || h.LimitUsed >= nearLimit), MemoryLimit, Warning)
 	flag(h.Status == estimate.Warm && h.Requests >= estimate.LeastRequests && h.VersusGroup > slow, SlowHost, Warning)
 	flag(h.Restarts > 0, Restart, Warning)
 	return d

@@ -58,6 +58,7 @@ type Note struct {
 	Time     time.Time
 	Names    []string
 	Hosts    []*estimate.Host // the worst first
+	Why      fleet.LeftOut
 	Check    judge.Check
 	Finding  *jit.Finding // set for one of the JIT's
 	Text     string       // set for a remark from polling, which comes in words
@@ -75,7 +76,7 @@ type Case struct {
 // Gather returns every note, the most severe first. The hosts are those of Diagnose.
 func Gather(c Case, hosts []Diagnosis) []Note {
 	all := slices.Concat(crashes(c), silences(c), hostNotes(c, hosts))
-	all = slices.Concat(all, unfairness(c), jitFindings(c), restarts(c), limits(c))
+	all = slices.Concat(all, unfairness(c), basis(c), jitFindings(c), restarts(c), limits(c))
 	for _, remark := range c.Notes {
 		all = append(all, Note{Code: Code(remark.Code), Severity: warningIf(remark.Warning), Text: remark.Text})
 	}

@@ -22,9 +22,19 @@ var wordings = map[judge.Code]wording{
 	judge.Queries:       {name: "queries", says: sayQueries},
 	judge.BaselineData:  {name: "baseline data", says: sayData},
 	judge.CandidateData: {name: "candidate data", says: sayData},
-	judge.ErrorData:     {name: "error data", says: sayLapse("error counts")},
-	judge.MemoryData:    {name: "memory data", says: sayLapse("memory figures")},
-	judge.CrashData:     {name: "crash data", says: sayLapse("crash counts")},
+	judge.ErrorData:     {name: "error data", says: sayLapse},
+	judge.MemoryData:    {name: "memory data", says: sayLapse},
+	judge.CrashData:     {name: "crash data", says: sayLapse},
+	judge.TimingData:    {name: "timing data", says: sayLapse},
+	judge.SameCounters:  {name: "same counters", says: saySameCounters},
+	judge.CountersJump:  {name: "counters jump", says: sayCountersJump},
+	judge.Holes:         {name: "holes", says: sayHoles},
+	judge.Coverage:      {name: "coverage", says: sayCoverage},
+	judge.StatusMix:     {"statuses", sayStatusMix, "an HTTP status on the requests"},
+	judge.RouteErrors:   {"route errors", sayRouteErrors, "a count of errors that names their route"},
+	judge.Tail:          {"tail", sayTail, "a histogram or a summary of request time"},
+	judge.MemoryLimit:   {"memory limit", sayMemoryLimit, "a memory limit, as Kubernetes and Nomad export"},
+	judge.HostsGone:     {name: "hosts gone", says: sayHostsGone},
 	judge.JIT:           {name: "JIT on", says: sayJIT},
 	judge.ColdHosts:     {name: "cold hosts", says: sayColdHosts},
 	judge.Warmup:        {name: "warm-up", says: sayWarmup},
@@ -73,32 +83,6 @@ func (w Words) Remedy(c judge.Check) string {
 	}
 	_, remedy := wordings[c.Code].says(w, c)
 	return remedy
-}
-
-func sayQueries(_ Words, c judge.Check) (_, _ string) { return strings.Join(c.Names, "; "), "" }
-
-func sayData(w Words, c judge.Check) (_, _ string) {
-	what := map[judge.Cause]string{
-		judge.NoSamples: "data", judge.NoTraffic: "traffic",
-		judge.NoTimings: strings.Replace(timeLabels[w.Deciding], "Total", "total", 1) + " time",
-	}[c.Cause]
-	switch {
-	case w.never[c.Side] != "":
-		return "No " + what + " " + w.never[c.Side], ""
-	case c.Length > 0:
-		return sayLapse(what)(w, c)
-	}
-	return strings.TrimSpace(fmt.Sprintf("No %s from %s %s", what, w.titles[c.Side], w.Sides[c.Side].Selector)), ""
-}
-
-func sayLapse(what string) func(Words, judge.Check) (_, _ string) {
-	return func(w Words, c judge.Check) (_, _ string) {
-		return fmt.Sprintf("No %s from %s for %s", what, w.titles[c.Side], format.Duration(c.Length)), ""
-	}
-}
-
-func sayJIT(w Words, _ judge.Check) (_, _ string) {
-	return "The JIT is off in " + w.titles[candidate] + ", as in the baseline", ""
 }
 
 func sayColdHosts(w Words, c judge.Check) (_, _ string) {
@@ -162,9 +146,7 @@ func sayErrors(w Words, c judge.Check) (finding, _ string) {
 		return "Too early to judge errors: needs about " + roughly(c.Length) + " more", ""
 	}
 	finding = fmt.Sprintf("Error rate %s (%s %s)", ratio(c.Values[candidate]), w.other, ratio(c.Values[baseline]))
-	if c.Length > 0 {
-		finding += " in the last " + format.Duration(c.Length)
-	}
+	finding += lately(c)
 	wait := max(w.Duration(w.Steps(judge.RecentLength)), w.Duration(estimate.LeastSteps))
 	return finding, "The errors may be a burst: if they go on, about " + format.Duration(wait) + " will show it"
 }
@@ -219,5 +201,8 @@ func sayRedeploy(w Words, c judge.Check) (_, _ string) {
 }
 
 func sayTotalTime(_ Words, c judge.Check) (_, _ string) {
+	if c.Cause == judge.InRuby {
+		return "Total time is " + higherOrLower(c.Change) + ", mostly in Ruby", ""
+	}
 	return "Total time is " + higherOrLower(c.Change) + ": look at the database and other waits", ""
 }

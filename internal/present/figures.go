@@ -27,6 +27,8 @@ func (w Words) Label(c estimate.Comparison) string {
 	switch {
 	case timeLabels[c.Measure] != "":
 		return timeLabels[c.Measure] + " " + string(c.Stat)
+	case c.Measure == figure.Memory && w.SummedRSS:
+		return "RSS/host"
 	case c.Measure == figure.Memory && w.Memory == fleet.RSS:
 		return "RSS/worker"
 	}
@@ -49,6 +51,9 @@ func (w Words) Method(c estimate.Comparison) string {
 		return "requests per warm host"
 	case c.Measure == figure.Restarts:
 		return "inferred; crashes, deploys and reforks are left out"
+	}
+	if c.ByStatus {
+		return origin + ", status by status"
 	}
 	return origin
 }
@@ -92,7 +97,7 @@ func (w Words) Trade() string {
 		parts = append(parts, tradePart(changeOf(c), "CPU", cores(t.CPUCores)))
 	}
 	if c := w.Figures.Find(figure.Memory, figure.Mean); c != nil && !math.IsNaN(c.LogRatio) {
-		amount := memory(t.MemoryBytes, c.Value[candidate]-c.Value[baseline])
+		amount := memory(t.MemoryBytes, c.Value[candidate]-c.Value[baseline], w.Label(*c))
 		parts = append(parts, tradePart(changeOf(c), "memory", amount))
 	}
 	if len(parts) == 0 {

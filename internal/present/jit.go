@@ -111,7 +111,8 @@ func raiseCap(w *jit.Worker) string {
 	if b.Limit > 0 {
 		text = fmt.Sprintf("Set %s=%.0f in RUBYOPT", b.Option, b.Raised())
 	}
-	text += ", if each worker has the memory to spare."
+	// Any option of a JIT turns that JIT on.
+	text += " on this group only, if each worker has the memory to spare."
 	if b.Option == "--yjit-mem-size" {
 		text += " From Ruby 3.4, raising --yjit-exec-mem-size alone does not help."
 	}

@@ -8,6 +8,7 @@ import (
 
 	"jitdash/internal/estimate"
 	"jitdash/internal/figure"
+	"jitdash/internal/fleet"
 	"jitdash/internal/format"
 	"jitdash/internal/jit"
 	"jitdash/internal/judge"
@@ -16,6 +17,8 @@ import (
 
 // fixedNotes holds the notes that always read the same.
 var fixedNotes = map[notes.Code]string{
+	notes.UnlikeWorkers: "The groups run unlike numbers of workers, so memory is the sum of each host's RSS, " +
+		"which counts shared pages more than once",
 	notes.ErrorsMissing: "Errors are not watched: that takes " + wordings[judge.Errors].lacks,
 	notes.MemoryMissing: "Memory is not watched: that takes " + wordings[judge.Memory].lacks,
 	notes.RubyTimeMissing: "Without Ruby-only time the verdict rests on total time, " +
@@ -58,7 +61,7 @@ func (w Words) Note(n notes.Note) string {
 	case notes.Code(estimate.ShortHistory):
 		return "The usual drift is measured on " + format.Duration(n.Length) + " of history; the method is calibrated on 24h"
 	}
-	return cmp.Or(n.Text, fixedNotes[n.Code], w.jitNote(n), w.fairnessNote(n))
+	return cmp.Or(n.Text, fixedNotes[n.Code], w.jitNote(n), w.fairnessNote(n), w.basisNote(n))
 }
 
 func (w Words) jitNote(n notes.Note) string {
@@ -104,6 +107,24 @@ func (w Words) fairnessNote(n notes.Note) string {
 			return "Hosts of one group have different histogram buckets, so their sum gives no percentiles"
 		}
 		return "The groups have different histogram buckets; percentiles use only the edges that they share"
+	}
+	return ""
+}
+
+func (w Words) basisNote(n notes.Note) string {
+	switch n.Code {
+	case notes.PartialData:
+		finding, fix := sayLapse(w, n.Check)
+		return finding + ", " + w.roles[n.Side] + "; the other hosts' are used. " + fix
+	case notes.RoutesLeftOut:
+		why := map[fleet.LeftOut]string{
+			fleet.Stream: "streams or long polls", fleet.HealthCheck: "health checks or scrapes", fleet.Ignored: "asked",
+		}
+		return "Shown, and left out of the verdict as " + why[n.Why] + ": " + someNames(n.Names)
+	case notes.IgnoresNothing:
+		return "--ignore-route matches no route: " + someNames(n.Names) + ". Write it as the list of routes does"
+	case notes.PartlyCovered:
+		return "The comparison covers " + wholePercent(w.Figures.Coverage.Covered) + " of the baseline's requests"
 	}
 	return ""
 }

@@ -26,7 +26,8 @@ type Gist struct {
 	Measure           figure.Measure // the deciding one
 	Speed             Change
 	CPU, Memory       Change
-	Cores, Bytes, RSS float64 // the trade; RSS is per worker, and stands in when there are no Bytes
+	Cores, Bytes, RSS float64 // the trade; RSS stands in when there are no Bytes
+	RSSLabel          string  // says whether that is of a worker or of a host
 	Money             *estimate.Money
 	Currency          string
 }
@@ -126,7 +127,7 @@ func whatItCosts(results []Gist, partly bool) string {
 		if !math.IsNaN(total.Bytes) {
 			change = total.Memory.signed(total.Bytes)
 		}
-		parts = append(parts, tradePart(change, "memory", memory(total.Bytes, perWorker)))
+		parts = append(parts, tradePart(change, "memory", memory(total.Bytes, perWorker, total.RSSLabel)))
 	}
 	if len(parts) == 0 {
 		return "What it costs is not known, for want of figures on CPU and memory"
@@ -214,10 +215,10 @@ func listed(phrases []string) string {
 
 func cores(n float64) string { return format.Value(math.Abs(n), figure.Cores) + " CPU cores" }
 
-// memory spells the memory of a trade or, where it cannot be added up, that of one worker.
-func memory(bytes, rssPerWorker float64) string {
+// memory spells the memory of a trade or, where it cannot be added up, the RSS that its label names.
+func memory(bytes, rss float64, label string) string {
 	if math.IsNaN(bytes) {
-		return format.Bytes(math.Abs(rssPerWorker)) + " of RSS per worker"
+		return format.Bytes(math.Abs(rss)) + " of " + strings.Replace(label, "/", " per ", 1)
 	}
 	return format.Bytes(math.Abs(bytes)) + " of memory"
 }

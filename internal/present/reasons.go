@@ -82,9 +82,10 @@ func (w Words) summary() string {
 	if j.Check(judge.Memory).Standing != judge.NotExported {
 		parts = append(parts, "memory "+w.againstBudget(j.MemoryUse))
 	}
+	uncounted, _ := w.Sides[candidate].Lacking(judge.Needed[judge.CrashData], w.To)
 	if n := j.CrashCounts.Count[candidate]; n > 0 {
 		parts = append(parts, crashes(n))
-	} else if j.Check(judge.Crashes).Standing != judge.NotExported {
+	} else if j.Check(judge.Crashes).Standing != judge.NotExported && uncounted == nil {
 		parts = append(parts, "no crashes")
 	}
 	return strings.Join(parts, ", ")
@@ -92,8 +93,12 @@ func (w Words) summary() string {
 
 // againstBudget spells a change in memory, and the budget if it is a rise.
 func (w Words) againstBudget(memory estimate.Estimate) string {
-	text, budget := higherOrLower(memory), w.Budget.MemoryIncrease
+	text, budget := higherOrLower(memory), w.Budget.MemoryShare(memory)
 	change, _, _ := memory.Relative()
+	if w.Budget.MemoryBytes > 0 && change >= 0.005 {
+		rise := memory.Value[candidate] - memory.Value[baseline]
+		return format.Bytes(rise) + " higher (budget " + format.Bytes(w.Budget.MemoryBytes) + ")"
+	}
 	if change < 0.005 && change <= budget {
 		return text
 	}

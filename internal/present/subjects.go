@@ -23,7 +23,9 @@ var figures = map[judge.Code]Figure{
 	judge.Memory:    {figure.Memory, figure.Mean}, judge.MemoryData: {figure.Memory, figure.Mean},
 	judge.Crashes: {figure.Crashes, figure.Events}, judge.Restarts: {figure.Restarts, figure.Events},
 	judge.Starved: {figure.Throughput, figure.Mean}, judge.BaselineData: {figure.Throughput, figure.Mean},
-	judge.CandidateData: {figure.Throughput, figure.Mean},
+	judge.CandidateData: {figure.Throughput, figure.Mean}, judge.MemoryLimit: {figure.Memory, figure.Mean},
+	judge.RouteErrors: {figure.ErrorRate, figure.Mean}, judge.Tail: {figure.TotalTime, figure.P99},
+	judge.Holes: {figure.Throughput, figure.Mean}, judge.HostsGone: {figure.Throughput, figure.Mean},
 }
 
 // CheckFigure returns the comparison that best shows what a check found, if one does.

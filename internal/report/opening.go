@@ -34,7 +34,7 @@ func gistOf(r model.Result, source model.Source) present.Gist {
 	g.Speed, g.CPU = changeOf(mean(r, g.Measure)), changeOf(mean(r, figure.CPUPerRequest))
 	memory := mean(r, figure.Memory)
 	if g.Memory = changeOf(memory); memory != nil && memory.Change.Known() && r.Trade != nil {
-		g.RSS = float64(memory.Candidate - memory.Baseline)
+		g.RSS, g.RSSLabel = float64(memory.Candidate-memory.Baseline), memory.Label
 	}
 	if t := r.Trade; t != nil {
 		g.Cores, g.Bytes = float64(t.CPUCores), float64(t.MemoryBytes)

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,6 +52,8 @@ func TestTheOpeningClaimsNoMoreThanTheResult(t *testing.T) {
 		}, []string{"is not settled (21% lower to 2% higher).", "yjit may save 2.00", "go no further yet: 1 crash."}},
 		"things that are not measured": {[]string{""}, func(r *model.Result, _ *model.Report) {
 			r.Trade.CPUCores, r.Trade.MemoryBytes, r.Guardrails.Crashes = missing, missing, model.NotExported
+			memory := slices.IndexFunc(r.Comparisons, func(c model.Comparison) bool { return c.Measure == "memory" })
+			r.Comparisons[memory].Label = "RSS/worker"
 		}, []string{"", "spends 20.0MiB of RSS per worker; its use of CPU is not known.", "no figures on crashes."}},
 		"a deploy of jobs": {[]string{""}, func(r *model.Result, report *model.Report) {
 			r.Deploy, r.Trade, report.Source.Workload = &noon, nil, "jobs"

@@ -3,6 +3,8 @@ package stats
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 // Median sorts the values and returns their middle, or NaN if there are none.
@@ -26,4 +28,31 @@ func Slope(x, y []float64) (slope float64, steady bool) {
 	}
 	slope = Median(slopes)
 	return slope, slope > 0 && slopes[len(slopes)/4] >= slope/2
+}
+
+// Slowing fits a parabola to evenly spaced points. If its bend is surely downwards, it
+// returns the slope now and the time in which that falls by a factor of e; else ok is false.
+func Slowing(x, y []float64) (slope, decay float64, ok bool) {
+	const leastPoints, sure = 8, 3 // standard errors
+	n := float64(len(x))
+	if n < leastPoints {
+		return 0, 0, false
+	}
+	middle, variance := stat.PopMeanVariance(x, nil)
+	level, rate := stat.LinearRegression(x, y, nil, false)
+	bends, residuals := make([]float64, len(x)), make([]float64, len(x))
+	for i := range x {
+		bends[i], residuals[i] = (x[i]-middle)*(x[i]-middle)-variance, y[i]-level-rate*x[i]
+	}
+	_, bend := stat.LinearRegression(bends, residuals, nil, true)
+	r := stat.Correlation(bends, residuals, nil)
+	if !(r < 0 && r*r*(n-3) > sure*sure*(1-r*r)) {
+		return 0, 0, false
+	}
+	half := (x[len(x)-1] - x[0]) / 2
+	early, late := rate-bend*half, rate+bend*half // the slopes of the two halves
+	if late <= 0 {
+		return 0, half, true
+	}
+	return late * math.Sqrt(late/early), half / math.Log(early/late), true
 }

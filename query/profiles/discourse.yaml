@@ -11,7 +11,12 @@ web:
   gc_time: {metrics: [http_gc_duration_seconds, http_requests_gc_duration_seconds]}
   queue_time: {metrics: [http_queue_duration_seconds, http_requests_queue_duration_seconds]}
   # The success label is false for redirects too, so errors come from this counter.
-  responses: {metric: http_requests, errors: 'status=~"5..|-1"'}
+  responses:
+    metric: http_requests
+    errors: status=~"5.."
+    hijacked: "-1" # as the message bus does, in the background
+    other_errors: ['status="-1",type!="background"']
+    status: [status, success]
 process:
   id: [pid]
   web: type="web"

@@ -14,7 +14,8 @@ web:
     minus: [http_request_sql_duration_seconds, http_request_redis_duration_seconds, http_request_memcache_duration_seconds]
   gc_time: {totals: [marking_time, sweeping_time], unit: milliseconds}
   queue_time: {metrics: [http_request_queue_duration_seconds]}
-  responses: {metric: http_requests_total, errors: 'status=~"5..|-1"'}
+  # The status -1 is a hijacked socket, which is timed, or an exception that escaped, which is not.
+  responses: {metric: http_requests_total, errors: 'status=~"5.."', hijacked: "-1", untimed: 'status="-1"'}
 process:
   web: type="puma"
 advice:

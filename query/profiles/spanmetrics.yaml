@@ -4,7 +4,7 @@ title: OpenTelemetry span metrics
 priority: -2
 web:
   route: [span.name]
-  request_labels: [span.kind, status.code, http.method, http.status_code, http.route]
+  request_labels: [span.kind, status.code, otel.status_code, http.method, http.status_code, http.response.status_code, http.route]
   match: span.kind="SPAN_KIND_SERVER"
   foreign: ['target_info{telemetry.sdk.language!~"ruby|"}']
   total_time: &duration
@@ -15,14 +15,17 @@ web:
       - duration_milliseconds
       - duration_seconds
     unit: milliseconds
-  responses: {errors: 'status.code="STATUS_CODE_ERROR"'}
+  responses: &responses
+    errors: status.code="STATUS_CODE_ERROR"
+    other_errors: [otel.status_code="ERROR"] # its name under a feature gate
+    status: [http.response.status_code, http.status_code, status.code, otel.status_code]
 jobs:
   route: [span.name]
-  request_labels: [span.kind, status.code]
+  request_labels: [span.kind, status.code, otel.status_code]
   match: span.kind="SPAN_KIND_CONSUMER"
   foreign: ['target_info{telemetry.sdk.language!~"ruby|"}']
   total_time: *duration
-  responses: {errors: 'status.code="STATUS_CODE_ERROR"'}
+  responses: *responses
 advice:
   buckets: Set histogram.explicit.buckets in the connector, or use histogram.exponential.
   hosts: Add k8s.pod.name or host.name to the dimensions of the connector.

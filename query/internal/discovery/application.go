@@ -27,6 +27,7 @@ type application struct {
 type route struct {
 	labels    plan.Labels
 	perSecond float64
+	busy      float64 // the seconds that its requests take, in a second
 }
 
 // target is one label set of an application, less the labels that vary by request.

@@ -20,11 +20,12 @@ const metricWindow = time.Hour
 // binder finds the metric that holds each measure, and writes it into the plan.
 type binder struct {
 	*plan.Plan
-	app     *application
-	groups  []group
-	metrics Catalog
-	survey  batch.Survey
-	offers  []offer
+	app      *application
+	groups   []group
+	metrics  Catalog
+	survey   batch.Survey
+	offers   []offer
+	examples map[fleet.Measure][]plan.Labels // of the counts and sums behind each time
 }
 
 // offer is a signal that some of the hosts have.
@@ -36,6 +37,7 @@ type offer struct {
 // bind asks which of the known metrics the application's hosts really have.
 func (d *discovery) bind(ctx context.Context, p *plan.Plan, pair pairing) error {
 	b := &binder{Plan: p, app: pair.app, groups: pair.sides(), metrics: d.metrics}
+	b.examples = map[fleet.Measure][]plan.Labels{}
 	p.Timings = map[fleet.Measure]plan.Timing{fleet.TotalTime: {Mean: p.Total, Match: p.Own()}}
 	for _, m := range fleet.Measures {
 		b.askTiming(m)
@@ -55,6 +57,15 @@ func (d *discovery) bind(ctx context.Context, p *plan.Plan, pair pairing) error 
 	if ruby := p.Timings[fleet.RubyTime]; len(ruby.Minus) > 0 {
 		ruby.Mean = cmp.Or(ruby.Mean, p.Total)
 		p.Timings[fleet.RubyTime] = ruby
+		// It is a copy of the total, less each wait, and so can be divided only as they all can.
+		all := slices.Concat(b.examples[fleet.TotalTime], b.examples[fleet.RubyTime])
+		b.examples[fleet.TotalTime], b.examples[fleet.RubyTime] = all, all
+	}
+	for _, m := range []fleet.Measure{fleet.TotalTime, fleet.RubyTime} {
+		if t, ok := p.Timings[m]; ok {
+			t.Status = b.statusOfTimings(b.examples[m])
+			p.Timings[m] = t
+		}
 	}
 	return nil
 }
@@ -119,18 +130,6 @@ func (b *binder) askExample(metric string, match promql.Matchers, found func(pla
 	})
 }
 
-func (b *binder) askResponses() {
-	switch r := b.Workload.Responses; {
-	case len(r.Errors) == 0 && r.Failures == "":
-	case r.Metric == "":
-		b.Responses = plan.Labels{}
-	default:
-		// An exporter that leaves the status empty must not pass for one with no errors.
-		withStatus := promql.Present(r.Errors.Rename(b.Spell).Names()...)
-		b.askExample(b.Metric(r.Metric), withStatus, func(example plan.Labels) { b.Responses = example })
-	}
-}
-
 func (b *binder) askTiming(m fleet.Measure) {
 	described := b.Workload.Timing(m)
 	// Queue and GC times often have no route, and so cannot be held to the route's labels.
@@ -143,7 +142,7 @@ func (b *binder) askTiming(m fleet.Measure) {
 			if t := b.Timings[m]; b.tellsSidesApart(example) {
 				use(&t)
 				t.Match, t.Example = match, example
-				b.Timings[m] = t
+				b.Timings[m], b.examples[m] = t, append(b.examples[m], example)
 			}
 		})
 	}
@@ -214,6 +213,20 @@ func (b *binder) chooseSignals() {
 		})
 		if !outdone && b.wants(o.Signal) {
 			b.Signals = append(b.Signals, o.Signal)
+		}
+	}
+	counters := map[string]bool{}
+	for _, s := range b.Signals {
+		if s.Key != fleet.CrashesKey {
+			continue
+		}
+		// A counter that has a witness is born with each event, and is read so already.
+		if s.AtBirth = true; s.Witness == "" {
+			b.Signals = append(b.Signals, s)
+		}
+		s.Key, s.Source = profile.Key(fleet.CrashesCounted), profile.Source{Metric: cmp.Or(s.Witness, s.Metric)}
+		if s.AtBirth = false; !counters[s.Metric] {
+			b.Signals, counters[s.Metric] = append(b.Signals, s), true
 		}
 	}
 }

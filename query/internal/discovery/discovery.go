@@ -35,6 +35,7 @@ type Request struct {
 	Step, Warmup         time.Duration
 	JunkWindow           time.Duration // how far back to look for junk routes, once a poll has met too many
 	Extras               []plan.Extra
+	IgnoredRoutes        []string
 }
 
 // NoSplit is the Split that pools all fleets.
@@ -84,7 +85,7 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 		Targets: app.targets.labels(), Routes: len(app.routes), Scope: app.scope, Filter: d.Filter,
 		SplitValues: []string{""}, Deploy: d.Deploy, Warmup: d.Warmup, Extras: d.Extras, Newest: d.newest,
 		Began: cmp.Or(d.Since, grid.begins(max(pair.began(), 0))), BeganUnknown: d.Since.IsZero() && pair.began() <= 0,
-		FirstSeenAfter: first, FirstSeenBy: first.Add(grid.Step),
+		FirstSeenAfter: first, FirstSeenBy: first.Add(grid.Step), IgnoredRoutes: d.IgnoredRoutes,
 	}
 	if len(app.routes) > 0 {
 		p.BusiestRoute = app.routes[0].labels

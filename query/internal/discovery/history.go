@@ -32,8 +32,12 @@ func (d *discovery) readHistory(ctx context.Context, apps []*application) error 
 	for _, app := range apps {
 		app.scope = slices.Concat(d.Filter, app.identity(apps))
 		rates := app.Total.Over("rate", plan.Count, trafficWindow, app.Own(), app.scope)
+		busy, seconds := map[string]float64{}, app.Total.Over("rate", plan.Sum, trafficWindow, app.Own(), app.scope)
+		routes.AskEach(promql.By("sum", app.RouteLabels(), seconds), func(series promapi.Series) {
+			busy[app.Route(series.Labels)] = batch.Value(series) * app.Total.Scale
+		})
 		routes.AskEach(promql.By("sum", app.RouteLabels(), rates), func(series promapi.Series) {
-			app.routes = append(app.routes, route{series.Labels, batch.Value(series)})
+			app.routes = append(app.routes, route{series.Labels, batch.Value(series), busy[app.Route(series.Labels)]})
 		})
 		if d.metrics.Has("up") && app.targets.have("job") {
 			routes.AskEach(promql.Last(promql.Series("up", app.scope), trafficWindow)+" == 0", func(series promapi.Series) {

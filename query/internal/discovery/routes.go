@@ -7,10 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"jitdash/internal/fleet"
 	"jitdash/internal/format"
 	"jitdash/internal/promapi"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
+	"jitdash/query/internal/profile"
 	"jitdash/query/internal/promql"
 )
 
@@ -31,6 +33,7 @@ func (d *discovery) planRoutes(ctx context.Context, p *plan.Plan, routes []route
 		}
 	}
 	routes = where(routes, func(r route) bool { return p.Route(r.labels) != plan.OtherRoutes })
+	findLeftOut(p, routes)
 	if len(routes) <= percentileRoutes && len(p.Junk) == 0 {
 		return nil
 	}
@@ -46,6 +49,21 @@ func (d *discovery) planRoutes(ctx context.Context, p *plan.Plan, routes []route
 			percentileRoutes, len(routes), 100*kept/cmp.Or(all, 1)))
 	}
 	return p.CheckRoutes(len(routes))
+}
+
+// findLeftOut finds the routes to keep out of each host's figures. The verdict decides for itself, on all the data.
+func findLeftOut(p *plan.Plan, routes []route) {
+	profiles := make([]fleet.RouteProfile, len(routes))
+	for i, r := range routes {
+		profiles[i] = fleet.RouteProfile{Name: p.Route(r.labels), Requests: r.perSecond, Seconds: r.busy}
+	}
+	left := fleet.LeaveOut(profiles, float64(len(p.Targets)), p.Kind == profile.Jobs, p.IgnoredRoutes)
+	for _, r := range routes {
+		if left[p.Route(r.labels)] != "" {
+			p.LeftOut = append(p.LeftOut, r.labels)
+		}
+	}
+	slices.SortFunc(p.LeftOut, func(a, b plan.Labels) int { return cmp.Compare(a.Key(), b.Key()) })
 }
 
 // findJunk finds the routes that scanners made up: those that have never been anything but not

@@ -69,9 +69,10 @@ func (f *Family) MatchRoutes(routes []Labels) promql.Matchers {
 
 // Timer is a summary or a histogram. The zero Timer is one that is not exported.
 type Timer struct {
-	Name   string
-	Native bool
-	Scale  float64 // to seconds
+	Name    string
+	Native  bool
+	Scale   float64 // to seconds
+	Counter bool    // it is a plain counter, which has only a count
 }
 
 // Part is one of a timer's counters.
@@ -85,7 +86,7 @@ func (t Timer) Exists() bool { return t.Name != "" }
 
 // Metric returns the name of the metric that holds a part.
 func (t Timer) Metric(part Part) string {
-	if t.Native {
+	if t.Native || t.Counter {
 		return t.Name
 	}
 	return t.Name + "_" + string(part)
@@ -112,6 +113,17 @@ type Timing struct {
 	Totals                   []Timer // when it is counted by process and not by request
 	Example                  Labels  // of one series of the totals
 	Match                    promql.Matchers
+	Status                   string // a label of all its series that says how a request ended, if there is one
+}
+
+// Responses says how the application's responses are counted.
+type Responses struct {
+	Example     Labels            // of one series of the counter; nil if errors are not exported
+	Errors      []promql.Matchers // those of the profile's whose labels exist
+	Status      string            // the label of the HTTP status, if there is one
+	MustHave    []string          // that label, if a response without it is an error
+	RouteErrors string            // a counter of errors by route, if those of Errors have none
+	ByRoute     bool              // errors are known by route
 }
 
 // Signal is a profile's source with its names as the server spells them.
@@ -121,13 +133,17 @@ type Signal struct {
 	Profile *profile.Profile
 	Join    Join
 	Example Labels // of one of its series
+	// AtBirth makes it count the crashes with which a series first appears, in place of its rises.
+	AtBirth bool
 }
 
 // External reports whether the signal comes from an exporter outside the application, such as cAdvisor.
 func (s Signal) External() bool { return len(s.Profile.Join) > 0 }
 
 // NeedsHosts reports whether the signal can be read only once the hosts are known.
-func (s Signal) NeedsHosts() bool { return s.External() || s.Key == fleet.CrashesKey }
+func (s Signal) NeedsHosts() bool {
+	return s.External() || s.Key.Is(fleet.CrashesKey, fleet.CrashesCounted)
+}
 
 // ByContainer reports whether the signal is kept for each of a host's containers.
 func (s Signal) ByContainer() bool {

@@ -58,7 +58,9 @@ type Plan struct {
 
 	Timings          map[fleet.Measure]Timing
 	PercentileRoutes []Labels // nil for every route
-	Responses        Labels   // of one series of the response counter; nil if there is none
+	LeftOut          []Labels // the routes that do not decide, as far as discovery could tell
+	IgnoredRoutes    []string
+	Responses        Responses
 	Signals          []Signal
 	Extras           []Extra
 	Notes            []fleet.Note
@@ -117,7 +119,7 @@ func (p *Plan) StepOf(ms int64) int64 {
 }
 
 // OtherRoutes is the route into which junk is folded.
-const OtherRoutes = "(other routes)"
+const OtherRoutes = fleet.OtherRoutes
 
 // Route names the route under which a series is stored.
 func (p *Plan) Route(labels Labels) string {
@@ -174,6 +176,7 @@ const (
 	PercentilesCapped  NoteCode = "percentiles_capped"
 	WindowCapped       NoteCode = "window_capped"
 	RubyTimeIncomplete NoteCode = "ruby_time_incomplete"
+	RubyTimeImpossible NoteCode = "ruby_time_impossible"
 	UnusableExtra      NoteCode = "extra_measure"
 	QueryFailed        NoteCode = "query_failed"
 	SamplesAhead       NoteCode = "samples_ahead"

@@ -82,14 +82,6 @@ type Timing struct {
 	Method  string   `yaml:"method"`
 }
 
-// Responses describes the count of requests by outcome.
-type Responses struct {
-	Metric   string          `yaml:"metric"` // by default the count of total time
-	Match    promql.Matchers `yaml:"match"`
-	Errors   promql.Matchers `yaml:"errors"`
-	Failures string          `yaml:"failures"` // a counter of further errors
-}
-
 // Process says how the series of a host's processes are told apart.
 type Process struct {
 	ID     []string        `yaml:"id"`
@@ -148,7 +140,8 @@ func (k Key) Is(signals ...fleet.Signal) bool { return slices.Contains(signals, 
 
 // OfHost reports whether the key describes a whole host and not a process.
 func (k Key) OfHost() bool {
-	return k.Is(fleet.CrashesKey, fleet.HostMemory, fleet.MemoryLimit, fleet.HostCPU, fleet.Restarts, fleet.Up)
+	return k.Is(fleet.CrashesKey, fleet.HostMemory, fleet.MemoryLimit, fleet.HostCPU, fleet.Restarts, fleet.Up,
+		fleet.CrashesCounted)
 }
 
 // IsFact reports whether the key is read from a label and not from a value.
@@ -218,6 +211,7 @@ func (p *Profile) check() error {
 		if len(w.TotalTime.Metrics) == 0 {
 			return fmt.Errorf("%s needs total_time.metrics, the name of its latency histogram or summary", name)
 		}
+		w.Responses.complete()
 		if w.Require == nil {
 			w.Require = w.Route
 		}

@@ -58,13 +58,31 @@ func On(left, operator string, names []string, right string) string {
 // counts whole events, and with fromBirth also those with which a series first
 // appears. Gaps shorter than memory are bridged. Read makes a number of a sample.
 func Increase(series string, read func(string) string, step, memory time.Duration, fromBirth bool) string {
-	now := read(Last(series, memory))
-	before := read(fmt.Sprintf("last_over_time(%s[%s] offset %s)", series, model.Duration(memory), model.Duration(step)))
+	now, before := readings(series, read, step, memory)
 	otherwise := now
 	if !fromBirth {
 		otherwise += " and " + before
 	}
 	return fmt.Sprintf("(%s - %s >= 0 or %s)", now, before, otherwise)
+}
+
+// readings writes a counter's value at the end of a step and at its start.
+func readings(series string, read func(string) string, step, memory time.Duration) (now, before string) {
+	earlier := fmt.Sprintf("last_over_time(%s[%s] offset %s)", series, model.Duration(memory), model.Duration(step))
+	return read(Last(series, memory)), read(earlier)
+}
+
+// Births writes the value with which each series of a counter first appears.
+func Births(series string, read func(string) string, step, memory time.Duration) string {
+	now, before := readings(series, read, step, memory)
+	return fmt.Sprintf("(%s unless %s)", now, before)
+}
+
+// AcrossReset writes the rise of a counter in a step in which it rose and was then reset, which Increase misses.
+func AcrossReset(series string, read func(string) string, step, memory time.Duration) string {
+	now, before := readings(series, read, step, memory)
+	peak := read(Over("max_over_time", series, step))
+	return fmt.Sprintf("(%s - %s > 0) + (%s < %s)", peak, before, now, peak)
 }
 
 // Between writes a vector that exists only at evaluation times from first to last.
@@ -109,6 +127,16 @@ func Present(names ...string) Matchers {
 		all = append(all, labels.MustNewMatcher(labels.MatchNotEqual, name, ""))
 	}
 	return all
+}
+
+// Matching matches the values of a label that fit a regular expression, which must be valid.
+func Matching(name, pattern string) Matchers {
+	return Matchers{labels.MustNewMatcher(labels.MatchRegexp, name, pattern)}
+}
+
+// NotMatching is the opposite of Matching.
+func NotMatching(name, pattern string) Matchers {
+	return Matchers{labels.MustNewMatcher(labels.MatchNotRegexp, name, pattern)}
 }
 
 // OneOf matches exactly the given values of a label.

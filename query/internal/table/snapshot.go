@@ -1,11 +1,14 @@
 package table
 
 import (
+	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"jitdash/internal/fleet"
 	"jitdash/query/internal/plan"
+	"jitdash/query/internal/profile"
 )
 
 // Down is a host's signal in the steps in which it is known to be a side's, and failed a scrape.
@@ -23,11 +26,16 @@ func (t *Table) Snapshots(common fleet.Snapshot) []*fleet.Snapshot {
 		}
 		s.Probe = t.plan.Probe()
 		s.Baseline.Starting, s.Candidate.Starting = t.starting(0, split, s), t.starting(len(t.plan.Sides)-1, split, s)
-		if wait := t.missingWait(split, fleet.Between(s.From, s.To)); wait != "" {
-			s.Origins = maps.Clone(s.Origins)
+		s.Jobs, s.IgnoredRoutes = t.plan.Kind == profile.Jobs, t.plan.IgnoredRoutes
+		withoutRubyTime := func(why fleet.Note) {
+			s.Origins, s.Notes = maps.Clone(s.Origins), append(slices.Clone(s.Notes), why)
 			delete(s.Origins, string(fleet.RubyTime))
-			s.Notes = append(slices.Clone(s.Notes),
-				plan.RubyTimeIncomplete.Warning("Ruby-only time cannot be derived, since some hosts lack %s.", wait))
+		}
+		if wait := t.missingWait(split, fleet.Between(s.From, s.To)); wait != "" {
+			withoutRubyTime(plan.RubyTimeIncomplete.Warning("Ruby-only time cannot be derived, since some hosts lack %s.", wait))
+		} else if route, found := impossibleRoute(&s); found && len(t.plan.Timings[fleet.RubyTime].Minus) > 0 {
+			withoutRubyTime(plan.RubyTimeImpossible.Warning("Total time decides, since the waits of %s add up to more than "+
+				"its total, as they do with load_async. The probe measures Ruby time itself.", cmp.Or(route, "a request")))
 		}
 		all = append(all, &s)
 	}
@@ -81,4 +89,30 @@ func (t *Table) missingWait(split string, window fleet.Span) string {
 		}
 	}
 	return ""
+}
+
+// impossibleRoute finds a route whose Ruby time is below zero on a side, over the window or in many of its steps.
+func impossibleRoute(s *fleet.Snapshot) (route string, found bool) {
+	const leastRequests, manySteps = 20, 0.1
+	for _, g := range []*fleet.Group{s.Baseline, s.Candidate} {
+		for _, name := range slices.Sorted(maps.Keys(g.Routes)) {
+			timing := g.Routes[name][fleet.RubyTime]
+			if timing == nil {
+				continue
+			}
+			var requests, seconds, negative float64
+			sums, first := fleet.Stored(timing.Sum, fleet.Between(s.From, s.To))
+			for i, sum := range sums {
+				if count := timing.Count.At(first + int64(i)); count > 0 && !math.IsNaN(float64(sum)) {
+					if requests, seconds = requests+count, seconds+float64(sum); sum < 0 {
+						negative += count
+					}
+				}
+			}
+			if negative >= leastRequests && (seconds < 0 || negative > manySteps*requests) {
+				return name, true
+			}
+		}
+	}
+	return "", false
 }

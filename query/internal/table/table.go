@@ -114,6 +114,34 @@ func (t *Table) Timing(side int, labels plan.Labels, m fleet.Measure) *fleet.Tim
 	return g.Routes[name][m]
 }
 
+// Timings returns that place and, if a label for the status is named, the place for that status too.
+func (t *Table) Timings(side int, labels plan.Labels, m fleet.Measure, status string) []*fleet.Timing {
+	whole := t.Timing(side, labels, m)
+	switch {
+	case whole == nil:
+		return nil
+	case status == "":
+		return []*fleet.Timing{whole}
+	}
+	part := Entry(&whole.ByStatus, labels[status])
+	if part.Count == nil {
+		part.Count, part.Sum = &fleet.Series{}, &fleet.Series{}
+	}
+	return []*fleet.Timing{whole, part}
+}
+
+// LacksSums reports whether a host of a side had a count without its sum in some steps.
+func (t *Table) LacksSums(side int, steps fleet.Span) bool {
+	for split := range t.splits {
+		for _, host := range t.Group(side, split).Hosts {
+			if _, _, lacks := host.Signals[fleet.SumsMissing].Last(steps.From, steps.To); lacks {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Add sums a reply into a series, since several may describe one thing: le="1"
 // and le="1.0" both occur across an upgrade of Prometheus.
 func (t *Table) Add(into *fleet.Series, found promapi.Series, scale float64) {
@@ -181,6 +209,11 @@ func (t *Table) Clear(round Round, steps fleet.Span) {
 			return len(host.Signals)+len(host.Processes)+len(host.Crashes)+len(host.Containers) == 0
 		})
 		if round == HostRound {
+			maps.DeleteFunc(g.Responses, func(_ string, r *fleet.RouteResponses) bool {
+				maps.DeleteFunc(r.ByStatus, func(_ string, s *fleet.Series) bool { return gone(s) })
+				gone(r.FailingHosts)
+				return gone(r.Errors) && len(r.ByStatus) == 0
+			})
 			continue
 		}
 		maps.DeleteFunc(g.Extras, func(_ string, s *fleet.Series) bool { return gone(s) })
@@ -188,6 +221,10 @@ func (t *Table) Clear(round Round, steps fleet.Span) {
 			maps.DeleteFunc(route, func(_ fleet.Measure, timing *fleet.Timing) bool {
 				timing.Buckets = slices.DeleteFunc(timing.Buckets, func(b fleet.Bucket) bool { return gone(b.Count) })
 				maps.DeleteFunc(timing.Quantiles, func(_ float64, s *fleet.Series) bool { return gone(s) })
+				maps.DeleteFunc(timing.ByStatus, func(_ string, part *fleet.Timing) bool {
+					gone(part.Sum)
+					return gone(part.Count)
+				})
 				gone(timing.Sum)
 				return gone(timing.Count) && len(timing.Buckets) == 0
 			})
@@ -195,27 +232,4 @@ func (t *Table) Clear(round Round, steps fleet.Span) {
 		})
 	}
 	maps.DeleteFunc(t.aliases, func(_ string, a *Alias) bool { return round == HostRound && gone(a.seen) })
-}
-
-// SettleErrors writes the zeros that an absent error series stands for. Where a
-// host is new, its counters hold errors of unknown age, and the step is left out.
-func (t *Table) SettleErrors(steps fleet.Span) {
-	for _, host := range t.Hosts() {
-		responses := host.Signals[fleet.Responses]
-		if responses == nil {
-			continue
-		}
-		errors := Entry(&host.Signals, fleet.Errors)
-		for step := max(steps.From, responses.First); step < min(steps.To, responses.End()); step++ {
-			_, _, known := host.Signals[fleet.Lifetime].Last(step-plan.MaxScrapeGap+2, step)
-			if !known || !responses.Has(step) {
-				responses.Clear(step, step+1)
-				errors.Clear(step, step+1)
-			} else if !errors.Has(step) {
-				errors.Set(step, 0)
-			}
-		}
-		errors.Clear(steps.From, responses.First)
-		errors.Clear(responses.End(), steps.To)
-	}
 }

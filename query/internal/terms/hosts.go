@@ -38,27 +38,43 @@ func (s side) hostTerms() []Term {
 		terms = append(terms, withAlias(failed, table.Down))
 	}
 
-	// perStep adds a rate to some signals, each with a scale.
-	type scales = map[fleet.Signal]float64
-	perStep := func(t plan.Timer, part plan.Part, batch Batch, into scales, origins ...string) {
-		terms = append(terms, Term{s.hostRate(t, part), batch, func(found promapi.Series) {
-			for signal, scale := range into {
+	for _, part := range s.hostParts() {
+		term := Term{Expr: s.hostRate(part.timer, part.part), Batch: timeBatch, Store: func(found promapi.Series) {
+			for signal, scale := range part.into {
 				s.table.AddToHosts(s.index, found, signal, scale*s.Step.Seconds())
 			}
-		}, origins})
+		}}
+		if part.part == plan.Count {
+			term.Batch, term.origins = requestBatch, []string{string(fleet.Requests)}
+		}
+		terms = append(terms, term)
 	}
-	perStep(s.Total, plan.Count, requestBatch, scales{fleet.Requests: 1}, string(fleet.Requests))
+	return terms
+}
+
+// hostPart is a rate that is added to some signals of a host, each with a scale.
+type hostPart struct {
+	timer plan.Timer
+	part  plan.Part
+	into  map[fleet.Signal]float64
+}
+
+// hostParts returns what makes up a host's requests and their time.
+func (s side) hostParts() []hostPart {
+	type scales = map[fleet.Signal]float64
+	parts := []hostPart{{s.Total, plan.Count, scales{fleet.Requests: 1}}}
 	ruby, total := s.Timings[fleet.RubyTime], scales{fleet.TotalSeconds: s.Total.Scale}
 	if len(ruby.Minus) > 0 {
 		total[fleet.RubySeconds] = s.Total.Scale
 	} else if ruby.Mean.Exists() {
-		perStep(ruby.Mean, plan.Sum, timeBatch, scales{fleet.RubySeconds: ruby.Mean.Scale})
+		parts = append(parts, hostPart{ruby.Mean, plan.Sum, scales{fleet.RubySeconds: ruby.Mean.Scale}})
 	}
-	perStep(s.Total, plan.Sum, timeBatch, total)
+	parts = append(parts, hostPart{s.Total, plan.Sum, total})
 	for _, wait := range ruby.Minus {
-		perStep(wait, plan.Sum, timeBatch, scales{fleet.RubySeconds: -wait.Scale, fleet.Signal(wait.Name): wait.Scale})
+		into := scales{fleet.RubySeconds: -wait.Scale, fleet.Signal(wait.Name): wait.Scale}
+		parts = append(parts, hostPart{wait, plan.Sum, into})
 	}
-	return terms
+	return parts
 }
 
 // up selects the health of the side's targets, or returns "" if that does not carry the side's labels.
@@ -70,37 +86,4 @@ func (s side) up() string {
 		}
 	}
 	return ""
-}
-
-// statusTerms count errors exactly. A rate would miss the error with which each
-// series first appears, and so flatter a fresh candidate against an old baseline.
-func (s side) statusTerms() []Term {
-	if s.Responses == nil {
-		return nil
-	}
-	described := s.Workload.Responses
-	failed, matchers := described.Errors.Rename(s.Spell), slices.Concat(s.Own(), s.matchers())
-	all, errors, reading := s.rate(s.Total, plan.Count, s.Own()), s.Total.Series(plan.Count, matchers, failed), ""
-	if described.Metric != "" {
-		matchers = slices.Concat(s.matchersFor(s.Responses), described.Match.Rename(s.Spell))
-		all = promql.Over("rate", promql.Series(s.Metric(described.Metric), matchers), s.RateWindow())
-		errors = promql.Series(s.Metric(described.Metric), matchers, failed)
-	} else if s.Total.Native {
-		reading = "histogram_count"
-	}
-	count := func(expr string, signal fleet.Signal, scale float64) Term {
-		store := func(found promapi.Series) { s.table.AddToHosts(s.index, found, signal, scale) }
-		return Term{promql.By("sum", s.hostLabels(), s.within(expr)), statusBatch, store, []string{string(signal)}}
-	}
-	countErrors := func(series, reading string) Term {
-		return count(increase(s.Plan, series, reading, plan.MaxScrapeGap*s.Step, true), fleet.Errors, 1)
-	}
-	terms := []Term{count(all, fleet.Responses, s.Step.Seconds())}
-	if len(failed) > 0 {
-		terms = append(terms, countErrors(errors, reading))
-	}
-	if described.Failures != "" {
-		terms = append(terms, countErrors(promql.Series(s.Metric(described.Failures), matchers), ""))
-	}
-	return terms
 }

@@ -37,12 +37,18 @@ func (w Writer) Origins(window fleet.Span) map[string]fleet.Origin {
 
 func methods(p *plan.Plan) map[string]string {
 	methods := map[string]string{string(fleet.Requests): "request count"}
-	if p.Responses != nil {
+	if p.Responses.Example != nil {
 		name := p.Total.Name
 		if metric := p.Workload.Responses.Metric; metric != "" {
 			name = p.Metric(metric)
 		}
 		methods[string(fleet.Responses)], methods[string(fleet.Errors)] = name, name
+		if p.Responses.Status != "" {
+			methods[fleet.StatusesKey] = name
+		}
+		if p.Responses.ByRoute {
+			methods[fleet.RouteErrorsKey] = cmp.Or(p.Responses.RouteErrors, name)
+		}
 	}
 	for m, t := range p.Timings {
 		methods[string(m)] = timingMethod(t, p.Workload.Timing(m).Method)
@@ -56,6 +62,9 @@ func methods(p *plan.Plan) map[string]string {
 		}
 	}
 	for _, s := range p.Signals {
+		if s.AtBirth {
+			continue
+		}
 		method, metric := s.Metric, " ("+s.Metric+")"
 		unlabelled := map[fleet.Signal]string{fleet.PSS: "PSS", fleet.RSS: "RSS"}[fleet.Signal(s.Key)]
 		if kind := cmp.Or(s.Kind, s.Cause, unlabelled); kind != "" {

@@ -14,7 +14,7 @@ import (
 )
 
 // routeTerms returns the terms that sum each route over the side's warm hosts.
-func (s side) routeTerms(masked fleet.Span) []Term {
+func (s side) routeTerms(steps, masked fleet.Span) []Term {
 	warmups := s.table.Warmups(s.index, masked, 0)
 	var terms []Term
 	// add sums some rates, and stores them as the count or the sum of some measures.
@@ -28,10 +28,12 @@ func (s side) routeTerms(masked fleet.Span) []Term {
 		}
 		term.Store = func(found promapi.Series) {
 			for _, m := range into {
-				if timing := s.table.Timing(s.index, found.Labels, m); timing != nil && part == plan.Count {
-					s.table.Add(timing.Count, found, s.Step.Seconds())
-				} else if timing != nil {
-					s.table.Add(timing.Sum, found, scale*s.Step.Seconds())
+				for _, timing := range s.table.Timings(s.index, found.Labels, m, s.Timings[into[0]].Status) {
+					if part == plan.Count {
+						s.table.Add(timing.Count, found, s.Step.Seconds())
+					} else {
+						s.table.Add(timing.Sum, found, scale*s.Step.Seconds())
+					}
 				}
 			}
 		}
@@ -41,15 +43,17 @@ func (s side) routeTerms(masked fleet.Span) []Term {
 		switch t := s.Timings[m]; {
 		case t.Mean.Exists() && len(t.Minus) == 0:
 			batch, into := Batch{spoken(m) + "s by route", !decides(m)}, []fleet.Measure{m}
+			by := s.byRoute(t.Status)
+			rate := func(of plan.Timer, part plan.Part) string { return s.withSums(s.rate(of, part, t.Match), t, steps) }
 			// A derived Ruby time is a copy of the total, less each wait.
 			if waits := s.Timings[fleet.RubyTime].Minus; m == fleet.TotalTime && len(waits) > 0 {
 				into = append(into, fleet.RubyTime)
 				for _, wait := range waits {
-					add(s.rate(wait, plan.Sum, t.Match), s.byRoute(), batch, plan.Sum, -wait.Scale, fleet.RubyTime)
+					add(rate(wait, plan.Sum), by, batch, plan.Sum, -wait.Scale, fleet.RubyTime)
 				}
 			}
-			add(s.rate(t.Mean, plan.Count, t.Match), s.byRoute(), batch, plan.Count, 1, into...)
-			add(s.rate(t.Mean, plan.Sum, t.Match), s.byRoute(), batch, plan.Sum, t.Mean.Scale, into...)
+			add(rate(t.Mean, plan.Count), by, batch, plan.Count, 1, into...)
+			add(rate(t.Mean, plan.Sum), by, batch, plan.Sum, t.Mean.Scale, into...)
 			terms = append(terms, s.percentileTerms(m, masked)...)
 		case len(t.Totals) > 0:
 			// A time that only processes count, as GC time, is shared among all requests.

@@ -24,6 +24,7 @@ func (w Writer) signalTerms(round table.Round, steps fleet.Span) []Term {
 			for _, s := range w.sides() {
 				terms = append(terms, Term{w.sideExpr(s, signal), batchOf(signal), func(found promapi.Series) {
 					for _, host := range w.Table.HostsOf(s.index, found.Labels) {
+						found := w.trueEvents(signal, host, found)
 						for _, place := range placesOf(signal, host, found.Labels) {
 							w.Table.Add(place, found, w.scale(signal))
 						}
@@ -33,6 +34,24 @@ func (w Writer) signalTerms(round table.Round, steps fleet.Span) []Term {
 		}
 	}
 	return terms
+}
+
+// counts tells the crashes with which a counter is born from those of an unknown past. They are new if the host
+// has just started, or if its own exporter was already being scraped.
+func (w Writer) counts(s plan.Signal, host *fleet.Host, step int64) bool {
+	_, _, scraped := host.Signals[fleet.Lifetime].Last(step-fleet.CurrentSteps, step)
+	return !s.AtBirth || scraped && !s.External() || slices.ContainsFunc(host.Starts, func(start fleet.Start) bool {
+		recent := fleet.Between(step-plan.MaxAbsence, step+fleet.CurrentSteps).Holds(w.StepOf(start.Time.UnixMilli()))
+		return recent && !(start.Restart && s.External())
+	})
+}
+
+func (w Writer) trueEvents(s plan.Signal, host *fleet.Host, found promapi.Series) promapi.Series {
+	if s.AtBirth {
+		past := func(p promapi.Point) bool { return !w.counts(s, host, w.StepOf(p.Time)) }
+		found.Points = slices.DeleteFunc(slices.Clone(found.Points), past)
+	}
+	return found
 }
 
 // sideExpr writes a signal of the application's own, for one side.
@@ -62,7 +81,7 @@ func (w Writer) externalTerms(s plan.Signal, steps fleet.Span) []Term {
 		owners := ownersOf(found.Labels)
 		for _, point := range found.Points {
 			step := w.StepOf(point.Time)
-			if host := table.Owner(owners, step); host != nil {
+			if host := table.Owner(owners, step); host != nil && w.counts(s, host, step) {
 				for _, place := range placesOf(s, host, found.Labels) {
 					table.Accumulate(place, step, point.Value*w.scale(s))
 				}
@@ -188,7 +207,14 @@ func (w Writer) events(s plan.Signal, matchers promql.Matchers, by []string) str
 		// Only a short memory lets an expired counter be born again.
 		return increase(w.Plan, counter, "", max(w.Step, w.GaugeWindow(true)*3/5), true)
 	}
-	rises := increase(w.Plan, counter, "", plan.MaxAbsence*max(w.Step, window*2/5), false)
+	memory := plan.MaxAbsence * max(w.Step, window*2/5)
+	read := func(sample string) string { return highestCopy(w.Plan, sample) }
+	rises := increase(w.Plan, counter, "", memory, false)
+	if s.AtBirth {
+		rises = promql.Births(counter, read, w.Step, memory)
+	} else if s.Key == fleet.CrashesKey && !s.External() {
+		rises = "(" + promql.AcrossReset(counter, read, w.Step, memory) + " or " + rises + ")"
+	}
 	if s.When.Metric == "" {
 		return rises
 	}

@@ -49,7 +49,7 @@ type Writer struct {
 func (w Writer) HostRound() []Term {
 	var terms []Term
 	for _, s := range w.sides() {
-		terms = slices.Concat(terms, s.hostTerms(), s.statusTerms())
+		terms = slices.Concat(terms, s.hostTerms(), s.leftOutTerms(), s.soundnessTerms(), s.statusTerms())
 	}
 	return append(terms, w.signalTerms(table.HostRound, fleet.Span{})...)
 }
@@ -58,7 +58,7 @@ func (w Writer) HostRound() []Term {
 func (w Writer) RouteRound(steps, masked fleet.Span) []Term {
 	var terms []Term
 	for _, s := range w.sides() {
-		terms = slices.Concat(terms, s.routeTerms(masked), s.extraTerms())
+		terms = slices.Concat(terms, s.routeTerms(steps, masked), s.extraTerms())
 	}
 	return append(terms, w.signalTerms(table.RouteRound, steps)...)
 }

@@ -1,0 +1,159 @@
+package estimate
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"jitdash/internal/fleet"
+	"jitdash/internal/stats"
+)
+
+// routeErrorFactor is how much likelier the candidate may be to fail on a route, by the luck of its hosts.
+const routeErrorFactor = 1.5
+
+// Responses tells how requests ended. Those of health checks and ignored routes are left out, where they are known.
+type Responses struct {
+	study    *Study
+	errors   [2]*fleet.Totals            // responses, and those of them that failed
+	statuses map[string][2]*fleet.Totals // responses, and those with one status that is neither a success nor an error
+	routes   map[string][2]*fleet.Totals // the hosts on which a route failed in each step, and its errors
+}
+
+func newResponses(s *Study) *Responses {
+	r := &Responses{study: s, statuses: map[string][2]*fleet.Totals{}, routes: map[string][2]*fleet.Totals{}}
+	var all [2]*fleet.Series
+	byStatus := map[string][2]*fleet.Series{}
+	for side, g := range s.Sides {
+		var errors *fleet.Series
+		all[side], errors = countedResponses(s, g)
+		r.errors[side] = pairTotals(all[side], errors, s.Window)
+		for route, responses := range g.Responses {
+			// Only on a route that the baseline serves can a refusal take the place of an answer.
+			if s.Routes.LeftOut[route] != "" || route == fleet.OtherRoutes || route != "" && s.Baseline.Routes[route] == nil {
+				continue
+			}
+			for status, counts := range responses.ByStatus {
+				if byStatus[status][side] == nil {
+					byStatus[status] = [2]*fleet.Series{fleet.Blank(s.Window), fleet.Blank(s.Window)}
+				}
+				fleet.AddSeries(byStatus[status][side], counts)
+			}
+		}
+	}
+	for status, counts := range byStatus {
+		r.statuses[status] = [2]*fleet.Totals{
+			pairTotals(all[baseline], counts[baseline], s.Window), pairTotals(all[candidate], counts[candidate], s.Window),
+		}
+	}
+	for route, own := range s.Candidate.Responses {
+		if why := s.Routes.LeftOut[route]; route != "" && !own.Errors.Empty() && (why == "" || why == fleet.Stream) {
+			other := cmp.Or(s.Baseline.Responses[route], &fleet.RouteResponses{})
+			r.routes[route] = [2]*fleet.Totals{
+				pairTotals(other.FailingHosts, other.Errors, s.Window), pairTotals(own.FailingHosts, own.Errors, s.Window),
+			}
+		}
+	}
+	return r
+}
+
+// countedResponses returns a side's responses and errors, less those of the routes that must not decide.
+func countedResponses(s *Study, g *fleet.Side) (all, errors *fleet.Series) {
+	all, errors = fleet.Blank(s.Window), fleet.Blank(s.Window)
+	for _, m := range g.Members {
+		fleet.AddSeries(all, m.Signals[fleet.Responses])
+		fleet.AddSeries(errors, m.Signals[fleet.Errors])
+	}
+	subtract := func(total, part *fleet.Series, least float32) {
+		values, first := fleet.Stored(part, s.Window)
+		for i, v := range values {
+			if cell := &total.Values[first-total.First+int64(i)]; v > 0 && *cell > 0 {
+				*cell = max(*cell-v, min(*cell, least))
+			}
+		}
+	}
+	for route, why := range s.Routes.LeftOut {
+		if why != fleet.Stream {
+			subtract(all, g.Timing(route, fleet.TotalTime).Count, 1)
+			subtract(errors, cmp.Or(g.Responses[route], &fleet.RouteResponses{}).Errors, 0)
+		}
+	}
+	return all, errors
+}
+
+// pairTotals adds up two series over the steps in which the first is above 0. A gap in the second is 0.
+func pairTotals(first, second *fleet.Series, in fleet.Span) *fleet.Totals {
+	t := &fleet.Totals{}
+	t.Reset(2, 0)
+	values, from := fleet.Stored(first, in)
+	for i, v := range values {
+		if step := from + int64(i); v > 0 && second.At(step) > 0 {
+			t.Add(step, float64(v), second.At(step))
+		} else if v > 0 {
+			t.Add(step, float64(v), 0)
+		}
+	}
+	return t
+}
+
+// ErrorCounts returns the error rates with an unbounded interval, which is cheap.
+func (r *Responses) ErrorCounts(sides Spans) Rates { return countRates(r.errors, sides) }
+
+// Errors returns the error rates with their interval.
+func (r *Responses) Errors(sides Spans) Rates { return ratesOf(r.study, r.errors, sides) }
+
+// GrownStatus returns the status whose share is furthest above the baseline's, if by at least a gap.
+func (r *Responses) GrownStatus(sides Spans, gap float64) (status string, rates Rates) {
+	for name, totals := range r.statuses {
+		value := countRates(totals, sides).Value
+		if own := value[candidate] - value[baseline]; own > gap || own == gap && name < status {
+			status, gap = name, own
+		}
+	}
+	if status == "" {
+		return "", Rates{}
+	}
+	return status, ratesOf(r.study, r.statuses[status], sides)
+}
+
+// FailingRoute is a route that fails more on the candidate.
+type FailingRoute struct {
+	Name      string
+	Rates     [2]float64 // the shares of its requests that failed
+	HostSteps float64    // in which it failed on the candidate, so that a burst counts little
+	Odds      float64    // against its failing as often as the baseline's, give or take the hosts' luck
+}
+
+// FailingRoutes lists them by name, if they failed in at least so many of the candidate's host-steps.
+func (r *Responses) FailingRoutes(sides Spans, leastHostSteps float64) (failing []FailingRoute) {
+	s := r.study
+	// The candidate is due the larger of its shares of the requests and of the hosts' time.
+	responses := r.ErrorCounts(sides).Count
+	due := max(responses[candidate]/(responses[baseline]+responses[candidate]), s.newCounts(sides).Share)
+	for name, totals := range r.routes {
+		var hostSteps, errors, requests [2]float64
+		for side, t := range totals {
+			hostSteps[side], errors[side] = t.Pair(sides[side])
+		}
+		share := hostSteps[candidate] / (hostSteps[baseline] + hostSteps[candidate])
+		if hostSteps[candidate] < leastHostSteps || !(share > withLuck(due)) {
+			continue
+		}
+		f := FailingRoute{Name: name, HostSteps: hostSteps[candidate]}
+		for side, g := range s.Sides {
+			timed, _ := fleet.Sum(g.Timing(name, fleet.TotalTime).Count, sides[side])
+			requests[side] = math.Max(timed, errors[side]) // some exporters time only successes
+			f.Rates[side] = errors[side] / requests[side]
+		}
+		if p := withLuck(max(due, requests[candidate]/(requests[baseline]+requests[candidate]))); share > p {
+			f.Odds = stats.CountEvidence(hostSteps[baseline], hostSteps[candidate], p)
+		}
+		failing = append(failing, f)
+	}
+	slices.SortFunc(failing, func(a, b FailingRoute) int { return cmp.Compare(a.Name, b.Name) })
+	return failing
+}
+
+func withLuck(share float64) float64 {
+	return routeErrorFactor * share / (1 - share + routeErrorFactor*share)
+}

@@ -1,0 +1,73 @@
+package estimate
+
+import (
+	"jitdash/internal/figure"
+	"jitdash/internal/fleet"
+)
+
+// expectedRequests is how many requests of a route the candidate must have been due, for their absence to count.
+const expectedRequests = 5
+
+// RouteSet divides the routes into those that decide and those that are only shown.
+type RouteSet struct {
+	Compared []string // sorted; "" stands for timings that have no route
+	LeftOut  map[string]fleet.LeftOut
+
+	counts [][2]*fleet.Series // each compared route's requests
+}
+
+// newRouteSet judges routes by the baseline, so that a route which the candidate has made slow stays in.
+func newRouteSet(s *Study) *RouteSet {
+	g, steps := s.Sides[baseline], s.Design.Timed(s.To)[baseline]
+	var profiles []fleet.RouteProfile
+	for _, name := range s.RouteNames() {
+		p, total := fleet.RouteProfile{Name: name}, g.Timing(name, figure.TotalTime)
+		p.Requests, _ = fleet.Sum(total.Count, steps)
+		p.Seconds, _ = fleet.Sum(total.Sum, steps)
+		if ruby, known := fleet.Sum(g.Timing(name, s.Deciding).Sum, steps); known > 0 {
+			p.Waited = 1 - ruby/p.Seconds
+		}
+		profiles = append(profiles, p)
+	}
+	_, warmSteps := g.Presence.Pair(steps)
+	r := &RouteSet{LeftOut: fleet.LeaveOut(profiles, warmSteps*s.Step.Seconds(), s.Jobs, s.IgnoredRoutes)}
+	for _, p := range profiles {
+		if r.LeftOut[p.Name] == "" {
+			r.Compared = append(r.Compared, p.Name)
+			r.counts = append(r.counts, [2]*fleet.Series{
+				g.Timing(p.Name, s.Deciding).Count, s.Sides[candidate].Timing(p.Name, s.Deciding).Count,
+			})
+		}
+	}
+	return r
+}
+
+// Coverage is how much of the baseline's traffic the comparison covers. Routes that are left out are no part of it.
+type Coverage struct {
+	Requests [2]float64
+	Covered  float64  // the share of the baseline's on routes that the candidate served too
+	Missed   float64  // the share on routes that it did not serve, although it was due some
+	Routes   []string // those routes
+}
+
+// Coverage measures it over some steps.
+func (r *RouteSet) Coverage(sides Spans) (c Coverage) {
+	unserved := map[string]float64{}
+	for i, counts := range r.counts {
+		before, _ := fleet.Sum(counts[baseline], sides[baseline])
+		after, _ := fleet.Sum(counts[candidate], sides[candidate])
+		if c.Requests[baseline], c.Requests[candidate] = c.Requests[baseline]+before, c.Requests[candidate]+after; after > 0 {
+			c.Covered += before
+		} else if before > 0 && r.Compared[i] != fleet.OtherRoutes {
+			unserved[r.Compared[i]] = before
+		}
+	}
+	for _, route := range r.Compared {
+		share := unserved[route] / c.Requests[baseline]
+		if share > 0 && (c.Covered == 0 || share*c.Requests[candidate] >= expectedRequests) {
+			c.Missed, c.Routes = c.Missed+share, append(c.Routes, route)
+		}
+	}
+	c.Covered /= c.Requests[baseline]
+	return c
+}

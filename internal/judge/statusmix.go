@@ -1,0 +1,34 @@
+package judge
+
+import (
+	"jitdash/internal/estimate"
+	"jitdash/internal/fleet"
+)
+
+// StatusMix catches a candidate that turns requests away: redirects, 401s, 404s and 429s are quick, and no
+// errors. Values are the shares of responses with the status in Names, over the window or the last Length.
+const StatusMix Code = "status_mix"
+
+const (
+	leastStatusGap = 0.01 // between the shares, if the candidate's is twice the baseline's
+	wideStatusGap  = 0.05 // whatever their ratio
+	leastRefusals  = 30
+)
+
+var statusMixRule = rule{code: StatusMix, check: func(m *moment) (Standing, Evidence) {
+	if !m.Exports(fleet.StatusesKey) {
+		return NotExported, Evidence{}
+	}
+	for i, sides := range []estimate.Spans{m.Design.Watched(m.to), m.Latest(m.to, RecentLength)} {
+		status, r := m.Responses.GrownStatus(sides, leastStatusGap)
+		matters := r.Exceeds(candidate, 2) || r.Value[candidate]-r.Value[baseline] >= wideStatusGap
+		if status != "" && matters && r.Events[candidate] >= leastRefusals && r.Lasts(candidate) {
+			e := Evidence{Values: r.Value, Names: []string{status}}
+			if i > 0 {
+				e.Length = m.Duration(sides[candidate].Steps())
+			}
+			return Suspect, e
+		}
+	}
+	return pass()
+}}

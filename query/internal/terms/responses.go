@@ -1,0 +1,85 @@
+package terms
+
+import (
+	"slices"
+
+	"jitdash/internal/fleet"
+	"jitdash/internal/promapi"
+	"jitdash/query/internal/plan"
+	"jitdash/query/internal/promql"
+	"jitdash/query/internal/table"
+)
+
+// responses returns the counter of responses, and what selects the side's series of it.
+func (s side) responses() (plan.Timer, promql.Matchers) {
+	if described := s.Workload.Responses; described.Metric != "" {
+		matchers := slices.Concat(s.matchersFor(s.Responses.Example), described.Match.Rename(s.Spell))
+		return plan.Timer{Name: s.Metric(described.Metric), Counter: true}, matchers
+	}
+	return s.Total, slices.Concat(s.Own(), s.matchers())
+}
+
+// events writes the exact rise of a counter's series in a step. A rate would miss the error with
+// which each series first appears, and so flatter a fresh candidate against an old baseline.
+func (s side) events(counter plan.Timer, matchers ...promql.Matchers) string {
+	reading := ""
+	if counter.Native {
+		reading = "histogram_count"
+	}
+	return s.within(increase(s.Plan, counter.Series(plan.Count, matchers...), reading, plan.MaxScrapeGap*s.Step, true))
+}
+
+// statusTerms count each host's responses and errors, and how each route's requests ended.
+func (s side) statusTerms() []Term {
+	r, described := s.Responses, s.Workload.Responses
+	if r.Example == nil {
+		return nil
+	}
+	counter, matchers := s.responses()
+	ofHosts := func(expr string, signal fleet.Signal, scale float64, origin fleet.Signal) Term {
+		store := func(found promapi.Series) { s.table.AddToHosts(s.index, found, signal, scale) }
+		return Term{promql.By("sum", s.hostLabels(), expr), statusBatch, store, []string{string(origin)}}
+	}
+	all := counter.Over("rate", plan.Count, s.RateWindow(), matchers, promql.Present(r.MustHave...))
+	terms := []Term{ofHosts(s.within(all), fleet.Responses, s.Step.Seconds(), fleet.Responses)}
+	for _, failed := range r.Errors {
+		terms = append(terms, s.errorTerm(s.events(counter, matchers, failed), fleet.Errors, r.RouteErrors == ""))
+	}
+	for _, label := range r.MustHave {
+		blank := s.events(counter, matchers, promql.OneOf(label, ""))
+		terms = append(terms, s.errorTerm(blank, table.NoStatus, r.RouteErrors == ""))
+	}
+	if untimed := described.Untimed.Rename(s.Spell); len(untimed) > 0 {
+		terms = append(terms, ofHosts(s.events(counter, matchers, untimed), table.MaybeErrors, 1, fleet.Errors))
+	}
+	if described.Failures != "" {
+		failures := plan.Timer{Name: s.Metric(described.Failures), Counter: true}
+		terms = append(terms, s.errorTerm(s.events(failures, matchers), fleet.Errors, r.RouteErrors == ""))
+	}
+	if r.RouteErrors != "" {
+		terms = append(terms, s.errorTerm(s.events(plan.Timer{Name: r.RouteErrors, Counter: true}, matchers), "", true))
+	}
+	if r.Status != "" {
+		rates := counter.Over("rate", plan.Count, s.RateWindow(), matchers, promql.Matching(r.Status, "[134].."))
+		expr := promql.By("sum", s.byRoute(r.Status), s.within(rates)) + " > 0"
+		terms = append(terms, Term{expr, statusBatch, func(found promapi.Series) {
+			if into := s.table.Responses(s.index, found.Labels); into != nil {
+				s.table.Add(table.Entry(&into.ByStatus, found.Labels[r.Status]), found, s.Step.Seconds())
+			}
+		}, []string{fleet.StatusesKey}})
+	}
+	return terms
+}
+
+// errorTerm adds some errors to a signal of their host, if one is named, and perhaps to their route.
+func (s side) errorTerm(events string, signal fleet.Signal, ofRoute bool) Term {
+	expr := promql.By("sum", s.byRoute(s.HostLabel), events) + " > 0"
+	return Term{expr, statusBatch, func(found promapi.Series) {
+		if signal != "" {
+			s.table.AddToHosts(s.index, found, signal, 1)
+		}
+		if ofRoute {
+			s.table.AddRouteErrors(s.index, found)
+		}
+	}, []string{string(fleet.Errors), fleet.RouteErrorsKey}}
+}

@@ -1,0 +1,68 @@
+package terms
+
+import (
+	"fmt"
+	"slices"
+
+	"jitdash/internal/fleet"
+	"jitdash/internal/promapi"
+	"jitdash/query/internal/plan"
+	"jitdash/query/internal/promql"
+)
+
+// A counter jumps if it falls back so often in so many scrapes. A restart or two does not.
+const jumps, jumpScrapes = 3, 20
+
+// soundnessTerms find the hosts whose counters jump, or that have counts without sums.
+// They answer with nothing while all is well.
+func (s side) soundnessTerms() []Term {
+	flag := func(expr string, signal fleet.Signal) Term {
+		return Term{expr, timeBatch, func(found promapi.Series) { s.table.AddToHosts(s.index, found, signal, 1) }, nil}
+	}
+	busiest := s.Total.Series(plan.Count, s.Own(), s.matchers(), s.MatchRoutes([]plan.Labels{s.BusiestRoute}))
+	resets := promql.By("max", s.hostLabels(), s.onHosts(promql.Over("resets", busiest, jumpScrapes*s.Scrape)))
+	terms := []Term{flag(fmt.Sprintf("%s >= %d", resets, jumps), fleet.Jumps)}
+	for _, timer := range slices.Compact([]plan.Timer{s.Total, s.Timings[fleet.RubyTime].Mean}) {
+		if timer.Exists() && !timer.Native {
+			// A comparison drops NaN.
+			unmatched := timer.Series(plan.Count, s.Own(), s.matchers()) + " unless " +
+				timer.Series(plan.Sum, s.Own(), s.matchers()) + " >= 0"
+			terms = append(terms, flag(promql.By("count", s.hostLabels(), s.onHosts("("+unmatched+")")), fleet.SumsMissing))
+		}
+	}
+	return terms
+}
+
+// withSums keeps the rates of the routes and hosts whose timer has a sum that is a number. That
+// reads each sum again, so it is done only for the steps in which some host is known to need it.
+func (s side) withSums(rates string, t plan.Timing, steps fleet.Span) string {
+	if t.Mean.Native || !s.table.LacksSums(s.index, steps) {
+		return rates
+	}
+	each := s.byRoute(s.HostLabel)
+	return promql.On(rates, "and", each, promql.By("sum", each, s.rate(t.Mean, plan.Sum, t.Match))+" >= 0")
+}
+
+// leftOutTerms take the routes that do not decide out of each host's seconds, so
+// that a host which holds many connections open does not seem slow.
+func (s side) leftOutTerms() (terms []Term) {
+	if len(s.LeftOut) == 0 {
+		return nil
+	}
+	for _, part := range s.hostParts() {
+		rates := s.rate(part.timer, part.part, slices.Concat(s.Own(), s.MatchRoutes(s.LeftOut)))
+		expr := promql.By("sum", s.byRoute(s.HostLabel), s.within(rates))
+		terms = append(terms, Term{expr, timeBatch, func(found promapi.Series) {
+			if !slices.ContainsFunc(s.LeftOut, func(r plan.Labels) bool { return s.Route(r) == s.Route(found.Labels) }) {
+				return
+			}
+			for signal, scale := range part.into {
+				if signal == fleet.Requests {
+					signal, scale = fleet.LeftOutRequests, -scale
+				}
+				s.table.AddToHosts(s.index, found, signal, -scale*s.Step.Seconds())
+			}
+		}, nil})
+	}
+	return terms
+}
