@@ -6,7 +6,7 @@ import "time"
 type Report struct {
 	Schema  int      `json:"schema"`
 	Source  Source   `json:"source"`
-	Results []Result `json:"results"` // one per split
+	Results []Result `json:"results"` // one per split, and within a split one per arm
 
 	// Command repeats the report in a shell. It is "" where none would.
 	Command string `json:"-"`
@@ -45,6 +45,14 @@ type Result struct {
 	// Coverage is the share of the baseline's requests on routes that the candidate served too.
 	// Routes that are left out are no part of it.
 	Coverage Number `json:"coverage"`
+
+	// Arm is the candidate's name if it is one of the arms of a comparison, and "" otherwise.
+	Arm string `json:"arm,omitempty"`
+	// Best is set if the arm is Better, and surely faster than each other arm that may be shipped.
+	// It is nil without arms.
+	Best *bool `json:"best,omitempty"`
+	// Tied is set if the arm is Better and none is surely faster, and yet it is not Best.
+	Tied bool `json:"tied,omitempty"`
 
 	// Timeline is the time grid of every Trend in the result.
 	Timeline Timeline `json:"-"`

@@ -2,7 +2,9 @@ package model
 
 import (
 	"slices"
+	"strings"
 
+	"jitdash/internal/format"
 	"jitdash/internal/judge"
 	"jitdash/internal/present"
 )
@@ -29,6 +31,9 @@ func (r Report) Withheld(reason string) Report {
 		verdict := &r.Results[i].Verdict
 		verdict.State, verdict.Reasons = Unknown, []string{reason}
 		r.Results[i].Checks, r.Results[i].Progress = withheld(r.Results[i].Checks, reason), nil
+		if r.Results[i].Best != nil {
+			r.Results[i].Best, r.Results[i].Tied = new(false), false
+		}
 	}
 	return r
 }
@@ -45,6 +50,15 @@ func withheld(checks []Check, reason string) []Check {
 	}
 	return checks
 }
+
+// Name tells a result from the others of its report: "region=eu", "zjit" or "region=eu zjit".
+// It is "" without a split or arms, and is safe to print.
+func (r Result) Name() string {
+	return strings.TrimSpace(format.Split(r.Split) + " " + format.Plain(r.Arm))
+}
+
+// IsBest reports whether the result is that of the best arm.
+func (r Result) IsBest() bool { return r.Best != nil && *r.Best }
 
 // Find returns a comparison, for all routes if route is "", or nil.
 func (r Result) Find(measure, stat, route string) *Comparison {

@@ -26,6 +26,9 @@ type Options struct {
 	// BaselineName and CandidateName are shown for the groups. By default they come from the selectors.
 	BaselineName, CandidateName string
 
+	// Arms is a label. Each of its values is compared with the one baseline.
+	Arms string
+
 	Filter string // matchers for both groups
 	Split  string // a label, or "none"
 

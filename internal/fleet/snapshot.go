@@ -29,6 +29,9 @@ type Snapshot struct {
 	Baseline, Candidate *Group
 	PeriodNames         [2]string // what the user calls before and after, if anything
 
+	// Arms holds every candidate that is compared with this Baseline, Candidate among them. It is nil without arms.
+	Arms []*Group
+
 	// Jobs is set if the routes are job classes. IgnoredRoutes holds the user's patterns for those that must not decide.
 	Jobs          bool
 	IgnoredRoutes []string
