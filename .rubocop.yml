@@ -20,5 +20,8 @@ Metrics/AbcSize:
   Max: 25
 Metrics/MethodLength:
   Max: 15
-Metrics/ModuleLength:
-  Exclude: [ruby/jitdash_probe.rb] # it is one file, so that it can be dropped in
+
+Naming/FileName:
+  Exclude: [ruby/jitdash-probe.rb] # Bundler requires a gem by its name
+Naming/BlockForwarding:
+  Enabled: false # Ruby 3.3.0 refuses an anonymous block inside another block

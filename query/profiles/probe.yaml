@@ -8,10 +8,22 @@ web:
   request_labels: [worker]
   total_time: {metrics: [jitdash_request_duration_seconds]}
   ruby_time: {metrics: [jitdash_request_cpu_seconds], method: thread CPU time}
+  gc_time: {totals: [jitdash_gc_seconds_total], unit: seconds}
+  queue_time: {metrics: [jitdash_request_queue_seconds]}
   responses: {metric: jitdash_requests_total, errors: 'status="5xx"'}
+jobs:
+  route: [job_class]
+  request_labels: [worker]
+  total_time: {metrics: [jitdash_job_duration_seconds]}
+  ruby_time: {metrics: [jitdash_job_cpu_seconds], method: thread CPU time}
+  gc_time: {totals: [jitdash_gc_seconds_total], unit: seconds}
+  queue_time: {metrics: [jitdash_job_queue_seconds]}
+  responses: {metric: jitdash_jobs_total, errors: 'status="failed"'}
 process:
   id: [worker]
   master: role=~"master|mold"
+  web: role!="job"
+  jobs: role!="worker"
 signals:
   pss: [{metric: jitdash_process_pss_bytes}]
   rss: [{metric: jitdash_process_rss_bytes}]
@@ -33,4 +45,6 @@ signals:
   jit_side_exits: [{metric: jitdash_jit_side_exits}]
   jit_ratio: [{metric: jitdash_jit_ratio}]
   crashes:
-    - {metric: jitdash_worker_deaths_total, match: 'signal=~"SEGV|ABRT|BUS|ILL|FPE|KILL"', label: signal}
+    - {metric: jitdash_worker_deaths_total, match: 'signal=~"SEGV|ABRT|BUS|ILL|FPE|KILL|unknown"', label: signal}
+advice:
+  queue_time: Have the reverse proxy set the X-Request-Start header.

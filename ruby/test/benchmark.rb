@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # Prints the CPU time that the probe adds to a request: in the request's own
-# thread, and later in the probe's thread. It exits 1 if the first is over 20 us.
+# thread, and later in the probe's thread. It exits 1 if the first is over 15 us.
 #
 #   ruby ruby/test/benchmark.rb
 #
@@ -12,7 +12,8 @@ require_relative "../jitdash_probe"
 BATCH = 2000
 APP = ->(_env) { [200, {}, []] }
 ENVS = Array.new(BATCH) do |n|
-  { "PATH_INFO" => "/", "action_dispatch.request.path_parameters" => { controller: "c#{n % 20}", action: "show" } }
+  { "PATH_INFO" => "/", "HTTP_USER_AGENT" => "Mozilla/5.0", "HTTP_X_REQUEST_START" => "t=#{Time.now.to_f.round(3)}",
+    "action_dispatch.request.path_parameters" => { controller: "c#{n % 20}", action: "show" } }
 end
 
 def microseconds_each
@@ -30,4 +31,4 @@ request, publish = rounds.transpose.map { |times| times.sort[times.size / 2] }
 
 puts RUBY_DESCRIPTION
 puts format("%<request>.1f us in the request, %<publish>.1f us to publish", request: request, publish: publish)
-exit(request < 20)
+exit(request < 15)

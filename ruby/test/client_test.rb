@@ -1,55 +1,15 @@
 # frozen_string_literal: true
 
 require_relative "probe_case"
+require_relative "stand_ins"
 
 # The two clients, as stand-ins that have the calls the probe makes and note them.
 class ClientTest < ProbeCase
-  # Exporter stands in for PrometheusExporter::Client.
-  class Exporter
-    Metric = Struct.new(:client, :type, :name, :opts) do
-      def observe(value, keys) = client.deliver([name, value, keys, type, opts])
-    end
-
-    attr_reader :queue
-
-    def self.sent = (@sent ||= [])
-    def self.default = (@default ||= new)
-    def initialize = (@queue = Queue.new)
-    def register(type, name, _help, opts) = Metric.new(self, type, name, opts)
-    def deliver(message) = @queue << message
-    def stop(**) = @queue.size.times { Exporter.sent << @queue.pop }
-  end
-
-  # Registry stands in for Prometheus::Client and its registry.
-  class Registry
-    module DataStores
-      DirectFileStore = Class.new
-    end
-
-    Metric = Struct.new(:type, :options, :series) do
-      def set(value, labels:) = series[labels] = value
-      def increment(by:, labels:) = series[labels] += by
-      def observe(_value, labels:) = series[labels] += 1
-    end
-
-    class << self
-      attr_accessor :data_store
-
-      def config = self
-      def registry = self
-      def metrics = (@metrics ||= {})
-      def get(name) = metrics[name]
-
-      %i[gauge counter histogram].each do |type|
-        define_method(type) { |name, **options| metrics[name] = Metric.new(type, options, Hash.new(0)) }
-      end
-    end
-  end
-
   def test_the_exporter_gets_the_last_requests_through_a_queue_of_the_probe_s_own
     sent, in_default_queue, body = isolated do
       pretend(:PrometheusExporter, Exporter)
-      answer = request("PATH_INFO" => "/metrics", **route("a"))
+      request(**route("a"))
+      answer = request("PATH_INFO" => "/metrics")
       JitdashProbe.finish
       [Exporter.sent, Exporter.default.queue.size, answer[2]]
     end
@@ -79,7 +39,54 @@ class ClientTest < ProbeCase
     assert_equal({ { jit: "none" } => 0 }, metrics[:jitdash_info].series)
   end
 
+  def test_a_file_store_forgets_the_jit_that_was_rolled_back
+    now = Time.now.to_f
+    # Slot 1 is gone, and slot 2 belongs to this boot.
+    earlier = { "0" => now - 600, "1" => now - 600, "2" => now + 5 }
+    metrics = with_registry(Registry::DataStores::DirectFileStore.new) do
+      earlier.each { |slot, start| leave_behind({ worker: slot, role: "worker" }, start) }
+      request && JitdashProbe.flush
+    end
+    running = metrics[:jitdash_info].series.filter_map { |labels, value| labels.values_at(:worker, :jit) if value == 1 }
+    assert_equal [%w[0 none], %w[2 yjit]], running.sort
+    assert_equal [0, 0, 4096], metrics[:jitdash_jit_code_bytes].series.values
+  end
+
+  def test_a_client_that_cannot_carry_the_metrics_keeps_its_page_and_the_probe_s_follow
+    app = ->(_) { [200, {}, ["# TYPE theirs counter\n", "theirs 7"]] }
+    mmap = -> { pretend(:Prometheus, Module.new) }
+    discourse = -> { pretend(:PrometheusExporter, Exporter) && pretend(:DiscoursePrometheus, Module.new) }
+    [mmap, discourse].each do |setup|
+      metrics = isolated { setup.call && request && parse(request(app, "PATH_INFO" => "/metrics")[2].join) }
+      assert_equal [7, 1], metrics.values_at("theirs", 'requests_total{status="2xx"}')
+    end
+  end
+
+  def test_an_application_s_answer_that_is_not_metrics_is_left_out
+    [[404, {}, ["# TYPE not found"]], [200, {}, ["<html>"]]].each do |answer|
+      app = ->(_) { answer }
+      status, _, body = isolated { pretend(:Prometheus, Module.new) && request(app, "PATH_INFO" => "/metrics") }
+      assert_equal 200, status
+      assert_match(/\A# HELP jitdash_/, body.join)
+    end
+  end
+
+  def test_a_stranger_gets_only_what_the_application_would_show
+    body = isolated do
+      pretend(:Prometheus, Module.new)
+      request("PATH_INFO" => "/metrics", "REMOTE_ADDR" => "203.0.113.9")[2]
+    end
+    assert_equal ["ok"], body
+  end
+
   private
+
+  def leave_behind(slot, start)
+    sink = JitdashProbe::ClientSink.new
+    sink.publish(:jitdash_info, { **slot, jit: "yjit", ruby_version: "3.2.0" }, 1)
+    sink.publish(:jitdash_jit_code_bytes, slot, 4096)
+    sink.publish(:jitdash_process_start_time_seconds, slot, start)
+  end
 
   def pretend(gem, client) = Object.const_set(gem, Module.new).const_set(:Client, client)
 

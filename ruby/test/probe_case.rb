@@ -52,6 +52,29 @@ class ProbeCase < Minitest::Test
 
   def worker(name, slot = 0) = %(#{name}{worker="#{slot}",role="worker"})
 
+  # Polls until the block returns something, and returns that.
+  def eventually
+    600.times do
+      result = yield
+      return result if result
+
+      sleep 0.1
+    end
+    flunk "waited a minute in vain"
+  end
+
+  def free_port = TCPServer.open("127.0.0.1", 0) { |server| server.addr[1] }
+
+  # Returns the whole answer, or nil if nothing listens.
+  def get(port, path = "/metrics", *headers)
+    TCPSocket.open("127.0.0.1", port) do |socket|
+      socket.write(["GET #{path} HTTP/1.1", *headers, "", ""].join("\r\n"))
+      socket.read
+    end
+  rescue Errno::ECONNREFUSED, Errno::ECONNRESET
+    nil
+  end
+
   def cpu_time = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
 
   def burn(seconds)

@@ -14,6 +14,17 @@ class ProcessTest < ProbeCase
     assert_includes 1e6..metrics[worker("process_rss_bytes")], metrics[worker("process_pss_bytes")]
   end
 
+  def test_gc_time_begins_at_the_fork
+    GC.start
+    spent, metrics = isolated do
+      before = GC.total_time
+      request && 3.times { GC.start }
+      page = scrape
+      [(GC.total_time - before) / 1e9, page]
+    end
+    assert_includes (spent / 2)..spent, metrics[worker("gc_seconds_total")]
+  end
+
   def test_deaths_are_not_exported_where_nothing_counts_them
     assert_empty(isolated { scrape }.keys.grep(/deaths/))
     assert_empty(as_master { JitdashProbe.master }.keys.grep(/deaths/))

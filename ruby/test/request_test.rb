@@ -32,6 +32,30 @@ class RequestTest < ProbeCase
     assert_equal "from the app", raised
   end
 
+  def test_errors_by_route_start_at_zero
+    metrics = isolated do
+      { "a" => [200, 404], "b" => [500, 200, 503] }.each do |name, statuses|
+        statuses.each { |status| request(->(_) { [status, {}, []] }, **route(name)) }
+      end
+      scrape
+    end
+    assert_equal [0, 2], metrics.values_at('request_errors_total{route="a"}', 'request_errors_total{route="b"}')
+  end
+
+  def test_scrapes_and_health_checks_are_left_out_and_their_look_alikes_are_not
+    routes = routes_after do
+      %w[/up /healthz /metrics /upload /health/records].each { |path| request("PATH_INFO" => path, **route(path[1..])) }
+      ["kube-probe/1.31", "curl/8", "\xFF"].each { |agent| request("HTTP_USER_AGENT" => agent, **route(agent)) }
+      request(**route("rails/health#show"))
+    end
+    assert_equal %w[upload health/records curl/8 ?], routes
+  end
+
+  def test_a_request_is_counted_once_by_two_middlewares
+    metrics = isolated { request(JitdashProbe::Middleware.new(OK)) && scrape }
+    assert_equal 1, metrics['requests_total{status="2xx"}']
+  end
+
   def test_routes_come_from_the_framework_and_never_from_the_path
     routes = routes_after do
       request("action_dispatch.request.path_parameters" => { controller: "admin/users", action: "show" })

@@ -1,0 +1,68 @@
+# frozen_string_literal: true
+
+module JitdashProbe
+  # ClientSink writes to prometheus-client's default registry, which Yabeda also uses.
+  class ClientSink
+    START = :jitdash_process_start_time_seconds
+
+    # @rbs () -> bool
+    def self.shared?
+      defined?(Prometheus::Client::DataStores::DirectFileStore) &&
+        Prometheus::Client.config.data_store.is_a?(Prometheus::Client::DataStores::DirectFileStore)
+    end
+
+    # Every process registers every metric, as any of them may answer a scrape.
+    # @rbs () -> void
+    def initialize
+      registry = Prometheus::Client.registry
+      @metrics = METRICS.to_h do |name, (type, labels, help, buckets)|
+        extras = buckets ? { buckets: buckets } : {}
+        extras[:store_settings] = { aggregation: :most_recent } if type == :gauge && self.class.shared?
+        [name, registry.get(name) || registry.public_send(type, name, docstring: help, labels: labels, **extras)]
+      end
+      @set = {}
+    end
+
+    # The client cannot remove a series, so a gauge that was set is withdrawn as 0.
+    # @rbs (Symbol name, labels labels, Numeric? value) -> void
+    def publish(name, labels, value)
+      metric = @metrics[name]
+      case metric.type
+      when :histogram then metric.observe(value, labels: labels)
+      when :counter then metric.increment(by: value, labels: labels)
+      else metric.set(value || 0, labels: labels) if @set[[name, labels]] ||= value
+      end
+    end
+
+    # A file store outlives a deploy, and would go on naming the JIT that was rolled back. This withdraws
+    # what the slot's last worker set and this one has not, and the slots that only an earlier boot used.
+    # @rbs (labels info) -> void
+    def clear_earlier_boots(info)
+      return unless self.class.shared?
+
+      slots = [info.slice(*PROCESS), *abandoned_slots(info)]
+      @metrics.except(START).each { |name, metric| clear(name, slots) if metric.type == :gauge }
+    end
+
+    private
+
+    # @rbs (Symbol name, Array[labels] slots) -> void
+    def clear(name, slots)
+      @metrics[name].values.each_key do |labels|
+        @metrics[name].set(0, labels: labels) if slots.include?(labels.slice(*PROCESS)) && !@set[[name, labels]]
+      end
+    end
+
+    # These ran another JIT or Ruby, and started before this server did.
+    # @rbs (labels info) -> Array[labels]
+    def abandoned_slots(info)
+      booted = Linux.start_time(Server.master_pid || Process.pid) || 0
+      starts = @metrics[START].values
+      unlike = @metrics[:jitdash_info].values.select { |labels, value| value == 1 && unlike?(labels, info) }
+      unlike.keys.map { |labels| labels.slice(*PROCESS) }.select { |slot| starts.fetch(slot, 0) < booted }
+    end
+
+    # @rbs (labels theirs, labels ours) -> bool
+    def unlike?(theirs, ours) = theirs[:role] == ours[:role] && theirs.except(:worker) != ours.except(:worker)
+  end
+end

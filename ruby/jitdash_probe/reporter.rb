@@ -1,0 +1,124 @@
+# frozen_string_literal: true
+
+module JitdashProbe
+  # Reporter publishes one process's timings and readings, from a thread of its own.
+  class Reporter
+    attr_reader :pid #: Integer
+    attr_reader :role #: String
+    attr_reader :sink #: _Sink
+
+    # @rbs (_Sink sink, String role, String slot, Integer? generation) -> void
+    def initialize(sink, role, slot, generation)
+      @pid = Process.pid
+      @sink = sink
+      @role = role
+      @lock = Mutex.new
+      @timings = Timings.new(sink)
+      @readings = Readings.new({ worker: slot, role: role }, generation)
+      @roster = Roster.new if Server.forked? && role != "master" && !JitdashProbe.sink
+      @listener = Listener.new(self) if JitdashProbe.port && page? && role != "mold"
+      JitdashProbe.guard { begin_counting }
+      Hooks.finish_at_exit
+      @thread = JitdashProbe.background { run }
+    end
+
+    # Upgraded and hijacked connections, with a status below 200, are not requests to time.
+    # @rbs (String? route, Integer status, Float wall, Float cpu, ?Float? queued) -> void
+    def record(route, status, wall, cpu, queued = nil)
+      @timings << [Timings::REQUESTS, route, Timings.status_class(status), wall, cpu, queued] if status >= 200
+    end
+
+    # @rbs (String? name, String status, Float wall, Float cpu, Float? queued) -> void
+    def record_job(name, status, wall, cpu, queued) = @timings << [Timings::JOBS, name, status, wall, cpu, queued]
+
+    # Starts counters at 0, so that Prometheus sees their first increase.
+    # @rbs (Symbol name, Symbol label, Array[String] values) -> void
+    def expect(name, label, values)
+      @lock.synchronize { values.each { |value| @sink.publish(name, { label => value }, 0) } }
+    end
+
+    # @rbs (String signal) -> void
+    def died(signal) = @lock.synchronize { @sink.publish(:jitdash_worker_deaths_total, { signal: signal }, 1) }
+
+    # @rbs () -> void
+    def flush
+      @lock.synchronize do
+        @timings.publish
+        @readings.publish_changes_to(@sink)
+        @sink.save if @sink.is_a?(SharedPage)
+      end
+    end
+
+    # @rbs (?bool clean) -> void
+    def finish(clean = true) # rubocop:disable Style/OptionalBooleanParameter
+      JitdashProbe.guard { @roster&.note_clean_exit } if clean
+      flush
+      @sink.drain if @sink.is_a?(ExporterSink)
+    end
+
+    # Makes way for another reporter in this process.
+    # @rbs () -> void
+    def stop
+      @lock.synchronize { @thread.kill }
+      release_port
+    end
+
+    # @rbs () -> void
+    def release_port = @listener&.close
+
+    # @rbs () -> bool
+    def page? = @sink.is_a?(Page)
+
+    # Returns the page's text, or nil if a client has the job.
+    # @rbs () -> String?
+    def page
+      return unless page?
+
+      check_roster
+      read
+      flush
+      @sink.to_s
+    end
+
+    private
+
+    # @rbs () -> void
+    def begin_counting
+      expect(:jitdash_requests_total, :status, Timings::REQUESTS.statuses) if role == "worker"
+      expect(:jitdash_jobs_total, :status, Timings::JOBS.statuses) if role == "job"
+      enrol if @roster && (page? || !Server.counted_by_master?)
+    end
+
+    # With no master to replace it, a worker does not claim that none has crashed: nobody might be left to tell.
+    # @rbs () -> void
+    def enrol
+      expect(:jitdash_worker_deaths_total, :signal, Roster.causes) if Server.master_pid
+      @roster.join
+    end
+
+    # @rbs () -> void
+    def run
+      loop do
+        JitdashProbe.guard { read }
+        pauses = JitdashProbe.interval.ceil
+        pauses.times do
+          JitdashProbe.guard { @listener&.open }
+          JitdashProbe.guard { check_roster }
+          JitdashProbe.guard { flush }
+          sleep(JitdashProbe.interval.fdiv(pauses))
+        end
+      end
+    end
+
+    # @rbs () -> void
+    def read = @lock.synchronize { @readings.publish_to(@sink) }
+
+    # @rbs () -> void
+    def check_roster
+      @roster&.remove_ended do |name, cause|
+        @sink.archive(name) if @sink.is_a?(SharedPage)
+        died(cause) if cause
+      end
+    end
+  end
+end

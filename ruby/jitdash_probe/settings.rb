@@ -1,0 +1,45 @@
+# frozen_string_literal: true
+
+# What an application may set.
+module JitdashProbe
+  @interval = 15
+  @max_routes = 100
+  @path = "/metrics"
+  @ignored = %w[
+    /up /health /healthz /healthcheck /health_check /health-check /livez /readyz
+    /srv/status /-/health /-/liveness /-/readiness rails/health#show
+  ]
+
+  class << self
+    attr_accessor :interval #: Numeric -- seconds between readings of the process
+    attr_accessor :max_routes #: Integer -- further routes and job classes are reported as "other"
+    attr_accessor :ignored #: Array[String] -- paths and routes that are not timed
+    attr_accessor :path #: String? -- where the page answers on the application's port
+    attr_accessor :public_page #: bool? -- whether a page without a token answers anyone
+    attr_accessor :sink #: _Sink? -- replaces the client that would be detected
+    attr_writer :token #: String?
+    attr_writer :port #: Integer?
+    attr_writer :bind #: String?
+
+    # The bearer token that the page asks for.
+    # @rbs () -> String?
+    def token = setting(@token, "JITDASH_TOKEN")
+
+    # The page's own port.
+    # @rbs () -> String?
+    def port = setting(@port, "JITDASH_PORT")
+
+    # The address of that port.
+    # @rbs () -> String
+    def bind = setting(@bind, "JITDASH_BIND") || "127.0.0.1"
+
+    private
+
+    # A blank value is no value. A secret read from a file often ends in a newline.
+    # @rbs (untyped value, String variable) -> String?
+    def setting(value, variable)
+      text = (value || ENV.fetch(variable, "")).to_s.strip
+      text unless text.empty?
+    end
+  end
+end

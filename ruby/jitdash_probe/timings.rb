@@ -1,0 +1,64 @@
+# frozen_string_literal: true
+
+module JitdashProbe
+  # Timings holds a process's requests and jobs until they are published, so that they only pay for a push.
+  class Timings
+    MAX_QUEUED = 10_000
+
+    # A kind of work: the label that names it, its statuses (the last is failure), and its metrics.
+    Kind = Struct.new(:label, :statuses, :wall, :cpu, :queued, :total, :errors)
+    REQUESTS = Kind.new(:route, %w[2xx 3xx 4xx 5xx], :jitdash_request_duration_seconds, :jitdash_request_cpu_seconds,
+                        :jitdash_request_queue_seconds, :jitdash_requests_total, :jitdash_request_errors_total).freeze
+    JOBS = Kind.new(:job_class, %w[ok failed], :jitdash_job_duration_seconds, :jitdash_job_cpu_seconds,
+                    :jitdash_job_queue_seconds, :jitdash_jobs_total, :jitdash_job_errors_total).freeze
+
+    # @rbs (Integer status) -> String
+    def self.status_class(status) = REQUESTS.statuses.fetch((status / 100) - 2, "5xx")
+
+    # @rbs (_Sink sink) -> void
+    def initialize(sink)
+      @sink = sink
+      @queue = Queue.new
+      @labels = { route: {}, job_class: {} }
+    end
+
+    # Takes the kind, the name, the status, and the seconds of wall time, CPU time and queueing.
+    # @rbs ([Kind, String?, String, Float, Float, Float?] timing) -> void
+    def <<(timing)
+      @queue << timing if @queue.size < MAX_QUEUED
+    end
+
+    # @rbs () -> void
+    def publish
+      @queue.size.times do
+        kind, name, status, wall, cpu, queued = @queue.pop
+        next if JitdashProbe.ignored.include?(name)
+
+        labels = labels(kind, name)
+        @sink.publish(kind.wall, labels, wall)
+        @sink.publish(kind.cpu, labels, cpu)
+        @sink.publish(kind.queued, {}, queued) if queued
+        count(kind, labels, status)
+      end
+    end
+
+    private
+
+    # @rbs (Kind kind, labels labels, String status) -> void
+    def count(kind, labels, status)
+      @sink.publish(kind.total, { status: status }, 1)
+      @sink.publish(kind.errors, labels, 1) if status == kind.statuses.last
+    end
+
+    # A name's errors start at 0 when it is first seen.
+    # @rbs (Kind kind, String? name) -> labels
+    def labels(kind, name)
+      known = @labels[kind.label]
+      name = nil unless known.key?(name) || known.size - (known.key?(nil) ? 1 : 0) < JitdashProbe.max_routes
+      known[name] ||= { kind.label => printable(name || "other") }.tap { |new| @sink.publish(kind.errors, new, 0) }
+    end
+
+    # @rbs (untyped name) -> String
+    def printable(name) = String.new(name.to_s, encoding: "UTF-8").scrub("?")[0, 100].gsub(/[[:cntrl:]]/, "?")
+  end
+end

@@ -1,0 +1,43 @@
+# frozen_string_literal: true
+
+# A forking server for cluster_test.rb, with Puma's titles. Each process evaluates the
+# Ruby that is sent to its socket in the current folder: "master", "0", "1" and so on.
+
+require "fileutils"
+require "socket"
+require_relative "stand_ins"
+
+Puma = Module.new
+MASTER = Process.pid
+
+def app
+  @app ||= begin
+    require_relative "../jitdash_probe"
+    JitdashProbe::Middleware.new(->(_env) { [200, {}, []] })
+  end
+end
+
+def request(count) = count.times { app.call("PATH_INFO" => "/") }.then { JitdashProbe.flush }
+
+def scrape = app.call("PATH_INFO" => "/metrics")
+
+def start_worker(slot)
+  FileUtils.rm_f(slot.to_s)
+  fork do
+    $0 = "puma: cluster worker #{slot}: #{MASTER}"
+    app
+    obey(slot.to_s)
+  end
+end
+
+def obey(name)
+  Thread.new { $stdin.read && Process.kill(:KILL, Process.pid) }
+  server = UNIXServer.new(name)
+  loop do
+    client = server.accept
+    Marshal.dump(eval(client.gets), client) # rubocop:disable Security/Eval
+    client.close
+  end
+end
+
+obey("master")
