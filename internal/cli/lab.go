@@ -45,12 +45,16 @@ func (p *program) labCommand() *cobra.Command {
 		Use:   "lab",
 		Short: "Run real Ruby with and without the JIT",
 		Long: `Starts Ruby servers on loopback, loads them, and opens the dashboard, for an hour at most.
-With --duration or --format it prints a report instead.`,
-		Args: noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return p.lab(cmd.Context(), run) },
+With --duration or --format it prints a report instead. With --command it runs your own application.`,
+		Example: "  jitdash lab --command 'bin/rails server' --request /products --request '/search?q=a'",
+		Args:    noArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return p.lab(cmd.Context(), run) },
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
+	f.StringVar(&run.Command, "command", "", "a shell `command` that starts your application on the port in $PORT")
+	f.StringArrayVar(&run.Requests, "request", nil, "a `path` to GET from it (default /); may be repeated")
+	f.StringArrayVar(&run.Headers, "request-header", nil, "a `header` for those requests, 'Name: value'; may be repeated")
 	f.StringVar(&run.Ruby, "ruby", "", "the `path` of Ruby (default the one on PATH)")
 	f.StringVar(&run.JIT, "jit", "yjit", "the candidate's `compiler`: yjit or zjit")
 	f.StringArrayVar(&run.JITOptions, "jit-option", nil,
@@ -84,12 +88,15 @@ func (p *program) lab(ctx context.Context, run labRun) error {
 		run.Limit = duration + time.Minute
 	}
 	store := embedded.New()
-	servers, err := lab.Start(ctx, run.Options, store)
+	servers, err := p.startLab(ctx, run.Options, store)
 	if err != nil {
 		return err
 	}
 	defer servers.Stop()
 	src.Name, src.settings.Since = "Ruby "+servers.Ruby, config.At(time.Now().Truncate(lab.Step))
+	if servers.Development {
+		src.Name += ", Rails in development mode"
+	}
 	src.Open = func(ctx context.Context, progress func(feed.Progress)) (source.API, error) {
 		progress(feed.Progress{Label: "waiting for the first scrapes"})
 		return source.Embedded(store), servers.Await(ctx)
@@ -124,6 +131,14 @@ func (p *program) lab(ctx context.Context, run labRun) error {
 		err = errors.Join(err, p.recordLab(context.WithoutCancel(ctx), src, writer, run.record))
 	}
 	return err
+}
+
+// startLab starts the servers behind a progress bar.
+func (p *program) startLab(ctx context.Context, options lab.Options, store *embedded.Store) (*lab.Lab, error) {
+	bar := p.progressBar()
+	defer bar.clear()
+	options.Progress = func(stage string, done float64) { bar.show(&feed.Progress{Label: stage, Done: done}) }
+	return lab.Start(ctx, options, store)
 }
 
 func (p *program) recordLab(ctx context.Context, src *setup, writer *embedded.Writer, path string) error {

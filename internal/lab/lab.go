@@ -10,7 +10,8 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,7 +20,6 @@ import (
 
 	"jitdash/internal/embedded"
 	"jitdash/internal/format"
-	"jitdash/ruby"
 )
 
 // The settings under which the lab's data gives a verdict in about a minute.
@@ -30,8 +30,8 @@ const (
 )
 
 const (
-	hostsPerGroup = 3
-	defaultLimit  = time.Hour
+	hostCount    = 6 // every other one has the JIT
+	defaultLimit = time.Hour
 )
 
 // Options says what to run. The zero value compares YJIT with the interpreter
@@ -41,43 +41,63 @@ type Options struct {
 	JIT        string        // "yjit" or "zjit"
 	JITOptions []string      // more options for the Ruby with the JIT: "--yjit-mem-size=1"
 	Limit      time.Duration // after which the lab stops by itself; an hour if zero
+
+	Command  string   // for the shell: starts the user's application on $PORT, in place of the lab's
+	Requests []string // the paths to ask it for
+	Headers  []string // to send with them: "Name: value"
+
+	// Progress, if set, hears how far the start has got, from 0 to 1 in each stage.
+	Progress func(stage string, done float64)
+}
+
+func (o Options) jit() (string, error) {
+	jit := strings.ToLower(cmp.Or(o.JIT, "yjit"))
+	if jit != "yjit" && jit != "zjit" {
+		return "", fmt.Errorf("--jit is yjit or zjit, not %q", o.JIT)
+	}
+	return jit, nil
 }
 
 // Lab is a running experiment.
 type Lab struct {
 	// Ruby is the version that it runs: "4.0.6".
 	Ruby string
+	// Development says that the application is Rails in development mode, which production does not resemble.
+	Development bool
 
-	hosts  []*host
-	client *http.Client
-	cancel context.CancelFunc
-	ready  chan struct{}
-	done   chan struct{}
-	err    chan error
+	hosts    []*host
+	dir      string // to remove at the end, if any
+	client   *http.Client
+	header   http.Header
+	nextPath func() string
+	cancel   context.CancelFunc
+	ready    chan struct{}
+	done     chan struct{}
+	err      chan error
 }
 
-// Start returns once every server listens. The lab runs until Stop is called,
+// Start returns once every server answers. The lab runs until Stop is called,
 // ctx ends, its time limit passes or a server's master dies.
 func Start(ctx context.Context, options Options, store *embedded.Store) (*Lab, error) {
-	program, err := findRuby(ctx, options)
-	if err != nil {
+	lab := &Lab{client: newClient(), ready: make(chan struct{}), done: make(chan struct{}), err: make(chan error, 1)}
+	if options.Progress == nil {
+		options.Progress = func(string, float64) {}
+	}
+	start := lab.startForum
+	if strings.TrimSpace(options.Command) != "" {
+		start = lab.startCommand
+	} else if len(options.Requests)+len(options.Headers) > 0 {
+		return nil, errors.New("--request and --request-header are for your own application: name it with --command")
+	}
+	if err := start(ctx, options); err != nil {
+		lab.cleanUp()
 		return nil, err
 	}
-	hosts, err := startHosts(ctx, program)
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	lab := &Lab{
-		Ruby: program.version, hosts: hosts, cancel: cancel,
-		ready: make(chan struct{}), done: make(chan struct{}), err: make(chan error, 1),
-		// A transport of its own uses no proxy, so nothing leaves loopback.
-		client: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: 10 * time.Second},
-	}
+	ctx, lab.cancel = context.WithCancel(ctx)
 	go func() {
 		defer close(lab.done)
 		err := lab.run(ctx, cmp.Or(options.Limit, defaultLimit), store)
-		stopAll(hosts)
+		lab.cleanUp()
 		if err != nil {
 			lab.err <- err
 		}
@@ -138,42 +158,29 @@ func (l *Lab) run(ctx context.Context, limit time.Duration, store *embedded.Stor
 	return group.Wait()
 }
 
-// startHosts starts both groups. Their hosts alternate, so that round-robin
-// load reaches the two evenly.
-func startHosts(ctx context.Context, program rubyProgram) ([]*host, error) {
-	dir, err := os.MkdirTemp("", "jitdash-lab-")
-	if err != nil {
-		return nil, fmt.Errorf("write the lab's application: %w", err)
-	}
-	// A host that listens has read all its source, so even a kill leaves no files.
-	defer os.RemoveAll(dir)
-	probe := filepath.Join(dir, "jitdash_probe.rb")
-	if err := errors.Join(os.CopyFS(dir, ruby.Lab), os.WriteFile(probe, []byte(ruby.Probe), 0o600)); err != nil {
-		return nil, fmt.Errorf("write the lab's application: %w", err)
-	}
-
-	hosts := make([]*host, 2*hostsPerGroup)
+// startHosts starts the hosts of a range of indexes at once, and keeps those that started.
+func (l *Lab) startHosts(ctx context.Context, from, to int, start func(context.Context, int) (*host, error)) error {
+	hosts := make([]*host, to-from)
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range hosts {
-		group.Go(func() (err error) {
-			args := program.args(i%2 == 1, filepath.Join(dir, "lab", "host.rb"))
-			hosts[i], err = startHost(ctx, fmt.Sprint("host-", i+1), program.path, args)
+		group.Go(func() error {
+			h, err := start(ctx, from+i)
+			if err == nil {
+				hosts[i] = h
+			}
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
-		stopAll(hosts)
-		return nil, err
-	}
-	return hosts, nil
+	err := group.Wait()
+	l.hosts = append(l.hosts, slices.DeleteFunc(hosts, func(h *host) bool { return h == nil })...)
+	return err
 }
 
-func stopAll(hosts []*host) {
+func (l *Lab) cleanUp() {
 	var stopping sync.WaitGroup
-	for _, h := range hosts {
-		if h != nil {
-			stopping.Go(h.stop)
-		}
+	for _, h := range l.hosts {
+		stopping.Go(h.stop)
 	}
 	stopping.Wait()
+	_ = os.RemoveAll(l.dir) // what is left is in the system's folder for temporary files
 }

@@ -15,6 +15,8 @@ import (
 	"jitdash/internal/format"
 )
 
+const startTimeout = time.Minute
+
 const getRuby = "Install Ruby 4.0, for example with `mise use ruby@4.0` or `conda install -c conda-forge ruby=4.0`, " +
 	"and name it with --ruby PATH. A Ruby built from source has its JITs only if rustc was installed first."
 
@@ -35,9 +37,9 @@ var rubyVersion = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
 
 // findRuby checks the options by running them, so that a fault is reported once and with its remedy.
 func findRuby(ctx context.Context, options Options) (rubyProgram, error) {
-	jit := strings.ToLower(cmp.Or(options.JIT, "yjit"))
-	if jit != "yjit" && jit != "zjit" {
-		return rubyProgram{}, fmt.Errorf("--jit is yjit or zjit, not %q", options.JIT)
+	jit, err := options.jit()
+	if err != nil {
+		return rubyProgram{}, err
 	}
 	name := cmp.Or(options.Ruby, "ruby")
 	path, err := exec.LookPath(name)
@@ -82,12 +84,16 @@ func (r rubyProgram) print(ctx context.Context, expression string, options ...st
 	return string(out), err
 }
 
+var jitVariables = []string{"RUBY_YJIT_ENABLE", "RUBY_ZJIT_ENABLE"}
+
 // environment is ours without whatever would turn a JIT on in the baseline or load other code.
 func environment() []string {
+	return environmentWithout(append(jitVariables, "RUBYOPT", "RUBYLIB", "RUBYGEMS_GEMDEPS", "BUNDLER_SETUP")...)
+}
+
+func environmentWithout(names ...string) []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains([]string{
-			"RUBYOPT", "RUBYLIB", "RUBY_YJIT_ENABLE", "RUBY_ZJIT_ENABLE", "RUBYGEMS_GEMDEPS", "BUNDLER_SETUP",
-		}, name)
+		return slices.Contains(names, name)
 	})
 }
