@@ -94,7 +94,13 @@ func importBlocks(t testing.TB, kind Kind, files []string) string {
 func Scrape(t testing.TB, kind Kind, job string, targets ...string) *Server {
 	t.Helper()
 	const config = "scrape_configs: [{job_name: %s, scrape_interval: 1s, static_configs: [{targets: ['%s']}]}]"
-	return startPrometheus(t, kind, t.TempDir(), fmt.Sprintf(config, job, strings.Join(targets, "', '")))
+	return Configure(t, kind, fmt.Sprintf(config, job, strings.Join(targets, "', '")))
+}
+
+// Configure starts an empty Prometheus with a configuration in YAML.
+func Configure(t testing.TB, kind Kind, config string) *Server {
+	t.Helper()
+	return startPrometheus(t, kind, t.TempDir(), config)
 }
 
 // Receive starts an empty Prometheus 3 that accepts remote writes, native histograms included.

@@ -1,0 +1,7 @@
+# frozen_string_literal: true
+
+bind "tcp://127.0.0.1:#{ENV.fetch("PORT")}"
+workers Integer(ENV.fetch("WEB_CONCURRENCY", 2))
+threads 3, 3
+preload_app! ENV.key?("PRELOAD")
+fork_worker 0 if ENV.key?("FORK_WORKER")

@@ -1,0 +1,5 @@
+# frozen_string_literal: true
+
+listen "127.0.0.1:#{ENV.fetch("PORT")}"
+worker_processes 2
+preload_app ENV.key?("PRELOAD")
