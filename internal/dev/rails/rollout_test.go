@@ -78,6 +78,7 @@ func (r *rollout) check() {
 		})
 		change := float64(result.Find("total_time", "mean", "").Change)
 		r.t.Logf("%s: total time changed by %.1f%%, and by its own timings %.1f%%", src.name, 100*change, 100*want)
+		r.t.Logf("%s: %.1f and %.1f requests, of %+v", src.name, result.Baseline.Requests, result.Candidate.Requests, r.truth)
 		if !(math.Abs(change-want) <= 0.03) {
 			r.t.Error("they are more than 3 points apart")
 		}
@@ -93,10 +94,11 @@ func (r *rollout) check() {
 	}
 }
 
+// compareCounts allows a little for requests, which a report works out from rates: a late scrape stretches them.
 func (r *rollout) compareCounts(result model.Result) error {
 	for side, group := range []model.Group{result.Baseline, result.Candidate} {
 		want := r.truth[side]
-		if math.Round(float64(group.Requests)) != want.count || math.Round(float64(group.Errors)) != want.errors {
+		if !(math.Abs(float64(group.Requests)/want.count-1) < 0.03) || math.Round(float64(group.Errors)) != want.errors {
 			return fmt.Errorf("%s has %v requests and %v errors, want %+v", group.Name, group.Requests, group.Errors, want)
 		}
 	}
@@ -160,8 +162,9 @@ func TestRailsUnderClusteredPuma(t *testing.T) {
 	for range warmup {
 		r.browse()
 	}
+	r.visit("/broken")
 	for _, host := range r.hosts {
-		host.expect(map[string]float64{"requests_total": 2 * warmup})
+		host.expect(map[string]float64{"requests_total": 2*warmup + 1})
 	}
 	r.truth = [2]truth{}
 	r.begin()
@@ -171,7 +174,7 @@ func TestRailsUnderClusteredPuma(t *testing.T) {
 		}
 	})
 	for _, host := range r.hosts {
-		each := 2*warmup + r.truth[0].count/2
+		each := 2*warmup + 1 + r.truth[0].count/2
 		host.expect(map[string]float64{"requests_total": each, "request_duration_seconds_count": each})
 	}
 	r.check()

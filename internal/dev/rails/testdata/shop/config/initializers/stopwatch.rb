@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
-# Stopwatch prints how long each job took, as X-Runtime does for a request.
+# Stopwatch prints how long each job took, as X-Runtime does for a request. It loads after the probe, and
+# so goes in front of it, where its printing is no part of the job.
 class Stopwatch
   def call(*)
     start = Process.clock_gettime(Process::CLOCK_MONOTONIC)
