@@ -178,7 +178,21 @@ func TestRailsUnderClusteredPuma(t *testing.T) {
 		host.expect(map[string]float64{"requests_total": each, "request_duration_seconds_count": each})
 	}
 	r.check()
+	r.checkTheManualsCommand()
 	r.checkThatASegfaultBlocksTheGate()
+}
+
+func (r *rollout) checkTheManualsCommand() {
+	r.t.Helper()
+	_, command, _ := strings.Cut(strings.TrimSpace(snippet(r.t, "jitdash probe >")), "\n")
+	command = strings.Replace(command, "web-1:3000/metrics web-2:3000/metrics", pagesOf(r.hosts), 1)
+	if !strings.Contains(command, r.hosts[0].address) {
+		r.t.Fatalf("the manual's command names other hosts: %s", command)
+	}
+	// With no terminal, the dashboard prints a report.
+	if said := r.mustRun(command + " --scrape-interval 1s" + timing); !strings.Contains(said, "YJIT") {
+		r.t.Errorf("%s found no YJIT:\n%s", command, said)
+	}
 }
 
 func (r *rollout) checkThatASegfaultBlocksTheGate() {
@@ -189,7 +203,9 @@ func (r *rollout) checkThatASegfaultBlocksTheGate() {
 		window := fmt.Sprint(src.past, timing, " --since ", r.since.Unix())
 		said, _, code := r.run("jitdash check " + window)
 		result, _, err := r.result("jitdash report " + window)
-		must(r.t, err)
+		if err != nil {
+			return false, err.Error() // a recording may be caught in the middle of a write
+		}
 		crashes := result.Guardrails.Crashes
 		if crashes == model.NotExported {
 			r.t.Fatalf("%s: crashes are not exported", src.name)
