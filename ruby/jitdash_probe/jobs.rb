@@ -61,14 +61,14 @@ module JitdashProbe
       def measure(job, due, &)
         Thread.current[WORK] = job
         queued = JitdashProbe.guard { QueueTime.since(due) }
-        wall = Process.clock_gettime(Process::CLOCK_MONOTONIC)
         cpu = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
+        wall = Process.clock_gettime(Process::CLOCK_MONOTONIC)
         note_failure(job, &)
       ensure
         Thread.current[WORK] = nil
         JitdashProbe.guard do
-          cpu = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) - cpu
           wall = Process.clock_gettime(Process::CLOCK_MONOTONIC) - wall
+          cpu = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) - cpu
           JitdashProbe.job_reporter.record_job(job.name, job.status, wall, cpu, queued) if job.status
         end
       end

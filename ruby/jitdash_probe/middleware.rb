@@ -40,16 +40,17 @@ module JitdashProbe
       JitdashProbe.ignored.include?(env["PATH_INFO"]) || env["HTTP_USER_AGENT"]&.start_with?(*MONITORS)
     end
 
+    # The CPU clock is read outside the wall clock: it takes a system call, in which a busy kernel may switch tasks.
     # @rbs (env env, Reporter reporter) -> response
     def measure(env, reporter)
       queued = JitdashProbe.guard { QueueTime.of_request(env) }
-      wall = Process.clock_gettime(Process::CLOCK_MONOTONIC)
       cpu = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
+      wall = Process.clock_gettime(Process::CLOCK_MONOTONIC)
       response = @app.call(env)
     ensure
       JitdashProbe.guard do
-        cpu = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) - cpu
         wall = Process.clock_gettime(Process::CLOCK_MONOTONIC) - wall
+        cpu = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) - cpu
         reporter.record(route(env), response ? response[0].to_i : 500, wall, cpu, queued)
       end
     end

@@ -78,7 +78,7 @@ func (r *rollout) check() {
 		})
 		change := float64(result.Find("total_time", "mean", "").Change)
 		r.t.Logf("%s: total time changed by %.1f%%, and by its own timings %.1f%%", src.name, 100*change, 100*want)
-		r.t.Logf("%s: %.1f and %.1f requests, of %+v", src.name, result.Baseline.Requests, result.Candidate.Requests, r.truth)
+		r.t.Logf("it counts %.1f and %.1f of %v", result.Baseline.Requests, result.Candidate.Requests, r.truth[0].count)
 		if !(math.Abs(change-want) <= 0.03) {
 			r.t.Error("they are more than 3 points apart")
 		}

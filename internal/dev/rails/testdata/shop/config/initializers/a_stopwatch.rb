@@ -1,0 +1,20 @@
+# frozen_string_literal: true
+
+# Stopwatch tells how long each job took, as X-Runtime does for a request. A thread does the printing,
+# which would otherwise be a part of what the probe, in front of it, measures.
+class Stopwatch
+  TIMES = Queue.new
+
+  def call(*)
+    start = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+    yield
+  ensure
+    TIMES << (Process.clock_gettime(Process::CLOCK_MONOTONIC) - start)
+  end
+end
+
+Sidekiq.configure_server do |config|
+  config.logger.level = :warn
+  config.server_middleware { |chain| chain.prepend(Stopwatch) }
+  Thread.new { loop { $stdout.syswrite("job took #{Stopwatch::TIMES.pop}\n") } }
+end
