@@ -2,8 +2,10 @@ package ruby
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -22,7 +24,27 @@ func TestProbeAndProfileNameTheSameMetrics(t *testing.T) {
 	}
 	exported := names(`(jitdash_\w+): \[:(?:gauge|counter|histogram)`, Probe)
 	read := names(`(jitdash_\w+)`, string(profile))
+	// Errors by route and by job class are exported whether or not the profile reads them.
+	optional := func(name string) bool { return strings.HasSuffix(name, "_errors_total") && !slices.Contains(read, name) }
+	exported = slices.DeleteFunc(exported, optional)
 	if len(read) == 0 || !slices.Equal(exported, read) {
 		t.Errorf("the probe exports\n%v\nbut its profile reads\n%v", exported, read)
+	}
+}
+
+func TestProbeHoldsEveryFileOnce(t *testing.T) {
+	files, err := filepath.Glob("jitdash_probe/*.rb")
+	if err != nil || len(files) == 0 {
+		t.Fatal(files, err)
+	}
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		_, body, _ := strings.Cut(string(text), "\n\n")
+		if n := strings.Count(Probe, body); err != nil || n != 1 {
+			t.Errorf("%s is in the probe %d times (%v)", file, n, err)
+		}
+	}
+	if strings.Contains(Probe, "\nrequire_relative") || strings.Count(Probe, "frozen_string_literal") != 1 {
+		t.Error("the probe does not read as one file")
 	}
 }

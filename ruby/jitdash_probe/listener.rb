@@ -55,12 +55,12 @@ module JitdashProbe
     def admit(client)
       @clients = [*@clients.reject(&:closed?), client]
       @clients.first.close if @clients.size > MAX_CLIENTS
-      JitdashProbe.background { serve(client.binmode) }
+      JitdashProbe.background { serve(client) }
     end
 
     # @rbs (TCPSocket client) -> void
     def serve(client)
-      path = client.gets(MAX_LINE)&.[](/\AGET ([^ ?]+)/, 1)
+      path = client.binmode.gets(MAX_LINE)&.[](/\AGET ([^ ?]+)/, 1)
       env = { "REMOTE_ADDR" => client.remote_address.ip_address, **read_headers(client) }
       own = JitdashProbe.path || "/metrics"
       write(client, *(path == own ? Endpoint.answer(env, @reporter) : Endpoint.plain(404, "the page is GET #{own}")))
