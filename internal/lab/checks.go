@@ -75,15 +75,15 @@ func (l *Lab) checkPath(ctx context.Context, h *host, path string) error {
 	if err != nil {
 		return fmt.Errorf("did not answer GET %s: %w", path, err)
 	}
-	if response.StatusCode < http.StatusMultipleChoices {
+	if response.code < http.StatusMultipleChoices {
 		return nil
 	}
-	answer := response.Status
-	if location := response.Header.Get("Location"); location != "" {
-		answer += " to " + location
+	said := response.status
+	if response.location != "" {
+		said += " to " + response.location
 	}
 	return fmt.Errorf("answered GET %s with %s. Give --request a page that works, and --request-header for "+
-		"a cookie or a Host that it needs", path, format.Plain(answer))
+		"a cookie or a Host that it needs", path, format.Plain(said))
 }
 
 var info = regexp.MustCompile(`(?m)^jitdash_info\{.*jit="(\w+)",ruby_version="([\w.]+)"`)

@@ -57,8 +57,8 @@ func (l *Lab) getPage(ctx context.Context, h *host, page io.Writer) error {
 	ctx, cancel := context.WithTimeout(ctx, scrapeTimeout)
 	defer cancel()
 	response, err := l.send(ctx, "http://"+h.metrics+"/metrics", nil, page)
-	if err == nil && response.StatusCode != http.StatusOK {
-		return fmt.Errorf("GET /metrics: %s", response.Status)
+	if err == nil && response.code != http.StatusOK {
+		return fmt.Errorf("GET /metrics: %s", response.status)
 	}
 	return err
 }

@@ -52,25 +52,31 @@ func (l *Lab) sendRound(ctx context.Context, pause func()) {
 	}
 }
 
+// answer is what the lab reads of a response.
+type answer struct {
+	code             int
+	status, location string
+}
+
 // get asks the application for a path.
-func (l *Lab) get(ctx context.Context, address, path string, body io.Writer) (*http.Response, error) {
+func (l *Lab) get(ctx context.Context, address, path string, body io.Writer) (answer, error) {
 	return l.send(ctx, "http://"+address+path, l.header, body)
 }
 
 // send makes a GET request, and copies the response's body.
-func (l *Lab) send(ctx context.Context, url string, header http.Header, body io.Writer) (*http.Response, error) {
+func (l *Lab) send(ctx context.Context, url string, header http.Header, body io.Writer) (answer, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
-		return nil, err
+		return answer{}, err
 	}
 	if header != nil {
 		request.Header, request.Host = header.Clone(), header.Get("Host")
 	}
 	response, err := l.client.Do(request)
 	if err != nil {
-		return nil, err
+		return answer{}, err
 	}
 	defer response.Body.Close()
 	_, err = io.Copy(body, response.Body)
-	return response, err
+	return answer{response.StatusCode, response.Status, response.Header.Get("Location")}, err
 }
