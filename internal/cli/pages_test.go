@@ -37,7 +37,7 @@ func TestPagesGateADeployAndTakeUpFromTheirRecord(t *testing.T) {
 	record := filepath.Join(t.TempDir(), "pages.om.gz")
 	check := slices.Concat([]string{"check", "--record", record}, pages)
 	expect(t, 3, check, "CANNOT TELL", "Scraping", "give --wait")
-	expect(t, 0, append(check, "--wait", "1m"), "FASTER", "Ruby time 25% lower", `jitdash_info{jit="yjit"} against`)
+	expect(t, 0, append(check, "--wait", "1m"), "FASTER", "Ruby time 25% lower", `jit="yjit"} against`)
 	expect(t, 0, []string{"report", record}, "30.0ms against 40.0ms")
 
 	hosts[2].Down.Store(true)
