@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"os"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -21,6 +22,8 @@ type app struct {
 	display display
 
 	jobControl bool // a shell can resume the program after ctrl-z
+	suspended  bool // until it does
+	clicks     bool // the terminal reports them, in place of selecting text
 
 	width, height int
 	tabs          []screen
@@ -28,12 +31,14 @@ type app struct {
 	stack         []screen // opened above the tab, the top one last
 	split         string   // the name of the split on show
 	timeStat      timeStat
+	zoomed        bool
 	whole         time.Duration // the experiment's length, when it was last shown whole
 
 	alerter alerter
 	notice  notice
 	painter painter
 	body    paintedBody
+	rows    []line // of the frame on show, for clicks
 }
 
 // A notice is a message in the footer, until the next key or until it expires.
@@ -93,13 +98,18 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		a.receive(msg)
 		return a, tea.Batch(a.listen(), a.ring())
 	case tickMsg:
-		if a.tab == notesTab { // it repeats how long the data has been stale
+		if _, why := a.top().(*whyScreen); why || a.tab == notesTab { // they repeat how long the data has been stale
 			a.body = paintedBody{}
 		}
 		return a, tea.Batch(a.listen(), a.ring())
 	case tea.KeyPressMsg:
 		a.notice, a.alerter.crash, a.body = notice{}, "", paintedBody{}
 		return a, a.press(msg)
+	case tea.MouseClickMsg, tea.MouseWheelMsg:
+		a.notice, a.body = notice{}, paintedBody{}
+		return a, a.mouse(msg.(tea.MouseMsg).Mouse())
+	case os.Signal:
+		return a, a.signalled(msg)
 	case tea.PasteMsg:
 		if f := a.typing(); f != nil {
 			f.text, a.body = f.text+msg.Content, paintedBody{}
@@ -136,7 +146,8 @@ func (a *app) receive(update feed.Update) {
 	if update.MustChoose && !previous.MustChoose && len(update.Choices) > 0 && !picking {
 		a.stack, picking = append(a.stack, newPicker()), true
 	}
-	if picking || update.Report == nil || update.Report != previous.Report || update.Fault != previous.Fault {
+	loaded := update.Progress == nil && previous.Progress != nil
+	if picking || loaded || update.Report == nil || update.Report != previous.Report || update.Fault != previous.Fault {
 		a.body = paintedBody{}
 	}
 }
@@ -183,8 +194,10 @@ func (a *app) screenData() screenData {
 	_, r := a.shown(a.status.report())
 	const headerAndFooter = 2
 	return screenData{
-		Result: r, source: a.status.Source, fault: a.status.Fault, choices: a.status.Choices,
+		Result: withLiveFigures(r), source: a.status.Source, fault: a.status.Fault, choices: a.status.Choices,
 		timeStat: a.timeStat.availableIn(r), zone: a.status.zone, ascii: a.display.charset != unicodeSet,
+		braille: a.display.charset == unicodeSet && !a.display.console, tints: a.painter.tints(),
+		zoomed: a.zoomed, withheld: a.status.Stale(a.status.now) || a.status.Progress != nil,
 		width: a.width, height: a.height - headerAndFooter - len(a.banner(r)),
 	}
 }

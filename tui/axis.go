@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -10,57 +11,137 @@ import (
 // A timeAxis lays a timeline over columns.
 type timeAxis struct {
 	model.Timeline
-	zone    *time.Location
-	columns int
+	zone      *time.Location
+	columns   int
+	first     int  // the first point on show
+	stretched bool // distance is the square root of time
 }
 
-func (a timeAxis) length() time.Duration { return a.Interval * time.Duration(a.Points) }
+// distance is how far along the axis a moment lies, given in points since the timeline's
+// start, in no particular unit.
+func (a timeAxis) distance(points float64) float64 {
+	if a.stretched {
+		return math.Sqrt(points - float64(a.first) + stretchLead)
+	}
+	return points
+}
+
+// stretchLead keeps the very first point from taking a sixth of a stretched axis.
+const stretchLead = 1
+
+func (a timeAxis) ends() (from, to float64) {
+	return a.distance(float64(a.first)), a.distance(float64(a.Points))
+}
+
+// place returns where a moment falls, from 0 to 1.
+func (a timeAxis) place(points float64) float64 {
+	from, to := a.ends()
+	return (a.distance(points) - from) / (to - from)
+}
+
+// pointsAt is the inverse of place, for a position among the columns.
+func (a timeAxis) pointsAt(x float64) float64 {
+	from, to := a.ends()
+	distance := from + (to-from)*x/float64(a.columns)
+	if a.stretched {
+		return distance*distance + float64(a.first) - stretchLead
+	}
+	return distance
+}
 
 // column returns where a moment falls, and whether that is on the axis.
 func (a timeAxis) column(t time.Time) (int, bool) {
-	since := t.Sub(a.Start)
-	if since < 0 || since > a.length() || a.length() <= 0 {
+	place := a.place(float64(t.Sub(a.Start)) / float64(a.Interval))
+	if !(place >= 0 && place <= 1) {
 		return 0, false
 	}
-	return min(int(float64(since)/float64(a.length())*float64(a.columns)), a.columns-1), true
+	return min(int(place*float64(a.columns)), a.columns-1), true
 }
 
 func (a timeAxis) columnOfPoint(point int) int {
-	return min((2*point+1)*a.columns/(2*a.Points), a.columns-1)
+	return min(int(a.place(float64(max(point, a.first))+0.5)*float64(a.columns)), a.columns-1)
 }
 
-// spacing returns the shortest round time between ticks that leaves room for
-// their labels, and the layout of those.
-func (a timeAxis) spacing() (time.Duration, string) {
-	const day, labelColumns = 24 * time.Hour, 11
-	least := a.length() / time.Duration(max(a.columns/labelColumns, 1))
-	for _, seconds := range []time.Duration{5, 15, 30} {
-		if seconds*time.Second >= least {
-			return seconds * time.Second, time.TimeOnly
+// sample returns a value for each column. Between the middles of two points it lies
+// on the line from one to the other. Of several points, it is the one that stands out most.
+func (a timeAxis) sample(values []float64) []float64 {
+	sampled, mean := gaps(a.columns), meanOf(values)
+	for x := range sampled {
+		from, to := int(math.Round(a.pointsAt(float64(x)))), int(math.Round(a.pointsAt(float64(x+1))))
+		if to = min(to, len(values)); from < to {
+			sampled[x] = farthest(values[from:to], mean)
+			continue
+		}
+		middle := a.pointsAt(float64(x) + 0.5)
+		own, offset := at(values, int(middle)), middle-math.Floor(middle)-0.5
+		if neighbour := at(values, int(middle)+int(math.Copysign(1, offset))); neighbour.Known() {
+			own += (neighbour - own) * model.Number(math.Abs(offset))
+		}
+		sampled[x] = float64(own)
+	}
+	return sampled
+}
+
+// shown returns the events that fall on the axis.
+func (a timeAxis) shown(events []model.Event) []model.Event {
+	return slices.DeleteFunc(slices.Clone(events), func(e model.Event) bool {
+		_, ok := a.column(e.Time)
+		return !ok
+	})
+}
+
+const day = 24 * time.Hour
+
+// tickSpacings holds the round times between ticks.
+var tickSpacings = []time.Duration{
+	5 * time.Second, 15 * time.Second, 30 * time.Second, time.Minute, 2 * time.Minute, 5 * time.Minute,
+	10 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour, 2 * time.Hour, 3 * time.Hour, 6 * time.Hour,
+	12 * time.Hour, day, 2 * day, 7 * day, 28 * day,
+}
+
+// ticks returns the times to label, the most wanted first, and their layout. On an even axis they
+// are evenly spaced. A stretched one is offered finer times too, for wherever it has room.
+func (a timeAxis) ticks() (ticks []time.Time, layout string) {
+	const labelColumns = 9
+	start, length := a.Start.Add(time.Duration(a.first)*a.Interval), time.Duration(a.Points-a.first)*a.Interval
+	coarsest, _ := slices.BinarySearch(tickSpacings, max(length/time.Duration(max(a.columns/labelColumns, 1)), a.Interval))
+	coarsest = min(coarsest, len(tickSpacings)-1)
+	spacings := []time.Duration{tickSpacings[coarsest]}
+	switch layout = "15:04"; {
+	case spacings[0] < time.Minute:
+		layout = time.TimeOnly
+	case spacings[0] >= day:
+		layout = "Jan 2"
+	case a.stretched:
+		spacings = append(spacings, max(spacings[0]/2, time.Minute), max(spacings[0]/6, time.Minute))
+	}
+	_, seconds := start.In(a.zone).Zone()
+	offset := time.Duration(seconds) * time.Second // ticks are round in local time
+	for _, every := range spacings {
+		for t := start.Add(offset).Truncate(every).Add(-offset); t.Before(start.Add(length)); t = t.Add(every) {
+			if t.Second() == 0 || layout == time.TimeOnly {
+				ticks = append(ticks, t)
+			}
 		}
 	}
-	for _, minutes := range []time.Duration{1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720} {
-		if minutes*time.Minute >= least {
-			return minutes * time.Minute, "15:04"
-		}
-	}
-	return least.Truncate(day) + day, "Jan 2"
+	return ticks, layout
 }
 
 // draw returns the axis with events marked on it, and the times below it.
 func (a timeAxis) draw(events []model.Event) (ticks, times line) {
 	marks, labels := newCellRow(a.columns, '─'), newCellRow(a.columns, ' ')
-	every, layout := a.spacing()
-	_, seconds := a.Start.In(a.zone).Zone()
-	offset := time.Duration(seconds) * time.Second // ticks are round in local time
-	for t := a.Start.Add(offset).Truncate(every).Add(-offset); t.Before(a.Start.Add(a.length())); t = t.Add(every) {
+	moments, layout := a.ticks()
+	for _, t := range moments {
 		label := t.In(a.zone).Format(layout)
 		x, ok := a.column(t)
-		if from := x - len(label)/2; ok && from >= 0 && from+len(label) <= a.columns {
-			marks[x].glyph = '┬'
-			for i, r := range label {
-				labels[from+i] = cell{r, muted}
-			}
+		from, to := x-len(label)/2, x-len(label)/2+len(label)
+		written := func(c cell) bool { return c.glyph != ' ' }
+		if !ok || from < 0 || to > a.columns || slices.ContainsFunc(labels[max(from-2, 0):min(to+2, a.columns)], written) {
+			continue
+		}
+		marks[x].glyph = '┬'
+		for i, r := range label {
+			labels[from+i] = cell{r, muted}
 		}
 	}
 	for _, kind := range slices.Backward(eventKinds) {

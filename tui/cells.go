@@ -13,10 +13,10 @@ import (
 // asciiGlyphs holds every drawing character, each one cell wide, and its stand-in.
 var asciiGlyphs = pairUp(
 	"▁▂▃▄▅▆▇█░▌", "_.,-=+*#.>",
-	"─│╭╮╰╯╴╶┤└┬┄┊", "-|++++--|++.:",
+	"─│╭╮╰╯╴╶┤└┬┼┄┊", "-|++++--|+++.:",
 	"━┃┏┓┗┛╸╺", "=#####==",
 	"▲▼→←↑↓…·±", "^v><^v~|~",
-	"●◆◇○✕△□✓", "*DfoXwV+",
+	"●◆◇○✕△□✓▶", "*DfoXwV+>",
 )
 
 func pairUp(sets ...string) map[rune]rune {
@@ -33,8 +33,8 @@ func pairUp(sets ...string) map[rune]rune {
 // Where the terminal disagrees, the dashboard draws none of them.
 var narrow = &runewidth.Condition{StrictEmojiNeutral: true}
 
-// simple reports whether r is printable ASCII or a box, block or shape.
-func simple(r rune) bool { return ' ' <= r && r <= '~' || '─' <= r && r <= '◯' }
+// simple reports whether r is printable ASCII or a box, block, shape or Braille pattern.
+func simple(r rune) bool { return ' ' <= r && r <= '~' || '─' <= r && r <= '◯' || isBraille(r) }
 
 func runeCells(r rune) int {
 	if simple(r) {

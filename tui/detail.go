@@ -9,6 +9,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"jitdash/internal/figure"
 	"jitdash/model"
 )
 
@@ -99,23 +100,41 @@ func (d *detail) lines(s screenData) []line {
 		concat(space(1), joinFit(s.width-2, 2,
 			change(c), standingOf(c).line(), beforeAfter(s, c, 1), interval(c), muted.text(c.Remark))),
 	}
+	rows = append(rows, comparisonReadout(s, c, point))
 	height := max(s.height-4, 8) // with the summary, the readout and the count of what is below
 	if s.wide() {
-		rows = append(rows, chartPair(s, c, point, max(height/2, min(height, 12)))...)
+		height = max(height*3/5, min(height, 14))
 	} else {
-		rows = slices.Concat(rows,
-			groupsChart(s, c, point).draw(s, s.width, max(height-height/2, 8)),
-			changeChart(s, c, point).draw(s, s.width, max(height/2, 8)))
+		height = max(height/2, min(height, 14))
 	}
-	rows = slices.Insert(rows, 2, comparisonReadout(s, c, point))
-	return slices.Concat(rows, distribution(s, c.Distribution), provenance(s, c))
+	for charts := range slices.Chunk(chartsOf(s, c, point), chartsPerRow(s)) {
+		rows = append(rows, chartRow(s, charts, height)...)
+	}
+	return slices.Concat(rows, statistics(s, c), distribution(s, c.Distribution), provenance(s, c))
+}
+
+// statistics lists the mean and the percentiles of a time together.
+func statistics(s screenData, c *model.Comparison) []line {
+	var rows []*model.Comparison
+	for _, stat := range slices.Concat([]figure.Stat{figure.Mean}, percentiles) {
+		if other := (figureKey{keyOf(c).measure, stat, keyOf(c).route}).in(s); other != nil {
+			rows = append(rows, new(*other))
+			rows[len(rows)-1].Route = nil // so that it is named by its label
+		}
+	}
+	if len(rows) < 2 {
+		return nil
+	}
+	t := comparisonTable(s, "", rows)
+	return append([]line{t.header()}, t.rows(rows, noCursor, len(rows))...)
 }
 
 func comparisonReadout(s screenData, c *model.Comparison, point int) line {
 	then := model.Comparison{Change: at(c.Trend.Change, point), Low: at(c.Trend.Low, point), High: at(c.Trend.High, point)}
+	before, after := liveTrends(c)
 	return readout(s, point,
-		join(1, baseline.text(s.Baseline.Name).elide(titleWidth), plain.value(at(c.Trend.Baseline, point), unitOf(c))),
-		join(1, candidate.text(s.Candidate.Name).elide(titleWidth), plain.value(at(c.Trend.Candidate, point), unitOf(c))),
+		join(1, baseline.text(s.Baseline.Name).elide(titleWidth), plain.value(at(before, point), unitOf(c))),
+		join(1, candidate.text(s.Candidate.Name).elide(titleWidth), plain.value(at(after, point), unitOf(c))),
 		join(1, muted.text("so far"), plain.text(changeText(&then))), interval(&then))
 }
 

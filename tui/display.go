@@ -19,6 +19,7 @@ type display struct {
 	dark      bool
 	colors    colorprofile.Profile
 	charset   charset
+	console   bool // it is the Linux console, whose font has no Braille
 	measuring bool // the terminal is asked how wide it draws a line character
 }
 
@@ -32,6 +33,7 @@ func detectDisplay(o Options) display {
 		return ""
 	}
 	d := display{theme: o.Theme, colors: colorprofile.Detect(o.Output, o.Environ)}
+	d.console = getenv("TERM") == "linux"
 	if getenv("NO_COLOR") != "" {
 		d.theme = "mono"
 	}

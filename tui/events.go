@@ -74,7 +74,7 @@ func (e *eventsScreen) draw(s screenData) []line {
 
 // pointAt returns the point of the timeline that holds an event, or noCursor.
 func pointAt(s screenData, e model.Event) int {
-	if point, ok := (timeAxis{s.Timeline, s.zone, s.Timeline.Points}).column(e.Time); ok {
+	if point, ok := (timeAxis{Timeline: s.Timeline, columns: s.Timeline.Points}).column(e.Time); ok {
 		return point
 	}
 	return noCursor

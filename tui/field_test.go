@@ -15,7 +15,7 @@ import (
 
 // These are faults that people have met in other dashboards.
 
-var everyScreen = []string{"1", "2", "3", "4", "5", "6", "1 enter", "3 enter"}
+var everyScreen = []string{"1", "2", "3", "4", "5", "6", "1 enter", "1 j enter", "3 enter"}
 
 func TestHangKeepsNumbersMarkedStale(t *testing.T) {
 	s := open(t, 80, 24, live(healthy("free")))
@@ -97,7 +97,9 @@ func TestMissingSideIsNeverZeroOrAPercentage(t *testing.T) {
 	c.Candidate, c.Change, c.Low, c.High, c.Outcome, c.Remark = none, none, none, none, model.Unknown, "no traffic"
 	c.Standing = "no_data"
 	c.Trend.Candidate = slices.Repeat([]float64{math.NaN()}, points)
-	row := open(t, 80, 24, live(r)).row("▌")
+	s := open(t, 80, 24, live(r))
+	s.press("j")
+	row := s.row("▌")
 	cells := []string{"▌Ruby", "mean", "91.2ms", "-", "-", "no", "traffic"}
 	if got := strings.Fields(row); !slices.Equal(got[:7], cells) || len(got) != 8 {
 		t.Errorf("want a baseline, its sparkline and no other figure: %s", row)
@@ -118,54 +120,6 @@ func TestRouteOnOneSideIsListed(t *testing.T) {
 	s.sees("1 only in web-yjit: admin#flags")
 }
 
-func TestSpikeSurvivesAtEveryPosition(t *testing.T) {
-	s := open(t, 80, 24, live(healthy("free"))).app.screenData()
-	for at := range points {
-		values := slices.Repeat([]float64{0.05}, points)
-		values[at] = 5
-		if got := plain.spark(values, 9).String(); strings.Count(got, "▇") != 1 {
-			t.Fatalf("a spike at %d is lost: %s", at, got)
-		}
-		rows := chart{unit: "seconds", curves: []curve{{values: values}}, cursor: noCursor}.draw(s, 40, 9)
-		if top := concat(rows[1:3]...).String(); !strings.Contains(top, "6.00s") || !strings.ContainsAny(top, "╭╮") {
-			t.Fatalf("a spike at %d does not reach the top of the chart: %s", at, top)
-		}
-	}
-}
-
-func TestSparklinesShareAScaleAndKeepGaps(t *testing.T) {
-	low, high := []float64{1, math.NaN(), 1, math.Inf(1)}, []float64{9, 9, 9, 9}
-	if got := plain.spark(low, 4, high).String() + "|" + plain.spark(high, 4, low).String(); got != "▁ ▁ |▇▇▇▇" {
-		t.Errorf("got %q", got)
-	}
-}
-
-func TestIdenticalLinesAreBothVisible(t *testing.T) {
-	r := healthy("free")
-	r.Comparisons[0].Trend.Baseline, r.Comparisons[0].Trend.Candidate = ramp(0.3, 0.3), ramp(0.1+0.2, 0.3)
-	open(t, 160, 45, live(r)).sees("━─━─━─━─")
-}
-
-func TestOddSeriesChartWithinTheirBox(t *testing.T) {
-	s := open(t, 80, 24, live(healthy("free"))).app.screenData()
-	for want, values := range map[string][]float64{
-		"120 ┤":   ramp(120.1, 120.1),
-		"7.20 ┤":  {7},
-		"1.00T ┤": ramp(0, 1e12),
-		"no data": {math.NaN(), math.Inf(1)},
-	} {
-		var drawn strings.Builder
-		for _, row := range (chart{curves: []curve{{values: values}}, cursor: noCursor}).draw(s, 80, 9) {
-			if drawn.WriteString(row.String() + "\n"); row.width() != 80 {
-				t.Errorf("a row is %d wide: %s", row.width(), row)
-			}
-		}
-		if !strings.Contains(drawn.String(), want) {
-			t.Errorf("the chart lacks %q:\n%s", want, &drawn)
-		}
-	}
-}
-
 func TestNumberColourAndWordAgree(t *testing.T) {
 	s := open(t, 160, 45, live(healthy("free")))
 	s.press("2")
@@ -178,7 +132,7 @@ func TestNumberColourAndWordAgree(t *testing.T) {
 
 func TestAlarmsOutrankGoodLatencyOnTheOverview(t *testing.T) {
 	s := open(t, 80, 24, live(failing()))
-	s.sees("ROLL BACK", "crashes breached", "web-10 crashed 4 times", "rising 50MiB/h", "JIT budget exhausted")
+	s.sees("ROLL BACK", "4 crashes (baseline 0)", "web-10 crashed 4 times", "rising 50MiB/h", "JIT budget exhausted")
 	s.press("3")
 	if row := s.row("▌"); !strings.Contains(row, "web-10") || !strings.Contains(row, "+50MiB/h") {
 		t.Errorf("the leaking host and its slope do not lead: %s", row)

@@ -48,6 +48,13 @@ func sideStyle(side string) style {
 	return baseline
 }
 
+func sideStroke(side string) stroke {
+	if side == "candidate" {
+		return heavy
+	}
+	return thin
+}
+
 // A styledWord is the word and colour in which a comparison's outcome is shown.
 type styledWord struct {
 	word  string
@@ -77,9 +84,10 @@ func (st style) value(n model.Number, unit figure.Unit) line {
 	return st.text(format.Value(float64(n), unit))
 }
 
+const year = 365 * 24 * 3600 // seconds
+
 // duration spells seconds as a length of time.
 func (st style) duration(seconds model.Number) line {
-	const year = 365 * 24 * 3600
 	switch {
 	case !seconds.Known():
 		return muted.text(format.Missing)
@@ -127,51 +135,15 @@ func interval(c *model.Comparison) line {
 	return muted.text(format.Interval(float64(c.Low), float64(c.High)))
 }
 
-// beforeAfter spells both sides of a comparison: "91.2ms → 75.5ms".
-func beforeAfter(s screenData, c *model.Comparison, gap int) line {
-	arrow := "→"
+func (s screenData) arrow() string {
 	if s.ascii {
-		arrow = "->" // a lone > would read as "greater than"
+		return "->" // a lone > would read as "greater than"
 	}
-	return join(gap, plain.value(c.Baseline, unitOf(c)), muted.text(arrow), plain.value(c.Candidate, unitOf(c)))
+	return "→"
 }
 
-// comparisonColumns are the columns of every table of comparisons, after its
-// names: figures first, then the pair of sparklines.
-func comparisonColumns[T any](s screenData, of func(T) *model.Comparison) (figures, sparks []column[T]) {
-	figures = []column[T]{
-		{
-			title: s.Baseline.Name, style: baseline,
-			cell:  func(row T) line { return plain.value(of(row).Baseline, unitOf(of(row))) },
-			order: descending(func(row T) model.Number { return of(row).Baseline }),
-		},
-		{
-			title: s.Candidate.Name, style: candidate,
-			cell:  func(row T) line { return plain.value(of(row).Candidate, unitOf(of(row))) },
-			order: descending(func(row T) model.Number { return of(row).Candidate }),
-		},
-		{
-			title: "change", cell: func(row T) line { return change(of(row)) },
-			order: descending(func(row T) model.Number { return of(row).Change }),
-		},
-		{title: "interval", dropOrder: 5, cell: func(row T) line { return interval(of(row)) }},
-		{left: true, cell: func(row T) line { return standingOf(of(row)).line() }},
-	}
-	if s.width < 100 { // the sparklines have a better claim to the room than the interval
-		figures[3].cell = func(T) line { return nil }
-	}
-	if s.Deploy != nil {
-		spark := func(row T, width int) line {
-			return beforeAfterSpark(of(row).Trend.Baseline, of(row).Trend.Candidate, width)
-		}
-		return figures, []column[T]{{title: "before and after", least: 14, dropOrder: 2, stretch: spark}}
-	}
-	return figures, []column[T]{
-		{title: s.Baseline.Name, style: baseline, least: 6, dropOrder: 2, stretch: func(row T, width int) line {
-			return baseline.spark(of(row).Trend.Baseline, width, of(row).Trend.Candidate)
-		}},
-		{title: s.Candidate.Name, style: candidate, least: 6, dropOrder: 2, stretch: func(row T, width int) line {
-			return candidate.spark(of(row).Trend.Candidate, width, of(row).Trend.Baseline)
-		}},
-	}
+// beforeAfter spells both sides of a comparison: "91.2ms → 75.5ms".
+func beforeAfter(s screenData, c *model.Comparison, gap int) line {
+	color := figureStyle(c)
+	return join(gap, color.value(c.Baseline, unitOf(c)), muted.text(s.arrow()), color.value(c.Candidate, unitOf(c)))
 }

@@ -84,6 +84,7 @@ func host(name, side string, latency, memory float64) model.Host {
 		Memory: model.Number(memory), MemoryLimit: 4 * gib, Growth: 2 * mib, UntilLimit: none,
 		Workers: 6, WorkerMemory: model.Number(memory / 7), MasterMemory: 210 * mib, Age: 11520,
 		LatencyTrend: wave(latency, len(name)), MemoryTrend: ramp(memory*0.99, memory),
+		Headroom: &model.Headroom{Limit: 4 * gib, Used: ramp(memory*0.99, memory)},
 	}
 }
 
@@ -125,7 +126,8 @@ func healthy(cluster string) model.Result {
 		Events: []model.Event{
 			{Time: window.Start, Kind: "deploy", Severity: model.Info, Side: "candidate", Text: "web-yjit began on 3 hosts"},
 			{Time: warm, Kind: "warm", Severity: model.Info, Side: "candidate", Text: "warm-up ended"},
-			{Time: warm.Add(9 * time.Minute), Kind: "verdict", Severity: model.Info, Text: "FASTER"},
+			{Time: warm.Add(9 * time.Minute), Kind: "verdict", Severity: model.Info, Text: "FASTER",
+				Verdict: model.Better},
 		},
 		JIT: model.JIT{
 			Baseline:  model.JITGroup{State: "off", Ruby: []string{"3.4.8"}, Workers: 18},
@@ -182,13 +184,14 @@ func failing() model.Result {
 	r.Guardrails.Crashes = model.Breached
 	crashes := compared("crashes", "count", "Crashes", "count", 0, math.NaN(), 0, model.Worse)
 	crashes.Candidate, crashes.Standing, crashes.Remark = 4, "worse", "baseline is zero"
-	r.Checks[1] = model.Check{Code: "crashes", Standing: model.Breached, Text: "4 crashes (baseline 0)"}
+	r.Checks[1] = model.Check{Code: "crashes", Standing: model.Breached, Text: "4 crashes (baseline 0)",
+		Subjects: []string{"web-10"}}
 	r.Comparisons = slices.Insert(r.Comparisons, 10, crashes)
 
 	leaking := &r.Hosts[0]
 	leaking.Severity, leaking.Problem = model.Alarm, "at 88% of its memory limit and rising 50MiB/h"
-	leaking.Memory, leaking.Growth, leaking.UntilLimit, leaking.Crashes = 3.52*gib, 50*mib, 35400, 4
-	leaking.MemoryTrend = ramp(2.2*gib, 3.52*gib)
+	leaking.Memory, leaking.Growth, leaking.UntilLimit, leaking.Crashes = 3.52*gib, 50*mib, 4200, 4
+	leaking.MemoryTrend, leaking.Headroom.Used = ramp(2.2*gib, 3.52*gib), ramp(2.2*gib, 3.52*gib)
 	r.Notes = []model.Note{
 		{Code: "crash", Severity: model.Alarm, Text: "web-10 crashed 4 times (SEGV), last at 11:20"},
 		{Code: "leak", Severity: model.Warning, Text: "web-10 is at 88% of its memory limit and rising 50MiB/h"},
@@ -202,6 +205,24 @@ func failing() model.Result {
 		Code: "budget_exhausted", Severity: model.Warning, Side: "candidate", Title: "JIT budget exhausted",
 		Evidence: "18 of 18 workers are at 128MiB and have stopped compiling", Advice: "Raise --yjit-mem-size",
 	}}
+	return r
+}
+
+// warming has no warm step yet. Its candidate is still slower than the baseline.
+func warming() model.Result {
+	r := healthy("free")
+	r.Verdict.State, r.Verdict.Reasons = model.Undecided, []string{"Warming up: 4m left, then 5m or more to a verdict"}
+	r.Checks[0] = model.Check{Code: "warmup", Standing: model.Waiting, Text: r.Verdict.Reasons[0]}
+	r.Progress = &model.Progress{WarmingUp: true, Past: 6 * time.Minute, Left: 4 * time.Minute}
+	r.Comparisons, r.Routes, r.Events = r.Comparisons[:10], nil, r.Events[:1]
+	for i := range r.Comparisons[:7] {
+		c := &r.Comparisons[i]
+		c.Baseline, c.Candidate, c.Change, c.Low, c.High, c.Trend = none, none, none, none, none, model.Trend{}
+		c.Outcome, c.Standing, c.Remark = model.Unknown, "no_data", "warming up"
+	}
+	r.Comparisons[0].Live = &model.Live{
+		Baseline: 0.09, Candidate: 0.099, Change: 0.1, BaselineTrend: wave(0.09, 0), CandidateTrend: ramp(0.14, 0.099),
+	}
 	return r
 }
 

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -39,11 +40,13 @@ func hostColumns(s screenData) []column[model.Host] {
 	untilLimit.order = descending(func(h model.Host) model.Number { return -h.UntilLimit })
 	var memories [][]float64
 	for _, h := range s.Hosts {
-		if segment, ok := scaleOf(h.MemoryTrend); ok {
-			memories = append(memories, []float64{segment.low, segment.high})
-		}
+		memories = append(memories, h.MemoryTrend)
 	}
-	segment, _ := scaleOf(memories...)
+	shared := newSparkScale(s.zoomed, memories...)
+	trend := column[model.Host]{title: cmp.Or(shared.extent(figure.Bytes), "memory trend"), dropOrder: 9}
+	trend.least, trend.stretch = len(trend.title), func(h model.Host, width int) line {
+		return shared.draw(width, curve{values: h.MemoryTrend, style: sideStyle(h.Side)})
+	}
 	return []column[model.Host]{
 		{title: "  host", cell: hostName, order: alphabetical(func(h model.Host) string { return h.Name })},
 		{title: "group", left: true, dropOrder: 3, cell: func(h model.Host) line {
@@ -64,9 +67,7 @@ func hostColumns(s screenData) []column[model.Host] {
 		{title: "problem", left: true, dropOrder: 10, cell: func(h model.Host) line {
 			return hostStyle(h).text(h.Problem).fit(s.width / 5)
 		}},
-		{title: "memory trend", least: 12, dropOrder: 9, stretch: func(h model.Host, width int) line {
-			return sideStyle(h.Side).spark(h.MemoryTrend, width, []float64{segment.low, segment.high})
-		}},
+		trend,
 	}
 }
 
@@ -110,7 +111,7 @@ func (h *hostsScreen) draw(s screenData) []line {
 	if host, ok := h.chosen(rows); ok && s.height >= 16 {
 		preview = hostSummary(s, host)
 		if height := chartRoom(s, len(preview)+2+len(s.Hosts)); height > 0 {
-			preview = append(preview, hostCharts(s, host, noCursor, height)...)
+			preview = append(preview, chartRow(s, hostCharts(s, host, noCursor), height)...)
 		}
 	}
 	return append(h.table("Hosts", "worst first", rows, hostColumns(s), s.width, s.height-len(preview)), preview...)
@@ -145,18 +146,16 @@ func hostSummary(s screenData, h model.Host) []line {
 	})...)
 }
 
-// hostCharts draws a host's memory and latency side by side.
-func hostCharts(s screenData, h model.Host, cursor, height int) []line {
-	events := hostEvents(s, h)
+// hostCharts returns a host's memory, against its limit if it has one, and its latency.
+func hostCharts(s screenData, h model.Host, cursor int) []chart {
 	of := func(title string, unit figure.Unit, trend []float64) chart {
-		curves := []curve{{h.Name, trend, sideStyle(h.Side), true}}
-		return chart{title: title, unit: unit, events: events, cursor: cursor, curves: curves}
+		return levelChart(title, unit, hostEvents(s, h), cursor, curve{h.Name, trend, sideStyle(h.Side), heavy})
 	}
-	memory, latency := of("Memory", figure.Bytes, h.MemoryTrend), of("Latency", figure.Seconds, h.LatencyTrend)
-	if h.UntilLimit.Known() {
-		memory.curves = slices.Insert(memory.curves, 0, curve{"limit", []float64{float64(h.MemoryLimit)}, bad, false})
+	memory := of("Memory", figure.Bytes, h.MemoryTrend)
+	if h.Headroom != nil {
+		memory = limitChart(s, h, cursor)
 	}
-	return beside(s.width, memory.block(s, height), latency.block(s, height))
+	return []chart{memory, of("Latency", figure.Seconds, h.LatencyTrend)}
 }
 
 func hostEvents(s screenData, h model.Host) []model.Event {
@@ -172,7 +171,7 @@ func (h *hostsScreen) press(s screenData, k tea.KeyPressMsg) action {
 }
 
 func (h *hostsScreen) hints() []hint {
-	return []hint{{"enter", "open"}, {"/", "filter"}, {"s", "sort"}}
+	return []hint{{"enter", "open"}, {"/", "filter"}, {"s", "sort"}, {"z", "zoom"}}
 }
 
 // hostDetail is one host through time, with its events.
@@ -193,10 +192,12 @@ func (d *hostDetail) lines(s screenData) []line {
 		return absent(s, d.name)
 	}
 	h, point := s.Hosts[i], d.cursor(s)
-	rows := append(hostSummary(s, h), hostCharts(s, h, point, min(max(s.height-10, 9), 24))...)
-	rows = append(rows, readout(s, point,
+	rows := append(hostSummary(s, h), readout(s, point,
 		join(1, muted.text("memory"), plain.value(at(h.MemoryTrend, point), figure.Bytes)),
 		join(1, muted.text("latency"), plain.value(at(h.LatencyTrend, point), figure.Seconds))))
+	for charts := range slices.Chunk(hostCharts(s, h, point), chartsPerRow(s)) {
+		rows = append(rows, chartRow(s, charts, min(max(s.height-8, 9), 24))...)
+	}
 	events := hostEvents(s, h)
 	if len(events) > 0 {
 		rows = append(rows, rule("Events", nil, s.width))

@@ -20,11 +20,13 @@ func (a *app) press(k tea.KeyPressMsg) tea.Cmd {
 	case key.Matches(k, keyQuit, keyInterrupt):
 		return tea.Quit
 	case key.Matches(k, keySuspend) && a.jobControl:
-		return tea.Suspend
+		return suspendJob
 	case key.Matches(k, keySuspend):
 		a.notify(plain.text("there is no shell to suspend to; q quits"))
 	case key.Matches(k, keyRedraw):
 		return tea.ClearScreen
+	case key.Matches(k, keyMouse):
+		a.toggleClicks()
 	case key.Matches(k, keySave, keySavePage, keyCopyReport, keyCopyQuery):
 		return a.share(k)
 	case a.width < minWidth || a.height < minHeight:
@@ -53,6 +55,7 @@ func (a *app) navigate(k tea.KeyPressMsg) bool {
 	_, picking := a.top().(*picker)
 	_, helping := a.top().(*helpPage)
 	_, querying := a.top().(*queryPage)
+	_, explaining := a.top().(*whyScreen)
 	switch onTab := len(a.stack) == 0; {
 	case key.Matches(k, keyScreen):
 		a.tab, a.stack = slices.Index(keyScreen.Keys(), k.String()), nil
@@ -60,11 +63,13 @@ func (a *app) navigate(k tea.KeyPressMsg) bool {
 		a.tab, a.stack = (a.tab+1)%len(a.tabs), nil
 	case key.Matches(k, keyPrevious), key.Matches(k, keyLeft) && onTab:
 		a.tab, a.stack = (a.tab+len(a.tabs)-1)%len(a.tabs), nil
-	case key.Matches(k, keyBack) && !onTab && !picking,
+	case key.Matches(k, keyBack) && !onTab && !picking, key.Matches(k, keyWhy) && explaining,
 		key.Matches(k, keyHelp) && helping, key.Matches(k, keyPick) && picking, key.Matches(k, keyQuery) && querying:
 		a.act(action{close: true})
 	case key.Matches(k, keyHelp):
 		a.act(action{open: newHelp()})
+	case key.Matches(k, keyWhy):
+		a.act(action{open: newWhy()})
 	case key.Matches(k, keyPick):
 		a.act(action{open: newPicker()})
 	case key.Matches(k, keyQuery):
@@ -79,12 +84,15 @@ func (a *app) navigate(k tea.KeyPressMsg) bool {
 
 // adjust handles the keys that change what the screens look at.
 func (a *app) adjust(k tea.KeyPressMsg) bool {
-	if !key.Matches(k, keyStat, keyMeasure, keySplit) {
+	if !key.Matches(k, keyStat, keyMeasure, keySplit, keyZoom) {
 		return false
 	}
 	s := a.screenData()
 	wanted := s.timeStat
 	switch {
+	case key.Matches(k, keyZoom):
+		a.zoomed = !a.zoomed
+		return true
 	case key.Matches(k, keyStat):
 		wanted.stat = nextIn(wanted.stat, offeredStats(s.Result, wanted.measure))
 	case key.Matches(k, keyMeasure):

@@ -43,7 +43,7 @@ func TestMovingBetweenScreens(t *testing.T) {
 	for _, step := range [][2]string{
 		{"tab", "Largest gains"}, {"l", "worst first"}, {"enter", "esc back"}, {"esc", "worst first"},
 		{"shift+tab shift+tab left", "Why FASTER"}, {"?", "previous screen"}, {"?", "Why FASTER"},
-		{"5 G enter", "┊ 08:48"}, {"1 j j enter", "─ Ruby p90 ─"}, {"t", "total_time p90"}, {"p", "─ Total mean ─"},
+		{"5 G enter", "┊ 08:48"}, {"1 p j j enter", "─ Ruby p90 ─"}, {"t", "─ Total p50 ─"}, {"p", "─ Total mean ─"},
 	} {
 		s.press(step[0])
 		s.sees(step[1])
@@ -85,17 +85,17 @@ func TestTotalPercentilesStandInForADerivedRubyTime(t *testing.T) {
 	r.Comparisons = slices.DeleteFunc(r.Comparisons, func(c model.Comparison) bool {
 		return c.Measure == "ruby_time" && c.Stat != "mean"
 	})
-	open(t, 80, 24, live(r)).sees("╭─ Ruby mean", "╭─ Total p50", "\n Total p50")
+	open(t, 80, 24, live(r)).sees("╭─ Ruby mean", "total p50  -11.6%")
 }
 
 func TestEveryOverviewRowCanBeReached(t *testing.T) {
 	s := open(t, 80, 24, live(healthy("free")))
 	var seen []string
-	for range 14 {
-		seen = append(seen, s.chosen())
+	for range 11 {
 		s.press("j")
+		seen = append(seen, s.chosen())
 	}
-	if len(slices.Compact(seen)) != 14 || seen[13] != "search#query" {
+	if len(slices.Compact(seen)) != 11 || seen[10] != "search#query" {
 		t.Errorf("saw %q", seen)
 	}
 }
@@ -137,7 +137,7 @@ func TestTimeCursorReadsThePast(t *testing.T) {
 	r := healthy("free")
 	r.Comparisons[0].Trend.Candidate[points-3] = 0.5
 	s := open(t, 80, 24, live(r))
-	s.press("enter h h h l")
+	s.press("j enter h h h l")
 	s.sees("┊ 11:54", "web-yjit 500ms")
 }
 

@@ -170,11 +170,11 @@ func jitFindings(s screenData) []line {
 // jitProgress sets a side's statistics beside the warm-up curve, or above it.
 func jitProgress(s screenData, side string) []line {
 	warmUp, stats := warmUpChart(s), jitStats(s, side, s.width)
-	switch height := max(len(stats), s.height/4, 9); {
+	switch height := max(len(stats), s.height/3, leastChart); {
 	case len(warmUp.curves) == 0:
 		return stats
 	case s.width < 150 || len(stats) == 0:
-		return append(stats, warmUp.draw(s, s.width, 9)...)
+		return append(stats, warmUp.draw(s, s.width, leastChart)...)
 	default:
 		perWorker := func(width int) []line { return fitHeight(jitStats(s, side, width), height) }
 		return beside(s.width, perWorker, warmUp.block(s, height))
@@ -209,9 +209,11 @@ func warmUpChart(s screenData) chart {
 		// Curves in different units cannot share an axis.
 		if _, ok := scaleOf(g.Compiling); ok && (c.curves == nil || unit == c.unit) {
 			c.unit = unit
-			c.curves = slices.Insert(c.curves, 0, curve{s.group(side).Name, g.Compiling, sideStyle(side), side == "candidate"})
+			c.curves = slices.Insert(c.curves, 0, curve{s.group(side).Name, g.Compiling, sideStyle(side), sideStroke(side)})
 		}
 	}
+	whole, _ := scaleOf(append(c.series(), []float64{0})...) // the peak is the point
+	c.yRange = whole.widened(0.1)
 	if c.unit == figure.Count {
 		c.unit = figure.PerSecond
 	}

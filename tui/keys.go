@@ -19,6 +19,7 @@ var (
 	keyNext     = bind("tab", "next screen", "tab")
 	keyPrevious = bind("shift-tab", "previous screen", "shift+tab")
 	keyOpen     = bind("enter", "open the row", "enter")
+	keyWhy      = bind("v", "why: the checks behind the verdict", "v")
 	keyBack     = bind("esc", "back, or clear the filter", "esc", "backspace")
 
 	keyFilter  = bind("/", "filter the rows", "/")
@@ -26,6 +27,7 @@ var (
 	keyReverse = bind("S", "reverse the order", "S")
 	keyStat    = bind("p", "p50, p90, p99 or mean", "p")
 	keyMeasure = bind("t", "Ruby-only or total time", "t")
+	keyZoom    = bind("z", "zoom the sparklines", "z")
 	keySplit   = bind("c", "next cluster", "c")
 	keyPick    = bind("o", "pick the groups", "o")
 	keySwap    = bind("x", "swap the groups", "x")
@@ -45,6 +47,7 @@ var (
 	keySavePage   = bind("M", "save an HTML report", "M")
 
 	keyHelp      = bind("?", "help", "?")
+	keyMouse     = bind("C", "clicks, or text selection", "C")
 	keyRedraw    = bind("ctrl-l", "redraw", "ctrl+l")
 	keySuspend   = bind("ctrl-z", "suspend", "ctrl+z")
 	keyQuit      = bind("q", "quit", "q")
@@ -60,12 +63,14 @@ type keyGroup struct {
 var keyGroups = []keyGroup{
 	{"Move", []key.Binding{
 		keyUp, keyDown, keyLeft, keyRight, keyPageUp, keyPageDown, keyFirst, keyLast,
-		keyScreen, keyNext, keyPrevious, keyOpen, keyBack,
+		keyScreen, keyNext, keyPrevious, keyOpen, keyWhy, keyBack,
 	}},
-	{"Compare", []key.Binding{keyStat, keyMeasure, keySplit, keyPick, keySwap, keyFilter, keySort, keyReverse}},
+	{"Compare", []key.Binding{
+		keyStat, keyMeasure, keyZoom, keySplit, keyPick, keySwap, keyFilter, keySort, keyReverse,
+	}},
 	{"Time", []key.Binding{keyShorter, keyLonger, keyEarlier, keyLater, keyLive, keyPause, keyRetry}},
 	{"Share", []key.Binding{keyQuery, keyCopyQuery, keyCopyReport, keySave, keySavePage}},
-	{"Program", []key.Binding{keyHelp, keyRedraw, keySuspend, keyQuit, keyInterrupt}},
+	{"Program", []key.Binding{keyHelp, keyMouse, keyRedraw, keySuspend, keyQuit, keyInterrupt}},
 }
 
 // A hint is a key and a word for it, in the footer.

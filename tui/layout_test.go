@@ -69,7 +69,7 @@ func some[T any](c fuzzer, all []T) []T {
 }
 
 func (c fuzzer) result() model.Result {
-	r := pick(c, healthy("free"), failing(), deployed())
+	r := pick(c, healthy("free"), failing(), deployed(), warming())
 	r.Split = map[string]string{"cluster": pick(c, hostileLabels...)}
 	r.Verdict.State = pick(c, model.Better, model.Worse, model.Unknown, model.Undecided, model.NoChange)
 	r.Timeline.Points = pick(c, points, points, 1, 0)
@@ -98,7 +98,13 @@ func (c fuzzer) result() model.Result {
 		h := &r.Hosts[i]
 		c.label(&h.Name)
 		c.numbers(&h.Latency, &h.Memory, &h.Growth, &h.UntilLimit, &h.Age, &h.Crashes, &h.VersusGroup)
-		c.series(&h.MemoryTrend, &h.LatencyTrend)
+		c.series(&h.MemoryTrend, &h.LatencyTrend, &h.Headroom.Used)
+		h.Headroom.Limit = pick(c, h.Headroom.Limit, pick(c, oddFigures...))
+	}
+	for i := range r.Checks {
+		c.label(&r.Checks[i].Text)
+		c.label(&r.Checks[i].Remedy)
+		r.Checks[i].Standing = pick(c, standings...)
 	}
 	for i := range r.Events {
 		c.label(&r.Events[i].Host)
@@ -153,11 +159,12 @@ var seeds = flag.Int("seeds", 60, "random sessions to lay out")
 var styleEscape = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
 func TestAnyResultFitsAnySize(t *testing.T) {
-	keys := strings.Fields("1 2 3 4 5 6 enter enter enter esc j j G pgdown left right p t c s S e ? o / x w")
+	keys := strings.Fields("1 2 3 4 5 6 enter enter enter esc j j G pgdown left right p t c s S e ? o / x w v z")
 	for seed := range uint64(*seeds) {
 		c := fuzzer{rand.New(rand.NewPCG(seed, 0))}
 		s := open(t, 80, 24, c.update())
 		s.app.display.charset = pick(c, unicodeSet, unicodeSet, asciiDrawing, asciiOnly)
+		s.app.display.console = c.IntN(4) == 0
 		s.app.repaint()
 		for step := range 12 {
 			if step%4 == 0 {
@@ -198,10 +205,10 @@ func misfit(s *session) string {
 // lost its end or its sign is a word that no wider screen shows.
 func TestNoNumberIsCutAtAnyWidth(t *testing.T) {
 	number := regexp.MustCompile(`[-+]?[0-9][0-9.:]*[%a-zA-Z/]*`)
-	for _, keys := range []string{"1", "2", "3", "4", "5", "6", "3 enter", "enter G"} {
+	for _, keys := range []string{"1", "2", "3", "4", "5", "6", "3 enter", "j enter G", "v"} {
 		whole := map[string]bool{}
-		for _, height := range []int{150, 24} {
-			s := open(t, 300, height, live(failing()))
+		for _, size := range [][2]int{{300, 150}, {300, 24}, {widthForIntervals - 1, 150}} {
+			s := open(t, size[0], size[1], live(failing()))
 			s.press(keys)
 			for _, word := range number.FindAllString(s.text(), -1) {
 				whole[word] = true
@@ -224,7 +231,7 @@ func TestNoNumberIsCutAtAnyWidth(t *testing.T) {
 	}
 }
 
-var varying = regexp.MustCompile(`\S+ ┤|[↑↓] \d+|\+\d in notes|\b\d\d:[03]0\b`)
+var varying = regexp.MustCompile(`\S+ ┤|[↑↓] \d+|\+\d in notes|\b\d\d:\d[05]\b`)
 
 func TestExtremeFiguresAreWholeOrAbsent(t *testing.T) {
 	for _, v := range oddFigures {
@@ -232,7 +239,9 @@ func TestExtremeFiguresAreWholeOrAbsent(t *testing.T) {
 		c := &r.Comparisons[0]
 		c.Baseline, c.Candidate, c.Change = model.Number(v), model.Number(v), model.Number(v)
 		for _, width := range []int{minWidth, 80, 160} {
-			row := open(t, width, 24, live(r)).row("▌")
+			s := open(t, width, 24, live(r))
+			s.press("j")
+			row := s.row("▌")
 			fields := strings.Fields(row)
 			if value := format.Value(v, "seconds"); !slices.Contains(fields, value) || !slices.Contains(fields, changeText(c)) {
 				t.Errorf("at width %d the row lacks %s or %s: %s", width, value, changeText(c), row)
@@ -257,7 +266,7 @@ func TestLongRouteNameDoesNotCostTheSparklines(t *testing.T) {
 	r := healthy("free")
 	addRoute(&r, "categories#categories_and_latest", 0.01, 0.1, -0.014, model.Undecided)
 	s := open(t, 80, 24, live(r))
-	for _, keys := range []string{"1", "2"} {
+	for _, keys := range []string{"1 j", "2"} {
 		if s.press(keys); !strings.ContainsAny(s.row("▌"), string(sparkLevels)) {
 			t.Errorf("no sparkline:\n%s", s.text())
 		}
@@ -299,7 +308,7 @@ func TestMergedBandsKeepEveryRequest(t *testing.T) {
 }
 
 func BenchmarkKeyToFrame(b *testing.B) {
-	screens := map[string]string{"overview": "1", "routes": "2 s s", "hosts": "3", "jit": "4", "detail": "enter"}
+	screens := map[string]string{"overview": "1", "routes": "2 s s", "hosts": "3", "jit": "4", "detail": "j enter"}
 	for name, keys := range screens {
 		b.Run(name, func(b *testing.B) {
 			s := open(b, 160, 45, live(large()))

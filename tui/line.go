@@ -22,19 +22,23 @@ const (
 	baseline  = style(themes.Baseline)
 	candidate = style(themes.Candidate)
 
+	tint style = 0x0e // the selection's background, as the colour of text
+
 	roleBits style = 0x0f
 	bold     style = 0x10
 	inverse  style = 0x20
 	selected style = 0x40
+	dim      style = 0x80
 )
 
 type segment struct {
 	text  string
 	width int32 // in cells
 	style style
+	click clickHandler
 }
 
-func newSegment(text string, st style) segment { return segment{text, int32(cells(text)), st} }
+func newSegment(text string, st style) segment { return segment{text, int32(cells(text)), st, nil} }
 
 // A line is one row of the screen, or part of one. It holds no escapes, so it
 // can be measured, cut and recoloured until a painter turns it into a string.
@@ -59,7 +63,7 @@ func space(n int) line {
 	if n <= 0 {
 		return nil
 	}
-	return line{{strings.Repeat(" ", n), int32(n), plain}}
+	return line{{strings.Repeat(" ", n), int32(n), plain, nil}}
 }
 
 func concat(parts ...line) line { return slices.Concat(parts...) }

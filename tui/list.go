@@ -61,6 +61,14 @@ func (c *cursor[T]) move(k tea.KeyPressMsg, rows []T, page int) {
 	}
 }
 
+// chooser returns a function that puts the cursor on one of the rows.
+func (c *cursor[T]) chooser(rows []T) func(T) {
+	return func(chosen T) {
+		c.id = c.identify(chosen)
+		c.index = max(slices.IndexFunc(rows, func(row T) bool { return c.identify(row) == c.id }), 0)
+	}
+}
+
 // A filter narrows a list to the rows that hold its text, in any case.
 type filter struct {
 	text   string
@@ -158,13 +166,14 @@ func (l *list[T]) table(title, modelOrder string, rows []T, columns []column[T],
 	at := l.position(rows)
 	aside := join(2, matching, muted.text(order).fit(width/3), muted.textf("%d of %d", at+1, len(rows)))
 	t := newTable(columns, rows, width)
+	t.choose = l.chooser(rows)
 	return append([]line{rule(title, aside, width), t.header()}, t.rows(rows, at, height-2)...)
 }
 
 // chartRoom returns the height of the charts below a list that wants so many
 // rows, or 0 for none. On a tall screen a long list gives way to them.
 func chartRoom(s screenData, wanted int) int {
-	const least, most, listRows = 8, 26, 30
+	const least, most, listRows = 9, 26, 30
 	if room := s.height - min(wanted, listRows); room >= least {
 		return min(room, most)
 	}

@@ -64,9 +64,10 @@ func checkRows(s screenData) (rows []line) {
 
 func describeGroup(s screenData, side string) line {
 	g := s.group(side)
-	return join(2, sideStyle(side).text(g.Name), plain.text(g.Selector), muted.textf("%s, %s requests, %s compared, %s to %s",
+	size := muted.textf("%s, %s requests, %s compared, %s to %s",
 		format.Count(g.Hosts, "host", "hosts"), format.Value(float64(g.Requests), figure.Count),
-		format.Value(float64(g.Compared), figure.Count), s.clock(g.Window.Start), s.clock(g.Window.End)))
+		format.Value(float64(g.Compared), figure.Count), s.clock(g.Window.Start), s.clock(g.Window.End))
+	return join(2, sideStyle(side).text(g.Name), plain.text(g.Selector), size)
 }
 
 // faultLines wraps a fault's text, and keeps its line breaks and indents.
@@ -82,77 +83,34 @@ func faultLines(summary, detail string, width int) []line {
 	return rows
 }
 
-type namedGuardrail struct {
-	name     string
-	standing model.Guardrail
-}
-
-func guardrailsOf(s screenData) []namedGuardrail {
-	g := s.Guardrails
-	return []namedGuardrail{{"errors", g.Errors}, {"crashes", g.Crashes}, {"memory", g.Memory}, {"last 15m", g.Recent}}
-}
-
-// guardrails sums the guardrails up in words or, failing room for those, in marks.
-func guardrails(s screenData, width int) line {
-	marks := map[model.Guardrail]string{
-		model.OK: "✓", model.Suspect: "!", model.Breached: "✕", model.NotExported: "?", model.Waiting: "?",
+// remarks lists what the rest of the overview leaves unsaid: the trade, and the notes that are no warning.
+func remarks(s screenData) (texts []string) {
+	if s.Trade != nil && !s.warmingUp() {
+		texts = append(texts, s.Trade.Text)
 	}
-	var long, short []line
-	for _, g := range guardrailsOf(s) {
-		j := styled(present.CheckWord(g.standing))
-		long = append(long, join(1, muted.text(g.name), j.line()))
-		short = append(short, join(1, j.style.text(marks[g.standing]), muted.text(g.name)))
-	}
-	return firstFit(width, join(2, long...), join(2, short...))
-}
-
-// concerns lists what the verdict line leaves out. Urgent ones come first, and
-// one of each kind before a second of any, so that many crashes cannot hide a leak.
-func concerns(s screenData) (urgent, rest []model.Note) {
-	var repeats []model.Note
 	for _, note := range s.Notes {
-		switch {
-		case note.Severity == model.Info:
-			rest = append(rest, note)
-		case slices.ContainsFunc(urgent, func(n model.Note) bool { return n.Code == note.Code }):
-			repeats = append(repeats, note)
-		default:
-			urgent = append(urgent, note)
+		if note.Severity == model.Info && !slices.Contains(s.Verdict.Reasons, note.Text) {
+			texts = append(texts, note.Text)
 		}
 	}
-	var reasons, trade []model.Note
-	for _, reason := range s.Verdict.Reasons[min(1, len(s.Verdict.Reasons)):] {
-		if !slices.ContainsFunc(s.Notes, func(n model.Note) bool { return n.Text == reason }) {
-			reasons = append(reasons, model.Note{Text: reason})
-		}
-	}
-	if s.Trade != nil {
-		trade = []model.Note{{Text: s.Trade.Text}}
-	}
-	if s.Verdict.State == model.Better {
-		return append(urgent, repeats...), slices.Concat(trade, reasons, rest)
-	}
-	return append(urgent, repeats...), slices.Concat(reasons, trade, rest)
+	return texts
 }
 
-// watchList fits concerns to a panel, and counts those left for the notes screen.
-// One is cut to a row only at the end, or to leave a row for each urgent one.
-func watchList(s screenData, width, height int) (rows []line, hidden int) {
-	urgent, rest := concerns(s)
-	notes := append(urgent, rest...)
-	if len(notes) == 0 {
-		return []line{muted.text("nothing stands out")}, 0
+// noteList fits remarks to a panel, and counts those left for the notes screen.
+func noteList(s screenData, width, height int) (rows []line, hidden int) {
+	texts := remarks(s)
+	if len(texts) == 0 {
+		return []line{muted.text("none")}, 0
 	}
-	for i, note := range notes {
-		mark, text := severityMark(note.Severity), severityStyle(note.Severity).text(note.Text)
-		full, room := wrapBeside(mark, text, width), height-len(rows)
-		switch {
-		case len(full) <= room-max(len(urgent)-i-1, 0):
+	for i, text := range texts {
+		mark := severityMark(model.Info)
+		switch full := wrapBeside(mark, plain.text(text), width); {
+		case len(rows)+len(full) <= height:
 			rows = append(rows, full...)
-		case room > 0:
-			rows = append(rows, concat(mark, text).fit(width))
+		case len(rows) < height:
+			rows = append(rows, concat(mark, plain.text(text)).fit(width))
 		default:
-			return rows, len(notes) - i
+			return rows, len(texts) - i
 		}
 	}
 	return rows, 0

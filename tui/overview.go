@@ -11,21 +11,30 @@ import (
 	"jitdash/model"
 )
 
-// overview is the first screen: headline panels, charts of the chosen row, the
-// measures, the busiest routes, the JIT and what to watch.
+// overview is the first screen: headline panels, whatever holds the verdict, charts of the
+// chosen row, the measures, the busiest routes, the JIT and the notes. Its cursor
+// starts on the verdict, for which a nil row stands.
 type overview struct{ cursor[*model.Comparison] }
 
 func newOverview() *overview {
-	return &overview{cursor[*model.Comparison]{identify: func(c *model.Comparison) string { return fmt.Sprint(keyOf(c)) }}}
+	identify := func(c *model.Comparison) string {
+		if c == nil {
+			return "verdict"
+		}
+		return fmt.Sprint(keyOf(c))
+	}
+	return &overview{cursor[*model.Comparison]{identify: identify}}
 }
 
-// overviewPlan is the rows of each part of the overview, headings apart.
-type overviewPlan struct{ tiles, charts, measures, routes, jit, watch int }
+func (o *overview) onVerdict() bool { return o.index == 0 }
+
+// overviewPlan is the rows of each part of the overview, headings and the trouble panel's border apart.
+type overviewPlan struct{ tiles, trouble, charts, measures, routes, jit, notes int }
 
 // planOverview shares the height out: first what every part needs, then comforts.
-func planOverview(s screenData, measures, routes, watch int) overviewPlan {
+func planOverview(s screenData, trouble troublePanel, measures, routes, notes int) overviewPlan {
 	var p overviewPlan
-	free := s.height - 2 // the headings of the measures and of what to watch
+	free := s.height - 1 // the heading of the measures
 	// grow extends a part towards a height; a part with no rows yet pays for its heading too.
 	grow := func(part *int, height, heading int) {
 		if *part > 0 {
@@ -40,52 +49,79 @@ func planOverview(s screenData, measures, routes, watch int) overviewPlan {
 			grow(part, height, 0)
 		}
 	}
-	grow(&p.watch, 1, 0)
-	grow(&p.measures, min(measures, 4), 0)
-	growWhole(&p.tiles, smallTile)
-	if s.wide() { // the JIT and what to watch are boxes, side by side
-		free--
-		grow(&p.watch, 3, 0)
-	} else {
-		grow(&p.jit, min(len(jitSummary(s, s.width)), 2), 1)
+	growCharts := func(height int) {
+		if p.charts > 0 {
+			grow(&p.charts, height, 0)
+		}
 	}
+	growFoot := func(height int) {
+		if s.wide() { // the JIT and the notes are side by side
+			grow(&p.notes, height, 1)
+		} else {
+			grow(&p.jit, min(len(jitSummary(s, s.width)), height, 2), 1)
+			grow(&p.notes, min(notes, height), 1)
+		}
+	}
+	grow(&p.measures, min(measures, 2), 0)
+	growWhole(&p.tiles, smallTile)
+	grow(&p.trouble, trouble.height(2), boxHeight)
+	grow(&p.measures, min(measures, 4), 0)
+	if s.wide() {
+		growWhole(&p.charts, leastChart)
+	}
+	growFoot(1)
+	grow(&p.trouble, trouble.height(4), boxHeight)
 	grow(&p.routes, min(routes, 2), 1)
-	grow(&p.measures, min(measures, 7), 0)
-	grow(&p.watch, min(watch, 2), 0)
-	grow(&p.routes, min(routes, 4), 1)
-	growWhole(&p.charts, 10)
+	grow(&p.measures, min(measures, 5), 0)
+	growFoot(2)
+	growCharts(12)
 	if s.wide() {
 		growWhole(&p.tiles, largeTile)
 	}
-	grow(&p.watch, min(watch, 4), 0)
-	grow(&p.measures, min(measures, 10), 0)
+	growCharts(13)
+	grow(&p.measures, min(measures, 6), 0)
+	grow(&p.routes, min(routes, 3), 1)
+	growWhole(&p.charts, leastChart)
+	growCharts(15)
+	grow(&p.trouble, trouble.height(len(s.Notes)+len(s.Checks)), boxHeight)
+	grow(&p.measures, min(measures, 8), 0)
 	grow(&p.routes, min(routes, 5), 1)
-	if p.charts > 0 {
-		grow(&p.charts, 13, 0)
-	}
+	growFoot(3)
+	growCharts(18)
 	grow(&p.measures, measures, 0)
 	grow(&p.routes, min(routes, overviewRoutes), 1)
-	grow(&p.watch, watch, 0)
-	if p.charts > 0 {
-		grow(&p.charts, s.height, 0)
-	}
+	growFoot(min(notes, 6))
+	growCharts(s.height)
 	return p
 }
 
-const overviewRoutes = 12
+const (
+	overviewRoutes = 12
+	leastChart     = 10 // rows
+)
 
-// rows returns the overall comparisons, then those of the busiest routes.
+// rows returns the overall comparisons, then those of the busiest routes. Percentiles mostly
+// repeat their mean, so they are listed only when chosen, or when they tell another story.
 func (o *overview) rows(s screenData) (measures, routes []*model.Comparison) {
 	for i := range s.Comparisons {
 		switch c := &s.Comparisons[i]; {
-		case c.Route == nil:
-			measures = append(measures, c)
-		case timeStatOf(c) == s.timeStat && len(routes) < overviewRoutes:
+		case c.Route != nil && timeStatOf(c) == s.timeStat && len(routes) < overviewRoutes:
 			routes = append(routes, c)
+		case c.Route == nil && !repeatsItsMean(s, c):
+			measures = append(measures, c)
 		}
 	}
 	slices.SortStableFunc(measures, func(a, b *model.Comparison) int { return measureRank(s, a) - measureRank(s, b) })
 	return measures, routes
+}
+
+func repeatsItsMean(s screenData, c *model.Comparison) bool {
+	k := keyOf(c)
+	mean := figureKey{k.measure, figure.Mean, ""}.in(s)
+	if mean == nil || mean == c || timeStatOf(c) == s.timeStat {
+		return false
+	}
+	return !standingOf(c).alarming() || c.Standing == mean.Standing
 }
 
 // measureRank puts first what a short screen must show. The user's own measures,
@@ -93,9 +129,8 @@ func (o *overview) rows(s screenData) (measures, routes []*model.Comparison) {
 func measureRank(s screenData, c *model.Comparison) int {
 	const own = ""
 	order := []figure.Measure{
-		s.timeStat.measure, withPercentiles(s), figure.CPUPerRequest, figure.Memory,
-		figure.ErrorRate, own, figure.Crashes, figure.Throughput, figure.CPU,
-		figure.RubyTime, figure.TotalTime, figure.Restarts, figure.GCTime, figure.QueueTime,
+		s.timeStat.measure, figure.Memory, figure.ErrorRate, figure.CPUPerRequest, own, figure.Crashes,
+		figure.RubyTime, figure.TotalTime, figure.Throughput, figure.CPU, figure.Restarts, figure.GCTime, figure.QueueTime,
 	}
 	if rank := slices.Index(order, keyOf(c).measure); rank >= 0 {
 		return rank
@@ -103,28 +138,39 @@ func measureRank(s screenData, c *model.Comparison) int {
 	return slices.Index(order, own)
 }
 
+// stops returns all that the cursor can be on.
+func (o *overview) stops(s screenData) []*model.Comparison {
+	measures, routes := o.rows(s)
+	return slices.Concat([]*model.Comparison{nil}, measures, routes)
+}
+
 func (o *overview) draw(s screenData) []line {
 	measures, routes := o.rows(s)
-	all := slices.Concat(measures, routes)
-	watchWidth := s.width - 2
+	stops := o.stops(s)
+	notesWidth := s.width - 2
 	if s.wide() {
-		watchWidth = s.width/2 - boxWidth
+		notesWidth = s.width/2 - 2
 	}
-	watch, _ := watchList(s, watchWidth, s.height)
-	p := planOverview(s, len(measures), len(routes), len(watch))
+	notes, _ := noteList(s, notesWidth, s.height)
+	trouble := newTroublePanel(s)
+	p := planOverview(s, trouble, len(measures), len(routes), len(notes))
 
 	var rows []line
 	if p.tiles > 0 {
 		rows = tiles(s, p.tiles)
 	}
-	if c, ok := o.chosen(all); ok && p.charts > 0 {
-		rows = append(rows, chartPair(s, c, noCursor, p.charts)...)
+	if p.trouble > 0 {
+		panel := trouble.draw(s, p.trouble)
+		if rows = append(rows, panel...); p.charts > 0 {
+			p.charts += p.trouble + boxHeight - len(panel)
+		}
 	}
-	figures, sparks := comparisonColumns(s, func(c *model.Comparison) *model.Comparison { return c })
-	names := column[*model.Comparison]{cell: rowName}
-	at := o.position(all)
-	names.title = outOfSight(at, len(measures), p.measures)
-	t := newTable(slices.Concat([]column[*model.Comparison]{names}, figures, sparks), all, s.width)
+	if c := o.focus(s); c != nil && p.charts > 0 {
+		rows = append(rows, chartRow(s, chartsOf(s, c, noCursor), p.charts)...)
+	}
+	at := o.position(stops) - 1
+	t := comparisonTable(s, outOfSight(at, len(measures), p.measures), stops[1:])
+	t.choose = o.chooser(stops)
 	rows = append(append(rows, t.header()), t.rows(measures, at, p.measures)...)
 	if p.routes > 0 {
 		noun, _ := s.routeNoun()
@@ -132,7 +178,7 @@ func (o *overview) draw(s screenData) []line {
 		title := rule(routes[0].Label+" by "+noun, aside, s.width)
 		rows = append(append(rows, title), t.rows(routes, at-len(measures), p.routes)...)
 	}
-	return append(rows, overviewFoot(s, p, watchWidth)...)
+	return append(rows, overviewFoot(s, p, notesWidth)...)
 }
 
 // outOfSight counts the rows below those on show or, at the end, above them.
@@ -147,64 +193,62 @@ func outOfSight(chosen, rows, height int) string {
 	return ""
 }
 
-func rowName(c *model.Comparison) line {
-	if c.Route != nil {
-		return plain.text(*c.Route)
-	}
-	return plain.text(c.Label)
-}
-
-// chartPair draws both groups and, if there is room beside them, the change.
-func chartPair(s screenData, c *model.Comparison, cursor, height int) []line {
-	groups := groupsChart(s, c, cursor)
-	groups.title = heading(c)
-	if !s.wide() {
-		return groups.draw(s, s.width, height)
-	}
-	return beside(s.width, groups.block(s, height), changeChart(s, c, cursor).block(s, height))
-}
-
-// overviewFoot draws the JIT and what to watch.
-func overviewFoot(s screenData, p overviewPlan, watchWidth int) []line {
-	watch, hidden := watchList(s, watchWidth, p.watch)
+// overviewFoot draws the JIT and the notes.
+func overviewFoot(s screenData, p overviewPlan, notesWidth int) []line {
+	notes, hidden := noteList(s, notesWidth, p.notes)
 	var more line
 	if hidden > 0 {
-		more = muted.textf("+%d in notes", hidden)
+		more = muted.textf("+%d more", hidden)
+	}
+	section := func(title string, aside line, height int, content func(width int) []line) func(int) []line {
+		return func(width int) []line {
+			if height == 0 {
+				return nil
+			}
+			return append([]line{rule(title, aside, width)}, indent(fitHeight(content(width-2), height))...)
+		}
 	}
 	if s.wide() {
-		height := p.watch + boxHeight
-		return beside(s.width,
-			func(width int) []line {
-				return box{title: (accent | bold).text(jitName(s))}.draw(jitSummary(s, width-boxWidth), width, height)
-			},
-			func(width int) []line {
-				frame := box{title: (accent | bold).text("Watch"), legend: guardrails(s, width-13), status: more}
-				return frame.draw(watch, width, height)
-			})
+		p.jit = p.notes
 	}
-	var rows []line
-	if p.jit > 0 {
-		summary := indent(fitHeight(jitSummary(s, s.width-2), p.jit))
-		rows = append([]line{rule(jitName(s), worstFinding(s), s.width)}, summary...)
+	jit := section(jitName(s), worstFinding(s), p.jit, func(width int) []line { return jitSummary(s, width) })
+	listed := section("Notes", more, p.notes, func(int) []line { return notes })
+	if s.wide() {
+		return beside(s.width, jit, listed)
 	}
-	title := join(1, (accent | bold).text("Watch"), more)
-	divider := captioned(faint, title, guardrails(s, s.width-title.width()-6), s.width)
-	return slices.Concat(rows, []line{divider}, indent(watch))
+	return append(jit(s.width), listed(s.width)...)
 }
 
+// focus returns the chosen row or, for the verdict, the figure that has most to do with it.
 func (o *overview) focus(s screenData) *model.Comparison {
-	c, _ := o.chosen(slices.Concat(o.rows(s)))
-	return c
+	if c, _ := o.chosen(o.stops(s)); c != nil {
+		return c
+	}
+	for _, check := range holding(s) {
+		// Events need no chart of their own, since every time axis marks them.
+		if c := figureBehind(s, check); c != nil && keyOf(c).stat != figure.Events {
+			return c
+		}
+	}
+	return figureKey{s.timeStat.measure, figure.Mean, ""}.in(s)
 }
 
 func (o *overview) press(s screenData, k tea.KeyPressMsg) action {
-	if c := o.focus(s); c != nil && key.Matches(k, keyOpen) {
+	switch c, _ := o.chosen(o.stops(s)); {
+	case !key.Matches(k, keyOpen):
+		o.move(k, o.stops(s), s.height/2)
+		return action{}
+	case c == nil:
+		return action{open: newWhy()}
+	default:
 		return action{open: newDetail(keyOf(c), noCursor)}
 	}
-	o.move(k, slices.Concat(o.rows(s)), s.height/2)
-	return action{}
 }
 
 func (o *overview) hints() []hint {
-	return []hint{{"enter", "open"}, {"p", "percentile"}, {"t", "total"}, {"+-", "window"}, {"[]", "pan"}, {"m", "report"}}
+	enter := hint{"enter", "open"}
+	if o.onVerdict() {
+		enter.word = "why"
+	}
+	return []hint{enter, {"p", "percentile"}, {"t", "total"}, {"z", "zoom"}, {"+-", "window"}, {"m", "report"}}
 }

@@ -1,8 +1,10 @@
 package tui
 
 import (
+	"image/color"
 	"strings"
 
+	"charm.land/lipgloss/v2"
 	"github.com/mattn/go-runewidth"
 
 	"jitdash/themes"
@@ -28,7 +30,7 @@ const (
 
 func (t colorLimit) apply(st style) style {
 	switch role := st & roleBits; {
-	case t == dimmed && role != faint:
+	case t == dimmed && role != faint && role != tint:
 		return st&selected | muted
 	case t == noGreen && role == good:
 		return st&^roleBits | plain
@@ -76,11 +78,22 @@ func (p painter) paint(rows []line, t colorLimit) string {
 	return b.String()
 }
 
+// tint returns the selection's background, which is lipgloss.NoColor in a theme that has none.
+func (p painter) tint() color.Color { return p.theme.Selected(lipgloss.NewStyle()).GetBackground() }
+
+func (p painter) tints() bool { return p.charset == unicodeSet && p.tint() != lipgloss.NoColor{} }
+
 func (p painter) around(st style) *escapes {
 	if p.escapes[st] != nil {
 		return p.escapes[st]
 	}
-	rendering := p.theme.Style(themes.Role(st & roleBits)).Reverse(st&inverse != 0)
+	rendering := p.theme.Style(themes.Text).Foreground(p.tint())
+	if st&roleBits != tint {
+		rendering = p.theme.Style(themes.Role(st & roleBits))
+	}
+	if rendering = rendering.Reverse(st&inverse != 0); st&dim != 0 {
+		rendering = rendering.Faint(true)
+	}
 	if st&bold != 0 {
 		rendering = rendering.Bold(true)
 	}

@@ -120,6 +120,7 @@ func (p *picker) draw(s screenData) []line {
 		rows = append(rows, muted.text(" The data offers nothing to choose from."))
 	} else {
 		t := newTable(answerColumns(q.answers, width), q.answers, width-boxWidth)
+		t.choose = p.chooser(q.answers)
 		height := min(len(q.answers), s.height-boxHeight-len(rows)-1)
 		rows = append(append(rows, t.header()), t.rows(q.answers, p.position(q.answers), height)...)
 	}

@@ -53,7 +53,12 @@ func (r *routesScreen) rows(s screenData) []routeRow {
 
 func routeColumns(s screenData) []column[routeRow] {
 	noun, _ := s.routeNoun()
-	figures, sparks := comparisonColumns(s, func(r routeRow) *model.Comparison { return r.comparison })
+	var all []*model.Comparison
+	for _, row := range routeRows(s, s.timeStat) {
+		all = append(all, row.comparison)
+	}
+	of := func(r routeRow) *model.Comparison { return r.comparison }
+	figures := figureColumns(s, of)
 	figures[len(figures)-1].cell = func(r routeRow) line {
 		if r.OnlyIn != "" {
 			return unsure.text("one side")
@@ -68,7 +73,7 @@ func routeColumns(s screenData) []column[routeRow] {
 		{title: "share", dropOrder: 3, cell: func(r routeRow) line { return muted.value(r.Share, figure.Ratio) }},
 	}, figures, []column[routeRow]{
 		{title: "impact", dropOrder: 4, cell: impact, order: descending(func(r routeRow) model.Number { return r.Impact })},
-	}, sparks)
+	}, pictureColumns(s, all, of))
 }
 
 // impact spells a route's part in the overall change.
@@ -87,7 +92,7 @@ func (r *routesScreen) draw(s screenData) []line {
 	var charts []line
 	if row, ok := r.chosen(rows); ok {
 		if height := chartRoom(s, len(top)+2+len(s.Routes)); height > 0 {
-			charts = chartPair(s, row.comparison, noCursor, height)
+			charts = chartRow(s, chartsOf(s, row.comparison, noCursor), height)
 		}
 	}
 	listed := r.table(title, "busiest first", rows, routeColumns(s), s.width, s.height-len(top)-len(charts))
@@ -158,5 +163,5 @@ func (r *routesScreen) press(s screenData, k tea.KeyPressMsg) action {
 }
 
 func (r *routesScreen) hints() []hint {
-	return []hint{{"/", "filter"}, {"s", "sort"}, {"enter", "open"}, {"p", "percentile"}, {"t", "total"}}
+	return []hint{{"/", "filter"}, {"s", "sort"}, {"enter", "open"}, {"p", "percentile"}, {"t", "total"}, {"z", "zoom"}}
 }

@@ -13,7 +13,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/term"
-	"golang.org/x/sys/unix"
 
 	"jitdash/internal/feed"
 )
@@ -22,6 +21,7 @@ import (
 type Options struct {
 	Theme   string    // one of themes.Names; "" or "auto" follows the terminal's background
 	ASCII   bool      // draw with ASCII alone, as in a locale that is not UTF-8
+	Mouse   bool      // take clicks, for which the terminal gives up selecting text
 	Input   io.Reader // standard input if nil
 	Output  io.Writer // standard output if nil
 	Environ []string  // the process's own if nil
@@ -56,11 +56,16 @@ func Run(ctx context.Context, f feed.Feed, o Options) error {
 	}
 	lost := terminalLoss(o.Output)
 	dashboard := newApp(ctx, f, detectDisplay(o), time.Now, time.Local)
-	dashboard.jobControl = underShell()
+	dashboard.jobControl, dashboard.clicks = underShell(), o.Mouse
 	program := tea.NewProgram(dashboard, options...)
+	if dashboard.jobControl {
+		forwardJobControl(ctx, program)
+	}
 	done := make(chan error, 1)
 	go func() {
+		_, _ = io.WriteString(o.Output, wheelAsArrows) // the program reports a terminal that fails
 		_, err := program.Run()
+		_, _ = io.WriteString(o.Output, wheelAsBefore)
 		done <- err
 	}()
 
@@ -94,12 +99,4 @@ func terminalLoss(output io.Writer) func() bool {
 	}
 	fd := file.Fd()
 	return func() bool { return !term.IsTerminal(fd) }
-}
-
-// underShell reports whether a shell started the process as a job. Under
-// `ssh -t host jitdash` none did: the kernel would drop the signal to stop, and
-// Bubble Tea would wait for ever to be resumed.
-func underShell() bool {
-	session, err := unix.Getsid(0)
-	return err == nil && session != unix.Getpgrp()
 }

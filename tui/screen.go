@@ -17,14 +17,16 @@ import (
 // screenData is all that a screen may read. Layout is a pure function of it and
 // of the screen's own cursor.
 type screenData struct {
-	*model.Result // empty until there are numbers
-	source        model.Source
-	fault         *feed.Fault
-	choices       []feed.Choice
-	timeStat      timeStat
-	zone          *time.Location
-	ascii         bool
-	width, height int
+	*model.Result         // empty until there are numbers
+	source                model.Source
+	fault                 *feed.Fault
+	choices               []feed.Choice
+	timeStat              timeStat
+	zone                  *time.Location
+	withheld              bool // the verdict is, because the data is stale or still loading
+	zoomed                bool // sparklines span their own values, and not from zero
+	ascii, braille, tints bool // what the terminal draws
+	width, height         int
 }
 
 // A screen fills the space between the verdict and the footer.
@@ -49,6 +51,8 @@ type focuser interface {
 }
 
 func (s screenData) wide() bool { return s.width >= 120 }
+
+func (s screenData) warmingUp() bool { return s.Progress != nil && s.Progress.WarmingUp }
 
 func (s screenData) group(side string) model.Group {
 	if side == "candidate" {
@@ -91,7 +95,8 @@ func deciding(r *model.Result) figure.Measure { return figure.Measure(r.Verdict.
 
 var (
 	timeMeasures = []figure.Measure{figure.RubyTime, figure.TotalTime}
-	stats        = []figure.Stat{figure.P50, figure.P90, figure.P99, figure.Mean}
+	percentiles  = []figure.Stat{figure.P50, figure.P90, figure.P99}
+	stats        = append(slices.Clip(percentiles), figure.Mean)
 )
 
 // availableIn returns the nearest choice for which a result has figures.
@@ -141,6 +146,11 @@ type figureKey struct {
 
 func keyOf(c *model.Comparison) figureKey {
 	return figureKey{figure.Measure(c.Measure), figure.Stat(c.Stat), *cmp.Or(c.Route, new(""))}
+}
+
+// decidingKey names the mean that decides, for a route or with "" for all.
+func decidingKey(s screenData, route string) figureKey {
+	return figureKey{deciding(s.Result), figure.Mean, route}
 }
 
 func (b figureKey) in(s screenData) *model.Comparison {

@@ -10,7 +10,6 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"jitdash/internal/figure"
 	"jitdash/internal/format"
 	"jitdash/internal/report"
 	"jitdash/model"
@@ -23,7 +22,7 @@ func (a *app) focused() *model.Comparison {
 	if f, ok := a.top().(focuser); ok {
 		return f.focus(s)
 	}
-	return figureKey{deciding(s.Result), figure.Mean, ""}.in(s)
+	return decidingKey(s, "").in(s)
 }
 
 // share saves or copies what is on show. Copying uses OSC 52, which crosses SSH

@@ -5,8 +5,11 @@ import (
 	"strings"
 	"time"
 
+	tea "charm.land/bubbletea/v2"
+
 	"jitdash/internal/feed"
 	"jitdash/internal/format"
+	"jitdash/internal/present"
 	"jitdash/model"
 )
 
@@ -60,6 +63,8 @@ func (s status) freshness(r *model.Result) line {
 		return join(1, unsure.badge("PAUSED"), age)
 	case s.View.Back > 0:
 		return join(1, unsure.badge("PAST"), unsure.text(format.Duration(roundLong(s.View.Back))+" back"))
+	case s.View.Speed > 0:
+		return join(1, accent.textf("▶ %gx", s.View.Speed), muted.text(r.Window.End.In(s.zone).Format("15:04")))
 	case s.View.Live:
 		return join(1, accent.text("● LIVE"), age)
 	}
@@ -118,7 +123,10 @@ func splitTabs(report model.Report, current, width int) line {
 		case i == current:
 			tabs = append(tabs, (accent | bold).text("["+name+"]"))
 		default:
-			tabs = append(tabs, concat(muted.text(name), marks[r.Verdict.State]))
+			tabs = append(tabs, concat(muted.text(name), marks[r.Verdict.State]).onClick(func(a *app) tea.Cmd {
+				a.split = format.Split(r.Split)
+				return nil
+			}))
 		}
 	}
 	if all := join(1, tabs...); all.width() <= width || len(tabs) <= current {
@@ -157,6 +165,24 @@ func (s status) banner(r *model.Result, width int) []line {
 	parts := append(reason.wrap(room), nil) // the notes screen has the whole reason
 	rest := join(1, parts[1:]...).fit(room - s.retry().width() - 2)
 	return []line{concat(prefix, parts[0]), concat(space(prefix.width()), join(2, rest, s.retry()))}
+}
+
+// progress is a bar for whatever the verdict waits for, or nil.
+func (s status) progress(r *model.Result, width int) line {
+	width = min(width-2, 80)
+	p := r.Progress
+	switch {
+	case s.Progress != nil && s.Report != nil:
+		return concat(space(1), progressBar(s.Progress, width))
+	case p == nil:
+		return nil
+	}
+	label, left := accent.text("to a verdict"), muted.text("about "+present.Roughly(p.Left)+" left")
+	if p.WarmingUp {
+		label, left = accent.text("warming up"), muted.text(format.Duration(p.Left)+" left")
+	}
+	done := p.Past.Seconds() / (p.Past + p.Left).Seconds()
+	return concat(space(1), join(1, label.left(len(" KEEP WATCHING ")), accent.gauge(done, width-34), left))
 }
 
 func progressBar(p *feed.Progress, width int) line {

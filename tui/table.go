@@ -3,6 +3,8 @@ package tui
 import (
 	"slices"
 
+	tea "charm.land/bubbletea/v2"
+
 	"jitdash/internal/format"
 )
 
@@ -24,6 +26,7 @@ type table[T any] struct {
 	columns []column[T]
 	widths  []int
 	width   int
+	choose  func(T) // moves the cursor to a row that is clicked; may be nil
 }
 
 const (
@@ -120,9 +123,14 @@ func (t table[T]) row(row T, chosen bool) line {
 		return c.cell(row).elide(width)
 	}
 	if chosen {
-		return t.assemble(accent.text("▌"), content).with(selected)
+		return t.assemble(accent.text("▌"), content).with(selected).onClick(pressing(tea.KeyEnter))
 	}
-	return t.assemble(space(1), content)
+	return t.assemble(space(1), content).onClick(func(*app) tea.Cmd {
+		if t.choose != nil {
+			t.choose(row)
+		}
+		return nil
+	})
 }
 
 // rows draws as many rows as fit a height, around the chosen one. That may be

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -121,14 +122,15 @@ func hangingServer(t *testing.T) (url string, asked <-chan struct{}) {
 func TestBinaryTellsTheStoryOfABadRollout(t *testing.T) {
 	cmd := jitdash(t, "demo:bad-rollout")
 	u := startInTerminal(t, cmd, true, nil)
-	u.types("", "SIMULATED", "ROLL BACK", "crashes breached")
+	u.types("", "SIMULATED", "ROLL BACK", "Why ROLL BACK")
 	u.must(u.Await(u.ctx, func(s virtualterm.Screen) bool {
 		return s.Bells > 0 && strings.Contains(s.Title, "ROLL BACK")
 	}))
 	u.types("3", "worst first", "MiB/h")
 	u.types("4", "Findings")
 	u.types("5/crash\r", "/crash", "✕ crash")
-	u.types("1\r", "so far")
+	u.types("1\r", "check 1 of", "shop-yjit-01")
+	u.types("1j\r", "so far")
 	u.types("e", "PromQL", "sum")
 	u.types("1[", "PAST")
 	u.types("0", "LIVE")
@@ -189,6 +191,42 @@ func TestBinarySuspendsAndResumes(t *testing.T) {
 	u.types("\x1a", "suspended")
 	u.must(u.Await(u.ctx, restored))
 	u.types("\n", "1 overview")
+	u.types("q")
+	u.seesCleanExit()
+}
+
+func TestBinaryRecoversFromAnOutsideStop(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGTSTP, syscall.SIGSTOP} {
+		t.Run(signal.String(), func(t *testing.T) {
+			url, _ := hangingServer(t)
+			// Like an interactive shell, this one takes the terminal out of raw mode, and writes on it.
+			script := `set -m; sh -c 'echo $$ >pid; exec "$@"' - "$0" "$1"; stty sane; echo; echo suspended; read _; fg`
+			cmd := command(t, "/bin/sh", "-c", script, jitdash(t).Path, url)
+			u := startInTerminal(t, cmd, true, nil)
+			u.types("", "1 overview")
+			written, err := os.ReadFile(filepath.Join(cmd.Dir, "pid"))
+			u.must(err)
+			pid, err := strconv.Atoi(strings.TrimSpace(string(written)))
+			u.must(err)
+			u.must(syscall.Kill(pid, signal))
+			if u.types("", "suspended"); signal == syscall.SIGTSTP {
+				u.must(u.Await(u.ctx, restored))
+			}
+			u.types("\n")
+			u.must(u.Await(u.ctx, func(s virtualterm.Screen) bool {
+				return virtualterm.Showing("1 overview", "waiting for")(s) && !virtualterm.Showing("suspended")(s)
+			}))
+			u.types("q")
+			u.seesCleanExit()
+		})
+	}
+}
+
+func TestBinaryPlaysARolloutAndTakesClicks(t *testing.T) {
+	u := startInTerminal(t, jitdash(t, "demo", "--speed", "200", "--mouse"), true, nil)
+	u.types("", "▶ 200x", "warming up")
+	u.types("", "FASTER")
+	u.types("\x1b[<0;28;30M\x1b[<0;28;30m", "worst first")
 	u.types("q")
 	u.seesCleanExit()
 }

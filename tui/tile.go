@@ -12,58 +12,123 @@ import (
 const (
 	smallTile, largeTile = 4, 6 // rows
 	smallTileWidth       = 20
-	largeTileWidth       = 26
+	largeTileWidth       = 25
+	mostTiles            = 5
+	percentilesWidth     = 18 // beside the mean, in its panel
 )
 
-// tiles draws the headline comparisons as a row of panels.
+// tiles draws the headline comparisons as a row of panels. The first, for latency,
+// also lists the percentiles if that leaves room for two more.
 func tiles(s screenData, height int) []line {
-	width := smallTileWidth
+	least := smallTileWidth
 	if height == largeTile {
-		width = largeTileWidth
+		least = largeTileWidth
 	}
-	var blocks []func(int) []line
-	for _, c := range headlines(s, s.width/width) {
-		blocks = append(blocks, func(width int) []line { return tile(s, c, width, height) })
+	listed, extra := percentileLines(s, height-boxHeight), 0
+	if len(listed) > 0 && s.width >= 3*least+percentilesWidth {
+		extra = percentilesWidth
 	}
-	return beside(s.width, blocks...)
-}
-
-// headlines picks up to n comparisons from those that exist: the gain, any
-// guardrail in trouble, the price, and then more of the gain.
-func headlines(s screenData, n int) []*model.Comparison {
-	stat, tail := s.timeStat.stat, figure.P90
-	switch stat {
-	case figure.Mean:
-		stat = figure.P50
-	case tail:
-		tail = figure.P99
-	}
-	mean := func(measure figure.Measure) figureKey { return figureKey{measure, figure.Mean, ""} }
-	wanted := []figureKey{mean(s.timeStat.measure)}
-	for _, guarded := range []figureKey{{figure.Crashes, figure.Events, ""}, mean(figure.ErrorRate)} {
-		if c := guarded.in(s); c != nil && standingOf(c).alarming() {
-			wanted = append(wanted, guarded)
+	count := min((s.width-extra)/least, mostTiles)
+	var panels []func(width int) []line
+	for i, c := range headlines(s, count) {
+		// The last place is the health panel's, unless a figure is in trouble.
+		if i < count-1 || i == count-1 && standingOf(c).alarming() {
+			panels = append(panels, func(width int) []line { return tile(s, c, nil, width, height) })
+		}
+		if i == 0 && extra > 0 {
+			panels[0] = func(width int) []line { return tile(s, c, listed, width, height) }
 		}
 	}
-	wanted = append(wanted, mean(figure.Memory),
-		figureKey{withPercentiles(s), stat, ""}, figureKey{withPercentiles(s), tail, ""},
-		mean(figure.CPUPerRequest), mean(nextIn(s.timeStat.measure, timeMeasures)),
-		mean(figure.Throughput), mean(figure.CPU), mean(figure.ErrorRate))
-	var picked []*model.Comparison
-	for _, figureKey := range wanted {
-		c := figureKey.in(s)
-		if c != nil && (c.Baseline.Known() || c.Candidate.Known()) && !slices.Contains(picked, c) && len(picked) < min(n, 6) {
+	if len(panels) < count {
+		panels = append(panels, func(width int) []line { return healthTile(s, width, height) })
+	}
+	first := extra + (s.width-extra)/len(panels)
+	rows, rest := panels[0](first), fitHeight(beside(s.width-first, panels[1:]...), height)
+	for y := range rows {
+		rows[y] = concat(rows[y], rest[y])
+	}
+	return rows
+}
+
+// headlines picks the comparisons for the panels from those that exist: the gain, any figure
+// that a check objects to, the price, and then what else was gained.
+func headlines(s screenData, places int) (picked []*model.Comparison) {
+	mean := func(measure figure.Measure) *model.Comparison { return figureKey{measure, figure.Mean, ""}.in(s) }
+	wanted := []*model.Comparison{mean(s.timeStat.measure)}
+	for _, check := range holding(s) {
+		c := figureBehind(s, check)
+		// Where places are few, the health panel's count of events will do.
+		if c != nil && standingOf(c).alarming() && (places > 3 || keyOf(c).stat != figure.Events) {
+			wanted = append(wanted, c)
+		}
+	}
+	wanted = append(wanted, mean(figure.Memory), mean(figure.CPUPerRequest),
+		mean(nextIn(s.timeStat.measure, timeMeasures)), mean(figure.Throughput))
+	for i, c := range wanted {
+		if c != nil && (i == 0 || c.Baseline.Known() || c.Candidate.Known()) && !slices.Contains(picked, c) {
 			picked = append(picked, c)
 		}
 	}
-	rank := func(c *model.Comparison) int {
-		if slices.Contains(timeMeasures, keyOf(c).measure) {
-			return 0
-		}
-		return measureRank(s, c)
-	}
-	slices.SortStableFunc(picked, func(a, b *model.Comparison) int { return rank(a) - rank(b) })
 	return picked
+}
+
+// percentileLines spells the changes of the percentiles in so many rows. With too few, the middle one gives way.
+func percentileLines(s screenData, height int) (rows []line) {
+	measure := withPercentiles(s)
+	for _, stat := range percentiles {
+		c := figureKey{measure, stat, ""}.in(s)
+		if c == nil || !c.Change.Known() {
+			continue
+		}
+		name := string(stat)
+		if measure != s.timeStat.measure {
+			name = strings.ToLower(c.Label)
+		}
+		rows = append(rows, join(1, muted.text(name), change(c).right(max(change(c).width(), 7))))
+	}
+	if len(rows) > height {
+		return slices.Delete(rows, 1, 2)
+	}
+	return rows
+}
+
+// healthTile gives the counts that must not rise, and how many checks pass.
+func healthTile(s screenData, width, height int) []line {
+	var rows []line
+	frame := box{title: bold.text("Health")}
+	for _, k := range []figureKey{
+		{figure.ErrorRate, figure.Mean, ""}, {figure.Crashes, figure.Events, ""}, {figure.Restarts, figure.Events, ""},
+	} {
+		name := muted.text(strings.Replace(string(k.measure), "error_rate", "errors", 1))
+		value, room := muted.text("not watched"), width-boxWidth-name.width()-1
+		if c := k.in(s); c != nil {
+			color := plain
+			if standingOf(c).alarming() {
+				color = standingOf(c).style | bold
+				if frame.border != bad {
+					frame.border = standingOf(c).style
+				}
+			}
+			now := color.value(c.Candidate, unitOf(c))
+			value = firstFit(room, join(1, muted.value(c.Baseline, unitOf(c)), muted.text(s.arrow()), now), now)
+		}
+		rows = append(rows, justify(name, firstFit(room, value, muted.text(format.Missing)), width-boxWidth))
+	}
+	frame.status = checkCount(s, width-boxWidth).onClick(pressing('v'))
+	return frame.draw(rows, width, height)
+}
+
+// checkCount says how many of the checks that are possible pass.
+func checkCount(s screenData, width int) line {
+	counts, color := map[model.Guardrail]int{}, plain
+	for _, c := range s.Checks {
+		counts[c.Standing]++
+	}
+	ok, possible := counts[model.OK], len(s.Checks)-counts[model.NotExported]
+	if ok == possible {
+		color = good
+	}
+	return firstFit(width, color.textf("%d of %d checks ok", ok, possible), color.textf("%d of %d ok", ok, possible))
 }
 
 // withPercentiles returns the time in view, or total time if that is a derived mean alone.
@@ -74,37 +139,49 @@ func withPercentiles(s screenData) figure.Measure {
 	return s.timeStat.measure
 }
 
-func tile(s screenData, c *model.Comparison, width, height int) []line {
+// tile draws one comparison, with some lines of its own to the right.
+func tile(s screenData, c *model.Comparison, aside []line, width, height int) []line {
 	j, inner := standingOf(c), width-boxWidth
 	frame := box{title: bold.text(c.Label), status: j.line()}
 	if j.alarming() {
 		frame.border = j.style
 	}
-	values := firstFit(inner, beforeAfter(s, c, 1), beforeAfter(s, c, 0))
-	mark, size := headline(c)
-	margin := muted.text(marginText(s, c))
-	small := joinFit(inner, 1, (j.style | bold).text(mark+" "+size), margin)
-	if size == format.Missing {
-		small = muted.text(c.Remark).fit(inner)
+	if aside != nil {
+		inner -= percentilesWidth
 	}
-	if height == smallTile {
-		return frame.draw([]line{small, values}, width, height)
-	}
-	rows := largeFigure(j.style, mark, size, margin)
-	if s.ascii || rows == nil || rows[2].width() > inner {
-		rows = []line{nil, small, nil}
-	}
-	rows = append(rows, values)
-	for y := range rows {
-		rows[y] = rows[y].center(inner)
+	rows := tileFigure(s, c, j.style, inner, height)
+	for y, row := range fitHeight(aside, len(rows)) {
+		rows[y] = concat(rows[y].left(inner), row.right(width-boxWidth-inner))
 	}
 	return frame.draw(rows, width, height)
 }
 
+func tileFigure(s screenData, c *model.Comparison, color style, width, height int) []line {
+	values := firstFit(width, beforeAfter(s, c, 1), beforeAfter(s, c, 0))
+	mark, size := headline(c)
+	margin := muted.text(marginText(s, c))
+	small := joinFit(width, 1, (color | bold).text(mark+" "+size), margin)
+	if size == format.Missing {
+		small = muted.text(c.Remark).fit(width)
+	}
+	if height == smallTile {
+		return []line{small, values}
+	}
+	rows := largeFigure(color, mark, size, margin)
+	if s.ascii || rows == nil || rows[2].width() > width {
+		rows = []line{nil, small, nil}
+	}
+	rows = append(rows, values)
+	for y := range rows {
+		rows[y] = rows[y].center(width)
+	}
+	return rows
+}
+
 // headline returns a tile's figure and the mark before it: the size of a change
-// and its direction, or the candidate's count of crashes.
+// and its direction, or the candidate's count of events.
 func headline(c *model.Comparison) (mark, size string) {
-	if keyOf(c).measure == figure.Crashes {
+	if keyOf(c).stat == figure.Events {
 		return "✕", format.Value(float64(c.Candidate), unitOf(c))
 	}
 	text := changeText(c)
@@ -117,17 +194,6 @@ func headline(c *model.Comparison) (mark, size string) {
 		return "▲", strings.TrimPrefix(text, "+")
 	}
 	return "=", text
-}
-
-func marginText(s screenData, c *model.Comparison) string {
-	margin := format.Margin(float64(c.Change), float64(c.Low), float64(c.High))
-	switch {
-	case margin == format.Missing || keyOf(c).measure == figure.Crashes:
-		return ""
-	case s.ascii:
-		return "+/-" + margin
-	}
-	return "±" + margin
 }
 
 var largeGlyphs = map[rune][3]string{

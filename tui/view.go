@@ -15,20 +15,28 @@ const minWidth, minHeight = 60, 16
 // paintedBody is the current screen as last painted. It is reused while only the
 // rows around it change.
 type paintedBody struct {
-	text          string
+	text string
+	rows []line
+	form bodyForm
+}
+
+type bodyForm struct {
 	width, height int
 	colorLimit    colorLimit
 }
 
 func (a *app) View() tea.View {
 	view := tea.NewView(a.frame())
-	view.AltScreen = true
+	if view.AltScreen = true; a.clicks {
+		view.MouseMode = tea.MouseModeCellMotion
+	}
 	view.WindowTitle = a.painter.charset.transliterate(a.alerter.title(a.status))
 	return view
 }
 
 func (a *app) frame() string {
 	report := a.status.report()
+	a.rows = nil
 	if a.width <= 0 || a.height <= 0 {
 		return ""
 	}
@@ -40,23 +48,33 @@ func (a *app) frame() string {
 	if r.Verdict.State == model.Unknown {
 		edges = noGreen
 	}
-	want := paintedBody{a.body.text, a.width, a.height - len(head) - 1, edges}
+	want := bodyForm{a.width, a.height - len(head) - 1, edges}
 	if a.status.Stale(a.status.now) && !a.needsNoResult() {
 		want.colorLimit = dimmed
 	}
-	if want != a.body {
-		want.text = a.painter.paint(a.drawBody(a.screenData()), want.colorLimit)
-		a.body = want
+	if want != a.body.form {
+		rows := a.drawBody(a.screenData())
+		a.body = paintedBody{a.painter.paint(rows, want.colorLimit), rows, want}
 	}
-	return a.painter.paint(head, edges) + "\n" + a.body.text + "\n" + a.painter.paint([]line{a.footer()}, edges)
+	foot := []line{a.footer()}
+	a.rows = slices.Concat(head, a.body.rows, foot)
+	return a.painter.paint(head, edges) + "\n" + a.body.text + "\n" + a.painter.paint(foot, edges)
 }
 
-// banner is the verdict. A tall terminal always gives it two rows, so that a
-// long reason comes and goes without moving the rest.
+// banner is the verdict, and how far a wait for it has come. A tall terminal always
+// gives it two rows, so that a long reason comes and goes without moving the rest.
 func (a *app) banner(r *model.Result) []line {
-	rows := a.status.banner(r, max(a.width, minWidth))
+	width := max(a.width, minWidth)
+	rows := a.status.banner(r, width)
+	if o, ok := a.top().(*overview); ok && o.onVerdict() && r.Verdict.State != "" {
+		rows[0] = concat(accent.text("▌"), rows[0][1:])
+	}
+	rows[0] = rows[0].onClick(pressing('v'))
+	if bar := a.status.progress(r, width); bar != nil {
+		rows = append(rows, bar)
+	}
 	if a.height >= 40 {
-		return fitHeight(rows, 2)
+		return fitHeight(rows, max(len(rows), 2))
 	}
 	return rows
 }
@@ -95,14 +113,8 @@ func (a *app) footer() line {
 		return concat(accent.text(" → "), a.notice.text.elide(a.width-3))
 	}
 	left := a.tabNames()
-	if p := a.status.Progress; p != nil && a.status.Report != nil {
-		if room := a.width - left.width() - 4; room >= 40 {
-			return justify(left, concat(progressBar(p, min(room, 60)), space(1)), a.width)
-		}
-		return concat(space(1), progressBar(p, a.width-2))
-	}
 	if len(a.stack) > 0 {
-		left = concat(space(1), hint{"esc", "back"}.line())
+		left = concat(space(1), hint{"esc", "back"}.line()).onClick(pressing(tea.KeyEscape))
 	}
 	always := join(2, hint{"?", "help"}.line(), hint{"q", "quit "}.line())
 	var hints []line
@@ -142,7 +154,7 @@ func (a *app) tabNames() line {
 		if i == a.tab {
 			tab = (accent | bold | inverse).text(tab.String())
 		}
-		tabs = append(tabs, tab)
+		tabs = append(tabs, tab.onClick(pressing('1'+rune(i))))
 	}
 	if a.width >= 100 {
 		return concat(space(1), concat(tabs...))

@@ -3,8 +3,11 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"runtime/debug"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/term"
@@ -15,6 +18,7 @@ import (
 )
 
 func (p *program) dashboardCommand() *cobra.Command {
+	var speed speedFlag
 	cmd := &cobra.Command{
 		Use:   "jitdash [SOURCE]",
 		Short: "A terminal dashboard for Ruby JIT rollouts",
@@ -23,7 +27,7 @@ func (p *program) dashboardCommand() *cobra.Command {
 SOURCE is a Prometheus URL, one or more metrics pages, an OpenMetrics file (.om or .om.gz),
 or simulated data: demo, demo:isucon, demo:akatsuki or demo:bad-rollout. Without one,
 jitdash tries JITDASH_URL, PROMETHEUS_URL, the config file, and then ` + defaultSource + `.`,
-		Example: `  jitdash demo
+		Example: `  jitdash demo --speed 40
   jitdash web-1:3000/metrics web-2:3000/metrics
   jitdash prom:9090
   jitdash prom:9090 --baseline track=stable --candidate track=canary
@@ -33,17 +37,38 @@ jitdash tries JITDASH_URL, PROMETHEUS_URL, the config file, and then ` + default
 			if err != nil {
 				return err
 			}
-			if !p.canDraw() && p.webhook != "" {
+			switch {
+			case speed != 0 && src.Kind != "demo" && src.Kind != "file":
+				return errors.New("--speed plays demos and recordings; jitdash record makes a recording of this source")
+			case speed != 0 && p.webhook != "":
+				return errors.New("--speed would post old events to the webhook as news: leave one of them out")
+			case !p.canDraw() && p.webhook != "":
 				return errors.New("there is no terminal for the dashboard: to post events without one, run jitdash watch")
-			} else if !p.canDraw() {
+			case !p.canDraw():
 				return p.report(cmd.Context(), src, "text")
 			}
+			src.speed = float64(speed)
 			return p.dashboard(cmd.Context(), src)
 		},
 	}
+	cmd.Flags().Var(&speed, "speed", "play a demo or a recording from its deploy, at this many times its own pace")
 	p.addWebhookFlag(cmd)
 	return p.readsSource(cmd)
 }
+
+type speedFlag float64
+
+func (f *speedFlag) Set(text string) error {
+	const fastest = 10000
+	speed, err := strconv.ParseFloat(strings.TrimRight(strings.TrimSpace(text), "xX"), 64)
+	if *f = speedFlag(speed); err != nil || !(speed >= 1 && speed <= fastest) {
+		return fmt.Errorf("%q is not a number from 1 to %d, such as 40", text, fastest)
+	}
+	return nil
+}
+
+func (f *speedFlag) String() string { return "" }
+func (f *speedFlag) Type() string   { return "factor" }
 
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
@@ -67,6 +92,7 @@ func (p *program) dashboard(ctx context.Context, src *setup) error {
 	src.zone = time.Local // as on the axes
 	options := tui.Options{Theme: src.settings.Theme, Input: p.In, Output: p.Out, Environ: p.Environ}
 	options.ASCII = src.settings.ASCII != nil && *src.settings.ASCII
+	options.Mouse = src.settings.Mouse != nil && *src.settings.Mouse
 	show := func(ctx context.Context, f feed.Feed) error { return tui.Run(ctx, f, options) }
 	return p.monitor(src).Serve(ctx, p.alerting(src, show))
 }

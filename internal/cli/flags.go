@@ -119,11 +119,15 @@ func (p *program) addBudgetFlags(f *pflag.FlagSet) {
 func (p *program) addDisplayFlags(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.StringVar(&p.flags.Theme, "theme", "", "the `name` of the dashboard's theme: "+strings.Join(themes.Names(), ", "))
-	f.BoolFunc("ascii", "draw the dashboard with ASCII alone", func(text string) error {
-		ascii, err := strconv.ParseBool(text)
-		p.flags.ASCII = &ascii
-		return err
-	})
+	toggle := func(into **bool) func(string) error {
+		return func(text string) error {
+			on, err := strconv.ParseBool(text)
+			*into = &on
+			return err
+		}
+	}
+	f.BoolFunc("ascii", "draw the dashboard with ASCII alone", toggle(&p.flags.ASCII))
+	f.BoolFunc("mouse", "let clicks choose rows and tabs, in place of selecting text", toggle(&p.flags.Mouse))
 	complete(cmd, "theme", themes.Names()...)
 }
 

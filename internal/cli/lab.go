@@ -157,7 +157,8 @@ func (p *program) labSetup(run labRun) (*setup, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := p.flags.Over(config.Settings{Preferences: config.Preferences{Theme: file.Theme, ASCII: file.ASCII}})
+	look := config.Preferences{Theme: file.Theme, ASCII: file.ASCII, Mouse: file.Mouse}
+	settings := p.flags.Over(config.Settings{Preferences: look})
 	settings.Step, settings.Warmup = config.Duration(lab.Step.String()), config.Duration(lab.Warmup.String())
 	settings.Refresh = config.Duration(lab.Refresh.String())
 	src := &setup{settings: settings}

@@ -28,6 +28,7 @@ type setup struct {
 	notes         []fleet.Note
 	invoked       []string       // flags that are no settings, and that the comparison depends on
 	zone          *time.Location // of the times in sentences; nil for UTC
+	speed         float64        // at which to play the source; 0 to show it whole
 	save          func(query.Options) (string, error)
 }
 
@@ -166,7 +167,7 @@ func (s *setup) open(ctx context.Context, progress func(feed.Progress)) (*watch.
 	s.Name = session.Source.Name
 	session.Refresh, session.Notes, session.Save = s.settings.Refresh.Or(session.Refresh), s.notes, s.save
 	session.Repeat = s.repeat
-	session.Zone = s.zone
+	session.Zone, session.Speed = s.zone, s.speed
 	return session, nil
 }
 

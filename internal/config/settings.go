@@ -67,6 +67,7 @@ type Preferences struct {
 	Timeout Duration `yaml:"timeout,omitempty"`
 	Theme   string   `yaml:"theme,omitempty"`
 	ASCII   *bool    `yaml:"ascii,omitempty"`
+	Mouse   *bool    `yaml:"mouse,omitempty"`
 
 	CorePrice Price `yaml:"core_price,omitempty"`
 	GiBPrice  Price `yaml:"gib_price,omitempty"`

@@ -50,6 +50,7 @@ type View struct {
 	Paused bool          // polling is paused
 	Length time.Duration // 0 for the whole experiment
 	Back   time.Duration // how far the window is panned from its natural end
+	Speed  float64       // at which a demo or a recording is being played; 0 if none is
 }
 
 // Fault is why there is no current data.

@@ -35,7 +35,7 @@ func (j *Judgement) Standing(c estimate.Comparison) figure.Standing {
 			return figure.OverBudget
 		case standing == Breached:
 			return figure.Worse
-		case standing == Suspect:
+		case standing == Suspect, code == Memory && j.Check(MemoryLimit).Standing == Suspect:
 			return figure.Suspect
 		case standing == OK && code == Memory && c.Outcome == estimate.Worse:
 			return figure.InBudget

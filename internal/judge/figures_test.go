@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"slices"
 	"testing"
 
 	"jitdash/internal/estimate"
@@ -28,5 +29,13 @@ func TestAGuardrailSaysMoreThanItsFigure(t *testing.T) {
 		if got := j.Standing(estimate.Comparison{Measure: c.measure, Outcome: c.outcome}); got != c.want {
 			t.Errorf("%+v: %s", c, got)
 		}
+	}
+}
+
+func TestMemoryIsNotInBudgetOnItsWayToALimit(t *testing.T) {
+	j := Judgement{Checks: make([]Check, len(rules))}
+	j.Checks[slices.Index(Codes(), MemoryLimit)].Standing = Suspect
+	if got := j.Standing(estimate.Comparison{Measure: figure.Memory, Outcome: estimate.Worse}); got != figure.Suspect {
+		t.Error(got)
 	}
 }

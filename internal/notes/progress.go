@@ -21,7 +21,7 @@ func ProgressOf(c Case) (Progress, bool) {
 		return Progress{}, false
 	}
 	if warmup := j.Check(judge.Warmup); warmup.Standing == judge.Waiting {
-		return Progress{true, max(c.Warmup-warmup.Length, 0), warmup.Length}, true
+		return Progress{true, max(c.Warmup-warmup.Length, 0), warmup.Length}, warmup.Cause != judge.TooYoung
 	}
 	p := Progress{Past: c.Duration(int64(j.Latency.Steps))}
 	for _, check := range j.Checks {

@@ -58,8 +58,11 @@ func (w Words) Method(c estimate.Comparison) string {
 	return origin
 }
 
+// WarmingUp is the remark on a comparison that has no warm step yet.
+const WarmingUp = "warming up"
+
 var remarks = map[estimate.Remark]string{
-	estimate.StillWarming: "warming up", estimate.NoTraffic: "no traffic", estimate.ZeroBaseline: "baseline is zero",
+	estimate.StillWarming: WarmingUp, estimate.NoTraffic: "no traffic", estimate.ZeroBaseline: "baseline is zero",
 	estimate.TooLittleData: "too little data", estimate.TooLittleHistory: "too little history",
 	estimate.BaselineOnly: "baseline only", estimate.CandidateOnly: "candidate only",
 	estimate.MixedBuckets: "mixed buckets", estimate.NoEvents: "none", estimate.AgesDiffer: "ages differ",

@@ -95,6 +95,9 @@ func roughly(d time.Duration) string {
 	return format.Duration(d)
 }
 
+// Roughly spells a forecast as the sentences do.
+func Roughly(d time.Duration) string { return roughly(d) }
+
 // someNames lists the first few hosts or routes.
 func someNames(names []string) string {
 	const most = 3

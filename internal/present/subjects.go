@@ -8,27 +8,40 @@ import (
 	"jitdash/internal/judge"
 )
 
-// Figure names a comparison. An empty Measure stands for the deciding one.
+// Figure names the comparison that best shows what a check found.
 type Figure struct {
-	Measure figure.Measure
+	Measure figure.Measure // "" for the deciding one
 	Stat    figure.Stat
+	Judged  bool // the check is of this very figure, and not merely near it
 }
 
-// figures holds the comparison that best shows what a check found.
+func judges(measure figure.Measure, stat figure.Stat) Figure { return Figure{measure, stat, true} }
+func showsIn(measure figure.Measure) Figure                  { return Figure{measure, figure.Mean, false} }
+
 var figures = map[judge.Code]Figure{
-	judge.Latency: {"", figure.Mean}, judge.Recent: {"", figure.Mean}, judge.Redeploy: {"", figure.Mean},
-	judge.Warmup: {"", figure.Mean}, judge.TotalTime: {figure.TotalTime, figure.Mean},
-	judge.Errors: {figure.ErrorRate, figure.Mean}, judge.BothFailing: {figure.ErrorRate, figure.Mean},
-	judge.ErrorData: {figure.ErrorRate, figure.Mean},
-	judge.Memory:    {figure.Memory, figure.Mean}, judge.MemoryData: {figure.Memory, figure.Mean},
-	judge.Crashes: {figure.Crashes, figure.Events}, judge.Restarts: {figure.Restarts, figure.Events},
-	judge.Starved: {figure.Throughput, figure.Mean}, judge.BaselineData: {figure.Throughput, figure.Mean},
-	judge.CandidateData: {figure.Throughput, figure.Mean}, judge.MemoryLimit: {figure.Memory, figure.Mean},
-	judge.RouteErrors: {figure.ErrorRate, figure.Mean}, judge.Tail: {figure.TotalTime, figure.P99},
-	judge.Holes: {figure.Throughput, figure.Mean}, judge.HostsGone: {figure.Throughput, figure.Mean},
+	judge.Latency:       judges("", figure.Mean),
+	judge.TotalTime:     judges(figure.TotalTime, figure.Mean),
+	judge.Errors:        judges(figure.ErrorRate, figure.Mean),
+	judge.Memory:        judges(figure.Memory, figure.Mean),
+	judge.Crashes:       judges(figure.Crashes, figure.Events),
+	judge.Restarts:      judges(figure.Restarts, figure.Events),
+	judge.Recent:        showsIn(""),
+	judge.Redeploy:      showsIn(""),
+	judge.Warmup:        showsIn(""),
+	judge.BothFailing:   showsIn(figure.ErrorRate),
+	judge.ErrorData:     showsIn(figure.ErrorRate),
+	judge.MemoryData:    showsIn(figure.Memory),
+	judge.Starved:       showsIn(figure.Throughput),
+	judge.BaselineData:  showsIn(figure.Throughput),
+	judge.CandidateData: showsIn(figure.Throughput),
+	judge.Holes:         showsIn(figure.Throughput),
+	judge.HostsGone:     showsIn(figure.Throughput),
+	judge.MemoryLimit:   showsIn(figure.Memory),
+	judge.RouteErrors:   showsIn(figure.ErrorRate),
+	judge.Tail:          {figure.TotalTime, figure.P99, false},
 }
 
-// CheckFigure returns the comparison that best shows what a check found, if one does.
+// CheckFigure returns a check's figure, if it has one.
 func CheckFigure(code string) (Figure, bool) {
 	f, ok := figures[judge.Code(code)]
 	return f, ok

@@ -132,6 +132,9 @@ func (m *Monitor) refresh(ctx context.Context) {
 	if !m.state.View.Paused && (following || mayClear) {
 		m.pause = s.Refresh
 	}
+	if s.playing() && !s.playback.held {
+		m.pause = s.untilNextStep()
+	}
 }
 
 // awaitFirstStep tells metrics pages that were not scraped until just now from groups that are silent.
@@ -147,6 +150,7 @@ func (m *Monitor) show(report *model.Report) {
 	s := m.session
 	m.state.Source, m.state.Report, m.state.Polled, m.state.FreshUntil = s.Source, report, now(), time.Time{}
 	m.state.Aside, m.state.Partial = s.swapped || !s.pinned.IsZero(), s.length > 0
+	m.state.View.Live, m.state.View.Speed = s.live(), s.Speed
 	if s.following() {
 		m.state.FreshUntil = now().Add(s.shelfLife())
 	}

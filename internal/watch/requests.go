@@ -44,6 +44,7 @@ func (m *Monitor) applyAll(requests []feed.Request) bool {
 		needsPoll = m.apply(r) || needsPoll
 	}
 	view.Live, view.Length, view.Back = s.live(), s.length, 0
+	s.playback.hold(view.Paused || !s.pinned.IsZero())
 	if !s.pinned.IsZero() {
 		view.Back = s.naturalEnd().Sub(s.pinned)
 	}

@@ -26,6 +26,8 @@ type Session struct {
 	Zone       *time.Location // of the times in sentences; nil for UTC
 	// For metrics pages: the first scrape, before which no window begins, and the first since the last gap.
 	First, Unbroken time.Time
+	// Speed, if set, plays the experiment from its start, at so many times its own pace.
+	Speed float64
 	// Scrapes tells how metrics pages are answering. It is nil for any other source.
 	Scrapes func() fleet.Scrapes
 	// Shift, if set, returns the window's times for a server whose clock is ahead by so
@@ -42,6 +44,7 @@ type Session struct {
 	length   time.Duration // of the window; 0 for the whole experiment
 	pinned   time.Time     // the window's end while it is panned
 	clock    serverClock
+	playback playback
 	scrapes  fleet.Scrapes // as of the last poll
 	swapped  bool
 	report   *model.Report
@@ -67,13 +70,24 @@ func (s *Session) shelfLife() time.Duration { return 2 * (s.Refresh + s.timeout)
 // following reports whether the window moves with the present.
 func (s *Session) following() bool { return s.live() && s.pinned.IsZero() }
 
-// live reports whether the window ends at the present. A file's never does, whatever its dates.
-func (s *Session) live() bool {
+// live reports whether the window ends at the present.
+func (s *Session) live() bool { return s.growing() && !s.playing() }
+
+// growing reports whether new data is still to come. To a file none is, whatever its dates.
+func (s *Session) growing() bool {
 	return s.Source.Kind != "file" && (s.Options.Until.IsZero() || s.Options.Until.After(s.clock.now()))
 }
 
+// naturalEnd is the window's end while it is not panned.
 func (s *Session) naturalEnd() time.Time {
-	if s.live() {
+	if s.playing() {
+		return s.playback.at
+	}
+	return s.sourceEnd()
+}
+
+func (s *Session) sourceEnd() time.Time {
+	if s.growing() {
 		return s.clock.now()
 	}
 	return s.Options.Until
@@ -118,6 +132,7 @@ func (s *Session) poll(ctx context.Context, progress func(done float64)) (*model
 	if err := s.prepare(ctx); err != nil {
 		return nil, err
 	}
+	s.play()
 	changed, err := s.read(ctx, progress)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -153,7 +168,7 @@ func (s *Session) prepare(ctx context.Context) (err error) {
 		return nil
 	}
 	options := s.Options
-	options.Until = s.naturalEnd()
+	options.Until = s.sourceEnd()
 	if s.poller, err = query.Discover(ctx, s.Client, options); err != nil {
 		for _, note := range s.scrapes.Notes {
 			err = fmt.Errorf("%w\n%s", err, note.Text) // a page that is down may be why

@@ -14,6 +14,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/vt"
@@ -62,6 +64,9 @@ func glyph(cell *uv.Cell, left, top int, foreground color.Color) string {
 	if cell.Style.Attrs&uv.AttrBold != 0 {
 		weight = "bold"
 	}
+	if r, _ := utf8.DecodeRuneInString(cell.Content); unicode.Is(unicode.Braille, r) {
+		return dots(r, left, top, foreground, opacity)
+	}
 	switch eighths := slices.Index(strings.Split(" ▁▂▃▄▅▆▇█", ""), cell.Content); {
 	case eighths == 0:
 		return ""
@@ -75,19 +80,34 @@ func glyph(cell *uv.Cell, left, top int, foreground color.Color) string {
 		left, top+15, hex(foreground), opacity, weight, html.EscapeString(cell.Content))
 }
 
-// writePNG keeps 256 of a picture's colours, to make the file small.
-func writePNG(path, svg string) error {
+// dots draws a Braille pattern, which the font lacks.
+func dots(pattern rune, left, top int, fill color.Color, opacity float64) (circles string) {
+	for bit, place := range [8][2]float64{{0, 0}, {0, 1}, {0, 2}, {1, 0}, {1, 1}, {1, 2}, {0, 3}, {1, 3}} {
+		if pattern>>bit&1 == 1 {
+			x, y := float64(left)+(place[0]+0.5)*cellWidth/2, float64(top)+(place[1]+0.5)*cellHeight/4
+			circles += fmt.Sprintf(`<circle cx="%g" cy="%g" r="1.7" fill="%s" opacity="%g"/>`, x, y, hex(fill), opacity)
+		}
+	}
+	return circles
+}
+
+func rasterize(svg string) (image.Image, error) {
 	convert := exec.Command("rsvg-convert")
 	convert.Stdin = strings.NewReader(svg)
 	output, err := convert.Output()
 	if err != nil {
-		return fmt.Errorf("running rsvg-convert: %w", err)
+		return nil, fmt.Errorf("running rsvg-convert: %w", err)
 	}
-	full, err := png.Decode(bytes.NewReader(output))
+	return png.Decode(bytes.NewReader(output))
+}
+
+// writePNG keeps 256 of a picture's colours, to make the file small.
+func writePNG(path, svg string) error {
+	full, err := rasterize(svg)
 	if err != nil {
 		return err
 	}
-	small := image.NewPaletted(full.Bounds(), commonColors(full))
+	small := image.NewPaletted(full.Bounds(), commonColors(256, full))
 	draw.Draw(small, small.Bounds(), full, image.Point{}, draw.Src)
 	var encoded bytes.Buffer
 	if err := (&png.Encoder{CompressionLevel: png.BestCompression}).Encode(&encoded, small); err != nil {
@@ -98,11 +118,13 @@ func writePNG(path, svg string) error {
 
 // commonColors takes one colour from each of the fullest cells of a coarse colour
 // cube, so that a rare hue is not crowded out by shades of grey.
-func commonColors(picture image.Image) color.Palette {
+func commonColors(most int, pictures ...image.Image) color.Palette {
 	counts := map[color.RGBA]int{}
-	for y := range picture.Bounds().Dy() {
-		for x := range picture.Bounds().Dx() {
-			counts[color.RGBAModel.Convert(picture.At(x, y)).(color.RGBA)]++
+	for _, picture := range pictures {
+		for y := range picture.Bounds().Dy() {
+			for x := range picture.Bounds().Dx() {
+				counts[color.RGBAModel.Convert(picture.At(x, y)).(color.RGBA)]++
+			}
 		}
 	}
 	var palette color.Palette
@@ -110,7 +132,7 @@ func commonColors(picture image.Image) color.Palette {
 	for _, c := range slices.SortedFunc(maps.Keys(counts), func(a, b color.RGBA) int {
 		return cmp.Or(counts[b]-counts[a], strings.Compare(hex(a), hex(b)))
 	}) {
-		if cell := (color.RGBA{R: c.R / 16, G: c.G / 16, B: c.B / 16}); !taken[cell] && len(palette) < 256 {
+		if cell := (color.RGBA{R: c.R / 16, G: c.G / 16, B: c.B / 16}); !taken[cell] && len(palette) < most {
 			palette, taken[cell] = append(palette, c), true
 		}
 	}

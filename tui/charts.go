@@ -1,0 +1,216 @@
+package tui
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"jitdash/internal/figure"
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+// levelChart draws figures through time, on a scale that keeps most of them readable.
+func levelChart(title string, unit figure.Unit, events []model.Event, cursor int, curves ...curve) chart {
+	c := chart{title: title, unit: unit, events: events, cursor: cursor, curves: curves, smooth: unit != figure.Count}
+	c.yRange, _ = readableScale(0.3, c.series()...)
+	if unit == figure.Count || unit == figure.Ratio {
+		c.yRange.low = min(c.yRange.low, 0)
+	}
+	c.yRange = c.yRange.widened(0.1)
+	return c
+}
+
+// groupsChart overlays both groups. What warm-up leaves out of the comparison is dimmed.
+func groupsChart(s screenData, c *model.Comparison, cursor int) chart {
+	warm := []curve{
+		{s.Baseline.Name, c.Trend.Baseline, baseline, thin}, {s.Candidate.Name, c.Trend.Candidate, candidate, heavy},
+	}
+	if keyOf(c).stat == figure.Events {
+		warm[0].values, warm[1].values = runningTotal(warm[0].values), runningTotal(warm[1].values)
+		return levelChart(heading(c)+" so far", unitOf(c), s.Events, cursor, warm...)
+	}
+	if c.Live == nil {
+		return levelChart(heading(c), unitOf(c), s.Events, cursor, warm...)
+	}
+	all := slices.Clone(warm)
+	all[0].values, all[1].values = liveTrends(c)
+	drawn := levelChart(heading(c), unitOf(c), s.Events, cursor, all...)
+	for side := range all {
+		all[side] = curve{"", coldPart(all[side].values, warm[side].values), warm[side].style | dim, warm[side].stroke}
+	}
+	if drawn.curves = append(all, warm...); cold(c) {
+		drawn.note = muted.text("warming up: not judged")
+	}
+	return drawn
+}
+
+func runningTotal(counts []float64) []float64 {
+	totals, total := gaps(len(counts)), 0.0
+	for i, count := range counts {
+		if finite(count) {
+			total += count
+			totals[i] = total
+		}
+	}
+	return totals
+}
+
+// liveTrends returns each side's trend, with the gaps that warm-up leaves filled in.
+func liveTrends(c *model.Comparison) (before, after []float64) {
+	if c.Live == nil {
+		return c.Trend.Baseline, c.Trend.Candidate
+	}
+	filled := func(live, warm []float64) []float64 {
+		live = slices.Clone(live)
+		for i := range live {
+			if v := at(warm, i); v.Known() {
+				live[i] = float64(v)
+			}
+		}
+		return live
+	}
+	return filled(c.Live.BaselineTrend, c.Trend.Baseline), filled(c.Live.CandidateTrend, c.Trend.Candidate)
+}
+
+// coldPart keeps the points at which there is no warm figure, and those that join them to it.
+func coldPart(all, warm []float64) []float64 {
+	part := gaps(len(all))
+	for i := range all {
+		if !at(warm, i).Known() && finite(all[i]) {
+			from, to := max(i-1, 0), min(i+2, len(all))
+			copy(part[from:to], all[from:to])
+		}
+	}
+	return part
+}
+
+// changeChart shows the estimate and its interval as they stood through time, from the first interval on.
+func changeChart(s screenData, c *model.Comparison, cursor int) chart {
+	t, color := c.Trend, standingOf(c).style
+	if color == muted {
+		color = plain
+	}
+	drawn := chart{
+		title: "Change so far", relative: true, events: s.Events, cursor: cursor, milestone: verdictMilestone(s),
+		curves: []curve{{"estimate", t.Change, color, heavy}},
+	}
+	drawn.first = max(slices.IndexFunc(t.Change, finite), slices.IndexFunc(t.Low, finite)-1, 0)
+	// An interval closes in fastest at first, which an even axis would squeeze into a column.
+	const leastToStretch = 24 // points
+	if drawn.stretched = len(t.Change)-drawn.first >= leastToStretch; drawn.stretched {
+		drawn.note = muted.text("early time stretched")
+	}
+	// The first intervals may be wide enough to flatten the rest, so the scale holds only part of them.
+	settled, _ := scaleOf([]float64{0}, usualValues(t.Change), usualValues(t.Low), usualValues(t.High))
+	room := max(settled.high-settled.low, 0.04)
+	whole, _ := scaleOf(t.Change, t.Low, t.High, []float64{min(settled.low, -0.02), max(settled.high, settled.low+0.04)})
+	drawn.yRange = scale{max(whole.low, settled.low-room/2), min(whole.high, settled.high+room/2)}
+
+	drawn.low, drawn.high = gaps(len(t.Change)), gaps(len(t.Change))
+	for i, change := range t.Change {
+		if low, high := at(t.Low, i), at(t.High, i); low.Known() && high.Known() {
+			drawn.low[i], drawn.high[i] = float64(low), float64(high)
+		} else if finite(change) { // there was too little data to bound it
+			drawn.low[i], drawn.high[i] = drawn.yRange.low-room, drawn.yRange.high+room
+		}
+	}
+	return drawn
+}
+
+// verdictMilestone marks the moment at which the verdict last changed.
+func verdictMilestone(s screenData) milestone {
+	for _, e := range slices.Backward(s.Events) {
+		if e.Verdict != "" {
+			return milestone{e.Time, e.Verdict.Headline() + " " + s.clock(e.Time), stateStyle(e.Verdict) | bold}
+		}
+	}
+	return milestone{}
+}
+
+// limitChart shows a host's memory below its limit, and where its trend meets that.
+func limitChart(s screenData, h model.Host, cursor int) chart {
+	room := h.Headroom
+	c := levelChart("Memory limit", figure.Bytes, hostEvents(s, h), cursor,
+		curve{h.Name, room.Used, sideStyle(h.Side), heavy})
+	if room.Container != "" {
+		c.title += " of " + room.Container
+	}
+	c.note = muted.text("limit " + format.Bytes(room.Limit))
+	points := len(room.Used)
+	if trend := projection(s, h); trend != nil {
+		c.curves, points = append(c.curves, curve{"trend", trend, sideStyle(h.Side), dotted}), len(trend)
+		c.note = join(1, hostStyle(h).text("full in"), hostStyle(h).duration(h.UntilLimit))
+		full := s.group(h.Side).Window.End.Add(time.Duration(min(h.UntilLimit, year)) * time.Second)
+		c.milestone = milestone{full, "full at " + s.clock(full), bad | bold}
+	}
+	limit := curve{"limit " + format.Bytes(room.Limit), slices.Repeat([]float64{room.Limit}, points), bad, thin}
+	c.curves = slices.Insert(c.curves, 0, limit)
+	c.yRange = scale{min(c.yRange.low, room.Limit), max(c.yRange.high, room.Limit)}
+	return c
+}
+
+// projection returns a line from a host's last reading to its limit, or part of
+// the way if that is more than three windows ahead.
+func projection(s screenData, h model.Host) (trend []float64) {
+	used, ahead := h.Headroom.Used, float64(h.UntilLimit)/s.Timeline.Interval.Seconds()
+	last := len(used) - 1
+	for last >= 0 && !finite(used[last]) {
+		last--
+	}
+	if last < 0 || !finite(ahead) || ahead < 0 {
+		return nil
+	}
+	meets := last + int(min(math.Round(ahead), float64(4*len(used))))
+	if trend = gaps(max(meets+1+meets/16, len(used))); meets > last+3*len(used) {
+		trend = trend[:len(used)*3/2]
+	}
+	for i := last; i < min(meets+1, len(trend)); i++ {
+		trend[i] = used[last] + (h.Headroom.Limit-used[last])*min(float64(i-last)/max(ahead, 1), 1)
+	}
+	return trend
+}
+
+// nearestLimit returns the candidate's host that will be full soonest, or else is fullest.
+func nearestLimit(s screenData) (model.Host, bool) {
+	hosts := slices.DeleteFunc(slices.Clone(s.Hosts), func(h model.Host) bool {
+		return h.Headroom == nil || h.Side != "candidate" || h.Status == "gone"
+	})
+	if len(hosts) == 0 {
+		return model.Host{}, false
+	}
+	share := func(h model.Host) model.Number {
+		return at(h.Headroom.Used, len(h.Headroom.Used)-1) / model.Number(h.Headroom.Limit)
+	}
+	return slices.MaxFunc(hosts, func(a, b model.Host) int {
+		return cmp.Or(cmp.Compare(-a.UntilLimit, -b.UntilLimit), cmp.Compare(share(a), share(b)))
+	}), true
+}
+
+// chartsOf returns the charts of a comparison, the most telling first.
+func chartsOf(s screenData, c *model.Comparison, cursor int) []chart {
+	charts := []chart{groupsChart(s, c, cursor)}
+	if keyOf(c).measure == figure.Memory {
+		if h, ok := nearestLimit(s); ok && h.UntilLimit.Known() && h.Severity != model.Info {
+			charts = slices.Insert(charts, 0, limitChart(s, h, cursor))
+		} else if ok {
+			charts = append(charts, limitChart(s, h, cursor))
+		}
+	}
+	if change := changeChart(s, c, cursor); !change.empty() {
+		charts = append(charts, change)
+	}
+	return charts
+}
+
+// chartRow draws as many charts side by side as the width has room for.
+func chartRow(s screenData, charts []chart, height int) []line {
+	var blocks []func(int) []line
+	for _, c := range charts[:min(len(charts), chartsPerRow(s))] {
+		blocks = append(blocks, c.block(s, height))
+	}
+	return beside(s.width, blocks...)
+}
+
+func chartsPerRow(s screenData) int { return max(s.width/60, 1) }

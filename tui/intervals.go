@@ -1,0 +1,68 @@
+package tui
+
+import (
+	"math"
+
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+// An intervalPlot draws the changes of a table's rows on one scale, either side of zero.
+type intervalPlot struct {
+	reach float64 // the change at each end
+	half  int     // cells on each side of zero
+}
+
+// newIntervalPlot has room for every interval that decided something. The others may run off its ends.
+func newIntervalPlot(half int, comparisons []*model.Comparison) intervalPlot {
+	widest := 0.0
+	for _, c := range comparisons {
+		if decided := c.Outcome == model.Better || c.Outcome == model.Worse; decided && c.Low.Known() && c.High.Known() {
+			widest = max(widest, math.Abs(float64(c.Low)), math.Abs(float64(c.High)))
+		}
+	}
+	for _, reach := range []float64{0.2, 0.25, 0.3, 0.4, 0.5, 0.75} {
+		if widest <= reach {
+			return intervalPlot{reach, half}
+		}
+	}
+	return intervalPlot{1, half}
+}
+
+func (p intervalPlot) title() string {
+	end := func(change float64) line { return plain.text(format.Change(change, 0, 1)) }
+	return concat(end(-p.reach).left(p.half), plain.text("0"), end(p.reach).right(p.half)).String()
+}
+
+func (p intervalPlot) draw(c *model.Comparison) line {
+	row, color := newCellRow(2*p.half+1, ' '), standingOf(c).style
+	row[p.half].glyph = '│'
+	if !c.Change.Known() || !c.Low.Known() || !c.High.Known() {
+		return row.line()
+	}
+	column := func(change model.Number) int {
+		x := scale{-p.reach, p.reach}.level(float64(change), len(row))
+		switch { // rounding must not carry an interval to zero
+		case c.High < 0:
+			return min(x, p.half-1)
+		case c.Low > 0:
+			return max(x, p.half+1)
+		}
+		return x
+	}
+	for x := column(c.Low); x <= column(c.High); x++ {
+		if row[x] = (cell{'─', color}); x == p.half {
+			row[x].glyph = '┼'
+		}
+	}
+	if float64(c.Low) < -p.reach {
+		row[0] = cell{'←', color}
+	}
+	if float64(c.High) > p.reach {
+		row[len(row)-1] = cell{'→', color}
+	}
+	if math.Abs(float64(c.Change)) <= p.reach {
+		row[column(c.Change)] = cell{'●', color}
+	}
+	return row.line()
+}

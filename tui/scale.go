@@ -1,0 +1,170 @@
+package tui
+
+import (
+	"math"
+	"slices"
+)
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+func gaps(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, max(n, 0)) }
+
+// known returns the finite values, in a new slice.
+func known(values []float64) []float64 {
+	return slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !finite(v) })
+}
+
+// A scale is the range of values that a picture spans.
+type scale struct{ low, high float64 }
+
+var everything = scale{math.Inf(-1), math.Inf(1)}
+
+func (s scale) holds(v float64) bool { return s.low <= v && v <= s.high }
+
+func (s scale) magnitude() float64 { return max(math.Abs(s.low), math.Abs(s.high)) }
+
+// scaleOf spans every finite value, and reports whether there is one.
+func scaleOf(series ...[]float64) (scale, bool) { return everything.narrowedTo(series...) }
+
+// narrowedTo spans the finite values that the scale holds, and reports whether there is one.
+func (s scale) narrowedTo(series ...[]float64) (scale, bool) {
+	narrowed := scale{math.Inf(1), math.Inf(-1)}
+	for _, values := range series {
+		for _, v := range values {
+			if finite(v) && s.holds(v) {
+				narrowed = scale{min(narrowed.low, v), max(narrowed.high, v)}
+			}
+		}
+	}
+	return narrowed, narrowed.low <= narrowed.high
+}
+
+// readableScale spans the series, less the values that would flatten the rest: a spike, or
+// another level long ago. It has room for what lies within a share of the usual values.
+func readableScale(share float64, series ...[]float64) (scale, bool) {
+	var usual [][]float64
+	for _, values := range series {
+		usual = append(usual, usualValues(values))
+	}
+	core, ok := scaleOf(usual...)
+	if !ok || core == (scale{}) { // rare events have no usual size
+		return scaleOf(series...)
+	}
+	reach := max(2*(core.high-core.low), share*core.magnitude())
+	return scale{core.low - reach, core.high + reach}.narrowedTo(series...)
+}
+
+// usualValues returns values that a picture must hold: most of the later half, and the present level.
+func usualValues(values []float64) []float64 {
+	const tooFew = 8
+	if values = known(values); len(values) < tooFew {
+		return values
+	}
+	latest, later := slices.Sorted(slices.Values(values[len(values)-3:])), values[len(values)/2:]
+	slices.Sort(later)
+	tenth := max(len(later)/10, 1)
+	return []float64{later[tenth], later[len(later)-1-tenth], latest[1]}
+}
+
+// widened widens a scale to a share of its magnitude, so that noise in a flat
+// series does not fill the picture. It does not take a scale below zero.
+func (s scale) widened(share float64) scale {
+	lack := s.magnitude()*share - (s.high - s.low)
+	switch {
+	case s == scale{}:
+		return scale{0, 1}
+	case lack > 0:
+		return scale{s.low - lack/2, s.high + lack/2}
+	}
+	return s
+}
+
+// round widens a scale until each of its rows is a multiple of one round step,
+// which also puts zero exactly on a row.
+func (s scale) round(rows int, binary bool) scale {
+	least, unit := (s.high-s.low)/float64(rows), 1.0
+	if binary {
+		unit = math.Pow(1024, math.Floor(math.Log2(max(s.high, 1))/10))
+	}
+	power := unit * math.Pow(10, math.Floor(math.Log10(least/unit)))
+	for _, factor := range []float64{1, 1.5, 2, 2.5, 3, 4, 5, 7.5, 10, 15, 20} {
+		step := factor * power
+		low, high := math.Round(s.low/step), math.Round(s.high/step)
+		if spare := float64(rows-1) - (high - low); spare >= 0 {
+			// Spare rows go to both ends, but not across zero.
+			if low -= math.Floor(spare / 2); s.low >= 0 {
+				low = max(low, 0)
+			} else if s.high <= 0 {
+				low = min(low, float64(1-rows))
+			}
+			return scale{low * step, (low + float64(rows-1)) * step}
+		}
+	}
+	return s
+}
+
+// position places a value from 0 at the bottom to 1 at the top. One beyond an end is placed there.
+func (s scale) position(v float64) float64 {
+	if position := (v - s.low) / (s.high - s.low); !math.IsNaN(position) {
+		return min(max(position, 0), 1)
+	}
+	return 0
+}
+
+// level places a value on one of n levels, from 0 at the bottom.
+func (s scale) level(v float64, n int) int { return int(math.Round(s.position(v) * float64(n-1))) }
+
+// resample fits values to a number of columns. Several values in one column are averaged, unless
+// one is a spike: off the scale, or far from all the others. A column with no finite value is NaN.
+func (s scale) resample(values []float64, columns int) []float64 {
+	fitted, mean := gaps(columns), meanOf(values)
+	var deviations []float64
+	for _, v := range values {
+		deviations = append(deviations, math.Abs(v-mean))
+	}
+	far := 5 * meanOf(deviations)
+	for x := 0; x < len(fitted) && len(values) > 0; x++ {
+		from := x * len(values) / columns
+		own := values[from:max((x+1)*len(values)/columns, from+1)]
+		if fitted[x] = farthest(own, mean); s.holds(fitted[x]) && math.Abs(fitted[x]-mean) <= far {
+			fitted[x] = meanOf(own)
+		}
+	}
+	return fitted
+}
+
+func meanOf(values []float64) float64 {
+	var sum, count float64
+	for _, v := range values {
+		if finite(v) {
+			sum, count = sum+v, count+1
+		}
+	}
+	return sum / count
+}
+
+func farthest(values []float64, from float64) float64 {
+	found := math.NaN()
+	for _, v := range values {
+		if finite(v) && (!finite(found) || math.Abs(v-from) > math.Abs(found-from)) {
+			found = v
+		}
+	}
+	return found
+}
+
+// smoothed averages each value with two neighbours on each side. It leaves out those
+// that differ from it by more than a jump, so that spikes, steps and gaps stay as they are.
+func smoothed(values []float64, jump float64) []float64 {
+	weights, smooth := [...]float64{1, 3, 4, 3, 1}, make([]float64, len(values))
+	for i, own := range values {
+		var sum, total float64
+		for j := max(i-2, 0); j < min(i+3, len(values)); j++ {
+			if weight := weights[j-i+2]; math.Abs(values[j]-own) <= jump {
+				sum, total = sum+weight*values[j], total+weight
+			}
+		}
+		smooth[i] = sum / total
+	}
+	return smooth
+}

@@ -1,0 +1,128 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+
+	"jitdash/internal/present"
+	"jitdash/model"
+)
+
+// standings lists those of a check, the most pressing first.
+var standings = []model.Guardrail{
+	model.Breached, model.CannotTell, model.Suspect, model.Waiting, model.OK, model.NotExported,
+}
+
+func byStanding(a, b model.Check) int {
+	return cmp.Compare(slices.Index(standings, a.Standing), slices.Index(standings, b.Standing))
+}
+
+func passes(c model.Check) bool { return c.Standing == model.OK || c.Standing == model.NotExported }
+
+var checkMarks = map[model.Guardrail]string{
+	model.Breached: "✕", model.CannotTell: "?", model.Suspect: "!", model.Waiting: "…", model.OK: "✓",
+	model.NotExported: "-",
+}
+
+func checkStanding(c model.Check) styledWord { return styled(present.CheckWord(c.Standing)) }
+
+func checkName(c model.Check) line {
+	color, name := checkStanding(c).style, bold
+	if passes(c) {
+		name = plain
+	}
+	return join(1, (color | bold).text(checkMarks[c.Standing]), name.text(present.CheckName(c.Code)))
+}
+
+// holding returns the checks that decide the verdict or hold it back, the most pressing first. It leaves
+// out those that the top rows stand for: a wait that has a progress bar, and data that is stale or loading.
+func holding(s screenData) []model.Check {
+	checks := slices.DeleteFunc(slices.Clone(s.Checks), func(c model.Check) bool {
+		waits := c.Standing == model.Waiting
+		return passes(c) || waits && s.Progress != nil || s.withheld && (waits || c.Standing == model.CannotTell)
+	})
+	slices.SortStableFunc(checks, byStanding)
+	return checks
+}
+
+// figureBehind returns the comparison that best shows what a check found, or nil.
+func figureBehind(s screenData, check model.Check) *model.Comparison {
+	f, ok := present.CheckFigure(check.Code)
+	if !ok {
+		return nil
+	}
+	return figureKey{cmp.Or(f.Measure, deciding(s.Result)), f.Stat, ""}.in(s)
+}
+
+// A troublePanel holds whatever calls for a person. It cuts no sentence: one is shown whole, or counted.
+type troublePanel struct {
+	checks   []model.Check
+	findings [][]line // of the checks
+	others   [][]line // warnings, and then what would settle the checks
+}
+
+func newTroublePanel(s screenData) troublePanel {
+	p, width := troublePanel{checks: holding(s)}, s.width-boxWidth
+	names := 0
+	for _, c := range p.checks {
+		names = max(names, checkName(c).width())
+	}
+	for _, c := range p.checks {
+		p.findings = append(p.findings, wrapBeside(checkName(c).left(names+2), checkStanding(c).style.text(c.Text), width))
+	}
+	for _, note := range s.Notes {
+		repeats := slices.ContainsFunc(p.checks, func(c model.Check) bool { return c.Text == note.Text })
+		if note.Severity != model.Info && !repeats {
+			text := severityStyle(note.Severity).text(note.Text)
+			p.others = append(p.others, wrapBeside(severityMark(note.Severity), text, width))
+		}
+	}
+	for _, c := range p.checks {
+		if c.Remedy != "" && s.Verdict.State != model.Worse {
+			p.others = append(p.others, wrapBeside(accent.text("→ "), plain.text(c.Remedy), width))
+		}
+	}
+	return p
+}
+
+// height returns the rows that the checks and so many of the other entries take.
+func (p troublePanel) height(others int) int {
+	return len(slices.Concat(slices.Concat(p.findings, p.others[:min(others, len(p.others))])...))
+}
+
+// fit returns the rows for a height, and counts the entries that are left out. A check
+// whose finding has no room is still named.
+func (p troublePanel) fit(width, height int) (rows []line, hidden int) {
+	for whole := len(p.checks); whole >= 0; whole-- {
+		var names []line
+		for _, c := range p.checks[whole:] {
+			names = append(names, checkName(c))
+		}
+		if rows = append(slices.Concat(p.findings[:whole]...), packRows(width, 3, names)...); len(rows) <= height {
+			break
+		}
+	}
+	for _, entry := range p.others {
+		if len(rows)+len(entry) <= height {
+			rows = append(rows, entry...)
+		} else {
+			hidden++
+		}
+	}
+	return rows, hidden
+}
+
+// draw is given the height inside the border, and may take less.
+func (p troublePanel) draw(s screenData, height int) []line {
+	rows, hidden := p.fit(s.width-boxWidth, height)
+	frame := box{title: (unsure | bold).text("Watch"), border: faint}
+	if len(p.checks) > 0 {
+		frame.border = stateStyle(s.Verdict.State)
+		frame.title = (frame.border | bold).text("Why " + s.Verdict.State.Headline())
+		frame.legend = hint{"v", "evidence"}.line()
+	}
+	if hidden > 0 {
+		frame.status = muted.textf("+%d in notes", hidden)
+	}
+	return frame.draw(rows, s.width, min(len(rows), height)+boxHeight)
+}

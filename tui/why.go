@@ -1,0 +1,158 @@
+package tui
+
+import (
+	"slices"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"jitdash/internal/present"
+	"jitdash/model"
+)
+
+// whyScreen lists every check, above the evidence for the chosen one.
+type whyScreen struct{ cursor[model.Check] }
+
+func newWhy() *whyScreen {
+	return &whyScreen{cursor[model.Check]{identify: func(c model.Check) string { return c.Code }}}
+}
+
+// rows puts the most pressing checks first, and among equals those that judge a figure.
+func (w *whyScreen) rows(s screenData) []model.Check {
+	var judging, rest []model.Check
+	for _, c := range s.Checks {
+		if f, _ := present.CheckFigure(c.Code); f.Judged || !passes(c) {
+			judging = append(judging, c)
+		} else {
+			rest = append(rest, c)
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(append(judging, rest...)), byStanding)
+}
+
+// finding is what a check found: its own words, or the figure that it passed.
+func finding(s screenData, check model.Check) line {
+	if check.Text != "" {
+		return plain.text(check.Text)
+	}
+	f, _ := present.CheckFigure(check.Code)
+	if c := figureBehind(s, check); c != nil && f.Judged {
+		return figureSummary(s, c)
+	}
+	return muted.text("nothing found")
+}
+
+func figureSummary(s screenData, c *model.Comparison) line {
+	summary := join(2, muted.text(c.Label), beforeAfter(s, c, 1))
+	if !c.Change.Known() {
+		return summary
+	}
+	return join(2, summary, join(1, change(c), muted.text(marginText(s, c))))
+}
+
+func (w *whyScreen) draw(s screenData) []line {
+	checks := w.rows(s)
+	check, ok := w.chosen(checks)
+	if !ok {
+		return absent(s, "The verdict")
+	}
+	t := newTable([]column[model.Check]{
+		{cell: checkName},
+		{left: true, cell: func(c model.Check) line { return checkStanding(c).line() }},
+		{least: 20, stretch: func(c model.Check, width int) line {
+			return firstFit(width, finding(s, c), muted.text("choose the row to read it"))
+		}},
+	}, checks, s.width)
+	t.choose = w.chooser(checks)
+	at, height := w.position(checks), min(len(checks), max(s.height/4, 4))
+	shown := evidence(s, check, s.height-1-height)
+	height = min(len(checks), s.height-1-len(shown))
+	title := rule("Why "+s.Verdict.State.Headline(), muted.textf("check %d of %d", at+1, len(checks)), s.width)
+	return slices.Concat([]line{title}, t.rows(checks, at, height), shown)
+}
+
+// evidence draws what stands behind a check: its words, then its hosts or routes, then its charts.
+func evidence(s screenData, check model.Check, height int) []line {
+	const leastChart, mostChart = 9, 24
+	rows := []line{captioned(faint, checkName(check), checkStanding(check).line(), s.width)}
+	rows = append(rows, indent(finding(s, check).wrap(s.width-2))...)
+	if check.Remedy != "" {
+		rows = append(rows, wrapBeside(accent.text(" → "), plain.text(check.Remedy), s.width-1)...)
+	}
+	charts, room := checkCharts(s, check), height-len(rows)
+	if len(charts) > 0 && room >= leastChart+2 {
+		room -= leastChart
+	}
+	rows = append(rows, subjectTable(s, check, room)...)
+	if room = height - len(rows); len(charts) > 0 && room >= leastChart {
+		rows = append(rows, chartRow(s, charts, min(room, mostChart))...)
+	}
+	return rows[:min(len(rows), height)]
+}
+
+// hostsBehind returns the hosts that a check names, worst first.
+func hostsBehind(s screenData, check model.Check) []model.Host {
+	return slices.DeleteFunc(slices.Clone(s.Hosts), func(h model.Host) bool {
+		return !slices.Contains(check.Subjects, h.Name) || s.Deploy != nil && h.Side != "candidate"
+	})
+}
+
+// routesBehind returns the mean times of the routes that a check names.
+func routesBehind(s screenData, check model.Check) (routes []*model.Comparison) {
+	for _, name := range check.Subjects {
+		if c := decidingKey(s, name).in(s); c != nil && c.Route != nil {
+			routes = append(routes, c)
+		}
+	}
+	return routes
+}
+
+func subjectTable(s screenData, check model.Check, height int) []line {
+	hosts, routes := hostsBehind(s, check), routesBehind(s, check)
+	switch {
+	case height < 2:
+	case len(hosts) > 0:
+		columns := hostColumns(s)
+		if len(hosts) >= height {
+			columns[0].title = "  " + outOfSight(0, len(hosts), height-1)
+		}
+		t := newTable(columns, hosts, s.width)
+		return append([]line{t.header()}, t.rows(hosts, noCursor, min(len(hosts), height-1))...)
+	case len(routes) > 0:
+		t := comparisonTable(s, routes[0].Label, routes)
+		return append([]line{t.header()}, t.rows(routes, noCursor, min(len(routes), height-1))...)
+	}
+	return nil
+}
+
+func checkCharts(s screenData, check model.Check) []chart {
+	if c := figureBehind(s, check); c != nil {
+		return chartsOf(s, c, noCursor)
+	}
+	if hosts := hostsBehind(s, check); len(hosts) > 0 {
+		return hostCharts(s, hosts[0], noCursor)
+	}
+	return nil
+}
+
+func (w *whyScreen) focus(s screenData) *model.Comparison {
+	check, _ := w.chosen(w.rows(s))
+	return figureBehind(s, check)
+}
+
+func (w *whyScreen) press(s screenData, k tea.KeyPressMsg) action {
+	check, _ := w.chosen(w.rows(s))
+	switch hosts, routes := hostsBehind(s, check), routesBehind(s, check); {
+	case !key.Matches(k, keyOpen):
+		w.move(k, w.rows(s), s.height/4)
+	case len(hosts) > 0:
+		return action{open: newHostDetail(hosts[0], noCursor)}
+	case len(routes) > 0:
+		return action{open: newDetail(keyOf(routes[0]), noCursor)}
+	case w.focus(s) != nil:
+		return action{open: newDetail(keyOf(w.focus(s)), noCursor)}
+	}
+	return action{}
+}
+
+func (w *whyScreen) hints() []hint { return []hint{{"↑↓", "check"}, {"enter", "open"}} }
