@@ -114,7 +114,9 @@ func nextTurn(from *int64, all fleet.Span, steps int64) fleet.Span {
 // readAgain reads the changed steps, oldest first, or else the sweep's if they are due.
 func (p *Poller) readAgain(ctx context.Context, depth depth) error {
 	late := &p.late
-	if late.changed.Steps() == 0 && late.untilSweep <= 0 {
+	// A sweep waits for a poll that has no new step to read, if there are such.
+	due := late.untilSweep < 0 || late.untilSweep == 0 && p.wanted.To <= p.loaded.To
+	if late.changed.Steps() == 0 && due {
 		late.untilSweep = sweepEvery
 		late.changed = nextTurn(&late.sweepFrom, p.window(), sweptSteps)
 		late.changed.To += plan.MaxScrapeGap / 2 // a counter's rise may have moved here from a later step

@@ -96,10 +96,10 @@ func (s *session) pollPlainly(ctx context.Context, refresh []call, window time.D
 	if err != nil {
 		return work{}, err
 	}
+	end := time.Now().Truncate(time.Minute) // whichever steps the refresh read
 	sent := map[string]bool{}
 	for _, c := range refresh {
-		end, err := strconv.ParseFloat(c.form.Get("end"), 64)
-		if !strings.HasSuffix(c.path, "query_range") || err != nil || sent[c.form.Get("query")] {
+		if !strings.HasSuffix(c.path, "query_range") || sent[c.form.Get("query")] {
 			continue
 		}
 		if strings.Contains(c.form.Get("query"), "label_replace(sum(count_over_time(") {
@@ -108,7 +108,8 @@ func (s *session) pollPlainly(ctx context.Context, refresh []call, window time.D
 		sent[c.form.Get("query")] = true
 		form := maps.Clone(c.form)
 		form.Del("timeout")
-		form.Set("start", strconv.FormatFloat(end-window.Seconds(), 'f', -1, 64))
+		form.Set("start", strconv.FormatInt(end.Add(-window).Unix(), 10))
+		form.Set("end", strconv.FormatInt(end.Unix(), 10))
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.proxy.URL+c.path+"?"+form.Encode(), nil)
 		if err == nil {
 			_, err = send(request)
