@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"jitdash/internal/figure"
 	"jitdash/internal/format"
 	"jitdash/internal/judge"
@@ -63,11 +61,7 @@ func (e *Exam) Examine(ctx context.Context, client *query.Client, o query.Option
 type page struct{ io.Writer }
 
 func (p page) row(title, status, text string) {
-	lead := fmt.Sprintf("%-16s %-9s", title, status)
-	for line := range strings.SplitSeq(ansi.Wrap(format.Plain(text), 100-len(lead), ""), "\n") {
-		fmt.Fprintln(p, strings.TrimRight(lead+line, " "))
-		lead = strings.Repeat(" ", len(lead))
-	}
+	fmt.Fprint(p, format.Wrap(fmt.Sprintf("%-16s %-9s", title, status), text, 100))
 }
 
 // Write prints the findings.

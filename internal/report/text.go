@@ -139,22 +139,7 @@ func (p *textPage) block() {
 	p.opened = false
 }
 
-// wrap writes text after a lead, with a hanging indent. It breaks only at spaces,
-// so that flags, host names and negative numbers stay whole.
-func (p *textPage) wrap(lead, text string) {
-	line, empty := lead, true
-	for word := range strings.SplitSeq(format.Plain(text), " ") {
-		if !empty && ansi.StringWidth(line+" "+word) > textWidth {
-			p.WriteString(line + "\n")
-			line, empty = strings.Repeat(" ", len(lead)), true
-		}
-		if !empty {
-			line += " "
-		}
-		line, empty = line+word, false
-	}
-	p.WriteString(strings.TrimRight(line, " ") + "\n")
-}
+func (p *textPage) wrap(lead, text string) { p.WriteString(format.Wrap(lead, text, textWidth)) }
 
 func pad(text string, width int, right bool) string {
 	gap := strings.Repeat(" ", width-ansi.StringWidth(text))

@@ -147,5 +147,5 @@ func statusOf(p *plan.Plan) (metric, label string) {
 	if metric = p.Total.Metric(plan.Count); described.Metric != "" {
 		metric = p.Metric(described.Metric)
 	}
-	return metric, cmp.Or(slices.Concat(described.Errors.Rename(p.Spell).Names(), []string{""})...)
+	return metric, cmp.Or(p.SpellAll(described.Status...)...)
 }
