@@ -204,6 +204,8 @@ func TestSavingNeverOverwritesAndWithholdsStaleVerdicts(t *testing.T) {
 	s.tell(s.press("m")())
 	s.sees("saved jitdash-20260304-120000-2.md")
 	saved := map[string]string{"jitdash-20260304-120000.md": "FASTER", "jitdash-20260304-120000-2.md": "CANNOT TELL"}
+	s.tell(s.press("M")())
+	saved["jitdash-20260304-120000.html"] = ">CANNOT TELL</h1>"
 	for path, want := range saved {
 		if text, err := os.ReadFile(path); err != nil || !strings.Contains(string(text), want) {
 			t.Errorf("%s lacks %s: %v\n%s", path, want, err, text)

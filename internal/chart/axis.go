@@ -47,9 +47,6 @@ func Changes(values ...[]float64) Axis {
 	return a.rounded(1)
 }
 
-// Label spells a value on the axis.
-func (a Axis) Label(v float64) string { return a.label(v) }
-
 func covering(lists [][]float64) (a Axis) {
 	for _, values := range lists {
 		for _, v := range values {

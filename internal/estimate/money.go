@@ -26,7 +26,7 @@ func (f *Figures) Money(p Prices) (m Money, ok bool) {
 		{figure.Memory, figure.Memory, p.GiB, f.Trade.BaselineBytes / (1 << 30)},
 	} {
 		change, low, high := math.NaN(), math.NaN(), math.NaN()
-		if c := f.Find(part.measure, figure.Mean); c != nil {
+		if c := f.Find(part.measure, figure.Mean); c != nil && c.Remark != AgesDiffer {
 			change, low, high = c.Relative()
 		}
 		switch bill := part.price * part.baseline; {

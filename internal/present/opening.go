@@ -18,6 +18,8 @@ type Gist struct {
 	Baseline, Candidate string // the groups' names
 	Deploy              bool   // it is before against after
 	Jobs                bool
+	Arm                 string
+	Best, Tied          bool
 
 	Verdict   estimate.Outcome
 	Reason    string   // the weightiest
@@ -42,7 +44,7 @@ type Change struct {
 const mostNamed = 3
 
 // Opening says in a sentence each what changed, what it costs and what to do.
-// The results come with the most pressing first.
+// The results come with the most pressing first or, if they are arms, the best.
 func Opening(results []Gist) [3]string {
 	known := slices.DeleteFunc(slices.Clone(results), func(g Gist) bool { return g.Verdict == estimate.Unknown })
 	switch {
@@ -51,7 +53,10 @@ func Opening(results []Gist) [3]string {
 	case len(known) == 0:
 		return [3]string{"The data cannot show what changed.", "Nor can it show the cost.", whatToDo(results) + "."}
 	}
-	return [3]string{whatChanged(known) + ".", whatItCosts(known, len(known) < len(results)) + ".", whatToDo(results) + "."}
+	// The cost is that of one candidate, in all its splits.
+	otherArm := func(g Gist) bool { return g.Arm != known[0].Arm }
+	costed, all := slices.DeleteFunc(slices.Clone(known), otherArm), slices.DeleteFunc(slices.Clone(results), otherArm)
+	return [3]string{whatChanged(known) + ".", whatItCosts(costed, len(costed) < len(all)) + ".", whatToDo(results) + "."}
 }
 
 // subject names the candidate as the subject or object of a verb.
@@ -69,13 +74,20 @@ func whatChanged(results []Gist) string {
 	if g.Measure == figure.RubyTime {
 		time = "the time that a " + work + " spends in Ruby"
 	}
-	lead := fmt.Sprintf("Compared with %s, %s on %s is ", cmp.Or(g.Baseline, "the baseline"), time, g.subject())
+	if g.Arm == "" && !g.Deploy {
+		time += " on " + g.subject()
+	}
+	lead := fmt.Sprintf("Compared with %s, %s is ", cmp.Or(g.Baseline, "the baseline"), time)
 	if g.Deploy {
 		lead = "Since the deploy, " + time + " is "
 	}
 	var parts []string
 	for _, g := range results[:min(len(results), mostNamed)] {
-		parts = append(parts, g.Speed.words()+in(g.Split))
+		part := g.Speed.words()
+		if g.Arm != "" {
+			part += " on " + g.Arm
+		}
+		parts = append(parts, part+in(g.Split))
 	}
 	if rest := len(results) - len(parts); rest > 0 {
 		return lead + strings.Join(parts, ", ") + fmt.Sprintf(", with %d more below", rest)
@@ -162,6 +174,9 @@ func (c Change) signed(amount float64) Change {
 
 func whatToDo(results []Gist) string {
 	g := results[0]
+	if g.Arm != "" {
+		return whichArm(results)
+	}
 	alike := slices.DeleteFunc(slices.Clone(results), func(other Gist) bool { return other.Verdict != g.Verdict })
 	where := ""
 	if len(alike) < len(results) {
@@ -171,10 +186,7 @@ func whatToDo(results []Gist) string {
 	if len(alike) > 1 {
 		because += in(g.Split)
 	}
-	safe := "no check has found harm"
-	if len(g.Unwatched) > 0 {
-		safe += ", though there are no figures on " + listed(g.Unwatched)
-	}
+	safe := g.safe()
 	switch {
 	case g.Verdict == estimate.Worse:
 		return "Roll back " + g.subject() + where + because
@@ -188,6 +200,13 @@ func whatToDo(results []Gist) string {
 		return "Keep " + g.subject() + " only if it is worth its cost for another reason: it is no faster, and " + safe
 	}
 	return "Decide nothing" + where + " until this is fixed" + because
+}
+
+func (g Gist) safe() string {
+	if len(g.Unwatched) > 0 {
+		return "no check has found harm, though there are no figures on " + listed(g.Unwatched)
+	}
+	return "no check has found harm"
 }
 
 func splitsOf(results []Gist) string {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"jitdash/internal/figure"
 	"jitdash/internal/format"
@@ -43,7 +44,19 @@ func (s *section) notableRoutes() (notable []model.Route, hidden int) {
 }
 
 func (s *section) shareOf(route model.Route) string {
-	return value(route.Share, figure.Ratio) + " of " + s.work()
+	share := value(route.Share, figure.Ratio) + " of " + s.work()
+	if route.LeftOut != "" {
+		share += "; " + strings.ReplaceAll(route.LeftOut, "_", " ") + ", left out of the verdict"
+	}
+	return share
+}
+
+// routesFooter accounts for the routes that are not shown, and for those that were not compared.
+func (s *section) routesFooter(hidden int) {
+	if s.omitted(hidden, "quieter route", "quieter routes"); s.Coverage < 0.995 {
+		s.paragraph(fmt.Sprintf("The routes that both groups served hold %s of the baseline's %s.",
+			value(s.Coverage, figure.Ratio), s.work()))
+	}
 }
 
 func (s *section) routes() {
@@ -62,7 +75,7 @@ func (s *section) routes() {
 	if len(rows) > 0 {
 		s.heading("Routes")
 		s.table(comparisonColumns, rows)
-		s.omitted(hidden, "quieter route", "quieter routes")
+		s.routesFooter(hidden)
 	}
 }
 

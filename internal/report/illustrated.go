@@ -24,7 +24,7 @@ func illustrate(p *htmlPage, report model.Report) {
 				p.element("h2", "", title)
 			}
 			if len(results) > 1 {
-				p.WriteString("<h3>" + escapeHTML(nameOf(r.Result)) + " " +
+				p.WriteString("<h3>" + escapeHTML(r.Name()) + " " +
 					tag("span", string(r.Verdict.State), r.Verdict.State.Headline()) + "</h3>\n")
 			}
 			// The figures behind CANNOT TELL may be old, so none of them is green.
@@ -35,6 +35,10 @@ func illustrate(p *htmlPage, report model.Report) {
 	topic("Routes", illustrated.routes)
 	topic("Memory and CPU", illustrated.memory)
 	topic("The JIT", illustrated.jit)
+	if arms := ranked(report); len(arms) > 0 {
+		p.element("h2", "", "The arms")
+		p.arms(arms)
+	}
 	topic("Safety", illustrated.safety)
 	topic("Method", illustrated.method)
 	p.paragraph("The charts' times are in UTC.")
@@ -48,7 +52,7 @@ type illustrated struct {
 }
 
 func (s illustrated) speed() {
-	c := mean(s.Result, figure.Measure(s.Verdict.Measure))
+	c := deciding(s.Result)
 	if c == nil || !slices.ContainsFunc(slices.Concat(c.Trend.Baseline, c.Trend.Candidate), known) {
 		s.paragraph("There are no timings to draw yet.")
 		return
@@ -77,7 +81,9 @@ func (s illustrated) pair(title string, unit figure.Unit, baseline, candidate []
 		if side < len(values) {
 			name += " " + values[side]
 		}
-		legend += tag("span", "key "+present.Sides[side], name)
+		if slices.ContainsFunc([][]float64{baseline, candidate}[side], known) {
+			legend += tag("span", "key "+present.Sides[side], name)
+		}
 	}
 	s.figure(title, legend, chart.Levels(unit, baseline, candidate),
 		chart.Line{Class: "baseline", Values: baseline}, chart.Line{Class: "candidate", Values: candidate})
@@ -122,40 +128,7 @@ func (s illustrated) routes() {
 		rows = append(rows, row)
 	}
 	s.page.bars(rows)
-	s.omitted(hidden, "quieter route", "quieter routes")
-}
-
-// A bar is a named change in time, or a name alone.
-type bar struct {
-	name, about string
-	*model.Comparison
-}
-
-// bars draws changes as intervals around zero, on one scale.
-func (p *htmlPage) bars(rows []bar) {
-	var reach []float64
-	for _, row := range rows {
-		if row.Comparison != nil {
-			// One wild interval must not squeeze the others, so past +100% it is cut off.
-			reach = append(reach, float64(row.Low), min(float64(row.Change), 1), min(float64(row.High), 1))
-		}
-	}
-	axis := chart.Changes(reach)
-	p.within(`div class="bar scale"`, func() {
-		ends := tag("span", "", axis.Label(axis.Low)+" faster") + tag("span", "", "slower "+axis.Label(axis.High))
-		p.WriteString(`<div class="ends">` + ends + "</div>\n")
-	})
-	for _, row := range rows {
-		p.within(`div class="bar"`, func() {
-			p.WriteString(`<div class="name">` + escapeHTML(row.name) + tag("small", "", row.about) + "</div>\n")
-			if c := row.Comparison; c != nil {
-				change, interval := changeText(*c)
-				p.drawing(chart.Bar(change, c.Standing, axis, float64(c.Change), float64(c.Low), float64(c.High)))
-				p.WriteString(`<div class="result">` + tag("span", c.Standing, change+" "+standing(*c)) +
-					tag("small", "", interval) + "</div>\n")
-			}
-		})
-	}
+	s.routesFooter(hidden)
 }
 
 func (s illustrated) memory() {

@@ -14,8 +14,12 @@ import (
 // opening returns the three sentences with which a report opens.
 func opening(report model.Report) [3]string {
 	var pressing, others []present.Gist
-	for _, r := range report.Results {
-		if g := gistOf(r, report.Source); r.Verdict.State == report.State() {
+	results, arms := report.Results, ranked(report)
+	if len(arms) > 0 {
+		results = arms
+	}
+	for _, r := range results {
+		if g := gistOf(r, report.Source); r.Arm == "" && r.Verdict.State == report.State() {
 			pressing = append(pressing, g)
 		} else {
 			others = append(others, g)
@@ -27,7 +31,7 @@ func opening(report model.Report) [3]string {
 func gistOf(r model.Result, source model.Source) present.Gist {
 	g := present.Gist{
 		Split: format.Split(r.Split), Baseline: r.Baseline.Name, Candidate: r.Candidate.Name,
-		Deploy: r.Deploy != nil, Jobs: source.Workload == "jobs",
+		Arm: r.Arm, Best: r.IsBest(), Tied: r.Tied, Deploy: r.Deploy != nil, Jobs: source.Workload == "jobs",
 		Verdict: estimate.Outcome(r.Verdict.State), Reason: weightiest(r), Measure: figure.Measure(r.Verdict.Measure),
 		Cores: math.NaN(), Bytes: math.NaN(), RSS: math.NaN(),
 	}
@@ -43,9 +47,9 @@ func gistOf(r model.Result, source model.Source) present.Gist {
 			g.Currency = m.Currency
 		}
 	}
-	for i, standing := range []model.Guardrail{r.Guardrails.Errors, r.Guardrails.Crashes, r.Guardrails.Memory} {
-		if standing == model.NotExported {
-			g.Unwatched = append(g.Unwatched, []string{"errors", "crashes", "memory"}[i])
+	for _, guardrail := range guardrailsOf(r) {
+		if guardrail.standing == model.NotExported {
+			g.Unwatched = append(g.Unwatched, guardrail.name)
 		}
 	}
 	return g

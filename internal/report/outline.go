@@ -48,9 +48,6 @@ const (
 
 func titleOf(report model.Report) string { return "jitdash report: " + report.Source.Name }
 
-// nameOf tells a result from the others of its report.
-func nameOf(r model.Result) string { return format.Split(r.Split) }
-
 // outline says what the text and Markdown reports hold, and in what order.
 func outline(p page, report model.Report) {
 	p.title(titleOf(report))
@@ -61,9 +58,13 @@ func outline(p page, report model.Report) {
 		p.verdict(report.State().Headline())
 	}
 	p.opening(opening(report))
+	if arms := ranked(report); len(arms) > 0 {
+		p.heading("The arms")
+		ranking(p, arms)
+	}
 	for i, r := range report.Results {
 		headline := r.Verdict.State.Headline()
-		if name := nameOf(r); name != "" {
+		if name := r.Name(); name != "" {
 			headline += " for " + name
 		}
 		p.fold(headline+": the figures", func() {

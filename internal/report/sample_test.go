@@ -36,6 +36,7 @@ func sampleReport(name string) model.Report {
 				Split:       map[string]string{"cluster": name + "free"},
 				Window:      window,
 				StepSeconds: 60,
+				Coverage:    0.99,
 				Baseline: model.Group{
 					Name:     name + "web",
 					Selector: `{task_group="` + name + `web"}`,

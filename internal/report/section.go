@@ -27,10 +27,22 @@ func (s *section) groups() []fact {
 	return rows
 }
 
+type namedGuardrail struct {
+	name     string
+	standing model.Guardrail
+}
+
+func guardrailsOf(r model.Result) []namedGuardrail {
+	g := r.Guardrails
+	return []namedGuardrail{{"errors", g.Errors}, {"crashes", g.Crashes}, {"memory", g.Memory}, {"last 15m", g.Recent}}
+}
+
 func (s *section) guardrails() fact {
-	g := s.Guardrails
-	return fact{"Guardrails", fmt.Sprintf("errors %s, crashes %s, memory %s, last 15m %s",
-		guardrail(g.Errors), guardrail(g.Crashes), guardrail(g.Memory), guardrail(g.Recent))}
+	var parts []string
+	for _, g := range guardrailsOf(s.Result) {
+		parts = append(parts, g.name+" "+guardrail(g.standing))
+	}
+	return fact{"Guardrails", strings.Join(parts, ", ")}
 }
 
 func (s *section) trade() []fact {
