@@ -20,15 +20,21 @@ import (
 // maxCopyChecks bounds the queries that look for copies within one side.
 const maxCopyChecks = 6
 
-// findCopies finds the labels in which the copies of a target differ within a side.
-func (d *discovery) findCopies(ctx context.Context, p *plan.Plan, pair pairing) error {
+// copyFinder compares the counters of targets.
+type copyFinder struct {
+	api  *promapi.Client
+	grid grid
+}
+
+// find finds the labels in which the copies of a target differ within a side.
+func (c copyFinder) find(ctx context.Context, p *plan.Plan, pair pairing) error {
 	for _, side := range pair.sides() {
 		for _, twins := range suspectedCopies(p, side.targets.matching(p.Scope)) {
 			labels := differing(twins[0].labels, twins[1].labels)
 			if len(where(labels, func(label string) bool { return slices.Contains(p.Copies, label) })) == len(labels) {
 				continue
 			}
-			if same, err := d.sameCounters(ctx, pair.app, twins); err != nil {
+			if same, err := c.sameCounters(ctx, pair.app, twins); err != nil {
 				return err
 			} else if same {
 				p.Copies = slices.Compact(slices.Sorted(slices.Values(append(p.Copies, labels...))))
@@ -73,23 +79,18 @@ func differing(a, b plan.Labels) []string {
 	return where(slices.Compact(names), func(name string) bool { return a[name] != b[name] })
 }
 
-// dropCopies leaves out each application that is another one's hosts, scraped by a second job.
+// drop leaves out each application that is another one's hosts, scraped by a second job.
 // Of the two it keeps the one in which the groups can be told apart.
-func (d *discovery) dropCopies(ctx context.Context, apps []*application) ([]*application, error) {
-	hasGroups := func(app *application) bool {
-		if d.Baseline == nil && d.Candidate == nil {
-			return len(app.proposals()) > 0
-		}
-		_, err := d.pairAsTold([]*application{app})
-		return err == nil
-	}
+func (c copyFinder) drop(
+	ctx context.Context, apps []*application, hasGroups func(*application) bool,
+) ([]*application, error) {
 	for _, app := range slices.Backward(slices.Clone(apps)) {
 		for _, other := range apps {
 			twins, covered := app.twinsIn(other)
 			if other == app || !covered || hasGroups(app) && !hasGroups(other) {
 				continue
 			}
-			if same, err := d.sameCounters(ctx, other, twins); err != nil {
+			if same, err := c.sameCounters(ctx, other, twins); err != nil {
 				return nil, err
 			} else if same {
 				other.copies = append(other.copies, app.name())
@@ -124,16 +125,15 @@ func (a *application) twinsIn(other *application) (twins [2]*target, covered boo
 
 // sameCounters reports whether two targets are readings of the same counters, by the
 // seconds spent in the busiest routes while both were there.
-func (d *discovery) sameCounters(ctx context.Context, app *application, twins [2]*target) (bool, error) {
-	grid := d.history()
+func (c copyFinder) sameCounters(ctx context.Context, app *application, twins [2]*target) (bool, error) {
 	byRequest := map[string][2][]promapi.Point{}
 	for i, t := range twins {
 		var exact promql.Matchers
 		for _, label := range append(slices.Sorted(maps.Keys(t.labels)), differing(twins[0].labels, twins[1].labels)...) {
 			exact = append(exact, promql.OneOf(label, t.labels[label])...)
 		}
-		samples := fmt.Sprintf("%s[%ds]", app.Total.Series(plan.Sum, exact, app.busiest(5)), int(3*grid.Step.Seconds()))
-		result, err := d.api.Query(ctx, samples, grid.begins(twins[0].seen.and(twins[1].seen).last()+1))
+		samples := fmt.Sprintf("%s[%ds]", app.Total.Series(plan.Sum, exact, app.busiest(5)), int(3*c.grid.Step.Seconds()))
+		result, err := c.api.Query(ctx, samples, c.grid.begins(twins[0].seen.and(twins[1].seen).last()+1))
 		if err != nil {
 			return false, err
 		}

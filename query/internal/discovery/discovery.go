@@ -104,10 +104,10 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 	if err := d.measureScrapes(ctx, p, pair); err != nil {
 		return nil, err
 	}
-	if err := d.findCopies(ctx, p, pair); err != nil {
+	if err := (copyFinder{d.api, grid}).find(ctx, p, pair); err != nil {
 		return nil, err
 	}
-	if err := d.planRoutes(ctx, p, app.routes); err != nil {
+	if err := (routePlanner{d.api, d.now(), d.JunkWindow}).plan(ctx, p, app.routes); err != nil {
 		return nil, err
 	}
 	err := d.bind(ctx, p, pair)

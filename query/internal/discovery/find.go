@@ -41,7 +41,7 @@ func (d *discovery) applications(ctx context.Context) ([]*application, error) {
 			if err := d.readHistory(ctx, apps); err != nil {
 				return nil, err
 			}
-			return d.dropCopies(ctx, apps)
+			return copyFinder{d.api, d.history()}.drop(ctx, apps, d.hasGroups)
 		}
 	}
 	return nil, d.nothingFound(ctx)

@@ -58,7 +58,7 @@ func (d *discovery) readHistory(ctx context.Context, apps []*application) error 
 		series := app.Total.Series(plan.Count, app.Own(), d.Filter, app.busiest(1))
 		samples := promql.Over("count_over_time", series, grid.Step)
 		past.Ask(promql.Without("max", app.RequestLabels(), samples), func(found []promapi.Series) {
-			d.addHistory(app, found, grid)
+			addHistory(app, found, grid, d.applicationKey)
 		})
 	}
 	if err := past.Run(ctx, d.api, batch.Times(grid)); err != nil {
@@ -73,13 +73,13 @@ func (d *discovery) readHistory(ctx context.Context, apps []*application) error 
 	return info.Run(ctx, d.api, batch.Times(grid))
 }
 
-func (d *discovery) addHistory(app *application, found []promapi.Series, grid grid) {
+func addHistory(app *application, found []promapi.Series, grid grid, keyOf func(plan.Labels) string) {
 	known := map[string]*target{}
 	for _, t := range app.targets {
 		t.seen = make(presence, grid.points())
 		t.seen[len(t.seen)-1], t.born, known[t.labels.Key()] = true, float64(len(t.seen)), t
 	}
-	ours := d.applicationKey(app.targets[0].labels)
+	ours := keyOf(app.targets[0].labels)
 	var scrapes float64 // in a whole step of the grid
 	for _, series := range found {
 		for _, point := range series.Points {
@@ -88,7 +88,7 @@ func (d *discovery) addHistory(app *application, found []promapi.Series, grid gr
 	}
 	for _, series := range found {
 		key := plan.Labels(series.Labels).Key()
-		if known[key] == nil && d.applicationKey(series.Labels) == ours && app.notForeign.Match(series.Labels) {
+		if known[key] == nil && keyOf(series.Labels) == ours && app.notForeign.Match(series.Labels) {
 			known[key] = &target{labels: series.Labels, born: float64(grid.points())}
 			app.targets = append(app.targets, known[key])
 		}

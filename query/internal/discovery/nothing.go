@@ -45,16 +45,16 @@ func (d *discovery) nothingFound(ctx context.Context) error {
 		}
 	}
 	advice := "Add the probe to the application (jitdash probe), or describe its metrics in a file for --profile."
-	if d.hasProbe() {
+	if d.Chosen == nil && d.metrics.hasProbe(d.Profiles) {
 		advice = "The probe is there, but has timed nothing: send the application some work other than health checks."
 	}
 	return errors.New(strings.Join(lines, "\n") + "\n" + advice + " For older data, give --until.")
 }
 
-func (d *discovery) hasProbe() bool {
-	return d.Chosen == nil && slices.ContainsFunc(d.Profiles, func(p *profile.Profile) bool {
+func (c Catalog) hasProbe(profiles []*profile.Profile) bool {
+	return slices.ContainsFunc(profiles, func(p *profile.Profile) bool {
 		return p.Name == profile.Probe && slices.ContainsFunc(p.Signals[fleet.JITName], func(s profile.Source) bool {
-			return len(d.metrics.prefixes(p, s.Metric)) > 0
+			return len(c.prefixes(p, s.Metric)) > 0
 		})
 	})
 }

@@ -25,10 +25,17 @@ const (
 	rareRequests = 8
 )
 
-// planRoutes decides which routes are folded into one, and which get percentiles.
-func (d *discovery) planRoutes(ctx context.Context, p *plan.Plan, routes []route) error {
-	if tooMany := len(routes) > plan.MaxRoutes || d.JunkWindow > 0; tooMany || len(routes) > leastJunk {
-		if err := d.findJunk(ctx, p, tooMany); err != nil {
+// routePlanner asks a server about an application's routes.
+type routePlanner struct {
+	api        *promapi.Client
+	now        batch.Times
+	junkWindow time.Duration // as in Request
+}
+
+// plan decides which routes are folded into one, and which get percentiles.
+func (rp routePlanner) plan(ctx context.Context, p *plan.Plan, routes []route) error {
+	if tooMany := len(routes) > plan.MaxRoutes || rp.junkWindow > 0; tooMany || len(routes) > leastJunk {
+		if err := rp.findJunk(ctx, p, tooMany); err != nil {
 			return err
 		}
 	}
@@ -68,9 +75,9 @@ func findLeftOut(p *plan.Plan, routes []route) {
 
 // findJunk finds the routes that scanners made up: those that have never been anything but not
 // found. If that leaves too many, as it does where no status is known, the rarest go as well.
-func (d *discovery) findJunk(ctx context.Context, p *plan.Plan, tooMany bool) error {
-	window := max(d.JunkWindow, trafficWindow)
-	junk, err := d.neverFound(ctx, p, window, tooMany)
+func (rp routePlanner) findJunk(ctx context.Context, p *plan.Plan, tooMany bool) error {
+	window := max(rp.junkWindow, trafficWindow)
+	junk, err := rp.neverFound(ctx, p, window, tooMany)
 	if err != nil {
 		return err
 	}
@@ -80,7 +87,7 @@ func (d *discovery) findJunk(ctx context.Context, p *plan.Plan, tooMany bool) er
 		if p.Total.Native {
 			reading = "last_over_time"
 		}
-		requests, err := d.byRoute(ctx, p, "sum", p.Total.Over(reading, plan.Count, window, p.Own(), p.Scope))
+		requests, err := rp.byRoute(ctx, p, "sum", p.Total.Over(reading, plan.Count, window, p.Own(), p.Scope))
 		if err != nil {
 			return err
 		}
@@ -105,7 +112,7 @@ func (d *discovery) findJunk(ctx context.Context, p *plan.Plan, tooMany bool) er
 
 // neverFound returns the routes that have had no status but those of a path that does not exist.
 // It reads the series of other statuses, which are most, only if the answer could matter.
-func (d *discovery) neverFound(
+func (rp routePlanner) neverFound(
 	ctx context.Context, p *plan.Plan, window time.Duration, tooMany bool,
 ) (map[string]bool, error) {
 	junk, unrouted := map[string]bool{}, []string{"400", "404", "405"}
@@ -114,7 +121,7 @@ func (d *discovery) neverFound(
 		return junk, nil
 	}
 	routesWith := func(statuses promql.Matchers) (map[string]float64, error) {
-		return d.byRoute(ctx, p, "group", promql.Over("count_over_time", promql.Series(metric, p.Scope, statuses), window))
+		return rp.byRoute(ctx, p, "group", promql.Over("count_over_time", promql.Series(metric, p.Scope, statuses), window))
 	}
 	refused, err := routesWith(promql.OneOf(status, unrouted...))
 	if err != nil || len(refused) < leastJunk && !tooMany {
@@ -130,7 +137,7 @@ func (d *discovery) neverFound(
 }
 
 // byRoute aggregates an expression by route. Series that have no route are left out.
-func (d *discovery) byRoute(ctx context.Context, p *plan.Plan, operator, expr string) (map[string]float64, error) {
+func (rp routePlanner) byRoute(ctx context.Context, p *plan.Plan, operator, expr string) (map[string]float64, error) {
 	var survey batch.Survey
 	values := map[string]float64{}
 	survey.AskEach(promql.By(operator, p.RouteLabels(), expr), func(series promapi.Series) {
@@ -138,7 +145,7 @@ func (d *discovery) byRoute(ctx context.Context, p *plan.Plan, operator, expr st
 			values[route] = batch.Value(series)
 		}
 	})
-	return values, survey.Run(ctx, d.api, d.now())
+	return values, survey.Run(ctx, rp.api, rp.now)
 }
 
 // statusOf returns the metric that counts responses, and its label for their status if it has one.

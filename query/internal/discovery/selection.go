@@ -47,6 +47,15 @@ func (d *discovery) pair(apps []*application) (pairing, error) {
 	return best[0], nil
 }
 
+// hasGroups reports whether the two sides can be told apart within an application.
+func (d *discovery) hasGroups(app *application) bool {
+	if d.Baseline == nil && d.Candidate == nil {
+		return len(app.proposals()) > 0
+	}
+	_, err := d.pairAsTold([]*application{app})
+	return err == nil
+}
+
 func (d *discovery) ambiguous(apps []*application, problem string) (pairing, error) {
 	return pairing{}, &Ambiguous{problem, d.choices(apps)}
 }

@@ -42,7 +42,7 @@ func (w Writer) counts(s plan.Signal, host *fleet.Host, step int64) bool {
 	_, _, scraped := host.Signals[fleet.Lifetime].Last(step-fleet.CurrentSteps, step)
 	return !s.AtBirth || scraped && !s.External() || slices.ContainsFunc(host.Starts, func(start fleet.Start) bool {
 		recent := fleet.Between(step-plan.MaxAbsence, step+fleet.CurrentSteps).Holds(w.StepOf(start.Time.UnixMilli()))
-		return recent && !(start.Restart && s.External())
+		return recent && (!start.Restart || !s.External())
 	})
 }
 
