@@ -93,7 +93,7 @@ func (c chart) draw(s screenData, width, height int) []line {
 	}
 	ticks, times := p.axis.draw(c.events)
 	content = append(content, concat(space(margin), faint.text(" └"), ticks), concat(space(margin+2), times))
-	frame.legend = c.legend(inner - frame.title.width() - 2)
+	frame.legend = c.legend(inner - frame.title.width() - 4)
 	frame.note = joinFit(inner, 2, c.note, c.offScale(p.yRange))
 	frame.status = eventLegend(p.axis.shown(c.events), inner-frame.note.width()-4)
 	return frame.draw(content, width, height)
@@ -128,7 +128,7 @@ func (c chart) drawOn(p *plot) {
 	const leastToSmooth = 30 // points
 	for _, curve := range c.curves {
 		if c.smooth && len(curve.values) >= leastToSmooth {
-			curve.values = smoothed(curve.values, (p.yRange.high-p.yRange.low)/4)
+			curve.values = smoothed(curve.values, max((p.yRange.high-p.yRange.low)/4, 5*usualMove(curve.values)))
 		}
 		p.trace(curve)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"jitdash/internal/figure"
 	"jitdash/internal/format"
+	"jitdash/internal/present"
 	"jitdash/model"
 )
 
@@ -141,8 +142,9 @@ func limitChart(s screenData, h model.Host, cursor int) chart {
 	points := len(room.Used)
 	if trend := projection(s, h); trend != nil {
 		c.curves, points = append(c.curves, curve{"trend", trend, sideStyle(h.Side), dotted}), len(trend)
-		c.note = join(1, hostStyle(h).text("full in"), hostStyle(h).duration(h.UntilLimit))
-		full := s.group(h.Side).Window.End.Add(time.Duration(min(h.UntilLimit, year)) * time.Second)
+		left := time.Duration(h.UntilLimit) * time.Second
+		c.note = hostStyle(h).text("full in about " + present.Roughly(left))
+		full := s.group(h.Side).Window.End.Add(left)
 		c.milestone = milestone{full, "full at " + s.clock(full), bad | bold}
 	}
 	limit := curve{"limit " + format.Bytes(room.Limit), slices.Repeat([]float64{room.Limit}, points), bad, thin}
@@ -159,7 +161,7 @@ func projection(s screenData, h model.Host) (trend []float64) {
 	for last >= 0 && !finite(used[last]) {
 		last--
 	}
-	if last < 0 || !finite(ahead) || ahead < 0 {
+	if last < 0 || !finite(ahead) || ahead < 0 || h.UntilLimit > year {
 		return nil
 	}
 	meets := last + int(min(math.Round(ahead), float64(4*len(used))))

@@ -100,7 +100,8 @@ func pictureColumns[T any](s screenData, all []*model.Comparison, of func(T) *mo
 	if s.Deploy != nil {
 		return append(columns, spark("before and after", plain, 14, 0, 1))
 	}
-	return append(columns, spark(s.Baseline.Name, baseline, 6, 0), spark(s.Candidate.Name, candidate, 6, 1))
+	least := max(s.width/15, 6)
+	return append(columns, spark(s.Baseline.Name, baseline, least, 0), spark(s.Candidate.Name, candidate, least, 1))
 }
 
 // sparkCurves returns a side's warm figures, above its dimmed live ones.

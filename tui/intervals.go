@@ -13,12 +13,13 @@ type intervalPlot struct {
 	half  int     // cells on each side of zero
 }
 
-// newIntervalPlot has room for every interval that decided something. The others may run off its ends.
+// newIntervalPlot has room for the clear changes and, within reason, their intervals. The rest may run off its ends.
 func newIntervalPlot(half int, comparisons []*model.Comparison) intervalPlot {
 	widest := 0.0
 	for _, c := range comparisons {
-		if decided := c.Outcome == model.Better || c.Outcome == model.Worse; decided && c.Low.Known() && c.High.Known() {
-			widest = max(widest, math.Abs(float64(c.Low)), math.Abs(float64(c.High)))
+		size, bound := math.Abs(float64(c.Change)), max(math.Abs(float64(c.Low)), math.Abs(float64(c.High)))
+		if (c.Outcome == model.Better || c.Outcome == model.Worse) && size <= 1 && finite(bound) {
+			widest = max(widest, min(bound, 1.5*size))
 		}
 	}
 	for _, reach := range []float64{0.2, 0.25, 0.3, 0.4, 0.5, 0.75} {

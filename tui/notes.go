@@ -89,7 +89,8 @@ func remarks(s screenData) (texts []string) {
 		texts = append(texts, s.Trade.Text)
 	}
 	for _, note := range s.Notes {
-		if note.Severity == model.Info && !slices.Contains(s.Verdict.Reasons, note.Text) {
+		said := note.Code == "jit_stats_missing" || slices.Contains(s.Verdict.Reasons, note.Text)
+		if note.Severity == model.Info && !said {
 			texts = append(texts, note.Text)
 		}
 	}

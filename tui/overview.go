@@ -71,10 +71,10 @@ func planOverview(s screenData, trouble troublePanel, measures, routes, notes in
 	}
 	growFoot(1)
 	grow(&p.trouble, trouble.height(4), boxHeight)
+	growCharts(12)
 	grow(&p.routes, min(routes, 2), 1)
 	grow(&p.measures, min(measures, 5), 0)
 	growFoot(2)
-	growCharts(12)
 	if s.wide() {
 		growWhole(&p.tiles, largeTile)
 	}

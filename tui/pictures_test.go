@@ -160,7 +160,7 @@ func TestChangeChartShowsTheIntervalClosingInOnTheVerdict(t *testing.T) {
 func TestMemoryChartShowsWhereTheTrendMeetsTheLimit(t *testing.T) {
 	s := open(t, 120, 35, live(failing()))
 	s.press("j j j")
-	s.sees("limit 4.00GiB", "full at 13:10", "full in 1h10m")
+	s.sees("limit 4.00GiB", "full at 13:10", "full in about 1h10m")
 
 	s = open(t, 120, 35, live(healthy("free")))
 	s.press("j j j")

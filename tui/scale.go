@@ -60,10 +60,10 @@ func usualValues(values []float64) []float64 {
 	if values = known(values); len(values) < tooFew {
 		return values
 	}
-	latest, later := slices.Sorted(slices.Values(values[len(values)-3:])), values[len(values)/2:]
+	latest, later := median(values[len(values)-3:]), values[len(values)/2:]
 	slices.Sort(later)
 	tenth := max(len(later)/10, 1)
-	return []float64{later[tenth], later[len(later)-1-tenth], latest[1]}
+	return []float64{later[tenth], later[len(later)-1-tenth], latest}
 }
 
 // widened widens a scale to a share of its magnitude, so that noise in a flat
@@ -84,7 +84,7 @@ func (s scale) widened(share float64) scale {
 func (s scale) round(rows int, binary bool) scale {
 	least, unit := (s.high-s.low)/float64(rows), 1.0
 	if binary {
-		unit = math.Pow(1024, math.Floor(math.Log2(max(s.high, 1))/10))
+		unit = math.Pow(1024, math.Floor(math.Log2(max((s.low+s.high)/2, 1))/10))
 	}
 	power := unit * math.Pow(10, math.Floor(math.Log10(least/unit)))
 	for _, factor := range []float64{1, 1.5, 2, 2.5, 3, 4, 5, 7.5, 10, 15, 20} {
@@ -151,6 +151,24 @@ func farthest(values []float64, from float64) float64 {
 		}
 	}
 	return found
+}
+
+// usualMove returns the median distance from one value to the next, or 0.
+func usualMove(values []float64) float64 {
+	var moves []float64
+	for i := 1; i < len(values); i++ {
+		moves = append(moves, math.Abs(values[i]-values[i-1]))
+	}
+	return median(moves)
+}
+
+// median is that of the finite values, or 0 if there are none.
+func median(values []float64) float64 {
+	if values = known(values); len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
 }
 
 // smoothed averages each value with two neighbours on each side. It leaves out those

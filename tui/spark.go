@@ -2,7 +2,6 @@ package tui
 
 import (
 	"math"
-	"slices"
 
 	"jitdash/internal/figure"
 	"jitdash/internal/format"
@@ -26,10 +25,7 @@ func newSparkScale(zoomed bool, series ...[]float64) sparkScale {
 	s, _ := readableScale(1, series...)
 	typical := 0.0
 	for _, values := range series {
-		if values = known(values); len(values) > 0 {
-			slices.Sort(values)
-			typical = max(typical, values[len(values)/2])
-		}
+		typical = max(typical, median(values))
 	}
 	// The typical value gets a whole number of levels. Were it halfway between
 	// two, rounding would draw a change of 1% as one of 14%.

@@ -100,7 +100,7 @@ func hostsBehind(s screenData, check model.Check) []model.Host {
 // routesBehind returns the mean times of the routes that a check names.
 func routesBehind(s screenData, check model.Check) (routes []*model.Comparison) {
 	for _, name := range check.Subjects {
-		if c := decidingKey(s, name).in(s); c != nil && c.Route != nil {
+		if c := decidingKey(s, name).in(s); c != nil && c.Route != nil && c.Change.Known() {
 			routes = append(routes, c)
 		}
 	}

@@ -125,7 +125,7 @@ func (t *table) complete(c Comparison, from estimator, m method, points int) Com
 		}
 		return c.Estimate
 	}
-	t.followChange(&c.Trend, t.Design.Timed(t.To)[candidate].From, points, at)
+	t.followChange(&c.Trend, t.firstTimed(), points, at)
 	c.Outcome = at(t.To).Outcome()
 	switch {
 	case c.Steps == 0 && t.WarmingUp(t.To):

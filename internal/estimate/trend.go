@@ -99,13 +99,20 @@ func (t Timeline) followLevels(points [2][]fleet.Span, s stratum, statistics []s
 	}
 }
 
+// firstTimed returns the first step that is compared in which the candidate has timings, which is after its warm-up.
+func (t *table) firstTimed() int64 {
+	steps := t.Design.Timed(t.To)[candidate]
+	values, first := fleet.Stored(t.Timed[candidate], steps)
+	if i := slices.IndexFunc(values, func(requests float32) bool { return requests > 0 }); i >= 0 {
+		return first + int64(i)
+	}
+	return steps.From
+}
+
 // followChange fills in a trend's change and interval from a step on, working them out at so many points.
 func (t Timeline) followChange(trend *Trend, from int64, points int, at func(to int64) Estimate) {
 	trend.Change, trend.Low, trend.High = t.gaps(), t.gaps(), t.gaps()
 	first, previous := int((from-t.window.From)/t.Grain), -1
-	for points > routePoints && first < t.Points/2 && !finite(at(t.Point(first).To).LogRatio) {
-		first++ // past warm-up
-	}
 	for k := 1; k <= points && first < t.Points; k++ {
 		// An interval narrows fastest at first, so the early points lie closer together.
 		i := first + (t.Points-1-first)*k*k/(points*points)
