@@ -3,13 +3,12 @@ package tui
 import (
 	"time"
 
-	"jitdash/internal/format"
 	"jitdash/model"
 )
 
 // alerter decides when to ring the bell, and keeps the terminal's title.
 type alerter struct {
-	states  map[string]model.State // by split, as last seen
+	states  map[string]model.State // by result, as last seen
 	crashes map[string]time.Time   // by host, the newest that was announced
 	crash   string                 // in the title until the next key
 	paused  bool                   // or resumed, with no answer yet
@@ -30,7 +29,7 @@ func (a *alerter) observe(s status) (ring bool) {
 		states[""] = model.Unknown
 	}
 	for _, r := range s.report().Results {
-		split := format.Split(r.Split)
+		split := r.Name()
 		states[split] = r.Verdict.State
 		for _, e := range r.Events {
 			if host := split + " " + e.Host; e.Kind == "crash" && e.Time.After(a.crashes[host]) {

@@ -9,7 +9,6 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"jitdash/internal/feed"
-	"jitdash/internal/format"
 	"jitdash/model"
 )
 
@@ -29,7 +28,7 @@ type app struct {
 	tabs          []screen
 	tab           int
 	stack         []screen // opened above the tab, the top one last
-	split         string   // the name of the split on show
+	result        string   // the name of the one on show
 	timeStat      timeStat
 	zoomed        bool
 	whole         time.Duration // the experiment's length, when it was last shown whole
@@ -58,11 +57,20 @@ func newApp(ctx context.Context, f feed.Feed, d display, clock func() time.Time,
 		status: status{now: clock().Round(0).In(zone), zone: zone},
 		tabs: []screen{
 			newOverview(), newRoutes(), newHosts(), &page{content: jitContent}, newEvents(), &page{content: notesContent},
+			armsScreen{},
 		},
 	}
 }
 
-const notesTab = 5
+const notesTab, armsTab = 5, 6
+
+// openTabs counts the tabs that there are now. The last is only for arms.
+func (a *app) openTabs() int {
+	if r := a.status.Report; r != nil && len(r.Results) > 0 && r.Results[0].Arm != "" {
+		return armsTab + 1
+	}
+	return armsTab
+}
 
 func (a *app) Init() tea.Cmd { return tea.Batch(a.listen(), a.display.askTerminal()) }
 
@@ -137,8 +145,12 @@ func (a *app) receive(update feed.Update) {
 	if update.Polled.IsZero() {
 		update.Report = nil // of a first poll that failed: the fault's details are worth more
 	}
-	previous := a.status.Update
-	a.status.Update = update
+	previous, tabs := a.status.Update, a.openTabs()
+	if a.status.Update = update; a.openTabs() > tabs && a.tab == 0 {
+		a.tab = armsTab
+	} else if a.tab >= a.openTabs() {
+		a.tab = 0
+	}
 	if update.Notice != "" && update.Notice != previous.Notice {
 		a.notify(plain.text(update.Notice))
 	}
@@ -176,25 +188,36 @@ func (a *app) typing() *filter {
 	return nil
 }
 
-// shown returns the index and the result of the split on show. The result is
-// empty while there is none.
+// shown returns the index and the result of the split or arm on show: at first, the
+// leading arm of the first split. The result is empty while there is none.
 func (a *app) shown(report model.Report) (int, *model.Result) {
-	for i := range report.Results {
-		if format.Split(report.Results[i].Split) == a.split {
-			return i, &report.Results[i]
-		}
-	}
 	if len(report.Results) == 0 {
 		return 0, &model.Result{}
+	}
+	names := []string{a.result}
+	if arms := armsBeside(report, &report.Results[0]); arms != nil {
+		names = append(names, arms[0].Name())
+	}
+	for _, name := range names {
+		for i := range report.Results {
+			if report.Results[i].Name() == name {
+				return i, &report.Results[i]
+			}
+		}
 	}
 	return 0, &report.Results[0]
 }
 
 func (a *app) screenData() screenData {
-	_, r := a.shown(a.status.report())
+	report := a.status.report()
+	_, r := a.shown(report)
+	arms := armsBeside(report, r)
+	for i := range arms {
+		arms[i] = withLiveFigures(arms[i])
+	}
 	const headerAndFooter = 2
 	return screenData{
-		Result: withLiveFigures(r), source: a.status.Source, fault: a.status.Fault, choices: a.status.Choices,
+		Result: withLiveFigures(r), arms: arms, source: a.status.Source, fault: a.status.Fault, choices: a.status.Choices,
 		timeStat: a.timeStat.availableIn(r), zone: a.status.zone, ascii: a.display.charset != unicodeSet,
 		braille: a.display.charset == unicodeSet && !a.display.console, tints: a.painter.tints(),
 		zoomed: a.zoomed, withheld: a.status.Stale(a.status.now) || a.status.Progress != nil,

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"math"
 	"slices"
 
 	"jitdash/internal/figure"
@@ -8,6 +9,15 @@ import (
 	"jitdash/internal/present"
 	"jitdash/model"
 )
+
+// blankComparison stands in for one that a result lacks.
+func blankComparison(of timeStat, route *string) *model.Comparison {
+	none := model.Number(math.NaN())
+	return &model.Comparison{
+		Measure: string(of.measure), Stat: string(of.stat), Route: route, Standing: string(figure.NoData),
+		Baseline: none, Candidate: none, Change: none, Low: none, High: none,
+	}
+}
 
 // cold reports whether warm-up has left a comparison nothing to go on.
 func cold(c *model.Comparison) bool { return c.Remark == present.WarmingUp }
@@ -86,7 +96,7 @@ func pictureColumns[T any](s screenData, all []*model.Comparison, of func(T) *mo
 		columns = []column[T]{{title: "zoomed to", style: unsure, dropOrder: 2, cell: extent}}
 	} else if s.width >= widthForPlot {
 		plot := newIntervalPlot(s.width/5-16, all)
-		columns = []column[T]{{title: plot.title(), dropOrder: 6, cell: func(row T) line { return plot.draw(of(row)) }}}
+		columns = []column[T]{plotColumn(plot, 6, of)}
 	}
 	spark := func(title string, color style, least int, sides ...int) column[T] {
 		return column[T]{title: title, style: color, least: least, dropOrder: 2, stretch: func(row T, width int) line {

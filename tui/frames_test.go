@@ -65,6 +65,7 @@ func TestFrames(t *testing.T) {
 		{name: "overview-deploy", update: live(deployed())},
 		{name: "overview-warming", update: live(warming())},
 		{name: "overview-zoomed", update: well, keys: "z j j j"},
+		{name: "arms", update: threeArms(), keys: "j"},
 		{name: "why", update: ill, keys: "enter"},
 		{name: "routes", update: well, keys: "2"},
 		{name: "routes-filtered", update: well, keys: "2 s / s h o w"},

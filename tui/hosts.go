@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
@@ -42,10 +43,13 @@ func hostColumns(s screenData) []column[model.Host] {
 	for _, h := range s.Hosts {
 		memories = append(memories, h.MemoryTrend)
 	}
-	shared := newSparkScale(s.zoomed, memories...)
-	trend := column[model.Host]{title: cmp.Or(shared.extent(figure.Bytes), "memory trend"), dropOrder: 9}
+	shared := sync.OnceValue(func() sparkScale { return newSparkScale(s.zoomed, memories...) })
+	trend := column[model.Host]{title: "memory trend", dropOrder: 9}
+	if s.zoomed {
+		trend.title, trend.style = cmp.Or(shared().extent(figure.Bytes), trend.title), unsure
+	}
 	trend.least, trend.stretch = len(trend.title), func(h model.Host, width int) line {
-		return shared.draw(width, curve{values: h.MemoryTrend, style: sideStyle(h.Side)})
+		return shared().draw(width, curve{values: h.MemoryTrend, style: sideStyle(h.Side)})
 	}
 	return []column[model.Host]{
 		{title: "  host", cell: hostName, order: alphabetical(func(h model.Host) string { return h.Name })},

@@ -16,6 +16,9 @@ func (a *app) press(k tea.KeyPressMsg) tea.Cmd {
 	if f := a.typing(); f != nil && f.edit(k) {
 		return nil
 	}
+	if _, r := a.shown(a.status.report()); r.Arm != "" {
+		a.result = r.Name() // from now on, a change of rank does not change the arm on show
+	}
 	switch {
 	case key.Matches(k, keyQuit, keyInterrupt):
 		return tea.Quit
@@ -44,6 +47,12 @@ func (a *app) act(act action) {
 	if act.open != nil {
 		a.stack = append(a.stack, act.open)
 	}
+	if act.show != "" {
+		a.result = act.show
+	}
+	if act.home {
+		a.tab = 0
+	}
 	if act.send != nil {
 		a.status.Notice = "" // so that the same answer shows a second time
 		a.feed.Send(act.send)
@@ -52,6 +61,7 @@ func (a *app) act(act action) {
 
 // navigate handles the keys that change the screen, and reports whether k is one.
 func (a *app) navigate(k tea.KeyPressMsg) bool {
+	tabs := a.openTabs()
 	_, picking := a.top().(*picker)
 	_, helping := a.top().(*helpPage)
 	_, querying := a.top().(*queryPage)
@@ -59,10 +69,14 @@ func (a *app) navigate(k tea.KeyPressMsg) bool {
 	switch onTab := len(a.stack) == 0; {
 	case key.Matches(k, keyScreen):
 		a.tab, a.stack = slices.Index(keyScreen.Keys(), k.String()), nil
+	case key.Matches(k, keyArms) && tabs > armsTab:
+		a.tab, a.stack = armsTab, nil
+	case key.Matches(k, keyArms):
+		a.notify(plain.text("there is only one candidate; --arms LABEL compares every value of a label"))
 	case key.Matches(k, keyNext), key.Matches(k, keyRight) && onTab:
-		a.tab, a.stack = (a.tab+1)%len(a.tabs), nil
+		a.tab, a.stack = (a.tab+1)%tabs, nil
 	case key.Matches(k, keyPrevious), key.Matches(k, keyLeft) && onTab:
-		a.tab, a.stack = (a.tab+len(a.tabs)-1)%len(a.tabs), nil
+		a.tab, a.stack = (a.tab+tabs-1)%tabs, nil
 	case key.Matches(k, keyBack) && !onTab && !picking, key.Matches(k, keyWhy) && explaining,
 		key.Matches(k, keyHelp) && helping, key.Matches(k, keyPick) && picking, key.Matches(k, keyQuery) && querying:
 		a.act(action{close: true})
@@ -100,9 +114,9 @@ func (a *app) adjust(k tea.KeyPressMsg) bool {
 	default:
 		var names []string
 		for _, r := range a.status.report().Results {
-			names = append(names, format.Split(r.Split))
+			names = append(names, r.Name())
 		}
-		if a.split = nextIn(format.Split(s.Split), names); len(names) < 2 {
+		if a.result = nextIn(s.Name(), names); len(names) < 2 {
 			a.notify(plain.text("there is only one comparison; --split LABEL makes one per cluster"))
 		}
 		return true

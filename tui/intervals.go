@@ -30,6 +30,11 @@ func newIntervalPlot(half int, comparisons []*model.Comparison) intervalPlot {
 	return intervalPlot{1, half}
 }
 
+func plotColumn[T any](p intervalPlot, dropOrder int, of func(T) *model.Comparison) column[T] {
+	draw := func(row T) line { return p.draw(of(row)) }
+	return column[T]{title: p.title(), least: 2*p.half + 1, dropOrder: dropOrder, cell: draw}
+}
+
 func (p intervalPlot) title() string {
 	end := func(change float64) line { return plain.text(format.Change(change, 0, 1)) }
 	return concat(end(-p.reach).left(p.half), plain.text("0"), end(p.reach).right(p.half)).String()

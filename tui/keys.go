@@ -16,6 +16,7 @@ var (
 	keyFirst    = bind("home g", "first row", "home", "g")
 	keyLast     = bind("end G", "last row", "end", "G")
 	keyScreen   = bind("1-6", "go to a screen", "1", "2", "3", "4", "5", "6")
+	keyArms     = bind("a", "the ranking of arms", "a")
 	keyNext     = bind("tab", "next screen", "tab")
 	keyPrevious = bind("shift-tab", "previous screen", "shift+tab")
 	keyOpen     = bind("enter", "open the row", "enter")
@@ -28,7 +29,7 @@ var (
 	keyStat    = bind("p", "p50, p90, p99 or mean", "p")
 	keyMeasure = bind("t", "Ruby-only or total time", "t")
 	keyZoom    = bind("z", "zoom the sparklines", "z")
-	keySplit   = bind("c", "next cluster", "c")
+	keySplit   = bind("c", "next cluster or arm", "c")
 	keyPick    = bind("o", "pick the groups", "o")
 	keySwap    = bind("x", "swap the groups", "x")
 
@@ -63,7 +64,7 @@ type keyGroup struct {
 var keyGroups = []keyGroup{
 	{"Move", []key.Binding{
 		keyUp, keyDown, keyLeft, keyRight, keyPageUp, keyPageDown, keyFirst, keyLast,
-		keyScreen, keyNext, keyPrevious, keyOpen, keyWhy, keyBack,
+		keyScreen, keyArms, keyNext, keyPrevious, keyOpen, keyWhy, keyBack,
 	}},
 	{"Compare", []key.Binding{
 		keyStat, keyMeasure, keyZoom, keySplit, keyPick, keySwap, keyFilter, keySort, keyReverse,

@@ -122,6 +122,12 @@ func (c fuzzer) result() model.Result {
 
 func (c fuzzer) update() feed.Update {
 	u := live(c.result(), c.result())
+	if c.IntN(4) == 0 {
+		for i := range u.Report.Results {
+			r := &u.Report.Results[i]
+			r.Split, r.Arm, r.Best, r.Tied = nil, pick(c, hostileLabels[1:]...), new(c.IntN(2) == 0), c.IntN(2) == 0
+		}
+	}
 	u.Choices, u.Source.Simulated = some(c, mustChoose().Choices), c.IntN(2) == 0
 	c.label(&u.Source.Name)
 	c.label(&u.Notice)
@@ -159,7 +165,7 @@ var seeds = flag.Int("seeds", 60, "random sessions to lay out")
 var styleEscape = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
 func TestAnyResultFitsAnySize(t *testing.T) {
-	keys := strings.Fields("1 2 3 4 5 6 enter enter enter esc j j G pgdown left right p t c s S e ? o / x w v z")
+	keys := strings.Fields("1 2 3 4 5 6 enter enter enter esc j j G pgdown left right p t c s S e ? o / x w v z a")
 	for seed := range uint64(*seeds) {
 		c := fuzzer{rand.New(rand.NewPCG(seed, 0))}
 		s := open(t, 80, 24, c.update())

@@ -62,10 +62,11 @@ func (c *cursor[T]) move(k tea.KeyPressMsg, rows []T, page int) {
 }
 
 // chooser returns a function that puts the cursor on one of the rows.
-func (c *cursor[T]) chooser(rows []T) func(T) {
-	return func(chosen T) {
+func (c *cursor[T]) chooser(rows []T) func(T) action {
+	return func(chosen T) action {
 		c.id = c.identify(chosen)
 		c.index = max(slices.IndexFunc(rows, func(row T) bool { return c.identify(row) == c.id }), 0)
+		return action{}
 	}
 }
 

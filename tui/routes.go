@@ -37,11 +37,7 @@ func routeRows(s screenData, of timeStat) []routeRow {
 	rows := make([]routeRow, len(s.Routes))
 	for i, route := range s.Routes {
 		if rows[i] = (routeRow{route, byName[route.Name]}); rows[i].comparison == nil {
-			none := model.Number(math.NaN())
-			rows[i].comparison = &model.Comparison{
-				Measure: string(of.measure), Stat: string(of.stat), Route: &s.Routes[i].Name, Standing: string(figure.NoData),
-				Baseline: none, Candidate: none, Change: none, Low: none, High: none,
-			}
+			rows[i].comparison = blankComparison(of, &s.Routes[i].Name)
 		}
 	}
 	return rows

@@ -17,7 +17,8 @@ import (
 // screenData is all that a screen may read. Layout is a pure function of it and
 // of the screen's own cursor.
 type screenData struct {
-	*model.Result         // empty until there are numbers
+	*model.Result                         // empty until there are numbers
+	arms                  []*model.Result // ranked; nil unless the result is one of them
 	source                model.Source
 	fault                 *feed.Fault
 	choices               []feed.Choice
@@ -43,6 +44,8 @@ type action struct {
 	open  screen
 	close bool
 	send  feed.Request
+	show  string // the name of the result to turn to
+	home  bool   // go to the overview
 }
 
 // A focuser is a screen on which one comparison is chosen.

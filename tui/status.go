@@ -111,20 +111,20 @@ func groupNames(r *model.Result, nameWidth int) line {
 	return join(1, group(baseline, r.Baseline), muted.text("vs"), group(candidate, r.Candidate))
 }
 
-// splitTabs names the splits, and marks those that need a look.
+// splitTabs names the splits and arms, and marks those that need a look.
 func splitTabs(report model.Report, current, width int) line {
 	marks := map[model.State]line{model.Worse: (bad | bold).text("✕"), model.Unknown: (unsure | bold).text("?")}
 	var tabs []line
 	for i, r := range report.Results {
 		_, value, _ := strings.Cut(format.Split(r.Split), "=") // a split has one label
-		name := plain.text(value).elide(width / 2).String()
+		name := join(1, plain.text(value), plain.text(r.Arm)).elide(width / 2).String()
 		switch {
-		case len(r.Split) == 0:
+		case r.Name() == "":
 		case i == current:
 			tabs = append(tabs, (accent | bold).text("["+name+"]"))
 		default:
 			tabs = append(tabs, concat(muted.text(name), marks[r.Verdict.State]).onClick(func(a *app) tea.Cmd {
-				a.split = format.Split(r.Split)
+				a.result = r.Name()
 				return nil
 			}))
 		}

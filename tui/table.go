@@ -15,7 +15,7 @@ type column[T any] struct {
 	style     style // of the title; muted if unset
 	cell      func(T) line
 	stretch   func(row T, width int) line
-	least     int  // a stretch's smallest width
+	least     int  // a stretch's smallest width, or that of cells which need no measuring
 	left      bool // cells are right-aligned unless this is set
 	dropOrder int  // columns are dropped to make room, the highest first, and 0 never
 	order     ordering[T]
@@ -26,7 +26,7 @@ type table[T any] struct {
 	columns []column[T]
 	widths  []int
 	width   int
-	choose  func(T) // moves the cursor to a row that is clicked; may be nil
+	choose  func(T) action // is called for a row that is clicked; may be nil
 }
 
 const (
@@ -74,7 +74,7 @@ func (t *table[T]) share(name int) {
 }
 
 func (c column[T]) measure(rows []T) (width int, filled bool) {
-	if c.stretch != nil {
+	if c.least > 0 {
 		return c.least, true
 	}
 	width = min(cells(c.title), titleWidth)
@@ -125,9 +125,9 @@ func (t table[T]) row(row T, chosen bool) line {
 	if chosen {
 		return t.assemble(accent.text("▌"), content).with(selected).onClick(pressing(tea.KeyEnter))
 	}
-	return t.assemble(space(1), content).onClick(func(*app) tea.Cmd {
+	return t.assemble(space(1), content).onClick(func(a *app) tea.Cmd {
 		if t.choose != nil {
-			t.choose(row)
+			a.act(t.choose(row))
 		}
 		return nil
 	})

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"slices"
-	"strconv"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -134,7 +133,9 @@ func (a *app) hints() []hint {
 		return nil
 	}
 	hints := a.top().hints()
-	if len(a.status.Report.Results) > 1 {
+	if a.openTabs() > armsTab {
+		hints = slices.Insert(hints, 1, hint{"c", "next arm"})
+	} else if len(a.status.Report.Results) > 1 {
 		hints = slices.Insert(hints, 1, hint{"c", "cluster"})
 	}
 	if a.status.View.Paused || a.status.View.Back > 0 {
@@ -145,16 +146,22 @@ func (a *app) hints() []hint {
 
 func (a *app) tabNames() line {
 	_, routes := screenData{source: a.status.Source}.routeNoun()
+	names := []string{"overview", routes, "hosts", "jit", "events", "notes", "arms"}[:a.openTabs()]
 	var tabs []line
-	for i, name := range []string{"overview", routes, "hosts", "jit", "events", "notes"} {
-		tab := hint{strconv.Itoa(i + 1), name}.line()
+	for i, name := range names {
+		press := rune("123456a"[i])
+		tab := hint{string(press), name}.line()
 		if a.width >= 100 {
 			tab = concat(space(1), tab, space(1))
 		}
 		if i == a.tab {
 			tab = (accent | bold | inverse).text(tab.String())
 		}
-		tabs = append(tabs, tab.onClick(pressing('1'+rune(i))))
+		if tab = tab.onClick(pressing(press)); i == armsTab {
+			tabs = slices.Insert(tabs, 0, tab)
+		} else {
+			tabs = append(tabs, tab)
+		}
 	}
 	if a.width >= 100 {
 		return concat(space(1), concat(tabs...))

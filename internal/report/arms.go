@@ -13,9 +13,9 @@ import (
 	"jitdash/model"
 )
 
-// ranked returns the results that are arms, split by split. The best leads, then those that pass, and within
+// Ranked returns the results that are arms, split by split. The best leads, then those that pass, and within
 // one verdict the greatest gain. An arm that must be rolled back comes last, however fast it is.
-func ranked(report model.Report) []model.Result {
+func Ranked(report model.Report) []model.Result {
 	arms := slices.DeleteFunc(slices.Clone(report.Results), func(r model.Result) bool { return r.Arm == "" })
 	verdicts := []model.State{model.Better, model.NoChange, model.Undecided, model.Unknown, model.Worse}
 	keys := func(r model.Result) []float64 {

@@ -35,7 +35,7 @@ func illustrate(p *htmlPage, report model.Report) {
 	topic("Routes", illustrated.routes)
 	topic("Memory and CPU", illustrated.memory)
 	topic("The JIT", illustrated.jit)
-	if arms := ranked(report); len(arms) > 0 {
+	if arms := Ranked(report); len(arms) > 0 {
 		p.element("h2", "", "The arms")
 		p.arms(arms)
 	}

@@ -14,7 +14,7 @@ import (
 // opening returns the three sentences with which a report opens.
 func opening(report model.Report) [3]string {
 	var pressing, others []present.Gist
-	results, arms := report.Results, ranked(report)
+	results, arms := report.Results, Ranked(report)
 	if len(arms) > 0 {
 		results = arms
 	}

@@ -58,7 +58,7 @@ func outline(p page, report model.Report) {
 		p.verdict(report.State().Headline())
 	}
 	p.opening(opening(report))
-	if arms := ranked(report); len(arms) > 0 {
+	if arms := Ranked(report); len(arms) > 0 {
 		p.heading("The arms")
 		ranking(p, arms)
 	}
