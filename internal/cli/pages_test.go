@@ -37,7 +37,8 @@ func TestPagesGateADeployAndTakeUpFromTheirRecord(t *testing.T) {
 	record := filepath.Join(t.TempDir(), "pages.om.gz")
 	check := slices.Concat([]string{"check", "--record", record}, pages)
 	// With a long step, even a busy machine looks before the first one ends.
-	expect(t, 3, slices.Concat(check, []string{"--step", "30s"}), "CANNOT TELL", "Scraping", "give --wait")
+	expect(t, 3, slices.Concat([]string{"check"}, pages, []string{"--step", "30s"}), "CANNOT TELL", "Scraping")
+	expect(t, 3, check, "give --wait")
 	expect(t, 0, append(check, "--wait", "1m"), "FASTER", "Ruby time 25% lower", `jit="yjit"} against`)
 	expect(t, 0, []string{"report", record}, "30.0ms against 40.0ms")
 

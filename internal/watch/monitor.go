@@ -123,7 +123,8 @@ func (m *Monitor) refresh(ctx context.Context) {
 	}
 	m.failures, m.state.Fault, m.state.MustChoose = 0, nil, false
 	m.show(report)
-	if !s.Unbroken.IsZero() && s.following() && report.State() == model.Unknown {
+	noFigures := report.State() == model.Unknown || !report.Results[0].Candidate.Requests.Known()
+	if !s.Unbroken.IsZero() && s.following() && noFigures {
 		m.awaitFirstStep()
 	}
 	m.offer(s.plan.Choices)
