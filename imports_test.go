@@ -13,7 +13,7 @@ import (
 func TestImportsRunOneWay(t *testing.T) {
 	for pkg, allowed := range map[string][]string{
 		"model": {"internal/fleet", "internal/lifecycle", "internal/estimate", "internal/jit", "internal/judge",
-			"internal/notes", "internal/present"},
+			"internal/notes", "internal/present", "internal/format"},
 		"internal/fleet":    nil,
 		"internal/estimate": {"internal/fleet", "internal/figure", "internal/stats", "internal/lifecycle"},
 		"internal/judge": {"internal/fleet", "internal/figure", "internal/stats", "internal/lifecycle",

@@ -41,6 +41,12 @@ func Compare(s *Snapshot, e Experiment) Result {
 	if !study.Deploy.IsZero() {
 		r.Deploy = new(study.Deploy.UTC())
 	}
+	if len(study.Arms) > 0 {
+		r.Arm, r.Best = r.Candidate.Name, new(false)
+		if r.Verdict.State == Better {
+			*r.Best, r.Tied = rank(s, e)
+		}
+	}
 	r.Comparisons, r.Routes = comparisonsOf(words)
 	for _, check := range c.Judgement.Checks {
 		standing := Guardrail(check.Standing.String())

@@ -52,10 +52,8 @@ func withheld(checks []Check, reason string) []Check {
 }
 
 // Name tells a result from the others of its report: "region=eu", "zjit" or "region=eu zjit".
-// It is "" without a split or arms, and is safe to print.
-func (r Result) Name() string {
-	return strings.TrimSpace(format.Split(r.Split) + " " + format.Plain(r.Arm))
-}
+// It is "" without a split or arms. Label values in it are raw.
+func (r Result) Name() string { return strings.TrimSpace(format.Split(r.Split) + " " + r.Arm) }
 
 // IsBest reports whether the result is that of the best arm.
 func (r Result) IsBest() bool { return r.Best != nil && *r.Best }

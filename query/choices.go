@@ -19,6 +19,8 @@ type Choice struct {
 
 	// Guessed is set when nothing shows that the first group is the baseline and the second the candidate.
 	Guessed bool
+	// Arms is set when Label can be Options.Arms, with the first group as the baseline.
+	Arms bool
 }
 
 // Group is one value of a Choice's label.
@@ -51,6 +53,9 @@ func (e *AmbiguousError) Error() string {
 			}
 			lines = append(lines, "  "+c.Application+" by "+format.Plain(c.Label)+": "+strings.Join(groups, ", "),
 				flags+"--baseline "+shellQuote(c.Groups[0].Selector)+" --candidate "+shellQuote(c.Groups[1].Selector))
+			if c.Arms {
+				lines = append(lines, flags+"--baseline "+shellQuote(c.Groups[0].Selector)+" --arms "+shellQuote(c.Label))
+			}
 			if c.Guessed {
 				lines = append(lines, "    Which is the candidate is a guess: the wrong way round, slower reads as FASTER.")
 			}
@@ -71,7 +76,7 @@ func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'",
 func publicChoices(found []discovery.Choice) []Choice {
 	choices := make([]Choice, len(found))
 	for i, c := range found {
-		choices[i] = Choice{Application: c.Application, Filter: c.Filter, Label: c.Label, Guessed: c.Guessed}
+		choices[i] = Choice{Application: c.Application, Filter: c.Filter, Label: c.Label, Guessed: c.Guessed, Arms: c.Arms}
 		for _, g := range c.Groups {
 			choices[i].Groups = append(choices[i].Groups, Group(g))
 		}

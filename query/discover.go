@@ -134,7 +134,9 @@ func (p *Poller) Plan() Plan {
 	o.Filter, o.Split = found.Scope.String(), cmp.Or(found.Split, discovery.NoSplit)
 	o.Profile, o.Workload = found.Profile.Name, string(found.Kind)
 	o.Deploy, o.FindDeploy, o.Since, o.Step = found.Deploy, false, found.Began, found.Step
-	if len(found.Sides) == 2 {
+	if found.Arms != "" {
+		o.Baseline = found.Sides[0].Bare()
+	} else if len(found.Sides) == 2 {
 		o.Baseline, o.Candidate = found.Sides[0].Bare(), found.Sides[1].Bare()
 	}
 	return Plan{

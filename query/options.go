@@ -26,7 +26,7 @@ type Options struct {
 	// BaselineName and CandidateName are shown for the groups. By default they come from the selectors.
 	BaselineName, CandidateName string
 
-	// Arms is a label. Each of its values is compared with the one baseline.
+	// Arms is a label. Each of its values is compared with the one baseline. Candidate, if given, narrows them.
 	Arms string
 
 	Filter string // matchers for both groups
@@ -67,7 +67,7 @@ func parse(o *Options) (r discovery.Request, err error) {
 	r = discovery.Request{
 		Split: o.Split, Workload: profile.Kind(o.Workload), BeforeAfter: o.FindDeploy || !o.Deploy.IsZero(),
 		Deploy: o.Deploy, Since: o.Since, Until: o.Until, Step: o.Step, Warmup: o.Warmup, IgnoredRoutes: o.IgnoreRoutes,
-		Names: [2]string{strings.TrimSpace(o.BaselineName), strings.TrimSpace(o.CandidateName)},
+		Arms: strings.TrimSpace(o.Arms), Names: [2]string{strings.TrimSpace(o.BaselineName), strings.TrimSpace(o.CandidateName)},
 	}
 	if r.Baseline, err = parseGroup("--baseline", o.Baseline); err != nil {
 		return r, err
@@ -96,8 +96,23 @@ func parse(o *Options) (r discovery.Request, err error) {
 	if r.Extras, err = parseMeasures(o.Measures); err != nil {
 		return r, err
 	}
-	err = loadProfiles(o, &r)
+	err = cmp.Or(checkArms(r), loadProfiles(o, &r))
 	return r, err
+}
+
+func checkArms(r discovery.Request) error {
+	switch {
+	case r.Arms == "":
+	case strings.ContainsAny(r.Arms, "=,{}\"' "):
+		return fmt.Errorf("--arms is %q, and must be the name of one label; pick some of its values with --candidate", r.Arms)
+	case r.BeforeAfter:
+		return errors.New("--deploy compares one group with its own past, so it cannot go with --arms")
+	case r.Arms == r.Split:
+		return fmt.Errorf("--arms and --split are both %q: its values can be compared with each other or apart", r.Arms)
+	case r.Names[1] != "":
+		return errors.New("--candidate-name cannot go with --arms, whose values name the candidates")
+	}
+	return nil
 }
 
 func parseGroup(flag, text string) (*promql.Selector, error) {

@@ -106,7 +106,9 @@ func (p *Poller) keep(fresh plan.Plan) bool {
 		}
 		return all
 	}
-	sameSides := slices.EqualFunc(old.Sides, fresh.Sides, func(a, b plan.Side) bool { return a.Name == b.Name })
+	sameSides := slices.EqualFunc(old.Sides, fresh.Sides, func(a, b plan.Side) bool {
+		return a.Name == b.Name && slices.Equal(a.AbsentFrom, b.AbsentFrom)
+	})
 	if !sameSides || !maps.Equal(old.Junk, fresh.Junk) || !slices.Equal(reads(&old), reads(&fresh)) {
 		return false
 	}

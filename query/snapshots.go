@@ -10,7 +10,7 @@ import (
 	"jitdash/query/internal/plan"
 )
 
-// Snapshots returns what is loaded of the window, one snapshot for each split.
+// Snapshots returns what is loaded of the window, one snapshot for each split and each of its arms.
 // They share the poller's memory, and hold until the next Poll.
 func (p *Poller) Snapshots() []*model.Snapshot {
 	window, f := p.window(), p.fetcher

@@ -59,8 +59,12 @@ func (p *picker) resolve(choices []feed.Choice) (given []answer, next question, 
 	choice := choices[pick.Choice]
 	if choice.Deploy {
 		pick.Candidate, ok = ask(optionQuestion("Compare before and after which deploy?", choice, -1))
-	} else if pick.Candidate, ok = ask(optionQuestion("Which group is the candidate, with the change?", choice, -1)); ok {
-		pick.Baseline, ok = ask(optionQuestion("Which group is the baseline?", choice, pick.Candidate))
+	} else if pick.Candidate, ok = ask(candidateQuestion(choice)); ok {
+		q := optionQuestion("Which group is the baseline?", choice, pick.Candidate)
+		if pick.Candidate == feed.AllArms { // the options begin with the likeliest candidate, and then baseline
+			q.answers[0], q.answers[1] = q.answers[1], q.answers[0]
+		}
+		pick.Baseline, ok = ask(q)
 	}
 	if ok {
 		save, _ := ask(question{"Remember this choice?", []answer{
@@ -96,6 +100,15 @@ func sumKnown(a, b float64) float64 {
 		return a
 	}
 	return b
+}
+
+func candidateQuestion(c feed.Choice) question {
+	q := optionQuestion("Which group is the candidate, with the change?", c, -1)
+	if c.Arms {
+		name := "each of them, as arms (--arms " + c.Label + ")"
+		q.answers = append(q.answers, answer{name: name, index: feed.AllArms, perSecond: math.NaN()})
+	}
+	return q
 }
 
 func optionQuestion(text string, c feed.Choice, taken int) question {

@@ -29,6 +29,7 @@ type Event struct {
 	State    model.State       `json:"state"` // the verdict at that time
 	Previous model.State       `json:"previous,omitempty"`
 	Split    map[string]string `json:"split,omitempty"`
+	Arm      string            `json:"arm,omitempty"`
 	Check    string            `json:"check,omitempty"`
 	Side     string            `json:"side,omitempty"`
 	Host     string            `json:"host,omitempty"`
@@ -40,16 +41,14 @@ type Event struct {
 
 // about returns an event of one result. Its text is a headline, the result's name if it has one, and a detail.
 func about(r model.Result, kind Kind, headline, detail string) Event {
-	if name := nameOf(r); name != "" {
+	if name := r.Name(); name != "" {
 		headline += " for " + name
 	}
 	if detail != "" {
 		headline += ": " + detail
 	}
-	return Event{Kind: kind, State: r.Verdict.State, Split: r.Split, Text: headline}
+	return Event{Kind: kind, State: r.Verdict.State, Split: r.Split, Arm: r.Arm, Text: headline}
 }
-
-func nameOf(r model.Result) string { return format.Split(r.Split) }
 
 func verdictEvent(r model.Result, previous model.State) Event {
 	headline, reason := r.Verdict.State.Headline(), ""

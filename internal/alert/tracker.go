@@ -72,10 +72,10 @@ func (t *Tracker) events(look Look) (events []Event) {
 		}
 	}
 	for _, r := range look.Report.Results {
-		f := t.results[nameOf(r)]
+		f := t.results[r.Name()]
 		if f == nil {
 			f = &followed{breached: map[string]bool{}, lastCrash: map[string]time.Time{}}
-			t.results[nameOf(r)] = f
+			t.results[r.Name()] = f
 			f.newCrashes(r, time.Time{}, t.began) // those from before the watch are no news
 		}
 		events = append(events, f.see(look, r, t.began.Add(-lateCrash))...)

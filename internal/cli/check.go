@@ -24,7 +24,8 @@ func (p *program) checkCommand() *cobra.Command {
 		Use:   "check [SOURCE]",
 		Short: "Give the verdict as an exit code, for deploy pipelines",
 		Long: `Exits 0 for FASTER or NO CHANGE, 1 for ROLL BACK, 3 for KEEP WATCHING or CANNOT TELL,
-and 2 if it could not run. With --wait it polls until there is a verdict.`,
+and 2 if it could not run. With --wait it polls until there is a verdict.
+With --split or --arms the most pressing verdict counts, so 0 means that all pass.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := oneOf("--format", style, checkFormats); err != nil {
 				return err
@@ -123,8 +124,13 @@ func verdictLine(r model.Result, source model.Source) string {
 	if source.Simulated {
 		line += "(SIMULATED) "
 	}
-	if len(r.Split) > 0 {
-		line += format.Split(r.Split) + ": "
+	switch name := r.Name(); {
+	case r.IsBest():
+		line += name + " (best): "
+	case r.Tied:
+		line += name + " (not surely best): "
+	case name != "":
+		line += name + ": "
 	}
 	if len(r.Verdict.Reasons) > 0 {
 		line += r.Verdict.Reasons[0]

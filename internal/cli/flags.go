@@ -74,6 +74,7 @@ func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 		"the selector of the baseline, such as variant=interp (found if left out)")
 	f.Var(selectorFlag{&s.Candidate}, "candidate",
 		"the selector of the candidate, such as variant=yjit (found if left out)")
+	f.StringVar(&s.Arms, "arms", "", "compare every value of this `label` with the baseline, and name the best")
 	f.StringVar(&s.BaselineName, "baseline-name", "", "the baseline's `name` on screen and in reports")
 	f.StringVar(&s.CandidateName, "candidate-name", "", "the candidate's `name` on screen and in reports")
 	f.Var(selectorFlag{&s.Filter}, "filter", "a selector for both groups, which also picks the application")

@@ -108,7 +108,7 @@ func (s *setup) useSavedChoices(file *config.File, experiment string) error {
 			"to have them found again, delete their entry in saved.yaml."}}
 	}
 	s.save = func(o query.Options) (string, error) {
-		choice := config.Comparison{Baseline: o.Baseline, Candidate: o.Candidate, Filter: o.Filter}
+		choice := config.Comparison{Baseline: o.Baseline, Candidate: o.Candidate, Arms: o.Arms, Filter: o.Filter}
 		if choice.Deploy = config.Deploy(config.At(o.Deploy)); o.FindDeploy {
 			choice.Deploy = config.Auto
 		}

@@ -39,15 +39,18 @@ func (l *waitLog) note(u feed.Update) {
 		}
 	}
 	for _, r := range u.Report.Results {
-		split := format.Split(r.Split)
+		name := r.Name()
+		if name != "" {
+			name += ": "
+		}
 		for _, c := range r.Checks {
 			if c.Lasting {
-				once(split+c.Code, strings.TrimSuffix(split+"Waiting will not bring a pass. "+c.Text+". "+c.Remedy, ". "))
+				once(name+c.Code, strings.TrimSuffix(name+"Waiting will not bring a pass. "+c.Text+". "+c.Remedy, ". "))
 			}
 		}
 		if left := l.wait - elapsed; r.Progress != nil && r.Progress.Left > left {
-			once(split, fmt.Sprintf("%sA pass needs about %s more at least, and %s is left: give a longer --wait",
-				split, format.Duration(r.Progress.Left), format.Duration(left)))
+			once(name, fmt.Sprintf("%sA pass needs about %s more at least, and %s is left: give a longer --wait",
+				name, format.Duration(r.Progress.Left), format.Duration(left)))
 		}
 	}
 }

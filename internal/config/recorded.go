@@ -23,7 +23,7 @@ type recorded struct {
 // RecordingLabels returns the labels of RecordingMetric for a comparison as discovery resolved it.
 func RecordingLabels(s Settings, o query.Options) (map[string]string, error) {
 	text, err := json.Marshal(recorded{Comparison{
-		Baseline: o.Baseline, Candidate: o.Candidate, Filter: o.Filter, Split: o.Split,
+		Baseline: o.Baseline, Candidate: o.Candidate, Arms: o.Arms, Filter: o.Filter, Split: o.Split,
 		BaselineName: o.BaselineName, CandidateName: o.CandidateName,
 		Deploy: Deploy(At(o.Deploy)), Since: At(o.Since), Until: At(o.Until),
 		Warmup: inMilliseconds(o.Warmup), Step: inMilliseconds(o.Step),

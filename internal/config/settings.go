@@ -32,6 +32,7 @@ type Settings struct {
 type Comparison struct {
 	Baseline  string `yaml:"baseline,omitempty" json:"baseline,omitempty"`
 	Candidate string `yaml:"candidate,omitempty" json:"candidate,omitempty"`
+	Arms      string `yaml:"arms,omitempty" json:"arms,omitempty"`
 
 	BaselineName  string `yaml:"baseline_name,omitempty" json:"baseline_name,omitempty"`
 	CandidateName string `yaml:"candidate_name,omitempty" json:"candidate_name,omitempty"`
@@ -94,15 +95,21 @@ func (d *Direction) UnmarshalText(text []byte) error {
 
 // NamesGroups reports whether the comparison says what the two sides are.
 func (c Comparison) NamesGroups() bool {
-	return c.Baseline != "" || c.Candidate != "" || c.Deploy != ""
+	return c.Baseline != "" || c.Candidate != "" || c.Arms != "" || c.Deploy != ""
 }
 
 // Over returns s, with whatever it does not give taken from the layer below.
 func (s Settings) Over(below Settings) Settings {
 	if s.Deploy != "" {
-		below.Baseline, below.Candidate = "", ""
+		below.Baseline, below.Candidate, below.Arms = "", "", ""
 	} else if s.NamesGroups() {
 		below.Deploy = ""
+	}
+	// Arms take the place of a candidate, and a pair of groups that of arms.
+	if s.Arms != "" && s.Arms != below.Arms {
+		below.Candidate, below.CandidateName = "", ""
+	} else if s.Arms == "" && s.Baseline != "" && s.Candidate != "" {
+		below.Arms = ""
 	}
 	// A name goes with its group.
 	if s.Baseline != "" && s.Baseline != below.Baseline && below.Baseline != "" {
@@ -131,7 +138,7 @@ func fill(into, from reflect.Value) {
 // Options resolves the comparison's times against now, once.
 func (c Comparison) Options(now time.Time) (query.Options, error) {
 	o := query.Options{
-		Baseline: c.Baseline, Candidate: c.Candidate, Filter: c.Filter, Split: c.Split,
+		Baseline: c.Baseline, Candidate: c.Candidate, Arms: c.Arms, Filter: c.Filter, Split: c.Split,
 		BaselineName: c.BaselineName, CandidateName: c.CandidateName,
 		Profile: c.Profile, ProfileText: c.ProfileText, Workload: c.Workload,
 		FindDeploy: c.Deploy == Auto, Deploy: Moment(c.Deploy).Before(now), Until: c.Until.Before(now),

@@ -41,14 +41,14 @@ func (e *Exam) Examine(ctx context.Context, client *query.Client, o query.Option
 	if e.findDeploy = o.FindDeploy; unwell && poller == nil {
 		return
 	}
-	all := query.Options{Until: o.Until, Baseline: o.Baseline, Candidate: o.Candidate, ProfileText: o.ProfileText}
+	all := query.Options{Until: o.Until, Baseline: o.Baseline, Candidate: o.Candidate, Arms: o.Arms, ProfileText: o.ProfileText}
 	if strings.ContainsAny(o.Profile, "./") {
 		all.Profile = o.Profile // the user's own file may be the only way to see it
 	}
 	e.Applications, _ = query.Applications(ctx, client, all)
 	if poller == nil {
 		// With no groups, an application can still be planned against its own past.
-		o.Baseline, o.Candidate, o.FindDeploy, o.Split = "", "", false, ""
+		o.Baseline, o.Candidate, o.Arms, o.FindDeploy, o.Split = "", "", "", false, ""
 		o.Deploy = cmp.Or(o.Until, time.Now())
 		poller, _ = query.Discover(ctx, client, o)
 	}
@@ -162,7 +162,7 @@ func (e Exam) writeFindings(p page) {
 	for _, r := range e.Report.Results {
 		for _, c := range r.Checks {
 			if status := findings[c.Standing]; status != "" {
-				once("Check", status, c.Text, sentences(c.Remedy, "("+format.Split(r.Split)+present.CheckName(c.Code)+")"))
+				once("Check", status, lead(r)+c.Text, sentences(c.Remedy, "("+present.CheckName(c.Code)+")"))
 			}
 		}
 		for _, note := range r.Notes {
@@ -204,8 +204,16 @@ func application(app query.Application) string {
 		format.Count(app.Hosts, "host", "hosts"), format.Value(app.PerSecond, figure.PerSecond))
 }
 
+// lead begins a text with the name of its result, if the report has several.
+func lead(r model.Result) string {
+	if r.Name() == "" {
+		return ""
+	}
+	return r.Name() + ": "
+}
+
 func groups(r model.Result) string {
-	text := format.Split(r.Split)
+	text := lead(r)
 	side := func(g model.Group) string { return g.Selector + " on " + format.Count(g.Hosts, "host", "hosts") }
 	if r.Deploy != nil {
 		return text + "before and after " + r.Deploy.Format(time.RFC3339) + ", " + side(r.Candidate)

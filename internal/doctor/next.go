@@ -25,7 +25,7 @@ func (e Exam) nextStep() string {
 	for _, r := range e.Report.Results {
 		for _, c := range r.Checks {
 			if c.Standing == standing(judge.CannotTell) {
-				return sentences("Mend the data, which cannot carry a verdict: "+c.Text, c.Remedy)
+				return sentences("Mend the data, which cannot carry a verdict: "+lead(r)+c.Text, c.Remedy)
 			}
 		}
 	}

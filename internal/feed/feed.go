@@ -74,6 +74,7 @@ type Choice struct {
 	Application string // `shop (yabeda)`
 	Label       string // "variant"; "deploy" for a choice of deploys
 	Deploy      bool   // pick one option, not two
+	Arms        bool   // the candidate may be AllArms
 	Options     []Option
 }
 
@@ -111,6 +112,9 @@ type Pick struct {
 	Choice, Baseline, Candidate int
 	Save                        bool
 }
+
+// AllArms, as a Pick's Candidate, compares every other option with the Baseline.
+const AllArms = -1
 
 func (SetLength) request() {}
 func (Pan) request()       {}

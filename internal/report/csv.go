@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/csv"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,13 +16,21 @@ func writeCSV(w io.Writer, report model.Report) error {
 		"split", "measure", "stat", "route", "unit", "baseline", "candidate",
 		"change", "low", "high", "outcome", "method", "verdict", "simulated",
 	}}
+	hasArms := slices.ContainsFunc(report.Results, func(r model.Result) bool { return r.Best != nil })
+	if hasArms {
+		lines[0] = append(lines[0], "arm", "best")
+	}
 	for _, r := range report.Results {
 		for _, c := range r.Comparisons {
-			lines = append(lines, []string{
+			line := []string{
 				csvText(format.Split(r.Split)), csvText(c.Measure), c.Stat, csvText(routeOf(c)), csvText(c.Unit),
 				csvNumber(c.Baseline), csvNumber(c.Candidate), csvNumber(c.Change), csvNumber(c.Low), csvNumber(c.High),
 				string(c.Outcome), csvText(c.Method), string(r.Verdict.State), strconv.FormatBool(report.Source.Simulated),
-			})
+			}
+			if hasArms {
+				line = append(line, csvText(r.Arm), strconv.FormatBool(r.IsBest()))
+			}
+			lines = append(lines, line)
 		}
 	}
 	return csv.NewWriter(w).WriteAll(lines)

@@ -81,6 +81,9 @@ func (m *Monitor) apply(request feed.Request) bool {
 		if beforeAfter {
 			m.state.Notice = "before and after cannot be swapped"
 			return false
+		} else if s.plan.Arms != "" {
+			m.state.Notice = "arms cannot be swapped; choose another baseline in the picker"
+			return false
 		}
 		s.swapped, s.report, s.verdicts = !s.swapped, nil, nil
 	case feed.Retry:
@@ -119,7 +122,7 @@ func (s *Session) pan(quarters int) {
 func (m *Monitor) offer(choices []query.Choice) {
 	m.choices, m.state.Choices = choices, make([]feed.Choice, len(choices))
 	for i, c := range choices {
-		shown := feed.Choice{Application: c.Application, Label: c.Label, Deploy: len(c.Groups) == 0}
+		shown := feed.Choice{Application: c.Application, Label: c.Label, Deploy: len(c.Groups) == 0, Arms: c.Arms}
 		for _, g := range candidateFirst(c.Groups) {
 			shown.Options = append(shown.Options, feed.Option{Name: g.Name, Hosts: g.Hosts, PerSecond: g.PerSecond})
 		}
@@ -151,7 +154,10 @@ func (m *Monitor) pick(r feed.Pick) {
 	o := s.Options
 	o.Filter, o.Baseline, o.Candidate, o.Deploy, o.FindDeploy = choice.Filter, "", "", time.Time{}, false
 	o.BaselineName, o.CandidateName = "", "" // they were other groups'
+	o.Arms = ""
 	switch groups := candidateFirst(choice.Groups); {
+	case within(r.Baseline, len(groups)) && r.Candidate == feed.AllArms && choice.Arms:
+		o.Baseline, o.Arms = groups[r.Baseline].Selector, choice.Label
 	case within(r.Baseline, len(groups)) && within(r.Candidate, len(groups)):
 		o.Baseline, o.Candidate = groups[r.Baseline].Selector, groups[r.Candidate].Selector
 	case within(r.Candidate, len(choice.Deploys)):

@@ -197,7 +197,8 @@ func (s *Session) read(ctx context.Context, progress func(done float64)) (change
 func (s *Session) takePlan() {
 	old := s.plan
 	s.plan = s.poller.Plan()
-	if s.plan.Baseline != old.Baseline || s.plan.Candidate != old.Candidate || !s.plan.Deploy.Equal(old.Deploy) {
+	sameGroups := s.plan.Baseline == old.Baseline && s.plan.Candidate == old.Candidate && s.plan.Arms == old.Arms
+	if !sameGroups || !s.plan.Deploy.Equal(old.Deploy) {
 		s.verdicts = nil // they were another comparison's
 	}
 	s.Source.Profile, s.Source.Workload = s.plan.Profile, s.plan.Workload

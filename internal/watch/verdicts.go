@@ -4,13 +4,12 @@ import (
 	"slices"
 	"time"
 
-	"jitdash/internal/format"
 	"jitdash/model"
 )
 
 const mostChanges = 200
 
-// verdictLog remembers when the verdict changed, for each split by its name.
+// verdictLog remembers when the verdict changed, for each result by its name.
 type verdictLog map[string]*verdictHistory
 
 type verdictHistory struct {
@@ -24,8 +23,8 @@ func (l *verdictLog) observe(report *model.Report, snapshots []*model.Snapshot, 
 		*l = verdictLog{}
 	}
 	for i, r := range report.Results {
-		split := format.Split(r.Split)
-		if (*l)[split] == nil {
+		name := r.Name()
+		if (*l)[name] == nil {
 			past := &verdictHistory{}
 			for look := range model.Replay(snapshots[i], e) {
 				// A window's first steps may have too little to go on, which is no change.
@@ -33,9 +32,9 @@ func (l *verdictLog) observe(report *model.Report, snapshots []*model.Snapshot, 
 					past.see(look.Time, look.State, nil)
 				}
 			}
-			(*l)[split] = past
+			(*l)[name] = past
 		}
-		(*l)[split].see(r.Window.End, r.Verdict.State, r.Verdict.Reasons)
+		(*l)[name].see(r.Window.End, r.Verdict.State, r.Verdict.Reasons)
 	}
 }
 
@@ -61,7 +60,7 @@ func (h *verdictHistory) see(at time.Time, state model.State, reasons []string) 
 func (l verdictLog) addTo(report *model.Report) {
 	for i := range report.Results {
 		r := &report.Results[i]
-		h := l[format.Split(r.Split)]
+		h := l[r.Name()]
 		if h == nil {
 			continue
 		}

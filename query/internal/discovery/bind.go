@@ -173,7 +173,12 @@ func (b *binder) tellsSidesApart(example plan.Labels) bool {
 	if len(b.groups) == 1 || baseline.Metric != "" || slices.ContainsFunc(baseline.Matchers.Names(), example.Has) {
 		return true
 	}
-	return !overlap(baseline.hosts(b.app), b.groups[1].hosts(b.app))
+	for i, g := range b.groups {
+		if slices.ContainsFunc(b.groups[:i], func(other group) bool { return overlap(g.hosts(b.app), other.hosts(b.app)) }) {
+			return false
+		}
+	}
+	return true
 }
 
 func (b *binder) askSignal(s plan.Signal) {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"jitdash/query/internal/plan"
 )
 
 // Choice is a set of groups that could be compared or, with no groups, an application's deploys.
@@ -11,6 +13,7 @@ type Choice struct {
 	Application, Filter, Label string
 	Groups                     []Group // the likeliest baseline, then the likeliest candidate
 	Guessed                    bool    // nothing shows which of those two is which
+	Arms                       bool    // all the groups but one can be compared with that one
 }
 
 // Group is one value of a Choice's label.
@@ -49,9 +52,13 @@ func (d *discovery) choices(apps []*application) []Choice {
 					return weigh(g.is(proposals[at].baseline), 2) + weigh(g.is(proposals[at].candidate), 1)
 				}
 				slices.SortStableFunc(groups, func(a, b group) int { return rank(b) - rank(a) })
+			} else if baseline, ok := app.baselineBeside(groups); ok && grouping.tunesJIT {
+				slices.SortFunc(groups, func(a, b group) int { return compareNaturally(a.name, b.name) })
+				groups = append([]group{baseline}, groups...)
 			} else {
 				choice.Guessed = guessOrder(groups)
 			}
+			choice.Arms = len(groups) > 2 && len(groups) <= plan.MaxArms+1
 			for _, g := range groups {
 				choice.Groups = append(choice.Groups, Group{g.name, g.Bare(), len(g.hosts(app)), g.current().perSecond()})
 			}

@@ -24,6 +24,7 @@ import (
 type Request struct {
 	Baseline, Candidate *promql.Selector
 	Names               [2]string // of the baseline and the candidate
+	Arms                string    // the label whose values are the candidates
 	Filter              promql.Matchers
 	Split               string             // a label, or NoSplit
 	Profiles            []*profile.Profile // all of them, the highest priority first
@@ -79,7 +80,7 @@ func (d *discovery) now() batch.Times { return batch.Times{Last: d.newest} }
 // plan works out everything that polling a pairing needs.
 func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application) (*plan.Plan, error) {
 	app, grid := pair.app, d.history()
-	first := grid.begins(pair.baseline.seen.or(pair.candidate.seen).first())
+	first := grid.begins(pair.seen().first())
 	p := &plan.Plan{
 		Family: app.Family, Application: app.name(), HostLabel: app.hostLabel, InfoJoins: app.infoJoins,
 		Targets: app.targets.labels(), Routes: len(app.routes), Scope: app.scope, Filter: d.Filter,
@@ -90,7 +91,8 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 	if len(app.routes) > 0 {
 		p.BusiestRoute = app.routes[0].labels
 	}
-	for i, side := range pair.sides() {
+	p.Arms, p.Settings = d.Arms, settingsOf(pair)
+	for i, side := range pair.planned() {
 		p.Sides = append(p.Sides, plan.Side{
 			Selector: side.Selector, Name: d.sideNames(pair)[i], ClaimsJIT: side.claims(jitWords), Serving: side.seen.now(),
 		})
@@ -100,6 +102,11 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 	if err := d.splitFleets(p, pair); err != nil {
 		return nil, err
 	}
+	if err := placeArms(p, pair); err != nil {
+		return nil, err
+	}
+	noteLeftOut(p, pair)
+	notePooled(p, pair)
 	p.Fleet = p.Filter.Keep(func(label string) bool { return slices.Contains(fleetLabels, label) })
 	if err := d.measureScrapes(ctx, p, pair); err != nil {
 		return nil, err
@@ -129,7 +136,7 @@ func noteChoices(p *plan.Plan, pair pairing, apps []*application) {
 			"The candidate is %s: %s.", format.Plain(pair.candidate.Bare()), pair.inferred))
 	}
 	var baselines, others []string
-	for _, g := range pair.others {
+	for _, g := range where(pair.others, func(g group) bool { return !g.claims(candidateWords) }) {
 		baselines = append(baselines, g.Bare())
 	}
 	if len(baselines) > 0 {

@@ -180,7 +180,7 @@ func (d *discovery) applicationKey(labels plan.Labels) string {
 	var parts []string
 	for _, name := range applicationLabels {
 		mentions := func(s *promql.Selector) bool { return s != nil && s.Metric == "" && s.Matchers.Mention(name) }
-		if !mentions(d.Baseline) && !mentions(d.Candidate) {
+		if !mentions(d.Baseline) && !mentions(d.Candidate) && name != d.Arms {
 			parts = append(parts, stem(name, labels[name]))
 		}
 	}

@@ -76,10 +76,13 @@ func groupName(s promql.Selector) string {
 }
 
 // sideNames names the baseline and the candidate: as the user did, by their selectors, or by their roles.
-func (d *discovery) sideNames(pair pairing) [2]string {
+func (d *discovery) sideNames(pair pairing) []string {
+	if len(pair.arms) > 0 {
+		return d.armNames(pair)
+	}
 	names := [2]string{groupName(pair.baseline.Selector), groupName(pair.candidate.Selector)}
 	if names[0] == names[1] || slices.Contains(names[:], "") {
 		names = [2]string{"baseline", "candidate"}
 	}
-	return [2]string{cmp.Or(d.Names[0], names[0]), cmp.Or(d.Names[1], names[1])}
+	return []string{cmp.Or(d.Names[0], names[0]), cmp.Or(d.Names[1], names[1])}
 }

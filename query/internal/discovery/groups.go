@@ -18,6 +18,8 @@ type grouping struct {
 	metric, label string // metric is "" for a label of the request metrics
 	options       map[string]promql.Selector
 	byDeployment  bool // the values are the beginnings of pods' names
+	namesJIT      bool // the values are kinds of JIT
+	tunesJIT      bool // the values are those of one of the JIT's settings
 }
 
 // group is the targets that a selector picks.
@@ -45,7 +47,7 @@ func (a *application) addValue(base promql.Selector, label, value string) promql
 	return base
 }
 
-// addSwitch adds one position of a gauge that is 0 or 1.
+// addSwitch adds one position of a gauge that has few, such as 0 and 1.
 func (a *application) addSwitch(base promql.Selector, position float64) promql.Selector {
 	base.Equals = &position
 	a.grouping(base.Metric, base.Metric).options[promql.Number(position)] = base
@@ -78,14 +80,16 @@ func (a *application) when(t *target, s promql.Selector) presence {
 	return nil
 }
 
-// group collects a selector's targets. One that an info metric also puts in the
+// group collects a selector's targets. One that an info metric also puts in a
 // rival group, as a master without the JIT beside workers with it, counts there.
-func (a *application) group(s promql.Selector, rival *promql.Selector) group {
+func (a *application) group(s promql.Selector, rivals ...*promql.Selector) group {
 	g := group{Selector: s, name: cmp.Or(groupName(s), s.Bare())}
 	for _, t := range a.targets {
 		seen := a.when(t, s)
-		if rival != nil && rival.Metric != "" && s.Metric != "" {
-			seen = seen.except(a.when(t, *rival))
+		for _, rival := range rivals {
+			if rival != nil && rival.Metric != "" && s.Metric != "" {
+				seen = seen.except(a.when(t, *rival))
+			}
 		}
 		if seen.last() >= 0 {
 			g.targets, g.seen = append(g.targets, t), g.seen.or(seen)

@@ -15,10 +15,11 @@ import (
 // infoSource is a metric that says something of hosts, with one way to find them.
 type infoSource struct {
 	promql.Selector
-	join  plan.Join
-	key   profile.Key // the signal that it holds, if any
-	label string      // the one label of interest; "" for all
-	given bool        // the user named it as a group
+	join     plan.Join
+	key      profile.Key // the signal that it holds, if any
+	label    string      // the one label of interest; "" for all
+	given    bool        // the user named it as a group
+	settings []string    // further labels of interest, which say how the JIT is set up
 }
 
 // infoSources lists the metrics that could define the groups or show a JIT.
@@ -38,14 +39,19 @@ func (d *discovery) infoSources(app *application) []infoSource {
 		}
 	}
 	telling := []profile.Key{fleet.JITName, profile.Key(fleet.JITEnabled), profile.Key(fleet.JITCode), fleet.RubyVersion}
+	telling = append(telling, profile.Key(fleet.JITLimit), profile.Key(fleet.JITCodeLimit))
 	for _, p := range d.profilesFor(app) {
 		for _, metric := range where(p.Info, d.metrics.Has) {
 			add(infoSource{Selector: promql.Selector{Metric: metric}}, app.joinsOf(p)...)
 		}
 		for _, key := range telling {
 			for _, s := range d.possibleSignals(app, p, key) {
+				source := infoSource{Selector: promql.Selector{Metric: s.Metric, Matchers: s.Match}, label: s.Label, key: key}
+				if key == fleet.JITName {
+					source.settings = d.settingLabels(app, p)
+				}
 				if !slices.Contains(p.Info, s.Metric) {
-					add(infoSource{Selector: promql.Selector{Metric: s.Metric, Matchers: s.Match}, label: s.Label, key: key}, s.Join)
+					add(source, s.Join)
 				}
 			}
 		}
@@ -53,11 +59,18 @@ func (d *discovery) infoSources(app *application) []infoSource {
 	return sources
 }
 
+// settingLabels returns the labels that a profile lists as settings, and that of the arms, unless hosts have them.
+func (d *discovery) settingLabels(app *application, p *profile.Profile) []string {
+	return where(append(slices.Clone(p.Settings), d.Arms), func(label string) bool {
+		return label != "" && !app.targets.have(label) && !app.variesByRequest(label)
+	})
+}
+
 func (d *discovery) askInfo(s *batch.Survey, app *application, grid grid) {
 	for _, source := range d.infoSources(app) {
 		expr := promql.Last(promql.Series(source.Metric, source.Matchers, source.join.Near(app.targets.labels())), grid.Step)
 		if source.key != "" || source.given {
-			expr = promql.By("max", append(source.join.Theirs(), source.label), expr)
+			expr = promql.By("max", slices.Concat(source.join.Theirs(), []string{source.label}, source.settings), expr)
 		}
 		s.Ask(expr, func(found []promapi.Series) {
 			if used, ok := app.infoJoins[source.Metric]; ok && !maps.Equal(used, source.join) {
@@ -93,10 +106,20 @@ func (a *application) addInfo(t *target, source infoSource, series promapi.Serie
 		t.jit.see(on.and(t.seen), off.and(t.seen))
 		t.mark(a.addSwitch(source.Selector, 0), off)
 		t.mark(a.addSwitch(source.Selector, 1), on)
+	case source.key.Is(fleet.JITLimit, fleet.JITCodeLimit):
+		for i, point := range series.Points {
+			if limit := point.Value; limit > 0 && (i == 0 || limit != series.Points[i-1].Value) {
+				t.mark(a.addSwitch(source.Selector, limit), grid.presence(series, func(v float64) bool { return v == limit }))
+				a.grouping(source.Metric, source.Metric).tunesJIT = true
+			}
+		}
 	default:
 		for _, label := range slices.Sorted(maps.Keys(series.Labels)) {
 			if source.join[label] == "" && (source.label != "" || label != "job" && label != "instance") {
 				t.mark(a.addValue(source.Selector, label, series.Labels[label]), on)
+				if g := a.grouping(source.Metric, label); source.key == fleet.JITName {
+					g.namesJIT, g.tunesJIT = label == source.label, label != source.label
+				}
 			}
 		}
 	}

@@ -12,11 +12,39 @@ type pairing struct {
 	others              []group // further possible baselines
 	evidence            int
 	inferred            string // why the candidate is the candidate, if neither its name nor its JIT says so
+
+	armsBy  *grouping
+	arms    []group // candidate is the first of them that has served
+	retired []group // arms that ended before the window
 }
 
-// sides returns the two groups, or the one that is compared with its own past.
+// candidates returns the candidate, or the arms that have served.
+func (p pairing) candidates() []group {
+	if len(p.arms) == 0 {
+		return []group{p.candidate}
+	}
+	return where(p.arms, func(arm group) bool { return len(arm.targets) > 0 })
+}
+
+// sides returns the baseline and the candidates, or the one group that is compared with its own past.
 func (p pairing) sides() []group {
-	return slices.CompactFunc([]group{p.baseline, p.candidate}, group.is)
+	return slices.CompactFunc(append([]group{p.baseline}, p.candidates()...), group.is)
+}
+
+// planned returns the sides, with the arms that have never served.
+func (p pairing) planned() []group {
+	if len(p.arms) == 0 {
+		return p.sides()
+	}
+	return append([]group{p.baseline}, p.arms...)
+}
+
+// seen returns when any side was there.
+func (p pairing) seen() (seen presence) {
+	for _, side := range p.sides() {
+		seen = seen.or(side.seen)
+	}
+	return seen
 }
 
 // proposals returns the pairings for which there is evidence, the likeliest first.
@@ -24,7 +52,7 @@ func (p pairing) sides() []group {
 // not quietly taken for the candidate.
 func (a *application) proposals() []pairing {
 	var found []pairing
-	for _, g := range a.groupings {
+	for _, g := range where(a.groupings, func(g *grouping) bool { return !g.tunesJIT }) {
 		groups := a.groups(g)
 		for _, candidate := range groups {
 			p, ok := a.withBaseline(candidate, groups)
@@ -106,9 +134,13 @@ func (p pairing) rivalOf(q pairing) bool {
 // began returns the point of the grid at which the experiment started. Only an hour
 // without the candidate ends an earlier run, so that a crash cannot reset the window.
 func (p pairing) began() int {
-	start, absent := p.baseline.seen.and(p.candidate.seen).last(), 0
+	var anyArm presence
+	for _, candidate := range p.candidates() {
+		anyArm = anyArm.or(candidate.seen)
+	}
+	start, absent := p.baseline.seen.and(anyArm).last(), 0
 	for i := start; i >= 0 && absent < 6; i-- {
-		switch baseline, candidate := p.baseline.seen.at(i), p.candidate.seen.at(i); {
+		switch baseline, candidate := p.baseline.seen.at(i), anyArm.at(i); {
 		case baseline && candidate:
 			start, absent = i, 0
 		case baseline || candidate:

@@ -17,7 +17,9 @@ const severalApplications = "several applications could be meant; choose one:"
 
 // pair decides what to compare. When nothing points to a candidate, both sides are the whole application.
 func (d *discovery) pair(apps []*application) (pairing, error) {
-	if d.Baseline != nil || d.Candidate != nil {
+	if d.Arms != "" {
+		return d.pairArms(apps)
+	} else if d.Baseline != nil || d.Candidate != nil {
 		return d.pairAsTold(apps)
 	}
 	var best []pairing
@@ -49,7 +51,9 @@ func (d *discovery) pair(apps []*application) (pairing, error) {
 
 // hasGroups reports whether the two sides can be told apart within an application.
 func (d *discovery) hasGroups(app *application) bool {
-	if d.Baseline == nil && d.Candidate == nil {
+	if d.Arms != "" {
+		return app.groupingBy(d.Arms) != nil
+	} else if d.Baseline == nil && d.Candidate == nil {
 		return len(app.proposals()) > 0
 	}
 	_, err := d.pairAsTold([]*application{app})

@@ -12,10 +12,9 @@ import (
 // splitFleets decides how the plan deals with unlike fleets: one comparison for each,
 // or only the fleet that holds both groups, or a warning that they are pooled.
 func (d *discovery) splitFleets(p *plan.Plan, pair pairing) error {
-	baseline, candidate := pair.baseline.targets, pair.candidate.targets
-	if pair.candidate.Metric == "" {
-		// A fleet whose candidates are all down must not be left out as having none.
-		candidate = slices.Concat(candidate, pair.app.down.matching(pair.candidate.Matchers))
+	baseline, candidate := pair.baseline.targets, targets(nil)
+	for _, g := range pair.candidates() {
+		candidate = slices.Concat(candidate, pair.app.withDown(g))
 	}
 	labels := fleetLabels
 	if d.Split != "" && d.Split != NoSplit {
@@ -57,6 +56,15 @@ func (d *discovery) splitFleets(p *plan.Plan, pair pairing) error {
 		}
 	}
 	return nil
+}
+
+// withDown adds to a group's targets those that failed their last scrape, so that a fleet
+// whose candidates are all down is not left out as having none.
+func (a *application) withDown(g group) targets {
+	if g.Metric != "" {
+		return g.targets
+	}
+	return slices.Concat(g.targets, a.down.matching(g.Matchers))
 }
 
 func (ts targets) matching(m promql.Matchers) targets {

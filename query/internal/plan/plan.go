@@ -17,6 +17,8 @@ import (
 const (
 	// MaxRoutes is the most routes that a group may have.
 	MaxRoutes = 2000
+	// MaxArms is the most candidates that can share a baseline.
+	MaxArms = 8
 	// MaxAbsence is how many steps a host must be gone before it counts as a new one.
 	MaxAbsence = 15
 	// MaxScrapeGap is the longest gap, in steps, across which errors are still counted.
@@ -35,7 +37,8 @@ type Plan struct {
 	Targets     []Labels // of the last day
 	Routes      int      // how many there are
 
-	Sides       []Side          // baseline and candidate, or one group for before/after
+	Sides       []Side          // the baseline and then each candidate, or one group for before/after
+	Arms        string          // the label whose values are the candidates, if there are arms
 	Scope       promql.Matchers // for every side
 	Filter      promql.Matchers // the part of the scope that holds for other jobs' metrics too
 	Fleet       promql.Matchers // the part of the filter that means the same to every exporter, as a region does
@@ -68,8 +71,9 @@ type Plan struct {
 	// The rest is for noticing that the server has come to hold more.
 	Asked          promql.Matchers // the user's own filter
 	FleetLabels    []string        // those that tell fleets and applications apart
-	AwaitedMetrics []string        // of the workload
-	AwaitedSignals []Signal        // not bound, and without the prefix that their metric may have
+	Settings       []Setting
+	AwaitedMetrics []string // of the workload
+	AwaitedSignals []Signal // not bound, and without the prefix that their metric may have
 }
 
 // Side is one group of the comparison.
@@ -78,7 +82,12 @@ type Side struct {
 	Name      string
 	ClaimsJIT bool
 	Serving   bool // it had traffic at Newest
+
+	AbsentFrom []string // the splits in which an arm has no hosts
 }
+
+// Setting is a label of an info metric that can tell arms apart or, without a label, a gauge that can.
+type Setting struct{ Metric, Label string }
 
 // Extra is a measure that the user gave as PromQL.
 type Extra struct {
@@ -165,6 +174,8 @@ type NoteCode string
 const (
 	OtherBaselines     NoteCode = "other_baselines"
 	OtherApplications  NoteCode = "other_applications"
+	ArmsLeftOut        NoteCode = "arms_left_out"
+	ArmsPooled         NoteCode = "arms_pooled"
 	SidesInferred      NoteCode = "sides_inferred"
 	HostsUnseen        NoteCode = "hosts_unseen"
 	StoredTwice        NoteCode = "stored_twice"

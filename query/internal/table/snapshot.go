@@ -14,18 +14,18 @@ import (
 // Down is a host's signal in the steps in which it is known to be a side's, and failed a scrape.
 const Down fleet.Signal = "down"
 
-// Snapshots returns a copy of common for each split, with that split's groups. They share the table's memory.
+// Snapshots returns a copy of common for each split and each of its arms. They share the table's memory.
 func (t *Table) Snapshots(common fleet.Snapshot) []*fleet.Snapshot {
 	var all []*fleet.Snapshot
 	for _, split := range t.plan.SplitValues {
 		s, stored := common, t.splits[split]
 		s.Split, s.Step, s.Warmup, s.Deploy = stored.Split, stored.Step, stored.Warmup, t.plan.Deploy
 		s.Baseline = withoutStrangers(stored.Baseline)
-		if s.Candidate = s.Baseline; len(t.plan.Sides) == 2 {
-			s.Candidate = withoutStrangers(stored.Candidate)
+		s.Baseline.Starting, s.Probe = t.starting(0, split, s), t.plan.Probe()
+		candidates := t.candidates(split, s)
+		if t.plan.Arms != "" {
+			s.Arms = candidates
 		}
-		s.Probe = t.plan.Probe()
-		s.Baseline.Starting, s.Candidate.Starting = t.starting(0, split, s), t.starting(len(t.plan.Sides)-1, split, s)
 		s.Jobs, s.IgnoredRoutes = t.plan.Kind == profile.Jobs, t.plan.IgnoredRoutes
 		withoutRubyTime := func(why fleet.Note) {
 			s.Origins, s.Notes = maps.Clone(s.Origins), append(slices.Clone(s.Notes), why)
@@ -33,13 +33,29 @@ func (t *Table) Snapshots(common fleet.Snapshot) []*fleet.Snapshot {
 		}
 		if wait := t.missingWait(split, fleet.Between(s.From, s.To)); wait != "" {
 			withoutRubyTime(plan.RubyTimeIncomplete.Warning("Ruby-only time cannot be derived, since some hosts lack %s.", wait))
-		} else if route, found := impossibleRoute(&s); found && len(t.plan.Timings[fleet.RubyTime].Minus) > 0 {
+		} else if route, found := impossibleRoute(&s, candidates); found && len(t.plan.Timings[fleet.RubyTime].Minus) > 0 {
 			withoutRubyTime(plan.RubyTimeImpossible.Warning("Total time decides, since the waits of %s add up to more than "+
 				"its total, as they do with load_async. The probe measures Ruby time itself.", cmp.Or(route, "a request")))
 		}
-		all = append(all, &s)
+		for _, s.Candidate = range candidates {
+			all = append(all, new(s))
+		}
 	}
 	return all
+}
+
+// candidates returns the groups of a split that are compared with a snapshot's baseline, or for before/after that one.
+func (t *Table) candidates(split string, s fleet.Snapshot) (groups []*fleet.Group) {
+	if len(t.plan.Sides) == 1 {
+		return []*fleet.Group{s.Baseline}
+	}
+	for side := 1; side < len(t.plan.Sides); side++ {
+		if !slices.Contains(t.plan.Sides[side].AbsentFrom, split) {
+			g := withoutStrangers(t.Group(side, split))
+			g.Starting, groups = t.starting(side, split, s), append(groups, g)
+		}
+	}
+	return groups
 }
 
 // starting reports whether discovery has just seen a side serve, although no whole step has.
@@ -92,9 +108,9 @@ func (t *Table) missingWait(split string, window fleet.Span) string {
 }
 
 // impossibleRoute finds a route whose Ruby time is below zero on a side, over the window or in many of its steps.
-func impossibleRoute(s *fleet.Snapshot) (route string, found bool) {
+func impossibleRoute(s *fleet.Snapshot, candidates []*fleet.Group) (route string, found bool) {
 	const leastRequests, manySteps = 20, 0.1
-	for _, g := range []*fleet.Group{s.Baseline, s.Candidate} {
+	for _, g := range append([]*fleet.Group{s.Baseline}, candidates...) {
 		for _, name := range slices.Sorted(maps.Keys(g.Routes)) {
 			timing := g.Routes[name][fleet.RubyTime]
 			if timing == nil {

@@ -45,6 +45,7 @@ func New(p *plan.Plan) *Table {
 			groups[0].Name, groups[0].Selector = "all", "{"+p.Scope.String()+"}"
 		}
 		snapshot.Baseline, snapshot.Candidate = groups[0], groups[len(groups)-1]
+		snapshot.Arms = groups[1:]
 		t.splits[split] = snapshot
 	}
 	return t
@@ -58,7 +59,7 @@ func (t *Table) Group(side int, split string) *fleet.Group {
 	case side == 0:
 		return snapshot.Baseline
 	default:
-		return snapshot.Candidate
+		return snapshot.Arms[side-1]
 	}
 }
 

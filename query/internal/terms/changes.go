@@ -85,6 +85,9 @@ func (w Writer) Sightings() []string {
 		targets := promql.Without("group", w.RequestLabels(), serving(s.matchers(), w.oneRoute()))
 		exprs = append(exprs, `count_values("targets", `+promql.By("count", s.hostLabels(), targets)+")")
 	}
+	for _, setting := range w.Settings {
+		exprs = append(exprs, w.valuesOf(setting))
+	}
 
 	ends := map[string][]string{} // of the names that are awaited, by the matchers of their hosts
 	own := w.near(plan.Signal{Profile: w.Profile})
@@ -104,6 +107,17 @@ func (w Writer) Sightings() []string {
 	}
 	slices.Sort(exprs)
 	return slices.Compact(exprs)
+}
+
+// valuesOf writes which values a setting has on the application's hosts.
+func (w Writer) valuesOf(s plan.Setting) string {
+	join := w.InfoJoins[s.Metric]
+	shared := w.Scope.Keep(func(label string) bool { return join[label] == label })
+	series := promql.Last(promql.Series(s.Metric, shared), w.GaugeWindow(!join.SameTarget())) + " > 0"
+	if s.Label == "" {
+		return `count_values("value", ` + series + ")"
+	}
+	return promql.By("group", []string{s.Label}, series)
 }
 
 // namesOf writes which metrics exist whose names have one of the given ends.

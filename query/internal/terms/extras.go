@@ -15,7 +15,7 @@ import (
 func (s side) extraTerms() []Term {
 	var terms []Term
 	for _, m := range s.Extras {
-		if len(s.Sides) == 2 && (s.byInfo() || !strings.Contains(m.Query, plan.GroupPlaceholder)) {
+		if len(s.Sides) > 1 && (s.byInfo() || !strings.Contains(m.Query, plan.GroupPlaceholder)) {
 			s.unusable[m.Name] = "cannot tell the groups apart: its query needs $group, and the groups a label of their own"
 			continue
 		}

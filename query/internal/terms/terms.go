@@ -112,8 +112,10 @@ func (s side) onHosts(expr string) string {
 		return expr
 	}
 	expr = joinInfo(s.Plan, expr, "and", s.selector)
-	if candidate := s.Sides[1]; s.index == 0 && candidate.Metric != "" {
-		expr = joinInfo(s.Plan, expr, "unless", candidate.Selector)
+	for _, candidate := range s.Sides[1:] {
+		if s.index == 0 && candidate.Metric != "" {
+			expr = joinInfo(s.Plan, expr, "unless", candidate.Selector)
+		}
 	}
 	return expr
 }
