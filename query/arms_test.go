@@ -102,7 +102,7 @@ func TestEachArmIsComparedWithOneBaseline(t *testing.T) {
 		"an arm that never came up": {
 			arms("interp", "yjit").Store(app(t, usualTarget, "gauge up 1"), fixture.Parse(t,
 				`target job="shop",instance="new-$host",variant="zjit"`+"\ngauge up 0")),
-			byVariant, "yjit×3/interp×3 better; zjit×6/interp×3 unknown"},
+			byVariant, "yjit×3/interp×3 better; zjit×0/interp×3 unknown"},
 		"in each split that has it": {regions, byVariant,
 			"region=eu yjit×3/interp×2 better best; region=eu zjit×2/interp×2 better; region=us zjit×1/interp×1 better best"},
 		"by the probe's JIT": {probed(t, arms("none", "zjit-64", "yjit-128")), Options{Arms: "jit"},
@@ -133,7 +133,7 @@ func TestArmsThatCannotBeComparedAreRefused(t *testing.T) {
 		store *embedded.Store
 		o     Options
 	}{
-		`baseline among "a", "b", "c"`:                   {variants("a", "b", "c"), byVariant},
+		`baseline among "variant=a", "variant=b"`:        {variants("a", "b", "c"), byVariant},
 		`baseline among "control", "stable", "yjit"`:     {variants("stable", "control", "yjit"), byVariant},
 		"the limit is 8 arms":                            {variants(strings.Fields("interp a b c d e f g h i")...), byVariant},
 		"No host has the label varaint":                  {usual, Options{Arms: "varaint"}},

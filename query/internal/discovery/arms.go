@@ -58,7 +58,7 @@ func (d *discovery) armsOf(app *application, by *grouping) (pair pairing, err er
 	if len(by.options) > mostValues {
 		return pair, tooManyArms(slices.Collect(maps.Keys(by.options)))
 	}
-	pair = pairing{app: app, armsBy: by}
+	pair = pairing{app: app, armsBy: by, baselineFound: d.Baseline == nil}
 	values := app.valuesOf(by)
 	if d.Baseline != nil {
 		pair.baseline = app.group(*app.viaInfo(d.Baseline), nil)
@@ -132,8 +132,9 @@ func (a *application) baselineFor(by *grouping, values []group) (group, error) {
 	for _, test := range []func(group) bool{
 		func(g group) bool {
 			label, value := subject(g.Selector)
-			// Under a label such as spot or leader, false is no baseline.
-			return soundsLikeBaseline(value) && (!strings.HasPrefix(g.name, label+"=") || hasAny(words(label), jitWords))
+			// Under a label such as spot or leader, which has two values, false is no baseline.
+			isSwitch := len(served) == 2 && strings.HasPrefix(g.name, label+"=") && !hasAny(words(label), jitWords)
+			return soundsLikeBaseline(value) && !isSwitch
 		},
 		func(g group) bool { return !g.claims(candidateWords) },
 		func(g group) bool { return g.jitShare() == 0 && !g.claims(candidateWords) },

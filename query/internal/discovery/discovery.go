@@ -135,6 +135,10 @@ func noteChoices(p *plan.Plan, pair pairing, apps []*application) {
 		p.Notes = append(p.Notes, plan.SidesInferred.Info(
 			"The candidate is %s: %s.", format.Plain(pair.candidate.Bare()), pair.inferred))
 	}
+	if _, value := subject(pair.baseline.Selector); pair.baselineFound && !soundsLikeBaseline(value) {
+		p.Notes = append(p.Notes, plan.SidesInferred.Info("The baseline is taken to be %s, "+
+			"as the only group with no sign of a JIT or a canary; choose with --baseline.", format.Plain(pair.baseline.Bare())))
+	}
 	var baselines, others []string
 	for _, g := range where(pair.others, func(g group) bool { return !g.claims(candidateWords) }) {
 		baselines = append(baselines, g.Bare())

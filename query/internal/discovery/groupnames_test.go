@@ -31,11 +31,11 @@ func TestGroupsAreNamedAsAPersonWould(t *testing.T) {
 			groups[i].Selector = selector
 		}
 		pair := pairing{baseline: groups[0], candidate: groups[1]}
-		if got := (&discovery{}).sideNames(pair); got != want {
+		if got := (&discovery{}).sideNames(pair); [2]string(got) != want {
 			t.Errorf("%s: %q, want %q", selectors, got, want)
 		}
 		named := &discovery{Request: Request{Names: [2]string{"", "new"}}}
-		if got := named.sideNames(pair); got != [2]string{want[0], "new"} {
+		if got := named.sideNames(pair); [2]string(got) != [2]string{want[0], "new"} {
 			t.Errorf("%s, with a name given: %q", selectors, got)
 		}
 	}

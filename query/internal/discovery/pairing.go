@@ -16,6 +16,8 @@ type pairing struct {
 	armsBy  *grouping
 	arms    []group // candidate is the first of them that has served
 	retired []group // arms that ended before the window
+
+	baselineFound bool // among arms, and not given
 }
 
 // candidates returns the candidate, or the arms that have served.
