@@ -58,6 +58,14 @@ const (
 	widestLabel = 12 // a wider one is left out
 )
 
+// stretch gives early time more room, if the chart has so many points that an even axis would squeeze it.
+func (c *chart) stretch(points int) {
+	const leastToStretch = 24
+	if c.stretched = points-c.first >= leastToStretch; c.stretched {
+		c.note = muted.text("early time stretched")
+	}
+}
+
 func (c chart) series() (all [][]float64) {
 	for _, curve := range c.curves {
 		all = append(all, curve.values)

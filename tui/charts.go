@@ -98,11 +98,7 @@ func changeChart(s screenData, c *model.Comparison, cursor int) chart {
 		curves: []curve{{"estimate", t.Change, color, heavy}},
 	}
 	drawn.first = max(slices.IndexFunc(t.Change, finite), slices.IndexFunc(t.Low, finite)-1, 0)
-	// An interval closes in fastest at first, which an even axis would squeeze into a column.
-	const leastToStretch = 24 // points
-	if drawn.stretched = len(t.Change)-drawn.first >= leastToStretch; drawn.stretched {
-		drawn.note = muted.text("early time stretched")
-	}
+	drawn.stretch(len(t.Change)) // an interval closes in fastest at first
 	// The first intervals may be wide enough to flatten the rest, so the scale holds only part of them.
 	settled, _ := scaleOf([]float64{0}, usualValues(t.Change), usualValues(t.Low), usualValues(t.High))
 	room := max(settled.high-settled.low, 0.04)

@@ -138,13 +138,20 @@ func rowName(c *model.Comparison) line {
 	return plain.text(c.Label)
 }
 
+// marginText spells how far an interval reaches. Where it is so lopsided that one
+// figure would seem to take in zero, which it does not, it gives both ends.
 func marginText(s screenData, c *model.Comparison) string {
-	margin := format.Margin(float64(c.Change), float64(c.Low), float64(c.High))
-	switch {
-	case margin == format.Missing || keyOf(c).measure == figure.Crashes:
+	change, low, high := float64(c.Change), float64(c.Low), float64(c.High)
+	switch margin := format.Margin(change, low, high); {
+	case keyOf(c).stat == figure.Events:
+		return ""
+	case low*high > 0 && max(change-low, high-change) >= math.Abs(change):
+		return format.Change(low, 0, 1) + " to " + format.Change(high, 0, 1)
+	case margin == format.Missing:
 		return ""
 	case s.ascii:
 		return "+/-" + margin
+	default:
+		return "±" + margin
 	}
-	return "±" + margin
 }

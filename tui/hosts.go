@@ -69,7 +69,7 @@ func hostColumns(s screenData) []column[model.Host] {
 		number("restarts", 4, func(h model.Host) model.Number { return model.Number(h.Restarts) }, in(figure.Count)),
 		number("crashes", 2, func(h model.Host) model.Number { return h.Crashes }, in(figure.Count)),
 		{title: "problem", left: true, dropOrder: 10, cell: func(h model.Host) line {
-			return hostStyle(h).text(h.Problem).fit(s.width / 5)
+			return hostStyle(h).text(h.Problem)
 		}},
 		trend,
 	}

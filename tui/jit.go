@@ -213,7 +213,11 @@ func warmUpChart(s screenData) chart {
 		}
 	}
 	whole, _ := scaleOf(append(c.series(), []float64{0})...) // the peak is the point
-	c.yRange = whole.widened(0.1)
+	c.yRange, c.first = whole.widened(0.1), s.Timeline.Points
+	for _, curve := range c.curves {
+		c.first = min(c.first, slices.IndexFunc(curve.values, finite))
+	}
+	c.stretch(s.Timeline.Points)
 	if c.unit == figure.Count {
 		c.unit = figure.PerSecond
 	}

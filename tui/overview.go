@@ -66,7 +66,7 @@ func planOverview(s screenData, trouble troublePanel, measures, routes, notes in
 	growWhole(&p.tiles, smallTile)
 	grow(&p.trouble, trouble.height(2), boxHeight)
 	grow(&p.measures, min(measures, 4), 0)
-	if s.wide() {
+	if s.wide() || s.warmingUp() {
 		growWhole(&p.charts, leastChart)
 	}
 	growFoot(1)
@@ -102,10 +102,12 @@ const (
 
 // rows returns the overall comparisons, then those of the busiest routes. Percentiles mostly
 // repeat their mean, so they are listed only when chosen, or when they tell another story.
+// What warm-up leaves empty is not listed.
 func (o *overview) rows(s screenData) (measures, routes []*model.Comparison) {
 	for i := range s.Comparisons {
 		switch c := &s.Comparisons[i]; {
-		case c.Route != nil && timeStatOf(c) == s.timeStat && len(routes) < overviewRoutes:
+		case cold(c) && !c.Baseline.Known() && !c.Candidate.Known() && keyOf(c) != decidingKey(s, ""):
+		case c.Route != nil && timeStatOf(c) == s.timeStat && len(routes) < overviewRoutes && !leftOut(s, *c.Route):
 			routes = append(routes, c)
 		case c.Route == nil && !repeatsItsMean(s, c):
 			measures = append(measures, c)
@@ -113,6 +115,11 @@ func (o *overview) rows(s screenData) (measures, routes []*model.Comparison) {
 	}
 	slices.SortStableFunc(measures, func(a, b *model.Comparison) int { return measureRank(s, a) - measureRank(s, b) })
 	return measures, routes
+}
+
+// leftOut reports whether a route has no part in the verdict.
+func leftOut(s screenData, route string) bool {
+	return slices.ContainsFunc(s.Routes, func(r model.Route) bool { return r.Name == route && r.LeftOut != "" })
 }
 
 func repeatsItsMean(s screenData, c *model.Comparison) bool {
@@ -163,6 +170,8 @@ func (o *overview) draw(s screenData) []line {
 		panel := trouble.draw(s, p.trouble)
 		if rows = append(rows, panel...); p.charts > 0 {
 			p.charts += p.trouble + boxHeight - len(panel)
+		} else {
+			p.measures += p.trouble + boxHeight - len(panel)
 		}
 	}
 	if c := o.focus(s); c != nil && p.charts > 0 {

@@ -12,14 +12,14 @@ import (
 
 func steady(level float64) []float64 { return ramp(level, level) }
 
-func sparkPair(zoomed bool, width int, before, after []float64) string {
-	shared := newSparkScale(zoomed, before, after)
+func sparkPair(width int, before, after []float64) string {
+	shared := newSparkScale(false, before, after)
 	return shared.draw(width, curve{values: before}).String() + "|" + shared.draw(width, curve{values: after}).String()
 }
 
 func TestSparklinesDrawAChangeAtItsSize(t *testing.T) {
 	for ratio, want := range map[float64]string{1: "▇|▇", 0.97: "▇|▇", 0.86: "▇|▆", 0.57: "▇|▄", 0.14: "▇|▁"} {
-		if got := sparkPair(false, 1, steady(0.09), steady(0.09*ratio)); got != want {
+		if got := sparkPair(1, steady(0.09), steady(0.09*ratio)); got != want {
 			t.Errorf("a ratio of %v is drawn as %s, want %s", ratio, got, want)
 		}
 	}
@@ -27,7 +27,7 @@ func TestSparklinesDrawAChangeAtItsSize(t *testing.T) {
 	for peak := 1.0; peak < 2; peak += 0.01 {
 		before := steady(1)
 		before[0] = peak
-		if got := []rune(sparkPair(false, 2, before, steady(0.98))); got[1] != got[4] {
+		if got := []rune(sparkPair(2, before, steady(0.98))); got[1] != got[4] {
 			t.Fatalf("beside a peak of %v: %s", peak, string(got))
 		}
 	}
@@ -49,7 +49,7 @@ func TestZoomedSparklinesShowTheirRange(t *testing.T) {
 }
 
 func TestSparklinesKeepGaps(t *testing.T) {
-	if got := sparkPair(false, 4, []float64{1, math.NaN(), 1, math.Inf(1)}, []float64{7, 7, 7, 7}); got != "▁ ▁ |▇▇▇▇" {
+	if got := sparkPair(4, []float64{1, math.NaN(), 1, math.Inf(1)}, []float64{7, 7, 7, 7}); got != "▁ ▁ |▇▇▇▇" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -71,7 +71,7 @@ func TestASpikeIsMarkedAndFlattensNothing(t *testing.T) {
 	for at := range points {
 		values := steady(0.05)
 		values[at], s.braille = 5, at%2 == 0
-		if got := sparkPair(false, 9, values, steady(0.043)); strings.Count(got, "▲") != 1 || strings.Count(got, "▇") != 8 {
+		if got := sparkPair(9, values, steady(0.043)); strings.Count(got, "▲") != 1 || strings.Count(got, "▇") != 8 {
 			t.Fatalf("a spike at %d: %s", at, got)
 		}
 		got := drawn(s, lone(values), 40, 9)
@@ -85,7 +85,7 @@ func TestThePresentIsOnTheScaleAndTheDistantPastNeedNotBe(t *testing.T) {
 	longAgo, justNow := steady(1), steady(1)
 	copy(longAgo, steady(20)[:points/3])
 	copy(justNow[points-3:], steady(20))
-	if got := sparkPair(false, 3, longAgo, steady(1)); got != "▲▇▇|▇▇▇" {
+	if got := sparkPair(3, longAgo, steady(1)); got != "▲▇▇|▇▇▇" {
 		t.Errorf("the hours before a deploy: %s", got)
 	}
 	if shown, _ := readableScale(0.3, justNow); !shown.holds(20) {

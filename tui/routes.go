@@ -56,6 +56,9 @@ func routeColumns(s screenData) []column[routeRow] {
 	of := func(r routeRow) *model.Comparison { return r.comparison }
 	figures := figureColumns(s, of)
 	figures[len(figures)-1].cell = func(r routeRow) line {
+		if r.LeftOut != "" {
+			return muted.text("left out")
+		}
 		if r.OnlyIn != "" {
 			return unsure.text("one side")
 		}
@@ -101,6 +104,7 @@ func movers(s screenData) []line {
 		return nil
 	}
 	rows := routeRows(s, timeStat{deciding(s.Result), figure.Mean})
+	rows = slices.DeleteFunc(rows, func(r routeRow) bool { return r.LeftOut != "" })
 	descending(func(r routeRow) model.Number { return model.Number(math.Abs(float64(r.Impact))) })(rows, false)
 	panel := func(title string, outcome model.State) func(int) []line {
 		return func(width int) []line {

@@ -121,8 +121,9 @@ func hangingServer(t *testing.T) (url string, asked <-chan struct{}) {
 
 func TestBinaryTellsTheStoryOfABadRollout(t *testing.T) {
 	cmd := jitdash(t, "demo:bad-rollout")
+	cmd.Env = append(cmd.Env, "TZ=Asia/Tokyo")
 	u := startInTerminal(t, cmd, true, nil)
-	u.types("", "SIMULATED", "ROLL BACK", "Why ROLL BACK")
+	u.types("", "SIMULATED", "ROLL BACK", "Why ROLL BACK", " JST (SEGV)")
 	u.must(u.Await(u.ctx, func(s virtualterm.Screen) bool {
 		return s.Bells > 0 && strings.Contains(s.Title, "ROLL BACK")
 	}))

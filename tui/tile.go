@@ -168,6 +168,9 @@ func tileFigure(s screenData, c *model.Comparison, color style, width, height in
 		return []line{small, values}
 	}
 	rows := largeFigure(color, mark, size, margin)
+	if rows != nil && rows[2].width() > width {
+		rows = largeFigure(color, mark, size, nil)
+	}
 	if s.ascii || rows == nil || rows[2].width() > width {
 		rows = []line{nil, small, nil}
 	}

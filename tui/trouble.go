@@ -56,20 +56,32 @@ func figureBehind(s screenData, check model.Check) *model.Comparison {
 
 // A troublePanel holds whatever calls for a person. It cuts no sentence: one is shown whole, or counted.
 type troublePanel struct {
+	width    int
 	checks   []model.Check
-	findings [][]line // of the checks
-	others   [][]line // warnings, and then what would settle the checks
+	findings [][]line // of the first so many
+	others   [][]line // what would settle the first, the warnings, and what would settle the others
 }
 
 func newTroublePanel(s screenData) troublePanel {
-	p, width := troublePanel{checks: holding(s)}, s.width-boxWidth
+	width := s.width - boxWidth
+	p := troublePanel{width: width, checks: holding(s)}
 	names := 0
 	for _, c := range p.checks {
 		names = max(names, checkName(c).width())
 	}
+	var remedies [][]line
 	for _, c := range p.checks {
+		// Beside a check that has settled the verdict, one that only waits is merely named.
+		if c.Standing == model.Waiting && s.Verdict.State != model.Undecided {
+			break
+		}
 		p.findings = append(p.findings, wrapBeside(checkName(c).left(names+2), checkStanding(c).style.text(c.Text), width))
+		if c.Remedy != "" && s.Verdict.State != model.Worse {
+			remedies = append(remedies, wrapBeside(accent.text("→ "), plain.text(c.Remedy), width))
+		}
 	}
+	first := min(len(remedies), 1)
+	p.others = slices.Clone(remedies[:first])
 	for _, note := range s.Notes {
 		repeats := slices.ContainsFunc(p.checks, func(c model.Check) bool { return c.Text == note.Text })
 		if note.Severity != model.Info && !repeats {
@@ -77,28 +89,29 @@ func newTroublePanel(s screenData) troublePanel {
 			p.others = append(p.others, wrapBeside(severityMark(note.Severity), text, width))
 		}
 	}
-	for _, c := range p.checks {
-		if c.Remedy != "" && s.Verdict.State != model.Worse {
-			p.others = append(p.others, wrapBeside(accent.text("→ "), plain.text(c.Remedy), width))
-		}
-	}
+	p.others = append(p.others, remedies[first:]...)
 	return p
+}
+
+// checkRows gives so many checks their findings, and names the rest.
+func (p troublePanel) checkRows(whole int) []line {
+	var names []line
+	for _, c := range p.checks[whole:] {
+		names = append(names, checkName(c))
+	}
+	return append(slices.Concat(p.findings[:whole]...), packRows(p.width, 3, names)...)
 }
 
 // height returns the rows that the checks and so many of the other entries take.
 func (p troublePanel) height(others int) int {
-	return len(slices.Concat(slices.Concat(p.findings, p.others[:min(others, len(p.others))])...))
+	return len(p.checkRows(len(p.findings))) + len(slices.Concat(p.others[:min(others, len(p.others))]...))
 }
 
 // fit returns the rows for a height, and counts the entries that are left out. A check
 // whose finding has no room is still named.
-func (p troublePanel) fit(width, height int) (rows []line, hidden int) {
-	for whole := len(p.checks); whole >= 0; whole-- {
-		var names []line
-		for _, c := range p.checks[whole:] {
-			names = append(names, checkName(c))
-		}
-		if rows = append(slices.Concat(p.findings[:whole]...), packRows(width, 3, names)...); len(rows) <= height {
+func (p troublePanel) fit(height int) (rows []line, hidden int) {
+	for whole := len(p.findings); whole >= 0; whole-- {
+		if rows = p.checkRows(whole); len(rows) <= height {
 			break
 		}
 	}
@@ -114,7 +127,7 @@ func (p troublePanel) fit(width, height int) (rows []line, hidden int) {
 
 // draw is given the height inside the border, and may take less.
 func (p troublePanel) draw(s screenData, height int) []line {
-	rows, hidden := p.fit(s.width-boxWidth, height)
+	rows, hidden := p.fit(height)
 	frame := box{title: (unsure | bold).text("Watch"), border: faint}
 	if len(p.checks) > 0 {
 		frame.border = stateStyle(s.Verdict.State)

@@ -97,3 +97,22 @@ func TestProgressTowardsAVerdictAndOfHistory(t *testing.T) {
 	s.tell(changed(live(r), func(u *feed.Update) { u.Progress = &feed.Progress{Label: "loading history", Done: 0.4} }))
 	s.sees("loading history", "40%", "1 overview")
 }
+
+func TestALopsidedIntervalDoesNotSeemToHoldZero(t *testing.T) {
+	r := healthy("free")
+	r.Comparisons[0].Change, r.Comparisons[0].Low, r.Comparisons[0].High = 0.22, 0.08, 0.45
+	s := open(t, 120, 24, live(r))
+	if s.press("j"); !strings.Contains(s.row("▌"), "+8% to +45%") || !strings.Contains(s.row("Ruby p50"), "±3.4") {
+		t.Error(s.text())
+	}
+}
+
+func TestARouteThatDoesNotDecideSaysSo(t *testing.T) {
+	r := healthy("free")
+	r.Routes[0].LeftOut = "stream"
+	s := open(t, 120, 35, live(r))
+	s.lacks("topics#show")
+	if s.press("2"); !strings.Contains(s.row("topics#show"), "left out") {
+		t.Error(s.text())
+	}
+}

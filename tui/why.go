@@ -39,7 +39,7 @@ func finding(s screenData, check model.Check) line {
 	if c := figureBehind(s, check); c != nil && f.Judged {
 		return figureSummary(s, c)
 	}
-	return muted.text("nothing found")
+	return muted.text(present.Passed(check.Code))
 }
 
 func figureSummary(s screenData, c *model.Comparison) line {
@@ -60,6 +60,9 @@ func (w *whyScreen) draw(s screenData) []line {
 		{cell: checkName},
 		{left: true, cell: func(c model.Check) line { return checkStanding(c).line() }},
 		{least: 20, stretch: func(c model.Check, width int) line {
+			if passes(c) {
+				return finding(s, c).fit(width)
+			}
 			return firstFit(width, finding(s, c), muted.text("choose the row to read it"))
 		}},
 	}, checks, s.width)

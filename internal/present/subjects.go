@@ -51,6 +51,7 @@ func CheckFigure(code string) (Figure, bool) {
 var culprits = map[judge.Code]func(*estimate.Host) bool{
 	judge.Crashes:   func(h *estimate.Host) bool { return len(h.Crashes) > 0 },
 	judge.Restarts:  func(h *estimate.Host) bool { return h.Restarts > 0 },
+	judge.HostsGone: func(h *estimate.Host) bool { return h.Status == estimate.Gone },
 	judge.ColdHosts: func(h *estimate.Host) bool { return h.Status == estimate.Warming },
 }
 
