@@ -69,6 +69,9 @@ func (p *Poller) count(ctx context.Context, steps fleet.Span) error {
 }
 
 func (l *lateSamples) markChanged(steps fleet.Span) {
+	if steps.Steps() == 0 {
+		return
+	}
 	if l.changed.Steps() > 0 {
 		steps = fleet.Between(min(steps.From, l.changed.From), max(steps.To, l.changed.To))
 	}
@@ -111,9 +114,12 @@ func nextTurn(from *int64, all fleet.Span, steps int64) fleet.Span {
 	return turn
 }
 
-// readAgain reads the changed steps, oldest first, or else the sweep's if they are due.
+// readAgain reads the steps that changed or are too coarse, oldest first, or else the sweep's if they are due.
 func (p *Poller) readAgain(ctx context.Context, depth depth) error {
 	late := &p.late
+	late.markChanged(p.fetcher.tooCoarse(p.window()))
+	late.markChanged(p.emptied)
+	p.emptied = fleet.Span{}
 	// A sweep waits for a poll that has no new step to read, if there are such.
 	due := late.untilSweep < 0 || late.untilSweep == 0 && p.wanted.To <= p.loaded.To
 	if late.changed.Steps() == 0 && due {

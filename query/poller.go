@@ -32,9 +32,10 @@ type Poller struct {
 	fetcher *fetcher
 
 	wanted, loaded fleet.Span
-	hostsFrom      int64 // the host round reaches further back than loaded
-	capped         bool  // the window was cut to maxSteps
-	failure        error // of the last poll
+	hostsFrom      int64      // the host round reaches further back than loaded
+	capped         bool       // the window was cut to maxSteps
+	failure        error      // of the last poll
+	emptied        fleet.Span // loaded steps, by that failure
 
 	until      time.Time // the latest of any poll
 	late       lateSamples
@@ -134,6 +135,7 @@ func (p *Poller) window() fleet.Span {
 // reset forgets all data.
 func (p *Poller) reset() {
 	p.loaded, p.fetcher.table, p.fetcher.incomplete = fleet.Span{}, table.New(p.plan), nil
+	p.fetcher.spread = fleet.Series{}
 	p.late = lateSamples{exprs: p.fetcher.terms().SampleCounts(), untilSweep: sweepEvery}
 }
 
@@ -144,6 +146,7 @@ func (p *Poller) load(ctx context.Context, depth depth, progress func(float64)) 
 		}
 	}
 	var err error
+	p.fetcher.old = oldStepsOf(p.plan, p.wanted)
 	if !p.canExtend() {
 		p.reset()
 		if progress != nil && p.fetcher.fleetSize() > largeFleet && p.wanted.Steps() > p.fetcher.slice {
@@ -160,7 +163,16 @@ func (p *Poller) load(ctx context.Context, depth depth, progress func(float64)) 
 		err = p.loadOlder(ctx, depth, report)
 	}
 	if again, ok := p.fetcher.incomplete.toRetry(p.loaded.To); ok && err == nil {
-		err = p.fetcher.fetch(ctx, depth, again, fleet.Between(max(again.From, p.loaded.From), again.To))
+		err = p.fetch(ctx, depth, again, fleet.Between(max(again.From, p.loaded.From), again.To))
+	}
+	return err
+}
+
+// fetch reads some steps. Those that were loaded, and that a failure may have emptied, are left to be read again.
+func (p *Poller) fetch(ctx context.Context, depth depth, hosts, routes fleet.Span) error {
+	err := p.fetcher.fetch(ctx, depth, hosts, routes)
+	if err != nil && (hosts.Steps() > heldSteps || p.fetcher.old.blocksOf(routes).Steps() > 0) {
+		p.emptied = hosts.Within(p.read())
 	}
 	return err
 }
@@ -174,6 +186,7 @@ func (p *Poller) loadNewest(ctx context.Context, depth depth, report func()) err
 // loadOlder reads the slice before those that are loaded.
 func (p *Poller) loadOlder(ctx context.Context, depth depth, report func()) error {
 	next := fleet.Between(p.wanted.From, p.loaded.From).Last(p.fetcher.slice)
+	next.From = p.fetcher.old.align(next.From)
 	// The oldest steps of the host round so far were read without their past, and are read again.
 	const overlap = plan.MaxScrapeGap
 	hosts := fleet.Between(next.From-p.plan.Lookback(), min(p.hostsFrom, next.To-overlap)+overlap)
@@ -183,7 +196,7 @@ func (p *Poller) loadOlder(ctx context.Context, depth depth, report func()) erro
 			return err
 		}
 	}
-	if err := p.fetcher.fetch(ctx, depth, hosts, next); err != nil {
+	if err := p.fetch(ctx, depth, hosts, next); err != nil {
 		return err
 	}
 	p.loaded.From, p.hostsFrom = next.From, hosts.From
@@ -198,7 +211,7 @@ func (p *Poller) loadNewer(ctx context.Context, depth depth, report func()) erro
 	}
 	for from := max(p.loaded.To-reread, p.loaded.From); from < p.wanted.To; from = p.loaded.To {
 		next := fleet.Between(from, min(p.wanted.To, max(from+p.fetcher.slice, p.loaded.To+1)))
-		if err := p.fetcher.fetch(ctx, depth, next, next); err != nil {
+		if err := p.fetch(ctx, depth, next, next); err != nil {
 			return err
 		}
 		p.loaded.To = next.To
@@ -217,6 +230,7 @@ func (p *Poller) forget() {
 	p.loaded.From, p.hostsFrom = keep, keep-p.plan.Lookback()
 	f.table.Clear(table.HostRound, fleet.Between(math.MinInt64, p.hostsFrom))
 	f.table.Clear(table.RouteRound, fleet.Between(math.MinInt64, keep))
+	f.spread.Clear(math.MinInt64, keep)
 	p.late.counts.Clear(math.MinInt64, p.hostsFrom)
 	f.incomplete = slices.DeleteFunc(f.incomplete, func(r incompleteRead) bool { return r.To <= p.hostsFrom })
 }

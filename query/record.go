@@ -85,6 +85,9 @@ func (p *Poller) selectors() ([]string, error) {
 	return all, nil
 }
 
+// recordedPoints is the size of reply to aim for.
+const recordedPoints = 50_000
+
 type recording struct {
 	api    *promapi.Client
 	into   Recorder
@@ -111,7 +114,7 @@ func (r *recording) read(ctx context.Context, selector string, from, to time.Tim
 				return err
 			}
 		}
-		if points < 2*slicePoints {
+		if points < 2*recordedPoints {
 			length = min(3*length, 6*time.Hour)
 		}
 		from = end

@@ -10,6 +10,7 @@ import (
 	"jitdash/internal/format"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
+	"jitdash/query/internal/terms"
 )
 
 const (
@@ -101,10 +102,7 @@ func (p *Poller) keep(fresh plan.Plan) bool {
 		w := p.fetcher.terms()
 		w.Plan = under
 		all := append([]string{under.Deploy.UTC().String()}, under.SplitValues...)
-		for _, t := range append(w.HostRound(), w.RouteRound(p.loaded, fleet.Span{})...) {
-			all = append(all, t.Expr)
-		}
-		return all
+		return append(all, terms.Exprs(append(w.HostRound(), w.RouteRound(p.loaded, fleet.Span{})...))...)
 	}
 	sameSides := slices.EqualFunc(old.Sides, fresh.Sides, func(a, b plan.Side) bool {
 		return a.Name == b.Name && slices.Equal(a.AbsentFrom, b.AbsentFrom)

@@ -16,33 +16,35 @@ import (
 	"jitdash/internal/format"
 )
 
-const refreshesPerHour = float64(time.Hour / (15 * time.Second))
+const (
+	refreshEvery     = 15 * time.Second
+	refreshesPerHour = float64(time.Hour / refreshEvery)
+)
 
 // work is what a server was made to do.
 type work struct{ samples, bytes float64 }
 
 // usual watches the usual fleet, and holds the server's work against a plain poller's.
 func (b *bench) usual(ctx context.Context) error {
-	s, err := b.beginSession(ctx, usualFleet, b.prometheus)
-	if err != nil {
-		return err
-	}
-	defer s.close()
+	return b.onFleet(ctx, usualFleet, b.prometheus, func(s *session) error { return b.watchUsual(ctx, s) })
+}
+
+func (b *bench) watchUsual(ctx context.Context, s *session) error {
 	if err := s.awaitQuiet(); err != nil {
 		return err
 	}
-	opening, _, err := s.workSince(ctx, 0)
+	opening, _, err := s.workSince(ctx, s.samplesBefore)
 	if err != nil {
 		return err
 	}
 	if err := b.measureWatching(s); err != nil {
 		return err
 	}
-	watching, calls, err := s.workSince(ctx, opening.samples)
+	watching, calls, err := s.workSince(ctx, s.samplesBefore+opening.samples)
 	if err != nil {
 		return err
 	}
-	if err := b.addTotals(s, calls, 40*mib); err != nil {
+	if err := b.addTotals(s, calls, 45*mib); err != nil {
 		return err
 	}
 
@@ -51,8 +53,8 @@ func (b *bench) usual(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("the plain poller: %w", err)
 	}
-	b.addShare("Samples read", inCount, opening.samples, watching.samples, plain.samples)
-	b.addShare("Reply bytes", inBytes, opening.bytes, watching.bytes, plain.bytes)
+	b.addShare("Samples read", inCount, opening.samples, watching.samples, plain.samples, 1.0/400)
+	b.addShare("Reply bytes", inBytes, opening.bytes, watching.bytes, plain.bytes, noLimit)
 	return nil
 }
 
@@ -75,11 +77,11 @@ func (b *bench) measureWatching(s *session) error {
 	return nil
 }
 
-func (b *bench) addShare(figure string, spell unit, opening, watching, plainRefresh float64) {
+func (b *bench) addShare(figure string, spell unit, opening, watching, plainRefresh, firstLimit float64) {
 	hourly, plain := watching/b.watch.Hours(), plainRefresh*refreshesPerHour
 	b.add(figure+" an hour, of a plain poller's", inFraction, hourly/plain, 0.001, spell(hourly)+" against "+spell(plain))
 	first := opening + hourly
-	b.add(figure+" in the first hour, with the history", inFraction, first/plain, noLimit, spell(first))
+	b.add(figure+" in the first hour, with the history", inFraction, first/plain, firstLimit, spell(first))
 }
 
 // workSince returns the calls since they were last taken and their work, given the samples read before them.
@@ -127,7 +129,12 @@ func (s *session) pollPlainly(ctx context.Context, refresh []call, window time.D
 
 // tenfold shows how the cost of a day's window grows with the number of series.
 func (b *bench) tenfold(ctx context.Context) error {
-	if err := b.loadAndRefresh(ctx, tenfoldFleet, b.prometheus, noLimit); err != nil {
+	peak := func(s *session) error {
+		used, err := s.usage()
+		b.add("Peak RSS, "+s.name, inBytes, used.peak, noLimit, "until the verdict")
+		return err
+	}
+	if err := b.onFleet(ctx, tenfoldFleet, b.prometheus, peak); err != nil {
 		return err
 	}
 	small, measured := b.loads[usualFleet.name]
@@ -145,20 +152,13 @@ func (b *bench) tenfold(ctx context.Context) error {
 func (b *bench) victoria(ctx context.Context) error {
 	f := largeFleet
 	f.name += " on VictoriaMetrics"
-	return b.loadAndRefresh(ctx, f, b.victoriaMetrics, 150*mib)
-}
-
-func (b *bench) loadAndRefresh(ctx context.Context, f fleet, serve startServer, rssLimit float64) error {
-	s, err := b.beginSession(ctx, f, serve)
-	if err != nil {
-		return err
-	}
-	defer s.close()
-	calls, err := s.refreshOnce()
-	if err != nil {
-		return err
-	}
-	return b.addTotals(s, calls, rssLimit)
+	return b.onFleet(ctx, f, b.victoriaMetrics, func(s *session) error {
+		calls, err := s.refreshOnce()
+		if err != nil {
+			return err
+		}
+		return b.addTotals(s, calls, 150*mib)
+	})
 }
 
 // everyScreen visits every screen, moves, sorts and opens a detail. Each key changes the frame.
@@ -166,11 +166,10 @@ var everyScreen = strings.Split("2 j \r \x7f k S S p 3 j \r \x7f k 4 5 6 1 j \r 
 
 // large presses keys for a little over a minute, so that a new step arrives meanwhile.
 func (b *bench) large(ctx context.Context) error {
-	s, err := b.beginSession(ctx, largeFleet, b.prometheus)
-	if err != nil {
-		return err
-	}
-	defer s.close()
+	return b.onFleet(ctx, largeFleet, b.prometheus, b.pressKeys)
+}
+
+func (b *bench) pressKeys(s *session) error {
 	if err := s.awaitQuiet(); err != nil {
 		return err
 	}

@@ -10,9 +10,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -30,6 +28,7 @@ type bench struct {
 	table
 	dir       string // temporary
 	binary    string
+	against   build // the zero value if there is no other
 	recording string
 	watch     time.Duration
 
@@ -76,6 +75,7 @@ func run(ctx context.Context) error {
 	b := &bench{table: table{out: os.Stdout}, loads: map[string]load{}}
 	only := flag.String("parts", strings.Join(names, ","), "the parts to run")
 	flag.StringVar(&b.binary, "binary", "", "the jitdash to measure (default: one built from this checkout)")
+	flag.StringVar(&b.against.commit, "against", "", "a commit to build, and to measure too in usual and tenfold")
 	flag.StringVar(&b.recording, "recording", "", "a gzipped OpenMetrics file to replay (default: a simulated one)")
 	flag.DurationVar(&b.watch, "watch", 2*time.Minute, "how long to watch the usual fleet, in whole minutes")
 	flag.Parse()
@@ -119,20 +119,6 @@ func (b *bench) runParts(ctx context.Context, chosen []string) (err error) {
 	fmt.Printf("\nTargets missed: %d. The run took %s.\n", b.missed, time.Since(began).Round(time.Second))
 	if failed > 0 {
 		return fmt.Errorf("%d of the parts could not be measured", failed)
-	}
-	return nil
-}
-
-// build makes the binary as a release does.
-func (b *bench) build(ctx context.Context) error {
-	if b.binary != "" {
-		return nil
-	}
-	b.binary = filepath.Join(b.dir, "jitdash")
-	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.binary, "jitdash")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("build jitdash: %w\n%s", err, output)
 	}
 	return nil
 }

@@ -31,12 +31,14 @@ type fleet struct {
 	hosts, routes int
 	history       time.Duration
 	firstNumbers  float64 // the target, in seconds
+	// ofFirstRelease is the target for the time to the whole window. Without one, no other build is measured.
+	ofFirstRelease float64
 }
 
 var (
-	usualFleet   = fleet{"usual", 12, 20, 24 * time.Hour, 1}
-	tenfoldFleet = fleet{"tenfold", 120, 20, 24 * time.Hour, noLimit}
-	largeFleet   = fleet{"large", 120, 200, time.Hour, 5}
+	usualFleet   = fleet{"usual", 12, 20, 24 * time.Hour, 1, 1.0 / 3}
+	tenfoldFleet = fleet{"tenfold", 120, 20, 24 * time.Hour, noLimit, 1.0 / 4}
+	largeFleet   = fleet{"large", 120, 200, time.Hour, 5, 0}
 )
 
 // A session is the dashboard watching one fleet through a proxy.
@@ -45,63 +47,84 @@ type session struct {
 	name   string
 	server *server
 	proxy  *proxy
+
+	samplesBefore float64 // that the server had read when the dashboard opened
 }
 
 // load is what it took to show a fleet's whole window.
 type load struct {
-	series  int
-	elapsed time.Duration
+	series             int
+	elapsed, serverCPU time.Duration
 	usage
 }
 
-// beginSession serves a fleet, opens the dashboard on it, and waits for the whole window.
-func (b *bench) beginSession(ctx context.Context, f fleet, serve startServer) (*session, error) {
-	data, err := simulate(ctx, demo.Sized(f.hosts, f.routes, f.history, 0), b.watch+screenTimeout+2*time.Minute)
-	if err != nil {
-		return nil, err
-	}
-	series := len(data.series)
-	s := &session{name: f.name}
-	if s.server, err = serve(ctx, data); err != nil {
-		return nil, err
-	}
-	debug.FreeOSMemory() // now, so that no collection of the dataset runs beside the dashboard
-	s.proxy = newProxy(s.server.url)
-	if s.terminal, err = b.open(ctx, s.proxy.URL); err == nil {
-		err = b.measureLoad(s, f, series)
-	}
-	if err != nil {
-		s.close()
-		return nil, err
-	}
-	return s, nil
-}
-
-func (b *bench) measureLoad(s *session, f fleet, series int) error {
-	before, err := s.server.usage()
+// onFleet serves a fleet and opens the dashboard on it, then that of any other build. Each goes on to
+// its measures once it shows the whole window.
+func (b *bench) onFleet(ctx context.Context, f fleet, serve startServer, measures func(*session) error) error {
+	data, err := simulate(ctx, demo.Sized(f.hosts, f.routes, f.history, 0), 2*b.watch+screenTimeout+2*time.Minute)
 	if err != nil {
 		return err
 	}
-	var took time.Duration
-	var own usage
+	series := len(data.series)
+	server, err := serve(ctx, data)
+	if err != nil {
+		return err
+	}
+	defer server.close()
+	debug.FreeOSMemory() // now, so that no collection of the dataset runs beside the dashboard
+	run := func(build build) (l load, err error) {
+		b.commit = build.commit
+		defer func() { b.commit = "" }()
+		s := &session{name: f.name, server: server, proxy: newProxy(server.url)}
+		defer s.proxy.Close()
+		s.samplesBefore, _ = server.samplesRead(ctx) // a server that does not count them fails the part that needs it
+		if s.terminal, err = b.open(ctx, build.binary, s.proxy.URL); err != nil {
+			return l, err
+		}
+		defer s.terminal.close()
+		if l, err = b.measureLoad(s, f, series); err != nil {
+			return l, err
+		}
+		return l, measures(s)
+	}
+	own, err := run(build{binary: b.binary})
+	if err != nil {
+		return err
+	}
+	if b.loads[f.name] = own; b.against.commit == "" || f.ofFirstRelease == 0 {
+		return nil
+	}
+	other, err := run(b.against)
+	if err == nil {
+		b.addRatios(f, own, other)
+	}
+	return err
+}
+
+func (b *bench) measureLoad(s *session, f fleet, series int) (load, error) {
+	l := load{series: series}
+	before, err := s.server.usage()
+	if err != nil {
+		return l, err
+	}
 	for _, stage := range []struct {
 		figure string
 		until  milestone
 		limit  float64
 	}{{"First numbers", firstNumbers, f.firstNumbers}, {"Whole window", wholeWindow, noLimit}} {
-		if took, own, err = s.measure(stage.until); err != nil {
-			return err
+		if l.elapsed, l.usage, err = s.measure(stage.until); err != nil {
+			return l, err
 		}
 		servers, err := s.server.usage()
 		if err != nil {
-			return err
+			return l, err
 		}
+		l.serverCPU = servers.cpu - before.cpu
 		detail := fmt.Sprintf("%s, and %s of the server's; %s series",
-			cpuDetail(own.cpu), inSeconds((servers.cpu - before.cpu).Seconds()), inCount(float64(series)))
-		b.add(stage.figure+", "+f.name, inSeconds, took.Seconds(), stage.limit, detail)
+			cpuDetail(l.cpu), inSeconds(l.serverCPU.Seconds()), inCount(float64(series)))
+		b.add(stage.figure+", "+f.name, inSeconds, l.elapsed.Seconds(), stage.limit, detail)
 	}
-	b.loads[f.name] = load{series, took, own}
-	return nil
+	return l, nil
 }
 
 // measure waits for a milestone, and returns the time and the resources used since the start.
@@ -131,13 +154,13 @@ func (b *bench) addTotals(s *session, refreshes []call, rssLimit float64) error 
 	return nil
 }
 
-// refreshOnce asks for a poll, and returns its calls.
+// refreshOnce waits for the poll that reads the next step, and returns the calls until then.
 func (s *session) refreshOnce() ([]call, error) {
 	if err := s.awaitQuiet(); err != nil {
 		return nil, err
 	}
 	s.proxy.take()
-	if _, err := s.pty.WriteString("r"); err != nil {
+	if err := s.idle(time.Until(time.Now().Truncate(time.Minute).Add(time.Minute + refreshEvery))); err != nil {
 		return nil, err
 	}
 	err := s.awaitQuiet()
@@ -158,12 +181,4 @@ func (s *session) awaitQuiet() error {
 		}
 	}
 	return nil
-}
-
-func (s *session) close() {
-	if s.terminal != nil {
-		s.terminal.close()
-	}
-	s.server.close()
-	s.proxy.Close()
 }

@@ -46,7 +46,7 @@ func (b *bench) start(ctx context.Context) error {
 
 // timeOpening runs the dashboard on a source until it shows something.
 func (b *bench) timeOpening(ctx context.Context, source string, until milestone) (l load, err error) {
-	t, err := b.open(ctx, source)
+	t, err := b.open(ctx, b.binary, source)
 	if err != nil {
 		return l, err
 	}

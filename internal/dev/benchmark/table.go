@@ -14,6 +14,7 @@ type table struct {
 	out    io.Writer
 	rows   int
 	missed int
+	commit string // set while the figures are those of another build, which has no targets
 }
 
 // A unit spells a figure.
@@ -36,6 +37,9 @@ var noLimit = math.Inf(1)
 func (t *table) add(figure string, spell unit, value, limit float64, detail string) {
 	if t.rows++; t.rows == 1 {
 		fmt.Fprint(t.out, "| Figure | Measured | At most | Met | Detail |\n|---|--:|--:|---|---|\n")
+	}
+	if t.commit != "" {
+		figure, limit = t.commit+": "+figure, noLimit
 	}
 	target, met := spell(limit), "yes"
 	if limit == noLimit {

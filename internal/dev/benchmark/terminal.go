@@ -38,9 +38,9 @@ type output struct {
 	data []byte
 }
 
-func (b *bench) open(ctx context.Context, args ...string) (*terminal, error) {
+func (b *bench) open(ctx context.Context, binary string, args ...string) (*terminal, error) {
 	t := &terminal{
-		process: exec.CommandContext(ctx, b.binary, args...),
+		process: exec.CommandContext(ctx, binary, args...),
 		screen:  vt.NewEmulator(columns, lines),
 		output:  make(chan output, 1024),
 		started: time.Now(),
@@ -48,7 +48,7 @@ func (b *bench) open(ctx context.Context, args ...string) (*terminal, error) {
 	t.process.Env = []string{"HOME=" + b.dir, "TERM=xterm-256color", "COLORTERM=truecolor", "LANG=C.UTF-8"}
 	var err error
 	if t.pty, err = pty.StartWithSize(t.process, &pty.Winsize{Cols: columns, Rows: lines}); err != nil {
-		return nil, fmt.Errorf("start %s: %w", b.binary, err)
+		return nil, fmt.Errorf("start %s: %w", binary, err)
 	}
 	go io.Copy(t.pty, t.screen) //nolint:errcheck // the emulator's replies, which end with the pty
 	go t.read()

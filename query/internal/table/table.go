@@ -143,6 +143,20 @@ func (t *Table) LacksSums(side int, steps fleet.Span) bool {
 	return false
 }
 
+// MayLackSums reports whether a host is known to lack sums in some steps, or has requests in one and not their time.
+func (t *Table) MayLackSums(steps fleet.Span) bool {
+	return slices.ContainsFunc(t.Hosts(), func(host *fleet.Host) bool {
+		total, ruby := host.Signals[fleet.TotalSeconds], host.Signals[fleet.RubySeconds]
+		for step := steps.From; step < steps.To; step++ {
+			timed := total.Has(step) && (ruby.Empty() || ruby.Has(step))
+			if host.Signals[fleet.SumsMissing].Has(step) || host.Signals[fleet.Requests].Has(step) && !timed {
+				return true
+			}
+		}
+		return false
+	})
+}
+
 // Add sums a reply into a series, since several may describe one thing: le="1"
 // and le="1.0" both occur across an upgrade of Prometheus.
 func (t *Table) Add(into *fleet.Series, found promapi.Series, scale float64) {

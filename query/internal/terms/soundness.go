@@ -13,21 +13,29 @@ import (
 // A counter jumps if it falls back so often in so many scrapes. A restart or two does not.
 const jumps, jumpScrapes = 3, 20
 
-// soundnessTerms find the hosts whose counters jump, or that have counts without sums.
-// They answer with nothing while all is well.
-func (s side) soundnessTerms() []Term {
-	flag := func(expr string, signal fleet.Signal) Term {
-		return Term{expr, timeBatch, func(found promapi.Series) { s.table.AddToHosts(s.index, found, signal, 1) }, nil}
-	}
+// flag makes a term that marks some hosts, and answers with nothing while all is well.
+func (s side) flag(expr string, signal fleet.Signal) Term {
+	return Term{expr, timeBatch, func(found promapi.Series) { s.table.AddToHosts(s.index, found, signal, 1) }, nil}
+}
+
+// jumpTerm finds the hosts whose counters jump.
+func (s side) jumpTerm() Term {
 	busiest := s.Total.Series(plan.Count, s.Own(), s.matchers(), s.MatchRoutes([]plan.Labels{s.BusiestRoute}))
 	resets := promql.By("max", s.hostLabels(), s.onHosts(promql.Over("resets", busiest, jumpScrapes*s.Scrape)))
-	terms := []Term{flag(fmt.Sprintf("%s >= %d", resets, jumps), fleet.Jumps)}
-	for _, timer := range slices.Compact([]plan.Timer{s.Total, s.Timings[fleet.RubyTime].Mean}) {
-		if timer.Exists() && !timer.Native {
-			// A comparison drops NaN.
-			unmatched := timer.Series(plan.Count, s.Own(), s.matchers()) + " unless " +
-				timer.Series(plan.Sum, s.Own(), s.matchers()) + " >= 0"
-			terms = append(terms, flag(promql.By("count", s.hostLabels(), s.onHosts("("+unmatched+")")), fleet.SumsMissing))
+	return s.flag(fmt.Sprintf("%s >= %d", resets, jumps), fleet.Jumps)
+}
+
+// SumChecks returns the terms of the host round that find counts without sums. They read every count and sum again.
+func (w Writer) SumChecks() (terms []Term) {
+	for _, s := range w.sides() {
+		for _, timer := range slices.Compact([]plan.Timer{s.Total, s.Timings[fleet.RubyTime].Mean}) {
+			if timer.Exists() && !timer.Native {
+				// A comparison drops NaN.
+				unmatched := timer.Series(plan.Count, s.Own(), s.matchers()) + " unless " +
+					timer.Series(plan.Sum, s.Own(), s.matchers()) + " >= 0"
+				hosts := promql.By("count", s.hostLabels(), s.onHosts("("+unmatched+")"))
+				terms = append(terms, s.flag(hosts, fleet.SumsMissing))
+			}
 		}
 	}
 	return terms

@@ -21,11 +21,21 @@ type Term struct {
 	origins []string // the keys in Snapshot.Origins that it contributes to
 }
 
+// Exprs returns the expression of each term.
+func Exprs(terms []Term) []string {
+	exprs := make([]string, len(terms))
+	for i, t := range terms {
+		exprs[i] = t.Expr
+	}
+	return exprs
+}
+
 // Batch names the terms that travel in one query. Their number follows the
 // measures, never the routes or hosts.
 type Batch struct {
 	Name     string
 	Optional bool // the verdict can do without it
+	Buckets  bool // it holds classic buckets, which old steps may have from BucketReadings instead
 }
 
 var (
@@ -49,7 +59,8 @@ type Writer struct {
 func (w Writer) HostRound() []Term {
 	var terms []Term
 	for _, s := range w.sides() {
-		terms = slices.Concat(terms, s.hostTerms(), s.leftOutTerms(), s.soundnessTerms(), s.statusTerms())
+		terms = slices.Concat(terms, s.hostTerms(), s.leftOutTerms(), s.statusTerms())
+		terms = append(terms, s.jumpTerm())
 	}
 	return append(terms, w.signalTerms(table.HostRound, fleet.Span{})...)
 }

@@ -1,0 +1,126 @@
+package query
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"jitdash/internal/fleet"
+	"jitdash/query/internal/plan"
+	"jitdash/query/internal/terms"
+)
+
+const (
+	// recent is the end of a window, which is read step by step since some checks judge its last minutes alone.
+	recent = 30 * time.Minute
+	// leastBlocks is how many blocks a window must hold. With fewer, they would smooth its charts and narrow its intervals.
+	leastBlocks = 80
+)
+
+// oldSteps are those of a long window that are read in clock-aligned blocks where that changes no figure.
+// Most of a fleet's series are buckets, so reading these once a block spares a server most of its work.
+type oldSteps struct {
+	fleet.Span
+	block int64 // steps
+}
+
+// oldStepsOf returns none for a before/after comparison, which sets single hours against each other.
+func oldStepsOf(p *plan.Plan, window fleet.Span) oldSteps {
+	for _, block := range []int64{12, 4} {
+		if window.Steps() >= leastBlocks*block && len(p.Sides) > 1 {
+			return oldSteps{fleet.Between(window.From, window.To-max(int64(recent/p.Step), block)), block}
+		}
+	}
+	return oldSteps{}
+}
+
+// blocksOf returns the whole blocks among some steps.
+func (o oldSteps) blocksOf(steps fleet.Span) fleet.Span {
+	if steps = steps.Within(o.Span); steps.Steps() == 0 {
+		return fleet.Span{}
+	}
+	return fleet.Between((steps.From+o.block-1)/o.block*o.block, steps.To/o.block*o.block)
+}
+
+// align moves an old step back to the start of its block, so that no figure depends on where slices end.
+func (o oldSteps) align(step int64) int64 {
+	if !o.Holds(step) {
+		return step
+	}
+	return max(step/o.block*o.block, o.From)
+}
+
+// checkOldSums looks for counts without sums once a block, and in every step only if there is a sign of any.
+func (f *fetcher) checkOldSums(ctx context.Context, steps, blocks fleet.Span, out *outcome) error {
+	checks := f.terms().SumChecks()
+	lastSteps := request{terms: checks, steps: fleet.Between(blocks.From+f.old.block-1, blocks.To), every: f.old.block}
+	if err := f.send(ctx, lastSteps, out); err != nil {
+		return err
+	}
+	rest := []fleet.Span{fleet.Between(steps.From, blocks.From), fleet.Between(blocks.To, steps.To)}
+	if f.table.MayLackSums(steps) {
+		rest = []fleet.Span{steps}
+	}
+	for _, part := range rest {
+		if err := f.send(ctx, request{terms: checks, steps: part}, out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readOldBuckets reads the buckets of some steps, whose counts are stored: once for each
+// of their blocks that was steady, and step by step for the rest.
+func (f *fetcher) readOldBuckets(ctx context.Context, steps, blocks fleet.Span, out *outcome) error {
+	readings := f.table.NewBlocks(blocks, f.old.block)
+	var took outcome
+	ends := fleet.Between(blocks.From-1, blocks.To)
+	if err := f.send(ctx, request{f.terms().BucketReadings(readings), ends, f.old.block, nil}, &took); err != nil {
+		return err
+	}
+	var steady []fleet.Span
+	if out.elapsed = max(out.elapsed, took.elapsed); len(took.incomplete) == 0 {
+		steady = readings.Spread()
+	}
+	f.spread.Reserve(blocks.From, blocks.To)
+	for _, block := range append(steady, steps.Last(0)) {
+		if err := f.readBuckets(ctx, fleet.Between(steps.From, block.From), out); err != nil {
+			return err
+		}
+		for steps.From = block.From; steps.From < block.To; steps.From++ {
+			f.spread.Set(steps.From, float64(f.old.block))
+		}
+	}
+	return nil
+}
+
+// readBuckets reads the buckets of each of some steps.
+func (f *fetcher) readBuckets(ctx context.Context, steps fleet.Span, out *outcome) error {
+	for steps.Steps() > 0 {
+		next := steps.Last(f.bucketSlice)
+		var took outcome
+		for _, part := range f.withFewWarmups(next) {
+			buckets := slices.DeleteFunc(f.terms().RouteRound(part, part), func(t terms.Term) bool { return !t.Batch.Buckets })
+			if err := f.send(ctx, request{terms: buckets, steps: part}, &took); err != nil {
+				return err
+			}
+		}
+		if next.Steps() == f.bucketSlice {
+			f.bucketSlice = f.nextSlice(f.bucketSlice, took)
+		}
+		out.incomplete, steps.To = append(out.incomplete, took.incomplete...), next.From
+	}
+	return nil
+}
+
+// tooCoarse returns the steps of a window that were read in longer blocks than it allows, as after a zoom.
+func (f *fetcher) tooCoarse(window fleet.Span) (found fleet.Span) {
+	for step := window.From; step < window.To; step++ {
+		if block := f.spread.At(step); block > 0 && (!f.old.Holds(step) || block > float64(f.old.block)) {
+			if found.To = step + 1; found.From == 0 {
+				found.From = step
+			}
+		}
+	}
+	return found
+}
