@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"jitdash/internal/fleet"
 	"jitdash/internal/lifecycle"
 	"jitdash/internal/stats"
 )
@@ -12,7 +13,7 @@ type Counts struct {
 	Count     [2]float64
 	Separate  [2]float64 // with each loop of them counted once
 	Share     float64    // the candidate's share of host time
-	Uncounted [2]bool    // set for a side if only the other has a counter
+	Uncounted [2]bool    // set for a side that lacks the counter
 }
 
 func (s *Study) newCounts(sides Spans) Counts {
@@ -38,7 +39,8 @@ func (s *Study) Crashes(to int64) Counts {
 		}
 	}
 	for side := range counted {
-		counts.Uncounted[side] = counted[1-side] && !counted[side] && counts.Count[side] == 0
+		expected := counted[1-side] || s.Exports(string(fleet.CrashesCounted))
+		counts.Uncounted[side] = expected && !counted[side] && counts.Count[side] == 0
 	}
 	return counts
 }

@@ -85,6 +85,9 @@ func (t *table) crashes() Comparison {
 			c.LogRatio, c.Remark = math.NaN(), [2]Remark{CandidateOnly, BaselineOnly}[side]
 		}
 	}
+	if counts.Uncounted == [2]bool{true, true} {
+		c.Remark = TooLittleData
+	}
 	return c
 }
 

@@ -9,8 +9,12 @@ import (
 	"jitdash/internal/stats"
 )
 
-// routeErrorFactor is how much likelier the candidate may be to fail on a route, by the luck of its hosts.
-const routeErrorFactor = 1.5
+const (
+	// LeastRefusals is how many responses it takes for their status to count.
+	LeastRefusals = 30
+	// routeErrorFactor is how much likelier the candidate may be to fail on a route, by the luck of its hosts.
+	routeErrorFactor = 1.5
+)
 
 // Responses tells how requests ended. Those of health checks and ignored routes are left out, where they are known.
 type Responses struct {
@@ -29,11 +33,14 @@ func newResponses(s *Study) *Responses {
 		all[side], errors = countedResponses(s, g)
 		r.errors[side] = pairTotals(all[side], errors, s.Window)
 		for route, responses := range g.Responses {
-			// Only on a route that the baseline serves can a refusal take the place of an answer.
-			if s.Routes.LeftOut[route] != "" || route == fleet.OtherRoutes || route != "" && s.Baseline.Routes[route] == nil {
+			if s.Routes.LeftOut[route] != "" || route == fleet.OtherRoutes {
 				continue
 			}
 			for status, counts := range responses.ByStatus {
+				// A scanner asks for each of its paths a few times. A middleware's refusals have a busy route of their own.
+				if n, _ := fleet.Sum(counts, s.Window); route != "" && s.Baseline.Routes[route] == nil && n < LeastRefusals {
+					continue
+				}
 				if byStatus[status][side] == nil {
 					byStatus[status] = [2]*fleet.Series{fleet.Blank(s.Window), fleet.Blank(s.Window)}
 				}
@@ -46,6 +53,9 @@ func newResponses(s *Study) *Responses {
 			pairTotals(all[baseline], counts[baseline], s.Window), pairTotals(all[candidate], counts[candidate], s.Window),
 		}
 	}
+	if !r.baselineNamesRoutes() {
+		return r
+	}
 	for route, own := range s.Candidate.Responses {
 		if why := s.Routes.LeftOut[route]; route != "" && !own.Errors.Empty() && (why == "" || why == fleet.Stream) {
 			other := cmp.Or(s.Baseline.Responses[route], &fleet.RouteResponses{})
@@ -55,6 +65,18 @@ func newResponses(s *Study) *Responses {
 		}
 	}
 	return r
+}
+
+// baselineNamesRoutes is false if the baseline has errors and none has a route, as when its probe is an older one.
+func (r *Responses) baselineNamesRoutes() bool {
+	steps := r.study.Design.Watched(r.study.To)[baseline]
+	for _, responses := range r.study.Baseline.Responses {
+		if errors, _ := fleet.Sum(responses.Errors, steps); errors > 0 {
+			return true
+		}
+	}
+	_, errors := r.errors[baseline].Pair(steps)
+	return errors < LeastErrors
 }
 
 // countedResponses returns a side's responses and errors, less those of the routes that must not decide.
@@ -102,18 +124,20 @@ func (r *Responses) ErrorCounts(sides Spans) Rates { return countRates(r.errors,
 // Errors returns the error rates with their interval.
 func (r *Responses) Errors(sides Spans) Rates { return ratesOf(r.study, r.errors, sides) }
 
-// GrownStatus returns the status whose share is furthest above the baseline's, if by at least a gap.
-func (r *Responses) GrownStatus(sides Spans, gap float64) (status string, rates Rates) {
+// GrownStatus returns the status whose share is lastingly furthest above the baseline's, of those whose rates matter.
+func (r *Responses) GrownStatus(sides Spans, matters func(Rates) bool) (status string, grown Rates) {
+	var widest float64
 	for name, totals := range r.statuses {
-		value := countRates(totals, sides).Value
-		if own := value[candidate] - value[baseline]; own > gap || own == gap && name < status {
-			status, gap = name, own
+		rates := countRates(totals, sides)
+		gap := rates.Value[candidate] - rates.Value[baseline]
+		if !(gap > widest || gap == widest && name < status) || !matters(rates) {
+			continue
+		}
+		if rates = ratesOf(r.study, totals, sides); rates.Lasts(candidate) {
+			status, grown, widest = name, rates, gap
 		}
 	}
-	if status == "" {
-		return "", Rates{}
-	}
-	return status, ratesOf(r.study, r.statuses[status], sides)
+	return status, grown
 }
 
 // FailingRoute is a route that fails more on the candidate.

@@ -1,6 +1,8 @@
 package estimate
 
 import (
+	"math"
+
 	"jitdash/internal/figure"
 	"jitdash/internal/fleet"
 )
@@ -27,6 +29,7 @@ func newRouteSet(s *Study) *RouteSet {
 		if ruby, known := fleet.Sum(g.Timing(name, s.Deciding).Sum, steps); known > 0 {
 			p.Waited = 1 - ruby/p.Seconds
 		}
+		p.Slowed = slowed(p, s.Sides[candidate].Timing(name, figure.TotalTime), s.Design.Timed(s.To)[candidate])
 		profiles = append(profiles, p)
 	}
 	_, warmSteps := g.Presence.Pair(steps)
@@ -40,6 +43,15 @@ func newRouteSet(s *Study) *RouteSet {
 		}
 	}
 	return r
+}
+
+// slowed reports whether a route takes a fifth longer than in the baseline, and by
+// more than chance if its times vary by as much as their mean.
+func slowed(before fleet.RouteProfile, after *fleet.Timing, in fleet.Span) bool {
+	requests, _ := fleet.Sum(after.Count, in)
+	seconds, _ := fleet.Sum(after.Sum, in)
+	rise := logRatio([2]float64{before.Seconds / before.Requests, seconds / requests})
+	return rise > max(math.Log(1.2), 3*math.Sqrt(1/before.Requests+1/requests))
 }
 
 // Coverage is how much of the baseline's traffic the comparison covers. Routes that are left out are no part of it.

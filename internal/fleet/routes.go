@@ -22,6 +22,7 @@ const (
 const (
 	streamSeconds = 5   // a route's mean time, from which it may be holding connections open
 	streamFactor  = 20  // times the mean of the quicker routes
+	reportSeconds = 20  // up to which it may as well be slow work, as it is if the candidate has made it slower
 	scrapeRate    = 0.5 // a second on each host, up to which a route named metrics is the scrapes'
 )
 
@@ -31,9 +32,14 @@ var healthCheck, metricsScrape = routePattern(`up|ping|heartbeat|okcomputer([/#]
 	`health(z|[-_]?checks?)?|(health[-_]check/)health[-_]check|readyz?|readiness|livez|liveness|healthy`),
 	routePattern(`metrics`)
 
+// healthAction is a health check in a controller that has other work too.
+var healthAction = regexp.MustCompile(`(?i)#(health_?check|healthz|readyz|livez|readiness|liveness)$|` +
+	`^(application|home|pages|status|monitoring|system)(controller)?#(health|ping|up|heartbeat)$`)
+
 func routePattern(names string) *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^((get|head) )?/?((rails|api|v\d|internal|system|-|_|\.well-known)(/|::))*_?(` + names +
-		`)(controller)?([/#](show|index|check|up|ping|status|health|live|ready|liveness|readiness))?/?(\(\.:format\))?$`)
+		`)(controller)?([/#](show|index|check|up|ping|status|health|live|ready|liveness|readiness|startup|db|all))?` +
+		`/?(\.json|\(\.:format\))?$`)
 }
 
 // RouteProfile is what it takes to tell whether a route decides.
@@ -41,6 +47,7 @@ type RouteProfile struct {
 	Name              string
 	Requests, Seconds float64 // of the baseline
 	Waited            float64 // the share of those seconds that is known to be spent outside Ruby, or NaN
+	Slowed            bool    // the candidate surely takes much longer over it
 }
 
 // LeaveOut finds the routes that must not decide, among those that were served in so many seconds of
@@ -53,7 +60,7 @@ func LeaveOut(routes []RouteProfile, hostSeconds float64, jobs bool, ignored []s
 		switch {
 		case slices.ContainsFunc(ignored, func(pattern string) bool { return MatchesRoute(pattern, r.Name) }):
 			left[r.Name] = Ignored
-		case !jobs && (scraped || healthCheck.MatchString(r.Name)):
+		case !jobs && (scraped || healthCheck.MatchString(r.Name) || healthAction.MatchString(r.Name)):
 			left[r.Name] = HealthCheck
 		case r.Seconds < streamSeconds*r.Requests:
 			quickRequests, quickSeconds = quickRequests+r.Requests, quickSeconds+r.Seconds
@@ -61,7 +68,7 @@ func LeaveOut(routes []RouteProfile, hostSeconds float64, jobs bool, ignored []s
 	}
 	for _, r := range routes {
 		// A report that divides its time between Ruby and the database is at work, however long it takes.
-		working := r.Waited > 0.1 && r.Waited < 0.9
+		working := r.Waited > 0.1 && r.Waited < 0.9 || r.Slowed && r.Seconds < reportSeconds*r.Requests
 		long := r.Seconds/r.Requests >= max(streamSeconds, streamFactor*quickSeconds/quickRequests)
 		if !jobs && long && !working && left[r.Name] == "" && r.Name != "" {
 			left[r.Name] = Stream

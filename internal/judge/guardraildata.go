@@ -17,8 +17,8 @@ const (
 	SomeHosts Cause = "some_hosts"
 )
 
-// Needed says, for each of those checks, which series of a host it needs.
-var Needed = map[Code]func(*fleet.Member) *fleet.Series{
+// needed says, for each of those checks, which series of a host it needs.
+var needed = map[Code]func(*fleet.Member) *fleet.Series{
 	TimingData: func(m *fleet.Member) *fleet.Series { return m.SoundSeconds },
 	ErrorData:  func(m *fleet.Member) *fleet.Series { return m.Signals[fleet.Responses] },
 	MemoryData: func(m *fleet.Member) *fleet.Series { return m.Memory },
@@ -36,7 +36,7 @@ var (
 // lapseRule lets a share of the candidate's hosts lack the data.
 func lapseRule(code Code, mayLack float64) rule {
 	return rule{code: code, check: func(m *moment) (Standing, Evidence) {
-		data, ends := Needed[code], [2]int64{m.Window.From, m.Window.From} // the step after each side's last value
+		data, ends := needed[code], [2]int64{m.Window.From, m.Window.From} // the step after each side's last value
 		for side, g := range m.Sides {
 			for _, host := range g.Members {
 				if _, step, ok := data(host).Last(ends[side], m.to); ok {
@@ -48,9 +48,22 @@ func lapseRule(code Code, mayLack float64) rule {
 				return CannotTell, Evidence{Side: side, Length: m.Duration(m.to - ends[side])}
 			}
 		}
-		if names, hosts := m.Sides[candidate].Lacking(data, m.to); float64(len(names)) > mayLack*float64(hosts) {
+		if names, hosts := Lacking(code, m.Sides[candidate], m.to); float64(len(names)) > mayLack*float64(hosts) {
 			return CannotTell, Evidence{Cause: SomeHosts, Side: candidate, Names: names}
 		}
 		return pass()
 	}}
+}
+
+// Lacking names the hosts of a side that lack the data of one of those checks while others have it, and counts all.
+func Lacking(code Code, g *fleet.Side, to int64) (names []string, hosts int) {
+	names, hosts = g.Lacking(needed[code], to)
+	for _, host := range g.Members {
+		// A host that has sums and no counts does not seem to serve at all.
+		unpaired := host.Signals[fleet.SumsMissing]
+		if code == TimingData && unpaired.Has(to-1) && unpaired.Has(to-fleet.CurrentSteps) && !host.PresentAt(to) {
+			names, hosts = append(names, host.Name), hosts+1
+		}
+	}
+	return names, hosts
 }

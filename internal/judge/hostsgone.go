@@ -1,14 +1,17 @@
 package judge
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"jitdash/internal/estimate"
 	"jitdash/internal/fleet"
 )
 
 // HostsGone keeps the survivors from speaking for a group whose other hosts left service discovery, and so
-// fail no scrape. Values are the hosts that the candidate has had, and those that it has now.
+// fail no scrape. Values are the hosts that the candidate has had, and those that it has now;
+// Names are those that left last. They are also set for a loss that is too small to hold a pass back.
 const HostsGone Code = "hosts_gone"
 
 const (
@@ -30,9 +33,26 @@ var hostsGoneRule = rule{code: HostsGone, check: func(m *moment) (Standing, Evid
 	if !m.Design.Running(baseline) {
 		most[candidate], now[baseline] = max(most[candidate], now[baseline]), most[baseline] // they are one group
 	}
-	kept := now[candidate] / most[candidate]
-	if kept > 0 && kept <= keptShare*min(now[baseline]/most[baseline], 1) {
-		return Suspect, Evidence{Values: [2]float64{math.Round(most[candidate]), math.Round(now[candidate])}}
+	kept, usual := now[candidate]/most[candidate], min(now[baseline]/most[baseline], 1)
+	if !(kept > 0 && most[candidate]*usual-now[candidate] >= 0.9) {
+		return pass()
 	}
-	return pass()
+	e := Evidence{Values: [2]float64{math.Round(most[candidate]), math.Round(now[candidate])}}
+	e.Names = lastToLeave(m.Sides[candidate], watched[candidate], int(e.Values[0]-e.Values[1]))
+	if kept <= keptShare*usual {
+		return Suspect, e
+	}
+	return OK, e
 }}
+
+// lastToLeave names at most so many of the hosts that a side no longer has, the latest first.
+func lastToLeave(g *fleet.Side, in fleet.Span, most int) (names []string) {
+	gone := slices.DeleteFunc(slices.Clone(g.Members), func(host *fleet.Member) bool {
+		return host.Requests.Empty() || host.Requests.First >= in.To || host.Requests.Has(in.To-1)
+	})
+	slices.SortStableFunc(gone, func(x, y *fleet.Member) int { return cmp.Compare(y.Requests.End(), x.Requests.End()) })
+	for _, host := range gone[:min(most, len(gone))] {
+		names = append(names, host.Name)
+	}
+	return names
+}

@@ -12,7 +12,6 @@ const StatusMix Code = "status_mix"
 const (
 	leastStatusGap = 0.01 // between the shares, if the candidate's is twice the baseline's
 	wideStatusGap  = 0.05 // whatever their ratio
-	leastRefusals  = 30
 )
 
 var statusMixRule = rule{code: StatusMix, check: func(m *moment) (Standing, Evidence) {
@@ -20,9 +19,7 @@ var statusMixRule = rule{code: StatusMix, check: func(m *moment) (Standing, Evid
 		return NotExported, Evidence{}
 	}
 	for i, sides := range []estimate.Spans{m.Design.Watched(m.to), m.Latest(m.to, RecentLength)} {
-		status, r := m.Responses.GrownStatus(sides, leastStatusGap)
-		matters := r.Exceeds(candidate, 2) || r.Value[candidate]-r.Value[baseline] >= wideStatusGap
-		if status != "" && matters && r.Events[candidate] >= leastRefusals && r.Lasts(candidate) {
+		if status, r := m.Responses.GrownStatus(sides, statusMatters); status != "" {
 			e := Evidence{Values: r.Value, Names: []string{status}}
 			if i > 0 {
 				e.Length = m.Duration(sides[candidate].Steps())
@@ -32,3 +29,9 @@ var statusMixRule = rule{code: StatusMix, check: func(m *moment) (Standing, Evid
 	}
 	return pass()
 }}
+
+func statusMatters(r estimate.Rates) bool {
+	gap := r.Value[candidate] - r.Value[baseline]
+	wide := gap >= wideStatusGap || gap >= leastStatusGap && r.Exceeds(candidate, 2)
+	return wide && r.Events[candidate] >= estimate.LeastRefusals
+}

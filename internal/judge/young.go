@@ -12,6 +12,7 @@ const TooYoung Cause = "too_young"
 // guardedSignals lists the signals on which a guardrail can rest.
 var guardedSignals = map[Code][]fleet.Signal{
 	Errors: {fleet.Responses}, Crashes: {fleet.CrashesKey}, Memory: {fleet.PSS, fleet.HostMemory, fleet.RSS},
+	MemoryLimit: {fleet.MemoryLimit},
 }
 
 // tooYoungFor reports whether a guardrail lacks figures only because they have had no time to come.

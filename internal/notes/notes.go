@@ -76,7 +76,7 @@ type Case struct {
 // Gather returns every note, the most severe first. The hosts are those of Diagnose.
 func Gather(c Case, hosts []Diagnosis) []Note {
 	all := slices.Concat(crashes(c), silences(c), hostNotes(c, hosts))
-	all = slices.Concat(all, unfairness(c), basis(c), jitFindings(c), restarts(c), limits(c))
+	all = slices.Concat(all, missingData(c), unfairness(c), basis(c), jitFindings(c), restarts(c), limits(c))
 	for _, remark := range c.Notes {
 		all = append(all, Note{Code: Code(remark.Code), Severity: warningIf(remark.Warning), Text: remark.Text})
 	}

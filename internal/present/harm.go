@@ -25,9 +25,9 @@ func sayStatusMix(w Words, c judge.Check) (_, _ string) {
 
 func sayRouteErrors(w Words, c judge.Check) (finding, _ string) {
 	finding = fmt.Sprintf("%s fails %s of the time (%s %s)",
-		c.Names[0], wholePercent(c.Values[candidate]), w.other, ratio(c.Values[baseline]))
+		c.Names[0], ratio(c.Values[candidate]), w.other, ratio(c.Values[baseline]))
 	if len(c.Names) > 1 {
-		finding += ", as do " + someNames(c.Names[1:])
+		finding += "; also failing: " + someNames(c.Names[1:])
 	}
 	return finding, "If the route goes on failing, the verdict is to roll back"
 }
@@ -53,7 +53,11 @@ func sayMemoryLimit(_ Words, c judge.Check) (finding, _ string) {
 		c.Names[0], wholePercent(c.Amount))
 }
 
-func sayHostsGone(w Words, c judge.Check) (_, _ string) {
-	return fmt.Sprintf("Only %.0f of the %.0f hosts%s are left", c.Values[1], c.Values[0], w.of[candidate]),
-		"Find why the others went; if they were meant to, start afresh with " + w.restart
+func sayHostsGone(w Words, c judge.Check) (_, remedy string) {
+	remedy = "Find why the others went"
+	if len(c.Names) > 0 {
+		remedy = "Find why " + someNames(c.Names) + " went"
+	}
+	return fmt.Sprintf("%.0f of the %.0f hosts%s went missing", c.Values[0]-c.Values[1], c.Values[0], w.of[candidate]),
+		remedy + "; if that was meant, start afresh with " + w.restart
 }

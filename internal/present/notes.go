@@ -116,6 +116,12 @@ func (w Words) basisNote(n notes.Note) string {
 	case notes.PartialData:
 		finding, fix := sayLapse(w, n.Check)
 		return finding + ", " + w.roles[n.Side] + "; the other hosts' are used. " + fix
+	case notes.DataHoles:
+		return fmt.Sprintf("There is no data for %s %s: errors and crashes in that time may be unseen",
+			format.Duration(n.Length), w.roles[n.Side])
+	case notes.HostsLeft:
+		finding, _ := sayHostsGone(w, n.Check)
+		return finding + ": " + someNames(n.Check.Names)
 	case notes.RoutesLeftOut:
 		why := map[fleet.LeftOut]string{
 			fleet.Stream: "streams or long polls", fleet.HealthCheck: "health checks or scrapes", fleet.Ignored: "asked",
@@ -124,7 +130,7 @@ func (w Words) basisNote(n notes.Note) string {
 	case notes.IgnoresNothing:
 		return "--ignore-route matches no route: " + someNames(n.Names) + ". Write it as the list of routes does"
 	case notes.PartlyCovered:
-		return "The comparison covers " + wholePercent(w.Figures.Coverage.Covered) + " of the baseline's requests"
+		return "The comparison covers " + Coverage(w.Figures.Coverage.Covered, "requests", 0)
 	}
 	return ""
 }

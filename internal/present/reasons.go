@@ -82,7 +82,7 @@ func (w Words) summary() string {
 	if j.Check(judge.Memory).Standing != judge.NotExported {
 		parts = append(parts, "memory "+w.againstBudget(j.MemoryUse))
 	}
-	uncounted, _ := w.Sides[candidate].Lacking(judge.Needed[judge.CrashData], w.To)
+	uncounted, _ := judge.Lacking(judge.CrashData, w.Sides[candidate], w.To)
 	if n := j.CrashCounts.Count[candidate]; n > 0 {
 		parts = append(parts, crashes(n))
 	} else if j.Check(judge.Crashes).Standing != judge.NotExported && uncounted == nil {

@@ -2,6 +2,7 @@ package present
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"jitdash/internal/format"
@@ -28,7 +29,7 @@ func sayData(w Words, c judge.Check) (_, _ string) {
 
 // needed names the data of each check of a guardrail's data, and how to get it back.
 var needed = map[judge.Code]struct{ what, fix string }{
-	judge.TimingData: {"sums of request time", "Restart a host whose sum is NaN, and keep the _sum series when relabelling"},
+	judge.TimingData: {"usable timings", "Restart a host whose sum is NaN, and keep both _sum and _count when relabelling"},
 	judge.ErrorData:  {"error counts", "Every host needs a status on its requests: run the same exporter on all"},
 	judge.MemoryData: {"memory figures", "Every host needs the same memory metric: see that its exporter is scraped"},
 	judge.CrashData:  {"crash counts", "Every host needs the same counter of crashes, such as the probe's"},
@@ -75,5 +76,15 @@ func sayCoverage(w Words, c judge.Check) (_, _ string) {
 }
 
 func sayJIT(w Words, _ judge.Check) (_, _ string) {
-	return "The JIT is off in " + w.titles[candidate] + ", as in the baseline", ""
+	return "The JIT is off in " + w.titles[candidate] + ", as in the baseline",
+		"Turn it on there alone, with RUBY_YJIT_ENABLE=1, and see that this Ruby was built with it"
+}
+
+// Coverage says how much of the baseline's work is compared, besides so many routes that are left out.
+func Coverage(share float64, work string, leftOut int) string {
+	text := wholePercent(math.Floor(share*100+1e-6)/100) + " of the baseline's " + work
+	if leftOut > 0 {
+		text += ", besides " + format.Count(leftOut, "route that is", "routes that are") + " left out"
+	}
+	return text
 }

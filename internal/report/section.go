@@ -2,10 +2,12 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"jitdash/internal/figure"
 	"jitdash/internal/format"
+	"jitdash/internal/present"
 	"jitdash/model"
 )
 
@@ -23,6 +25,10 @@ func (s *section) groups() []fact {
 	if s.Deploy != nil {
 		rows = append(rows, fact{"Deploy", moment(*s.Deploy)},
 			fact{"Before", span(s.Baseline.Window)}, fact{"After", span(s.Candidate.Window)})
+	}
+	if s.Coverage.Known() {
+		leftOut := slices.DeleteFunc(slices.Clone(s.Routes), func(r model.Route) bool { return r.LeftOut == "" })
+		rows = append(rows, fact{"Coverage", present.Coverage(float64(s.Coverage), s.work(), len(leftOut))})
 	}
 	return rows
 }

@@ -3,8 +3,6 @@ package stats
 import (
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat"
 )
 
 // Median sorts the values and returns their middle, or NaN if there are none.
@@ -38,15 +36,14 @@ func Slowing(x, y []float64) (slope, decay float64, ok bool) {
 	if n < leastPoints {
 		return 0, 0, false
 	}
-	middle, variance := stat.PopMeanVariance(x, nil)
-	level, rate := stat.LinearRegression(x, y, nil, false)
-	bends, residuals := make([]float64, len(x)), make([]float64, len(x))
-	for i := range x {
-		bends[i], residuals[i] = (x[i]-middle)*(x[i]-middle)-variance, y[i]-level-rate*x[i]
+	along, rest := centred(x), centred(y)
+	rate := project(along, rest)
+	for i := range along {
+		along[i] *= along[i]
 	}
-	_, bend := stat.LinearRegression(bends, residuals, nil, true)
-	r := stat.Correlation(bends, residuals, nil)
-	if !(r < 0 && r*r*(n-3) > sure*sure*(1-r*r)) {
+	bends := centred(along)
+	bend := project(bends, rest)
+	if !(bend < 0 && bend*bend*dot(bends, bends)*(n-3) > sure*sure*dot(rest, rest)) {
 		return 0, 0, false
 	}
 	half := (x[len(x)-1] - x[0]) / 2
@@ -55,4 +52,33 @@ func Slowing(x, y []float64) (slope, decay float64, ok bool) {
 		return 0, half, true
 	}
 	return late * math.Sqrt(late/early), half / math.Log(early/late), true
+}
+
+// centred returns the values less their mean.
+func centred(values []float64) []float64 {
+	var sum float64
+	for _, v := range values {
+		sum += v
+	}
+	moved := make([]float64, len(values))
+	for i, v := range values {
+		moved[i] = v - sum/float64(len(values))
+	}
+	return moved
+}
+
+// project returns the multiple of x that is nearest to y, and takes it away from y.
+func project(x, y []float64) float64 {
+	factor := dot(x, y) / dot(x, x)
+	for i := range y {
+		y[i] -= factor * x[i]
+	}
+	return factor
+}
+
+func dot(x, y []float64) (sum float64) {
+	for i := range x {
+		sum += x[i] * y[i]
+	}
+	return sum
 }

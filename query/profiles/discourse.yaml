@@ -14,8 +14,7 @@ web:
   responses:
     metric: http_requests
     errors: status=~"5.."
-    hijacked: "-1" # as the message bus does, in the background
-    other_errors: ['status="-1",type!="background"']
+    other_errors: ['status="-1",type!="background"'] # the message bus hijacks its sockets, in the background
     status: [status, success]
 process:
   id: [pid]

@@ -15,7 +15,7 @@ web:
   gc_time: {totals: [marking_time, sweeping_time], unit: milliseconds}
   queue_time: {metrics: [http_request_queue_duration_seconds]}
   # The status -1 is a hijacked socket, which is timed, or an exception that escaped, which is not.
-  responses: {metric: http_requests_total, errors: 'status=~"5.."', hijacked: "-1", untimed: 'status="-1"'}
+  responses: {metric: http_requests_total, errors: 'status=~"5.."', untimed: 'status="-1"'}
 process:
   web: type="puma"
 advice:

@@ -10,7 +10,7 @@ web:
   ruby_time: {metrics: [jitdash_request_cpu_seconds], method: thread CPU time}
   gc_time: {totals: [jitdash_gc_seconds_total], unit: seconds}
   queue_time: {metrics: [jitdash_request_queue_seconds]}
-  responses: {metric: jitdash_requests_total, errors: 'status="5xx"'}
+  responses: {metric: jitdash_requests_total, errors: 'status="5xx"', route_errors: jitdash_request_errors_total}
 jobs:
   route: [job_class]
   request_labels: [worker]
@@ -18,7 +18,7 @@ jobs:
   ruby_time: {metrics: [jitdash_job_cpu_seconds], method: thread CPU time}
   gc_time: {totals: [jitdash_gc_seconds_total], unit: seconds}
   queue_time: {metrics: [jitdash_job_queue_seconds]}
-  responses: {metric: jitdash_jobs_total, errors: 'status="failed"'}
+  responses: {metric: jitdash_jobs_total, errors: 'status="failed"', route_errors: jitdash_job_errors_total}
 process:
   id: [worker]
   master: role=~"master|mold"

@@ -11,7 +11,7 @@ web:
   gc_time: {totals: [marking_time, sweeping_time], unit: milliseconds}
   queue_time: {metrics: [http_request_queue_duration_seconds]}
   # The status -1 is a hijacked socket, which is timed, or an exception that escaped, which is not.
-  responses: {metric: http_requests_total, errors: 'status=~"5.."', hijacked: "-1", untimed: 'status="-1"'}
+  responses: {metric: http_requests_total, errors: 'status=~"5.."', untimed: 'status="-1"'}
   advice:
     ruby_time: "prometheus_exporter times SQL for the pg and mysql2 drivers only. $probe."
     queue_time: Have the load balancer set the X-Request-Start header.

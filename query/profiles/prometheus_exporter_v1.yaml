@@ -10,4 +10,4 @@ web:
   ruby_time: {minus: [http_sql_duration_seconds, http_redis_duration_seconds]}
   queue_time: {metrics: [http_queue_duration_seconds]}
   # The status -1 is a hijacked socket, which is timed, or an exception that escaped, which is not.
-  responses: {metric: http_requests_total, errors: 'status=~"5.."', hijacked: "-1", untimed: 'status="-1"'}
+  responses: {metric: http_requests_total, errors: 'status=~"5.."', untimed: 'status="-1"'}

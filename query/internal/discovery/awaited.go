@@ -21,7 +21,7 @@ func (d *discovery) listAwaited(p *plan.Plan, app *application) {
 		}
 		metrics = append(metrics, described.Totals...)
 	}
-	for _, name := range append(metrics, p.Workload.Responses.Metric) {
+	for _, name := range append(metrics, p.Workload.Responses.Metric, p.Workload.Responses.RouteErrors) {
 		if name != "" {
 			p.AwaitedMetrics = append(p.AwaitedMetrics, p.Metric(name))
 		}

@@ -1,12 +1,16 @@
 package profile
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 
 	"jitdash/query/internal/promql"
 )
+
+// rackHijack is the status that a Rack application returns when it has taken over the socket.
+const rackHijack = "-1"
 
 // Responses describes the count of requests by outcome.
 type Responses struct {
@@ -42,8 +46,6 @@ func (r *Responses) complete() {
 			return // the profile has a list of its own
 		}
 	}
-	if r.Hijacked != "" {
-		usual += "|" + regexp.QuoteMeta(r.Hijacked)
-	}
+	usual += "|" + regexp.QuoteMeta(cmp.Or(r.Hijacked, rackHijack))
 	r.Errors = promql.NotMatching(label, usual+"|") // an empty status is counted apart
 }

@@ -39,6 +39,13 @@ func Over(function, series string, window time.Duration) string {
 // Prometheus's own five-minute lookback.
 func Last(series string, window time.Duration) string { return Over("last_over_time", series, window) }
 
+// Resets counts the falls of a counter in so many scrapes. Thanos would iron them out of a series that resets() read
+// directly, as it does for rate().
+func Resets(series string, scrape time.Duration, scrapes int) string {
+	window := time.Duration(scrapes) * scrape
+	return fmt.Sprintf("resets((%s + 0)[%s:%s])", series, model.Duration(window), model.Duration(scrape))
+}
+
 // By aggregates: sum by (a,b) (expr).
 func By(operator string, names []string, expr string) string {
 	return fmt.Sprintf("%s by (%s) (%s)", operator, Labels(names), expr)

@@ -76,7 +76,9 @@ func serves(host *fleet.Host) bool { return !host.Signals[fleet.Lifetime].Empty(
 func withoutStrangers(g *fleet.Group) *fleet.Group {
 	shown := *g
 	shown.Hosts = maps.Clone(g.Hosts)
-	maps.DeleteFunc(shown.Hosts, func(_ string, h *fleet.Host) bool { return !serves(h) && h.Signals[Down].Empty() })
+	maps.DeleteFunc(shown.Hosts, func(_ string, h *fleet.Host) bool {
+		return !serves(h) && h.Signals[Down].Empty() && h.Signals[fleet.SumsMissing].Empty()
+	})
 	return &shown
 }
 

@@ -21,34 +21,38 @@ func (s side) flag(expr string, signal fleet.Signal) Term {
 // jumpTerm finds the hosts whose counters jump.
 func (s side) jumpTerm() Term {
 	busiest := s.Total.Series(plan.Count, s.Own(), s.matchers(), s.MatchRoutes([]plan.Labels{s.BusiestRoute}))
-	resets := promql.By("max", s.hostLabels(), s.onHosts(promql.Over("resets", busiest, jumpScrapes*s.Scrape)))
+	resets := promql.By("max", s.hostLabels(), s.onHosts(promql.Resets(busiest, s.Scrape, jumpScrapes)))
 	return s.flag(fmt.Sprintf("%s >= %d", resets, jumps), fleet.Jumps)
 }
 
-// SumChecks returns the terms of the host round that find counts without sums. They read every count and sum again.
+// SumChecks returns the terms of the host round that find the hosts whose counts and sums do not pair up.
+// They read every count and sum again.
 func (w Writer) SumChecks() (terms []Term) {
 	for _, s := range w.sides() {
 		for _, timer := range slices.Compact([]plan.Timer{s.Total, s.Timings[fleet.RubyTime].Mean}) {
 			if timer.Exists() && !timer.Native {
-				// A comparison drops NaN.
-				unmatched := timer.Series(plan.Count, s.Own(), s.matchers()) + " unless " +
-					timer.Series(plan.Sum, s.Own(), s.matchers()) + " >= 0"
-				hosts := promql.By("count", s.hostLabels(), s.onHosts("("+unmatched+")"))
-				terms = append(terms, s.flag(hosts, fleet.SumsMissing))
+				hosts := func(series string) string { return promql.By("count", s.hostLabels(), s.onHosts(series)) }
+				counts := hosts(timer.Series(plan.Count, s.Own(), s.matchers()))
+				sums := hosts("(" + timer.Series(plan.Sum, s.Own(), s.matchers()) + " >= 0 < Inf)") // which drops NaN too
+				unmatched := promql.By("sum", s.hostLabels(), promql.Union([]string{counts, "0 - " + sums}))
+				terms = append(terms, s.flag("abs("+unmatched+") > 0", fleet.SumsMissing))
 			}
 		}
 	}
 	return terms
 }
 
-// withSums keeps the rates of the routes and hosts whose timer has a sum that is a number. That
-// reads each sum again, so it is done only for the steps in which some host is known to need it.
+// withSums keeps the rates of the routes and hosts whose timer has a count, and a sum that is a
+// number. That reads both again, so it is done only for the steps in which some host is known to need it.
 func (s side) withSums(rates string, t plan.Timing, steps fleet.Span) string {
 	if t.Mean.Native || !s.table.LacksSums(s.index, steps) {
 		return rates
 	}
 	each := s.byRoute(s.HostLabel)
-	return promql.On(rates, "and", each, promql.By("sum", each, s.rate(t.Mean, plan.Sum, t.Match))+" >= 0")
+	sound := func(part plan.Part) string {
+		return promql.By("sum", each, s.rate(t.Mean, part, t.Match)) + " >= 0 < Inf"
+	}
+	return promql.On(rates, "and", each, sound(plan.Sum)+" and "+sound(plan.Count))
 }
 
 // leftOutTerms take the routes that do not decide out of each host's seconds, so

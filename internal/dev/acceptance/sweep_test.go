@@ -1,0 +1,40 @@
+//go:build integration
+
+package acceptance
+
+import (
+	"slices"
+	"testing"
+
+	"jitdash/internal/dev/fixture"
+	"jitdash/internal/dev/testserver"
+	"jitdash/internal/embedded"
+	"jitdash/query"
+)
+
+func TestFaultsWithEveryExporter(t *testing.T) {
+	sweep(t, false, inProcess, func(_ int, _ fault, names []string) []string { return names })
+}
+
+func TestFaultsBeforeAndAfter(t *testing.T) { sweep(t, true, inProcess, inTurn) }
+
+// These faults take PromQL that a sound fleet never needs, or never answers.
+func TestFaultsOnRealServers(t *testing.T) {
+	unusual := []string{
+		"counts without sums", "sums without counts", "an infinite sum", "jumping counters", "an empty status",
+		"escaped exceptions", "a failing route", "quick redirects", "a crash in the first step", "streams that hide a loss",
+	}
+	for _, kind := range testserver.Kinds {
+		t.Run(string(kind), func(t *testing.T) {
+			serve := func(t *testing.T, store *embedded.Store) query.Server {
+				return query.Server{Address: testserver.Load(t, kind, fixture.File(t, store)).URL}
+			}
+			sweep(t, false, serve, func(_ int, f fault, names []string) []string {
+				if slices.Contains(unusual, f.name) {
+					return names[len(names)-1:]
+				}
+				return nil
+			})
+		})
+	}
+}
