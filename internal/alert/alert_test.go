@@ -32,25 +32,26 @@ func messages(script string) (sent []string) {
 			crashes = append(crashes, model.Event{Time: minute(i), Kind: "crash", Host: fmt.Sprint("web-", i%2)})
 		}
 		r := model.Result{StepSeconds: 60, Verdict: model.Verdict{State: states[lower]}, Events: crashes}
-		if lower == 'r' {
+		switch lower {
+		case 'r':
 			r.Checks = []model.Check{{Code: "errors", Standing: model.Breached}}
-		} else if lower == 's' {
+		case 's':
 			r.Checks = []model.Check{{Code: "errors", Standing: model.Suspect}}
 		}
 		look := Look{Time: minute(i), Report: model.Report{Results: []model.Result{r}}}
 		if letter == 'x' {
 			look.Trouble = "connection refused"
 		}
-		message := ""
+		var words []string
 		for _, e := range batcher.Add(look.Time, tracker.See(look)) {
 			if e.Kind == Verdict {
-				message += " " + string(e.State)
+				words = append(words, string(e.State))
 			} else {
-				message += " " + string(e.Kind)
+				words = append(words, string(e.Kind))
 			}
 		}
-		if message != "" {
-			sent = append(sent, fmt.Sprint(i, message))
+		if words != nil {
+			sent = append(sent, fmt.Sprint(i, " ", strings.Join(words, " ")))
 		}
 	}
 	return sent
@@ -87,10 +88,11 @@ func TestMessages(t *testing.T) {
 func TestAnAlarmIsNeverDelayed(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 200 {
-		script := ""
+		var letters strings.Builder
 		for range 30 {
-			script += strings.Repeat(string("ksfnrcxK"[random.IntN(8)]), 1+random.IntN(3)*random.IntN(8))
+			letters.WriteString(strings.Repeat(string("ksfnrcxK"[random.IntN(8)]), 1+random.IntN(3)*random.IntN(8)))
 		}
+		script := letters.String()
 		sent, last := messages(script), ""
 		for i, letter := range strings.ToLower(script) {
 			state := states[letter]

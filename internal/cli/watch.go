@@ -41,9 +41,7 @@ the data goes stale or comes back. With --webhook or JITDASH_WEBHOOK it posts th
 func (p *program) watch(ctx context.Context, src *setup, style string) error {
 	p.saveMemory()
 	monitor, _, err := p.firstPoll(ctx, src)
-	if ctx.Err() != nil {
-		return nil
-	} else if err != nil && !monitor.Planned() {
+	if err != nil && !monitor.Planned() && ctx.Err() == nil {
 		return err
 	}
 	alerts, err := p.startAlerts(src, func(text string) { fmt.Fprintln(p.Err, "jitdash: "+text) })

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"jitdash/internal/chart"
+	"jitdash/internal/format"
 	"jitdash/model"
 )
 
@@ -45,6 +46,9 @@ func (p *htmlPage) bars(rows []bar) {
 			p.WriteString(`<div class="name">` + escapeHTML(row.name) + tag("small", "", row.about) + "</div>\n")
 			if c := row.Comparison; c != nil {
 				change, interval := changeText(*c)
+				if interval == format.Missing {
+					interval = "no interval"
+				}
 				p.drawing(chart.Bar(change, c.Standing, axis, float64(c.Change), float64(c.Low), float64(c.High)))
 				p.WriteString(`<div class="result">` + tag("span", c.Standing, change+" "+standing(*c)) +
 					tag("small", "", interval) + "</div>\n")

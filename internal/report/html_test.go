@@ -83,7 +83,8 @@ func TestThePageGoesFromSentencesToChartsToTheCommand(t *testing.T) {
 
 func TestAPageOfNothingCannotTell(t *testing.T) {
 	for _, report := range []model.Report{{}, {Results: make([]model.Result, 1)}} {
-		if elements, text := parsePage(t, report); !strings.Contains(text, "CANNOT TELL") || slices.Contains(elements, "svg") {
+		elements, text := parsePage(t, report)
+		if !strings.Contains(text, "CANNOT TELL") || slices.Contains(elements, "svg") {
 			t.Errorf("got %s", text)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"jitdash/internal/chart"
 	"jitdash/internal/figure"
@@ -76,16 +77,16 @@ func (s illustrated) levels(c *model.Comparison) {
 }
 
 func (s illustrated) pair(title string, unit figure.Unit, baseline, candidate []float64, values ...string) {
-	legend := ""
+	var keys []string
 	for side, name := range []string{s.Baseline.Name, s.Candidate.Name} {
 		if side < len(values) {
 			name += " " + values[side]
 		}
 		if slices.ContainsFunc([][]float64{baseline, candidate}[side], known) {
-			legend += tag("span", "key "+present.Sides[side], name)
+			keys = append(keys, tag("span", "key "+present.Sides[side], name))
 		}
 	}
-	s.figure(title, legend, chart.Levels(unit, baseline, candidate),
+	s.figure(title, strings.Join(keys, ""), chart.Levels(unit, baseline, candidate),
 		chart.Line{Class: "baseline", Values: baseline}, chart.Line{Class: "candidate", Values: candidate})
 }
 
@@ -93,7 +94,7 @@ func (s illustrated) pair(title string, unit figure.Unit, baseline, candidate []
 func (s illustrated) figure(title, legend string, axis chart.Axis, lines ...chart.Line) {
 	c := chart.Chart{Title: format.Plain(title), Start: s.Timeline.Start, Interval: s.Timeline.Interval}
 	if c.Axis, c.Lines = axis, lines; s.Deploy != nil {
-		c.Mark = *s.Deploy
+		c.Mark, legend = *s.Deploy, legend+tag("span", "key deploy", "deploy")
 	}
 	if svg, err := c.SVG(); svg != "" || err != nil {
 		s.page.within("figure", func() {

@@ -82,15 +82,16 @@ func (p *Poster) Run(ctx context.Context, report func(string)) (delivered bool) 
 	for delivered = true; ; {
 		select {
 		case <-p.wake:
-			delivered = p.deliver(posting, report) && delivered
+			delivered = p.deliver(posting, ctx.Done(), report) && delivered
 		case <-ctx.Done():
-			return p.deliver(posting, report) && delivered
+			return p.deliver(posting, ctx.Done(), report) && delivered
 		}
 	}
 }
 
-// deliver posts what is queued. It keeps trying for as long as the fault may pass.
-func (p *Poster) deliver(ctx context.Context, report func(string)) bool {
+// deliver posts what is queued. It keeps trying for as long as the fault may pass,
+// and makes one last try without waiting when it is told to stop.
+func (p *Poster) deliver(ctx context.Context, stopping <-chan struct{}, report func(string)) bool {
 	events := p.take(nil)
 	for failures, refused := 0, 0; len(events) > 0; failures++ {
 		f := p.post(ctx, body(events))
@@ -103,7 +104,7 @@ func (p *Poster) deliver(ctx context.Context, report func(string)) bool {
 		if f.refused {
 			refused++
 		}
-		if refused == refusals || ctx.Err() != nil {
+		if refused == refusals || stopping == nil {
 			report(fmt.Sprintf("the webhook failed (%s): %s not posted", f.cause, format.Count(len(events), "event", "events")))
 			return false
 		}
@@ -111,7 +112,8 @@ func (p *Poster) deliver(ctx context.Context, report func(string)) bool {
 		report(fmt.Sprintf("the webhook failed (%s); trying again in %s", f.cause, format.Duration(wait)))
 		select {
 		case <-time.After(wait):
-		case <-ctx.Done():
+		case <-stopping:
+			stopping = nil
 		}
 		if all := p.take(events); len(all) > len(events) {
 			events, refused = all, 0 // the new ones get all their tries

@@ -96,7 +96,8 @@ func TestFailedPosts(t *testing.T) {
 		{[]int{429}, "0s [a], 20s [a b]", "works again", true},
 		{[]int{404, 404, 404}, "0s [a], 1s [a], 3s [a], 10s [b]", "(404 Not Found): 1 event not posted", false},
 		{[]int{302}, "0s [a], 1s [a], 10s [b]", "302 Found", true},
-		{slices.Repeat([]int{500}, 9), "0s [a], 1s [a], 3s [a], 7s [a], 15s [a b], 31s [a b]", "2 events not posted", false},
+		{slices.Repeat([]int{500}, 9), "0s [a], 1s [a], 3s [a], 7s [a], 15s [a b], 31s [a b], 40s [a b]",
+			"2 events not posted", false},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			server := &chat{t: t, began: time.Now(), statuses: c.statuses}
@@ -108,7 +109,7 @@ func TestFailedPosts(t *testing.T) {
 			time.AfterFunc(10*time.Second, func() { poster.Send(events("b")) })
 			reports := ""
 			delivered := poster.Run(ctx, func(text string) { reports += text + "\n" })
-			posts := strings.TrimSuffix(strings.Join(server.posts, ", "), ", 45s [a b]")
+			posts := strings.Join(server.posts, ", ")
 			if posts != c.posts || delivered != c.delivered || !strings.Contains(reports, c.report) {
 				t.Errorf("%v: posted %s, delivered %t, and reported:\n%s", c.statuses, posts, delivered, reports)
 			}
