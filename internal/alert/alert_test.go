@@ -138,3 +138,16 @@ func TestSplitsAreFollowedApartAndAPartialLookEndsNoAlarm(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestTheBaselinesCrashIsToldOnceForAllArms(t *testing.T) {
+	var tracker Tracker
+	look := Look{Time: noon, Report: model.Report{Results: []model.Result{{Arm: "yjit"}, {Arm: "zjit"}}}}
+	tracker.See(look)
+	for i := range look.Report.Results {
+		crash := model.Event{Time: minute(1), Kind: "crash", Side: "baseline", Host: "web-1", Text: "web-1 crashed"}
+		look.Report.Results[i].Events = []model.Event{crash}
+	}
+	if got := tracker.See(look); len(got) != 1 || got[0].Text != "Crash in the baseline: web-1 crashed at 12:01 UTC" {
+		t.Errorf("got %v", got)
+	}
+}

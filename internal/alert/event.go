@@ -70,6 +70,9 @@ func breachEvent(r model.Result, c model.Check) Event {
 }
 
 func crashEvent(r model.Result, crash model.Event) Event {
+	if crash.Side == present.Sides[0] {
+		r.Arm = "" // the baseline is every arm's
+	}
 	e := about(r, Crash, "Crash in the "+crash.Side, crash.Text+" at "+crash.Time.UTC().Format("15:04 UTC"))
 	e.Side, e.Host = crash.Side, crash.Host
 	return e

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"jitdash/internal/format"
 	"jitdash/model"
 )
 
@@ -23,8 +24,9 @@ type Tracker struct {
 	// Refresh is the time between polls. After an outage, the data must be back for two of them.
 	Refresh time.Duration
 
-	began   time.Time
-	results map[string]*followed // by name
+	began     time.Time
+	results   map[string]*followed // by name
+	lastCrash map[string]time.Time // by host. Arms share their baseline's hosts
 
 	staleSince time.Time // zero unless an outage has been told, and its end has not
 	backSince  time.Time // zero while the data is away
@@ -41,7 +43,7 @@ const (
 // See returns the events that a look brings. Time alone can bring one, so it wants the same look again and again.
 func (t *Tracker) See(look Look) []Event {
 	if t.results == nil {
-		t.began, t.results = look.Time, map[string]*followed{}
+		t.began, t.results, t.lastCrash = look.Time, map[string]*followed{}, map[string]time.Time{}
 	}
 	events := t.events(look)
 	for i := range events {
@@ -74,11 +76,11 @@ func (t *Tracker) events(look Look) (events []Event) {
 	for _, r := range look.Report.Results {
 		f := t.results[r.Name()]
 		if f == nil {
-			f = &followed{breached: map[string]bool{}, lastCrash: map[string]time.Time{}}
+			f = &followed{breached: map[string]bool{}}
 			t.results[r.Name()] = f
-			f.newCrashes(r, time.Time{}, t.began) // those from before the watch are no news
+			t.newCrashes(r, time.Time{}, t.began) // those from before the watch are no news
 		}
-		events = append(events, f.see(look, r, t.began.Add(-lateCrash))...)
+		events = append(events, f.see(look, r, t.newCrashes(r, t.began.Add(-lateCrash), time.Time{}))...)
 	}
 	return events
 }
@@ -96,13 +98,11 @@ func (t *Tracker) outageIsOver(look Look) bool {
 
 // followed is what has been told of one result.
 type followed struct {
-	verdict   steady
-	breached  map[string]bool      // by code, until ROLL BACK is taken back
-	lastCrash map[string]time.Time // by host
+	verdict  steady
+	breached map[string]bool // by code, until ROLL BACK is taken back
 }
 
-func (f *followed) see(look Look, r model.Result, oldestCrash time.Time) (events []Event) {
-	crashes := f.newCrashes(r, oldestCrash, time.Time{})
+func (f *followed) see(look Look, r model.Result, crashes []Event) (events []Event) {
 	state, previous := r.Verdict.State, f.verdict.told
 	// A crash that ends a pass is one event with it, and not two.
 	atOnce := !passes(state) && passes(previous) && len(crashes) > 0
@@ -120,15 +120,16 @@ func (f *followed) see(look Look, r model.Result, oldestCrash time.Time) (events
 }
 
 // newCrashes returns the crashes between two times that it has not returned before. A zero time sets no bound.
-func (f *followed) newCrashes(r model.Result, from, to time.Time) (events []Event) {
+func (t *Tracker) newCrashes(r model.Result, from, to time.Time) (events []Event) {
 	isCrash := func(e model.Event) bool { return e.Kind == string(Crash) }
 	if !slices.ContainsFunc(r.Events, isCrash) {
 		return nil
 	}
-	told := maps.Clone(f.lastCrash) // two workers of a host can crash in one step
+	told := maps.Clone(t.lastCrash) // two workers of a host can crash in one step
 	for _, e := range r.Events {
-		if isCrash(e) && e.Time.After(told[e.Host]) && e.Time.After(from) && (to.IsZero() || !e.Time.After(to)) {
-			f.lastCrash[e.Host], events = e.Time, append(events, crashEvent(r, e))
+		host := format.Split(r.Split) + " " + e.Host
+		if isCrash(e) && e.Time.After(told[host]) && e.Time.After(from) && (to.IsZero() || !e.Time.After(to)) {
+			t.lastCrash[host], events = e.Time, append(events, crashEvent(r, e))
 		}
 	}
 	return events
