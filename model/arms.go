@@ -12,27 +12,35 @@ import (
 // faster than each of them, and tied if it is not and yet none is surely faster. An arm that is to be rolled back
 // is no rival, as nobody can ship it. One whose data cannot carry a verdict can be neither beaten nor a winner.
 func rank(s *Snapshot, e Experiment) (best, tied bool) {
+	var slower, level []*fleet.Group
 	for i, rival := range s.Arms {
 		if rival == s.Candidate {
 			continue
 		}
-		own := *s
-		own.Candidate = rival
-		switch judge.Judge(estimate.NewStudy(&own, e.HostSpread), e.budget()).Verdict {
+		switch against(*s, i, e) {
+		case estimate.Better:
+			slower = append(slower, rival)
 		case estimate.Worse:
-			continue
-		case estimate.Unknown:
-			tied = true
-			continue
-		}
-		switch outcome := against(*s, i, e); {
-		case outcome == estimate.Worse:
-			return false, false
-		case outcome != estimate.Better:
-			tied = true
+			verdict := verdictOf(*s, rival, e)
+			if verdict != estimate.Worse && verdict != estimate.Unknown {
+				return false, false
+			}
+			tied = tied || verdict == estimate.Unknown
+		default:
+			level = append(level, rival)
 		}
 	}
+	// The rivals' own verdicts come last, as they cost the most and one of them often settles it.
+	tied = tied ||
+		slices.ContainsFunc(level, func(rival *fleet.Group) bool { return verdictOf(*s, rival, e) != estimate.Worse }) ||
+		slices.ContainsFunc(slower, func(rival *fleet.Group) bool { return verdictOf(*s, rival, e) == estimate.Unknown })
 	return !tied, tied
+}
+
+// verdictOf judges another arm against the baseline.
+func verdictOf(s fleet.Snapshot, arm *fleet.Group, e Experiment) estimate.Outcome {
+	s.Candidate = arm
+	return judge.Judge(estimate.NewStudy(&s, e.HostSpread), e.budget()).Verdict
 }
 
 // against compares the candidate's deciding mean with that of another arm, which changes places with the baseline.

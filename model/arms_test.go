@@ -33,6 +33,7 @@ func TestAnArmIsBestOnlyWhenItSurelyIs(t *testing.T) {
 	type plan = fleettest.Plan
 	steady := fleettest.Steady
 	at := func(speed float64) plan { return plan{Speed: steady(speed)} }
+	failing := func(speed float64) plan { return plan{Speed: steady(speed), Failing: steady(0.05)} }
 	for name, c := range map[string]struct {
 		arms []plan
 		want []string
@@ -43,7 +44,9 @@ func TestAnArmIsBestOnlyWhenItSurelyIs(t *testing.T) {
 		"one is slower":        {[]plan{at(0.7), at(1.3)}, []string{"better best", "worse"}},
 		"none is faster":       {[]plan{at(1.3), at(1.6)}, []string{"worse", "worse"}},
 		"alone":                {[]plan{at(0.7)}, []string{"better best"}},
-		"the fastest fails":    {[]plan{at(0.8), {Speed: steady(0.5), Failing: steady(0.05)}}, []string{"better best", "worse"}},
+		"the fastest fails":    {[]plan{at(0.8), failing(0.5)}, []string{"better best", "worse"}},
+		"a close one fails":    {[]plan{at(0.7), failing(0.7)}, []string{"better best", "worse"}},
+		"the faster is silent": {[]plan{at(0.8), {Speed: steady(0.5), LastStep: 40}}, []string{"better tied", "unknown"}},
 		"the slower is silent": {[]plan{at(0.5), {Speed: steady(0.9), LastStep: 40}}, []string{"better tied", "unknown"}},
 	} {
 		var got []string

@@ -82,8 +82,11 @@ func TestEachArmIsComparedWithOneBaseline(t *testing.T) {
 		died.Hosts[i].To, old.Hosts[i].To, old.Hosts[i+3].From = 8, 20, 120
 	}
 	regions := relabelled(arms("interp", "zjit", "yjit"), app(t, usualTarget), func(b *labels.Builder) {
-		b.Set("region", map[bool]string{false: "eu", true: "us"}[slices.Contains([]string{"app-0:80", "app-3:80"}, b.Get("instance"))])
+		if b.Set("region", "eu"); slices.Contains([]string{"app-0:80", "app-3:80"}, b.Get("instance")) {
+			b.Set("region", "us")
+		}
 	})
+	jobs := arms("interp", "zjit", "yjit").Store(app(t, `job="$group",instance="$host"`))
 	const both = "yjit×3/interp×3 better best; zjit×3/interp×3 better"
 	for name, c := range map[string]struct {
 		store *embedded.Store
@@ -91,13 +94,15 @@ func TestEachArmIsComparedWithOneBaseline(t *testing.T) {
 		want  string
 	}{
 		"found":           {usual, byVariant, both},
-		"each in own job": {arms("interp", "zjit", "yjit").Store(app(t, `job="$group",instance="$host"`)), Options{Arms: "job"}, both},
+		"each in own job": {jobs, Options{Arms: "job"}, both},
 		"another baseline": {usual, Options{Arms: "variant", Baseline: "variant=zjit", BaselineName: "old"},
 			"interp×3/old×3 worse; yjit×3/old×3 better best"},
-		"narrowed": {variants("interp", "zjit", "yjit", "rjit"), Options{Arms: "variant", Candidate: `variant=~"[yz]jit"`}, both},
+		"narrowed": {variants("interp", "zjit", "yjit", "rjit"),
+			Options{Arms: "variant", Candidate: `variant=~"[yz]jit"`}, both},
 		"sizes": {variants("off", "48MiB", "128MiB"), byVariant,
 			"48MiB×3/variant=off×3 better; 128MiB×3/variant=off×3 better best"},
-		"an arm that died stays":       {died.Store(app(t, usualTarget)), byVariant, "yjit×3/interp×3 better; zjit×3/interp×3 unknown"},
+		"an arm that died stays": {died.Store(app(t, usualTarget)), byVariant,
+			"yjit×3/interp×3 better; zjit×3/interp×3 unknown"},
 		"an earlier experiment's goes": {old.Store(app(t, usualTarget)), byVariant, "yjit×3/interp×3 better best"},
 		"an arm that never came up": {
 			arms("interp", "yjit").Store(app(t, usualTarget, "gauge up 1"), fixture.Parse(t,
@@ -133,18 +138,19 @@ func TestArmsThatCannotBeComparedAreRefused(t *testing.T) {
 		store *embedded.Store
 		o     Options
 	}{
-		`baseline among "variant=a", "variant=b"`:        {variants("a", "b", "c"), byVariant},
-		`baseline among "control", "stable", "yjit"`:     {variants("stable", "control", "yjit"), byVariant},
-		"the limit is 8 arms":                            {variants(strings.Fields("interp a b c d e f g h i")...), byVariant},
-		"No host has the label varaint":                  {usual, Options{Arms: "varaint"}},
-		"no arm has served beside the baseline":          {variants("interp"), Options{Arms: "variant", Baseline: "variant=interp"}},
-		"the groups overlap":                             {usual, Options{Arms: "variant", Baseline: `instance=~"app-[03]:80"`}},
-		"fits several applications":                      {twoApps, byVariant},
-		"must be the name of one label":                  {usual, Options{Arms: "variant=yjit"}},
-		"cannot go with --arms":                          {usual, Options{Arms: "variant", FindDeploy: true}},
-		"--arms and --split are both":                    {usual, Options{Arms: "variant", Split: "variant"}},
-		`--baseline 'variant="interp"' --arms 'variant'`: {usual, Options{}},
-		"both run on":                                    {probed(t, arms("none", "zjit-64", "yjit-128")), Options{Arms: "jit", Baseline: "jit=zjit"}},
+		`among "variant=a"`:             {variants("a", "b", "c"), byVariant},
+		`among "control", "stable"`:     {variants("stable", "control", "yjit"), byVariant},
+		"the limit is 8":                {variants(strings.Fields("interp a b c d e f g h i")...), byVariant},
+		"No host has the label colour":  {usual, Options{Arms: "colour"}},
+		"leaves no arm":                 {variants("interp"), Options{Arms: "variant", Baseline: "variant=interp"}},
+		"the groups overlap":            {usual, Options{Arms: "variant", Baseline: `instance=~"app-[03]:80"`}},
+		"fits several applications":     {twoApps, byVariant},
+		"must be the name of one label": {usual, Options{Arms: "variant=yjit"}},
+		"cannot go with --arms":         {usual, Options{Arms: "variant", FindDeploy: true}},
+		"--arms and --split are both":   {usual, Options{Arms: "variant", Split: "variant"}},
+		`"interp"' --arms 'variant'`:    {usual, Options{}},
+		"both run on": {probed(t, arms("none", "zjit-64", "yjit-128")),
+			Options{Arms: "jit", Baseline: "jit=zjit"}},
 	} {
 		c.o.Until = end
 		if _, err := Discover(t.Context(), connect(t, c.store.Transport()), c.o); err == nil ||
@@ -180,12 +186,15 @@ func TestAThirdValueIsNeverSilent(t *testing.T) {
 		o     Options
 		want  string // "" for no note on arms
 	}{
-		"left out": {usual, pair, `arms_left_out: Also running, and left out: "zjit". Compare every value with --arms variant.`},
+		"left out": {usual, pair,
+			`arms_left_out: Also running, and left out: "zjit". Compare every value with --arms variant.`},
 		"pooled by a pattern": {usual, Options{Baseline: "variant=interp", Candidate: "variant!=interp"},
 			"yjit on 3 hosts, zjit on 3 hosts. Compare them apart with --arms variant."},
-		"unlike JITs": {canary("none", "zjit-64", "yjit-128"), jitOn, "yjit on 3 hosts, zjit on 3 hosts. Compare them apart with --arms jit."},
+		"unlike JITs": {canary("none", "zjit-64", "yjit-128"), jitOn,
+			"yjit on 3 hosts, zjit on 3 hosts. Compare them apart with --arms jit."},
 		"unlike budgets": {canary("none", "yjit-48", "yjit-128"), Options{},
 			"48.0MiB on 3 hosts, 128MiB on 3 hosts. Compare them apart with --arms jitdash_jit_limit_bytes."},
+		"narrowed":      {usual, Options{Arms: "variant", Candidate: "variant=yjit"}, `Left out by --candidate: "zjit"`},
 		"like budgets":  {canary("none", "yjit-48", "yjit-48"), Options{}, ""},
 		"two values":    {arms("interp", "yjit").Store(app(t, usualTarget)), pair, ""},
 		"hosts by name": {usual, Options{Baseline: `instance=~"app-[01]:80"`, Candidate: `instance=~"app-[67]:80"`}, ""},

@@ -104,7 +104,7 @@ func checkArms(r discovery.Request) error {
 	switch {
 	case r.Arms == "":
 	case strings.ContainsAny(r.Arms, "=,{}\"' "):
-		return fmt.Errorf("--arms is %q, and must be the name of one label; pick some of its values with --candidate", r.Arms)
+		return fmt.Errorf("--arms is %q, and must be the name of one label; pick values with --candidate", r.Arms)
 	case r.BeforeAfter:
 		return errors.New("--deploy compares one group with its own past, so it cannot go with --arms")
 	case r.Arms == r.Split:

@@ -166,6 +166,16 @@ func TestPicker(t *testing.T) {
 	}
 }
 
+func TestPickerOffersArms(t *testing.T) {
+	s := open(t, 80, 24, changed(mustChoose(), func(u *feed.Update) { u.Choices[0].Arms = true }))
+	s.press("enter")
+	s.sees("each of them (--arms)")
+	s.press("G enter enter enter")
+	if diff := cmp.Diff([]feed.Request{feed.Pick{Candidate: feed.AllArms, Baseline: 1}}, s.sent); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestPickerSurvivesReorderedChoices(t *testing.T) {
 	s := open(t, 80, 24, mustChoose())
 	s.press("enter j enter") // green

@@ -105,8 +105,7 @@ func sumKnown(a, b float64) float64 {
 func candidateQuestion(c feed.Choice) question {
 	q := optionQuestion("Which group is the candidate, with the change?", c, -1)
 	if c.Arms {
-		name := "each of them, as arms (--arms " + c.Label + ")"
-		q.answers = append(q.answers, answer{name: name, index: feed.AllArms, perSecond: math.NaN()})
+		q.answers = append(q.answers, answer{name: "each of them (--arms)", index: feed.AllArms, perSecond: math.NaN()})
 	}
 	return q
 }

@@ -105,10 +105,10 @@ func (s Settings) Over(below Settings) Settings {
 	} else if s.NamesGroups() {
 		below.Deploy = ""
 	}
-	// Arms take the place of a candidate, and a pair of groups that of arms.
+	// Arms take the place of a candidate, and a candidate that of arms. Only in one layer does one narrow the other.
 	if s.Arms != "" && s.Arms != below.Arms {
 		below.Candidate, below.CandidateName = "", ""
-	} else if s.Arms == "" && s.Baseline != "" && s.Candidate != "" {
+	} else if s.Arms == "" && s.Candidate != "" {
 		below.Arms = ""
 	}
 	// A name goes with its group.

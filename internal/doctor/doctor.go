@@ -41,7 +41,8 @@ func (e *Exam) Examine(ctx context.Context, client *query.Client, o query.Option
 	if e.findDeploy = o.FindDeploy; unwell && poller == nil {
 		return
 	}
-	all := query.Options{Until: o.Until, Baseline: o.Baseline, Candidate: o.Candidate, Arms: o.Arms, ProfileText: o.ProfileText}
+	all := query.Options{Until: o.Until, Baseline: o.Baseline, Candidate: o.Candidate, Arms: o.Arms}
+	all.ProfileText = o.ProfileText
 	if strings.ContainsAny(o.Profile, "./") {
 		all.Profile = o.Profile // the user's own file may be the only way to see it
 	}

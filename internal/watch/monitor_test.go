@@ -226,3 +226,26 @@ func TestBackoff(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestPickingArms(t *testing.T) {
+	threeGroups := func(h *fixture.Host) {
+		if h.Name == "app-6" {
+			h.Group = "zjit"
+		}
+	}
+	watching(t, "", threeGroups, func(r *rig) {
+		if u := r.after(time.Second); !u.MustChoose || !u.Choices[0].Arms {
+			r.t.Fatalf("%+v", u)
+		}
+		u := r.send(feed.Pick{Candidate: feed.AllArms, Baseline: 1, Save: true})
+		if saved := <-r.saved; len(u.Report.Results) != 2 || saved.Arms != "variant" || saved.Baseline != `variant="interp"` {
+			r.t.Errorf("%+v, saved %+v", u, saved)
+		}
+		if u = r.send(feed.Swap{}); u.Report.Results[0].Baseline.Name != "interp" || u.Notice == "" {
+			r.t.Errorf("after a swap: %+v", u)
+		}
+		if u = r.send(feed.Pick{Candidate: 0, Baseline: 1}); len(u.Report.Results) != 1 || u.Report.Results[0].Best != nil {
+			r.t.Errorf("after picking a pair: %+v", u)
+		}
+	})
+}

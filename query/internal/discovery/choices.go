@@ -52,7 +52,7 @@ func (d *discovery) choices(apps []*application) []Choice {
 					return weigh(g.is(proposals[at].baseline), 2) + weigh(g.is(proposals[at].candidate), 1)
 				}
 				slices.SortStableFunc(groups, func(a, b group) int { return rank(b) - rank(a) })
-			} else if baseline, ok := app.baselineBeside(groups); ok && grouping.tunesJIT {
+			} else if baseline, ok := baselineBeside(app, groups); ok && grouping.tunesJIT {
 				slices.SortFunc(groups, func(a, b group) int { return compareNaturally(a.name, b.name) })
 				groups = append([]group{baseline}, groups...)
 			} else {

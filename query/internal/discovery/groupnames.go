@@ -78,11 +78,42 @@ func groupName(s promql.Selector) string {
 // sideNames names the baseline and the candidate: as the user did, by their selectors, or by their roles.
 func (d *discovery) sideNames(pair pairing) []string {
 	if len(pair.arms) > 0 {
-		return d.armNames(pair)
+		return armNames(pair, d.Names[0])
 	}
 	names := [2]string{groupName(pair.baseline.Selector), groupName(pair.candidate.Selector)}
 	if names[0] == names[1] || slices.Contains(names[:], "") {
 		names = [2]string{"baseline", "candidate"}
 	}
 	return []string{cmp.Or(d.Names[0], names[0]), cmp.Or(d.Names[1], names[1])}
+}
+
+// armNames names the baseline and then the arms, each unlike the others.
+func armNames(pair pairing, baseline string) []string {
+	all := []string{cmp.Or(baseline, groupName(pair.baseline.Selector), "baseline")}
+	short := names(pair.arms)
+	for i, arm := range pair.arms {
+		if slices.Contains(slices.Concat(all[:1], short[:i], short[i+1:]), arm.name) {
+			label, value := subject(arm.Selector)
+			arm.name = label + "=" + strconv.Quote(value)
+		}
+		all = append(all, arm.name)
+	}
+	return all
+}
+
+func names(groups []group) (all []string) {
+	for _, g := range groups {
+		all = append(all, g.name)
+	}
+	return all
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// compareNaturally puts 48MiB before 128MiB.
+func compareNaturally(a, b string) int {
+	padded := func(text string) string {
+		return digits.ReplaceAllStringFunc(text, func(n string) string { return strconv.Itoa(1000+len(n)) + n })
+	}
+	return cmp.Or(strings.Compare(padded(a), padded(b)), strings.Compare(a, b))
 }

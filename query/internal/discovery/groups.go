@@ -144,3 +144,12 @@ func (ts targets) perSecond() (sum float64) {
 	}
 	return sum
 }
+
+// groupingBy returns the grouping of a label, or nil. A label of the request metrics comes before an info metric's.
+func (a *application) groupingBy(label string) *grouping {
+	all := where(a.groupings, func(g *grouping) bool { return g.label == label && len(g.options) > 0 })
+	if len(all) == 0 {
+		return nil
+	}
+	return all[max(slices.IndexFunc(all, func(g *grouping) bool { return g.byDeployment }), 0)]
+}

@@ -13,9 +13,10 @@ type pairing struct {
 	evidence            int
 	inferred            string // why the candidate is the candidate, if neither its name nor its JIT says so
 
-	armsBy  *grouping
-	arms    []group // candidate is the first of them that has served
-	retired []group // arms that ended before the window
+	armsBy   *grouping
+	arms     []group // candidate is the first of them that has served
+	retired  []group // arms that ended before the window
+	unwanted []group // values that still run, and that --candidate leaves out
 
 	baselineFound bool // among arms, and not given
 }

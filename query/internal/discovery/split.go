@@ -82,3 +82,27 @@ func (ts targets) determine(label, other string) bool {
 	}
 	return true
 }
+
+// placeArms says in which splits each arm runs.
+func placeArms(p *plan.Plan, pair pairing) error {
+	for i, arm := range pair.arms {
+		hosts := pair.app.withDown(arm).matching(p.Scope.Keep(func(label string) bool {
+			return label == p.Split || slices.Contains(fleetLabels, label)
+		}))
+		side := &p.Sides[i+1]
+		if len(hosts) == 0 && len(arm.targets) > 0 {
+			return fmt.Errorf("--arms %s: %s runs only in fleets that have no baseline\n"+
+				"Pool the fleets with --split none, or leave the arm out with --candidate",
+				format.Plain(p.Arms), format.Plain(side.Name))
+		} else if len(hosts) == 0 || p.Split == "" {
+			continue
+		}
+		present := hosts.values(p.Split)
+		side.AbsentFrom = where(p.SplitValues, func(split string) bool { return !slices.Contains(present, split) })
+		if len(side.AbsentFrom) > 0 {
+			p.Notes = append(p.Notes, plan.ArmsLeftOut.Info("The arm %s has no hosts in %s %s.",
+				format.Plain(side.Name), format.Plain(p.Split), list(side.AbsentFrom)))
+		}
+	}
+	return nil
+}

@@ -9,8 +9,14 @@ import (
 	"jitdash/query/internal/plan"
 )
 
-// noteLeftOut says which values of the candidate's label still run, and are on neither side.
+// noteLeftOut says which values of the candidate's label are on no side.
 func noteLeftOut(p *plan.Plan, pair pairing) {
+	if len(pair.retired) > 0 {
+		p.Notes = append(p.Notes, plan.ArmsLeftOut.Info("Ended before the window: %s.", list(names(pair.retired))))
+	}
+	if len(pair.unwanted) > 0 {
+		p.Notes = append(p.Notes, plan.ArmsLeftOut.Info("Left out by --candidate: %s.", list(names(pair.unwanted))))
+	}
 	label, _ := subject(pair.candidate.Selector)
 	app := pair.app
 	by := app.groupingBy(label)
@@ -38,10 +44,11 @@ func notePooled(p *plan.Plan, pair pairing) {
 			func(_ *grouping, values []group) bool { return unlikeJITs(values) },
 			func(by *grouping, _ []group) bool { return by.tunesJIT },
 			func(by *grouping, _ []group) bool {
-				return i > 0 && by.metric == side.Metric && side.Matchers.Mention(by.label) && !slices.Contains(fleetLabels, by.label)
+				isOwn := by.metric == side.Metric && side.Matchers.Mention(by.label)
+				return i > 0 && isOwn && !slices.Contains(fleetLabels, by.label)
 			},
 		} {
-			by, values := app.pooledIn(p, side, test)
+			by, values := pooledIn(p, app, side, test)
 			if by == nil {
 				continue
 			}
@@ -59,7 +66,7 @@ func notePooled(p *plan.Plan, pair pairing) {
 }
 
 // pooledIn returns the first grouping that divides a side's hosts in one split and passes a test, with its parts.
-func (a *application) pooledIn(p *plan.Plan, side group, test func(*grouping, []group) bool) (*grouping, []group) {
+func pooledIn(p *plan.Plan, a *application, side group, test func(*grouping, []group) bool) (*grouping, []group) {
 	for _, by := range a.groupings {
 		if len(by.options) < 2 || len(by.options) > maxGroups || a.namesHosts(by.label) && !by.byDeployment {
 			continue
@@ -68,7 +75,7 @@ func (a *application) pooledIn(p *plan.Plan, side group, test func(*grouping, []
 			hosts := where(side.targets, func(t *target) bool {
 				return t.labels[p.Split] == split && a.when(t, side.Selector).now()
 			})
-			if parts := a.divide(hosts, by); len(parts) > 1 && test(by, parts) {
+			if parts := divide(a, hosts, by); len(parts) > 1 && test(by, parts) {
 				return by, parts
 			}
 		}
@@ -78,7 +85,7 @@ func (a *application) pooledIn(p *plan.Plan, side group, test func(*grouping, []
 
 // divide sorts targets by their present value of a label. A target with several, as just after
 // a change or beside a master without the JIT, counts under the one that came last and is no baseline's.
-func (a *application) divide(all targets, by *grouping) (parts []group) {
+func divide(a *application, all targets, by *grouping) (parts []group) {
 	byValue := map[string]targets{}
 	for _, t := range all {
 		newest, rank := "", -1
