@@ -13,7 +13,7 @@ import (
 func TestImportsRunOneWay(t *testing.T) {
 	for pkg, allowed := range map[string][]string{
 		"model": {"internal/fleet", "internal/lifecycle", "internal/estimate", "internal/jit", "internal/judge",
-			"internal/notes", "internal/present", "internal/format"},
+			"internal/notes", "internal/present", "internal/format", "internal/stats"},
 		"internal/fleet":    nil,
 		"internal/estimate": {"internal/fleet", "internal/figure", "internal/stats", "internal/lifecycle"},
 		"internal/judge": {"internal/fleet", "internal/figure", "internal/stats", "internal/lifecycle",
@@ -30,7 +30,8 @@ func TestImportsRunOneWay(t *testing.T) {
 		"internal/embedded": {"internal/format"},
 		"query": {"model", "internal/fleet", "internal/format", "internal/yamlfile", "query/internal/batch",
 			"query/internal/discovery", "query/internal/plan", "query/internal/profile", "internal/promapi",
-			"query/internal/promql", "query/internal/table", "query/internal/terms", "internal/figure"},
+			"query/internal/promql", "query/internal/table", "query/internal/terms", "internal/figure",
+			"internal/lifecycle"},
 		"query/internal/table": {"internal/fleet", "query/internal/plan", "query/internal/profile", "internal/promapi"},
 		"query/internal/terms": {"internal/fleet", "query/internal/batch", "query/internal/plan", "internal/promapi",
 			"query/internal/promql", "query/internal/table"},

@@ -40,13 +40,13 @@ func rank(s *Snapshot, e Experiment) (best, tied bool) {
 // verdictOf judges another arm against the baseline.
 func verdictOf(s fleet.Snapshot, arm *fleet.Group, e Experiment) estimate.Outcome {
 	s.Candidate = arm
-	return judge.Judge(estimate.NewStudy(&s, e.HostSpread), e.budget()).Verdict
+	return judge.Judge(e.study(&s), e.budget()).Verdict
 }
 
 // against compares the candidate's deciding mean with that of another arm, which changes places with the baseline.
 func against(s fleet.Snapshot, rival int, e Experiment) estimate.Outcome {
 	s.Arms = slices.Clone(s.Arms)
 	s.Baseline, s.Arms[rival] = s.Arms[rival], s.Baseline
-	study := estimate.NewStudy(&s, e.HostSpread)
+	study := e.study(&s)
 	return study.Mean(study.Deciding, study.Design.Timed(study.To)).Outcome()
 }

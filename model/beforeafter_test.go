@@ -98,8 +98,13 @@ func TestGuardrailsOutlastTheFrozenTimings(t *testing.T) {
 }
 
 func TestReplacedHostsWidenTheInterval(t *testing.T) {
-	s := BeforeAndAfter(day+70, day, Plan{Hosts: 1, Speed: Switching(1, day, 0.95)})
-	wantChange(t, judged(s).Find("ruby_time", "mean", ""), -0.05, 1e-6, Better)
+	s := BeforeAndAfter(day+70, day, Plan{Hosts: 1, Speed: Switching(1, day, 0.9)})
+	wantChange(t, judged(s).Find("ruby_time", "mean", ""), -0.1, 1e-6, Better)
 	replaceHost(s.Candidate, s.Candidate.Hosts["web-1"], day)
+	wantChange(t, judged(s).Find("ruby_time", "mean", ""), -0.1, 1e-6, Undecided)
+}
+
+func TestAFreshProcessMayBeLucky(t *testing.T) {
+	s := BeforeAndAfter(day+70, day, Plan{Hosts: 1, Speed: Switching(1, day, 0.95)})
 	wantChange(t, judged(s).Find("ruby_time", "mean", ""), -0.05, 1e-6, Undecided)
 }

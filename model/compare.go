@@ -5,7 +5,6 @@ import (
 	"maps"
 	"time"
 
-	"jitdash/internal/estimate"
 	"jitdash/internal/jit"
 	"jitdash/internal/judge"
 	"jitdash/internal/lifecycle"
@@ -16,7 +15,7 @@ import (
 // Compare works out what a snapshot shows. It never fails: what the data cannot
 // support is missing from the result, and a reason or a note says why.
 func Compare(s *Snapshot, e Experiment) Result {
-	study := estimate.NewStudy(s, e.HostSpread)
+	study := e.study(s)
 	c := notes.Case{Study: study, Budget: e.budget(), Figures: study.Figures()}
 	c.Judgement, c.JIT = judge.Judge(study, c.Budget), jit.Read(study.View, study.Design.Watched(study.To))
 	hosts, words := notes.Diagnose(c), present.For(c)
@@ -25,6 +24,7 @@ func Compare(s *Snapshot, e Experiment) Result {
 		Split:       maps.Clone(study.Split),
 		Window:      windowOf(study, study.Window),
 		StepSeconds: study.Step.Seconds(),
+		Design:      string(study.Design.Name()),
 		Baseline:    groupOf(words, baseline),
 		Candidate:   groupOf(words, candidate),
 		Verdict:     Verdict{State(c.Judgement.Verdict), words.Reasons(), string(study.Deciding)},
@@ -40,6 +40,9 @@ func Compare(s *Snapshot, e Experiment) Result {
 	r.Timeline = Timeline{r.Window.Start, study.Duration(points.Grain), points.Points}
 	if !study.Deploy.IsZero() {
 		r.Deploy = new(study.Deploy.UTC())
+	}
+	if !study.Switched.IsZero() {
+		r.Switched = new(study.Switched.UTC())
 	}
 	if len(study.Arms) > 0 {
 		r.Arm, r.Best = r.Candidate.Name, new(false)
@@ -82,7 +85,7 @@ type Look struct {
 // would have given it then, for a small part of the cost.
 func Replay(s *Snapshot, e Experiment) iter.Seq[Look] {
 	return func(yield func(Look) bool) {
-		study := estimate.NewStudy(s, e.HostSpread)
+		study := e.study(s)
 		for to, j := range judge.Replay(study, e.budget()) {
 			look := Look{Time: study.Time(to), State: State(j.Verdict), Guardrails: guardrailsOf(j)}
 			look.Outcome = State(j.Latency.Outcome())

@@ -4,8 +4,10 @@
 package model
 
 import (
+	"jitdash/internal/estimate"
 	"jitdash/internal/fleet"
 	"jitdash/internal/judge"
+	"jitdash/internal/stats"
 )
 
 // Snapshot is what was observed of one comparison. Package query makes it and
@@ -16,11 +18,15 @@ type Snapshot = fleet.Snapshot
 type Experiment struct {
 	MaxMemoryIncrease float64 // 0.25 allows 25% more memory
 	MaxCrashes        int     // crashes tolerated beyond the baseline's
-	HostSpread        float64 // assumed spread of latency between like hosts; 0.025 is 2.5%
-	Require           Required
-	MaxMemoryBytes    float64 // if above 0, allows so much more memory in place of MaxMemoryIncrease
+	// HostSpread is the assumed spread of latency between like hosts; 0.025 is 2.5%.
+	// While it is as DefaultExperiment left it, the wider spread of real hosts is assumed instead.
+	HostSpread     float64
+	Require        Required
+	MaxMemoryBytes float64 // if above 0, allows so much more memory in place of MaxMemoryIncrease
 
 	Prices *Prices // nil if the trade is not to be given in money
+
+	byDefault bool // it comes from DefaultExperiment
 }
 
 // Prices are what a CPU core and a GiB of memory cost a month.
@@ -34,7 +40,14 @@ type Required struct{ Errors, Crashes, Memory bool }
 
 // DefaultExperiment returns the budgets that apply when none is given.
 func DefaultExperiment() Experiment {
-	return Experiment{MaxMemoryIncrease: 0.25, HostSpread: 0.025}
+	return Experiment{MaxMemoryIncrease: 0.25, HostSpread: 0.025, byDefault: true}
+}
+
+func (e Experiment) study(s *Snapshot) *estimate.Study {
+	if e.byDefault && e.HostSpread == DefaultExperiment().HostSpread {
+		return estimate.NewStudy(s, stats.RealHosts)
+	}
+	return estimate.NewStudy(s, stats.Assumed(e.HostSpread))
 }
 
 func (e Experiment) budget() judge.Budget {

@@ -65,6 +65,7 @@ func comparisonOf(w present.Words, from estimate.Comparison, route *string) Comp
 		Trend: Trend{t.Levels[baseline], t.Levels[candidate], t.Change, t.Low, t.High},
 	}
 	c.Change, c.Low, c.High = changeOf(from.Estimate)
+	c.RawChange = numberOf(math.Expm1(from.LogRatio + from.Luck))
 	if live := from.Live; live != nil {
 		change, _, _ := changeOf(live.Estimate)
 		now := live.Value

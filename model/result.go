@@ -42,6 +42,11 @@ type Result struct {
 	Events      []Event           `json:"events"` // oldest first
 	JIT         JIT               `json:"jit"`
 
+	// Design is "groups", "history", "crossover", "workers" or "before_after".
+	Design string `json:"design"`
+	// Switched is when the candidate's hosts ceased to run as the baseline's do, if that is known.
+	Switched *time.Time `json:"switched"`
+
 	// Coverage is the share of the baseline's requests on routes that the candidate served too.
 	// Routes that are left out are no part of it.
 	Coverage Number `json:"coverage"`
@@ -145,6 +150,8 @@ type Comparison struct {
 	Outcome   State   `json:"outcome"`
 	Method    string  `json:"method"`
 
+	// RawChange is Change before the design took the luck of the hosts out of it.
+	RawChange Number `json:"raw_change"`
 	// Standing is the outcome, or the guardrail's standing where that says more: "better", "worse",
 	// "no_change", "unclear", "suspect", "in_budget", "over_budget", "not_judged" or "no_data".
 	Standing string `json:"standing"`

@@ -31,7 +31,7 @@ func TestVerdicts(t *testing.T) {
 		{name: "few requests", minutes: 10, cand: Plan{Speed: quick, Hosts: 1, Load: Steady(25)},
 			state: Undecided, headline: "Too little data: needs about 30m more"},
 		{name: "a small change on two hosts", base: Plan{Hosts: 1}, cand: Plan{Hosts: 1, Speed: Steady(0.95)},
-			state: Undecided, headline: "Ruby time 5% lower, but unclear: needs more hosts"},
+			state: Undecided, headline: "Ruby time 5% lower, but unclear: swap the groups"},
 		{name: "a noisy start", minutes: 6, cand: Plan{Speed: quick, Noise: 0.15}, state: Undecided, headline: "Ruby time 1"},
 		{name: "no route in common", base: Plan{Mix: map[string]float64{"a": 1}}, cand: Plan{Mix: map[string]float64{"b": 1}},
 			state: Undecided, headline: "100% of the baseline's requests are not compared"},
@@ -115,9 +115,9 @@ func TestVerdicts(t *testing.T) {
 			SetJIT(s.Candidate, 0)
 		},
 			state: Unknown, headline: "The JIT is off in yjit"},
-		{name: "total time alone", cand: Plan{Speed: Steady(0.7)},
+		{name: "total time alone", cand: Plan{Speed: Steady(0.4)},
 			change: func(s *Snapshot) { delete(s.Origins, "ruby_time") },
-			state:  Better, headline: "Total time 22% lower"},
+			state:  Better, headline: "Total time 4"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			if test.minutes == 0 {

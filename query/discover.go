@@ -33,6 +33,10 @@ func discoverWith(ctx context.Context, c *Client, o Options, junkWindow time.Dur
 		return nil, fmt.Errorf("--deploy %s is after the end of the window, %s",
 			o.Deploy.Format(time.RFC3339), o.Until.Format(time.RFC3339))
 	}
+	if o.Switched.After(o.Until) {
+		return nil, fmt.Errorf("--switched %s is after the end of the window, %s",
+			o.Switched.Format(time.RFC3339), o.Until.Format(time.RFC3339))
+	}
 	request.JunkWindow = junkWindow
 	found, err := discovery.Run(ctx, c.api, request)
 	if ambiguous, ok := errors.AsType[*discovery.Ambiguous](err); ok {

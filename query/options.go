@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"jitdash/internal/figure"
+	"jitdash/internal/fleet"
 	"jitdash/internal/yamlfile"
 	"jitdash/query/internal/discovery"
 	"jitdash/query/internal/plan"
@@ -38,6 +39,9 @@ type Options struct {
 
 	Deploy     time.Time // compares before with after
 	FindDeploy bool      // the same, for the latest deploy in the data
+
+	Design   string    // insists on "groups", "history", "crossover" or "workers"
+	Switched time.Time // when the candidate's hosts were switched, if no label or gauge shows it
 
 	Since  time.Time
 	Until  time.Time // now by default
@@ -68,6 +72,9 @@ func parse(o *Options) (r discovery.Request, err error) {
 		Split: o.Split, Workload: profile.Kind(o.Workload), BeforeAfter: o.FindDeploy || !o.Deploy.IsZero(),
 		Deploy: o.Deploy, Since: o.Since, Until: o.Until, Step: o.Step, Warmup: o.Warmup, IgnoredRoutes: o.IgnoreRoutes,
 		Arms: strings.TrimSpace(o.Arms), Names: [2]string{strings.TrimSpace(o.BaselineName), strings.TrimSpace(o.CandidateName)},
+	}
+	if err = parseDesign(o, &r); err != nil {
+		return r, err
 	}
 	if r.Baseline, err = parseGroup("--baseline", o.Baseline); err != nil {
 		return r, err
@@ -111,6 +118,19 @@ func checkArms(r discovery.Request) error {
 		return fmt.Errorf("--arms and --split are both %q: its values can be compared with each other or apart", r.Arms)
 	case r.Names[1] != "":
 		return errors.New("--candidate-name cannot go with --arms, whose values name the candidates")
+	}
+	return nil
+}
+
+func parseDesign(o *Options, r *discovery.Request) error {
+	if r.Switched = o.Switched; o.Design != "auto" {
+		r.Design = fleet.Design(o.Design)
+	}
+	switch {
+	case !slices.Contains([]fleet.Design{"", fleet.Groups, fleet.History, fleet.Crossover, fleet.Workers}, r.Design):
+		return fmt.Errorf("--design is %q, and must be auto, groups, history, crossover or workers", o.Design)
+	case r.BeforeAfter && (r.Design != "" || !o.Switched.IsZero()):
+		return errors.New("--deploy compares one group with its own past, so it cannot go with --design or --switched")
 	}
 	return nil
 }

@@ -31,6 +31,9 @@ type Poller struct {
 	choices []Choice
 	fetcher *fetcher
 
+	earlier   *Poller      // holds the time before the switch
+	earlierOf *plan.Switch // the one for which that has been read
+
 	wanted, loaded fleet.Span
 	hostsFrom      int64      // the host round reaches further back than loaded
 	capped         bool       // the window was cut to maxSteps
@@ -64,6 +67,12 @@ func (p *Poller) Poll(
 			p.reset()
 			err = p.load(ctx, everything, progress)
 		}
+	}
+	if err == nil {
+		err = p.loadEarlier(ctx)
+	}
+	if err == nil && p.wanted != wanted {
+		p.lookForSwitch()
 	}
 	if err == nil {
 		changed, err = p.fetcher.readLatest(ctx, until)

@@ -28,13 +28,20 @@ type Recorder interface {
 }
 
 // Record reads every series that the last Poll's queries read, over its window
-// and the time before it from which warm-up is judged.
+// and the time before it from which warm-up and the luck of the hosts are judged.
 func (p *Poller) Record(ctx context.Context, into Recorder) error {
 	selectors, err := p.selectors()
 	if err != nil {
 		return err
 	}
 	window := p.window()
+	if p.earlier != nil {
+		more, err := p.earlier.selectors()
+		if err != nil {
+			return err
+		}
+		selectors, window.From = append(selectors, more...), min(window.From, p.earlier.window().From)
+	}
 	times := p.plan.Times(fleet.Between(window.From-p.plan.Lookback()-plan.MaxAbsence, window.To))
 	r := recording{api: p.client.api, into: into, newest: map[string]int64{}, native: map[string]bool{}}
 	for _, older := range p.plan.OlderSeries {

@@ -24,14 +24,17 @@ func (p *Poller) Snapshots() []*model.Snapshot {
 			s.Extras = append(s.Extras, fleet.Extra{Name: m.Name, Unit: m.Unit, HigherIsBetter: m.HigherIsBetter})
 		}
 	}
-	return f.table.Snapshots(s)
+	s.Insisted, s.ByWorker = p.plan.Design, p.plan.ByWorker
+	snapshots := f.table.Snapshots(s)
+	p.addHistory(snapshots)
+	return snapshots
 }
 
 // caveats returns why the data cannot carry a verdict, and what else to know of it.
 func (p *Poller) caveats() (faults []string, notes []fleet.Note) {
 	if p.failure != nil {
 		faults = append(faults, firstLine(p.failure))
-	} else if p.window() != p.wanted && p.wanted.Steps() > 0 {
+	} else if p.window() != p.wanted && p.wanted.Steps() > 0 || p.earlierOf != p.plan.Switch && p.plan.Switch != nil {
 		faults = append(faults, "history is still loading")
 	}
 	notes = slices.Concat(p.plan.Notes, p.sightings.notes())

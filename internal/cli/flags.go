@@ -80,6 +80,8 @@ func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 	f.Var(selectorFlag{&s.Filter}, "filter", "a selector for both groups, which also picks the application")
 	f.StringVar(&s.Split, "split", "", "one comparison per value of this `label`, or none")
 	f.Var(textFlag{&s.Deploy, "time"}, "deploy", "compare before with after this time, or auto for the latest deploy")
+	f.StringVar(&s.Design, "design", "", "insist on a `design`: groups, history, crossover or workers (default auto)")
+	f.Var(textFlag{&s.Switched, "time"}, "switched", "when the candidate's hosts were switched, if no label or gauge shows it")
 	f.Var(textFlag{&s.Since, "time"}, "since",
 		"start of the window: 14:05, 2h, RFC 3339 or Unix seconds (default the experiment's start)")
 	f.Var(textFlag{&s.Until, "time"}, "until", "end of the window (default now, or a file's last sample)")
@@ -112,7 +114,7 @@ func (p *program) addBudgetFlags(f *pflag.FlagSet) {
 	f.Var(textFlag{&p.flags.Require, "list"}, "require",
 		"guardrails without which the verdict is CANNOT TELL: errors, crashes, memory")
 	f.Var(textFlag{&p.flags.HostSpread, "percent"}, "host-spread",
-		"assumed spread of latency between like hosts (default 2.5%)")
+		"assumed spread of latency between like hosts, if you have measured it")
 	f.Var(textFlag{&p.flags.CorePrice, "price"}, "core-price", "what a CPU core costs a month, such as '$30' or '$0.04/h'")
 	f.Var(textFlag{&p.flags.GiBPrice, "price"}, "gib-price", "what a GiB of memory costs, likewise")
 }

@@ -20,7 +20,7 @@ func (s *setup) repeat(o query.Options) string {
 			more = []string{"--http.config.file", s.settings.HTTPConfigFile}
 		}
 	case "demo": // its times are counted from its start
-		o.FindDeploy, o.Deploy, o.Since, o.Until = false, time.Time{}, time.Time{}, time.Time{}
+		o.FindDeploy, o.Deploy, o.Since, o.Until, o.Switched = false, time.Time{}, time.Time{}, time.Time{}, time.Time{}
 	case "file":
 	default:
 		return ""

@@ -28,7 +28,7 @@ func RecordingLabels(s Settings, o query.Options) (map[string]string, error) {
 		Deploy: Deploy(At(o.Deploy)), Since: At(o.Since), Until: At(o.Until),
 		Warmup: inMilliseconds(o.Warmup), Step: inMilliseconds(o.Step),
 		Profile: o.Profile, ProfileText: o.ProfileText, Workload: o.Workload, Measures: s.Measures,
-		IgnoreRoutes: o.IgnoreRoutes,
+		IgnoreRoutes: o.IgnoreRoutes, Design: o.Design, Switched: At(o.Switched),
 	}, s.Budgets})
 	return map[string]string{"__name__": RecordingMetric, "format": recordingFormat, "settings": string(text)}, err
 }

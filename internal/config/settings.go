@@ -40,6 +40,8 @@ type Comparison struct {
 	Filter   string    `yaml:"filter,omitempty" json:"filter,omitempty"`
 	Split    string    `yaml:"split,omitempty" json:"split,omitempty"`
 	Deploy   Deploy    `yaml:"deploy,omitempty" json:"deploy,omitempty"`
+	Design   string    `yaml:"design,omitempty" json:"design,omitempty"`
+	Switched Moment    `yaml:"switched,omitempty" json:"switched,omitempty"`
 	Since    Moment    `yaml:"since,omitempty" json:"since,omitempty"`
 	Until    Moment    `yaml:"until,omitempty" json:"until,omitempty"`
 	Warmup   Duration  `yaml:"warmup,omitempty" json:"warmup,omitempty"`
@@ -101,7 +103,7 @@ func (c Comparison) NamesGroups() bool {
 // Over returns s, with whatever it does not give taken from the layer below.
 func (s Settings) Over(below Settings) Settings {
 	if s.Deploy != "" {
-		below.Baseline, below.Candidate, below.Arms = "", "", ""
+		below.Baseline, below.Candidate, below.Arms, below.Design, below.Switched = "", "", "", "", ""
 	} else if s.NamesGroups() {
 		below.Deploy = ""
 	}
@@ -143,6 +145,7 @@ func (c Comparison) Options(now time.Time) (query.Options, error) {
 		Profile: c.Profile, ProfileText: c.ProfileText, Workload: c.Workload,
 		FindDeploy: c.Deploy == Auto, Deploy: Moment(c.Deploy).Before(now), Until: c.Until.Before(now),
 		Step: c.Step.Or(0), Warmup: c.Warmup.Or(10 * time.Minute), IgnoreRoutes: c.IgnoreRoutes,
+		Design: c.Design, Switched: c.Switched.Before(now),
 	}
 	end := now
 	if !o.Until.IsZero() {
@@ -162,8 +165,11 @@ func (c Comparison) Options(now time.Time) (query.Options, error) {
 // Experiment returns the budgets, with defaults for those not given.
 func (b Budgets) Experiment() model.Experiment {
 	e := model.DefaultExperiment()
+	if b.HostSpread != "" {
+		e = model.Experiment{MaxMemoryIncrease: e.MaxMemoryIncrease, HostSpread: b.HostSpread.Or(0)}
+	}
 	memory := valueOr(b.MaxMemoryIncrease, allowance{share: e.MaxMemoryIncrease}, parseMemoryBudget)
 	e.MaxMemoryIncrease, e.MaxMemoryBytes, e.MaxCrashes = memory.share, memory.bytes, b.MaxCrashes.Or(e.MaxCrashes)
-	e.HostSpread, e.Require = b.HostSpread.Or(e.HostSpread), b.Require.Guardrails()
+	e.Require = b.Require.Guardrails()
 	return e
 }

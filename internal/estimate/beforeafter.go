@@ -19,6 +19,7 @@ const (
 
 // beforeAfter compares one group with its own past.
 type beforeAfter struct {
+	study  *Study
 	view   *fleet.View
 	before fleet.Span
 	start  int64 // the first step that the deploy touches
@@ -28,7 +29,8 @@ type beforeAfter struct {
 
 // newBeforeAfter matches the snapshot's deploy to a rollout in the data, which
 // tells when the last host changed. Without one, the deploy is an instant.
-func newBeforeAfter(v *fleet.View) *beforeAfter {
+func newBeforeAfter(s *Study) *beforeAfter {
+	v := s.View
 	start, end, nearest := v.Deploy, v.Deploy, rolloutSlack
 	for _, rollout := range lifecycle.Deploys(v.Snapshot) {
 		if away := max(rollout.Start().Sub(v.Deploy), v.Deploy.Sub(rollout.End()), 0); away < nearest {
@@ -37,14 +39,14 @@ func newBeforeAfter(v *fleet.View) *beforeAfter {
 			end = slices.MaxFunc([]time.Time{v.Deploy, rollout.End()}, time.Time.Compare)
 		}
 	}
-	d := &beforeAfter{view: v, length: max(v.Steps(sideLength), LeastSteps)}
+	d := &beforeAfter{study: s, view: v, length: max(v.Steps(sideLength), LeastSteps)}
 	d.start = min(max(v.StepAt(start), v.Data.From), v.Data.To)
 	d.warm = max(v.StepAt(end.Add(max(v.Warmup, 0)-1))+1, d.start)
 	d.before = fleet.Between(v.Data.From, d.start).Last(d.length)
 	return d
 }
 
-func (d *beforeAfter) Name() DesignName       { return BeforeAfter }
+func (d *beforeAfter) Name() fleet.Design     { return fleet.BeforeAfter }
 func (d *beforeAfter) Window() fleet.Span     { return fleet.Between(d.before.From, d.view.To) }
 func (d *beforeAfter) Deploy() fleet.Span     { return fleet.Between(d.start, d.warm+1) }
 func (d *beforeAfter) Running(side int) bool  { return side == candidate }
@@ -73,7 +75,7 @@ func (d *beforeAfter) SideAt(_ int, step int64) int {
 func (d *beforeAfter) Caveats() []Caveat {
 	caveats := []Caveat{{Code: Confounded}}
 	if timed := d.Timed(d.view.To)[candidate]; timed.To < d.view.To {
-		caveats = append(caveats, Caveat{TimingsFrozen, d.view.Duration(timed.Steps()), d.view.Time(timed.To)})
+		caveats = append(caveats, Caveat{Code: TimingsFrozen, Length: d.view.Duration(timed.Steps()), Time: d.view.Time(timed.To)})
 	}
 	if d.history() < fullHistory {
 		caveats = append(caveats, Caveat{Code: ShortHistory, Length: d.history()})
@@ -85,26 +87,27 @@ func (d *beforeAfter) newEstimator(int64) estimator {
 	return &drift{design: d, stride: d.view.Steps(placeboStride)}
 }
 
-// hostShare leaves out the hosts that stayed, which cancel their own differences.
-func (d *beforeAfter) hostShare(levels *hostLevels, sides Spans) float64 {
-	var all, changed float64
-	for i := range levels.hosts[baseline] {
-		_, before := levels.hosts[baseline][i].Pair(sides[baseline])
-		_, after := levels.hosts[baseline][i].Pair(sides[candidate])
-		if before > 0 || after > 0 {
+// control allows for the hosts that came or went, and for the luck of a fresh process on those that stayed,
+// which no placebo deploy shows.
+func (d *beforeAfter) control(e *Estimate, m *method, sides Spans) {
+	var all, stayed float64
+	before := m.hosts.levels(baseline, sides[baseline])
+	for i, after := range m.hosts.levels(candidate, sides[candidate]) {
+		twin := m.hosts.groups[candidate].twins[i]
+		if was := twin >= 0 && before[twin].Weight > 0; was && after.Weight > 0 {
+			all, stayed = all+1, stayed+1
+		} else if was || after.Weight > 0 {
 			all++
 		}
-		if (before > 0) != (after > 0) {
-			changed++
-		}
 	}
-	if all == 0 {
-		return 1
+	share := stayed / max(all, 1)
+	e.HostTerm = m.hosts.spread(sides).Term(d.study.prior, m.alpha, d.study.student) * math.Sqrt(1-share)
+	if own := m.hosts.luck(sides, ownChanges); own.known {
+		e.HostTerm = math.Hypot(e.HostTerm, own.spread.Term(ownControl, m.alpha, d.study.student)*math.Sqrt(share))
 	}
-	return math.Sqrt(changed / all)
 }
 
-func (d *beforeAfter) forecast(_ *Study, e Estimate, to int64) Forecast {
+func (d *beforeAfter) forecast(e Estimate, to int64) Forecast {
 	if e.shortHistory {
 		needed := 2*d.length + d.warm - d.start + (stats.MinPlacebos-1)*d.view.Steps(placeboStride)
 		return Forecast{Need: MoreHistory, Wait: d.view.Duration(needed), History: d.history()}

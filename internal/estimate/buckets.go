@@ -41,7 +41,8 @@ func (t *table) bucketPercentiles(row timingRow) ([]bucketed, []Band) {
 	results := make([]bucketed, len(percentiles))
 	statistics, trends := make([]statistic, len(percentiles)), make([]*Trend, len(percentiles))
 	for i, p := range percentiles {
-		m := method{fewest: p.fewest, alpha: row.alpha, hosts: t.latency, quantile: p.quantile, edges: edges}
+		m := row.mean
+		m.fewest, m.quantile, m.edges = p.fewest, p.quantile, edges
 		m.statistic = func(shares []float64, requests float64) float64 {
 			if mixed {
 				return math.NaN()

@@ -32,7 +32,7 @@ func (d *drift) load(strata []stratum) {
 		steps := d.design.view.Data.Within(cells.extent())
 		d.strata[i].Reset(len(row), steps.Steps())
 		for step := steps.From; step < steps.To; step++ {
-			if row[0] = cells.requests(step); row[0] == 0 {
+			if row[0] = cells.requests(step); row[0] == 0 || d.design.study.cold.has(step) {
 				continue
 			}
 			check := row[0]

@@ -41,13 +41,16 @@ type Estimate struct {
 	Count [2]float64 // requests
 	Steps int        // in which both sides had some
 
-	LogRatio float64 // ln(candidate ÷ baseline)
+	LogRatio float64 // ln(candidate ÷ baseline), less Luck
+	Luck     float64 // the part of the gap that the design puts down to the hosts
 	TimeTerm float64 // the half-width that noise calls for; infinite with too little data
 	HostTerm float64 // and the one that chance differences between hosts call for
 
 	distortion   float64      // of a percentile by its bucket
 	weight       float64      // of these routes in a figure over all routes
 	means        [2][]float64 // the columns behind each value; they last until the estimator's next call
+	fixedNoise   float64      // the part of the time term that waiting does not shrink
+	exchanged    bool         // it is that of a crossover
 	shortHistory bool         // the time term is infinite for want of history
 }
 
@@ -86,6 +89,14 @@ func (e Estimate) Bounds() (low, high float64) {
 func (e Estimate) Relative() (change, low, high float64) {
 	low, high = e.Bounds()
 	return orNaN(math.Expm1(e.LogRatio)), orNaN(math.Expm1(low)), orNaN(math.Expm1(high))
+}
+
+// Difference returns what the change amounts to, in the figure's unit.
+func (e Estimate) Difference() float64 {
+	if e.Luck == 0 {
+		return e.Value[candidate] - e.Value[baseline]
+	}
+	return e.Value[baseline] * math.Expm1(e.LogRatio)
 }
 
 // Outcome takes less to be better.

@@ -95,7 +95,7 @@ func (s *Study) Figures() *Figures {
 	t := &table{Study: s, Timeline: newTimeline(s.Window)}
 	t.scratch = s.Design.newEstimator(t.Grain)
 	f := &Figures{Timeline: t.Timeline}
-	f.Overall = append(t.timings(scope{routes: s.Routes.Compared, alpha: overallAlpha}), t.cpu()...)
+	f.Overall = append(t.timings(scope{routes: s.Routes.Compared, alpha: s.alpha}), t.cpu()...)
 	if s.Memory != "" {
 		f.Overall = append(f.Overall, t.memory())
 	}
@@ -121,7 +121,7 @@ func (t *table) complete(c Comparison, from estimator, m method, points int) Com
 	var known Spans
 	at := func(to int64) Estimate {
 		if sides := t.Design.Timed(to); sides != known || c.means[baseline] == nil {
-			c.Estimate, known = t.estimate(from, m, sides), sides
+			c.Estimate, known = t.estimate(from, &m, sides), sides
 		}
 		return c.Estimate
 	}
@@ -156,14 +156,18 @@ type Trade struct {
 func trade(s *Study, f *Figures) Trade {
 	t := Trade{CPUCores: math.NaN(), MemoryBytes: math.NaN()}
 	var perSecond float64
+	machines := map[string]bool{} // one may have workers on both sides
 	for side, steps := range s.Design.Watched(s.To) {
-		if hosts := len(s.Sides[side].MembersIn(steps)); s.Design.Running(side) {
-			t.Hosts += hosts
-			perSecond += f.Find(figure.Throughput, figure.Mean).Value[side] * float64(hosts)
+		if hosts := s.Sides[side].MembersIn(steps); s.Design.Running(side) {
+			for _, m := range hosts {
+				machines[m.Name] = true
+			}
+			perSecond += f.Find(figure.Throughput, figure.Mean).Value[side] * float64(len(hosts))
 		}
 	}
+	t.Hosts = len(machines)
 	if c := f.Find(figure.CPUPerRequest, figure.Mean); c != nil && finite(c.LogRatio) {
-		t.CPUCores = (c.Value[candidate] - c.Value[baseline]) * perSecond
+		t.CPUCores = c.Difference() * perSecond
 		t.BaselineCores = c.Value[baseline] * perSecond
 	}
 	if c := f.Find(figure.Memory, figure.Mean); c != nil && finite(c.LogRatio) && s.Memory != fleet.RSS {

@@ -19,7 +19,8 @@ const (
 	NonZeroTime                 // the time is reported as zero
 	MoreData                    // there is too little for an interval until after Wait
 	MoreTime                    // the interval will be narrow enough after Wait
-	MoreHosts                   // no wait will do; so many Hosts a side would, unless that is 0
+	Swap                        // no wait will do, and the groups should change places; or so many Hosts a side would, unless that is 0
+	MoreHosts                   // the same, where each host is on both sides already
 	MoreHistory                 // it takes Wait of history, and there is only History
 	LessDrift                   // the change is within the usual drift, and takes in Wait more
 )
@@ -41,8 +42,8 @@ func (s *Study) Forecast(e Estimate, to int64) Forecast {
 		return Forecast{Need: NonZeroTime}
 	case math.IsNaN(e.LogRatio) && min(before, after) >= 2*LeastSteps:
 		return Forecast{Need: CommonRoute}
-	case s.meanMethod(overallAlpha).hasEnough(e):
-		return s.Design.forecast(s, e, to)
+	case s.means[s.Deciding].hasEnough(e):
+		return s.Design.forecast(e, to)
 	}
 	needed := float64(LeastSteps)
 	if e.Steps > 0 {

@@ -54,14 +54,34 @@ func (s *Study) MemoryAt(to int64) Estimate {
 	for side, steps := range s.Design.Watched(to) {
 		levels[side], e.Value[side] = memoryLevels(s.Sides[side], steps)
 	}
-	e.LogRatio, e.HostTerm = logRatio(e.Value), stats.HostSpread(levels, memorySpread).Term()
+	e.LogRatio = logRatio(e.Value)
+	e.HostTerm = stats.HostSpread(levels[:]...).Term(stats.Assumed(memorySpread), overallAlpha, s.student)
 	return e
+}
+
+// asWholeHosts makes the PSS of a part of a host's workers what the host would use if all were like them.
+func asWholeHosts(v *fleet.View) {
+	for side, g := range v.Sides {
+		for _, m := range g.Members {
+			if twin := v.Sides[1-side].Index(m.Name); twin >= 0 && v.Memory == fleet.PSS {
+				other := v.Sides[1-side].Members[twin]
+				m.Memory = m.MeanOfWorkers(fleet.PSS, v.Data)
+				for i := range m.Memory.Values {
+					to := m.Memory.First + int64(i) + 1
+					m.Memory.Values[i] *= float32(m.WorkerCount(fleet.PSS, to) + other.WorkerCount(fleet.PSS, to))
+				}
+			}
+		}
+	}
 }
 
 // sumRSSIfWorkersDiffer makes each host's memory the sum of its processes' RSS, if a side runs fewer workers
 // and so larger ones. That counts shared pages more than once, but it does so on both sides.
 func sumRSSIfWorkersDiffer(s *Study) bool {
 	const unlike = 1.05
+	if s.Design.Name() == fleet.Workers {
+		return false
+	}
 	var workers [2]float64
 	for side, steps := range s.Design.Watched(s.To) {
 		var counts []float64

@@ -13,6 +13,7 @@ import (
 type paired struct {
 	window fleet.Span
 	grain  int64 // steps to a row of the totals: spans must begin and end on a row
+	skip   stepSet
 
 	columns int // of each side
 	width   int // of a row
@@ -84,7 +85,7 @@ func (p *paired) weigh(s *stratum) {
 func (p *paired) weighRow(s *stratum, row []float64, steps fleet.Span) {
 	for step := steps.From; step < steps.To; step++ {
 		a, b := s[baseline].requests(step), s[candidate].requests(step)
-		if a == 0 || b == 0 {
+		if a == 0 || b == 0 || p.skip.has(step) {
 			continue
 		}
 		i, inverse := step-p.window.From, 1/(a+b)

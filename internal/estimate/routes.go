@@ -44,7 +44,7 @@ func (t *table) addRoutes(f *Figures) {
 	all, overall := total.Requests, t.Mean(t.Deciding, t.Design.Timed(t.To))
 	for _, r := range routes {
 		r.Share, r.Impact = r.both()/total.both(), math.NaN()
-		r.Comparisons = t.timings(scope{[]string{r.Name}, true, overallAlpha / float64(len(routes))})
+		r.Comparisons = t.timings(scope{[]string{r.Name}, true, t.alpha / float64(len(routes))})
 		for side := range r.OnlyIn {
 			r.OnlyIn[side] = r.Requests[1-side] == 0 && all[1-side] > 0
 		}
@@ -53,7 +53,7 @@ func (t *table) addRoutes(f *Figures) {
 				r.Comparisons[i].Remark = [2]Remark{BaselineOnly, CandidateOnly}[side]
 			}
 			if c.Measure == t.Deciding && c.Stat == figure.Mean && r.LeftOut == "" {
-				r.Impact = c.weight * (c.Value[candidate] - c.Value[baseline]) / (overall.weight * overall.Value[baseline])
+				r.Impact = c.weight * c.Difference() / (overall.weight * overall.Value[baseline])
 			}
 		}
 		f.Routes = append(f.Routes, r)

@@ -28,16 +28,37 @@ type Study struct {
 	// SummedRSS is set if the sides run unlike numbers of workers, so that their RSS is added up for each host.
 	SummedRSS bool
 
-	hostSpread float64
-	latency    *hostLevels                  // serves every timing, route and percentile
-	means      map[figure.Measure]estimator // over all routes, of the deciding measure and of total time
+	prior     stats.Prior // of the spread between like hosts
+	alpha     float64     // the chance that an interval on a timing ever misses; arms share it
+	student   stats.Student
+	cold      stepSet       // the steps that are not timed
+	otherArms []*fleet.Side // they lend evidence of the spread
+	before    *Study        // of the history, if the design uses it
+
+	latency *hostLevels                   // serves every timing, route and percentile
+	means   map[figure.Measure]*wholeMean // of the deciding measure and of total time
 }
 
-// NewStudy prepares a snapshot. Like hosts are assumed to be hostSpread apart.
-func NewStudy(snapshot *fleet.Snapshot, hostSpread float64) *Study {
-	s := &Study{View: fleet.NewView(snapshot), hostSpread: hostSpread, means: map[figure.Measure]estimator{}}
-	s.Design, s.Deciding = chooseDesign(s.View), decidingMeasure(s.View)
-	s.Window, s.latency = s.Design.Window(), newHostLevels(s, s.hostLatency)
+// wholeMean is a mean over all routes, ready to be estimated for any steps.
+type wholeMean struct {
+	estimator
+	method
+}
+
+// NewStudy prepares a snapshot, with what is assumed of the spread between like hosts.
+func NewStudy(snapshot *fleet.Snapshot, prior stats.Prior) *Study {
+	s := &Study{View: fleet.NewView(snapshot), prior: prior, student: stats.Student{}}
+	s.alpha, s.cold, s.Deciding = overallAlpha/float64(max(len(s.Arms), 1)), coldSteps(s.View), decidingMeasure(s.View)
+	for _, arm := range s.Arms {
+		if arm != s.Baseline && arm != s.Candidate {
+			s.otherArms = append(s.otherArms, fleet.NewSide(s.Snapshot, arm))
+		}
+	}
+	s.Design = chooseDesign(s)
+	s.Window, s.means = s.Design.Window(), map[figure.Measure]*wholeMean{}
+	if s.latency = newHostLevels(s, s.hostLatency); s.before != nil {
+		s.latency.rememberEarlier(s.before.latency, s.before.Data)
+	}
 	s.Routes, s.SummedRSS = newRouteSet(s), sumRSSIfWorkersDiffer(s)
 	s.Responses, s.Tail = newResponses(s), newTail(s)
 	for side, g := range s.Sides {
@@ -48,11 +69,12 @@ func NewStudy(snapshot *fleet.Snapshot, hostSpread float64) *Study {
 	}
 	for _, measure := range []figure.Measure{s.Deciding, figure.TotalTime} {
 		if s.means[measure] == nil {
-			s.means[measure] = s.Design.newEstimator(1)
+			s.means[measure] = &wholeMean{s.Design.newEstimator(1), s.meanMethod(measure, s.Routes.Compared, s.alpha)}
 			s.means[measure].load(likeStrata(s.View, measure, s.Routes.Compared))
 		}
 	}
 	frame := lifecycle.Frame{Window: s.Window, Deploy: s.Design.Deploy(), SideAt: s.Design.SideAt}
+	_, frame.Swaps = s.Design.(*crossover)
 	frame.Settled = s.Design.Timed(s.To)[candidate].From + max(s.Steps(s.Warmup), LeastSteps)
 	for side := range s.Sides {
 		if s.Design.Running(side) {
@@ -122,59 +144,16 @@ func (s *Study) Latest(to int64, length time.Duration) Spans {
 
 // Mean compares the deciding measure, or total time, over all routes.
 func (s *Study) Mean(measure figure.Measure, sides Spans) Estimate {
-	return s.estimate(s.means[measure], s.meanMethod(overallAlpha), sides)
+	return s.estimate(s.means[measure], &s.means[measure].method, sides)
 }
 
 // MeanAbove is Mean, if its whole interval lies above a rise of so much.
 func (s *Study) MeanAbove(measure figure.Measure, sides Spans, rise float64) (Estimate, bool) {
-	if !(s.means[measure].change(sides, plainMean).LogRatio > math.Log1p(rise)) {
+	mean := s.means[measure]
+	if change := mean.change(sides, plainMean); !(change.LogRatio-min(mean.before.LogRatio, 0) > math.Log1p(rise)/2) {
 		return Estimate{}, false // saves working out the interval
 	}
 	e := s.Mean(measure, sides)
 	low, _ := e.Bounds()
 	return e, low > math.Log1p(rise)
-}
-
-// method says how to estimate one figure.
-type method struct {
-	statistic statistic
-	fewest    float64 // requests that the smaller side needs for an interval
-	alpha     float64
-	hosts     *hostLevels
-
-	quantile float64   // set for a percentile
-	edges    []float64 // set if it is read from buckets
-}
-
-func (s *Study) meanMethod(alpha float64) method {
-	return method{statistic: plainMean, fewest: LeastRequests, alpha: alpha, hosts: s.latency}
-}
-
-func (m method) hasEnough(e Estimate) bool { return e.Steps >= LeastSteps && e.Fewest() >= m.fewest }
-
-func (s *Study) estimate(from estimator, m method, sides Spans) Estimate {
-	e := from.estimate(sides, m.statistic, m.alpha)
-	if !m.hasEnough(e) {
-		e.TimeTerm = math.Inf(1)
-	}
-	if m.quantile > 0 && e.Fewest() < m.fewest {
-		e.LogRatio = math.NaN() // a handful of slow requests would set it
-	}
-	e.HostTerm = m.hosts.spread(sides).Term() * s.Design.hostShare(m.hosts, sides)
-	if m.edges == nil || e.Steps == 0 {
-		return e
-	}
-	if e.distortion = stats.Distortion(m.widestBucket(e)); e.distortion >= 1 {
-		e.Value, e.LogRatio = [2]float64{math.NaN(), math.NaN()}, math.NaN()
-	}
-	return e
-}
-
-// widestBucket returns the wider of the buckets that hold each side's percentile.
-func (m method) widestBucket(e Estimate) (lower, upper float64) {
-	lower, upper = stats.Bucket(m.edges, e.means[baseline], m.quantile)
-	if l, u := stats.Bucket(m.edges, e.means[candidate], m.quantile); u/l > upper/lower {
-		return l, u
-	}
-	return lower, upper
 }

@@ -51,7 +51,8 @@ func newTail(s *Study) *Tail {
 // are the shares of requests that took more than so many seconds, or if that is 0, p99 itself.
 func (t *Tail) Longest(sides Spans, rise float64) (longest Estimate, seconds float64, found bool) {
 	s := t.study
-	m := method{statistic: plainMean, fewest: LeastRequests, alpha: overallAlpha, hosts: s.latency}
+	m := new(s.means[t.Measure].method)
+	m.loosely = true
 	whole := t.estimator.change(sides, plainMean)
 	if t.edges == nil {
 		if m.fewest, m.quantile = percentiles[2].fewest, 0.99; whole.LogRatio > rise {
@@ -62,7 +63,7 @@ func (t *Tail) Longest(sides Spans, rise float64) (longest Estimate, seconds flo
 	}
 	tested := t.testedEdges(whole, rise)
 	for _, i := range tested {
-		m.alpha = overallAlpha / float64(len(tested))
+		m.alpha = s.alpha / float64(len(tested))
 		m.statistic = func(below []float64, requests float64) float64 { return max(1-below[i], 0) + 1/requests }
 		e := s.estimate(t.estimator, m, sides)
 		hosts := meanHosts(s, sides)

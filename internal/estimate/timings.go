@@ -27,6 +27,7 @@ type scope struct {
 type timingRow struct {
 	scope
 	measure figure.Measure
+	mean    method          // the percentiles follow its history
 	points  [2][]fleet.Span // the steps behind each point of its trends
 }
 
@@ -47,15 +48,15 @@ func (t *table) timings(in scope) (comparisons []Comparison) {
 			continue
 		}
 		pooled := pool(strata, t.Data)
-		row := timingRow{in, measure, t.keepingSpikes(pooled, t.Design.Watched(t.To), slowStep)}
-		from := t.means[t.Deciding]
+		row := timingRow{in, measure, t.meanMethod(measure, in.routes, in.alpha), t.keepingSpikes(pooled, t.Design.Watched(t.To), slowStep)}
+		from := t.means[t.Deciding].estimator
 		if in.alone || measure != t.Deciding {
 			from = t.scratch
 			from.load(likeStrata(t.View, measure, in.routes))
 		}
 		mean := Comparison{Stat: figure.Mean, Origins: []string{string(measure)}}
 		mean.ByStatus = len(in.routes) > 0 && len(t.Sides[candidate].Timing(in.routes[0], measure).ByStatus) > 0
-		mean = t.compareTiming(row, mean, from, t.meanMethod(in.alpha))
+		mean = t.compareTiming(row, mean, from, row.mean)
 		t.followLevels(row.points, pooled, []statistic{plainMean}, &mean.Trend)
 		rest, bands := t.percentiles(row)
 		for _, c := range append([]Comparison{mean}, rest...) {
@@ -91,7 +92,8 @@ func (t *table) summaryPercentile(row timingRow, p percentile) (Comparison, bool
 	}
 	c := Comparison{Stat: p.stat, Origins: []string{row.measure.QuantilesKey()}, Basis: Summary, Pooled: routes}
 	t.scratch.load([]stratum{levels})
-	m := method{statistic: plainMean, fewest: p.fewest, alpha: row.alpha, hosts: t.latency, quantile: p.quantile}
+	m := row.mean
+	m.fewest, m.quantile = p.fewest, p.quantile
 	c = t.compareTiming(row, c, t.scratch, m)
 	t.followLevels(row.points, levels, []statistic{plainMean}, &c.Trend)
 	return c, true

@@ -14,20 +14,25 @@ func (t *table) cpu() []Comparison {
 	if !t.Exports(string(signal)) {
 		return nil
 	}
-	used := map[*fleet.Member]*fleet.Series{}
-	for _, g := range t.Sides {
-		for _, m := range g.Members {
-			if used[m] = m.Signals[signal]; signal == fleet.CPU {
-				used[m] = m.SumOfProcesses(signal, t.Data)
+	levels := func(s *Study, per func(*fleet.Member) *fleet.Series) *hostLevels {
+		return newHostLevels(s, func(m *fleet.Member) (_, _ *fleet.Series) {
+			if signal == fleet.CPU {
+				return m.SumOfProcesses(signal, s.Data), per(m)
 			}
-		}
+			return m.Signals[signal], per(m)
+		})
 	}
+	requests := func(m *fleet.Member) *fleet.Series { return m.Requests }
+	perRequest, perHost := levels(t.Study, requests), levels(t.Study, func(*fleet.Member) *fleet.Series { return nil })
+	before := t.gapBefore(func(s *Study) []stratum {
+		earlier := levels(s, requests)
+		perRequest.rememberEarlier(earlier, s.Data)
+		return []stratum{earlier.totals}
+	})
 	origins := []string{string(signal), string(fleet.Requests)}
-	perRequest := newHostLevels(t.Study, func(m *fleet.Member) (_, _ *fleet.Series) { return used[m], m.Requests })
-	perHost := newHostLevels(t.Study, func(m *fleet.Member) (_, _ *fleet.Series) { return used[m], nil })
 	return []Comparison{
 		t.routeless(Comparison{Measure: figure.CPUPerRequest, Unit: figure.Seconds, Origins: origins},
-			perRequest.totals, method{statistic: plainMean, fewest: LeastRequests, hosts: perRequest}),
+			perRequest.totals, method{statistic: plainMean, fewest: LeastRequests, hosts: perRequest, before: before}),
 		t.routeless(Comparison{Measure: figure.CPU, Unit: figure.Cores, Origins: origins},
 			perHost.totals, method{statistic: t.perSecond, hosts: perHost}),
 	}
@@ -54,7 +59,7 @@ func (t *table) extra(extra fleet.Extra) Comparison {
 		}
 	}
 	c := Comparison{Measure: figure.Measure(extra.Name), Unit: figure.Unit(extra.Unit), Origins: []string{extra.Key()}}
-	if c = t.routeless(c, s, method{statistic: plainMean, hosts: t.latency}); extra.HigherIsBetter {
+	if c = t.routeless(c, s, method{statistic: plainMean, hosts: t.latency, loosely: true}); extra.HigherIsBetter {
 		return moreIsBetter(c)
 	}
 	return c
@@ -62,7 +67,7 @@ func (t *table) extra(extra fleet.Extra) Comparison {
 
 // routeless completes the comparison of a mean that has no routes.
 func (t *table) routeless(c Comparison, s stratum, m method) Comparison {
-	c.Stat, m.alpha = figure.Mean, overallAlpha
+	c.Stat, m.alpha = figure.Mean, t.alpha
 	t.scratch.load([]stratum{s})
 	c = t.complete(c, t.scratch, m, overallPoints)
 	t.followLevels(t.keepingSpikes(s, t.Design.Watched(t.To), slowStep), s, []statistic{m.statistic}, &c.Trend)

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -30,7 +31,9 @@ func (g *Side) addUp(v *View, side int) {
 	g.Requests, g.Warm = Blank(in), Blank(in)
 	present, warm := make([]float64, in.Steps()), make([]float64, in.Steps())
 	for _, m := range g.Members {
-		m.Memory = m.memory(v.Memory, in)
+		if m.Memory = m.memory(v.Memory, in); side == Candidate && !v.Switched.IsZero() {
+			m.warmups = append(m.warmups, Between(v.WarmupSteps(Start{Time: v.Switched})))
+		}
 		AddSeries(g.Requests, m.Requests)
 		steps := in.Within(Extent(m.Requests))
 		for step := steps.From; step < steps.To; step++ {
@@ -52,6 +55,15 @@ func (g *Side) addUp(v *View, side int) {
 		}
 	}
 	g.Crashes = findCrashes(v, side)
+}
+
+// Index returns the place of a host among the members, or -1.
+func (g *Side) Index(name string) int {
+	i, found := slices.BinarySearchFunc(g.Members, name, func(m *Member, name string) int { return cmp.Compare(m.Name, name) })
+	if !found {
+		return -1
+	}
+	return i
 }
 
 var noTiming Timing

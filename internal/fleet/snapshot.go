@@ -32,6 +32,12 @@ type Snapshot struct {
 	// Arms holds every candidate that is compared with this Baseline, Candidate among them. It is nil without arms.
 	Arms []*Group
 
+	// Switched is when the candidate's hosts ceased to run as the baseline's do, if that is known.
+	// History holds the steps before it, which each Group's Before describes.
+	Switched time.Time
+	History  Span
+	Insisted Design // the user's choice, or ""
+
 	// Jobs is set if the routes are job classes. IgnoredRoutes holds the user's patterns for those that must not decide.
 	Jobs          bool
 	IgnoredRoutes []string
@@ -112,6 +118,8 @@ type Group struct {
 
 	// Responses holds those that were no plain success, by route, warm-up included.
 	Responses map[string]*RouteResponses
+
+	Before *Group // the same hosts in the Snapshot's History, or nil
 }
 
 // RouteResponses counts how the requests of one route ended, in each step.

@@ -17,7 +17,7 @@ const baseline, candidate = fleet.Baseline, fleet.Candidate
 var rules = []rule{
 	// Is the data sound?
 	queriesRule, baselineDataRule, candidateDataRule, sameCountersRule, countersJumpRule,
-	timingDataRule, errorDataRule, memoryDataRule, crashDataRule, jitRule, coverageRule,
+	timingDataRule, errorDataRule, memoryDataRule, crashDataRule, jitRule, coverageRule, designRule,
 	// Is the candidate faster, and is it well?
 	coldHostsRule, warmupRule, holesRule, latencyRule, crashesRule, errorsRule, routeErrorsRule, memoryRule, recentRule,
 	tailRule, statusMixRule, memoryLimitRule, justNowRule, restartsRule, hostsDownRule, hostsGoneRule, failingRule,

@@ -11,6 +11,7 @@ import (
 	. "jitdash/internal/dev/fleettest"
 	"jitdash/internal/estimate"
 	"jitdash/internal/fleet"
+	"jitdash/internal/stats"
 )
 
 var (
@@ -36,7 +37,7 @@ func (e example) judge() *Judgement {
 		e.change(s)
 	}
 	budget := cmp.Or(e.budget, usualBudget)
-	return Judge(estimate.NewStudy(s, budget.HostSpread), budget)
+	return Judge(estimate.NewStudy(s, stats.Assumed(budget.HostSpread)), budget)
 }
 
 func testRule(t *testing.T, code Code, examples []example) {
@@ -95,7 +96,7 @@ func TestTheVerdictIsTheMostPressingStanding(t *testing.T) {
 func TestReplayUsesEveryRule(t *testing.T) {
 	s := Faster()
 	jitOff(s)
-	for to, j := range Replay(estimate.NewStudy(s, 0.025), usualBudget) {
+	for to, j := range Replay(estimate.NewStudy(s, stats.RealHosts), usualBudget) {
 		if j.Verdict != estimate.Unknown || len(j.Checks) != len(rules) {
 			t.Fatalf("at minute %d: %s from %d checks", to-Epoch, j.Verdict, len(j.Checks))
 		}

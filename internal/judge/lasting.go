@@ -5,11 +5,11 @@ import "jitdash/internal/estimate"
 // Lasting reports whether a check holds a pass back in a way that time alone will not settle.
 func (c Check) Lasting() bool {
 	switch c.Code {
-	case Crashes, Restarts, Required, JIT, SameCounters, CountersJump, HostsGone:
+	case Crashes, Restarts, Required, JIT, SameCounters, CountersJump, HostsGone, Design:
 		return c.Standing >= Waiting
 	}
 	switch c.Forecast.Need {
-	case estimate.CommonRoute, estimate.NonZeroTime, estimate.MoreHosts, estimate.MoreHistory:
+	case estimate.CommonRoute, estimate.NonZeroTime, estimate.Swap, estimate.MoreHosts, estimate.MoreHistory:
 		return true
 	case estimate.LessDrift:
 		return c.Forecast.Wait == 0

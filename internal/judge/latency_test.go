@@ -20,7 +20,7 @@ func TestLatency(t *testing.T) {
 		{name: "few requests", minutes: 10, cand: Plan{Hosts: 1, Load: Steady(25)},
 			standing: Waiting, want: needs(estimate.MoreData, 30*time.Minute, 0)},
 		{name: "a small change on two hosts", base: Plan{Hosts: 1}, cand: Plan{Hosts: 1, Speed: Steady(0.95)},
-			standing: Waiting, relative: -0.05, want: needs(estimate.MoreHosts, 0, 8)},
+			standing: Waiting, relative: -0.05, want: needs(estimate.Swap, 0, 8)},
 		{name: "no route in common", base: Plan{Mix: map[string]float64{"a": 1}}, cand: Plan{Mix: map[string]float64{"b": 1}},
 			standing: Waiting, want: needs(estimate.CommonRoute, 0, 0)},
 	})

@@ -12,6 +12,7 @@ type Frame struct {
 	Window  fleet.Span
 	Deploy  fleet.Span // the steps in which a deploy that is being compared took place, if there is one
 	Settled int64      // a deploy after this step is not the one that began the comparison
+	Swaps   bool       // hosts change sides by design, which is no later deploy
 	Running []int      // the sides whose hosts are read
 	// SideAt returns the side to which a step of such a side's hosts belongs.
 	SideAt func(side int, step int64) int
@@ -103,7 +104,10 @@ func (h *History) add(e Event) {
 }
 
 func (h *History) addWave(side int, w Wave) {
-	if w.Deploy && w.Changes[0].Step > h.frame.Settled && w.Start().After(h.Redeploy) {
+	first := w.Changes[0]
+	swap := h.frame.Swaps && h.view.Sides[1-side].Hosts[first.Host.Name] != nil &&
+		h.view.Sides[1-side].Hosts[first.Host.Name].Signals[fleet.Requests].Has(first.Step-fleet.CurrentSteps)
+	if w.Deploy && !swap && first.Step > h.frame.Settled && w.Start().After(h.Redeploy) {
 		h.Redeploy = w.Start()
 	}
 	// The deploy that is being compared is one, however few hosts it reached.

@@ -60,8 +60,9 @@ type Note struct {
 	Hosts    []*estimate.Host // the worst first
 	Why      fleet.LeftOut
 	Check    judge.Check
-	Finding  *jit.Finding // set for one of the JIT's
-	Text     string       // set for a remark from polling, which comes in words
+	Caveat   *estimate.Caveat // set for one of the design's
+	Finding  *jit.Finding     // set for one of the JIT's
+	Text     string           // set for a remark from polling, which comes in words
 }
 
 // Case is all that is known of one comparison.
@@ -166,7 +167,7 @@ func limits(c Case) (notes []Note) {
 	add(c.Deciding == figure.TotalTime, Note{Code: RubyTimeMissing})
 	add(warmup.Standing == judge.Waiting, Note{Code: WarmingUp, Check: warmup})
 	for _, caveat := range c.Design.Caveats() {
-		add(true, Note{Code: Code(caveat.Code), Length: caveat.Length, Time: caveat.Time})
+		add(true, Note{Code: Code(caveat.Code), Severity: warningIf(caveat.Warning), Caveat: &caveat})
 	}
 	return notes
 }

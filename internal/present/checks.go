@@ -35,6 +35,7 @@ var wordings = map[judge.Code]wording{
 	judge.Tail:          {"tail", sayTail, "a histogram or a summary of request time"},
 	judge.MemoryLimit:   {"memory limit", sayMemoryLimit, "a memory limit, as Kubernetes and Nomad export"},
 	judge.HostsGone:     {name: "hosts gone", says: sayHostsGone},
+	judge.Design:        {name: "design", says: sayDesign},
 	judge.JIT:           {name: "JIT on", says: sayJIT},
 	judge.ColdHosts:     {name: "cold hosts", says: sayColdHosts},
 	judge.Warmup:        {name: "warm-up", says: sayWarmup},
@@ -111,12 +112,9 @@ func sayLatency(w Words, c judge.Check) (finding, remedy string) {
 		return "Too little data: needs about " + roughly(f.Wait) + " more", ""
 	case estimate.MoreTime:
 		return speed + ", but unclear: needs about " + roughly(f.Wait) + " more", ""
-	case estimate.MoreHosts:
-		remedy = "Hosts differ by about as much as the groups do, and waiting will not change that"
-		if f.Hosts > 0 {
-			remedy += fmt.Sprintf(": about %d in each group would settle it", f.Hosts)
-		}
-		return speed + ", but unclear: needs more hosts", remedy
+	case estimate.Swap, estimate.MoreHosts:
+		step, remedy := w.nextStep(f)
+		return speed + ", but unclear: " + step, remedy
 	case estimate.MoreHistory:
 		return speed + ", but too little history for a verdict", fmt.Sprintf(
 			"Telling a deploy from the usual drift takes %s of data before it, and there is %s",

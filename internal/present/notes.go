@@ -52,16 +52,8 @@ func (w Words) Note(n notes.Note) string {
 		return memoryNote(n.Hosts)
 	case notes.SlowHost:
 		return slowHostNote(n.Hosts)
-	case notes.Code(estimate.SpreadAssumed):
-		return "One host against one cannot show how much like hosts differ: " +
-			percentSetting(w.Budget.HostSpread) + " is assumed (--host-spread)"
-	case notes.Code(estimate.TimingsFrozen):
-		return fmt.Sprintf("Timings after the deploy cover the %s up to %s; the guardrails keep watching",
-			format.Duration(n.Length), w.clock(n.Time))
-	case notes.Code(estimate.ShortHistory):
-		return "The usual drift is measured on " + format.Duration(n.Length) + " of history; the method is calibrated on 24h"
 	}
-	return cmp.Or(n.Text, fixedNotes[n.Code], w.jitNote(n), w.fairnessNote(n), w.basisNote(n))
+	return cmp.Or(n.Text, fixedNotes[n.Code], w.jitNote(n), w.fairnessNote(n), w.basisNote(n), w.designNote(n.Caveat))
 }
 
 func (w Words) jitNote(n notes.Note) string {

@@ -30,7 +30,10 @@ type Words struct {
 // For returns the words for a comparison.
 func For(c notes.Case) Words {
 	names := [2]string{c.Baseline.Name, c.Candidate.Name}
-	v := vocabularies[c.Design.Name()](names)
+	v := sideBySide(names)
+	if !c.Design.Running(baseline) {
+		v = beforeAndAfter
+	}
 	for side, given := range c.PeriodNames {
 		v.Names[side] = cmp.Or(given, v.Names[side])
 	}
@@ -48,22 +51,19 @@ type vocabulary struct {
 	restart string    // the flag that starts the comparison anew
 }
 
-var vocabularies = map[estimate.DesignName]func(names [2]string) vocabulary{
-	estimate.SideBySide: func(names [2]string) vocabulary {
-		v := vocabulary{Names: names, other: "baseline", restart: "--since"}
-		for side, name := range Sides {
-			v.titles[side], v.roles[side] = cmp.Or(names[side], "the "+name), "in the "+name
-			v.of[side] = " of " + v.titles[side]
-		}
-		return v
-	},
-	estimate.BeforeAfter: func([2]string) vocabulary {
-		return vocabulary{
-			Names: [2]string{"before", "after"}, titles: [2]string{"the hosts", "the hosts"},
-			roles: [2]string{"before the deploy", "after the deploy"}, never: [2]string{"before the deploy"},
-			other: "was", restart: "--deploy",
-		}
-	},
+func sideBySide(names [2]string) vocabulary {
+	v := vocabulary{Names: names, other: "baseline", restart: "--since"}
+	for side, name := range Sides {
+		v.titles[side], v.roles[side] = cmp.Or(names[side], "the "+name), "in the "+name
+		v.of[side] = " of " + v.titles[side]
+	}
+	return v
+}
+
+var beforeAndAfter = vocabulary{
+	Names: [2]string{"before", "after"}, titles: [2]string{"the hosts", "the hosts"},
+	roles: [2]string{"before the deploy", "after the deploy"}, never: [2]string{"before the deploy"},
+	other: "was", restart: "--deploy",
 }
 
 // clock spells a moment.

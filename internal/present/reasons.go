@@ -45,9 +45,9 @@ func (w Words) Reasons() []string {
 		if math.IsNaN(low + high) {
 			interval = ""
 		}
-		reasons = append(reasons, fmt.Sprintf("%s mean: %s against %s, %s%s over %s", timeLabels[w.Deciding],
+		reasons = append(reasons, fmt.Sprintf("%s mean: %s against %s, %s%s over %s%s", timeLabels[w.Deciding],
 			seconds(e.Value[candidate]), seconds(e.Value[baseline]), format.Change(change, low, high), interval,
-			format.Duration(w.Duration(int64(e.Steps)))))
+			format.Duration(w.Duration(int64(e.Steps))), rawGap(e)))
 	}
 	return reasons
 }

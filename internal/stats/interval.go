@@ -51,56 +51,11 @@ func DriftTerm(placebos []float64, alpha float64) float64 {
 	for _, v := range placebos {
 		squares += v * v
 	}
-	return 2.5 * probit(alpha/2) / probit(0.025) * math.Sqrt(squares/float64(len(placebos)))
+	return 1.25 * OneLook(alpha) * math.Sqrt(squares/float64(len(placebos)))
 }
 
-// Host is one host's level, as a logarithm, and its part in its group's figure.
-type Host struct{ Level, Weight float64 }
-
-// Spread is how much like hosts differ, and how many stand in each group.
-type Spread struct {
-	SD    float64
-	Hosts [2]float64 // effective numbers: hosts that carry little count for little
-}
-
-// priorHosts is how many hosts' worth of evidence the assumed spread counts for.
-const priorHosts = 4
-
-// HostSpread pools the spread seen within each group with an assumed one, which
-// is all there is to go on for one host against one.
-func HostSpread(groups [2][]Host, assumed float64) Spread {
-	var spread Spread
-	squares := priorHosts * assumed * assumed
-	for g, hosts := range groups {
-		var weight, weightSquares, mean, variance float64
-		for _, h := range hosts {
-			weight += h.Weight
-			weightSquares += h.Weight * h.Weight
-			mean += h.Weight * h.Level
-		}
-		if spread.Hosts[g] = 1; weight <= 0 {
-			continue
-		}
-		mean /= weight
-		for _, h := range hosts {
-			variance += h.Weight / weight * (h.Level - mean) * (h.Level - mean)
-		}
-		spread.Hosts[g] = weight * weight / weightSquares
-		squares += spread.Hosts[g] * variance
-	}
-	spread.SD = math.Sqrt(squares / spread.freedom())
-	return spread
-}
-
-func (s Spread) freedom() float64 { return s.Hosts[0] + s.Hosts[1] - 2 + priorHosts }
-
-// Term returns the half-width that chance differences between hosts call for.
-// Waiting does not shrink it.
-func (s Spread) Term() float64 {
-	v := s.freedom()
-	student := 1.96 + 2.37/v + 3.6/(v*v) // the 97.5% point, to 0.3% from 4 degrees of freedom up
-	return unboundedIfNaN(student * s.SD * math.Sqrt(1/s.Hosts[0]+1/s.Hosts[1]))
-}
+// OneLook returns how many standard errors an interval needs at a single look: 2 at an alpha of 0.05.
+func OneLook(alpha float64) float64 { return 2 * probit(alpha/2) / probit(0.025) }
 
 func unboundedIfNaN(halfWidth float64) float64 {
 	if math.IsNaN(halfWidth) {

@@ -43,14 +43,19 @@ func TestDriftTerm(t *testing.T) {
 
 func TestHostTerm(t *testing.T) {
 	alike := func(n int) []Host { return slices.Repeat([]Host{{Level: 3, Weight: 7}}, n) }
-	near(t, "1v1", HostSpread([2][]Host{alike(1), alike(1)}, 0.025).Term(), 0.098, 0.0005)
-	near(t, "no hosts", HostSpread([2][]Host{}, 0.025).Term(), 0.098, 0.0005)
+	term := func(p Prior, groups ...[]Host) float64 { return HostSpread(groups...).Term(p, 0.05, Student{}) }
+	given, apart := Assumed(0.025), []Host{{-0.02, 1}, {0, 1}, {0.02, 1}}
+	near(t, "1v1", term(given, alike(1), alike(1)), 0.098, 0.0005)
+	near(t, "no hosts", term(given, nil, nil), 0.098, 0.0005)
+	near(t, "3v3", term(given, apart, apart), 0.043, 0.0005)
+	stray := append([]Host{{Level: 2, Weight: 1e-6}, {}}, apart...)
+	near(t, "3v3 and hosts that served nearly nothing", term(given, apart, stray), 0.043, 0.0005)
 
-	apart := []Host{{-0.02, 1}, {0, 1}, {0.02, 1}}
-	near(t, "3v3", HostSpread([2][]Host{apart, apart}, 0.025).Term(), 0.043, 0.0005)
-
-	stray := append([]Host{{Level: 2, Weight: 1e-6}}, apart...)
-	near(t, "3v3 and a host that served nearly nothing", HostSpread([2][]Host{apart, stray}, 0.025).Term(), 0.043, 0.0005)
+	near(t, "real hosts, 1v1", term(RealHosts, alike(1), alike(1)), 4.303*0.055*math.Sqrt2, 0.0005)
+	lone := 2.423 * math.Sqrt(2*0.055*0.055/20*(1+1.0/19))
+	near(t, "a lone host has half the alpha", term(RealHosts, alike(19), alike(1)), lone, 0.0001)
+	near(t, "a third group lends evidence", term(RealHosts, alike(1), alike(1), alike(19)), 2.423*0.055/math.Sqrt(5), 0.0001)
+	near(t, "one group's own mean", term(Assumed(0.02), alike(1)), 2.776*0.02, 0.0001)
 }
 
 func TestQuantile(t *testing.T) {

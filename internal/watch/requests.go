@@ -154,7 +154,7 @@ func (m *Monitor) pick(r feed.Pick) {
 	o := s.Options
 	o.Filter, o.Baseline, o.Candidate, o.Deploy, o.FindDeploy = choice.Filter, "", "", time.Time{}, false
 	o.BaselineName, o.CandidateName = "", "" // they were other groups'
-	o.Arms = ""
+	o.Arms, o.Design, o.Switched = "", "", time.Time{}
 	switch groups := candidateFirst(choice.Groups); {
 	case within(r.Baseline, len(groups)) && r.Candidate == feed.AllArms && choice.Arms:
 		o.Baseline, o.Arms = groups[r.Baseline].Selector, choice.Label

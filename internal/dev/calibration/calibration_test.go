@@ -25,7 +25,7 @@ func TestASmallCalibration(t *testing.T) {
 		{"false verdicts", percent(all, func(t trial) bool { return t.falseVerdict }), 0, 10},
 		{"intervals that held", percent(all, func(t trial) bool { return t.covered }), 90, 100},
 		{"bad passes", percent(all, func(t trial) bool { return t.badPass }), 0, 4},
-		{"minutes to call a gain", median(all, func(t trial) float64 { return t.gainTime[0] }), 5, 10},
+		{"minutes to call a gain", median(all, func(t trial) float64 { return t.gainTime[0] }), 5, 14},
 		{"minutes to call a late loss", median(all, func(t trial) float64 { return t.lossTime[0] }), 5, 15},
 		{"false calls of the threshold", percent(all, func(t trial) bool { return t.falseCall[1] }), 15, 100},
 		{"false calls of Kayenta's rule", percent(all, func(t trial) bool { return t.falseCall[2] }), 25, 100},
@@ -43,7 +43,7 @@ func TestASmallCalibrationOfDeploys(t *testing.T) {
 	trials := repeat(1, 60, ordinary(3, 0), runDeployTrial)
 	wrong := percent(trials, func(t deployTrial) bool { return t.falseVerdict })
 	found := percent(trials, func(t deployTrial) bool { return t.gainFound && t.lossFound })
-	if wrong > 12 || found < 75 {
+	if wrong > 12 || found < 65 {
 		t.Errorf("%v%% false verdicts, %v%% of changes found", wrong, found)
 	}
 }

@@ -38,6 +38,7 @@ type target struct {
 	born      float64             // when it was first seen, in points of the grid
 	info      map[string]presence // when each info selector matched it, by the selector's text
 	jit       jitHistory
+	runs      map[string]presence // when it said what of its Ruby and its JIT
 }
 
 type targets []*target

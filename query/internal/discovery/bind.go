@@ -54,6 +54,7 @@ func (d *discovery) bind(ctx context.Context, p *plan.Plan, pair pairing) error 
 		return err
 	}
 	b.chooseSignals()
+	p.ByWorker = d.Design == fleet.Workers || b.labelsWorkers(pair)
 	if ruby := p.Timings[fleet.RubyTime]; len(ruby.Minus) > 0 {
 		ruby.Mean = cmp.Or(ruby.Mean, p.Total)
 		p.Timings[fleet.RubyTime] = ruby
@@ -166,6 +167,16 @@ func (b *binder) askTiming(m fleet.Measure) {
 	}
 }
 
+// labelsWorkers reports whether one target serves both groups, under a label that the application gave.
+// Two targets for one host may well be the same counters.
+func (b *binder) labelsWorkers(pair pairing) bool {
+	if len(b.groups) == 1 || pair.candidate.Metric != "" || !pair.sharesHosts() {
+		return false
+	}
+	oneTarget := slices.ContainsFunc(b.Signals, func(s plan.Signal) bool { return s.Key.Is(fleet.Up) && s.OfBoth })
+	return oneTarget || b.Profile.Name == profile.Probe && slices.Contains(pair.candidate.Matchers.Names(), "jit")
+}
+
 // tellsSidesApart reports whether a metric's series can be told apart by group.
 // They cannot if one host serves both groups and the metric lacks their label.
 func (b *binder) tellsSidesApart(example plan.Labels) bool {
@@ -202,7 +213,10 @@ func (b *binder) askSignal(s plan.Signal) {
 				covered[side], s.Example = true, series.Labels
 			}
 		}
-		if len(covered) > 0 && b.tellsSidesApart(s.Example) {
+		// What befalls a host befalls both halves of its workers.
+		s.OfBoth = !b.tellsSidesApart(s.Example)
+		ofHost := s.Key.Is(fleet.Age, fleet.Generation, fleet.Up, fleet.Restarts, fleet.CrashesKey) || s.Key == fleet.RubyVersion
+		if len(covered) > 0 && (!s.OfBoth || ofHost) {
 			b.offers = append(b.offers, offer{s, len(covered) == len(b.groups)})
 		}
 	})

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"jitdash/internal/fleet"
 	"jitdash/internal/format"
 	"jitdash/internal/promapi"
 	"jitdash/query/internal/batch"
@@ -31,6 +32,8 @@ type Request struct {
 	Chosen              *profile.Profile   // nil unless the user named one
 	Workload            profile.Kind
 	BeforeAfter         bool
+	Design              fleet.Design // that the user insists on, or ""
+	Switched            time.Time
 
 	Deploy, Since, Until time.Time
 	Step, Warmup         time.Duration
@@ -97,6 +100,7 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 			Selector: side.Selector, Name: d.sideNames(pair)[i], ClaimsJIT: side.claims(jitWords), Serving: side.seen.now(),
 		})
 	}
+	d.planDesign(p, pair)
 	noteChoices(p, pair, apps)
 	noteUnseenHosts(p, pair)
 	if err := d.splitFleets(p, pair); err != nil {

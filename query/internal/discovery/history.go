@@ -21,6 +21,9 @@ func (d *discovery) history() grid {
 	if !d.Deploy.IsZero() {
 		reach = max(reach, d.newest.Sub(d.Deploy)+plan.DeployHistory)
 	}
+	if !d.Switched.IsZero() {
+		reach = max(reach, d.newest.Sub(d.Switched)+plan.MostHistory)
+	}
 	step := max(trafficWindow, (reach / 300).Round(time.Minute))
 	return grid{First: d.newest.Add(-(reach + step - 1) / step * step), Last: d.newest, Step: step}
 }

@@ -101,11 +101,15 @@ func (a *application) addInfo(t *target, source infoSource, series promapi.Serie
 		t.mark(source.Selector, on)
 	case source.key.Is(fleet.JITCode):
 		t.jit.see(on.and(t.seen), nil)
+		t.says("compiled code", on)
+		t.says("no compiled code", grid.presence(series, func(v float64) bool { return v == 0 }))
 	case source.key.Is(fleet.JITEnabled):
 		off := grid.presence(series, func(v float64) bool { return v == 0 })
 		t.jit.see(on.and(t.seen), off.and(t.seen))
 		t.mark(a.addSwitch(source.Selector, 0), off)
 		t.mark(a.addSwitch(source.Selector, 1), on)
+		t.says("JIT on", on)
+		t.says("JIT off", off)
 	case source.key.Is(fleet.JITLimit, fleet.JITCodeLimit):
 		for i, point := range series.Points {
 			if limit := point.Value; limit > 0 && (i == 0 || limit != series.Points[i-1].Value) {
@@ -120,6 +124,9 @@ func (a *application) addInfo(t *target, source infoSource, series promapi.Serie
 				if g := a.grouping(source.Metric, label); source.key == fleet.JITName {
 					g.namesJIT, g.tunesJIT = label == source.label, label != source.label
 				}
+			}
+			if label == source.label || label == "jit" || label == fleet.RubyVersion {
+				t.says(series.Labels[label], on)
 			}
 		}
 	}

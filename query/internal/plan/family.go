@@ -135,6 +135,7 @@ type Signal struct {
 	Example Labels // of one of its series
 	// AtBirth makes it count the crashes with which a series first appears, in place of its rises.
 	AtBirth bool
+	OfBoth  bool // its hosts serve both sides, and it does not say which it describes
 }
 
 // External reports whether the signal comes from an exporter outside the application, such as cAdvisor.

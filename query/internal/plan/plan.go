@@ -46,6 +46,9 @@ type Plan struct {
 	Split       string          // the label whose values are compared apart, if any
 	SplitValues []string        // one "" if there is no split
 	Deploy      time.Time
+	Design      fleet.Design // that the user insists on, or ""
+	Switch      *Switch      // nil if none is known
+	ByWorker    bool         // the sides are workers of the same hosts
 
 	Copies       []string        // the labels in which the copies of a target that is stored twice differ
 	BusiestRoute Labels          // shows which copy missed a scrape

@@ -22,6 +22,9 @@ func (w Writer) signalTerms(round table.Round, steps fleet.Span) []Term {
 			terms = append(terms, w.externalTerms(signal, steps)...)
 		default:
 			for _, s := range w.sides() {
+				if s.index == 0 && signal.OfBoth && signal.Key.Is(fleet.CrashesKey, fleet.CrashesCounted, fleet.Restarts) {
+					continue // what cannot be put down to either half counts against the candidate
+				}
 				terms = append(terms, Term{w.sideExpr(s, signal), batchOf(signal), func(found promapi.Series) {
 					for _, host := range w.Table.HostsOf(s.index, found.Labels) {
 						found := w.trueEvents(signal, host, found)
