@@ -71,7 +71,8 @@ func parse(o *Options) (r discovery.Request, err error) {
 	r = discovery.Request{
 		Split: o.Split, Workload: profile.Kind(o.Workload), BeforeAfter: o.FindDeploy || !o.Deploy.IsZero(),
 		Deploy: o.Deploy, Since: o.Since, Until: o.Until, Step: o.Step, Warmup: o.Warmup, IgnoredRoutes: o.IgnoreRoutes,
-		Arms: strings.TrimSpace(o.Arms), Names: [2]string{strings.TrimSpace(o.BaselineName), strings.TrimSpace(o.CandidateName)},
+		Arms:  strings.TrimSpace(o.Arms),
+		Names: [2]string{strings.TrimSpace(o.BaselineName), strings.TrimSpace(o.CandidateName)},
 	}
 	if err = parseDesign(o, &r); err != nil {
 		return r, err
@@ -111,7 +112,7 @@ func checkArms(r discovery.Request) error {
 	switch {
 	case r.Arms == "":
 	case strings.ContainsAny(r.Arms, "=,{}\"' "):
-		return fmt.Errorf("--arms is %q, and must be the name of one label; pick values with --candidate", r.Arms)
+		return fmt.Errorf("--arms is %q, and must be the name of one label; --candidate picks values", r.Arms)
 	case r.BeforeAfter:
 		return errors.New("--deploy compares one group with its own past, so it cannot go with --arms")
 	case r.Arms == r.Split:

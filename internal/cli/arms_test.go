@@ -38,6 +38,12 @@ func TestCheckPassesOnlyIfEveryArmDoes(t *testing.T) {
 	expect(t, 3, check(silent), "CANNOT TELL  zjit: ", "FASTER  yjit (not surely best): ")
 }
 
+func TestDoctorOffersArms(t *testing.T) {
+	t.Parallel()
+	pooled := []string{"doctor", threeArms(t, func(*fixture.Host) {}), "--candidate", "variant!=interp"}
+	expect(t, 0, pooled, "Next step                 The group not interp pools unlike values of variant")
+}
+
 func TestARecordingHoldsAllArms(t *testing.T) {
 	t.Parallel()
 	saved := filepath.Join(t.TempDir(), "saved.om.gz")

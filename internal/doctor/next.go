@@ -8,13 +8,17 @@ import (
 
 	"jitdash/internal/fleet"
 	"jitdash/internal/judge"
+	"jitdash/model"
 	"jitdash/query"
 )
 
 // guardrails are the measures without which a pass says little, the most needed first.
 var guardrails = []string{"error_rate", "memory", "crashes"}
 
-// nextStep returns the one thing to do now: get two groups, mend their data, watch
+// armsNotes are the notes that end with the --arms to give.
+var armsNotes = []string{"arms_left_out", "arms_pooled"}
+
+// nextStep returns the one thing to do now: get two groups, mend their data, tell arms apart, watch
 // the guardrails, or look. It returns "" if Err says all that is known.
 func (e Exam) nextStep() string {
 	if ambiguous, ok := errors.AsType[*query.AmbiguousError](e.Err); ok {
@@ -26,6 +30,13 @@ func (e Exam) nextStep() string {
 		for _, c := range r.Checks {
 			if c.Standing == standing(judge.CannotTell) {
 				return sentences("Mend the data, which cannot carry a verdict: "+lead(r)+c.Text, c.Remedy)
+			}
+		}
+	}
+	for _, r := range e.Report.Results {
+		for _, note := range r.Notes {
+			if slices.Contains(armsNotes, note.Code) && note.Severity == model.Warning {
+				return note.Text
 			}
 		}
 	}

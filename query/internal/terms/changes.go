@@ -85,6 +85,9 @@ func (w Writer) Sightings() []string {
 		targets := promql.Without("group", w.RequestLabels(), serving(s.matchers(), w.oneRoute()))
 		exprs = append(exprs, `count_values("targets", `+promql.By("count", s.hostLabels(), targets)+")")
 	}
+	if w.Arms != "" { // an arm that crashes at boot never serves
+		exprs = append(exprs, promql.By("group", []string{w.Arms}, promql.Series("up", w.Scope)+" == 0"))
+	}
 	for _, setting := range w.Settings {
 		exprs = append(exprs, w.valuesOf(setting))
 	}
