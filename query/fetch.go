@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"slices"
+	"time"
 
 	"jitdash/internal/fleet"
 	"jitdash/internal/promapi"
@@ -11,7 +12,10 @@ import (
 	"jitdash/query/internal/terms"
 )
 
-const firstSlice = 10
+const (
+	firstSlice = 10
+	mostGrowth = 72 // from one slice to the next
+)
 
 // fetcher reads steps from a server into a table. Which steps is the Poller's to say.
 type fetcher struct {
@@ -72,7 +76,10 @@ func (f *fetcher) fetch(ctx context.Context, depth depth, hosts, routes fleet.Sp
 	}
 	f.incomplete = f.incomplete.replace(hosts, out.incomplete, f.slice) // any routes of these steps were read too
 	if routes.Steps() >= f.slice {
-		f.slice = f.nextSlice(f.slice, out)
+		if f.old.Steps() == 0 { // or else buckets have slices of their own
+			out.pointsPerStep = max(out.pointsPerStep, out.bucketsPerStep)
+		}
+		f.slice = f.nextSlice(f.slice, out.pointsPerStep, out.elapsed)
 	}
 	most := 0
 	for _, g := range f.table.Groups() {
@@ -147,12 +154,12 @@ func (f *fetcher) backToStarts(steps fleet.Span) fleet.Span {
 func (f *fetcher) fleetSize() int { return len(f.plan.Targets) * f.plan.Routes }
 
 // nextSlice returns how many steps to ask for at once, given what so many took.
-func (f *fetcher) nextSlice(slice int64, last outcome) int64 {
+func (f *fetcher) nextSlice(slice int64, pointsPerStep float64, elapsed time.Duration) int64 {
 	// The size of reply to aim for bounds the memory of loading history. But a query
 	// costs the server much the same for each series over one step or sixty.
-	points := min(max(60*float64(f.fleetSize()), 20_000), 120_000)
+	points := min(max(60*float64(f.fleetSize()), 22_000), 122_000)
 	least := min(max(float64(f.fleetSize())/20, 25), 60)
-	bySize := max(points/max(last.pointsPerStep, 1), least)
-	byTime := float64(slice) * f.api.Timeout().Seconds() / 2 / max(last.elapsed.Seconds(), 1e-3)
-	return max(int64(min(bySize, byTime, 8*float64(slice), 1440)), firstSlice/2)
+	bySize := max(points/max(pointsPerStep, 1), least)
+	byTime := float64(slice) * f.api.Timeout().Seconds() / 2 / max(elapsed.Seconds(), 1e-3)
+	return max(int64(min(bySize, byTime, mostGrowth*float64(slice), 1440)), firstSlice/2)
 }

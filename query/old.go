@@ -106,7 +106,7 @@ func (f *fetcher) readBuckets(ctx context.Context, steps fleet.Span, out *outcom
 			}
 		}
 		if next.Steps() == f.bucketSlice {
-			f.bucketSlice = f.nextSlice(f.bucketSlice, took)
+			f.bucketSlice = f.nextSlice(f.bucketSlice, took.bucketsPerStep, took.elapsed)
 		}
 		out.incomplete, steps.To = append(out.incomplete, took.incomplete...), next.From
 	}

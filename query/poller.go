@@ -195,7 +195,9 @@ func (p *Poller) loadNewest(ctx context.Context, depth depth, report func()) err
 // loadOlder reads the slice before those that are loaded.
 func (p *Poller) loadOlder(ctx context.Context, depth depth, report func()) error {
 	next := fleet.Between(p.wanted.From, p.loaded.From).Last(p.fetcher.slice)
-	next.From = p.fetcher.old.align(next.From)
+	if next.From = p.fetcher.old.align(next.From); next.From-p.wanted.From < p.fetcher.slice/8 {
+		next.From = p.wanted.From // the rest is not worth a slice
+	}
 	// The oldest steps of the host round so far were read without their past, and are read again.
 	const overlap = plan.MaxScrapeGap
 	hosts := fleet.Between(next.From-p.plan.Lookback(), min(p.hostsFrom, next.To-overlap)+overlap)

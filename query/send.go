@@ -34,9 +34,9 @@ type request struct {
 
 // outcome gathers what the queries of some requests missed, and what the heaviest took.
 type outcome struct {
-	incomplete    incompleteReads
-	pointsPerStep float64 // of one term
-	elapsed       time.Duration
+	incomplete                    incompleteReads
+	pointsPerStep, bucketsPerStep float64 // of one term, the second for those of buckets
+	elapsed                       time.Duration
 }
 
 // send asks for the terms and stores their answers, batch by batch. If a needed query fails it stores
@@ -143,7 +143,11 @@ func (f *fetcher) store(union []terms.Term, a batch.Answer, steps fleet.Span, ou
 			points += f.dropUnwanted(&series, steps)
 			t.Store(series)
 		}
-		all, out.pointsPerStep = all+points, max(out.pointsPerStep, float64(points)/float64(steps.Steps()))
+		heaviest := &out.pointsPerStep
+		if all += points; t.Batch.Buckets {
+			heaviest = &out.bucketsPerStep
+		}
+		*heaviest = max(*heaviest, float64(points)/float64(steps.Steps()))
 	}
 	return all
 }

@@ -70,9 +70,19 @@ func headroom(v *fleet.View, use, limit *fleet.Series, steps lifeSpan) Headroom 
 	if h.LimitUsed = used / h.Limit; !finite(h.LimitUsed) {
 		return h
 	}
+	lengths := []time.Duration{GrowthLength, freshGrowth}
+	last := func(length time.Duration) fleet.Span {
+		return steps.warm.Within(fleet.Extent(use)).Last(v.Steps(length))
+	}
+	if !slices.ContainsFunc(lengths, func(length time.Duration) bool {
+		_, values := samplePoints(v, use, last(length))
+		return stats.MostlyRises(values)
+	}) {
+		return h // saves the fits, which a replay would make for every host and step
+	}
 	room, expected := max(h.Limit-used, 0), 0.0
-	for _, length := range []time.Duration{GrowthLength, freshGrowth} {
-		warm := steps.warm.Within(fleet.Extent(use)).Last(v.Steps(length))
+	for _, length := range lengths {
+		warm := last(length)
 		hours, values := samplePoints(v, use, warm)
 		if len(values) < LeastSteps || values[len(values)-1] <= values[0] {
 			continue

@@ -4,8 +4,10 @@
 package promapi
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -13,7 +15,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/prometheus/client_golang/api"
 	"github.com/prometheus/common/config"
 )
 
@@ -29,7 +30,7 @@ type Config struct {
 
 // Client is safe for concurrent use.
 type Client struct {
-	api     api.Client
+	root    url.URL // with any credentials
 	http    *http.Client
 	config  *config.HTTPClientConfig
 	headers http.Header
@@ -66,14 +67,11 @@ func New(c Config) (*Client, error) {
 		Transport:     transport{next: next, headers: headers},
 		CheckRedirect: redirectPolicy(httpConfig.FollowRedirects),
 	}
-	client, err := api.NewClient(api.Config{Address: root.String(), Client: httpClient})
-	if err != nil {
-		return nil, errAddress
-	}
-	root.User = nil
+	name := *root
+	name.User = nil
 	httpConfig.Proxy() // its first call writes to the config, so it must not come from two requests at once
 	return &Client{
-		api: client, http: httpClient, config: httpConfig, headers: headers, name: root.String(), timeout: c.Timeout,
+		root: *root, http: httpClient, config: httpConfig, headers: headers, name: name.String(), timeout: c.Timeout,
 	}, nil
 }
 
@@ -157,17 +155,25 @@ func (c *Client) attempt(ctx context.Context, method, endpoint string, args url.
 	if c.useGET.Load() {
 		method = http.MethodGet
 	}
-	resp, body, err := c.send(ctx, method, endpoint, args) //nolint:bodyclose // api.Client.Do closes it
+	resp, err := c.send(ctx, method, endpoint, args)
 	if err == nil && method == http.MethodPost && refusesPOST(resp.StatusCode) {
-		resp, body, err = c.send(ctx, http.MethodGet, endpoint, args) //nolint:bodyclose // as above
+		resp.Body.Close()
+		resp, err = c.send(ctx, http.MethodGet, endpoint, args)
 		c.useGET.Store(err == nil && resp.StatusCode == http.StatusOK)
 	}
 	if err != nil {
 		return reply{}, c.networkError(err)
 	}
+	defer resp.Body.Close()
+	// A reply is decoded as it comes, since its text would take twice the memory of its points.
+	body := &notedBody{Reader: resp.Body}
 	r := decode(body)
+	if _, _ = io.Copy(io.Discard, body); body.err != nil {
+		return reply{}, c.networkError(body.err)
+	}
+	r.cutOff = r.malformed && bytes.HasPrefix(body.head, []byte(`{"status"`))
 	if resp.StatusCode/100 != 2 || r.status != "success" || !r.hasData && method == http.MethodPost {
-		return reply{}, c.replyError(resp, body, r)
+		return reply{}, c.replyError(resp, body.head, r)
 	}
 	if r.Partial != "" {
 		r.Partial = c.quote(r.Partial, resp.Request)
@@ -180,19 +186,19 @@ func refusesPOST(status int) bool {
 		status == http.StatusForbidden || status == http.StatusMethodNotAllowed || status == http.StatusNotImplemented
 }
 
-func (c *Client) send(ctx context.Context, method, endpoint string, args url.Values) (*http.Response, []byte, error) {
-	target, form := c.api.URL("/api/v1/"+endpoint, nil), args.Encode()
+func (c *Client) send(ctx context.Context, method, endpoint string, args url.Values) (*http.Response, error) {
+	target, form := c.root.JoinPath("api/v1", endpoint), args.Encode()
 	if method == http.MethodGet {
 		target.RawQuery, form = form, ""
 	}
 	req, err := http.NewRequestWithContext(ctx, method, target.String(), strings.NewReader(form))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if method == http.MethodPost {
 		req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 		// Marks the request as safe to repeat on a connection that went stale. A nil value is not sent.
 		req.Header["Idempotency-Key"] = nil
 	}
-	return c.api.Do(ctx, req)
+	return c.http.Do(req)
 }

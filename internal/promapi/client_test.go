@@ -1,6 +1,7 @@
 package promapi
 
 import (
+	"bytes"
 	"compress/gzip"
 	"crypto/tls"
 	"crypto/x509"
@@ -251,7 +252,7 @@ const native = `{"status":"success","data":{"result":[{"new":1,` +
 	`"histograms":[[2,{"count":"3","sum":"4","buckets":[[0,"0.5","1","3"]]}]]},null]}}`
 
 func TestNativeHistogramsDecode(t *testing.T) {
-	r := decode([]byte(native))
+	r := decode(strings.NewReader(native))
 	if len(r.Series) != 2 || fmt.Sprint(r.Series[0].Histograms) != "[{2000 3 4 [{0.5 1 3}]}]" {
 		t.Errorf("%+v", r)
 	}
@@ -261,7 +262,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte(good))
 	f.Add([]byte(native))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		if r := decode(body); r.cutOff && (r.status != "" || len(r.Series) > 0) {
+		if r := decode(bytes.NewReader(body)); r.cutOff && (r.status != "" || len(r.Series) > 0) {
 			t.Fatalf("%q is cut off, and yet gives %+v", body, r)
 		}
 	})

@@ -1,8 +1,8 @@
 package promapi
 
 import (
-	"bytes"
 	"cmp"
+	"io"
 	"math"
 	"regexp"
 	"strconv"
@@ -44,21 +44,20 @@ type Bucket struct{ Lower, Upper, Count float64 }
 // client allocate some 200 bytes a point, and drop VictoriaMetrics's isPartial.
 type reply struct {
 	Result
-	status, failure string
-	names           []string
-	version         string
-	hasData, cutOff bool
-	isVector        bool
+	status, failure     string
+	names               []string
+	version             string
+	hasData, cutOff     bool
+	isVector, malformed bool
 }
 
 // engineRemark matches a remark on an expression, which says nothing of missing data.
 // Each Thanos Query that passes one on from another engine adds a prefix.
 var engineRemark = regexp.MustCompile(`^(remote query warning \(\S*\): )*PromQL `)
 
-func decode(body []byte) reply {
+func decode(body io.Reader) reply {
 	var r reply
-	iter := jsoniter.ConfigFastest.BorrowIterator(body)
-	defer jsoniter.ConfigFastest.ReturnIterator(iter)
+	iter := jsoniter.Parse(jsoniter.ConfigFastest, body, 16<<10)
 	iter.ReadObjectCB(func(iter *jsoniter.Iterator, key string) bool {
 		switch key {
 		case "status":
@@ -85,7 +84,7 @@ func decode(body []byte) reply {
 		return iter.Error == nil
 	})
 	if iter.Error != nil {
-		return reply{cutOff: bytes.HasPrefix(body, []byte(`{"status"`))}
+		return reply{malformed: true}
 	}
 	return r
 }

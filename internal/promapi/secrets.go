@@ -85,12 +85,12 @@ func describeMistake(err error) string {
 func (c *Client) credentials(sent *http.Request) []string {
 	var all []string
 	headers := []http.Header{c.headers, c.config.GetProxyConnectHeader()}
-	users := []*url.Userinfo{c.api.URL("", nil).User}
+	users := []*url.Userinfo{c.root.User}
 	if sent != nil {
 		headers = append(headers, sent.Header)
 	}
 	if proxy := c.config.Proxy(); proxy != nil {
-		if u, _ := proxy(&http.Request{URL: c.api.URL("", nil)}); u != nil {
+		if u, _ := proxy(&http.Request{URL: new(c.root)}); u != nil {
 			users = append(users, u.User)
 		}
 	}

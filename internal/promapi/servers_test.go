@@ -63,7 +63,8 @@ func TestOnlyWarningsOfMissingDataMakeAReplyPartial(t *testing.T) {
 		remote + "receive series from store: EOF":   true,
 		remote + "store (a): failed on PromQL info": true,
 	} {
-		if r := decode(fmt.Appendf(nil, `{"warnings":[%q,%q],%s`, warning, info, good[1:])); (r.Partial != "") != partial {
+		body := fmt.Sprintf(`{"warnings":[%q,%q],%s`, warning, info, good[1:])
+		if r := decode(strings.NewReader(body)); (r.Partial != "") != partial {
 			t.Errorf("%q: partial is %q", warning, r.Partial)
 		}
 	}

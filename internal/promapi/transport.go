@@ -66,6 +66,23 @@ func (b *boundedBody) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// notedBody keeps the start of a reply, from which an error may quote, and why it could not be read.
+type notedBody struct {
+	io.Reader
+	head []byte
+	err  error
+}
+
+func (b *notedBody) Read(p []byte) (int, error) {
+	const longestHead = 8 << 10
+	n, err := b.Reader.Read(p)
+	b.head = append(b.head, p[:min(n, longestHead-len(b.head))]...)
+	if b.err == nil && !errors.Is(err, io.EOF) {
+		b.err = err
+	}
+	return n, err
+}
+
 // redirectPolicy follows a GET on the same server, and from HTTP up to HTTPS on
 // the same host. Anything else would carry credentials to a stranger. A POST is
 // never followed, since 301 and 302 drop its query; it is sent again as a GET.

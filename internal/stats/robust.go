@@ -28,6 +28,19 @@ func Slope(x, y []float64) (slope float64, steady bool) {
 	return slope, slope > 0 && slopes[len(slopes)/4] >= slope/2
 }
 
+// MostlyRises reports whether three pairs in four of some values rise, without which Slope is never steady.
+func MostlyRises(y []float64) bool {
+	pairs, others := len(y)*(len(y)-1)/2, 0
+	for i := range y {
+		for j := range i {
+			if !(y[i] > y[j]) {
+				others++
+			}
+		}
+	}
+	return others <= pairs/4
+}
+
 // Slowing fits a parabola to evenly spaced points. If its bend is surely downwards, it
 // returns the slope now and the time in which that falls by a factor of e; else ok is false.
 func Slowing(x, y []float64) (slope, decay float64, ok bool) {
