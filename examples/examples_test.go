@@ -39,6 +39,7 @@ func TestExamples(t *testing.T) {
 	if out, err := exec.Command("go", "build", "-o", bin, "..").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
+	t.Run("Kamal on two unlike hosts", func(t *testing.T) { kamalWithHistory(t, bin) })
 	for name, c := range map[string]struct {
 		code   int
 		change func(*fixture.Host)
@@ -124,6 +125,20 @@ func (r rollout) kamal(t *testing.T) {
 	// The same version again, perhaps with the JIT turned on, needs a verdict of its own.
 	boot(3, first, "KAMAL_RECORDED_AT="+time.Now().Add(-time.Second).UTC().Format(time.RFC3339))
 	boot(1, second)
+}
+
+// The canary is 30% slower by nature, which hides its gain from all but its own history.
+func kamalWithHistory(t *testing.T, bin string) {
+	world := fixture.New(time.Now().Add(10 * time.Minute))
+	world.Minutes, world.Hosts = 180, []fixture.Host{
+		{Name: "old"}, {Name: "new", Candidate: true, Slowdown: 0.3, Switch: 120, Restarts: []int{120}},
+	}
+	file := fixture.File(t, world.Store(fixture.Parse(t, fmt.Sprintf(exporter, `env="production"`))))
+	hook, _ := filepath.Abs("kamal/post-app-boot")
+	rollout{bin: bin}.expect(t, 0, t.TempDir(), []string{
+		"JITDASH_URL=" + testserver.Load(t, testserver.Prometheus3, file).URL, "JITDASH_WAIT=300ms", "KAMAL_SERVICE=shop",
+		"KAMAL_VERSION=abc", "KAMAL_HOSTS=new.example", "KAMAL_RECORDED_AT=" + world.At(120).UTC().Format(time.RFC3339),
+	}, hook)
 }
 
 func (r rollout) argo(t *testing.T) {

@@ -44,6 +44,9 @@ func (p *program) explain(r model.Result, source model.Source, application strin
 	fmt.Fprintln(p.Out, verdictLine(r, source))
 	lines := slices.Clone(r.Verdict.Reasons[min(1, len(r.Verdict.Reasons)):])
 	judged := r.Candidate.Selector + " against " + r.Baseline.Selector
+	if r.Design != "groups" {
+		judged += ", by " + r.Design
+	}
 	if r.Deploy != nil {
 		judged = "after against before " + r.Deploy.Format(time.RFC3339)
 	}

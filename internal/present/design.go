@@ -3,12 +3,26 @@ package present
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"jitdash/internal/estimate"
 	"jitdash/internal/fleet"
 	"jitdash/internal/format"
 	"jitdash/internal/judge"
 )
+
+var designs = map[fleet.Design]string{
+	fleet.Groups:      "two sets of hosts, side by side",
+	fleet.History:     "side by side, less the gap that the same hosts had before the switch",
+	fleet.Crossover:   "the hosts changed places, so that their own gap cancels",
+	fleet.Workers:     "the workers of each host are compared with one another",
+	fleet.BeforeAfter: "the same hosts, before and after a deploy",
+}
+
+// Design names a design, and says in a few words what it compares.
+func Design(name string) string {
+	return strings.Replace(name, "_", " and ", 1) + ": " + designs[fleet.Design(name)]
+}
 
 // designNote says what a design does or has to assume, or nothing if the note is of something else.
 func (w Words) designNote(c *estimate.Caveat) string {

@@ -16,6 +16,7 @@ func withArms(split string) (results []model.Result) {
 		r.Guardrails = model.Guardrails{Errors: model.OK, Crashes: model.OK, Memory: model.OK, Recent: model.OK}
 		c := &r.Comparisons[0]
 		c.Change = []model.Number{-0.5, -0.1, -0.3}[i]
+		c.RawChange = c.Change
 		c.Low, c.High, c.Standing, r.Trade.CPUCores = c.Change-0.05, c.Change+0.05, "better", 10*c.Change
 		results = append(results, r)
 	}

@@ -14,11 +14,6 @@ import (
 // busiestRoutes is how many routes are shown for their traffic alone.
 const busiestRoutes = 8
 
-var comparisonColumns = []column{
-	{name: "Measure"}, {"Baseline", true}, {"Candidate", true}, {"Change", true}, {"Interval", true},
-	{name: "How"}, {name: "Outcome"},
-}
-
 func (s *section) measures() {
 	var rows [][]string
 	for _, c := range s.Comparisons {
@@ -28,7 +23,7 @@ func (s *section) measures() {
 	}
 	if len(rows) > 0 {
 		s.heading("Overall")
-		s.table(comparisonColumns, rows)
+		s.comparisonTable(rows)
 	}
 }
 
@@ -51,14 +46,6 @@ func (s *section) shareOf(route model.Route) string {
 	return share
 }
 
-// routesFooter accounts for the routes that are not shown, and for those that were not compared.
-func (s *section) routesFooter(hidden int) {
-	if s.omitted(hidden, "quieter route", "quieter routes"); s.Coverage < 0.995 {
-		s.paragraph(fmt.Sprintf("The routes that both groups served hold %s of the baseline's %s.",
-			value(s.Coverage, figure.Ratio), s.work()))
-	}
-}
-
 func (s *section) routes() {
 	var rows [][]string
 	routes, hidden := s.notableRoutes()
@@ -74,8 +61,8 @@ func (s *section) routes() {
 	}
 	if len(rows) > 0 {
 		s.heading("Routes")
-		s.table(comparisonColumns, rows)
-		s.routesFooter(hidden)
+		s.comparisonTable(rows)
+		s.omitted(hidden, "quieter route", "quieter routes")
 	}
 }
 
@@ -98,7 +85,8 @@ func (s *section) comparisonRow(c model.Comparison) []string {
 	unit := figure.Unit(c.Unit)
 	change, interval := changeText(c)
 	return []string{
-		c.Label, value(c.Baseline, unit), value(c.Candidate, unit), change, interval, s.cite(c.Method), standing(c),
+		c.Label, value(c.Baseline, unit), value(c.Candidate, unit), rawText(c), change, interval,
+		s.cite(c.Method), standing(c),
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 func writeCSV(w io.Writer, report model.Report) error {
 	lines := [][]string{{
 		"split", "measure", "stat", "route", "unit", "baseline", "candidate",
-		"change", "low", "high", "outcome", "method", "verdict", "simulated",
+		"change", "low", "high", "outcome", "method", "verdict", "simulated", "design", "raw_change",
 	}}
 	hasArms := slices.ContainsFunc(report.Results, func(r model.Result) bool { return r.Best != nil })
 	if hasArms {
@@ -26,6 +26,7 @@ func writeCSV(w io.Writer, report model.Report) error {
 				csvText(format.Split(r.Split)), csvText(c.Measure), c.Stat, csvText(routeOf(c)), csvText(c.Unit),
 				csvNumber(c.Baseline), csvNumber(c.Candidate), csvNumber(c.Change), csvNumber(c.Low), csvNumber(c.High),
 				string(c.Outcome), csvText(c.Method), string(r.Verdict.State), strconv.FormatBool(report.Source.Simulated),
+				r.Design, csvNumber(c.RawChange),
 			}
 			if hasArms {
 				line = append(line, csvText(r.Arm), strconv.FormatBool(r.IsBest()))

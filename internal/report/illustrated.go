@@ -53,6 +53,7 @@ type illustrated struct {
 }
 
 func (s illustrated) speed() {
+	defer s.facts(s.design())
 	c := deciding(s.Result)
 	if c == nil || !slices.ContainsFunc(slices.Concat(c.Trend.Baseline, c.Trend.Candidate), known) {
 		s.paragraph("There are no timings to draw yet.")
@@ -129,7 +130,7 @@ func (s illustrated) routes() {
 		rows = append(rows, row)
 	}
 	s.page.bars(rows)
-	s.routesFooter(hidden)
+	s.omitted(hidden, "quieter route", "quieter routes")
 }
 
 func (s illustrated) memory() {

@@ -13,7 +13,7 @@ func passing(split string) model.Result {
 	figure := func(measure string, change, margin model.Number, outcome model.State) model.Comparison {
 		return model.Comparison{
 			Measure: measure, Stat: "mean", Baseline: 100 * mib, Candidate: 100 * mib * (1 + change),
-			Change: change, Low: change - margin, High: change + margin, Outcome: outcome,
+			Change: change, RawChange: change, Low: change - margin, High: change + margin, Outcome: outcome,
 		}
 	}
 	r := model.Result{

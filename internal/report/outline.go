@@ -71,7 +71,7 @@ func outline(p page, report model.Report) {
 			p.verdict(headline)
 			s := &section{layout: p, Result: r, source: report.Source}
 			s.list(r.Verdict.Reasons)
-			s.facts(slices.Concat(s.groups(), []fact{s.guardrails()}, s.trade()))
+			s.facts(slices.Concat(s.groups(), s.design(), []fact{s.guardrails()}, s.trade()))
 			s.notes()
 			s.measures()
 			s.routes()

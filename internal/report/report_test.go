@@ -191,3 +191,22 @@ func TestUnknownFormatListsTheKnownOnes(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestEveryFormatNamesTheDesignAndShowsTheRawGap(t *testing.T) {
+	report := withTrends(sampleReport(""))
+	if text := render(t, report, "text"); strings.Contains(text, "Raw") {
+		t.Errorf("nothing was adjusted in:\n%s", text)
+	}
+	report.Results[0].Design, report.Results[0].Comparisons[0].RawChange = "history", -0.375
+	for _, format := range Formats {
+		want := []string{"history: ", "-37.5% as measured, and -18.8% without", "Raw"}
+		if format == "json" || format == "csv" {
+			want = []string{"history", "raw_change", "-0.375"}
+		}
+		for _, part := range want {
+			if text := render(t, report, format); !strings.Contains(text, part) {
+				t.Errorf("%q is missing from:\n%s", part, text)
+			}
+		}
+	}
+}

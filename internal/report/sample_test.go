@@ -23,7 +23,8 @@ func sampleReport(name string) model.Report {
 		method string) model.Comparison {
 		return model.Comparison{
 			Measure: "ruby_time", Stat: stat, Route: route, Unit: "seconds", Label: label, Method: method,
-			Baseline: 0.125, Candidate: 0.125 * (1 + change), Change: change, Low: change - 0.03125, High: change + 0.03125,
+			Baseline: 0.125, Candidate: 0.125 * (1 + change), Change: change, RawChange: change,
+			Low: change - 0.03125, High: change + 0.03125,
 			Outcome: outcome, Standing: map[model.State]string{model.Better: "better", model.Undecided: "unclear"}[outcome],
 		}
 	}
@@ -36,6 +37,7 @@ func sampleReport(name string) model.Report {
 				Split:       map[string]string{"cluster": name + "free"},
 				Window:      window,
 				StepSeconds: 60,
+				Design:      "groups",
 				Coverage:    0.99,
 				Baseline: model.Group{
 					Name:     name + "web",
@@ -66,10 +68,11 @@ func sampleReport(name string) model.Report {
 					timing("Ruby mean", "mean", nil, -0.1875, model.Better, "sum/count"),
 					{Measure: "ruby_time", Stat: "p99", Unit: "seconds", Label: "Ruby p99", Method: "buckets", Remark: "over 10s",
 						Outcome: model.Unknown, Standing: "no_data",
-						Baseline: missing, Candidate: missing, Change: missing, Low: missing, High: model.Number(math.Inf(1))},
+						Baseline: missing, Candidate: missing, Change: missing, RawChange: missing,
+						Low: missing, High: model.Number(math.Inf(1))},
 					{Measure: "memory", Stat: "mean", Unit: "bytes", Label: "Memory/host", Method: "PSS",
 						Outcome: model.Worse, Standing: "in_budget",
-						Baseline: 1000 * mib, Candidate: 1180 * mib, Change: 0.18, Low: 0.14, High: 0.22},
+						Baseline: 1000 * mib, Candidate: 1180 * mib, Change: 0.18, RawChange: 0.18, Low: 0.14, High: 0.22},
 					timing("Ruby mean", "mean", &show, -0.25, model.Better, "sum/count"),
 					timing("Ruby p50", "p50", &show, -0.015625, model.Undecided, "buckets"),
 				},

@@ -22,6 +22,9 @@ type section struct {
 // groups says what was compared.
 func (s *section) groups() []fact {
 	rows := []fact{{"Baseline", s.group(s.Baseline)}, {"Candidate", s.group(s.Candidate)}, {"Window", span(s.Window)}}
+	if s.Switched != nil {
+		rows = append(rows, fact{"Switched", moment(*s.Switched)})
+	}
 	if s.Deploy != nil {
 		rows = append(rows, fact{"Deploy", moment(*s.Deploy)},
 			fact{"Before", span(s.Baseline.Window)}, fact{"After", span(s.Candidate.Window)})
