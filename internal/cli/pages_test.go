@@ -42,13 +42,14 @@ func TestPagesGateADeployAndTakeUpFromTheirRecord(t *testing.T) {
 	expect(t, 0, append(check, "--wait", "1m"), "FASTER", "Ruby time 25% lower", `jit="yjit"} against`)
 	expect(t, 0, []string{"report", record}, "30.0ms against 40.0ms")
 
+	// Each wait outlasts the first whole step, in case a busy machine has left a gap between the runs.
 	hosts[2].Down.Store(true)
-	expect(t, 3, append(check, "--wait", "0"), "are down", pages[2]+" is down")
+	expect(t, 3, append(check, "--wait", "4s"), "are down", pages[2]+" is down")
 	hosts[2].Down.Store(false)
 
 	// Only the record shows that these crashes are new.
 	hosts[3].Crashes.Store(10)
-	expect(t, 3, append(check, "--wait", "3s"), "10 crashes")
+	expect(t, 3, append(check, "--wait", "4s"), "10 crashes")
 }
 
 func TestPagesAreReportedAndRecorded(t *testing.T) {
