@@ -26,6 +26,7 @@ type Gist struct {
 	Unwatched []string // guardrails that are not exported
 
 	Measure           figure.Measure // the deciding one
+	Adjusted          bool           // the design has taken the luck of the hosts out of Speed
 	Speed             Change
 	CPU, Memory       Change
 	Cores, Bytes, RSS float64 // the trade; RSS stands in when there are no Bytes
@@ -76,6 +77,9 @@ func whatChanged(results []Gist) string {
 	}
 	if g.Arm == "" && !g.Deploy {
 		time += " on " + g.subject()
+	}
+	if g.Adjusted {
+		time = "and allowing for the luck of the hosts, " + time
 	}
 	lead := fmt.Sprintf("Compared with %s, %s is ", cmp.Or(g.Baseline, "the baseline"), time)
 	if g.Deploy {

@@ -87,7 +87,7 @@ func troubles(r model.Result) string {
 	case r.Verdict.State == model.Unknown:
 		return "not known"
 	case watched < len(all):
-		return fmt.Sprintf("%d of %d ok", watched, len(all))
+		return fmt.Sprintf("%d ok, %d not exported", watched, len(all)-watched)
 	}
 	return "ok"
 }

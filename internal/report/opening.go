@@ -36,6 +36,7 @@ func gistOf(r model.Result, source model.Source) present.Gist {
 		Cores: math.NaN(), Bytes: math.NaN(), RSS: math.NaN(),
 	}
 	g.Speed, g.CPU = changeOf(mean(r, g.Measure)), changeOf(mean(r, figure.CPUPerRequest))
+	g.Adjusted = deciding(r) != nil && adjusted(*deciding(r))
 	memory := mean(r, figure.Memory)
 	if g.Memory = changeOf(memory); memory != nil && memory.Change.Known() && r.Trade != nil {
 		g.RSS, g.RSSLabel = float64(memory.Candidate-memory.Baseline), memory.Label

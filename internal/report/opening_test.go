@@ -58,6 +58,9 @@ func TestTheOpeningClaimsNoMoreThanTheResult(t *testing.T) {
 		"a deploy of jobs": {[]string{""}, func(r *model.Result, report *model.Report) {
 			r.Deploy, r.Trade, report.Source.Workload = &noon, nil, "jobs"
 		}, []string{"Since the deploy, the time that a job spends", "What it costs is not known", "Keep the deploy"}},
+		"a design that adjusts": {[]string{""}, func(r *model.Result, _ *model.Report) {
+			r.Comparisons[0].RawChange = 0
+		}, []string{"with interp, and allowing for the luck of the hosts, the time", "", ""}},
 		"stale data": {[]string{""}, func(_ *model.Result, report *model.Report) {
 			*report = report.Withheld("connection refused")
 		}, []string{"cannot show what changed.", "Nor can it", "Decide nothing until this is fixed: connection refused."}},
