@@ -24,11 +24,6 @@ func TestProbeAndProfileNameTheSameMetrics(t *testing.T) {
 	}
 	exported := names(`(jitdash_\w+): \[:(?:gauge|counter|histogram)`, Probe)
 	read := names(`(jitdash_\w+)`, string(profile))
-	// Errors by route and by job class are exported whether or not the profile reads them.
-	optional := func(name string) bool {
-		return strings.HasSuffix(name, "_errors_total") && !slices.Contains(read, name)
-	}
-	exported = slices.DeleteFunc(exported, optional)
 	if len(read) == 0 || !slices.Equal(exported, read) {
 		t.Errorf("the probe exports\n%v\nbut its profile reads\n%v", exported, read)
 	}

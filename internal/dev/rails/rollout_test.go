@@ -90,6 +90,11 @@ func (r *rollout) check() {
 				r.t.Errorf("%s: %s is %v and %v", src.name, measure, c.Baseline, c.Candidate)
 			}
 		}
+		for _, check := range result.Checks {
+			if (check.Code == "route_errors" || check.Code == "status_mix") && check.Standing == "not_exported" {
+				r.t.Errorf("%s: %s is not exported", src.name, check.Code)
+			}
+		}
 		r.checkMemory(src)
 	}
 }
