@@ -5,6 +5,7 @@ package rails
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -62,8 +63,8 @@ func (r *rollout) measure(round func()) {
 	}
 }
 
-// check holds what each source says of the window against the truth.
-func (r *rollout) check() {
+// check holds what each source says of the window against the truth. The named checks must have their metrics.
+func (r *rollout) check(watched ...string) {
 	r.t.Helper()
 	want := r.truth[1].mean()/r.truth[0].mean() - 1
 	for _, src := range r.sources {
@@ -91,7 +92,7 @@ func (r *rollout) check() {
 			}
 		}
 		for _, check := range result.Checks {
-			if (check.Code == "route_errors" || check.Code == "status_mix") && check.Standing == "not_exported" {
+			if slices.Contains(watched, check.Code) && check.Standing == "not_exported" {
 				r.t.Errorf("%s: %s is not exported", src.name, check.Code)
 			}
 		}
@@ -182,7 +183,7 @@ func TestRailsUnderClusteredPuma(t *testing.T) {
 		each := 2*warmup + 1 + r.truth[0].count/2
 		host.expect(map[string]float64{"requests_total": each, "request_duration_seconds_count": each})
 	}
-	r.check()
+	r.check("route_errors", "status_mix")
 	r.checkTheManualsCommand()
 	r.checkThatASegfaultBlocksTheGate()
 }

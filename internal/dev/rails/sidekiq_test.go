@@ -64,5 +64,5 @@ func TestSidekiq(t *testing.T) {
 			group.count, group.seconds = group.count+1, group.seconds+seconds
 		}
 	}
-	r.check()
+	r.check("route_errors")
 }

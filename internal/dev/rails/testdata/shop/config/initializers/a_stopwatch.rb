@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
-# Stopwatch tells how long each job took, as X-Runtime does for a request. A thread does the printing,
-# which would otherwise be a part of what the probe, in front of it, measures.
+# Stopwatch tells how long each job took, as X-Runtime does for a request. A thread polls for the
+# times: printing them, or waking it, would be a part of what the probe in front of it measures.
 class Stopwatch
   TIMES = Queue.new
 
@@ -16,5 +16,10 @@ end
 Sidekiq.configure_server do |config|
   config.logger.level = :warn
   config.server_middleware { |chain| chain.prepend(Stopwatch) }
-  Thread.new { loop { $stdout.syswrite("job took #{Stopwatch::TIMES.pop}\n") } }
+  Thread.new do
+    loop do
+      $stdout.syswrite("job took #{Stopwatch::TIMES.pop}\n") until Stopwatch::TIMES.empty?
+      sleep 0.02
+    end
+  end
 end
