@@ -56,7 +56,8 @@ With --duration or --format it prints a report instead. With --command it runs y
 	f.StringArrayVar(&run.Requests, "request", nil, "a `path` to GET from it (default /); may be repeated")
 	f.StringArrayVar(&run.Headers, "request-header", nil, "a `header` for those requests, 'Name: value'; may be repeated")
 	f.StringVar(&run.Ruby, "ruby", "", "the `path` of Ruby (default the one on PATH)")
-	f.StringVar(&run.JIT, "jit", "yjit", "the candidate's `compiler`: yjit or zjit")
+	f.StringVar(&run.JIT, "jit", "yjit",
+		"the candidate's `compiler`, yjit or zjit, or several as arms: 'zjit, yjit, yjit --yjit-mem-size=1'")
 	f.StringArrayVar(&run.JITOptions, "jit-option", nil,
 		"an `option` for the candidate's Ruby, such as --yjit-mem-size=1; may be repeated")
 	f.Var(textFlag{&run.duration, "duration"}, "duration",
@@ -66,7 +67,7 @@ With --duration or --format it prints a report instead. With --command it runs y
 	f.BoolVar(&run.force, "force", false, "overwrite the recording if it exists")
 	p.addBudgetFlags(f)
 	p.addDisplayFlags(cmd)
-	complete(cmd, "jit", "yjit", "zjit")
+	complete(cmd, "jit", "yjit", "zjit", "yjit,zjit")
 	return cmd
 }
 
@@ -94,6 +95,9 @@ func (p *program) lab(ctx context.Context, run labRun) error {
 	}
 	defer servers.Stop()
 	src.Name, src.settings.Since = "Ruby "+servers.Ruby, config.At(time.Now().Truncate(lab.Step))
+	if servers.HasArms() {
+		src.settings.Arms, src.settings.Baseline = lab.ArmsLabel, lab.ArmsLabel+"="+lab.BaselineName
+	}
 	if servers.Development {
 		src.Name += ", Rails in development mode"
 	}

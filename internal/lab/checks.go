@@ -33,12 +33,12 @@ func (l *Lab) checkHost(ctx context.Context, c *command, h *host, i int) error {
 		}
 	}
 	jit, version, err := l.awaitProbe(ctx, h)
-	switch {
+	switch want := c.variants.of(i).jit; {
 	case err != nil:
 		return err
-	case hasJIT(i) && jit != c.jit:
-		return fmt.Errorf("runs Ruby %s without %s. %s", version, strings.ToUpper(c.jit), getRuby)
-	case !hasJIT(i) && jit != "none":
+	case jit != want && want != "none":
+		return fmt.Errorf("runs Ruby %s without %s. %s", version, strings.ToUpper(want), getRuby)
+	case jit != want:
 		return fmt.Errorf("is in the baseline, but runs %s. Take the JIT's option or variable out of --command",
 			strings.ToUpper(jit))
 	case i == 0:

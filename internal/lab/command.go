@@ -33,18 +33,17 @@ exec /bin/sh -c "$1" 3<&-`
 
 // command is the user's own application.
 type command struct {
-	script     string
-	paths      []string
-	jit        string
-	jitOptions []string
-	path       string // PATH
-	dir        string // the lab's folder
-	ports      []string
+	script   string
+	paths    []string
+	variants variants
+	path     string // PATH
+	dir      string // the lab's folder
+	ports    []string
 }
 
 // startCommand starts the user's application, and warms it up.
 func (l *Lab) startCommand(ctx context.Context, options Options) error {
-	c, err := newCommand(options)
+	c, err := newCommand(options, l.variants)
 	if err != nil {
 		return err
 	}
@@ -67,11 +66,11 @@ func (l *Lab) startCommand(ctx context.Context, options Options) error {
 	}
 	// One of each goes first, so that a fault shows soon.
 	options.Progress("starting the application", 0)
-	if err := l.startHosts(ctx, 0, 2, start); err != nil {
+	if err := l.startHosts(ctx, 0, len(l.variants), start); err != nil {
 		return err
 	}
-	options.Progress("starting the application", 2.0/hostCount)
-	if err := l.startHosts(ctx, 2, hostCount, start); err != nil {
+	options.Progress("starting the application", 1.0/hostsPerVariant)
+	if err := l.startHosts(ctx, len(l.variants), l.variants.hosts(), start); err != nil {
 		return err
 	}
 	l.Development = c.told("development")
@@ -85,13 +84,9 @@ func (l *Lab) startCommand(ctx context.Context, options Options) error {
 	return ctx.Err()
 }
 
-func newCommand(options Options) (*command, error) {
-	c := &command{script: options.Command, path: os.Getenv("PATH")}
+func newCommand(options Options, all variants) (*command, error) {
+	c := &command{script: options.Command, variants: all, path: os.Getenv("PATH")}
 	var err error
-	if c.jit, err = options.jit(); err != nil {
-		return nil, err
-	}
-	c.jitOptions = append([]string{"--" + c.jit}, options.JITOptions...)
 	if c.paths, err = parsePaths(options.Requests); err != nil {
 		return nil, err
 	}
@@ -116,7 +111,7 @@ func (c *command) writeFiles() error {
 
 // reservePorts finds two free ports for each host. All are held at once, so that they differ.
 func (c *command) reservePorts() error {
-	for range 2 * hostCount {
+	for range 2 * c.variants.hosts() {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
 			return err
@@ -132,9 +127,7 @@ var jitOption = regexp.MustCompile(`^--(enable[=-]|disable[=-])?[myzr]?jit`)
 func (c *command) host(i int) *host {
 	web, metrics := c.ports[2*i], c.ports[2*i+1]
 	options := slices.DeleteFunc(strings.Fields(os.Getenv("RUBYOPT")), jitOption.MatchString)
-	if hasJIT(i) {
-		options = append(options, c.jitOptions...)
-	}
+	options = append(options, c.variants.of(i).options...)
 	cmd := exec.Command("/bin/sh", "-c", supervisor, "jitdash-lab", c.script, c.dir)
 	cmd.Env = append(environmentWithout(jitVariables...),
 		"PATH="+c.path, "TMPDIR="+filepath.Join(c.dir, "tmp"),

@@ -46,7 +46,9 @@ func TestPathsAreEscapedAsABrowserWould(t *testing.T) {
 func TestOnlyTheCandidateGetsAJITAndBothKeepOtherOptions(t *testing.T) {
 	t.Setenv("RUBYOPT", "--yjit -W0 --enable=yjit --yjit-stats")
 	t.Setenv("RUBY_YJIT_ENABLE", "1")
-	c, err := newCommand(Options{JITOptions: []string{"--yjit-mem-size=1"}})
+	options := Options{JITOptions: []string{"--yjit-mem-size=1"}}
+	all, _ := options.variants()
+	c, err := newCommand(options, all)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,7 @@ type Server struct {
 	Master       int
 }
 
-// Servers lists the hosts. Those at odd indexes have the JIT.
+// Servers lists the hosts. With one candidate, those at odd indexes have the JIT.
 func (l *Lab) Servers() []Server {
 	var servers []Server
 	for _, h := range l.hosts {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"jitdash/internal/format"
 	"jitdash/ruby"
@@ -16,7 +17,7 @@ import (
 
 // startForum starts the lab's own application.
 func (l *Lab) startForum(ctx context.Context, options Options) error {
-	program, err := findRuby(ctx, options)
+	program, err := findRuby(ctx, options.Ruby, l.variants[1:])
 	if err != nil {
 		return err
 	}
@@ -32,8 +33,9 @@ func (l *Lab) startForum(ctx context.Context, options Options) error {
 
 	random := rand.New(rand.NewPCG(1, 1))
 	l.Ruby, l.nextPath = program.version, func() string { return visit(random) }
-	return l.startHosts(ctx, 0, hostCount, func(ctx context.Context, i int) (*host, error) {
-		cmd := exec.Command(program.path, program.args(hasJIT(i), filepath.Join(dir, "lab", "host.rb"))...)
+	return l.startHosts(ctx, 0, l.variants.hosts(), func(ctx context.Context, i int) (*host, error) {
+		args := append(slices.Clone(l.variants.of(i).options), filepath.Join(dir, "lab", "host.rb"))
+		cmd := exec.Command(program.path, args...)
 		cmd.Env = environment()
 		h := newHost(i, cmd)
 		stdout, err := cmd.StdoutPipe()

@@ -16,8 +16,8 @@ const stopTimeout = 3 * time.Second
 // host is one server, in a process group of its own. It ends when its standard
 // input closes, which the system sees to even if jitdash is killed.
 type host struct {
-	name         string
-	web, metrics string // loopback addresses
+	name, variant string
+	web, metrics  string // loopback addresses
 
 	cmd    *exec.Cmd
 	stdin  io.Closer
@@ -35,8 +35,6 @@ func newHost(index int, cmd *exec.Cmd) *host {
 	cmd.WaitDelay = time.Second
 	return h
 }
-
-func hasJIT(index int) bool { return index%2 == 1 }
 
 // start runs the host, and returns when ready has. If either fails, the host is stopped.
 func (h *host) start(ctx context.Context, timeout time.Duration, ready func(context.Context) error) (err error) {

@@ -29,16 +29,13 @@ const (
 	Refresh = 3 * time.Second
 )
 
-const (
-	hostCount    = 6 // every other one has the JIT
-	defaultLimit = time.Hour
-)
+const defaultLimit = time.Hour
 
 // Options says what to run. The zero value compares YJIT with the interpreter
 // on the ruby in PATH.
 type Options struct {
 	Ruby       string        // the program
-	JIT        string        // "yjit" or "zjit"
+	JIT        string        // "yjit" or "zjit", or several candidates: "zjit, yjit, yjit --yjit-mem-size=1"
 	JITOptions []string      // more options for the Ruby with the JIT: "--yjit-mem-size=1"
 	Limit      time.Duration // after which the lab stops by itself; an hour if zero
 
@@ -50,14 +47,6 @@ type Options struct {
 	Progress func(stage string, done float64)
 }
 
-func (o Options) jit() (string, error) {
-	jit := strings.ToLower(cmp.Or(o.JIT, "yjit"))
-	if jit != "yjit" && jit != "zjit" {
-		return "", fmt.Errorf("--jit is yjit or zjit, not %q", o.JIT)
-	}
-	return jit, nil
-}
-
 // Lab is a running experiment.
 type Lab struct {
 	// Ruby is the version that it runs: "4.0.6".
@@ -65,6 +54,7 @@ type Lab struct {
 	// Development says that the application is Rails in development mode, which production does not resemble.
 	Development bool
 
+	variants variants
 	hosts    []*host
 	dir      string // to remove at the end, if any
 	client   *http.Client
@@ -82,6 +72,10 @@ func Start(ctx context.Context, options Options, store *embedded.Store) (*Lab, e
 	lab := &Lab{client: newClient(), ready: make(chan struct{}), done: make(chan struct{}), err: make(chan error, 1)}
 	if options.Progress == nil {
 		options.Progress = func(string, float64) {}
+	}
+	var err error
+	if lab.variants, err = options.variants(); err != nil {
+		return nil, err
 	}
 	start := lab.startForum
 	if strings.TrimSpace(options.Command) != "" {
@@ -104,6 +98,9 @@ func Start(ctx context.Context, options Options, store *embedded.Store) (*Lab, e
 	}()
 	return lab, nil
 }
+
+// HasArms reports whether there are several candidates, which ArmsLabel then tells apart.
+func (l *Lab) HasArms() bool { return len(l.variants) > 2 }
 
 // Stop ends the lab, and returns when its processes have ended and it no longer
 // writes to the store. It may be called more than once.
@@ -166,7 +163,7 @@ func (l *Lab) startHosts(ctx context.Context, from, to int, start func(context.C
 		group.Go(func() error {
 			h, err := start(ctx, from+i)
 			if err == nil {
-				hosts[i] = h
+				hosts[i], h.variant = h, l.variants.of(from+i).name
 			}
 			return err
 		})

@@ -20,33 +20,19 @@ const startTimeout = time.Minute
 const getRuby = "Install Ruby 4.0, for example with `mise use ruby@4.0` or `conda install -c conda-forge ruby=4.0`, " +
 	"and name it with --ruby PATH. A Ruby built from source has its JITs only if rustc was installed first."
 
-// rubyProgram is a Ruby that has been seen to run the JIT.
-type rubyProgram struct {
-	path, version string
-	jitOptions    []string
-}
-
-func (r rubyProgram) args(jit bool, rest ...string) []string {
-	if !jit {
-		return rest
-	}
-	return slices.Concat(r.jitOptions, rest)
-}
+// rubyProgram is a Ruby that has been seen to run the JITs.
+type rubyProgram struct{ path, version string }
 
 var rubyVersion = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
 
 // findRuby checks the options by running them, so that a fault is reported once and with its remedy.
-func findRuby(ctx context.Context, options Options) (rubyProgram, error) {
-	jit, err := options.jit()
-	if err != nil {
-		return rubyProgram{}, err
-	}
-	name := cmp.Or(options.Ruby, "ruby")
+func findRuby(ctx context.Context, name string, candidates variants) (rubyProgram, error) {
+	name = cmp.Or(name, "ruby")
 	path, err := exec.LookPath(name)
 	if err != nil {
 		return rubyProgram{}, fmt.Errorf("the lab needs Ruby, and found no program %q. %s", name, getRuby)
 	}
-	program := rubyProgram{path: path, jitOptions: append([]string{"--" + jit}, options.JITOptions...)}
+	program := rubyProgram{path: path}
 
 	if program.version, err = program.print(ctx, "RUBY_VERSION"); ctx.Err() != nil {
 		return rubyProgram{}, ctx.Err()
@@ -55,19 +41,27 @@ func findRuby(ctx context.Context, options Options) (rubyProgram, error) {
 	} else if !rubyVersion.MatchString(program.version) {
 		return rubyProgram{}, fmt.Errorf("%s is not Ruby. %s", path, getRuby)
 	}
-
-	module := strings.ToUpper(jit)
-	enabled := "RubyVM::" + module + ".enabled?"
-	if on, _ := program.print(ctx, enabled, "--"+jit); on != "true" && ctx.Err() == nil {
-		return rubyProgram{}, fmt.Errorf("%s is Ruby %s without %s. %s", path, program.version, module, getRuby)
-	}
-	if len(options.JITOptions) > 0 {
-		if _, err := program.print(ctx, enabled, program.jitOptions...); err != nil {
-			given := strings.Join(options.JITOptions, " ")
-			return rubyProgram{}, fmt.Errorf("ruby %s refuses %s: %w", program.version, given, err)
+	for _, candidate := range candidates {
+		if err := program.check(ctx, candidate); err != nil {
+			return rubyProgram{}, err
 		}
 	}
-	return program, ctx.Err()
+	return program, nil
+}
+
+// check makes sure that the Ruby has a candidate's JIT, and takes its options.
+func (r rubyProgram) check(ctx context.Context, v variant) error {
+	module := strings.ToUpper(v.jit)
+	enabled := "RubyVM::" + module + ".enabled?"
+	if on, _ := r.print(ctx, enabled, "--"+v.jit); on != "true" && ctx.Err() == nil {
+		return fmt.Errorf("%s is Ruby %s without %s. %s", r.path, r.version, module, getRuby)
+	}
+	if given := v.options[1:]; len(given) > 0 {
+		if _, err := r.print(ctx, enabled, v.options...); err != nil {
+			return fmt.Errorf("ruby %s refuses %s: %w", r.version, strings.Join(given, " "), err)
+		}
+	}
+	return ctx.Err()
 }
 
 // print returns the value of an expression. Its error holds the first line of Ruby's complaint.

@@ -18,11 +18,14 @@ const (
 	scrapeTimeout  = 10 * time.Second
 )
 
-// scrapeEverySecond scrapes a host until ctx ends. Its labels do not tell its
+// scrapeEverySecond scrapes a host until ctx ends. Without arms, its labels do not tell its
 // group: that is for discovery to find. It calls ready once, when the host has
 // shown request timings for two steps, of which one is then whole.
 func (l *Lab) scrapeEverySecond(ctx context.Context, h *host, store *embedded.Store, ready func()) {
 	target := labels.FromStrings("job", "lab", "instance", h.name)
+	if l.HasArms() {
+		target = labels.NewBuilder(target).Set(ArmsLabel, h.variant).Labels()
+	}
 	up := store.Series(labels.NewBuilder(target).Set("__name__", "up").Labels())
 	var page bytes.Buffer
 	awaited := int(2*Step/scrapeInterval) + 1

@@ -95,6 +95,25 @@ func TestLabCommandCallsYJITBetterAndItsRecordingAgrees(t *testing.T) {
 	wantSameChange(t, live, replayed, 0.001)
 }
 
+func TestEachArmRunsItsOwnJIT(t *testing.T) {
+	var out, stderr bytes.Buffer
+	streams := cli.Streams{Out: &out, Err: &stderr, Environ: []string{"XDG_CONFIG_HOME=" + t.TempDir()}}
+	const arms = "zjit, yjit --yjit-mem-size=48"
+	args := []string{"lab", "--ruby", testserver.Ruby(t, "4.0"), "--jit", arms, "--duration", "1s", "--format", "json"}
+	var report model.Report
+	if code := cli.Run(t.Context(), args, streams); code != 0 || json.Unmarshal(out.Bytes(), &report) != nil {
+		t.Fatalf("exit %d: %s", code, &stderr)
+	}
+	var got []string
+	for _, r := range report.Results {
+		got = append(got, fmt.Sprintf("%s: %s on %d hosts, best %t", r.Arm, r.JIT.Candidate.Name, r.Candidate.Hosts, *r.Best))
+	}
+	want := []string{"yjit mem-size=48: YJIT on 3 hosts, best false", "zjit: ZJIT on 3 hosts, best false"}
+	if !slices.Equal(got, want) || report.Results[0].JIT.Candidate.Budget.Limit != 48<<20 {
+		t.Errorf("got %q, with the budget %+v", got, report.Results[0].JIT.Candidate.Budget)
+	}
+}
+
 func TestAShortRunHasNoVerdict(t *testing.T) {
 	r, err := run(t, "lab", "--ruby", testserver.Ruby(t, "4.0"), "--jit", "zjit",
 		"--duration", "1s", "--max-memory-increase", "500%")
