@@ -162,7 +162,7 @@ func (p *program) labSetup(run labRun) (*setup, error) {
 		return nil, err
 	}
 	look := config.Preferences{Theme: file.Theme, ASCII: file.ASCII, Mouse: file.Mouse}
-	settings := p.flags.Over(config.Settings{Preferences: look})
+	settings := p.flags.Over(config.Settings{Preferences: look, Budgets: config.Budgets{HostSpread: lab.HostSpread}})
 	settings.Step, settings.Warmup = config.Duration(lab.Step.String()), config.Duration(lab.Warmup.String())
 	settings.Refresh = config.Duration(lab.Refresh.String())
 	src := &setup{settings: settings}

@@ -27,6 +27,9 @@ const (
 	Step    = 3 * time.Second
 	Warmup  = 10 * time.Second
 	Refresh = 3 * time.Second
+
+	// HostSpread is less than that of real hosts, since the lab's are processes of one machine.
+	HostSpread = "2.5%"
 )
 
 const defaultLimit = time.Hour

@@ -15,11 +15,11 @@ import (
 // infoSource is a metric that says something of hosts, with one way to find them.
 type infoSource struct {
 	promql.Selector
-	join     plan.Join
-	key      profile.Key // the signal that it holds, if any
-	label    string      // the one label of interest; "" for all
-	given    bool        // the user named it as a group
-	settings []string    // further labels of interest, which say how the JIT is set up
+	join    plan.Join
+	key     profile.Key // the signal that it holds, if any
+	label   string      // the one label of interest; "" for all
+	given   bool        // the user named it as a group
+	setting string      // a second label of interest, by which the user wants arms
 }
 
 // infoSources lists the metrics that could define the groups or show a JIT.
@@ -47,8 +47,8 @@ func (d *discovery) infoSources(app *application) []infoSource {
 		for _, key := range telling {
 			for _, s := range d.possibleSignals(app, p, key) {
 				source := infoSource{Selector: promql.Selector{Metric: s.Metric, Matchers: s.Match}, label: s.Label, key: key}
-				if key == fleet.JITName {
-					source.settings = d.settingLabels(app, p)
+				if key == fleet.JITName && d.Arms != s.Label && !app.targets.have(d.Arms) && !app.variesByRequest(d.Arms) {
+					source.setting = d.Arms
 				}
 				if !slices.Contains(p.Info, s.Metric) {
 					add(source, s.Join)
@@ -59,18 +59,11 @@ func (d *discovery) infoSources(app *application) []infoSource {
 	return sources
 }
 
-// settingLabels returns the labels that a profile lists as settings, and that of the arms, unless hosts have them.
-func (d *discovery) settingLabels(app *application, p *profile.Profile) []string {
-	return where(append(slices.Clone(p.Settings), d.Arms), func(label string) bool {
-		return label != "" && !app.targets.have(label) && !app.variesByRequest(label)
-	})
-}
-
 func (d *discovery) askInfo(s *batch.Survey, app *application, grid grid) {
 	for _, source := range d.infoSources(app) {
 		expr := promql.Last(promql.Series(source.Metric, source.Matchers, source.join.Near(app.targets.labels())), grid.Step)
 		if source.key != "" || source.given {
-			expr = promql.By("max", slices.Concat(source.join.Theirs(), []string{source.label}, source.settings), expr)
+			expr = promql.By("max", append(source.join.Theirs(), source.label, source.setting), expr)
 		}
 		s.Ask(expr, func(found []promapi.Series) {
 			if used, ok := app.infoJoins[source.Metric]; ok && !maps.Equal(used, source.join) {

@@ -44,9 +44,6 @@ type Profile struct {
 	Signals map[Key][]Source  `yaml:"signals"` // the first that exists is used; crashes are added up
 	Info    []string          `yaml:"info"`    // metrics whose labels may define the groups
 	Advice  map[string]string `yaml:"advice"`  // by missing measure, what to add
-
-	// Settings are the labels, of the metric that names the JIT, that say how the JIT is set up.
-	Settings []string `yaml:"settings"`
 }
 
 // Workload describes the request or job metrics.
