@@ -11,6 +11,7 @@
 #                only requests that come straight from a private address.
 # JITDASH_PORT   a port of the page's own, which job processes need.
 # JITDASH_BIND   that port's address, 127.0.0.1 by default.
+# JITDASH_SPLIT  yjit or zjit, to turn that JIT on in half of the workers.
 
 # Rails loads the file a second time if the server's config has required it.
 if defined?(JitdashProbe::METRICS)
@@ -34,6 +35,7 @@ require_relative "jitdash_probe/timings"
 require_relative "jitdash_probe/readings"
 require_relative "jitdash_probe/linux"
 require_relative "jitdash_probe/jit"
+require_relative "jitdash_probe/split"
 require_relative "jitdash_probe/server"
 require_relative "jitdash_probe/hooks"
 require_relative "jitdash_probe/directory"

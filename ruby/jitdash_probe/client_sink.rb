@@ -15,10 +15,11 @@ module JitdashProbe
     # @rbs () -> void
     def initialize
       registry = Prometheus::Client.registry
+      @blank = JitdashProbe.split ? { jit: "" } : {} # the client wants the same labels from every process
       @metrics = METRICS.to_h do |name, (type, labels, help, buckets)|
-        extras = buckets ? { buckets: buckets } : {}
+        extras = { docstring: help, buckets: buckets }.compact
         extras[:store_settings] = { aggregation: :most_recent } if type == :gauge && self.class.shared?
-        [name, registry.get(name) || registry.public_send(type, name, docstring: help, labels: labels, **extras)]
+        [name, registry.get(name) || registry.public_send(type, name, labels: labels | @blank.keys, **extras)]
       end
       @set = {}
     end
@@ -27,6 +28,7 @@ module JitdashProbe
     # @rbs (Symbol name, labels labels, Numeric? value) -> void
     def publish(name, labels, value)
       metric = @metrics[name]
+      labels = @blank.merge(labels) unless @blank.empty?
       case metric.type
       when :histogram then metric.observe(value, labels: labels)
       when :counter then metric.increment(by: value, labels: labels)

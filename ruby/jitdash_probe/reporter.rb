@@ -13,8 +13,8 @@ module JitdashProbe
       @sink = sink
       @role = role
       @lock = Mutex.new
-      @timings = Timings.new(sink)
-      @readings = Readings.new({ worker: slot, role: role }, generation)
+      @timings = Timings.new(sink, @half = Split.join(role, slot))
+      @readings = Readings.new({ worker: slot, role: role, **@half }, generation)
       @roster = Roster.new if Server.forked? && role != "master" && !JitdashProbe.sink
       @listener = Listener.new(self) if JitdashProbe.port && page? && role != "mold"
       JitdashProbe.guard { begin_counting }
@@ -32,9 +32,9 @@ module JitdashProbe
     def record_job(name, status, wall, cpu, queued) = @timings << [Timings::JOBS, name, status, wall, cpu, queued]
 
     # Starts counters at 0, so that Prometheus sees their first increase.
-    # @rbs (Symbol name, Symbol label, Array[String] values) -> void
-    def expect(name, label, values)
-      @lock.synchronize { values.each { |value| @sink.publish(name, { label => value }, 0) } }
+    # @rbs (Symbol name, Symbol label, Array[String] values, ?labels more) -> void
+    def expect(name, label, values, more = {})
+      @lock.synchronize { values.each { |value| @sink.publish(name, { label => value, **more }, 0) } }
     end
 
     # @rbs (String signal) -> void
@@ -84,7 +84,7 @@ module JitdashProbe
 
     # @rbs () -> void
     def begin_counting
-      expect(:jitdash_requests_total, :status, Timings::REQUESTS.statuses) if role == "worker"
+      expect(:jitdash_requests_total, :status, Timings::REQUESTS.statuses, @half) if role == "worker"
       expect(:jitdash_jobs_total, :status, Timings::JOBS.statuses) if role == "job"
       enrol if @roster && (page? || !Server.counted_by_master?)
     end

@@ -20,6 +20,7 @@ module JitdashProbe
     attr_writer :token #: String?
     attr_writer :port #: Integer?
     attr_writer :bind #: String?
+    attr_writer :split #: (Symbol | String)?
 
     # The bearer token that the page asks for.
     # @rbs () -> String?
@@ -32,6 +33,10 @@ module JitdashProbe
     # The address of that port.
     # @rbs () -> String
     def bind = setting(@bind, "JITDASH_BIND") || "127.0.0.1"
+
+    # The JIT that half of the workers are to run.
+    # @rbs () -> String?
+    def split = setting(@split, "JITDASH_SPLIT")&.downcase
 
     private
 

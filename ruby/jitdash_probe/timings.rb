@@ -15,9 +15,11 @@ module JitdashProbe
     # @rbs (Integer status) -> String
     def self.status_class(status) = REQUESTS.statuses.fetch((status / 100) - 2, "5xx")
 
-    # @rbs (_Sink sink) -> void
-    def initialize(sink)
+    # Every series has the labels of the worker's half, if the workers are split.
+    # @rbs (_Sink sink, ?labels half) -> void
+    def initialize(sink, half = {})
       @sink = sink
+      @half = half
       @queue = Queue.new
       @labels = { route: {}, job_class: {} }
     end
@@ -37,7 +39,7 @@ module JitdashProbe
         labels = labels(kind, name)
         @sink.publish(kind.wall, labels, wall)
         @sink.publish(kind.cpu, labels, cpu)
-        @sink.publish(kind.queued, {}, queued) if queued
+        @sink.publish(kind.queued, @half, queued) if queued
         count(kind, labels, status)
       end
     end
@@ -46,7 +48,7 @@ module JitdashProbe
 
     # @rbs (Kind kind, labels labels, String status) -> void
     def count(kind, labels, status)
-      @sink.publish(kind.total, { status: status }, 1)
+      @sink.publish(kind.total, { status: status, **@half }, 1)
       @sink.publish(kind.errors, labels, 1) if status == kind.statuses.last
     end
 
@@ -55,7 +57,8 @@ module JitdashProbe
     def labels(kind, name)
       known = @labels[kind.label]
       name = nil unless known.key?(name) || known.size - (known.key?(nil) ? 1 : 0) < JitdashProbe.max_routes
-      known[name] ||= { kind.label => printable(name || "other") }.tap { |new| @sink.publish(kind.errors, new, 0) }
+      known[name] ||= { kind.label => printable(name || "other"), **@half }
+                      .tap { |new| @sink.publish(kind.errors, new, 0) }
     end
 
     # @rbs (untyped name) -> String

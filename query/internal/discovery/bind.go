@@ -206,11 +206,17 @@ func (b *binder) askSignal(s plan.Signal) {
 		match = append(match, promql.Present(s.Label)...)
 	}
 	samples := promql.Over("count_over_time", promql.Series(cmp.Or(s.Witness, s.Metric), match), metricWindow)
-	b.survey.Ask(promql.By("topk", s.Join.Theirs(), "1, "+samples), func(found []promapi.Series) {
+	by := s.Join.Theirs()
+	if !b.tellsSidesApart(nil) { // a master's series may lack the label that its workers' have
+		by = slices.Concat(by, b.groups[0].Matchers.Names())
+	}
+	b.survey.Ask(promql.By("topk", by, "1, "+samples), func(found []promapi.Series) {
 		covered := map[int]bool{}
 		for _, series := range found {
 			for _, side := range sides[s.Join.TheirKey(series.Labels)] {
-				covered[side], s.Example = true, series.Labels
+				if covered[side] = true; s.Example == nil || b.tellsSidesApart(series.Labels) {
+					s.Example = series.Labels
+				}
 			}
 		}
 		// What befalls a host befalls both halves of its workers.
