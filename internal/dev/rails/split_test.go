@@ -4,6 +4,7 @@ package rails
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"sync"
 	"testing"
@@ -23,12 +24,13 @@ func (a *app) measureUnderLoad(length time.Duration, fleets ...[]*server) []mode
 				" --scrape-interval 1s --step 2s --warmup 0 --host-spread 2.5% --duration ", length))
 		})
 	}
-	for end := time.Now().Add(length + 2*time.Second); time.Now().Before(end); {
-		for _, hosts := range fleets {
-			for i := range 2 { // so that each group has as many requests
-				hosts[i%len(hosts)].get("/search?q=lamp")
+	end := time.Now().Add(length + 2*time.Second)
+	for _, hosts := range fleets {
+		reports.Go(func() {
+			for i := 0; time.Now().Before(end); i++ {
+				_, _, _ = hosts[i%len(hosts)].fetch("/search?q=lamp", http.Header{}) // the reports tell of failures
 			}
-		}
+		})
 	}
 	reports.Wait()
 	for _, err := range errs {
@@ -52,8 +54,8 @@ func TestSplitWorkersAgreeWithWholeHosts(t *testing.T) {
 	var results []model.Result
 	var changes [3]model.Comparison
 	// A busy machine takes longer to serve the thousand requests that an interval needs.
-	for length := 30 * time.Second; !(changes[0].Low + changes[1].Low + changes[2].Low).Known() || results == nil; length *= 2 {
-		if length > 4*time.Minute {
+	for length := 40 * time.Second; !(changes[0].Low + changes[1].Low + changes[2].Low).Known() || results == nil; length *= 2 {
+		if length > 3*time.Minute {
 			t.Fatalf("no intervals: %v, %v, %v", results[0].Verdict, results[1].Verdict, results[2].Verdict)
 		}
 		results = a.measureUnderLoad(length, []*server{split}, whole, []*server{placebo})
