@@ -109,7 +109,7 @@ func TestEachArmIsComparedWithOneBaseline(t *testing.T) {
 				`target job="shop",instance="new-$host",variant="zjit"`+"\ngauge up 0")),
 			byVariant, "yjit×3/interp×3 better; zjit×0/interp×3 unknown"},
 		"in each split that has it": {regions, byVariant,
-			"region=eu yjit×3/interp×2 better best; region=eu zjit×2/interp×2 better; region=us zjit×1/interp×1 better best"},
+			"region=eu yjit×3/interp×2 better best; region=eu zjit×2/interp×2 better; region=us zjit×1/interp×1 undecided"},
 		"by the probe's JIT": {probed(t, arms("none", "zjit-64", "yjit-128")), Options{Arms: "jit"},
 			"yjit×3/jit=none×3 better best; zjit×3/jit=none×3 better"},
 		"by the probe's gauge": {budgets, Options{Arms: "jitdash_jit_limit_bytes", BaselineName: "off"},

@@ -48,7 +48,7 @@ func TestARecordingHoldsAllArms(t *testing.T) {
 	t.Parallel()
 	saved := filepath.Join(t.TempDir(), "saved.om.gz")
 	expect(t, 0, []string{"record", threeArms(t, func(*fixture.Host) {}), "--arms", "variant", "--output", saved})
-	expect(t, 0, []string{"report", saved, "--format", "csv"}, ",simulated,arm,best\n", ",yjit,true\n", ",zjit,false\n")
+	expect(t, 0, []string{"report", saved, "--format", "csv"}, ",arm,best\n", ",yjit,true\n", ",zjit,false\n")
 	expect(t, 0, []string{"watch", saved}, "FASTER for yjit", "FASTER for zjit")
 	// A flag's candidate takes the place of the recorded arms.
 	expect(t, 0, []string{"check", saved, "--candidate", "variant=zjit"}, "FASTER  Total time", `left out: "yjit"`)
