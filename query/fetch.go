@@ -31,13 +31,13 @@ type fetcher struct {
 
 	slice       int64                   // steps to ask for at once
 	bucketSlice int64                   // the same, for buckets that are asked for alone
-	batchPoints map[terms.Batch]float64 // for each step, in the last replies
+	termPoints  map[terms.Batch]float64 // for each term and step, in the last replies
 }
 
 func newFetcher(api *promapi.Client, p *plan.Plan) *fetcher {
 	return &fetcher{
 		api: api, plan: p, table: table.New(p), unusable: map[string]string{},
-		slice: firstSlice, bucketSlice: 4 * firstSlice, batchPoints: map[terms.Batch]float64{},
+		slice: firstSlice, bucketSlice: 4 * firstSlice, termPoints: map[terms.Batch]float64{},
 	}
 }
 
@@ -51,12 +51,15 @@ type depth int
 const (
 	hostsOnly  depth = iota
 	essentials       // all that the first numbers need
+	decisive         // all that the verdict needs
 	everything
 )
 
 // keep returns the terms that are read at a depth.
-func (d depth) keep(all []terms.Term) []terms.Term {
-	return slices.DeleteFunc(all, func(t terms.Term) bool { return d == essentials && t.Batch.Optional })
+func (f *fetcher) keep(d depth, all []terms.Term) []terms.Term {
+	return slices.DeleteFunc(all, func(t terms.Term) bool {
+		return d == essentials && t.Batch.Optional || d == decisive && t.IsDetail(f.plan)
+	})
 }
 
 // fetch reads the host round of some steps, and then the route round of others.
@@ -68,11 +71,8 @@ func (f *fetcher) fetch(ctx context.Context, depth depth, hosts, routes fleet.Sp
 		routes = f.backToStarts(routes)
 		err = f.readRoutes(ctx, depth, routes, &out)
 	}
-	if promapi.Is(err, promapi.Timeout) {
-		f.slice, f.bucketSlice = max(f.slice/4, 3), max(f.bucketSlice/4, 3)
-	}
 	if err != nil {
-		return err
+		return f.slowDown(err)
 	}
 	f.incomplete = f.incomplete.replace(hosts, out.incomplete, f.slice) // any routes of these steps were read too
 	if routes.Steps() >= f.slice {
@@ -88,8 +88,16 @@ func (f *fetcher) fetch(ctx context.Context, depth depth, hosts, routes fleet.Sp
 	return f.plan.CheckRoutes(most)
 }
 
+// slowDown shortens the slices after a timeout, and returns the error.
+func (f *fetcher) slowDown(err error) error {
+	if promapi.Is(err, promapi.Timeout) {
+		f.slice, f.bucketSlice = max(f.slice/4, 3), max(f.bucketSlice/4, 3)
+	}
+	return err
+}
+
 func (f *fetcher) readHosts(ctx context.Context, depth depth, steps fleet.Span, out *outcome) error {
-	r := request{terms: depth.keep(f.terms().HostRound()), steps: steps}
+	r := request{terms: f.keep(depth, f.terms().HostRound()), steps: steps}
 	r.clear = func() { f.table.Clear(table.HostRound, steps) }
 	blocks := f.old.blocksOf(steps)
 	if blocks.Steps() == 0 {
@@ -107,10 +115,9 @@ func (f *fetcher) readHosts(ctx context.Context, depth depth, steps fleet.Span, 
 }
 
 func (f *fetcher) readRoutes(ctx context.Context, depth depth, steps fleet.Span, out *outcome) error {
-	blocks := f.old.blocksOf(steps)
-	bucketsLater := blocks.Steps() > 0 && depth == everything
+	bucketsLater := f.old.blocksOf(steps).Steps() > 0 && depth >= decisive
 	for _, part := range f.withFewWarmups(steps) {
-		r := request{terms: depth.keep(f.terms().RouteRound(part, part)), steps: part}
+		r := request{terms: f.keep(depth, f.terms().RouteRound(part, part)), steps: part}
 		r.terms = slices.DeleteFunc(r.terms, func(t terms.Term) bool { return bucketsLater && t.Batch.Buckets })
 		r.clear = func() {
 			f.table.Clear(table.RouteRound, part)
@@ -122,10 +129,14 @@ func (f *fetcher) readRoutes(ctx context.Context, depth depth, steps fleet.Span,
 		f.table.AlignNative()
 		f.table.SettleLimits(part)
 	}
-	if bucketsLater {
-		return f.readOldBuckets(ctx, steps, blocks, out)
+	if !bucketsLater {
+		return nil
 	}
-	return nil
+	err := f.readOldBuckets(ctx, f.plan.BucketMeasures(false), steps, out)
+	if err == nil && depth == everything {
+		err = f.readOldBuckets(ctx, f.plan.BucketMeasures(true), steps, out)
+	}
+	return err
 }
 
 // withFewWarmups halves some steps until each part's warm-ups fit in the text of a query.

@@ -68,14 +68,17 @@ func (p *Poller) count(ctx context.Context, steps fleet.Span) error {
 	return nil
 }
 
-func (l *lateSamples) markChanged(steps fleet.Span) {
-	if steps.Steps() == 0 {
-		return
+func (l *lateSamples) markChanged(steps fleet.Span) { l.changed = hull(l.changed, steps) }
+
+// hull returns the shortest span that holds the steps of two.
+func hull(a, b fleet.Span) fleet.Span {
+	switch {
+	case a.Steps() == 0:
+		return b
+	case b.Steps() == 0:
+		return a
 	}
-	if l.changed.Steps() > 0 {
-		steps = fleet.Between(min(steps.From, l.changed.From), max(steps.To, l.changed.To))
-	}
-	l.changed = steps
+	return fleet.Between(min(a.From, b.From), max(a.To, b.To))
 }
 
 // read returns the steps of which anything is loaded.

@@ -2,18 +2,16 @@ package query
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"jitdash/internal/fleet"
 	"jitdash/query/internal/plan"
-	"jitdash/query/internal/terms"
 )
 
 const (
 	// recent is the end of a window, which is read step by step since some checks judge its last minutes alone.
 	recent = 30 * time.Minute
-	// leastBlocks is how many blocks a window must hold. With fewer, they would smooth its charts and narrow its intervals.
+	// leastBlocks is how many blocks a window must hold. Fewer would smooth its charts and narrow its intervals.
 	leastBlocks = 80
 )
 
@@ -69,39 +67,54 @@ func (f *fetcher) checkOldSums(ctx context.Context, steps, blocks fleet.Span, ou
 	return nil
 }
 
-// readOldBuckets reads the buckets of some steps, whose counts are stored: once for each
+// readOldBuckets reads the buckets of some times in steps whose counts are stored: once for each
 // of their blocks that was steady, and step by step for the rest.
-func (f *fetcher) readOldBuckets(ctx context.Context, steps, blocks fleet.Span, out *outcome) error {
-	readings := f.table.NewBlocks(blocks, f.old.block)
-	var took outcome
-	ends := fleet.Between(blocks.From-1, blocks.To)
-	if err := f.send(ctx, request{f.terms().BucketReadings(readings), ends, f.old.block, nil}, &took); err != nil {
-		return err
+func (f *fetcher) readOldBuckets(ctx context.Context, measures []fleet.Measure, steps fleet.Span, out *outcome) error {
+	if len(measures) == 0 {
+		return nil
 	}
-	var steady []fleet.Span
-	if out.elapsed = max(out.elapsed, took.elapsed); len(took.incomplete) == 0 {
-		steady = readings.Spread()
-	}
-	f.spread.Reserve(blocks.From, blocks.To)
+	steady, err := f.readBlocks(ctx, measures, f.old.blocksOf(steps), out)
 	for _, block := range append(steady, steps.Last(0)) {
-		if err := f.readBuckets(ctx, fleet.Between(steps.From, block.From), out); err != nil {
-			return err
+		if err == nil {
+			err = f.readBuckets(ctx, measures, fleet.Between(steps.From, block.From), out)
 		}
-		for steps.From = block.From; steps.From < block.To; steps.From++ {
-			f.spread.Set(steps.From, float64(f.old.block))
-		}
+		steps.From = block.To
 	}
-	return nil
+	return err
 }
 
-// readBuckets reads the buckets of each of some steps.
-func (f *fetcher) readBuckets(ctx context.Context, steps fleet.Span, out *outcome) error {
+// readBlocks returns the blocks that it stored.
+func (f *fetcher) readBlocks(
+	ctx context.Context, measures []fleet.Measure, blocks fleet.Span, out *outcome,
+) ([]fleet.Span, error) {
+	if blocks.Steps() == 0 {
+		return nil, nil
+	}
+	readings := f.table.NewBlocks(measures, blocks, f.old.block)
+	ends := request{steps: fleet.Between(blocks.From-1, blocks.To), every: f.old.block}
+	ends.terms = f.terms().BucketReadings(measures, readings)
+	var took outcome
+	if err := f.send(ctx, ends, &took); err != nil || len(took.incomplete) > 0 {
+		return nil, err
+	}
+	out.elapsed = max(out.elapsed, took.elapsed)
+	steady := readings.Spread()
+	f.spread.Reserve(blocks.From, blocks.To)
+	for _, block := range steady {
+		for step := block.From; step < block.To; step++ {
+			f.spread.Set(step, float64(f.old.block))
+		}
+	}
+	return steady, nil
+}
+
+// readBuckets reads the buckets of some times in each of some steps.
+func (f *fetcher) readBuckets(ctx context.Context, measures []fleet.Measure, steps fleet.Span, out *outcome) error {
 	for steps.Steps() > 0 {
 		next := steps.Last(f.bucketSlice)
 		var took outcome
 		for _, part := range f.withFewWarmups(next) {
-			buckets := slices.DeleteFunc(f.terms().RouteRound(part, part), func(t terms.Term) bool { return !t.Batch.Buckets })
-			if err := f.send(ctx, request{terms: buckets, steps: part}, &took); err != nil {
+			if err := f.send(ctx, request{terms: f.terms().Buckets(measures, part), steps: part}, &took); err != nil {
 				return err
 			}
 		}

@@ -91,12 +91,43 @@ func TestZoomingInReadsBlocksStepByStep(t *testing.T) {
 	}
 }
 
+func TestTheVerdictComesBeforeTheDetailsAndDoesNotChange(t *testing.T) {
+	w := longWorld()
+	store := w.Store(fixture.Read(t, "testdata/exporters/probe.txt")).Transport()
+	p := discover(t, store, Options{Warmup: 5 * w.Scrape})
+	var early []model.Result
+	hadDetails := true
+	_, err := p.Poll(t.Context(), w.At(5), end, func(done float64) {
+		s := p.Snapshots()[0]
+		if r := model.Compare(s, model.DefaultExperiment()); done == 1 {
+			early, hadDetails = append(early, r), s.Baseline.Routes["topics#show"][fleet.RubyTime].Buckets[0].Count.Has(s.From)
+		} else if r.Verdict.State != model.Unknown {
+			t.Errorf("%s at %v of the history", r.Verdict.State, done)
+		}
+	})
+	if err != nil || len(early) != 1 {
+		t.Fatal(err, len(early))
+	}
+	got := p.Snapshots()[0]
+	whole := model.Compare(got, model.DefaultExperiment())
+	if !cmp.Equal(early[0].Verdict, whole.Verdict) || !cmp.Equal(early[0].Checks, whole.Checks) {
+		t.Errorf("before the details: %v\nafter: %v", early[0].Verdict, whole.Verdict)
+	}
+	if whole.Verdict.State != model.Better || hadDetails {
+		t.Errorf("%v; Ruby time had its old buckets before the verdict: %v", whole.Verdict, hadDetails)
+	}
+	want := stepByStep(t, &server{next: store}, w)
+	if diff := cmp.Diff(window(want), window(got), cmpopts.EquateApprox(0, 2)); diff != "" {
+		t.Errorf("read in two parts:\n%.2000s", diff)
+	}
+}
+
 // Long replies are stored as they come, so that a failure finds some steps half read.
 func TestALongReadThatFailsIsMadeGood(t *testing.T) {
 	w := longWorld()
-	store := w.Store(app(t, usualTarget, rss)).Transport()
+	store := w.Store(app(t, usualTarget, rss, "counter process_cpu_seconds_total ruby")).Transport()
 	want := window(pollBetween(t, discover(t, store, Options{}), w, 5, w.Minutes))
-	for _, failing := range []string{"process_resident_memory_bytes", "sum by (controller,action) (", "le) (rails"} {
+	for _, failing := range []string{"process_resident", "process_cpu", "sum by (controller,action) (", "le) (rails"} {
 		s := &server{next: store}
 		p := discover(t, s, Options{})
 		pollBetween(t, p, w, 300, w.Minutes)

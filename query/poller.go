@@ -39,6 +39,7 @@ type Poller struct {
 	capped         bool       // the window was cut to maxSteps
 	failure        error      // of the last poll
 	emptied        fleet.Span // loaded steps, by that failure
+	undetailed     fleet.Span // loaded steps that may lack their details
 
 	until      time.Time // the latest of any poll
 	late       lateSamples
@@ -48,7 +49,8 @@ type Poller struct {
 
 // Poll brings the whole steps between since and until up to date: first the newest,
 // then history. While more is to come it calls progress, which may be nil and may
-// call Snapshots, with the share loaded. It reports whether anything changed.
+// call Snapshots, with the share loaded. At a share of 1 they carry their verdict, and only
+// figures that it does not rest on are to come. It reports whether anything changed.
 // After an error, what was loaded is kept and the next Poll carries on from there.
 // Late samples are read when they come. When a fleet, a group or a metric appears,
 // Poll discovers again with the same options, after which Plan may differ.
@@ -57,15 +59,16 @@ func (p *Poller) Poll(
 ) (changed bool, err error) {
 	wanted, fetches, failed, ahead := p.wanted, p.fetcher.fetches, p.failure != nil, p.sightings.notes()
 	p.failure = nil
+	began := p.plan.Began
 	if err = p.lookForChanges(ctx, since, until); err == nil {
-		err = p.load(ctx, everything, progress)
+		err = p.load(ctx, decisive, progress)
 	}
 	if errors.Is(err, plan.ErrTooManyRoutes) {
 		// Some may be junk from before the time that discovery looked at.
 		if p.junkWindow = until.Sub(since); p.rediscover(ctx, until) == nil {
 			p.setWindow(since, until)
 			p.reset()
-			err = p.load(ctx, everything, progress)
+			err = p.load(ctx, decisive, progress)
 		}
 	}
 	if err == nil {
@@ -76,6 +79,13 @@ func (p *Poller) Poll(
 	}
 	if err == nil {
 		changed, err = p.fetcher.readLatest(ctx, until)
+	}
+	if err == nil && p.lacksDetails() {
+		// If the experiment began at another time, the caller may want another window.
+		if progress != nil && p.plan.Began.Equal(began) && p.fetcher.table.JudgesWithoutDetails() {
+			progress(1)
+		}
+		err = p.loadDetails(ctx)
 	}
 	p.failure = err
 	p.forget()
@@ -144,14 +154,21 @@ func (p *Poller) window() fleet.Span {
 // reset forgets all data.
 func (p *Poller) reset() {
 	p.loaded, p.fetcher.table, p.fetcher.incomplete = fleet.Span{}, table.New(p.plan), nil
-	p.fetcher.spread = fleet.Series{}
+	p.fetcher.spread, p.undetailed = fleet.Series{}, fleet.Span{}
 	p.late = lateSamples{exprs: p.fetcher.terms().SampleCounts(), untilSweep: sweepEvery}
 }
 
+// load reads the wanted steps. Only the history of a long window is read no deeper than decisive.
 func (p *Poller) load(ctx context.Context, depth depth, progress func(float64)) error {
 	report := func() {
 		if have := p.window(); progress != nil && have != p.wanted {
 			progress(float64(have.Steps()) / float64(p.wanted.Steps()))
+		}
+	}
+	history := depth
+	if depth == decisive {
+		if depth = everything; p.wanted.Steps() < longWindow {
+			history = everything
 		}
 	}
 	var err error
@@ -169,7 +186,7 @@ func (p *Poller) load(ctx context.Context, depth depth, progress func(float64)) 
 		err = p.loadNewer(ctx, depth, report)
 	}
 	for err == nil && p.loaded.From > p.wanted.From {
-		err = p.loadOlder(ctx, depth, report)
+		err = p.loadOlder(ctx, history, report)
 	}
 	if again, ok := p.fetcher.incomplete.toRetry(p.loaded.To); ok && err == nil {
 		err = p.fetch(ctx, depth, again, fleet.Between(max(again.From, p.loaded.From), again.To))
@@ -201,7 +218,10 @@ func (p *Poller) loadOlder(ctx context.Context, depth depth, report func()) erro
 	// The oldest steps of the host round so far were read without their past, and are read again.
 	const overlap = plan.MaxScrapeGap
 	hosts := fleet.Between(next.From-p.plan.Lookback(), min(p.hostsFrom, next.To-overlap)+overlap)
-	if depth == everything {
+	if depth == decisive {
+		p.undetailed = hull(p.undetailed, fleet.Between(hosts.From, next.To))
+	}
+	if depth >= decisive {
 		// Counted first, so that a sample that arrives in between is read twice and not missed.
 		if err := p.count(ctx, hosts); err != nil {
 			return err

@@ -53,7 +53,7 @@ func (f *fetcher) send(ctx context.Context, r request, out *outcome) error {
 		r.clear()
 	}
 	var held []func()
-	points := map[terms.Batch]int{}
+	points, sent := map[terms.Batch]int{}, map[terms.Batch]int{}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(batch.MaxInFlight)
 	turn := make(chan struct{})
@@ -61,6 +61,7 @@ func (f *fetcher) send(ctx context.Context, r request, out *outcome) error {
 	for _, union := range f.pack(r, long) {
 		mine, next := turn, make(chan struct{}) // later terms build on what earlier ones store
 		turn = next
+		sent[union[0].Batch] += len(union)
 		group.Go(func() error {
 			a, elapsed, err := f.ask(ctx, union, r)
 			b := union[0].Batch
@@ -94,7 +95,7 @@ func (f *fetcher) send(ctx context.Context, r request, out *outcome) error {
 		store()
 	}
 	for b, n := range points {
-		f.batchPoints[b] = float64(n) / float64(r.steps.Steps())
+		f.termPoints[b] = float64(n) / float64(sent[b]) / float64(r.steps.Steps())
 	}
 	return nil
 }
@@ -110,8 +111,8 @@ func (f *fetcher) pack(r request, long bool) (unions [][]terms.Term) {
 	}
 	for _, b := range batches {
 		size := len(members[b])
-		if expected := f.batchPoints[b] * float64(r.steps.Steps()); long && expected > unionPoints {
-			size = max(int(float64(size)*unionPoints/expected), 1)
+		if each := f.termPoints[b] * float64(r.steps.Steps()); long && each*float64(size) > unionPoints {
+			size = max(int(unionPoints/each), 1)
 		}
 		unions = slices.AppendSeq(unions, slices.Chunk(members[b], size))
 	}

@@ -158,16 +158,19 @@ func (m *Monitor) show(report *model.Report) {
 }
 
 // loading returns a progress function that shows the newest numbers at once, and
-// then compares only twice a second, which leaves the time to loading.
+// then compares only twice a second, which leaves the time to loading. It shows the verdict at once too.
 func (m *Monitor) loading() func(done float64) {
 	var compared time.Time
 	return func(done float64) {
-		if m.showsPartial && time.Since(compared) > 500*time.Millisecond {
+		if m.showsPartial && (done == 1 || time.Since(compared) > 500*time.Millisecond) {
 			m.show(m.session.compare(m.session.snapshots()))
 			compared = time.Now()
 		}
 		m.state.Fault, m.state.MustChoose = nil, false
 		m.state.Progress = &feed.Progress{Label: "loading history", Done: done}
+		if done == 1 {
+			m.state.Progress.Label = "loading details"
+		}
 		m.OnChange(m.state)
 	}
 }

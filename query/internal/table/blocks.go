@@ -26,14 +26,15 @@ const (
 // block was steady, they give its percentiles for a small part of the cost of its steps.
 type Blocks struct {
 	table    *Table
+	measures []fleet.Measure
 	steps    fleet.Span // whole blocks
 	length   int64
 	readings map[*fleet.Timing]map[float64][]float64 // by upper edge; a block lies between two
 }
 
 // NewBlocks divides some steps, whose counts and sums are stored, into blocks of a length.
-func (t *Table) NewBlocks(steps fleet.Span, length int64) *Blocks {
-	return &Blocks{t, steps, length, map[*fleet.Timing]map[float64][]float64{}}
+func (t *Table) NewBlocks(measures []fleet.Measure, steps fleet.Span, length int64) *Blocks {
+	return &Blocks{t, measures, steps, length, map[*fleet.Timing]map[float64][]float64{}}
 }
 
 // AddBucket stores the readings of one bucket of a classic histogram.
@@ -106,10 +107,7 @@ func (b *Blocks) steady(block fleet.Span) bool {
 			return false
 		}
 	}
-	for m, described := range p.Timings {
-		if !described.Buckets.Exists() || described.Buckets.Native {
-			continue
-		}
+	for _, m := range b.measures {
 		for _, split := range p.SplitValues {
 			baseline := b.sum(b.table.Group(0, split), m, block)
 			if !baseline.steady() {

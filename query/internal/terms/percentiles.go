@@ -83,15 +83,23 @@ func (p percentiles) quantileTerm(masked fleet.Span) Term {
 	return p.term(weighted(">=")+" / "+weighted(">= bool"), p.measure.QuantilesKey(), store, q.Scale)
 }
 
-// BucketReadings returns the terms that read the counters of classic buckets as they stand, into some blocks.
-func (w Writer) BucketReadings(into *table.Blocks) (terms []Term) {
+// Buckets returns the route round's terms for the buckets of some times, which have classic ones.
+func (w Writer) Buckets(measures []fleet.Measure, masked fleet.Span) (terms []Term) {
 	for _, s := range w.sides() {
-		for _, m := range fleet.Measures {
-			p := s.percentiles(m)
-			if t := p.timing; t.Mean.Exists() && len(t.Minus) == 0 && t.Buckets.Exists() && !t.Buckets.Native {
-				expr := promql.By("sum", s.byRoute("le"), s.within(t.Buckets.Series(plan.Bucket, p.matchers)))
-				terms = append(terms, p.term(expr, m.BucketsKey(), into.AddBucket, t.Buckets.Scale))
-			}
+		for _, m := range measures {
+			terms = append(terms, s.percentiles(m).bucketTerm(masked))
+		}
+	}
+	return terms
+}
+
+// BucketReadings returns the terms that read the counters of those buckets as they stand, into some blocks.
+func (w Writer) BucketReadings(measures []fleet.Measure, into *table.Blocks) (terms []Term) {
+	for _, s := range w.sides() {
+		for _, m := range measures {
+			p, b := s.percentiles(m), s.Timings[m].Buckets
+			expr := promql.By("sum", s.byRoute("le"), s.within(b.Series(plan.Bucket, p.matchers)))
+			terms = append(terms, p.term(expr, m.BucketsKey(), into.AddBucket, b.Scale))
 		}
 	}
 	return terms

@@ -21,6 +21,9 @@ type Term struct {
 	origins []string // the keys in Snapshot.Origins that it contributes to
 }
 
+// IsDetail reports whether the term is for a figure that is only shown.
+func (t Term) IsDetail(p *plan.Plan) bool { return len(t.origins) == 1 && p.IsDetail(t.origins[0]) }
+
 // Exprs returns the expression of each term.
 func Exprs(terms []Term) []string {
 	exprs := make([]string, len(terms))
