@@ -50,7 +50,7 @@ type Comparison struct {
 	Workload string    `yaml:"workload,omitempty" json:"workload,omitempty"`
 	Measures []Measure `yaml:"measures,omitempty" json:"measures,omitempty"`
 
-	IgnoreRoutes []string `yaml:"ignore_routes,omitempty" json:"ignore_routes,omitempty"`
+	IgnoreRoutes []string `yaml:"ignore_route,omitempty" json:"ignore_route,omitempty"`
 
 	// ProfileText lets a recording carry the user's own profile.
 	ProfileText string `yaml:"-" json:"profile_text,omitempty"`

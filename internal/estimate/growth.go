@@ -52,8 +52,9 @@ func samplePoints(v *fleet.View, gauge *fleet.Series, steps fleet.Span) (hours, 
 	hours, values = make([]float64, 0, growthPoints), make([]float64, 0, growthPoints)
 	for i := range growthPoints {
 		part := steps.Part(i, growthPoints)
-		if value, step, ok := gauge.Last(part.From, part.To); ok {
-			hours, values = append(hours, v.Duration(step-steps.From).Hours()), append(values, value)
+		if value := reading(gauge, part); value > 0 {
+			read := part.Last(memorySteps)
+			hours, values = append(hours, v.Duration(read.From+read.To-2*steps.From).Hours()/2), append(values, value)
 		}
 	}
 	return hours, values

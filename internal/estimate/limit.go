@@ -11,11 +11,15 @@ import (
 )
 
 const (
-	soonFull     = 6 * time.Hour    // how far ahead growth is trusted, once it has been watched for growthLeast
-	firstHorizon = 2 * time.Hour    // and before that
-	foresight    = 6                // times as long as it was watched, if that is further
-	freshGrowth  = 30 * time.Minute // over which a leak that began late shows
+	soonFull     = 6 * time.Hour // how far ahead growth is trusted, once it has been watched for growthLeast
+	firstHorizon = 2 * time.Hour // and before that
+	foresight    = 6             // times as long as it was watched, if that is further
 )
+
+// freshLooks catch a leak that began late. The shorter a look, the less far ahead it is trusted.
+var freshLooks = []struct{ length, horizon time.Duration }{
+	{30 * time.Minute, 3 * time.Hour}, {10 * time.Minute, 30 * time.Minute},
+}
 
 // Headroom is how a host, or its most pressing container, stands to its memory limit. What is unknown is NaN.
 type Headroom struct {
@@ -70,41 +74,59 @@ func headroom(v *fleet.View, use, limit *fleet.Series, steps lifeSpan) Headroom 
 	if h.LimitUsed = used / h.Limit; !finite(h.LimitUsed) {
 		return h
 	}
-	lengths := []time.Duration{GrowthLength, freshGrowth}
-	last := func(length time.Duration) fleet.Span {
-		return steps.warm.Within(fleet.Extent(use)).Last(v.Steps(length))
+	room, warm := max(h.Limit-used, 0), steps.warm.Within(fleet.Extent(use)).Last(v.Steps(GrowthLength))
+	until, usual := hoursToFill(v, use, warm, room, 0)
+	watched, horizon := v.Duration(warm.Steps()), firstHorizon
+	if watched >= growthLeast {
+		horizon = min(max(soonFull, foresight*watched), LongestWait)
 	}
-	if !slices.ContainsFunc(lengths, func(length time.Duration) bool {
-		_, values := samplePoints(v, use, last(length))
-		return stats.MostlyRises(values)
-	}) {
-		return h // saves the fits, which a replay would make for every host and step
+	if h.OnCourse = until < horizon.Hours(); h.OnCourse || watched >= growthLeast {
+		h.UntilLimit = until * time.Hour.Seconds()
 	}
-	room, expected := max(h.Limit-used, 0), 0.0
-	for _, length := range lengths {
-		warm := last(length)
-		hours, values := samplePoints(v, use, warm)
-		if len(values) < LeastSteps || values[len(values)-1] <= values[0] {
+	for _, look := range freshLooks {
+		if h.OnCourse || watched <= look.length {
 			continue
 		}
-		perHour, steady := stats.Slope(hours, values)
-		if perHour <= 2*expected {
-			continue // the tail of growth that is levelling off
-		}
-		until := room / perHour
-		if now, decay, slowing := stats.Slowing(hours, values); slowing {
-			until, expected = -decay*math.Log(1-room/(now*decay)), max(now, perHour/4) // NaN if it never gets there
-		}
-		watched, horizon := v.Duration(warm.Steps()), firstHorizon
-		if watched >= growthLeast {
-			horizon = min(max(soonFull, foresight*watched), LongestWait)
-		}
-		if onCourse := until < horizon.Hours(); steady && (onCourse || watched >= growthLeast && length == GrowthLength) {
-			h.UntilLimit, h.OnCourse = orNaN(until*time.Hour.Seconds()), onCourse
-		}
-		if h.OnCourse || watched < freshGrowth {
-			break
+		least := max(usual, room/look.horizon.Hours())
+		if until, _ := hoursToFill(v, use, warm.Last(v.Steps(look.length)), room, least); until < look.horizon.Hours() {
+			h.UntilLimit, h.OnCourse = until*time.Hour.Seconds(), true
 		}
 	}
 	return h
+}
+
+// hoursToFill returns when a gauge will have risen by room. It is NaN unless the gauge grows steadily, by more than
+// least an hour, and does not level off first. Later growth at up to pace an hour is only more of the same.
+func hoursToFill(v *fleet.View, gauge *fleet.Series, in fleet.Span, room, least float64) (until, pace float64) {
+	// The first two tests save the fits, which a replay would make for every host and step.
+	first, last := reading(gauge, in.Part(0, 3)), reading(gauge, in.Part(2, 3))
+	if last-first <= least*v.Duration(in.Steps()).Hours()/4 {
+		return math.NaN(), 0
+	}
+	hours, values := samplePoints(v, gauge, in)
+	if len(values) < LeastSteps || !stats.MostlyRises(values) {
+		return math.NaN(), 0
+	}
+	perHour, steady := stats.Slope(hours, values)
+	if perHour <= least {
+		return math.NaN(), 0
+	}
+	if rise := stats.Slowing(hours, values); rise != nil {
+		lately := min(freshLooks[0].length.Hours(), (hours[len(hours)-1]-hours[0])/2)
+		return hoursToRise(rise, room), min(max(-2*rise(-lately)/lately, perHour*2/3), perHour)
+	}
+	if !steady {
+		return math.NaN(), 0
+	}
+	return room / perHour, perHour
+}
+
+// hoursToRise returns how long a course takes to rise by so much, or NaN if it does not within reason.
+func hoursToRise(rise func(hours float64) float64, amount float64) float64 {
+	for hours := time.Minute.Hours(); hours < LongestWait.Hours(); hours *= 1.05 {
+		if rise(hours) >= amount {
+			return hours
+		}
+	}
+	return math.NaN()
 }

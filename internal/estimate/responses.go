@@ -20,7 +20,7 @@ const (
 type Responses struct {
 	study    *Study
 	errors   [2]*fleet.Totals            // responses, and those of them that failed
-	statuses map[string][2]*fleet.Totals // responses, and those with one status that is neither a success nor an error
+	statuses map[string][2]*fleet.Totals // responses, and those with one status that is neither 200 nor an error
 	routes   map[string][2]*fleet.Totals // the hosts on which a route failed in each step, and its errors
 }
 
@@ -138,6 +138,22 @@ func (r *Responses) GrownStatus(sides Spans, matters func(Rates) bool) (status s
 		}
 	}
 	return status, grown
+}
+
+// ShrunkStatus returns the status whose share is furthest below the baseline's, if by at least a gap and the timings
+// do not tell it from a full answer. Had such responses taken no time, their loss would raise the log ratio by effect.
+func (r *Responses) ShrunkStatus(sides Spans, gap float64) (status string, shares [2]float64, effect float64) {
+	s := r.study
+	if len(s.Routes.Compared) > 0 && hasStatus(s.Sides[baseline].Timing(s.Routes.Compared[0], s.Deciding).ByStatus) {
+		return "", shares, 0
+	}
+	for name, totals := range r.statuses {
+		value := countRates(totals, sides).Value
+		if own := value[baseline] - value[candidate]; own > gap || own == gap && name < status {
+			status, shares, gap = name, value, own
+		}
+	}
+	return status, shares, math.Log((1 - shares[candidate]) / (1 - shares[baseline]))
 }
 
 // FailingRoute is a route that fails more on the candidate.

@@ -7,8 +7,10 @@ import (
 	"jitdash/internal/fleet"
 )
 
-// expectedRequests is how many requests of a route the candidate must have been due, for their absence to count.
-const expectedRequests = 5
+const (
+	expectedRequests = 5   // of a route that the candidate must have been due, for their absence to count
+	trickle          = 0.1 // of those that it was due, below which it has not served the route
+)
 
 // RouteSet divides the routes into those that decide and those that are only shown.
 type RouteSet struct {
@@ -64,22 +66,26 @@ type Coverage struct {
 
 // Coverage measures it over some steps.
 func (r *RouteSet) Coverage(sides Spans) (c Coverage) {
-	unserved := map[string]float64{}
+	requests := make([][2]float64, len(r.counts))
+	shared := false
 	for i, counts := range r.counts {
-		before, _ := fleet.Sum(counts[baseline], sides[baseline])
-		after, _ := fleet.Sum(counts[candidate], sides[candidate])
-		if c.Requests[baseline], c.Requests[candidate] = c.Requests[baseline]+before, c.Requests[candidate]+after; after > 0 {
-			c.Covered += before
-		} else if before > 0 && r.Compared[i] != fleet.OtherRoutes {
-			unserved[r.Compared[i]] = before
+		for side := range counts {
+			requests[i][side], _ = fleet.Sum(counts[side], sides[side])
+			c.Requests[side] += requests[i][side]
 		}
+		shared = shared || min(requests[i][baseline], requests[i][candidate]) > 0
 	}
-	for _, route := range r.Compared {
-		share := unserved[route] / c.Requests[baseline]
-		if share > 0 && (c.Covered == 0 || share*c.Requests[candidate] >= expectedRequests) {
+	for i, route := range r.Compared {
+		share, served := requests[i][baseline]/c.Requests[baseline], requests[i][candidate]
+		switch due := share * c.Requests[candidate]; {
+		case share > 0 && route != fleet.OtherRoutes && (!shared || due >= expectedRequests && served < trickle*due):
 			c.Missed, c.Routes = c.Missed+share, append(c.Routes, route)
+		case served > 0:
+			c.Covered += share
 		}
 	}
-	c.Covered /= c.Requests[baseline]
+	if !(c.Requests[baseline] > 0) {
+		c.Covered = math.NaN()
+	}
 	return c
 }

@@ -117,7 +117,7 @@ func likeStrata(v *fleet.View, measure figure.Measure, routes []string) (strata 
 		route := append(slices.Clip(routes), "")[i]
 		before := v.Sides[baseline].Timing(route, measure).ByStatus
 		after := v.Sides[candidate].Timing(route, measure).ByStatus
-		if len(before) == 0 || len(after) == 0 {
+		if !hasStatus(before) || !hasStatus(after) {
 			strata = append(strata, whole)
 			continue
 		}
@@ -127,6 +127,11 @@ func likeStrata(v *fleet.View, measure figure.Measure, routes []string) (strata 
 		}
 	}
 	return strata
+}
+
+// hasStatus is false for timings that all lack the label, as when one side's exporter has renamed it.
+func hasStatus(byStatus map[string]*fleet.Timing) bool {
+	return len(byStatus) > 1 || len(byStatus) == 1 && byStatus[""] == nil
 }
 
 // hostLatency is the deciding measure, or total time where hosts have only that.

@@ -9,7 +9,7 @@ import (
 
 const (
 	tailShare   = 0.01  // of the baseline's requests lie beyond the edge at which the tail begins
-	farShare    = 0.005 // of the sides' requests, on average, must lie beyond a higher edge for it to count
+	farShare    = 0.004 // of the sides' requests, on average, must lie beyond a higher edge for it to count
 	leastInTail = 20    // requests of the candidate
 
 	tailSpread = 0.5 // stands in for the host term's t × spread

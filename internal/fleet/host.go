@@ -73,7 +73,7 @@ const (
 	Restarts     Signal = "restarts"      // restarts in the step that an orchestrator counted, crashes included
 
 	LeftOutRequests Signal = "left_out_requests" // those of Requests whose time is not in TotalSeconds or RubySeconds
-	SumsMissing     Signal = "sums_missing"      // above 0 if some series of the host has a count and no sum, or the reverse
+	SumsMissing     Signal = "sums_missing"      // above 0 if the host's counts and sums do not pair up
 	Jumps           Signal = "jumps"             // above 0 if a request counter has fallen back again and again
 	CrashesCounted  Signal = "crashes_counted"   // has a value while something counts the host's crashes
 )

@@ -21,6 +21,8 @@ const (
 
 const (
 	streamSeconds = 5   // a route's mean time, from which it may be holding connections open
+	pollSeconds   = 2   // or from which it may be, if it swamps the quicker routes
+	swampFactor   = 4   // times their seconds
 	streamFactor  = 20  // times the mean of the quicker routes
 	reportSeconds = 20  // up to which it may as well be slow work, as it is if the candidate has made it slower
 	scrapeRate    = 0.5 // a second on each host, up to which a route named metrics is the scrapes'
@@ -62,14 +64,15 @@ func LeaveOut(routes []RouteProfile, hostSeconds float64, jobs bool, ignored []s
 			left[r.Name] = Ignored
 		case !jobs && (scraped || healthCheck.MatchString(r.Name) || healthAction.MatchString(r.Name)):
 			left[r.Name] = HealthCheck
-		case r.Seconds < streamSeconds*r.Requests:
+		case r.Seconds < pollSeconds*r.Requests:
 			quickRequests, quickSeconds = quickRequests+r.Requests, quickSeconds+r.Seconds
 		}
 	}
 	for _, r := range routes {
 		// A report that divides its time between Ruby and the database is at work, however long it takes.
 		working := r.Waited > 0.1 && r.Waited < 0.9 || r.Slowed && r.Seconds < reportSeconds*r.Requests
-		long := r.Seconds/r.Requests >= max(streamSeconds, streamFactor*quickSeconds/quickRequests)
+		mean, swamps := r.Seconds/r.Requests, r.Seconds >= swampFactor*quickSeconds
+		long := mean >= streamFactor*quickSeconds/quickRequests && (mean >= streamSeconds || mean >= pollSeconds && swamps)
 		if !jobs && long && !working && left[r.Name] == "" && r.Name != "" {
 			left[r.Name] = Stream
 		}
@@ -79,6 +82,9 @@ func LeaveOut(routes []RouteProfile, hostSeconds float64, jobs bool, ignored []s
 
 // MatchesRoute reports whether a route fits a pattern, in which * stands for any text.
 func MatchesRoute(pattern, route string) bool {
-	expr := "(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")), `\*`, ".*") + "$"
-	return route != "" && (pattern == route || strings.Contains(pattern, "*") && regexp.MustCompile(expr).MatchString(route))
+	if route == "" || !strings.Contains(pattern, "*") {
+		return route != "" && pattern == route
+	}
+	expr := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")), `\*`, ".*")
+	return regexp.MustCompile("(?s)^" + expr + "$").MatchString(route)
 }

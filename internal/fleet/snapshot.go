@@ -126,7 +126,7 @@ type Group struct {
 type RouteResponses struct {
 	Errors       *Series
 	FailingHosts *Series            // that had any of those
-	ByStatus     map[string]*Series // for each status of 1xx, 3xx or 4xx
+	ByStatus     map[string]*Series // for each status below 500 but 200
 }
 
 // Measure names a per-request time.

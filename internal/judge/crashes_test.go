@@ -18,6 +18,9 @@ func TestCrashes(t *testing.T) {
 			change: func(s *fleet.Snapshot) { crashing(10)(s); CrashAt(s.Baseline.Hosts["web-1"], 40) },
 		},
 		{name: "one loop", change: crashing(1, 2, 3, 4, 5, 7, 9, 12, 17), standing: Suspect, want: Evidence{Accept: 9}},
+		{name: "eight apart, in budget", change: crashing(1, 8, 15, 22, 29, 36, 43, 50), budget: Budget{Crashes: 100}},
+		{name: "a counter with no samples", standing: NotExported,
+			change: func(s *fleet.Snapshot) { s.Origins[string(fleet.CrashesCounted)] = fleet.Origin{} }},
 		{name: "eight apart", change: crashing(1, 8, 15, 22, 29, 36, 43, 50), standing: Breached},
 		{
 			name:     "two of a lone canary",

@@ -16,7 +16,7 @@ const HostsGone Code = "hosts_gone"
 
 const (
 	keptShare = 0.55 // of the share of its hosts that the baseline kept; an autoscaler takes fewer from a faster group
-	goneParts = 8    // of the window, among which the most hosts are looked for
+	goneParts = 48   // of the window, among which the most hosts are looked for
 )
 
 var hostsGoneRule = rule{code: HostsGone, check: func(m *moment) (Standing, Evidence) {
@@ -34,12 +34,13 @@ var hostsGoneRule = rule{code: HostsGone, check: func(m *moment) (Standing, Evid
 		most[candidate], now[baseline] = max(most[candidate], now[baseline]), most[baseline] // they are one group
 	}
 	kept, usual := now[candidate]/most[candidate], min(now[baseline]/most[baseline], 1)
-	if !(kept > 0 && most[candidate]*usual-now[candidate] >= 0.9) {
+	many := kept <= keptShare*usual
+	if !(kept > 0 && (many || most[candidate]*usual-now[candidate] >= 0.9)) {
 		return pass()
 	}
 	e := Evidence{Values: [2]float64{math.Round(most[candidate]), math.Round(now[candidate])}}
 	e.Names = lastToLeave(m.Sides[candidate], watched[candidate], int(e.Values[0]-e.Values[1]))
-	if kept <= keptShare*usual {
+	if many {
 		return Suspect, e
 	}
 	return OK, e

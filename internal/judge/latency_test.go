@@ -23,5 +23,10 @@ func TestLatency(t *testing.T) {
 			standing: Waiting, relative: -0.05, want: needs(estimate.Swap, 0, 8)},
 		{name: "no route in common", base: Plan{Mix: map[string]float64{"a": 1}}, cand: Plan{Mix: map[string]float64{"b": 1}},
 			standing: Waiting, want: needs(estimate.CommonRoute, 0, 0)},
+		{name: "slower for want of 304s", cand: Plan{Speed: Steady(1.3)}, standing: Suspect,
+			change: answering("fast", "304", Steady(0.3), Steady(0.01)),
+			want:   Evidence{Cause: FewerQuickAnswers, Names: []string{"304"}, Values: [2]float64{0.3, 0.01}}},
+		{name: "slower than that explains", cand: Plan{Speed: Steady(1.7)}, standing: Breached,
+			change: answering("fast", "304", Steady(0.3), Steady(0.01))},
 	})
 }

@@ -22,7 +22,7 @@ var recentRule = rule{code: Recent, check: func(m *moment) (Standing, Evidence) 
 		sides[candidate].From = max(sides[candidate].From, m.Design.Timed(m.to)[candidate].From)
 		if change, above := m.MeanAbove(m.Deciding, sides, recentLimit); above {
 			e := Evidence{Change: change, Length: m.Duration(sides[candidate].Steps())}
-			if length == freshLength {
+			if _, unlike := m.explainedByStatus(change, sides, recentLimit); unlike || length == freshLength {
 				return Suspect, e
 			}
 			return Breached, e

@@ -3,6 +3,7 @@ package judge
 import (
 	"testing"
 
+	"jitdash/internal/dev/fleettest"
 	"jitdash/internal/fleet"
 )
 
@@ -18,6 +19,8 @@ func TestTotalTime(t *testing.T) {
 	}
 	testRule(t, TotalTime, []example{
 		{name: "longer waits", change: waiting(1.5), standing: Suspect, relative: 0.5},
+		{name: "all of it in Ruby", cand: fleettest.Plan{Speed: fleettest.Steady(1.5)},
+			standing: Suspect, want: Evidence{Cause: InRuby}},
 		{name: "a little longer", change: waiting(1.05)},
 	})
 }

@@ -41,7 +41,7 @@ func missingData(c Case) (notes []Note) {
 		}
 	}
 	if gone := c.Judgement.Check(judge.HostsGone); gone.Standing == judge.OK && gone.Names != nil {
-		notes = append(notes, Note{Code: HostsLeft, Side: candidate, Check: gone})
+		notes = append(notes, Note{Code: HostsLeft, Severity: Warning, Side: candidate, Check: gone})
 	}
 	return notes
 }

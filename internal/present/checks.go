@@ -103,6 +103,11 @@ func sayWarmup(w Words, c judge.Check) (_, _ string) {
 
 func sayLatency(w Words, c judge.Check) (finding, remedy string) {
 	speed, f := w.speed(c.Change), c.Forecast
+	if c.Cause == judge.FewerQuickAnswers {
+		return fmt.Sprintf("%s, but status %s is on %s of requests (%s %s)",
+				speed, c.Names[0], ratio(c.Values[candidate]), w.other, ratio(c.Values[baseline])),
+			"Such answers are quick, and these timings cannot tell them from full ones: wait until the shares are alike"
+	}
 	switch f.Need {
 	case estimate.CommonRoute:
 		return "The groups have no route in common", ""

@@ -20,7 +20,7 @@ func lately(c judge.Check) string {
 func sayStatusMix(w Words, c judge.Check) (_, _ string) {
 	return fmt.Sprintf("Status %s on %s of requests (%s %s)%s",
 			c.Names[0], ratio(c.Values[candidate]), w.other, ratio(c.Values[baseline]), lately(c)),
-		"Requests that are turned away are quick, and are no gain: find why they are"
+		"Such answers are quick, and are no gain: find why there are more of them"
 }
 
 func sayRouteErrors(w Words, c judge.Check) (finding, _ string) {
@@ -49,7 +49,7 @@ func sayMemoryLimit(_ Words, c judge.Check) (finding, _ string) {
 	if len(c.Names) > 1 {
 		finding = fmt.Sprintf("%d hosts will run out of memory, the first in about %s", len(c.Names), roughly(c.Length))
 	}
-	return finding, fmt.Sprintf("%s is at %s of its limit and still growing: wait for that to level off, or raise the limit",
+	return finding, fmt.Sprintf("%s is at %s of its limit and growing: wait for that to level off, or raise the limit",
 		c.Names[0], wholePercent(c.Amount))
 }
 

@@ -29,7 +29,7 @@ func sayData(w Words, c judge.Check) (_, _ string) {
 
 // needed names the data of each check of a guardrail's data, and how to get it back.
 var needed = map[judge.Code]struct{ what, fix string }{
-	judge.TimingData: {"usable timings", "Restart a host whose sum is NaN, and keep both _sum and _count when relabelling"},
+	judge.TimingData: {"usable timings", "Restart a host whose sum is NaN, and keep _sum and _count when relabelling"},
 	judge.ErrorData:  {"error counts", "Every host needs a status on its requests: run the same exporter on all"},
 	judge.MemoryData: {"memory figures", "Every host needs the same memory metric: see that its exporter is scraped"},
 	judge.CrashData:  {"crash counts", "Every host needs the same counter of crashes, such as the probe's"},
@@ -72,7 +72,7 @@ func sayCoverage(w Words, c judge.Check) (_, _ string) {
 			"They are far too quick to be the same requests. Check that the proxy sends it traffic"
 	}
 	return fmt.Sprintf("%s of the baseline's requests are not compared", wholePercent(c.Amount)),
-		fmt.Sprintf("No request for %s reached %s lately. %s", someNames(c.Names), w.titles[candidate], fix)
+		fmt.Sprintf("Few or no requests for %s reached %s lately. %s", someNames(c.Names), w.titles[candidate], fix)
 }
 
 func sayJIT(w Words, _ judge.Check) (_, _ string) {

@@ -16,7 +16,7 @@ import (
 	"jitdash/query"
 )
 
-// fault is something planted in a fleet whose candidate is otherwise good: a harm, unsound data or a harmless look-alike.
+// fault is planted in a fleet whose candidate is otherwise good: a harm, unsound data or a harmless look-alike.
 type fault struct {
 	name       string
 	shownBy    string // a pattern that an exporter's fixture must fit
@@ -189,7 +189,8 @@ func (f fault) verify(t *testing.T, r model.Result, decides bool) {
 		}
 	}
 	said := strings.Join(all, "\n")
-	right := !decides || slices.Contains(f.verdicts, r.Verdict.State) || f.verdicts == nil && r.Verdict.State == model.Better
+	faster := f.verdicts == nil && r.Verdict.State == model.Better
+	right := !decides || faster || slices.Contains(f.verdicts, r.Verdict.State)
 	if !right || f.check != "" && found == "" || !fits(cmp.Or(found, said), f.says, "") || !fits(said, "", f.never) {
 		t.Errorf("%s: %s, want %v from the check %q, with %q and without %q:\n%s\n%s",
 			f.name, r.Verdict.State, f.verdicts, f.check, f.says, f.never, found, said)

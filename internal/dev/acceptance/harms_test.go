@@ -2,6 +2,8 @@ package acceptance
 
 import (
 	"math"
+	"regexp"
+	"strings"
 
 	"jitdash/internal/dev/fixture"
 )
@@ -67,12 +69,36 @@ var hiddenHarms = []fault{
 	{
 		name: "quick redirects", batch: "harm", shownBy: statuses, hiddenBy: spans,
 		plant:    func(s *scene) { s.turns(0.01, 0.3, quickly("307")) },
-		verdicts: heldBack, check: "status_mix", says: `Status 3(07|xx) on (29|30)\S* of requests \((baseline|was) [01]\.\d+%`,
+		verdicts: heldBack, check: "status_mix",
+		says: `Status 3(07|xx) on (29|30)\S* of requests \((baseline|was) [01]\.\d+%`,
 	},
 	{
 		name: "a few refusals behind many redirects", shownBy: statuses, hiddenBy: spans,
 		plant:    func(s *scene) { s.turns(0.2, 0.24, quickly("302")); s.turns(0, 0.03, quickly("401")) },
 		verdicts: heldBack, check: "status_mix", says: "Status 4(01|xx)",
+	},
+	{
+		name: "quick empty answers", shownBy: statuses, hiddenBy: ownStatuses,
+		plant:    func(s *scene) { s.slower(1); s.turns(0.01, 0.3, quickly("204")) },
+		verdicts: heldBack, check: "status_mix", says: "Status 204",
+	},
+	{
+		name: "a cache that has gone cold, with timings by status", shownBy: `duration\w*\{.*\$status`, hiddenBy: spans,
+		plant: func(s *scene) { s.turns(0.35, 0.01, quickly("304")) },
+	},
+	{
+		name: "a cache that has gone cold", shownBy: `profile client_ruby`,
+		plant:    func(s *scene) { s.turns(0.35, 0.01, quickly("304")) },
+		verdicts: heldBack, check: "latency", says: `higher, but status 304 is on 1\.0`,
+	},
+	{
+		name: "a status label that one side has renamed", shownBy: `profile spanmetrics(?s).*\$status`, sideBySide: true,
+		plant: func(s *scene) {
+			line := regexp.MustCompile(`.*\$status.*`).FindString(s.text)
+			renamed := strings.NewReplacer("status_code", "otel_status_code", "STATUS_CODE_", "").Replace(line)
+			s.text = strings.Replace(s.text, line, line+" only=baseline\n"+renamed+" only=candidate", 1)
+		},
+		never: "not watched: errors",
 	},
 	{
 		name: "refusals by a middleware", shownBy: statuses, hiddenBy: spans,
@@ -106,7 +132,8 @@ var hiddenHarms = []fault{
 		verdicts: rollBack, check: "errors",
 	},
 	{
-		name: "escaped exceptions", batch: "exceptions", shownBy: `profile (prometheus_exporter|mastodon|discourse)(?s).*\$status`,
+		name: "escaped exceptions", batch: "exceptions",
+		shownBy:  `profile (prometheus_exporter|mastodon|discourse)(?s).*\$status`,
 		plant:    func(s *scene) { s.turns(0, 0.05, func(r *fixture.Requests) { r.Status, r.Untimed = "-1", true }) },
 		verdicts: rollBack, check: "errors", says: `Error rate [45]\.\d`,
 	},
@@ -209,7 +236,10 @@ var hiddenHarms = []fault{
 		verdicts: heldBack, check: "memory_limit", says: `3 hosts .* about 1h\d+m\n\S+ is at 80% of its limit`,
 	},
 	{name: "levelling off", shownBy: memoryLimit, plant: func(s *scene) { s.grows(flat, levelling) }},
-	{name: "both levelling off", batch: "harmless", shownBy: memoryLimit, plant: func(s *scene) { s.grows(levelling, levelling) }},
+	{
+		name: "both levelling off", batch: "harmless", shownBy: memoryLimit,
+		plant: func(s *scene) { s.grows(levelling, levelling) },
+	},
 	{
 		name: "one step up", shownBy: memoryLimit,
 		plant: func(s *scene) { s.grows(flat, func(minute float64) float64 { return math.Floor(minute/14) / 2 }) },

@@ -123,7 +123,8 @@ var unsoundData = []fault{
 
 	// Hosts and holes
 	{
-		name: "hosts that vanish", plant: func(s *scene) { s.candidates()[1].To, s.candidates()[2].To = s.start+14, s.start+14 },
+		name:     "hosts that vanish",
+		plant:    func(s *scene) { s.candidates()[1].To, s.candidates()[2].To = s.start+14, s.start+14 },
 		verdicts: heldBack, check: "hosts_gone", says: "2 of the 3 hosts.*\nFind why .*app-5.*app-6",
 	},
 	{

@@ -60,7 +60,7 @@ func (s side) statusTerms() []Term {
 		terms = append(terms, s.errorTerm(s.events(plan.Timer{Name: r.RouteErrors, Counter: true}, matchers), "", true))
 	}
 	if r.Status != "" {
-		rates := counter.Over("rate", plan.Count, s.RateWindow(), matchers, promql.Matching(r.Status, "[134].."))
+		rates := counter.Over("rate", plan.Count, s.RateWindow(), matchers, promql.Matching(r.Status, "[134]..|20[1-9]"))
 		expr := promql.By("sum", s.byRoute(r.Status), s.within(rates)) + " > 0"
 		terms = append(terms, Term{expr, statusBatch, func(found promapi.Series) {
 			if into := s.table.Responses(s.index, found.Labels); into != nil {
