@@ -42,8 +42,8 @@ func TestArmsShareTheErrorAndTheirSpread(t *testing.T) {
 	high := func(s *Snapshot) Number { return judged(s).Find("ruby_time", "mean", "").High }
 	small := func() *Snapshot { return SideBySide(60, Plan{Hosts: 2}, Plan{Hosts: 2, Speed: Steady(0.83)}) }
 	alone, withIdleArm, withLargeArm := small(), small(), small()
-	withIdleArm.Arms = append(withIdleArm.Arms, withIdleArm.Candidate, &fleet.Group{})
-	withLargeArm.Arms = append(withLargeArm.Arms, withLargeArm.Candidate, SideBySide(60, Plan{}, Plan{Hosts: 20}).Candidate)
+	withIdleArm.Arms = []*fleet.Group{withIdleArm.Candidate, {}}
+	withLargeArm.Arms = []*fleet.Group{withLargeArm.Candidate, SideBySide(60, Plan{}, Plan{Hosts: 20}).Candidate}
 	if a, b, c := high(withLargeArm), high(alone), high(withIdleArm); a >= b || b >= c {
 		t.Errorf("the interval reaches %v beside a large arm, %v alone, and %v beside an idle one", a, b, c)
 	}

@@ -26,7 +26,8 @@ func switchedWorld() fixture.World {
 
 func TestTheProbeAloneShowsASwitch(t *testing.T) {
 	w := switchedWorld()
-	r := compare(t, w.Store(fixture.Parse(t, `target job="shop",instance="$host"`+probeTimings)), Options{Warmup: 10 * time.Minute})
+	store := w.Store(fixture.Parse(t, `target job="shop",instance="$host"`+probeTimings))
+	r := compare(t, store, Options{Warmup: 10 * time.Minute})
 	change := r.Find("ruby_time", "mean", "").Change
 	if r.Design != "history" || !near(change, -0.25, 0.005) || r.Switched.Sub(w.At(75)).Abs() > time.Minute {
 		t.Errorf("%s, switched at %v, with a change of %v\n%s", r.Design, r.Switched, change, notes(r))
@@ -45,7 +46,8 @@ func TestASwitchIsNoticedWhileWatching(t *testing.T) {
 	}
 	watched, fresh := poll(t, poller, end), compare(t, store, Options{Warmup: 10 * time.Minute})
 	a, b := watched.Find("ruby_time", "mean", ""), fresh.Find("ruby_time", "mean", "")
-	if watched.Design != "history" || watched.Window != fresh.Window || !near(a.Change, -0.25, 0.005) || !near(a.High, float64(b.High), 1e-4) {
+	if watched.Design != "history" || watched.Window != fresh.Window ||
+		!near(a.Change, -0.25, 0.005) || !near(a.High, float64(b.High), 1e-4) {
 		t.Errorf("watching gives %s over %v, %v up to %v; afresh, %s over %v, %v up to %v",
 			watched.Design, watched.Window, a.Change, a.High, fresh.Design, fresh.Window, b.Change, b.High)
 	}

@@ -81,7 +81,8 @@ func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 	f.StringVar(&s.Split, "split", "", "one comparison per value of this `label`, or none")
 	f.Var(textFlag{&s.Deploy, "time"}, "deploy", "compare before with after this time, or auto for the latest deploy")
 	f.StringVar(&s.Design, "design", "", "insist on a `design`: groups, history, crossover or workers (default auto)")
-	f.Var(textFlag{&s.Switched, "time"}, "switched", "when the candidate's hosts were switched, if no label or gauge shows it")
+	f.Var(textFlag{&s.Switched, "time"}, "switched",
+		"when the candidate's hosts were switched, if no label or gauge shows it")
 	f.Var(textFlag{&s.Since, "time"}, "since",
 		"start of the window: 14:05, 2h, RFC 3339 or Unix seconds (default the experiment's start)")
 	f.Var(textFlag{&s.Until, "time"}, "until", "end of the window (default now, or a file's last sample)")

@@ -75,7 +75,8 @@ func (d *beforeAfter) SideAt(_ int, step int64) int {
 func (d *beforeAfter) Caveats() []Caveat {
 	caveats := []Caveat{{Code: Confounded}}
 	if timed := d.Timed(d.view.To)[candidate]; timed.To < d.view.To {
-		caveats = append(caveats, Caveat{Code: TimingsFrozen, Length: d.view.Duration(timed.Steps()), Time: d.view.Time(timed.To)})
+		length := d.view.Duration(timed.Steps())
+		caveats = append(caveats, Caveat{Code: TimingsFrozen, Length: length, Time: d.view.Time(timed.To)})
 	}
 	if d.history() < fullHistory {
 		caveats = append(caveats, Caveat{Code: ShortHistory, Length: d.history()})

@@ -27,7 +27,8 @@ type crossover struct {
 }
 
 func newCrossover(s *Study, otherwise Design) (*crossover, bool) {
-	if !slices.ContainsFunc(s.Sides[candidate].Members, func(m *fleet.Member) bool { return s.Baseline.Hosts[m.Name] != nil }) {
+	moved := func(m *fleet.Member) bool { return s.Baseline.Hosts[m.Name] != nil }
+	if !slices.ContainsFunc(s.Sides[candidate].Members, moved) {
 		return nil, false
 	}
 	d := &crossover{Design: otherwise, View: s.View, study: s, first: usualCandidates(s.View)}
@@ -164,6 +165,7 @@ func (d *crossover) forecast(e Estimate, to int64) Forecast {
 		young := d.periods[len(d.periods)-1].Steps()
 		return Forecast{Need: MoreTime, Wait: d.Duration(max(LeastSteps-young, 1))}
 	}
-	f := groups{d.study}.timeOr(e, Forecast{Need: Swap}, d.changes(d.study.latency, fleet.Between(d.Data.From, to)), ownControl)
+	spread := d.changes(d.study.latency, fleet.Between(d.Data.From, to))
+	f := groups{d.study}.timeOr(e, Forecast{Need: Swap}, spread, ownControl)
 	return Forecast{Need: f.Need, Wait: f.Wait}
 }

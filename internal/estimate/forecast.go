@@ -19,7 +19,7 @@ const (
 	NonZeroTime                 // the time is reported as zero
 	MoreData                    // there is too little for an interval until after Wait
 	MoreTime                    // the interval will be narrow enough after Wait
-	Swap                        // no wait will do, and the groups should change places; or so many Hosts a side would, unless that is 0
+	Swap                        // no wait will do; a swap may, or so many Hosts a side, unless that is 0
 	MoreHosts                   // the same, where each host is on both sides already
 	MoreHistory                 // it takes Wait of history, and there is only History
 	LessDrift                   // the change is within the usual drift, and takes in Wait more

@@ -62,7 +62,8 @@ func (d groups) timeOr(e Estimate, step Forecast, spread stats.Spread, prior sta
 	if math.IsInf(spread.Hosts[1], 0) {
 		sets = 1
 	}
-	for hosts := math.Round(min(spread.Hosts[0], spread.Hosts[1])) + 1; hosts <= mostHosts; hosts += 1 + math.Floor(hosts/10) {
+	smaller := math.Round(min(spread.Hosts[0], spread.Hosts[1]))
+	for hosts := smaller + 1; hosts <= mostHosts; hosts += 1 + math.Floor(hosts/10) {
 		student := d.student.Quantile(prior.Weight+sets*(hosts-1), d.alpha)
 		if student*math.Sqrt(variance*sets/hosts) < room*2/3 {
 			step.Hosts = int(hosts)

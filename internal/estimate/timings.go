@@ -48,7 +48,8 @@ func (t *table) timings(in scope) (comparisons []Comparison) {
 			continue
 		}
 		pooled := pool(strata, t.Data)
-		row := timingRow{in, measure, t.meanMethod(measure, in.routes, in.alpha), t.keepingSpikes(pooled, t.Design.Watched(t.To), slowStep)}
+		points := t.keepingSpikes(pooled, t.Design.Watched(t.To), slowStep)
+		row := timingRow{in, measure, t.meanMethod(measure, in.routes, in.alpha), points}
 		from := t.means[t.Deciding].estimator
 		if in.alone || measure != t.Deciding {
 			from = t.scratch

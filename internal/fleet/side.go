@@ -59,7 +59,8 @@ func (g *Side) addUp(v *View, side int) {
 
 // Index returns the place of a host among the members, or -1.
 func (g *Side) Index(name string) int {
-	i, found := slices.BinarySearchFunc(g.Members, name, func(m *Member, name string) int { return cmp.Compare(m.Name, name) })
+	byName := func(m *Member, name string) int { return cmp.Compare(m.Name, name) }
+	i, found := slices.BinarySearchFunc(g.Members, name, byName)
 	if !found {
 		return -1
 	}

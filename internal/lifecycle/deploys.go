@@ -97,7 +97,7 @@ func (r reader) reachesMost(g *fleet.Side, changes []Change) bool {
 	return 2*(renewed+min(left, len(changes)-renewed)) > serving
 }
 
-// FirstRenewal returns when, within some steps, the first of the candidate's hosts restarted or changed its Ruby or JIT.
+// FirstRenewal returns when, within some steps, a host of the candidate first restarted or changed its Ruby or JIT.
 func FirstRenewal(s *fleet.Snapshot, in fleet.Span) (time.Time, bool) {
 	for _, c := range newReader(s).unexplained(fleet.NewSide(s, s.Candidate)) {
 		if c.renews() && in.Holds(c.Step) {
@@ -110,6 +110,7 @@ func FirstRenewal(s *fleet.Snapshot, in fleet.Span) (time.Time, bool) {
 // AnyUpgrade reports whether a host of either side changed its Ruby or JIT within a snapshot's window.
 func AnyUpgrade(s *fleet.Snapshot) bool {
 	return slices.ContainsFunc([]*fleet.Group{s.Baseline, s.Candidate}, func(g *fleet.Group) bool {
-		return slices.ContainsFunc(newReader(s).unexplained(fleet.NewSide(s, g)), func(c Change) bool { return c.Kind == Upgraded })
+		changes := newReader(s).unexplained(fleet.NewSide(s, g))
+		return slices.ContainsFunc(changes, func(c Change) bool { return c.Kind == Upgraded })
 	})
 }

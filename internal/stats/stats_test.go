@@ -54,7 +54,8 @@ func TestHostTerm(t *testing.T) {
 	near(t, "real hosts, 1v1", term(RealHosts, alike(1), alike(1)), 4.303*0.055*math.Sqrt2, 0.0005)
 	lone := 2.423 * math.Sqrt(2*0.055*0.055/20*(1+1.0/19))
 	near(t, "a lone host has half the alpha", term(RealHosts, alike(19), alike(1)), lone, 0.0001)
-	near(t, "a third group lends evidence", term(RealHosts, alike(1), alike(1), alike(19)), 2.423*0.055/math.Sqrt(5), 0.0001)
+	lent := 2.423 * 0.055 / math.Sqrt(5)
+	near(t, "a third group lends evidence", term(RealHosts, alike(1), alike(1), alike(19)), lent, 0.0001)
 	near(t, "one group's own mean", term(Assumed(0.02), alike(1)), 2.776*0.02, 0.0001)
 }
 

@@ -39,7 +39,9 @@ func runs(name, variant string, from, to int) fixture.Host {
 }
 
 func switchedAt(minute int) []fixture.Host {
-	return []fixture.Host{runs("web-1", "interp", 0, 0), runs("web-2", "interp", 0, minute), runs("web-2", "yjit", minute, 0)}
+	return []fixture.Host{
+		runs("web-1", "interp", 0, 0), runs("web-2", "interp", 0, minute), runs("web-2", "yjit", minute, 0),
+	}
 }
 
 // turnedOnAt keeps the labels, and turns the canary's JIT on at a minute.
@@ -52,7 +54,8 @@ func turnedOnAt(minute int, restarts ...int) []fixture.Host {
 func swappedEvery(minutes int) (hosts []fixture.Host) {
 	for i, from := 0, 0; from < 120; i, from = i+1, from+minutes {
 		variants := []string{"interp", "yjit"}
-		hosts = append(hosts, runs("web-1", variants[i%2], from, from+minutes), runs("web-2", variants[1-i%2], from, from+minutes))
+		hosts = append(hosts,
+			runs("web-1", variants[i%2], from, from+minutes), runs("web-2", variants[1-i%2], from, from+minutes))
 	}
 	return hosts
 }
@@ -87,8 +90,12 @@ func TestDesigns(t *testing.T) {
 		}
 		return true
 	}
-	halves := []fixture.Host{runs("web-1", "none", 0, 0), runs("web-1", "yjit", 0, 0), runs("web-2", "none", 0, 0), runs("web-2", "yjit", 0, 0)}
-	unlabelled := []fixture.Host{runs("web-1", "", 0, 80), runs("web-1", "interp", 80, 0), runs("web-2", "", 0, 80), runs("web-2", "yjit", 80, 0)}
+	halves := []fixture.Host{
+		runs("web-1", "none", 0, 0), runs("web-1", "yjit", 0, 0), runs("web-2", "none", 0, 0), runs("web-2", "yjit", 0, 0),
+	}
+	unlabelled := []fixture.Host{
+		runs("web-1", "", 0, 80), runs("web-1", "interp", 80, 0), runs("web-2", "", 0, 80), runs("web-2", "yjit", 80, 0),
+	}
 
 	for _, test := range []struct {
 		name, exporter string
@@ -132,7 +139,7 @@ func TestDesigns(t *testing.T) {
 			design: "history", change: -0.25, verdict: model.Better},
 		{name: "--since is no switch", exporter: gauged, hosts: turnedOnAt(0, 83), flags: []string{"--since", at(83)},
 			design: "groups", change: hiddenGain, verdict: model.Undecided},
-		{name: "history is insisted on in vain", exporter: probed, hosts: turnedOnAt(0), flags: []string{"--design", "history"},
+		{name: "history in vain", exporter: probed, hosts: turnedOnAt(0), flags: []string{"--design", "history"},
 			design: "groups", change: hiddenGain, verdict: model.Unknown, says: "--switched TIME"},
 
 		{name: "one swap", exporter: labelled, hosts: swappedEvery(80),
@@ -187,7 +194,8 @@ func TestHistoryCorrectsEachFigureByItsOwnPast(t *testing.T) {
 		{"total_time", "users#show", 49.25/59 - 1, 49.25/50 - 1},
 		{"ruby_time", "users#show", -0.25, hiddenGain},
 	} {
-		if c := find(t, r, want.measure, "mean", want.route); !near(c.Change, want.change, 0.005) || !near(c.RawChange, want.raw, 0.005) {
+		c := find(t, r, want.measure, "mean", want.route)
+		if !near(c.Change, want.change, 0.005) || !near(c.RawChange, want.raw, 0.005) {
 			t.Errorf("%v: change %v, raw %v", want, c.Change, c.RawChange)
 		}
 	}
@@ -195,7 +203,8 @@ func TestHistoryCorrectsEachFigureByItsOwnPast(t *testing.T) {
 
 func TestARecordingHoldsItsHistory(t *testing.T) {
 	for exporter, hosts := range map[string][]fixture.Host{labelled: switchedAt(80), gauged: turnedOnAt(83, 83)} {
-		source, saved := fixture.File(t, twoHours(hosts).Store(fixture.Parse(t, exporter))), filepath.Join(t.TempDir(), "saved.om.gz")
+		source := fixture.File(t, twoHours(hosts).Store(fixture.Parse(t, exporter)))
+		saved := filepath.Join(t.TempDir(), "saved.om.gz")
 		if _, errs, code := run(t, "record", source, "--output", saved); code != 0 {
 			t.Fatal(errs)
 		}

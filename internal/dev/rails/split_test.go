@@ -54,7 +54,8 @@ func TestSplitWorkersAgreeWithWholeHosts(t *testing.T) {
 	var results []model.Result
 	var changes [3]model.Comparison
 	// A busy machine takes longer to serve the thousand requests that an interval needs.
-	for length := 40 * time.Second; !(changes[0].Low + changes[1].Low + changes[2].Low).Known() || results == nil; length *= 2 {
+	bounded := func() bool { return results != nil && (changes[0].Low + changes[1].Low + changes[2].Low).Known() }
+	for length := 40 * time.Second; !bounded(); length *= 2 {
 		if length > 3*time.Minute {
 			t.Fatalf("no intervals: %v, %v, %v", results[0].Verdict, results[1].Verdict, results[2].Verdict)
 		}
@@ -68,7 +69,8 @@ func TestSplitWorkersAgreeWithWholeHosts(t *testing.T) {
 	if got := fmt.Sprint(results[0].Design, results[1].Design, results[2].Design); got != "workersgroupsworkers" {
 		t.Errorf("the designs are %s", got)
 	}
-	if halves, hosts := changes[0], changes[1]; halves.Low > hosts.High || hosts.Low > halves.High || halves.Change > -0.1 {
+	halves, hosts := changes[0], changes[1]
+	if halves.Low > hosts.High || hosts.Low > halves.High || halves.Change > -0.1 {
 		t.Error("split workers and whole hosts do not show the same gain")
 	}
 	if jit, memory := results[0].JIT, results[0].Find("memory", "mean", ""); jit.Baseline.State != "off" ||

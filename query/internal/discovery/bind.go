@@ -221,7 +221,7 @@ func (b *binder) askSignal(s plan.Signal) {
 		}
 		// What befalls a host befalls both halves of its workers.
 		s.OfBoth = !b.tellsSidesApart(s.Example)
-		ofHost := s.Key.Is(fleet.Age, fleet.Generation, fleet.Up, fleet.Restarts, fleet.CrashesKey) || s.Key == fleet.RubyVersion
+		ofHost := s.Key.Is(fleet.Age, fleet.Generation, fleet.Up, fleet.Restarts, fleet.CrashesKey, fleet.RubyVersion)
 		if len(covered) > 0 && (!s.OfBoth || ofHost) {
 			b.offers = append(b.offers, offer{s, len(covered) == len(b.groups)})
 		}

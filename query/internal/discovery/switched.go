@@ -43,7 +43,8 @@ func (d *discovery) planDesign(p *plan.Plan, pair pairing) {
 		return // new hosts have come, and none was switched
 	}
 	from := at
-	for from > 0 && (s.alike(from-1, byLabel) || !d.Switched.IsZero() && (from >= at-1 || !s.known(from-1))) {
+	oldest := max(at-int(plan.MostHistory/grid.Step)-1, 0)
+	for from > oldest && (s.alike(from-1, byLabel) || !d.Switched.IsZero() && (from >= at-1 || !s.known(from-1))) {
 		from--
 	}
 	found.AlikeSince, found.Relabelled = grid.begins(from), byLabel && !sides[0].seen.at(at-1)
@@ -70,6 +71,9 @@ func (s switchSearch) changeOfGauge() int {
 	}
 	together := s.sides[0].seen.and(s.sides[1].seen)
 	at := together.last()
+	if s.sides[1].Metric != "" || !s.known(at) || s.alike(at, false) {
+		return -1 // an info metric that defines the sides is a label
+	}
 	for at > 0 && together.at(at-1) && !s.alike(at-1, false) {
 		at--
 	}
@@ -80,10 +84,6 @@ func (s switchSearch) changeOfGauge() int {
 		if !together.at(at-back) || !s.known(at-back) || !s.alike(at-back, false) {
 			return -1
 		}
-	}
-	// An info metric that defines the sides is a label.
-	if s.alike(together.last(), false) || !s.known(together.last()) || s.sides[1].Metric != "" {
-		return -1
 	}
 	return at
 }
@@ -97,39 +97,39 @@ func (s switchSearch) changeOfLabel(began int) int {
 }
 
 // chooseHosts returns each side's hosts that were there just before a point, and on the same machine.
-// A host belongs to the side on which it first ran beside the others.
+// A host is a candidate's if it has become one by the time that hosts first go back to the baseline.
 func (s switchSearch) chooseHosts(at int) [][]string {
-	hosts, taken := make([][]string, len(s.sides)), map[string]bool{}
-	clear(s.targets)
-	swapped := at // until hosts leave the candidate, it takes them as they come
-	for point := at; point < len(s.sides[0].seen); point++ {
-		left := func(t *target) bool {
-			return s.app.when(t, s.sides[1].Selector).at(point-1) && s.onSide(0, t, point+1) && !s.onSide(1, t, point+1)
+	machines, sidesOf := map[string]targets{}, map[string][]presence{}
+	for _, t := range s.app.targets {
+		key := s.machine(t)
+		if machines[key] = append(machines[key], t); sidesOf[key] == nil {
+			sidesOf[key] = make([]presence, len(s.sides))
 		}
-		if swapped = point + 1; point > at && slices.ContainsFunc(s.sides[1].targets, left) {
-			swapped = point - 1
-			break
+		for i, side := range s.sides {
+			sidesOf[key][i] = sidesOf[key][i].or(s.app.when(t, side.Selector))
 		}
 	}
-	for i, side := range slices.Backward(s.sides) {
-		for _, t := range side.targets {
-			name, seen := t.labels[s.app.hostLabel], s.app.when(t, side.Selector)
-			same := where(s.app.targets, func(other *target) bool { return s.machine(other) == s.machine(t) })
-			was := slices.ContainsFunc(same, func(other *target) bool { return other.seen.at(at - 1) })
-			if was && !taken[name] && slices.Contains(seen[min(at, len(seen)):min(max(swapped, at+1), len(seen))], true) {
-				hosts[i], s.targets[i], taken[name] = append(hosts[i], name), append(s.targets[i], same...), true
+	swap := len(s.sides[0].seen)
+	for _, on := range sidesOf {
+		for point := at + 1; point < swap; point++ {
+			if on[1].at(point-1) && !on[1].at(point+1) && on[0].at(point+1) {
+				swap = max(point-1, at+1)
 			}
 		}
-		slices.Sort(hosts[i])
+	}
+	hosts := make([][]string, len(s.sides))
+	clear(s.targets)
+	for _, key := range slices.Sorted(maps.Keys(machines)) {
+		was := slices.ContainsFunc(machines[key], func(t *target) bool { return t.seen.at(at - 1) })
+		for i, on := range slices.Backward(sidesOf[key]) {
+			if was && slices.Contains(on[min(at, len(on)):min(swap, len(on))], true) {
+				hosts[i] = append(hosts[i], machines[key][0].labels[s.app.hostLabel])
+				s.targets[i] = append(s.targets[i], machines[key]...)
+				break
+			}
+		}
 	}
 	return hosts
-}
-
-// onSide reports whether a target's machine was on a side at a point.
-func (s switchSearch) onSide(side int, t *target, point int) bool {
-	return slices.ContainsFunc(s.sides[side].targets, func(other *target) bool {
-		return s.app.when(other, s.sides[side].Selector).at(point) && s.machine(other) == s.machine(t)
-	})
 }
 
 // machine identifies what a target runs on. A pod that keeps its name on another node is new.
