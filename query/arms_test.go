@@ -215,9 +215,10 @@ func TestWatchingTakesUpANewArm(t *testing.T) {
 		}
 		return w
 	}
+	byTrack := app(t, `job="shop",instance="$host",track="$group"`)
 	neverUp := fixture.Parse(t, `target job="shop",instance="new-$host",track="zjit"`+"\ngauge up 0 from=8")
 	for label, store := range map[string]*embedded.Store{
-		"track":                   arms("interp", "yjit").Store(app(t, `job="shop",instance="$host",track="$group"`), neverUp),
+		"track":                   arms("interp", "yjit").Store(byTrack, neverUp),
 		"variant":                 late("interp", "zjit", "yjit").Store(app(t, usualTarget)),
 		"jit":                     probed(t, late("none", "zjit-64", "yjit-64")),
 		"jitdash_jit_limit_bytes": probed(t, late("none", "yjit-48", "yjit-128")),
