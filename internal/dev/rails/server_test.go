@@ -111,23 +111,29 @@ func (a *app) serve(script string, env ...string) *server {
 // A connection for each request lets every worker have a share.
 var client = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: time.Minute}
 
-func (s *server) fetch(path string, header http.Header) (*http.Response, string, error) {
+// answer is a response, less its body.
+type answer struct {
+	StatusCode int
+	Header     http.Header
+}
+
+func (s *server) fetch(path string, header http.Header) (answer, string, error) {
 	request, err := http.NewRequest(http.MethodGet, "http://"+s.address+path, nil)
 	if err != nil {
-		return nil, "", err
+		return answer{}, "", err
 	}
 	request.Header = header
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, "", err
+		return answer{}, "", err
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	return response, string(body), err
+	return answer{response.StatusCode, response.Header}, string(body), err
 }
 
 // get makes a request as if through a proxy.
-func (s *server) get(path string) *http.Response {
+func (s *server) get(path string) answer {
 	s.t.Helper()
 	stamp := fmt.Sprint("t=", time.Now().UnixMicro())
 	response, _, err := s.fetch(path, http.Header{"X-Request-Start": {stamp}, "X-Forwarded-For": {"203.0.113.9"}})
