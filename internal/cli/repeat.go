@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,11 +30,11 @@ func (s *setup) repeat(o query.Options) string {
 	if err != nil {
 		return ""
 	}
-	line := "jitdash report " + shellWord(source)
-	for _, word := range append(append(flags, more...), s.invoked...) {
-		line += " " + shellWord(word)
+	words := slices.Concat([]string{"jitdash", "report", source}, flags, more, s.invoked)
+	for i, word := range words {
+		words[i] = shellWord(word)
 	}
-	return line
+	return strings.Join(words, " ")
 }
 
 func (p *program) invoked() (flags []string) {
