@@ -140,9 +140,17 @@ func Judge(s *estimate.Study, budget Budget) *Judgement {
 // Replay yields the verdict as it stood at the end of each step, by the same rules and
 // without forecasts. Each Judgement lasts until the next.
 func Replay(s *estimate.Study, budget Budget) iter.Seq2[int64, *Judgement] {
+	return ReplaySome(s, budget, func(int64) bool { return true })
+}
+
+// ReplaySome is Replay for only the steps that are wanted.
+func ReplaySome(s *estimate.Study, budget Budget, wanted func(to int64) bool) iter.Seq2[int64, *Judgement] {
 	return func(yield func(int64, *Judgement) bool) {
 		m := &moment{Study: s, Judgement: &Judgement{}, budget: budget}
 		for m.to = s.Design.Watched(s.To)[candidate].From + 1; m.to <= s.To; m.to++ {
+			if !wanted(m.to) {
+				continue
+			}
 			if m.judge(); !yield(m.to, m.Judgement) {
 				return
 			}

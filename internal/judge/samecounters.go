@@ -32,10 +32,13 @@ var sameCountersRule = rule{code: SameCounters, voidsBreaches: true, check: func
 func sameCounters(a, b *fleet.Host, steps fleet.Span, exactly bool) bool {
 	var shared, equal int
 	var seconds [2]float64
-	for step := steps.From; step < steps.To; step++ {
-		gap := math.Abs(a.Signals[fleet.Lifetime].At(step) - b.Signals[fleet.Lifetime].At(step))
-		requests, own := a.Signals[fleet.Requests].At(step), a.Signals[fleet.TotalSeconds].At(step)
-		other := b.Signals[fleet.TotalSeconds].At(step)
+	ownLifetime, otherLifetime := a.Signals[fleet.Lifetime], b.Signals[fleet.Lifetime]
+	ownRequests := a.Signals[fleet.Requests]
+	ownSeconds, otherSeconds := a.Signals[fleet.TotalSeconds], b.Signals[fleet.TotalSeconds]
+	// Once a tenth of the steps are unequal, the rest cannot make up for it.
+	for step := steps.From; step < steps.To && int64(10*(shared-equal)) <= steps.Steps(); step++ {
+		gap := math.Abs(ownLifetime.At(step) - otherLifetime.At(step))
+		requests, own, other := ownRequests.At(step), ownSeconds.At(step), otherSeconds.At(step)
 		if !(requests > 0) || math.IsNaN(gap+own+other) {
 			continue
 		}
