@@ -104,7 +104,12 @@ func (d *beforeAfter) control(e *Estimate, m *method, sides Spans) {
 	share := stayed / max(all, 1)
 	e.HostTerm = m.hosts.spread(sides).Term(d.study.prior, m.alpha, d.study.student) * math.Sqrt(1-share)
 	if own := m.hosts.luck(sides, ownChanges); own.known {
-		e.HostTerm = math.Hypot(e.HostTerm, own.spread.Term(ownControl, m.alpha, d.study.student)*math.Sqrt(share))
+		// That luck and the drift are independent, and each is drawn once, so they add as squares.
+		fresh := own.spread.Term(ownControl, m.alpha, d.study.student) * math.Sqrt(share)
+		if finite(e.TimeTerm) {
+			fresh = math.Hypot(e.TimeTerm, fresh) - e.TimeTerm
+		}
+		e.HostTerm += fresh
 	}
 }
 
