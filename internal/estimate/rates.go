@@ -12,7 +12,7 @@ const (
 	LeastErrors = 10     // fewer show nothing
 	SurgeFactor = 5      // times the usual rate of errors is a surge
 
-	errorSpread    = 0.4  // stands in for the host term's t × spread
+	errorSpread    = 0.55 // stands in for the host term's t × spread, with hosts 20% apart
 	errorLean      = 0.8  // the share of blocks that must agree
 	levelResponses = 6000 // that each side needs for "no change"
 )

@@ -124,6 +124,23 @@ func (r *Responses) ErrorCounts(sides Spans) Rates { return countRates(r.errors,
 // Errors returns the error rates with their interval.
 func (r *Responses) Errors(sides Spans) Rates { return ratesOf(r.study, r.errors, sides) }
 
+// LessBurst returns ErrorCounts without the candidate's worst run of so many steps before one, if that
+// run had at most so many errors.
+func (r *Responses) LessBurst(sides Spans, before, steps int64, mostErrors float64) Rates {
+	var responses, errors float64
+	for from := sides[candidate].From; from+steps <= before; from++ {
+		if n, failed := r.errors[candidate].Pair(fleet.Between(from, from+steps)); failed > errors {
+			responses, errors = n, failed
+		}
+	}
+	rates := r.ErrorCounts(sides)
+	if errors <= mostErrors {
+		rates.Count[candidate], rates.Events[candidate] = rates.Count[candidate]-responses, rates.Events[candidate]-errors
+		rates.Value[candidate] = rates.Events[candidate] / rates.Count[candidate]
+	}
+	return rates
+}
+
 // GrownStatus returns the status whose share is lastingly furthest above the baseline's, of those whose rates matter.
 func (r *Responses) GrownStatus(sides Spans, matters func(Rates) bool) (status string, grown Rates) {
 	var widest float64

@@ -17,6 +17,9 @@ const (
 	suspectFactor  = 2  // times the baseline's rate over the window
 	tellingErrors  = 3  // against a clean baseline, enough to wait for more
 	ruledOutFactor = 10 // a pass waits until a rise of so many times is ruled out
+
+	// One burst of this size, which any host has now and then, stops being suspect when it is no longer recent.
+	burstErrors, burstLength = 40, 3 * time.Minute
 )
 
 var errorsRule = rule{code: Errors, check: func(m *moment) (Standing, Evidence) {
@@ -34,25 +37,30 @@ var errorsRule = rule{code: Errors, check: func(m *moment) (Standing, Evidence) 
 	if recent.Exceeds(candidate, suspectFactor) {
 		recent = m.Responses.Errors(latest)
 	}
+	usual := whole
+	if whole.Exceeds(candidate, 1) {
+		usual = m.Responses.LessBurst(m.Design.Watched(m.to), latest[candidate].From, m.Steps(burstLength), burstErrors)
+	}
 	lately := Evidence{Values: recent.Value, Length: m.Duration(latest[candidate].Steps())}
 	switch low, _ := recent.Bounds(); {
 	case recent.Outcome() == estimate.Worse && low > math.Log(suspectFactor):
 		return Breached, lately
-	case whole.Exceeds(candidate, suspectFactor):
+	case whole.Exceeds(candidate, suspectFactor) && usual.Value[candidate] >= suspectFactor*usual.Value[baseline]:
 		return Suspect, overall
 	case recent.Exceeds(candidate, estimate.SurgeFactor):
 		return Suspect, lately
-	case tooEarlyForErrors(whole):
+	case tooEarlyForErrors(whole, usual):
 		return Waiting, Evidence{Values: whole.Value, Length: timeToJudgeErrors(m, whole)}
 	}
 	return OK, overall
 }}
 
 // tooEarlyForErrors reports whether a tenfold rise that would matter is not yet ruled out.
-// Latency can settle before errors have had time to show.
-func tooEarlyForErrors(r estimate.Rates) bool {
+// Latency can settle before errors have had time to show. The usual rates leave out an old burst.
+func tooEarlyForErrors(r, usual estimate.Rates) bool {
 	errors, rate := math.Round(r.Events[candidate]), r.Value
-	if r.Exceeds(candidate, 1) && r.Higher[candidate] > r.Higher[baseline] {
+	higher := r.Exceeds(candidate, 1) && usual.Value[candidate]-rate[baseline] >= estimate.ErrorGap
+	if higher && r.Higher[candidate] > r.Higher[baseline] {
 		// A burst in the baseline may hide the size of the rise.
 		if _, high := r.Bounds(); !(high < math.Log(ruledOutFactor)) {
 			return true
