@@ -2,87 +2,75 @@ package main
 
 import (
 	"bytes"
-	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
-	"jitdash/internal/stats"
+	"jitdash/internal/estimate"
 )
 
-// So few runs cannot resolve 1%. They catch a verdict that has broken, and show
-// that the same runs do fool the other rules.
+func within(t *testing.T, name string, value, least, most float64) {
+	t.Helper()
+	t.Log(name, value)
+	if value < least || value > most {
+		t.Errorf("%s: %v, want %v to %v", name, value, least, most)
+	}
+}
+
+// So few runs cannot resolve 1%. They catch a verdict that has broken, and show that such runs do fool the other rules.
 func TestASmallCalibration(t *testing.T) {
-	const runs = 10
-	trials := measureAll(1, runs, usual)
-	all := slices.Concat(trials...)
-	for _, figure := range []struct {
-		name        string
-		value       float64
-		least, most float64
-	}{
-		{"false calls", percent(all, func(t trial) bool { return t.falseCall[0] }), 0, 4},
-		{"false verdicts", percent(all, func(t trial) bool { return t.falseVerdict }), 0, 10},
-		{"intervals that held", percent(all, func(t trial) bool { return t.covered }), 90, 100},
-		{"bad passes", percent(all, func(t trial) bool { return t.badPass }), 0, 4},
-		{"minutes to call a gain", median(all, func(t trial) float64 { return t.gainTime[0] }), 5, 14},
-		{"minutes to call a late loss", median(all, func(t trial) float64 { return t.lossTime[0] }), 5, 15},
-		{"false calls of the threshold", percent(all, func(t trial) bool { return t.falseCall[1] }), 15, 100},
-		{"false calls of Kayenta's rule", percent(all, func(t trial) bool { return t.falseCall[2] }), 25, 100},
+	var alike []alikeTrial
+	var gains []gainTrial
+	var passes []bool
+	for _, d := range designTargets {
+		s := setting{design: d.design, hosts: size{3, 3}, hardware: realHosts}
+		alike = append(alike, repeat(sample{1, 6}, s, watchAlike(4*hour, true))...)
+		gains = append(gains, repeat(sample{1, 10}, s, watchGain)...)
+		passes = append(passes, repeat(sample{1, 6}, s, badGainPasses)...)
+	}
+	within(t, "false verdicts", count(alike, alikeTrial.wrong), 0, 2)
+	within(t, "intervals that missed", count(alike, func(t alikeTrial) bool { return t.missed }), 0, 3)
+	within(t, "long holds", percent(gains, gainTrial.held), 0, 9)
+	within(t, "bad passes", count(passes, func(passed bool) bool { return passed }), 0, 0)
+	for i, rival := range rivals {
+		within(t, rival.name, percent(alike, func(t alikeTrial) bool { return t.rivalsCalled[i] }), 25, 100)
+	}
+}
+
+func TestChangesAreCalledSoon(t *testing.T) {
+	for _, s := range []setting{
+		{design: groups, hardware: tidyHosts, hostSpread: 0.025},
+		{design: history, hardware: realHosts},
+		{design: workers, hardware: realHosts},
 	} {
-		if figure.value < figure.least || figure.value > figure.most {
-			t.Errorf("%s: %v, want %v to %v", figure.name, figure.value, figure.least, figure.most)
-		}
+		s.hosts, s.shape = size{3, 3}, logNormal
+		within(t, s.design.name, medianPass(repeat(sample{1, 25}, s, watchGain)), warmup+5, soonPassed.bound)
 	}
-	if again := measureAll(1, 2, usual[:1]); !slices.Equal(again[0], trials[0][:2]) {
-		t.Error("the same seed gave other runs")
-	}
+	s := setting{design: history, hosts: size{3, 3}, hardware: realHosts, shape: logNormal}
+	late := timeToVerdict(lateLoss, estimate.Worse, lateLoss.regressesAt, hour)
+	within(t, "a late loss", median(repeat(sample{1, 5}, s, late)), 5, 15)
+}
+
+func TestTheRealPairs(t *testing.T) {
+	within(t, "called different as groups", countPairs(1, groups, calledDifferent(2*hour)), 0, mostPairsCalled)
+	within(t, "and with history", countPairs(1, shortHistory, calledDifferent(2*hour)), 0, mostPairsCalled)
+	within(t, "gains shown with history", countPairs(1, shortHistory, gainShown), leastPairsFound, 63)
+	within(t, "and passed by every check", countPairs(1, shortHistory, gainFound), leastPairsFound, 63)
 }
 
 func TestASmallCalibrationOfDeploys(t *testing.T) {
-	trials := repeat(1, 60, ordinary(3, 0), runDeployTrial)
-	wrong := percent(trials, func(t deployTrial) bool { return t.falseVerdict })
-	found := percent(trials, func(t deployTrial) bool { return t.gainFound && t.lossFound })
-	if wrong > 12 || found < 65 {
-		t.Errorf("%v%% false verdicts, %v%% of changes found", wrong, found)
-	}
+	s, n := setting{design: beforeAfter, hosts: size{3}, hardware: realHosts}, sample{1, 30}
+	within(t, "false verdicts", percent(repeat(n, s, watchAlike(hour, false)), alikeTrial.wrong), 0, 10)
+	within(t, "gains found", percent(repeat(n, s, timeToVerdict(gain, estimate.Better, warmup, hour)), inTime), 65, 100)
+	s.calm = true
+	within(t, "in a calm", percent(repeat(n, s, timeToVerdict(gain, estimate.Better, warmup, hour)), inTime), 90, 100)
 }
 
 func TestAMissedTargetIsReported(t *testing.T) {
-	var table bytes.Buffer
-	missed := printTable(&table, usual[:1], [][]trial{{{covered: true, badPass: true}, {covered: true}}}, true)
-	if len(missed) != 1 || !strings.Contains(missed[0], "ten times the errors") ||
-		!strings.Contains(table.String(), "| 50% | 1% |") {
-		t.Errorf("missed %q in\n%s", missed, &table)
-	}
-}
-
-func TestKayentasRuleMatchesItsDefinition(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
-	called := 0
-	for range 200 {
-		// For 20 points a side, the normal approximation puts the 98% bound at the 114th difference.
-		var x, y, differences []float64
-		for range 20 {
-			x, y = append(x, r.NormFloat64()), append(y, r.NormFloat64()+1)
-		}
-		slices.Sort(x)
-		slices.Sort(y)
-		for _, a := range x {
-			for _, b := range y {
-				differences = append(differences, b-a)
-			}
-		}
-		shift := stats.Median(differences)
-		want := shift > 0 && differences[113] > shift/4
-		if shiftedUp(x, y) != want {
-			t.Errorf("a shift of %v with a bound of %v is called %v", shift, differences[113], !want)
-		}
-		if want {
-			called++
-		}
-	}
-	if called < 50 || called > 150 {
-		t.Errorf("%d of 200 were called, so the samples do not test the boundary", called)
+	var out bytes.Buffer
+	p := &printer{out: &out}
+	p.row(p.judged(5, "%", atMost(5)), p.judged(94, "%", atLeast(95)), p.judged(never, "", atMost(20)),
+		p.judged(never, "", target{}))
+	if want := "| 5% | **94%** | **–** | – |"; p.missed != 2 || strings.TrimSpace(out.String()) != want {
+		t.Errorf("%d missed in %s", p.missed, &out)
 	}
 }

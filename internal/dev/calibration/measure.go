@@ -1,6 +1,8 @@
 package main
 
 import (
+	"hash/fnv"
+	"iter"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -8,109 +10,165 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"jitdash/internal/estimate"
 	"jitdash/internal/fleet"
+	"jitdash/internal/judge"
 	"jitdash/internal/stats"
 	"jitdash/model"
 )
 
 const (
-	faster     = 0.83
-	regressed  = 1.3
-	regression = warmup + 12*60 // the minute in which it starts
-	patience   = 120            // minutes for which a change is waited for
+	patience = 2 * hour // for which a change is waited for, after warm-up
+	longHold = 30       // minutes
 )
 
-// trial is what one run showed. Times are minutes, and +Inf for never.
-type trial struct {
-	falseCall    [3]bool    // by rule: identical groups were called better or worse within a day
-	gainTime     [3]float64 // by rule: from the end of warm-up until -17% is called
-	lossTime     [3]float64 // by rule: from the start of a late +30% until it is called
-	falseVerdict bool       // identical groups showed FASTER or ROLL BACK, with every guardrail on
-	passTime     float64    // from the end of warm-up until -17% shows FASTER, with every guardrail on
-	covered      bool       // the interval held the truth at every look
-	badPass      bool       // a faster candidate with ten times the errors passed
+var never = math.Inf(1)
+
+func everyMinute(int) bool { return true }
+
+// thinningOut looks every minute at first, and every third once a minute adds little to the window.
+func thinningOut(minute int) bool { return minute <= warmup+patience || minute%3 == 0 }
+
+// looks yields the verdict at the end of some minutes. It is model.Replay, with every check and not only the guardrails.
+func (s setting) looks(snapshot *fleet.Snapshot, at func(minute int) bool) iter.Seq2[int, *judge.Judgement] {
+	prior, budget := stats.RealHosts, judge.Budget{MemoryIncrease: model.DefaultExperiment().MaxMemoryIncrease}
+	if s.hostSpread > 0 {
+		prior = stats.Assumed(s.hostSpread)
+	}
+	return func(yield func(int, *judge.Judgement) bool) {
+		wanted := func(to int64) bool { return at(int(to - origin)) }
+		for to, j := range judge.ReplaySome(estimate.NewStudy(snapshot, prior), budget, wanted) {
+			if !yield(int(to-origin), j) {
+				return
+			}
+		}
+	}
 }
 
-func runTrial(r *rand.Rand, s setting) trial {
-	w := simulate(r, s, warmup+day)
-	alike := w.sideBySide(w.minutes, change{})
-	gain := w.sideBySide(warmup+patience, change{speed: becomes(faster, 0, faster)})
-	loss := w.sideBySide(regression+patience, change{speed: becomes(faster, regression, regressed)})
+func decided(verdict estimate.Outcome) bool {
+	return verdict == estimate.Better || verdict == estimate.Worse
+}
 
-	var t trial
-	t.falseCall[0], t.falseVerdict, t.covered = watchAlike(alike)
-	for i, rule := range rules[1:] {
-		t.falseCall[1+i] = !math.IsInf(timeTo(rule.watch(alike), 0, model.Better, model.Worse), 0)
+// cause returns the check behind a verdict: the most pressing one, or latency if all are content.
+func cause(j *judge.Judgement) judge.Code {
+	worst := judge.Check{Code: judge.Latency}
+	for _, c := range j.Checks {
+		if c.Standing > worst.Standing {
+			worst = c
+		}
 	}
-	for i, rule := range rules {
-		t.gainTime[i] = timeTo(rule.watch(gain), warmup, model.Better)
-		t.lossTime[i] = timeTo(rule.watch(loss), regression, model.Worse)
+	return worst.Code
+}
+
+// alikeTrial is what watching showed when nothing had changed.
+type alikeTrial struct {
+	falseVerdict judge.Code // the check behind the first FASTER or ROLL BACK of any arm, or ""
+	missed       bool       // the interval of the deciding measure missed the truth at some look
+	rivalsCalled [len(rivals)]bool
+}
+
+func (t alikeTrial) wrong() bool { return t.falseVerdict != "" }
+
+// watchAlike watches for so many minutes after warm-up.
+func watchAlike(minutes int, withRivals bool) func(*rand.Rand, setting) alikeTrial {
+	return func(r *rand.Rand, s setting) (t alikeTrial) {
+		snapshots := simulate(r, s, noChange, warmup+minutes)
+		for _, snapshot := range snapshots {
+			for _, j := range s.looks(snapshot, thinningOut) {
+				low, high := j.Latency.Bounds()
+				if t.missed = t.missed || low > 0 || high < 0; decided(j.Verdict) && !t.wrong() {
+					t.falseVerdict = cause(j)
+				}
+			}
+		}
+		for i, rival := range rivals {
+			t.rivalsCalled[i] = withRivals && timeTo(rival.watch(snapshots[0]), 0, model.Better, model.Worse) < never
+		}
+		return t
 	}
-	t.passTime = timeTo(watchVerdict(gain), warmup, model.Better)
-	t.badPass = passes(w.sideBySide(warmup+patience, change{speed: becomes(faster, 0, faster), tenfoldErrors: true}))
+}
+
+// gainTrial is what `check --wait` made of a good candidate. Times are minutes from the start, warm-up included.
+type gainTrial struct {
+	passed float64    // when the verdict was first FASTER
+	heldBy judge.Code // the check that most kept it back, if checks did so for over longHold while latency was better
+}
+
+func (t gainTrial) held() bool { return t.heldBy != "" }
+
+func watchGain(r *rand.Rand, s setting) gainTrial {
+	t, held, holds := gainTrial{passed: never}, 0, map[judge.Code]int{}
+	var holder judge.Code
+	for minute, j := range s.looks(simulate(r, s, gain, warmup+patience)[0], everyMinute) {
+		switch {
+		case j.Verdict == estimate.Better:
+			t.passed = float64(minute)
+			return t
+		case j.Verdict == estimate.Worse:
+			return gainTrial{never, cause(j)}
+		case j.Latency.Outcome() != estimate.Better:
+			continue
+		}
+		code := cause(j)
+		if holds[code]++; holds[code] > holds[holder] {
+			holder = code
+		}
+		if held++; held > longHold {
+			t.heldBy = holder
+		}
+	}
 	return t
 }
 
-func decided(state model.State) bool { return state == model.Better || state == model.Worse }
-
-// watchAlike watches a snapshot in which nothing has changed.
-func watchAlike(s *fleet.Snapshot) (onLatencyAlone, withGuardrails, covered bool) {
-	covered = true
-	for look := range model.Replay(s, model.DefaultExperiment()) {
-		onLatencyAlone = onLatencyAlone || decided(onLatency(look))
-		withGuardrails = withGuardrails || decided(look.State)
-		covered = covered && !(look.Low > 0 || look.High < 0)
-	}
-	return onLatencyAlone, withGuardrails, covered
-}
-
-// timeTo returns the minutes from a start until a rule first gives one of some calls.
-func timeTo(calls watch, start int, wanted ...model.State) float64 {
-	for minute, call := range calls {
-		if minute > start && slices.Contains(wanted, call()) {
-			return float64(minute - start)
+// timeToVerdict returns a trial that gives the minutes from one of them until a verdict, if it comes within so many.
+func timeToVerdict(planted change, verdict estimate.Outcome, from, within int) func(*rand.Rand, setting) float64 {
+	return func(r *rand.Rand, s setting) float64 {
+		since := func(minute int) bool { return minute > from }
+		for minute, j := range s.looks(simulate(r, s, planted, from+within)[0], since) {
+			if j.Verdict == verdict {
+				return float64(minute - from)
+			}
 		}
+		return never
 	}
-	return math.Inf(1)
 }
 
-// passes does as `check --wait`: it takes the first verdict that is not a wait.
-func passes(s *fleet.Snapshot) bool {
-	for look := range model.Replay(s, model.DefaultExperiment()) {
-		switch look.State {
-		case model.Better, model.NoChange:
-			return true
-		case model.Worse:
-			return false
+// badGainPasses does as `check --wait`: it takes the first verdict that is not a wait.
+func badGainPasses(r *rand.Rand, s setting) bool {
+	for _, j := range s.looks(simulate(r, s, badGain, warmup+patience)[0], everyMinute) {
+		if j.Verdict.Good() || j.Verdict == estimate.Worse {
+			return j.Verdict.Good()
 		}
 	}
 	return false
 }
 
-// deployTrial is what one before/after run showed within the hour that is timed.
-type deployTrial struct {
-	falseCall, falseVerdict, gainFound, lossFound bool
+// sample says how many runs to make, and which.
+type sample struct {
+	seed uint64
+	runs int
 }
 
-func runDeployTrial(r *rand.Rand, s setting) deployTrial {
-	w := simulate(r, s, day+warmup+60)
-	found := func(speed float64, state model.State) bool {
-		return !math.IsInf(timeTo(watchLatency(w.beforeAndAfter(day, speed)), day, state), 0)
-	}
-	t := deployTrial{gainFound: found(faster, model.Better), lossFound: found(regressed, model.Worse)}
-	t.falseCall, t.falseVerdict, _ = watchAlike(w.beforeAndAfter(day, 1))
-	return t
+// times returns a larger or smaller sample.
+func (n sample) times(factor float64) sample {
+	return sample{n.seed, int(math.Ceil(float64(n.runs) * factor))}
 }
 
-// repeat runs a trial many times, in parallel. Each run's seed is its own, so the
-// results do not depend on the order.
-func repeat[T any](seed uint64, runs int, s setting, run func(*rand.Rand, setting) T) []T {
-	trials := make([]T, runs)
+// repeat runs a trial many times, in parallel. Each run of each setting has a seed of its own, so that
+// the results do not depend on the order, and those of several settings can be pooled.
+func repeat[T any](n sample, s setting, run func(*rand.Rand, setting) T) []T {
+	name := fnv.New64()
+	name.Write([]byte(s.design.name + s.hosts.String() + s.hardware.name))
+	trials := make([]T, n.runs)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range trials {
 		group.Go(func() error {
-			trials[i] = run(rand.New(rand.NewPCG(seed, uint64(i))), s)
+			own := s
+			if own.shape == nil {
+				own.shape = shapes[i%len(shapes)]
+			}
+			trials[i] = run(rand.New(rand.NewPCG(n.seed, name.Sum64()+uint64(i))), own)
 			return nil
 		})
 	}
@@ -118,21 +176,25 @@ func repeat[T any](seed uint64, runs int, s setting, run func(*rand.Rand, settin
 	return trials
 }
 
-// percent returns the percentage of trials of which something is true.
-func percent[T any](trials []T, holds func(T) bool) float64 {
-	var count float64
-	for _, t := range trials {
-		if holds(t) {
-			count++
-		}
-	}
-	return 100 * count / float64(len(trials))
+func count[T any](trials []T, holds func(T) bool) float64 {
+	return float64(len(slices.DeleteFunc(slices.Clone(trials), func(t T) bool { return !holds(t) })))
 }
 
-func median(trials []trial, of func(trial) float64) float64 {
-	values := make([]float64, len(trials))
-	for i, t := range trials {
-		values[i] = of(t)
-	}
-	return stats.Median(values)
+// percent returns the percentage of trials of which something is true.
+func percent[T any](trials []T, holds func(T) bool) float64 {
+	return 100 * count(trials, holds) / float64(len(trials))
 }
+
+func inTime(minutes float64) bool { return minutes < never }
+
+// medianPass returns the minutes by which half of the good candidates had passed.
+func medianPass(trials []gainTrial) float64 {
+	minutes := make([]float64, len(trials))
+	for i, t := range trials {
+		minutes[i] = t.passed
+	}
+	return median(minutes)
+}
+
+// median takes the higher of the middle two, either of which may be never.
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

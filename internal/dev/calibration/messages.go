@@ -1,12 +1,10 @@
 package main
 
 import (
-	"io"
 	"math/rand/v2"
 
 	"jitdash/internal/alert"
 	"jitdash/internal/fleet"
-	"jitdash/internal/stats"
 	"jitdash/model"
 )
 
@@ -14,65 +12,58 @@ import (
 const fewMessages, quietPercent = 3, 95
 
 // countMessages returns how many messages jitdash watch would post, from the snapshot's first step to its last.
-func countMessages(s *fleet.Snapshot, crashes []model.Event) (messages float64) {
+func countMessages(s setting, snapshot *fleet.Snapshot, crashes []model.Event) (messages float64) {
 	var tracker alert.Tracker
 	var batcher alert.Batcher
-	for look := range model.Replay(s, model.DefaultExperiment()) {
-		r := model.Result{StepSeconds: s.Step.Seconds(), Verdict: model.Verdict{State: look.State}}
-		g := look.Guardrails
-		r.Checks = []model.Check{{Standing: g.Errors}, {Standing: g.Crashes}, {Standing: g.Memory}, {Standing: g.Recent}}
+	for minute, j := range s.looks(snapshot, everyMinute) {
+		now := timeOf(minute)
+		r := model.Result{StepSeconds: snapshot.Step.Seconds(), Verdict: model.Verdict{State: model.State(j.Verdict)}}
+		for _, c := range j.Checks {
+			if standing := model.Guardrail(c.Standing.String()); standing == model.Suspect || standing == model.Breached {
+				r.Checks = append(r.Checks, model.Check{Code: string(c.Code), Standing: standing})
+			}
+		}
 		for _, crash := range crashes {
-			if !crash.Time.After(look.Time) {
+			if !crash.Time.After(now) {
 				r.Events = append(r.Events, crash)
 			}
 		}
-		events := tracker.See(alert.Look{Time: look.Time, Report: model.Report{Results: []model.Result{r}}})
-		if batcher.Add(look.Time, events) != nil {
+		events := tracker.See(alert.Look{Time: now, Report: model.Report{Results: []model.Result{r}}})
+		if batcher.Add(now, events) != nil {
 			messages++
 		}
 	}
 	return messages
 }
 
-// watchDay counts the messages of a day on which the candidate takes so much of the baseline's time.
-func watchDay(speed float64) func(*rand.Rand, setting) float64 {
+// watchDay counts the messages of a day.
+func watchDay(planted change) func(*rand.Rand, setting) float64 {
 	return func(r *rand.Rand, s setting) float64 {
-		snapshot := simulate(r, s, warmup+day).sideBySide(warmup+day, change{speed: becomes(speed, 0, speed)})
+		snapshot := simulate(r, s, planted, warmup+day)[0]
 		var crashes []model.Event
 		if !s.healthy {
 			crashes = model.Compare(snapshot, model.DefaultExperiment()).Events
 		}
-		return countMessages(snapshot, crashes)
+		return countMessages(s, snapshot, crashes)
 	}
 }
 
-// printMessages prints a column for each fleet, and returns the targets that were missed.
-func printMessages(w io.Writer, seed uint64, runs int, columns []column) (missed []string) {
-	heading := []string{"Messages of `jitdash watch` in 24 h"}
-	for _, c := range columns {
-		heading = append(heading, c.name)
+func (p *printer) printMessages() {
+	p.heading("Messages of `jitdash watch` in 24 h, real hosts at 3v3", groups.name, history.name, "Target")
+	row := func(figure string, goal target, cell func(setting) string) {
+		of := func(d design) string { return cell(setting{design: d, hosts: size{3, 3}, hardware: realHosts}) }
+		p.row(figure, of(groups), of(history), goal.spell("%"))
 	}
-	printHeading(w, append(heading, "Target")...)
-	for _, healthy := range []struct {
-		name  string
-		speed float64
-	}{{"A healthy rollout at -17% gives at most three", faster}, {"The same, with no change", 1}} {
-		cells := []string{healthy.name}
-		for _, c := range columns {
-			c.healthy = true
-			counts := repeat(seed, runs, c.setting, watchDay(healthy.speed))
-			quiet := percent(counts, func(messages float64) bool { return messages <= fewMessages })
-			if cells = append(cells, spell(quiet, "%")); quiet < quietPercent {
-				missed = append(missed, healthy.name+" at "+c.name)
-			}
+	quiet := func(planted change) func(setting) string {
+		return func(s setting) string {
+			s.healthy = true
+			counts := repeat(p.sample, s, watchDay(planted))
+			return p.judged(percent(counts, func(n float64) bool { return n <= fewMessages }), "%", atLeast(quietPercent))
 		}
-		printRow(w, append(cells, spell(quietPercent, "%"))...)
 	}
-	cells := []string{"Median at -17%, with the crashes and outages of the other tables"}
-	for _, c := range columns {
-		// A median needs fewer runs than a share does.
-		cells = append(cells, spell(stats.Median(repeat(seed, runs/10+1, c.setting, watchDay(faster))), ""))
-	}
-	printRow(w, append(cells, "")...)
-	return missed
+	row("A healthy rollout at -17% gives at most three", atLeast(quietPercent), quiet(gain))
+	row("The same, with no change", atLeast(quietPercent), quiet(noChange))
+	row("Median at -17%, with crashes and outages", target{}, func(s setting) string {
+		return spell(median(repeat(p.times(0.1), s, watchDay(gain))), "")
+	})
 }

@@ -19,42 +19,37 @@ type rule struct {
 	watch func(*fleet.Snapshot) watch
 }
 
-var rules = []rule{{"jitdash", watchLatency}, {"5% threshold", watchThreshold}, {"Kayenta's rule", watchKayenta}}
+// rivals are the usual rules, which see the same runs as jitdash.
+var rivals = [...]rule{{"5% threshold", watchThreshold}, {"Kayenta's rule", watchKayenta}}
 
-// onLatency returns the part of a verdict that latency decides.
-func onLatency(look model.Look) model.State {
-	if look.Guardrails.Recent == model.Breached {
-		return model.Worse
-	}
-	return look.Outcome
-}
-
-func watchLatency(s *fleet.Snapshot) watch { return watchLooks(s, onLatency) }
-
-func watchVerdict(s *fleet.Snapshot) watch {
-	return watchLooks(s, func(look model.Look) model.State { return look.State })
-}
-
-func watchLooks(s *fleet.Snapshot, read func(model.Look) model.State) watch {
-	return func(yield func(int, func() model.State) bool) {
-		for look := range model.Replay(s, model.DefaultExperiment()) {
-			if !yield(int(s.StepAt(look.Time)-origin), func() model.State { return read(look) }) {
-				return
-			}
+// timeTo returns the minutes from a start until a rule first gives one of some calls.
+func timeTo(calls watch, start int, wanted ...model.State) float64 {
+	for minute, call := range calls {
+		if minute > start && slices.Contains(wanted, call()) {
+			return float64(minute - start)
 		}
 	}
+	return never
 }
 
-// watchTimings feeds a rule each minute's timings, and offers its call from the fifth.
+// watchTimings feeds a rule each minute's timings over all routes, and offers its call from the fifth.
 func watchTimings(s *fleet.Snapshot, add func(side int, count, sum float64), call func() model.State) watch {
-	timings := []*fleet.Timing{s.Baseline.Routes[""][fleet.RubyTime], s.Candidate.Routes[""][fleet.RubyTime]}
 	return func(yield func(int, func() model.State) bool) {
 		for step, seen := s.From, 0; step < s.To; step++ {
-			if !timings[0].Count.Has(step) || !timings[1].Count.Has(step) {
+			var counts, sums [2]float64
+			for side, g := range []*fleet.Group{s.Baseline, s.Candidate} {
+				for _, route := range routes {
+					if timing := g.Routes[route.name][fleet.RubyTime]; timing.Count.Has(step) {
+						counts[side] += timing.Count.At(step)
+						sums[side] += timing.Sum.At(step)
+					}
+				}
+			}
+			if counts[0] == 0 || counts[1] == 0 {
 				continue
 			}
-			for side, timing := range timings {
-				add(side, timing.Count.At(step), timing.Sum.At(step))
+			for side := range counts {
+				add(side, counts[side], sums[side])
 			}
 			if seen++; seen >= 5 && !yield(int(step+1-origin), call) {
 				return
