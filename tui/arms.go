@@ -61,7 +61,7 @@ func guardrailsOf(r *model.Result, width int) line {
 		return passes(c) || f.Judged && f.Measure == ""
 	})
 	if len(checks) == 0 {
-		return good.text("✓ ok")
+		return firstFit(width, join(2, good.text("✓ ok"), unwatched(r)), good.text("✓ ok"))
 	}
 	slices.SortStableFunc(checks, byStanding)
 	var names []line
@@ -71,6 +71,20 @@ func guardrailsOf(r *model.Result, width int) line {
 	first := join(1, names[0], muted.textf("+%d", len(names)-1))
 	count := checkStanding(checks[0]).style.text(format.Count(len(names), "check", "checks"))
 	return firstFit(width, join(2, names...), first, count)
+}
+
+// unwatched names the guardrails that an arm does not export.
+func unwatched(r *model.Result) line {
+	var names []string
+	for _, c := range r.Checks {
+		if f, _ := present.CheckFigure(c.Code); f.Judged && c.Standing == model.NotExported {
+			names = append(names, present.CheckName(c.Code))
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return muted.text(strings.Join(names, ", ") + " not watched")
 }
 
 func armColumns(s screenData) []column[*model.Result] {
@@ -129,7 +143,14 @@ func (a armsScreen) draw(s screenData) []line {
 	t.choose = func(r *model.Result) action { return action{show: r.Name()} }
 	against := join(1, muted.text("against"), baseline.text(s.Baseline.Name).elide(s.width/3))
 	rows := append([]line{rule("Arms", against, s.width)}, indent(standingOfArms(s.arms).wrap(s.width-2))...)
-	rows = append(append(rows, t.header()), t.rows(s.arms, a.position(s), min(len(s.arms), s.height-len(rows)-1))...)
+	at, height := a.position(s), min(len(s.arms), s.height-len(rows)-1)
+	rows = append(rows, t.header())
+	for y, row := range t.rows(s.arms, at, height) {
+		if s.arms[firstShown(at, len(s.arms), height)+y].Verdict.State == model.Unknown {
+			row = noGreen.applyTo(row)
+		}
+		rows = append(rows, row)
+	}
 	trouble := newTroublePanel(s)
 	if height := min(trouble.height(2), s.height-len(rows)-boxHeight); height > 0 {
 		rows = append(rows, trouble.draw(s, height)...)
@@ -148,4 +169,4 @@ func (a armsScreen) press(s screenData, k tea.KeyPressMsg) action {
 	return action{show: s.arms[move(k, a.position(s), len(s.arms)-1, len(s.arms))].Name()}
 }
 
-func (armsScreen) hints() []hint { return []hint{{"enter", "open"}, {"↑↓", "arm"}} }
+func (armsScreen) hints() []hint { return []hint{{"enter", "open"}} }

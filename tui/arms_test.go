@@ -66,3 +66,14 @@ func TestEachArmOpensIntoTheUsualScreens(t *testing.T) {
 	s.press("a")
 	s.sees("--arms")
 }
+
+func TestAnArmThatCannotTellIsNotGreenBesideOneThatCan(t *testing.T) {
+	u := threeArms()
+	u.Report.Results[1].Verdict.State = model.Unknown
+	for row := range strings.Lines(open(t, 120, 24, u).painted()) {
+		if strings.Contains(row, "CANNOT TELL") && strings.Contains(row, green) ||
+			strings.Contains(row, "-25.0%") && !strings.Contains(row, green) {
+			t.Errorf("wrong colours: %q", row)
+		}
+	}
+}

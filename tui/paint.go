@@ -2,6 +2,7 @@ package tui
 
 import (
 	"image/color"
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -36,6 +37,14 @@ func (t colorLimit) apply(st style) style {
 		return st&^roleBits | plain
 	}
 	return st
+}
+
+func (t colorLimit) applyTo(l line) line {
+	l = slices.Clone(l)
+	for i := range l {
+		l[i].style = t.apply(l[i].style)
+	}
+	return l
 }
 
 // A painter turns lines into text with escapes. Lip Gloss renders each style once:

@@ -136,6 +136,9 @@ func (s *setup) open(ctx context.Context, progress func(feed.Progress)) (*watch.
 	if api.Deploy && !s.settings.NamesGroups() {
 		s.settings.Deploy = config.Auto
 	}
+	if s.settings.Candidate == "" && s.settings.Deploy == "" {
+		s.settings.Arms = cmp.Or(s.settings.Arms, api.Arms)
+	}
 	now := time.Now()
 	if s.Kind == "file" {
 		now = api.End.Local()

@@ -27,7 +27,8 @@ const (
 // Scenario is a story for the simulator to play.
 type Scenario struct {
 	Name   string
-	Deploy bool // it compares before with after, and not two groups
+	Deploy bool   // it compares before with after, and not two groups
+	Arms   string // the label whose values it compares, if there are more than two
 
 	fleet fleet
 }

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -64,7 +65,7 @@ type probe struct{ pss bool }
 
 func (e probe) metrics(h *host, p *page) {
 	if p.target == nil {
-		p.target = slices.Concat(h.pool.labels, []string{"instance", h.name})
+		p.target = slices.Concat(h.pool.labels, h.labels, []string{"instance", h.name})
 		if h.label("namespace") != "" {
 			p.target = append(p.target, "pod", h.name)
 		}
@@ -100,7 +101,8 @@ func (e probe) process(h *host, p *page, process *process) {
 		p.set("jitdash_info", 1, "worker", process.slot, "role", process.role, "jit", "none", "ruby_version", h.ruby)
 		return
 	}
-	p.set("jitdash_info", 1, "worker", process.slot, "role", process.role, "jit", "yjit", "ruby_version", h.ruby)
+	name := cmp.Or(h.jit.name, "yjit")
+	p.set("jitdash_info", 1, "worker", process.slot, "role", process.role, "jit", name, "ruby_version", h.ruby)
 
 	jit := h.compiled(process)
 	set("jitdash_jit_code_bytes", jit.code)

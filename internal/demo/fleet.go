@@ -43,6 +43,7 @@ type pool struct {
 	workers int
 	rate    float64 // requests a second, for each host
 	limit   float64 // bytes of memory, for each host
+	luck    float64 // -0.2 is for machines that take 20% less time, whatever they run
 
 	releases []release     // oldest first; there are no hosts before the first
 	lifetime time.Duration // after which a host is replaced by one with a new name; 0 for never
@@ -51,9 +52,10 @@ type pool struct {
 
 // A release is what a pool runs from some moment on.
 type release struct {
-	at   moment
-	ruby string
-	jit  *jit // nil for the interpreter
+	at     moment
+	ruby   string
+	jit    *jit     // nil for the interpreter
+	labels []string // of the scrape target, beside the pool's
 
 	time    []float64 // multiplies each route's Ruby time; nil for 1
 	sigma   float64   // of log latency
@@ -85,8 +87,9 @@ func (r release) hostMemory(workers int) float64 {
 	return r.shared + float64(workers)*r.private + float64(r.masters())*masterMemory + r.beside
 }
 
-// A jit is YJIT's use of memory in a warm worker, in bytes.
+// A jit is its use of memory in a warm worker, in bytes.
 type jit struct {
+	name             string  // "" for yjit
 	code, metadata   float64 // what it would use with no cap
 	limit, codeLimit float64 // the cap of Ruby 3.4 and later, or that of earlier ones
 }

@@ -15,7 +15,9 @@ var probeBuckets = []float64{
 	.1, .15, .22, .33, .47, .68, 1, 1.5, 2.2, 3.3, 4.7, 6.8, 10,
 }
 
-func scenarios() []Scenario { return []Scenario{discourse(), isucon(), akatsuki(), badRollout()} }
+func scenarios() []Scenario {
+	return []Scenario{discourse(), isucon(), akatsuki(), badRollout(), arms(), luckyHost()}
+}
 
 // discourse follows Discourse's 2023 trial of YJIT beside the interpreter, in two
 // clusters. It reported the ranges of the gain on two routes, and the memory.
@@ -137,23 +139,71 @@ func badRollout() Scenario {
 	}
 	return Scenario{Name: "bad-rollout", fleet: fleet{
 		history: -began + 10*time.Minute, trough: -4 * time.Hour, swing: 0.2,
-		routes: []route{
-			{"products#show", 0.42, 0.048, 0.016},
-			{"search#index", 0.24, 0.085, 0.044},
-			{"carts#update", 0.18, 0.031, 0.019},
-			{"orders#create", 0.06, 0.12, 0.095},
-			{"images#resize", 0.1, 0.066, 0.004},
-		},
-		buckets: probeBuckets, pools: []pool{baseline, candidate},
+		routes: shopRoutes, buckets: probeBuckets, pools: []pool{baseline, candidate},
 		exporter: probe{pss: true}.metrics, platform: cadvisorMetrics,
 	}}
+}
+
+// arms is invented, and says nothing of the real JITs: against the interpreter, YJIT
+// takes 25% less time for 10% more memory, and ZJIT 12% less for 6% more.
+func arms() Scenario {
+	const began, hosts = -90 * time.Minute, 5
+	plain := release{at: began, ruby: "4.0.0", sigma: 0.6, shared: 400 * mib, private: 700 * mib, mold: true}
+	pools := []pool{shop("interp", hosts, plain.from(longAgo), plain)}
+	for _, arm := range []struct {
+		name         string
+		time, memory float64
+	}{{"yjit", 0.75, 0.10}, {"zjit", 0.88, 0.06}} {
+		r, extra := plain, arm.memory*plain.hostMemory(shopWorkers)/shopWorkers
+		r.time, r.private = uniform(len(shopRoutes), arm.time), plain.private+extra
+		r.jit = &jit{name: arm.name, code: extra / 3, metadata: extra * 2 / 3, limit: 128 * mib}
+		pools = append(pools, shop(arm.name, hosts, r))
+	}
+	return Scenario{Name: "arms", Arms: "variant", fleet: fleet{
+		history: -began + 10*time.Minute, trough: -4 * time.Hour, swing: 0.2,
+		routes: shopRoutes, buckets: probeBuckets, pools: pools,
+		exporter: probe{pss: true}.metrics, platform: cadvisorMetrics,
+	}}
+}
+
+// luckyHost is invented: of two machines, the one that gets YJIT always took 20% less
+// time, and the JIT adds nothing to that. Only their history tells the two causes apart.
+func luckyHost() Scenario {
+	const switched = -2 * time.Hour
+	plain := release{
+		ruby: "3.4.8", sigma: 0.6, shared: 400 * mib, private: 700 * mib, mold: true, labels: []string{"variant", "interp"},
+	}
+	compiled := plain.from(switched)
+	compiled.jit = &jit{code: 24 * mib, metadata: 46 * mib, limit: 128 * mib}
+	compiled.labels, compiled.private = []string{"variant", "yjit"}, plain.private+70*mib
+	machine := func(name string, luck float64, then release) pool {
+		return pool{
+			name: name, labels: []string{"job", "shop"}, hosts: 1, workers: shopWorkers, rate: 40, luck: luck,
+			releases: []release{plain.from(longAgo), then},
+		}
+	}
+	return Scenario{Name: "lucky-host", fleet: fleet{
+		history: -switched + 3*time.Hour, trough: -6 * time.Hour, swing: 0.2, routes: shopRoutes, buckets: probeBuckets,
+		pools:    []pool{machine("shop-a", 0, plain.from(switched)), machine("shop-b", -0.2, compiled)},
+		exporter: probe{pss: true}.metrics,
+	}}
+}
+
+const shopWorkers = 4
+
+var shopRoutes = []route{
+	{"products#show", 0.42, 0.048, 0.016},
+	{"search#index", 0.24, 0.085, 0.044},
+	{"carts#update", 0.18, 0.031, 0.019},
+	{"orders#create", 0.06, 0.12, 0.095},
+	{"images#resize", 0.1, 0.066, 0.004},
 }
 
 // shop returns one side of an application on Kubernetes.
 func shop(variant string, hosts int, releases ...release) pool {
 	return pool{
 		name: "shop-" + variant, labels: []string{"job", "shop", "namespace", "shop", "variant", variant},
-		hosts: hosts, workers: 4, rate: 25, limit: 5120 * mib, releases: releases,
+		hosts: hosts, workers: shopWorkers, rate: 25, limit: 5120 * mib, releases: releases,
 	}
 }
 

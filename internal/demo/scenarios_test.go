@@ -29,7 +29,7 @@ func eachSeed(t *testing.T, name string, check func(*testing.T, []*model.Snapsho
 			if err != nil {
 				t.Fatal(err)
 			}
-			options := query.Options{Until: now, FindDeploy: scenario.Deploy, Warmup: 10 * time.Minute}
+			options := query.Options{Until: now, FindDeploy: scenario.Deploy, Arms: scenario.Arms, Warmup: 10 * time.Minute}
 			poller, err := query.Discover(t.Context(), client, options)
 			if err != nil {
 				t.Fatal(err)
@@ -129,6 +129,24 @@ func TestBadRolloutIsFasterAndStillRolledBack(t *testing.T) {
 		}
 		if !slices.Equal(leaking, []string{"shop-yjit-03"}) {
 			t.Errorf("the hosts heading for their limit are %v", leaking)
+		}
+	})
+}
+
+func TestArmsHaveOneThatIsBest(t *testing.T) {
+	planted := map[string]struct{ time, memory float64 }{"yjit": {-0.25, 0.10}, "zjit": {-0.12, 0.06}}
+	eachSeed(t, "arms", func(t *testing.T, snapshots []*model.Snapshot) {
+		if len(snapshots) != len(planted) {
+			t.Fatalf("got %d comparisons, want one for each arm", len(snapshots))
+		}
+		for _, s := range snapshots {
+			r := model.Compare(s, model.DefaultExperiment())
+			wantVerdict(t, r, model.Better)
+			wantChange(t, r, "ruby_time", "mean", "", planted[r.Arm].time)
+			wantChange(t, r, "memory", "mean", "", planted[r.Arm].memory)
+			if r.IsBest() != (r.Arm == "yjit") {
+				t.Errorf("%s: best is %t", r.Arm, r.IsBest())
+			}
 		}
 	})
 }

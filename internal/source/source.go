@@ -38,6 +38,7 @@ type API struct {
 	End      time.Time        // a file's last sample, which is its present
 	Recorded *config.Settings // the comparison that a recording repeats
 	Deploy   bool             // a demo that compares before with after
+	Arms     string           // the label of a demo that has several candidates
 	Pages    *Scraping
 }
 
@@ -110,7 +111,7 @@ func simulation(name string, seed uint64) (Source, error) {
 	open := func(ctx context.Context, _ func(feed.Progress)) (API, error) {
 		store, scenario, err := demo.Start(ctx, name, seed, time.Now())
 		api := Embedded(store)
-		api.Deploy = scenario.Deploy
+		api.Deploy, api.Arms = scenario.Deploy, scenario.Arms
 		return api, err
 	}
 	return Source{Source: model.Source{Kind: "demo", Name: name, Simulated: true}, Open: open}, nil
