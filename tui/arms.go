@@ -100,6 +100,7 @@ func armColumns(s screenData) []column[*model.Result] {
 		{title: decidingOf(s.Result).Label, dropOrder: 4, cell: func(r arm) line {
 			return figureStyle(decidingOf(r)).value(decidingOf(r).Candidate, figure.Seconds)
 		}},
+		{title: "raw gap", dropOrder: 3, cell: func(r arm) line { return rawGap(decidingOf(r)) }},
 		{title: "change", cell: func(r arm) line { return change(decidingOf(r)) }},
 		{dropOrder: 2, cell: func(r arm) line { return muted.text(marginText(s, decidingOf(r))) }},
 		plotColumn(plot, 3, decidingOf),

@@ -89,13 +89,14 @@ func coldPart(all, warm []float64) []float64 {
 
 // changeChart shows the estimate and its interval as they stood through time, from the first interval on.
 func changeChart(s screenData, c *model.Comparison, cursor int) chart {
-	t, color := c.Trend, standingOf(c).style
-	if color == muted {
-		color = plain
-	}
+	t := c.Trend
 	drawn := chart{
 		title: "Change so far", relative: true, events: s.Events, cursor: cursor, milestone: verdictMilestone(s),
-		curves: []curve{{"estimate", t.Change, color, heavy}},
+		curves: []curve{{"estimate", t.Change, plain, heavy}},
+	}
+	if color := standingOf(c).style; color != muted {
+		drawn.curves[0].name = ""
+		drawn.curves = append(drawn.curves, curve{"estimate", clearPart(c), color, heavy})
 	}
 	drawn.first = max(slices.IndexFunc(t.Change, finite), slices.IndexFunc(t.Low, finite)-1, 0)
 	drawn.stretch(len(t.Change)) // an interval closes in fastest at first
@@ -114,6 +115,17 @@ func changeChart(s screenData, c *model.Comparison, cursor int) chart {
 		}
 	}
 	return drawn
+}
+
+// clearPart keeps the estimates whose intervals lay wholly on the side of zero that the change is on now.
+func clearPart(c *model.Comparison) []float64 {
+	part := gaps(len(c.Trend.Change))
+	for i, change := range c.Trend.Change {
+		if at(c.Trend.Low, i)*c.Change > 0 && at(c.Trend.High, i)*c.Change > 0 {
+			part[i] = change
+		}
+	}
+	return part
 }
 
 // verdictMilestone marks the moment at which the verdict last changed.
@@ -189,6 +201,9 @@ func nearestLimit(s screenData) (model.Host, bool) {
 // chartsOf returns the charts of a comparison, the most telling first.
 func chartsOf(s screenData, c *model.Comparison, cursor int) []chart {
 	charts := []chart{groupsChart(s, c, cursor)}
+	if rawGap(c) != nil {
+		charts[0].note = muted.text("as measured, luck included")
+	}
 	if keyOf(c).measure == figure.Memory {
 		if h, ok := nearestLimit(s); ok && h.UntilLimit.Known() && h.Severity != model.Info {
 			charts = slices.Insert(charts, 0, limitChart(s, h, cursor))

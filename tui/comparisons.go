@@ -15,7 +15,7 @@ func blankComparison(of timeStat, route *string) *model.Comparison {
 	none := model.Number(math.NaN())
 	return &model.Comparison{
 		Measure: string(of.measure), Stat: string(of.stat), Route: route, Standing: string(figure.NoData),
-		Baseline: none, Candidate: none, Change: none, Low: none, High: none,
+		Baseline: none, Candidate: none, Change: none, RawChange: none, Low: none, High: none,
 	}
 }
 
@@ -35,6 +35,7 @@ func withLiveFigures(r *model.Result) *model.Result {
 		switch c := &live.Comparisons[i]; {
 		case cold(c) && c.Live != nil:
 			c.Baseline, c.Candidate, c.Change, c.Outcome = c.Live.Baseline, c.Live.Candidate, c.Live.Change, model.Undecided
+			c.RawChange = c.Change
 		case warming && keyOf(c).measure == figure.Memory && !standingOf(c).alarming():
 			c.Remark, c.Standing, c.Outcome = present.WarmingUp, string(figure.NotJudged), model.Undecided
 		}
@@ -75,6 +76,7 @@ func figureColumns[T any](s screenData, of func(T) *model.Comparison) []column[T
 	return []column[T]{
 		number(s.Baseline.Name, baseline, func(c *model.Comparison) model.Number { return c.Baseline }),
 		number(s.Candidate.Name, candidate, func(c *model.Comparison) model.Number { return c.Candidate }),
+		{title: "raw gap", dropOrder: 1, cell: func(row T) line { return rawGap(of(row)) }},
 		{
 			title: "change", cell: func(row T) line { return change(of(row)) },
 			order: descending(func(row T) model.Number { return of(row).Change }),

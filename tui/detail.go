@@ -98,7 +98,8 @@ func (d *detail) lines(s screenData) []line {
 	rows := []line{
 		rule(heading(c), muted.text(c.Method), s.width),
 		concat(space(1), joinFit(s.width-2, 2,
-			change(c), standingOf(c).line(), beforeAfter(s, c, 1), interval(c), muted.text(c.Remark))),
+			change(c), standingOf(c).line(), beforeAfter(s, c, 1), interval(c), namedRawGap(c, s.width),
+			muted.text(c.Remark))),
 	}
 	rows = append(rows, comparisonReadout(s, c, point))
 	height := max(s.height-4, 8) // with the summary, the readout and the count of what is below

@@ -42,7 +42,8 @@ func compared(measure, stat, label, unit string, base, change, margin float64, o
 	c := model.Comparison{
 		Measure: measure, Stat: stat, Label: label, Unit: unit, Outcome: outcome, Method: "sum/count",
 		Baseline: model.Number(base), Candidate: model.Number(base * (1 + change)),
-		Change: model.Number(change), Low: model.Number(change - margin), High: model.Number(change + margin),
+		RawChange: model.Number(change),
+		Change:    model.Number(change), Low: model.Number(change - margin), High: model.Number(change + margin),
 		Trend: model.Trend{
 			Baseline: wave(base, 0), Candidate: wave(base*(1+change), 3), Change: wave(change, 5),
 			Low: ramp(change-3*margin, change-margin), High: ramp(change+3*margin, change+margin),
@@ -93,7 +94,7 @@ func healthy(cluster string) model.Result {
 	window := model.Window{Start: noon.Add(-2 * points * time.Minute), End: noon}
 	warm := window.Start.Add(12 * time.Minute)
 	r := model.Result{
-		Split: map[string]string{"cluster": cluster}, Window: window, StepSeconds: 60,
+		Split: map[string]string{"cluster": cluster}, Window: window, StepSeconds: 60, Design: "groups",
 		Timeline: model.Timeline{Start: window.Start, Interval: 2 * time.Minute, Points: points},
 		Baseline: model.Group{Name: "web", Selector: `{task_group="web"}`, Hosts: 3, Window: window, Requests: 490000,
 			Compared: 465000},
@@ -230,7 +231,7 @@ func warming() model.Result {
 func deployed() model.Result {
 	r := healthy("")
 	r.Split, r.Baseline.Name, r.Candidate.Name = nil, "before", "after"
-	r.Deploy = new(noon.Add(-points * time.Minute))
+	r.Deploy, r.Design = new(noon.Add(-points*time.Minute)), "before_after"
 	r.Events = []model.Event{{Time: *r.Deploy, Kind: "deploy", Severity: model.Info, Text: "Deploy"}}
 	gap := slices.Repeat([]float64{math.NaN()}, points/2+4)
 	for _, c := range r.Comparisons {

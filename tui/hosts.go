@@ -39,18 +39,6 @@ func hostColumns(s screenData) []column[model.Host] {
 	}
 	untilLimit := number("to limit", 1, func(h model.Host) model.Number { return h.UntilLimit }, style.duration)
 	untilLimit.order = descending(func(h model.Host) model.Number { return -h.UntilLimit })
-	var memories [][]float64
-	for _, h := range s.Hosts {
-		memories = append(memories, h.MemoryTrend)
-	}
-	shared := sync.OnceValue(func() sparkScale { return newSparkScale(s.zoomed, memories...) })
-	trend := column[model.Host]{title: "memory trend", dropOrder: 9}
-	if s.zoomed {
-		trend.title, trend.style = cmp.Or(shared().extent(figure.Bytes), trend.title), unsure
-	}
-	trend.least, trend.stretch = len(trend.title), func(h model.Host, width int) line {
-		return shared().draw(width, curve{values: h.MemoryTrend, style: sideStyle(h.Side)})
-	}
 	return []column[model.Host]{
 		{title: "  host", cell: hostName, order: alphabetical(func(h model.Host) string { return h.Name })},
 		{title: "group", left: true, dropOrder: 3, cell: func(h model.Host) line {
@@ -71,8 +59,31 @@ func hostColumns(s screenData) []column[model.Host] {
 		{title: "problem", left: true, dropOrder: 10, cell: func(h model.Host) line {
 			return hostStyle(h).text(h.Problem)
 		}},
-		trend,
+		hostTrendColumn(s),
 	}
+}
+
+// hostTrendColumn draws every host's memory on one scale, or its latency if memory is not exported.
+func hostTrendColumn(s screenData) column[model.Host] {
+	title, unit, of := "memory trend", figure.Bytes, func(h model.Host) []float64 { return h.MemoryTrend }
+	if !slices.ContainsFunc(s.Hosts, func(h model.Host) bool { return h.Memory.Known() }) {
+		title, unit, of = "latency trend", figure.Seconds, func(h model.Host) []float64 { return h.LatencyTrend }
+	}
+	shared := sync.OnceValue(func() sparkScale {
+		var all [][]float64
+		for _, h := range s.Hosts {
+			all = append(all, of(h))
+		}
+		return newSparkScale(s.zoomed, all...)
+	})
+	trend := column[model.Host]{title: title, dropOrder: 9}
+	if s.zoomed {
+		trend.title, trend.style = cmp.Or(shared().extent(unit), title), unsure
+	}
+	trend.least, trend.stretch = len(trend.title), func(h model.Host, width int) line {
+		return shared().draw(width, curve{values: of(h), style: sideStyle(h.Side)})
+	}
+	return trend
 }
 
 func hostStyle(h model.Host) style {
@@ -159,7 +170,11 @@ func hostCharts(s screenData, h model.Host, cursor int) []chart {
 	if h.Headroom != nil {
 		memory = limitChart(s, h, cursor)
 	}
-	return []chart{memory, of("Latency", figure.Seconds, h.LatencyTrend)}
+	latency := of("Latency", figure.Seconds, h.LatencyTrend)
+	if memory.empty() {
+		return []chart{latency}
+	}
+	return []chart{memory, latency}
 }
 
 func hostEvents(s screenData, h model.Host) []model.Event {

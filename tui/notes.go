@@ -32,6 +32,10 @@ func notesContent(s screenData) []line {
 	for _, side := range []string{"baseline", "candidate"} {
 		rows = append(rows, namedValue(side, describeGroup(s, side), s.width)...)
 	}
+	rows = append(rows, namedValue("design", plain.text(present.DesignName(s.Design)), s.width)...)
+	if s.Switched != nil {
+		rows = append(rows, namedValue("switched", plain.text(s.clock(*s.Switched)), s.width)...)
+	}
 	if s.Deploy != nil {
 		rows = append(rows, namedValue("deploy", plain.text(s.clock(*s.Deploy)), s.width)...)
 	}
@@ -83,14 +87,19 @@ func faultLines(summary, detail string, width int) []line {
 	return rows
 }
 
-// remarks lists what the rest of the overview leaves unsaid: the trade, and the notes that are no warning.
+// remarks lists what the rest of the overview leaves unsaid: the trade, and the notes
+// that are no warning. One that explains the design comes first, since the figures depend on it.
 func remarks(s screenData) (texts []string) {
 	if s.Trade != nil && !s.warmingUp() {
 		texts = append(texts, s.Trade.Text)
 	}
 	for _, note := range s.Notes {
 		said := note.Code == "jit_stats_missing" || slices.Contains(s.Verdict.Reasons, note.Text)
-		if note.Severity == model.Info && !said {
+		switch {
+		case note.Severity != model.Info || said:
+		case present.ExplainsDesign(note.Code):
+			texts = slices.Insert(texts, 0, note.Text)
+		default:
 			texts = append(texts, note.Text)
 		}
 	}

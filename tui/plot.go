@@ -161,11 +161,12 @@ func (p *plot) traceDots(c curve) {
 	}
 }
 
-// dot adds a dot to a cell. Where two lines share cells, their colours take turns.
+// dot adds a dot to a cell. Where two lines share cells, their colours take turns,
+// but a dimmed or plain line gives way.
 func (p *plot) dot(x, y int, color style) {
 	dots := cell{blankBraille, color}
 	if there := p.cells[y/4][x/2]; isBraille(there.glyph) {
-		if dots.glyph = there.glyph; x/2%2 == 1 && there.style&dim == 0 {
+		if dots.glyph = there.glyph; x/2%2 == 1 && there.style&dim == 0 && there.style&roleBits != plain {
 			dots.style = there.style
 		}
 	}

@@ -85,11 +85,14 @@ func (s status) header(report model.Report, split, width int) line {
 	}
 	right := concat(join(2, simulated, s.freshness(r)), space(1))
 	source := muted.text(s.Source.Name)
+	design, briefly := designNames(r)
 	left := firstFit(width-right.width()-1,
-		join(3, name, tabs, groups, window, source),
-		join(2, name, tabs, groups, window),
-		concat(space(1), join(2, tabs, groups, window)),
-		concat(space(1), join(1, tabs, groups, window)),
+		join(3, name, tabs, groups, design, window, source),
+		join(2, name, tabs, groups, design, window),
+		concat(space(1), join(2, tabs, groups, design, window)),
+		concat(space(1), join(2, tabs, groups, briefly, window)),
+		concat(space(1), join(1, tabs, groups, briefly, window)),
+		concat(space(1), join(1, tabs, groups, briefly)),
 		concat(space(1), join(2, tabs, groups)),
 		concat(space(1), join(2, tabs, window)),
 		concat(space(1), tabs))

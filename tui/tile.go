@@ -21,7 +21,7 @@ const (
 // also lists the percentiles if that leaves room for two more.
 func tiles(s screenData, height int) []line {
 	least := smallTileWidth
-	if height == largeTile {
+	if s.wide() {
 		least = largeTileWidth
 	}
 	listed, extra := percentileLines(s, height-boxHeight), 0
@@ -143,6 +143,7 @@ func withPercentiles(s screenData) figure.Measure {
 func tile(s screenData, c *model.Comparison, aside []line, width, height int) []line {
 	j, inner := standingOf(c), width-boxWidth
 	frame := box{title: bold.text(c.Label), status: j.line()}
+	frame.note = namedRawGap(c, inner-frame.status.width()-2)
 	if j.alarming() {
 		frame.border = j.style
 	}

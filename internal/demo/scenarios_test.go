@@ -150,3 +150,14 @@ func TestArmsHaveOneThatIsBest(t *testing.T) {
 		}
 	})
 }
+
+func TestALuckyHostIsNoGain(t *testing.T) {
+	eachSeed(t, "lucky-host", func(t *testing.T, snapshots []*model.Snapshot) {
+		r := model.Compare(snapshots[0], model.DefaultExperiment())
+		wantChange(t, r, "ruby_time", "mean", "", 0)
+		raw := float64(r.Find("ruby_time", "mean", "").RawChange)
+		if r.Design != "history" || math.Abs(raw+0.2) > 0.015 || r.Verdict.State == model.Better {
+			t.Errorf("by %s the raw gap is %.3f and the verdict %s", r.Design, raw, r.Verdict.State)
+		}
+	})
+}

@@ -107,3 +107,17 @@ func rawGap(e estimate.Estimate) string {
 	_, low, high := e.Relative()
 	return "; raw gap " + format.Change(math.Expm1(e.LogRatio+e.Luck), low, high)
 }
+
+// DesignName names a design in a word or two.
+func DesignName(design string) string {
+	if design == "before_after" {
+		return "before/after"
+	}
+	return design
+}
+
+// ExplainsDesign reports whether a note is the one that says how the design works.
+func ExplainsDesign(code string) bool {
+	c := estimate.CaveatCode(code)
+	return c == estimate.HistoryUsed || c == estimate.Swapped || c == estimate.WorkersSplit
+}

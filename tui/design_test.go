@@ -1,0 +1,17 @@
+package tui
+
+import "testing"
+
+func TestTheDesignIsNamedAndTheRawGapShownBesideTheChange(t *testing.T) {
+	r := healthy("free")
+	r.Design, r.Comparisons[0].RawChange = "history", -0.338
+	for _, size := range [][2]int{{80, 24}, {120, 35}} {
+		s := open(t, size[0], size[1], live(r))
+		s.sees("history", "─ raw gap -33.8% ─", "-33.8%   -17.2%")
+		s.press("j enter")
+		s.sees("raw gap -33.8%")
+	}
+	s := open(t, 120, 35, live(healthy("free")))
+	s.sees("design groups")
+	s.lacks("raw")
+}
