@@ -100,6 +100,9 @@ func changeChart(s screenData, c *model.Comparison, cursor int) chart {
 	}
 	drawn.first = max(slices.IndexFunc(t.Change, finite), slices.IndexFunc(t.Low, finite)-1, 0)
 	drawn.stretch(len(t.Change)) // an interval closes in fastest at first
+	if !slices.ContainsFunc(t.Low, finite) {
+		drawn.note = muted.text("too little data for an interval")
+	}
 	// The first intervals may be wide enough to flatten the rest, so the scale holds only part of them.
 	settled, _ := scaleOf([]float64{0}, usualValues(t.Change), usualValues(t.Low), usualValues(t.High))
 	room := max(settled.high-settled.low, 0.04)

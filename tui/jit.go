@@ -67,11 +67,12 @@ func jitSummary(s screenData, width int) []line {
 	side, other := jitSides(s)
 	g := s.jit(side)
 	if !running(g) && g.State != "off" && len(s.JIT.Findings) == 0 {
-		text := muted.text("stats not exported")
-		if len(s.JIT.Missing) > 0 {
-			text = muted.text("stats not exported: " + s.JIT.Missing[0].Advice)
+		const lacking = "stats not exported"
+		if len(s.JIT.Missing) == 0 {
+			return []line{muted.text(lacking)}
 		}
-		return text.wrap(width)
+		pointer := join(2, muted.text(lacking), hint{"4", "says how to add them"}.line())
+		return []line{firstFit(width, muted.text(lacking+": "+s.JIT.Missing[0].Advice), pointer)}
 	}
 	named := func(side string) line {
 		return join(1, sideStyle(side).text(s.group(side).Name).elide(titleWidth), jitState(s.jit(side)))

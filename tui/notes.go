@@ -118,7 +118,8 @@ func noteList(s screenData, width, height int) (rows []line, hidden int) {
 		case len(rows)+len(full) <= height:
 			rows = append(rows, full...)
 		case len(rows) < height:
-			rows = append(rows, concat(mark, plain.text(text)).fit(width))
+			last := height - len(rows) - 1
+			rows = append(append(rows, full[:last]...), concat(full[last], muted.text(" …")).fit(width))
 		default:
 			return rows, len(texts) - i
 		}

@@ -28,7 +28,7 @@ SOURCE is a Prometheus URL, one or more metrics pages, an OpenMetrics file (.om 
 or simulated data: demo, demo:isucon, demo:akatsuki, demo:bad-rollout, demo:arms or
 demo:lucky-host. Without one, jitdash tries JITDASH_URL, PROMETHEUS_URL, the config file,
 and then ` + defaultSource + `.`,
-		Example: `  jitdash demo --speed 40
+		Example: `  jitdash demo --speed 30
   jitdash web-1:3000/metrics web-2:3000/metrics
   jitdash prom:9090
   jitdash prom:9090 --baseline track=stable --candidate track=canary

@@ -1,6 +1,9 @@
 package watch
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // playback moves the window's end through data that is all there already, as if it were arriving.
 type playback struct {
@@ -11,27 +14,48 @@ type playback struct {
 
 func (s *Session) playing() bool { return !s.playback.at.IsZero() }
 
-// play moves the playback on. It begins once the deployed hosts have had time to
-// report, and ends where the source does.
-func (s *Session) play() {
-	p, start := &s.playback, s.plan.Since
-	if s.Speed == 0 {
-		return
-	}
-	if !p.moved.IsZero() && !p.held {
+// play moves the playback on, until it reaches the source's end.
+func (s *Session) play(ctx context.Context) (err error) {
+	p := &s.playback
+	switch {
+	case s.Speed == 0:
+		return nil
+	case p.at.IsZero():
+		err = s.cue(ctx)
+	case !p.moved.IsZero():
 		p.at = p.at.Add(time.Duration(float64(now().Sub(p.moved)) * s.Speed))
-	}
-	if !s.plan.Deploy.IsZero() {
-		start = s.plan.Deploy
-	}
-	if first := start.Add(4 * s.plan.Step); p.at.Before(first) {
-		p.at = first
 	}
 	if p.moved = now(); p.held {
 		p.moved = time.Time{}
 	}
-	if !p.at.Before(s.sourceEnd()) {
+	if err != nil {
+		p.at = time.Time{}
+	} else if !p.at.Before(s.sourceEnd()) {
 		s.Speed, s.playback = 0, playback{}
+	}
+	return err
+}
+
+// cue puts the playback just after the deploy. Discovery knows only roughly when
+// the candidate began, so cue reads on until it has hosts.
+func (s *Session) cue(ctx context.Context) error {
+	p, lead := &s.playback, 3*s.plan.Step
+	if !s.plan.Deploy.IsZero() {
+		p.at = s.plan.Deploy.Add(lead)
+		return nil
+	}
+	for ahead := 2 * lead; ; ahead *= 2 {
+		if p.at = s.plan.Since.Add(ahead); !p.at.Before(s.sourceEnd()) {
+			p.at = s.plan.Since.Add(lead)
+			return nil
+		}
+		if _, err := s.read(ctx, nil); err != nil {
+			return err
+		}
+		if r := s.compare(s.snapshots()).Results[0]; r.Candidate.Hosts > 0 {
+			p.at = r.Window.Start.Add(lead)
+			return nil
+		}
 	}
 }
 

@@ -12,18 +12,18 @@ import (
 	"jitdash/query"
 )
 
-// playing plays 30 minutes at one a second. The candidate started with them.
+// playing plays 30 minutes at one a second. The candidate started with them, well into the window.
 func playing(t *testing.T, kind string, test func(r *rig, end time.Time)) {
 	synctest.Test(t, func(t *testing.T) {
 		world := fixture.New(time.Now())
-		world.Minutes, world.Scrape = 35, time.Minute
+		world.Minutes, world.Scrape = 45, time.Minute
 		for i := range world.Hosts[3:] {
-			world.Hosts[3+i].From = 5
+			world.Hosts[3+i].From = 15
 		}
 		store := world.Store(fixture.Parse(t, `target job="shop",instance="$host",variant="$group"
 			summary rails_request_duration_seconds{controller="$controller",action="$action"} total
 			counter rails_requests_total{status="$status"} requests`))
-		source, options := model.Source{Kind: kind}, query.Options{Warmup: 10 * time.Minute}
+		source, options := model.Source{Kind: kind}, query.Options{Warmup: 10 * time.Minute, Since: world.At(0)}
 		if kind == "file" {
 			options.Until = time.Now()
 		}
@@ -44,7 +44,7 @@ func playing(t *testing.T, kind string, test func(r *rig, end time.Time)) {
 func TestARecordingPlaysFromWarmUpToItsEnd(t *testing.T) {
 	playing(t, "file", func(r *rig, end time.Time) {
 		shown := func(u feed.Update) model.Result { return u.Report.Results[0] }
-		u := r.after(time.Second)
+		u := r.after(0)
 		if p := shown(u).Progress; u.View.Speed != 60 || u.View.Live || p == nil || !p.WarmingUp {
 			r.t.Fatalf("at first: %+v, %q", u.View, shown(u).Verdict.Reasons)
 		}

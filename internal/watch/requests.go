@@ -167,7 +167,7 @@ func (m *Monitor) pick(r feed.Pick) {
 	default:
 		return
 	}
-	s.Options, s.Notes = o, nil
+	s.Options, s.Notes, s.playback.at = o, nil, time.Time{}
 	s.poller, s.plan, s.report, s.verdicts, s.swapped, s.pinned = nil, query.Plan{}, nil, nil, false, time.Time{}
 	m.state.Report, m.state.Polled, m.state.Fault, m.state.MustChoose, m.failures = nil, time.Time{}, nil, false, 0
 	if !r.Save {

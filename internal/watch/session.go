@@ -132,7 +132,9 @@ func (s *Session) poll(ctx context.Context, progress func(done float64)) (*model
 	if err := s.prepare(ctx); err != nil {
 		return nil, err
 	}
-	s.play()
+	if err := s.play(ctx); err != nil {
+		return nil, err
+	}
 	changed, err := s.read(ctx, progress)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()

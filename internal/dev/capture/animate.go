@@ -14,10 +14,10 @@ import (
 	"jitdash/internal/dev/virtualterm"
 )
 
-var rollout = picture{args: "demo --speed 40", width: 120, height: 35}
+var rollout = picture{args: "demo --speed 30", width: 120, height: 35}
 
 const (
-	framesAfterVerdict = 10
+	framesAfterVerdict = 8
 	frameDelay         = 100 // hundredths of a second
 	lastDelay          = 500
 )
