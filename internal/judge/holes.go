@@ -18,7 +18,8 @@ var holesRule = rule{code: Holes, check: func(m *moment) (Standing, Evidence) {
 	}
 	sides := m.Design.Watched(m.to)
 	missing := m.Sides[baseline].SeenShare(sides[baseline]) - m.Sides[candidate].SeenShare(sides[candidate])
-	if steps := math.Round(missing * float64(sides[candidate].Steps())); missing >= holeShare && steps >= estimate.LeastSteps {
+	steps := math.Round(missing * float64(sides[candidate].Steps()))
+	if missing >= holeShare && steps >= estimate.LeastSteps {
 		return Suspect, Evidence{Side: candidate, Length: m.Duration(int64(steps))}
 	}
 	latest := m.Design.Latest(m.to, 3*estimate.LeastSteps)[candidate]

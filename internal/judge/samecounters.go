@@ -11,7 +11,8 @@ import (
 // as two Services that select the same pods do. Unlike workers of one host have counters of their own.
 const SameCounters Code = "same_counters"
 
-const sameSeconds = 0.015 // by which two scrapes of one counter may differ over some steps, as they are not at one moment
+// sameSeconds is the share by which two scrapes of one counter may differ over some steps, being at different moments.
+const sameSeconds = 0.015
 
 var sameCountersRule = rule{code: SameCounters, voidsBreaches: true, check: func(m *moment) (Standing, Evidence) {
 	sides := m.Latest(m.to, time.Hour)

@@ -69,7 +69,7 @@ var unsoundData = []fault{
 		verdicts: cannotTell, check: "same_counters", says: `same counters: app-1\S*, app-2.*\n.*Services`,
 	},
 	{
-		name: "jumping counters", batch: "jumps",
+		name: "jumping counters",
 		plant: func(s *scene) {
 			s.edits(`_(count|sum|bucket|total)$`, func(now fixture.Moment, sample *fixture.Sample) bool {
 				sample.Value *= []float64{0.4, 0.3, 0.4, 0.1, 0.2, 0.3, 0.2}[int(now.Minute)%7]
@@ -182,7 +182,7 @@ var unsoundData = []fault{
 	},
 	{
 		name: "statuses on some hosts", shownBy: `counter .*\$status`,
-		plant:    func(s *scene) { s.spoils(`requests(_total)?$`, "app-6", nil) },
+		plant:    func(s *scene) { s.spoils(`requests(_total)?$|jobs_total`, "app-6", nil) },
 		verdicts: cannotTell, check: "error_data", says: "No error counts from .*app-6",
 	},
 
