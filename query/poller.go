@@ -31,8 +31,7 @@ type Poller struct {
 	choices []Choice
 	fetcher *fetcher
 
-	earlier   *Poller      // holds the time before the switch
-	earlierOf *plan.Switch // the one for which that has been read
+	history history
 
 	wanted, loaded fleet.Span
 	hostsFrom      int64      // the host round reaches further back than loaded
@@ -72,10 +71,10 @@ func (p *Poller) Poll(
 		}
 	}
 	if err == nil {
-		err = p.loadEarlier(ctx)
+		err = p.history.load(ctx, p)
 	}
 	if err == nil && p.wanted != wanted {
-		p.lookForSwitch()
+		p.sightings.lookForSwitch(p.fetcher, p.loaded.To, p.until)
 	}
 	if err == nil {
 		changed, err = p.fetcher.readLatest(ctx, until)

@@ -35,12 +35,12 @@ func (p *Poller) Record(ctx context.Context, into Recorder) error {
 		return err
 	}
 	window := p.window()
-	if p.earlier != nil {
-		more, err := p.earlier.selectors()
+	if earlier := p.history.poller; earlier != nil {
+		more, err := earlier.selectors()
 		if err != nil {
 			return err
 		}
-		selectors, window.From = append(selectors, more...), min(window.From, p.earlier.window().From)
+		selectors, window.From = append(selectors, more...), min(window.From, earlier.window().From)
 	}
 	times := p.plan.Times(fleet.Between(window.From-p.plan.Lookback()-plan.MaxAbsence, window.To))
 	r := recording{api: p.client.api, into: into, newest: map[string]int64{}, native: map[string]bool{}}

@@ -26,7 +26,7 @@ func (p *Poller) Snapshots() []*model.Snapshot {
 	}
 	s.Insisted, s.ByWorker = p.plan.Design, p.plan.ByWorker
 	snapshots := f.table.Snapshots(s)
-	p.addHistory(snapshots)
+	p.history.addTo(snapshots, p.plan.Switch)
 	return snapshots
 }
 
@@ -34,7 +34,7 @@ func (p *Poller) Snapshots() []*model.Snapshot {
 func (p *Poller) caveats() (faults []string, notes []fleet.Note) {
 	if p.failure != nil {
 		faults = append(faults, firstLine(p.failure))
-	} else if p.window() != p.wanted && p.wanted.Steps() > 0 || p.earlierOf != p.plan.Switch && p.plan.Switch != nil {
+	} else if p.window() != p.wanted && p.wanted.Steps() > 0 || p.history.lacks(p.plan.Switch) {
 		faults = append(faults, "history is still loading")
 	}
 	notes = slices.Concat(p.plan.Notes, p.sightings.notes())

@@ -38,7 +38,7 @@ With --split or --arms the most pressing verdict counts, so 0 means that all pas
 			if err != nil {
 				found = finding{code: exitCannotRun, fault: err}
 			}
-			return cmp.Or(p.printFinding(found, style), err, error(found.code))
+			return cmp.Or(found.print(p.Out, style), err, error(found.code))
 		},
 	}
 	cmd.Flags().Var(textFlag{&wait, "duration"}, "wait", "keep polling for this long until there is a verdict")

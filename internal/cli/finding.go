@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
@@ -22,26 +23,26 @@ type finding struct {
 	status      string // a line that stands in for the results
 }
 
-func (p *program) printFinding(f finding, style string) error {
+func (f finding) print(out io.Writer, style string) error {
 	switch {
 	case style == "json":
-		return report.WriteVerdict(p.Out, f.report, int(f.code), f.fault)
+		return report.WriteVerdict(out, f.report, int(f.code), f.fault)
 	case f.code == exitCannotRun:
 	case style == "markdown":
-		return report.Write(p.Out, f.report, style)
+		return report.Write(out, f.report, style)
 	case len(f.report.Results) == 0:
-		fmt.Fprintln(p.Out, f.status)
+		fmt.Fprintln(out, f.status)
 	default:
 		for _, r := range mostPressingFirst(f.report) {
-			p.explain(r, f.report.Source, f.application)
+			explain(out, r, f.report.Source, f.application)
 		}
 	}
 	return nil
 }
 
 // explain leaves in a pipeline's log the verdict, what was judged, and whatever casts doubt on it.
-func (p *program) explain(r model.Result, source model.Source, application string) {
-	fmt.Fprintln(p.Out, verdictLine(r, source))
+func explain(out io.Writer, r model.Result, source model.Source, application string) {
+	fmt.Fprintln(out, verdictLine(r, source))
 	lines := slices.Clone(r.Verdict.Reasons[min(1, len(r.Verdict.Reasons)):])
 	judged := r.Candidate.Selector + " against " + r.Baseline.Selector
 	if r.Design != "groups" {
@@ -62,6 +63,6 @@ func (p *program) explain(r model.Result, source model.Source, application strin
 		}
 	}
 	for _, line := range lines {
-		fmt.Fprintln(p.Out, "  "+format.Plain(line))
+		fmt.Fprintln(out, "  "+format.Plain(line))
 	}
 }

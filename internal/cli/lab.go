@@ -33,6 +33,7 @@ func (p *program) probeCommand() *cobra.Command {
 
 // labRun is what the lab command was asked for.
 type labRun struct {
+	*program
 	lab.Options
 	duration       config.Duration
 	format, record string
@@ -40,7 +41,7 @@ type labRun struct {
 }
 
 func (p *program) labCommand() *cobra.Command {
-	var run labRun
+	run := labRun{program: p}
 	cmd := &cobra.Command{
 		Use:   "lab",
 		Short: "Run real Ruby with and without the JIT",
@@ -48,7 +49,7 @@ func (p *program) labCommand() *cobra.Command {
 With --duration or --format it prints a report instead. With --command it runs your own application.`,
 		Example: "  jitdash lab --command 'bin/rails server' --request /products --request '/search?q=a'",
 		Args:    noArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return p.lab(cmd.Context(), run) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return run.execute(cmd.Context()) },
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
@@ -71,8 +72,8 @@ With --duration or --format it prints a report instead. With --command it runs y
 	return cmd
 }
 
-func (p *program) lab(ctx context.Context, run labRun) error {
-	src, err := p.labSetup(run)
+func (run labRun) execute(ctx context.Context) error {
+	src, err := run.setup()
 	if err != nil {
 		return err
 	}
@@ -83,13 +84,13 @@ func (p *program) lab(ctx context.Context, run labRun) error {
 		}
 		defer writer.Abort()
 	}
-	printing := run.duration != "" || run.format != "" || !p.canDraw()
+	printing := run.duration != "" || run.format != "" || !run.canDraw()
 	duration := run.duration.Or(90 * time.Second)
 	if printing {
 		run.Limit = duration + time.Minute
 	}
 	store := embedded.New()
-	servers, err := p.startLab(ctx, run.Options, store)
+	servers, err := run.start(ctx, store)
 	if err != nil {
 		return err
 	}
@@ -116,10 +117,10 @@ func (p *program) lab(ctx context.Context, run labRun) error {
 		}
 	}()
 	if printing {
-		p.waitOut(running, "running the lab", duration)
+		run.waitOut(running, "running the lab", duration)
 		err = servers.Await(running)
 	} else {
-		err = p.dashboard(running, new(*src))
+		err = run.dashboard(running, new(*src))
 	}
 	if running.Err() != nil && (printing || ctx.Err() == nil) {
 		err = context.Cause(running)
@@ -128,41 +129,41 @@ func (p *program) lab(ctx context.Context, run labRun) error {
 	servers.Stop()
 
 	if printing && err == nil {
-		err = p.report(ctx, src, cmp.Or(run.format, "text"))
+		err = run.report(ctx, src, cmp.Or(run.format, "text"))
 	}
 	if writer != nil {
 		// The data is kept however the run ended.
-		err = errors.Join(err, p.recordLab(context.WithoutCancel(ctx), src, writer, run.record))
+		err = errors.Join(err, run.save(context.WithoutCancel(ctx), src, writer))
 	}
 	return err
 }
 
 // startLab starts the servers behind a progress bar.
-func (p *program) startLab(ctx context.Context, options lab.Options, store *embedded.Store) (*lab.Lab, error) {
-	bar := p.progressBar()
+func (run labRun) start(ctx context.Context, store *embedded.Store) (*lab.Lab, error) {
+	bar := run.progressBar()
 	defer bar.clear()
-	options.Progress = func(stage string, done float64) { bar.show(&feed.Progress{Label: stage, Done: done}) }
-	return lab.Start(ctx, options, store)
+	run.Progress = func(stage string, done float64) { bar.show(&feed.Progress{Label: stage, Done: done}) }
+	return lab.Start(ctx, run.Options, store)
 }
 
-func (p *program) recordLab(ctx context.Context, src *setup, writer *embedded.Writer, path string) error {
-	monitor, _, err := p.firstPoll(ctx, src)
+func (run labRun) save(ctx context.Context, src *setup, writer *embedded.Writer) error {
+	monitor, _, err := run.firstPoll(ctx, src)
 	if err != nil {
 		return fmt.Errorf("nothing was recorded: %w", err)
 	}
-	return p.record(ctx, src, monitor.Session().Poller(), writer, path)
+	return run.program.record(ctx, src, monitor.Session().Poller(), writer, run.record)
 }
 
-func (p *program) labSetup(run labRun) (*setup, error) {
+func (run labRun) setup() (*setup, error) {
 	if err := oneOf("--format", cmp.Or(run.format, "text"), report.Formats); err != nil {
 		return nil, err
 	}
-	file, err := config.Load("", p.getenv)
+	file, err := config.Load("", run.getenv)
 	if err != nil {
 		return nil, err
 	}
 	look := config.Preferences{Theme: file.Theme, ASCII: file.ASCII, Mouse: file.Mouse}
-	settings := p.flags.Over(config.Settings{Preferences: look, Budgets: config.Budgets{HostSpread: lab.HostSpread}})
+	settings := run.flags.Over(config.Settings{Preferences: look, Budgets: config.Budgets{HostSpread: lab.HostSpread}})
 	settings.Step, settings.Warmup = config.Duration(lab.Step.String()), config.Duration(lab.Warmup.String())
 	settings.Refresh = config.Duration(lab.Refresh.String())
 	src := &setup{settings: settings}

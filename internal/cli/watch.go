@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -51,7 +52,7 @@ func (p *program) watch(ctx context.Context, src *setup, style string) error {
 	err = monitor.Serve(ctx, func(ctx context.Context, f feed.Feed) error {
 		for u := range everySecond(ctx, f) {
 			for _, e := range alerts.see(u) {
-				if err := p.printEvent(e, style); err != nil {
+				if err := printEvent(p.Out, e, style); err != nil {
 					return err
 				}
 			}
@@ -67,13 +68,13 @@ func (p *program) watch(ctx context.Context, src *setup, style string) error {
 	return err
 }
 
-func (p *program) printEvent(e alert.Event, style string) error {
+func printEvent(out io.Writer, e alert.Event, style string) error {
 	if e.Time = e.Time.UTC().Truncate(time.Second); style == "json" {
-		return report.WriteLine(p.Out, e)
+		return report.WriteLine(out, e)
 	}
 	if e.Simulated {
 		e.Text = "(SIMULATED) " + e.Text
 	}
-	_, err := fmt.Fprintf(p.Out, "%s %-7s %s\n", e.Time.Format(time.RFC3339), e.Kind, format.Plain(e.Text))
+	_, err := fmt.Fprintf(out, "%s %-7s %s\n", e.Time.Format(time.RFC3339), e.Kind, format.Plain(e.Text))
 	return err
 }

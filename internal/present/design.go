@@ -43,7 +43,7 @@ func (w Words) designNote(c *estimate.Caveat) string {
 			"which is taken out of the timings", length, at, quickerOrSlower(c.Amount))
 	case estimate.HistoryUnused:
 		return fmt.Sprintf("Hosts were switched at %s. Their own history would take their luck out, "+
-			"but that takes an hour of it, and today's hosts have %s", at, length)
+			"but that takes about an hour of it, and today's hosts have %s", at, length)
 	case estimate.WithoutHistory:
 		return "Without history, and so watched by the guardrails only: " + someNames(c.Names)
 	case estimate.Swapped:

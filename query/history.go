@@ -11,10 +11,17 @@ import (
 	"jitdash/query/internal/plan"
 )
 
-// loadEarlier reads the time before the switch, once for each discovery, with a poller of its own.
-func (p *Poller) loadEarlier(ctx context.Context) error {
+// history is the time before a switch. It is read once for each discovery, with a poller of its own.
+type history struct {
+	of     *plan.Switch
+	poller *Poller // nil if no hosts were there before
+}
+
+func (h *history) lacks(found *plan.Switch) bool { return found != nil && found != h.of }
+
+func (h *history) load(ctx context.Context, p *Poller) error {
 	found := p.plan.Switch
-	if found == nil || p.earlierOf == found {
+	if !h.lacks(found) {
 		return nil
 	}
 	var earlier *Poller
@@ -31,20 +38,19 @@ func (p *Poller) loadEarlier(ctx context.Context) error {
 			return errors.New(faults[0])
 		}
 	}
-	p.earlier, p.earlierOf = earlier, found
+	h.poller, h.of = earlier, found
 	p.fetcher.fetches++
 	return nil
 }
 
-// addHistory gives each snapshot its switch, and each of its groups the time before.
-func (p *Poller) addHistory(snapshots []*fleet.Snapshot) {
-	found := p.plan.Switch
+// addTo gives each snapshot its switch, and each of its groups the time before.
+func (h *history) addTo(snapshots []*fleet.Snapshot, found *plan.Switch) {
 	if found == nil {
 		return
 	}
 	pasts := make([]*fleet.Snapshot, len(snapshots))
-	if p.earlier != nil && p.earlierOf == found {
-		pasts = p.earlier.Snapshots()
+	if h.poller != nil && h.of == found {
+		pasts = h.poller.Snapshots()
 	}
 	for i, s := range snapshots {
 		past, shown := pasts[i], false
@@ -70,14 +76,10 @@ func (p *Poller) addHistory(snapshots []*fleet.Snapshot) {
 }
 
 // lookForSwitch brings discovery forward if the candidate's hosts have just begun to run another Ruby or JIT.
-func (p *Poller) lookForSwitch() {
-	since := fleet.Between(p.plan.StepOf(p.plan.Newest.UnixMilli())-fleet.CurrentSteps, p.loaded.To).Last(rediscoverPause)
-	if len(p.plan.Sides) == 1 || since.Steps() <= fleet.CurrentSteps+1 {
-		return
-	}
-	for _, s := range p.fetcher.table.Snapshots(fleet.Snapshot{From: since.From, To: since.To}) {
-		if lifecycle.AnyUpgrade(s) {
-			p.sightings.suspect(p.until, p.plan.Step)
-		}
+func (s *sightings) lookForSwitch(f *fetcher, to int64, now time.Time) {
+	since := fleet.Between(f.plan.StepOf(f.plan.Newest.UnixMilli())-fleet.CurrentSteps, to).Last(rediscoverPause)
+	if len(f.plan.Sides) > 1 && since.Steps() > fleet.CurrentSteps+1 &&
+		slices.ContainsFunc(f.table.Snapshots(fleet.Snapshot{From: since.From, To: since.To}), lifecycle.AnyUpgrade) {
+		s.suspect(now, f.plan.Step)
 	}
 }
