@@ -29,7 +29,8 @@ func TestAnUntidyFleetOnRealServers(t *testing.T) {
 				"gauge http_server_request_duration_seconds_sum" + junk + "} 0.002 only=app-1\n" +
 				"gauge http_server_requests_total" + junk + `,code="404"} 1 only=app-1` + "\n")
 		}
-		exporters = append(exporters, fixture.Parse(t, text+probes.String()+`target job="kubelet",pod="$host",via="`+replica+`"
+		text += probes.String()
+		exporters = append(exporters, fixture.Parse(t, text+`target job="kubelet",pod="$host",via="`+replica+`"
 			gauge container_memory_working_set_bytes{container="web"} memory
 			gauge container_memory_working_set_bytes{container="proxy"} 1e6
 			gauge container_spec_memory_limit_bytes{container="proxy"} 1e8`))
