@@ -17,7 +17,7 @@ const (
 	countedEachStep = 10 // the newest steps
 	countedInTurn   = 30 // older steps, once a step
 	// Late samples in the series that are not counted are left to a slow sweep.
-	sweptSteps, sweepEvery = 10, 20
+	sweptSteps, sweepEvery = 12, 20
 )
 
 // lateSamples finds the loaded steps that the server now knows more of.
@@ -117,6 +117,22 @@ func nextTurn(from *int64, all fleet.Span, steps int64) fleet.Span {
 	return turn
 }
 
+// nextSweep returns the steps whose turn it is, as whole blocks where the window has those.
+func (p *Poller) nextSweep() fleet.Span {
+	window, from := p.window(), &p.late.sweepFrom
+	window.From = max(window.From, p.fetcher.old.blocksOf(window).From)
+	if *from != 0 && *from < window.From {
+		*from = window.To - sweepEvery - sweptSteps // a window slides faster than the sweep, which would stay at its start
+	}
+	*from = max(p.fetcher.old.align(*from), window.From)
+	turn := nextTurn(from, window, sweptSteps)
+	if *from == window.From {
+		*from = 0 // it has gone round
+	}
+	turn.To += plan.MaxScrapeGap / 2 // a counter's rise may have moved here from a later step
+	return turn
+}
+
 // readAgain reads the steps that changed or are too coarse, oldest first, or else the sweep's if they are due.
 func (p *Poller) readAgain(ctx context.Context, depth depth) error {
 	late := &p.late
@@ -127,8 +143,7 @@ func (p *Poller) readAgain(ctx context.Context, depth depth) error {
 	due := late.untilSweep < 0 || late.untilSweep == 0 && p.wanted.To <= p.loaded.To
 	if late.changed.Steps() == 0 && due {
 		late.untilSweep = sweepEvery
-		late.changed = nextTurn(&late.sweepFrom, p.window(), sweptSteps)
-		late.changed.To += plan.MaxScrapeGap / 2 // a counter's rise may have moved here from a later step
+		late.changed = p.nextSweep()
 	}
 	for late.changed = late.changed.Within(p.read()); late.changed.Steps() > 0; {
 		next := fleet.Between(late.changed.From, min(late.changed.To, late.changed.From+p.fetcher.slice))

@@ -8,12 +8,12 @@ import (
 	"jitdash/query/internal/plan"
 )
 
-const (
-	// recent is the end of a window, which is read step by step since some checks judge its last minutes alone.
-	recent = 30 * time.Minute
-	// leastBlocks is how many blocks a window must hold. Fewer would smooth its charts and narrow its intervals.
-	leastBlocks = 80
-)
+// recent is the end of a window, which is read step by step since some checks judge its last minutes alone.
+const recent = 20 * time.Minute
+
+// blockLengths are for windows of so many steps or more. Longer blocks would smooth a window's charts and
+// narrow its intervals.
+var blockLengths = []struct{ window, block int64 }{{1200, 12}, {640, 4}, {longWindow, 2}}
 
 // oldSteps are those of a long window that are read in clock-aligned blocks where that changes no figure.
 // Most of a fleet's series are buckets, so reading these once a block spares a server most of its work.
@@ -24,9 +24,9 @@ type oldSteps struct {
 
 // oldStepsOf returns none for a before/after comparison, which sets single hours against each other.
 func oldStepsOf(p *plan.Plan, window fleet.Span) oldSteps {
-	for _, block := range []int64{12, 4} {
-		if window.Steps() >= leastBlocks*block && len(p.Sides) > 1 {
-			return oldSteps{fleet.Between(window.From, window.To-max(int64(recent/p.Step), block)), block}
+	for _, l := range blockLengths {
+		if window.Steps() >= l.window && len(p.Sides) > 1 {
+			return oldSteps{fleet.Between(window.From, window.To-max(int64(recent/p.Step), l.block)), l.block}
 		}
 	}
 	return oldSteps{}

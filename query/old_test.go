@@ -37,8 +37,8 @@ func pollBetween(t *testing.T, p *Poller, w fixture.World, from, to int) *model.
 // stepByStep loads a long window as one that was watched while it grew, which has no blocks.
 func stepByStep(t *testing.T, s *server, w fixture.World) *model.Snapshot {
 	t.Helper()
-	p := discover(t, s, Options{Warmup: 5 * w.Scrape})
-	pollBetween(t, p, w, 5, 315)
+	p := discover(t, s, Options{Warmup: 7 * w.Scrape})
+	pollBetween(t, p, w, 5, 5+longWindow-1)
 	snapshot := pollBetween(t, p, w, 5, w.Minutes)
 	if !p.fetcher.spread.Empty() {
 		t.Fatal("the steps to compare with were read in blocks")
@@ -55,7 +55,7 @@ func TestBlocksAreUsedOnlyWhereTheyEqualTheirSteps(t *testing.T) {
 		"cold restart":      {func(h *fixture.Host) { h.Restarts, h.Cold = []int{101}, true }, 102},
 		"host joins":        {func(h *fixture.Host) { h.From, h.Cold = 150, true }, 151},
 		"host leaves":       {func(h *fixture.Host) { h.To = 202 }, 206},
-		"scrapes missed":    {func(h *fixture.Host) { h.Gap = [2]int{57, 66} }, 62},
+		"scrapes missed":    {func(h *fixture.Host) { h.Gap = [2]int{57, 66} }, 66},
 		"a long, slow tail": {func(h *fixture.Host) { h.Slowdown = 3 }, 100},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -63,7 +63,7 @@ func TestBlocksAreUsedOnlyWhereTheyEqualTheirSteps(t *testing.T) {
 			w := longWorld()
 			c.change(&w.Hosts[3])
 			s := &server{next: w.Store(app(t, usualTarget)).Transport()}
-			p := discover(t, s, Options{Warmup: 5 * w.Scrape})
+			p := discover(t, s, Options{Warmup: 7 * w.Scrape})
 			got, want := pollBetween(t, p, w, 5, w.Minutes), stepByStep(t, s, w)
 			// Counters hold whole requests, so that a step may be one off on each host.
 			if diff := cmp.Diff(window(want), window(got), cmpopts.EquateApprox(0, 2)); diff != "" {
@@ -94,7 +94,7 @@ func TestZoomingInReadsBlocksStepByStep(t *testing.T) {
 func TestTheVerdictComesBeforeTheDetailsAndDoesNotChange(t *testing.T) {
 	w := longWorld()
 	store := w.Store(fixture.Read(t, "testdata/exporters/probe.txt")).Transport()
-	p := discover(t, store, Options{Warmup: 5 * w.Scrape})
+	p := discover(t, store, Options{Warmup: 7 * w.Scrape})
 	var early []model.Result
 	hadDetails := true
 	_, err := p.Poll(t.Context(), w.At(5), end, func(done float64) {
@@ -148,6 +148,20 @@ func TestALongReadThatFailsIsMadeGood(t *testing.T) {
 	}
 }
 
+func TestTheSweepGetsPastTheStartOfASlidingWindow(t *testing.T) {
+	w := longWorld()
+	p := discover(t, w.Store(app(t, usualTarget)).Transport(), Options{})
+	swept := map[int64]bool{}
+	for from := 5; from < 200; from += sweepEvery {
+		s := pollBetween(t, p, w, from, from+120)
+		turn := p.nextSweep()
+		swept[(turn.From-s.From)/60] = true
+	}
+	if !swept[0] || !swept[1] {
+		t.Errorf("of the window's two hours, the sweep was in %v", swept)
+	}
+}
+
 func TestOldCountsWithoutSumsAreFoundInEveryStep(t *testing.T) {
 	w := longWorld()
 	whole := w.Store(app(t, usualTarget))
@@ -157,7 +171,7 @@ func TestOldCountsWithoutSumsAreFoundInEveryStep(t *testing.T) {
 			return ofRoute && l.Get("instance") == "app-4:80" && at.After(w.At(100)) && at.Before(w.At(125))
 		})
 		s := &server{next: store.Transport()}
-		got := pollBetween(t, discover(t, s, Options{Warmup: 5 * w.Scrape}), w, 5, w.Minutes)
+		got := pollBetween(t, discover(t, s, Options{Warmup: 7 * w.Scrape}), w, 5, w.Minutes)
 		missing := func(s *model.Snapshot) fleet.Span {
 			return fleet.Extent(s.Candidate.Hosts["app-4:80"].Signals[fleet.SumsMissing])
 		}

@@ -48,7 +48,7 @@ func (b *bench) watchUsual(ctx context.Context, s *session) error {
 		return err
 	}
 
-	s.terminal.close()
+	s.close()
 	plain, err := s.pollPlainly(ctx, largestRefresh(calls), usualFleet.history)
 	if err != nil {
 		return fmt.Errorf("the plain poller: %w", err)

@@ -81,7 +81,7 @@ func (b *bench) onFleet(ctx context.Context, f fleet, serve startServer, measure
 		if s.terminal, err = b.open(ctx, build.binary, s.proxy.URL); err != nil {
 			return l, err
 		}
-		defer s.terminal.close()
+		defer s.close()
 		if l, err = b.measureLoad(s, f, series); err != nil {
 			return l, err
 		}
