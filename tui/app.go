@@ -21,7 +21,7 @@ type app struct {
 	display display
 
 	jobControl bool // a shell can resume the program after ctrl-z
-	suspended  bool // until it does
+	suspension suspension
 	clicks     bool // the terminal reports them, in place of selecting text
 
 	width, height int
@@ -65,8 +65,8 @@ func newApp(ctx context.Context, f feed.Feed, d display, clock func() time.Time,
 const notesTab, armsTab = 5, 6
 
 // openTabs counts the tabs that there are now. The last is only for arms.
-func (a *app) openTabs() int {
-	if r := a.status.Report; r != nil && len(r.Results) > 0 && r.Results[0].Arm != "" {
+func (s status) openTabs() int {
+	if r := s.Report; r != nil && len(r.Results) > 0 && r.Results[0].Arm != "" {
 		return armsTab + 1
 	}
 	return armsTab
@@ -117,7 +117,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		a.notice, a.body = notice{}, paintedBody{}
 		return a, a.mouse(msg.(tea.MouseMsg).Mouse())
 	case os.Signal:
-		return a, a.signalled(msg)
+		return a, a.suspension.signalled(msg)
 	case tea.PasteMsg:
 		if f := a.typing(); f != nil {
 			f.text, a.body = f.text+msg.Content, paintedBody{}
@@ -145,10 +145,10 @@ func (a *app) receive(update feed.Update) {
 	if update.Polled.IsZero() {
 		update.Report = nil // of a first poll that failed: the fault's details are worth more
 	}
-	previous, tabs := a.status.Update, a.openTabs()
-	if a.status.Update = update; a.openTabs() > tabs && a.tab == 0 {
+	previous, tabs := a.status.Update, a.status.openTabs()
+	if a.status.Update = update; a.status.openTabs() > tabs && a.tab == 0 {
 		a.tab = armsTab
-	} else if a.tab >= a.openTabs() {
+	} else if a.tab >= a.status.openTabs() {
 		a.tab = 0
 	}
 	if update.Notice != "" && update.Notice != previous.Notice {

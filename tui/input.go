@@ -29,12 +29,13 @@ func (a *app) press(k tea.KeyPressMsg) tea.Cmd {
 	case key.Matches(k, keyRedraw):
 		return tea.ClearScreen
 	case key.Matches(k, keyMouse):
-		a.toggleClicks()
+		a.clicks = !a.clicks
+		a.notify(clicksNotice(a.clicks))
 	case key.Matches(k, keySave, keySavePage, keyCopyReport, keyCopyQuery):
 		return a.share(k)
 	case a.width < minWidth || a.height < minHeight:
 	case a.navigate(k), a.adjust(k), a.request(k):
-	case a.status.Report != nil || a.needsNoResult() || a.tab == notesTab:
+	case a.status.Report != nil || needsNoResult(a.top()) || a.tab == notesTab:
 		a.act(a.top().press(a.screenData(), k))
 	}
 	return nil
@@ -61,7 +62,7 @@ func (a *app) act(act action) {
 
 // navigate handles the keys that change the screen, and reports whether k is one.
 func (a *app) navigate(k tea.KeyPressMsg) bool {
-	tabs := a.openTabs()
+	tabs := a.status.openTabs()
 	_, picking := a.top().(*picker)
 	_, helping := a.top().(*helpPage)
 	_, querying := a.top().(*queryPage)

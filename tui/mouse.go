@@ -54,10 +54,9 @@ func (a *app) mouse(m tea.Mouse) tea.Cmd {
 	return nil
 }
 
-func (a *app) toggleClicks() {
-	if a.clicks = !a.clicks; a.clicks {
-		a.notify(plain.text("clicks choose rows and tabs; hold shift to select text"))
-	} else {
-		a.notify(plain.text("the mouse selects text again"))
+func clicksNotice(clicks bool) line {
+	if clicks {
+		return plain.text("clicks choose rows and tabs; hold shift to select text")
 	}
+	return plain.text("the mouse selects text again")
 }

@@ -35,18 +35,21 @@ func forwardJobControl(ctx context.Context, program *tea.Program) {
 	}()
 }
 
+// A suspension knows whether the process has stopped itself.
+type suspension struct{ underWay bool }
+
 // signalled gives the terminal back before the process stops. After a stop that
 // could not be caught, it takes the terminal again from the shell that has used it.
-func (a *app) signalled(received os.Signal) tea.Cmd {
+func (s *suspension) signalled(received os.Signal) tea.Cmd {
 	redraw := func(error) tea.Msg { return tea.ClearScreen() }
 	switch {
-	case received == syscall.SIGTSTP && !a.suspended:
-		a.suspended = true
+	case received == syscall.SIGTSTP && !s.underWay:
+		s.underWay = true
 		return tea.Exec(withoutTerminal(stopUntilContinued), redraw)
-	case received == syscall.SIGCONT && !a.suspended:
+	case received == syscall.SIGCONT && !s.underWay:
 		return tea.Exec(withoutTerminal(func() error { return nil }), redraw)
 	case received == syscall.SIGCONT:
-		a.suspended = false
+		s.underWay = false
 	}
 	return nil
 }

@@ -48,7 +48,7 @@ func (a *app) frame() string {
 		edges = noGreen
 	}
 	want := bodyForm{a.width, a.height - len(head) - 1, edges}
-	if a.status.Stale(a.status.now) && !a.needsNoResult() {
+	if a.status.Stale(a.status.now) && !needsNoResult(a.top()) {
 		want.colorLimit = dimmed
 	}
 	if want != a.body.form {
@@ -78,9 +78,9 @@ func (a *app) banner(r *model.Result) []line {
 	return rows
 }
 
-// needsNoResult reports whether the top screen has no use for a result.
-func (a *app) needsNoResult() bool {
-	switch a.top().(type) {
+// needsNoResult reports whether a screen has no use for a result.
+func needsNoResult(s screen) bool {
+	switch s.(type) {
 	case *picker, *helpPage:
 		return true
 	}
@@ -89,7 +89,7 @@ func (a *app) needsNoResult() bool {
 
 func (a *app) drawBody(s screenData) []line {
 	var rows []line
-	if s.Verdict.State != "" || a.needsNoResult() || a.top() == a.tabs[notesTab] && s.fault != nil {
+	if s.Verdict.State != "" || needsNoResult(a.top()) || a.top() == a.tabs[notesTab] && s.fault != nil {
 		rows = a.top().draw(s)
 	} else {
 		rows = a.status.waiting(s.width, s.height)
@@ -111,7 +111,7 @@ func (a *app) footer() line {
 	if a.status.now.Before(a.notice.expires) {
 		return concat(accent.text(" → "), a.notice.text.elide(a.width-3))
 	}
-	left := a.tabNames()
+	left := a.status.tabNames(a.tab, a.width)
 	if len(a.stack) > 0 {
 		left = concat(space(1), hint{"esc", "back"}.line()).onClick(pressing(tea.KeyEscape))
 	}
@@ -126,14 +126,14 @@ func (a *app) footer() line {
 }
 
 func (a *app) hints() []hint {
-	if a.needsNoResult() {
+	if needsNoResult(a.top()) {
 		return a.top().hints()
 	}
 	if a.status.Report == nil {
 		return nil
 	}
 	hints := a.top().hints()
-	if a.openTabs() > armsTab {
+	if a.status.openTabs() > armsTab {
 		hints = slices.Insert(hints, 1, hint{"c", "next arm"})
 	} else if len(a.status.Report.Results) > 1 {
 		hints = slices.Insert(hints, 1, hint{"c", "cluster"})
@@ -144,17 +144,17 @@ func (a *app) hints() []hint {
 	return hints
 }
 
-func (a *app) tabNames() line {
-	_, routes := screenData{source: a.status.Source}.routeNoun()
-	names := []string{"overview", routes, "hosts", "jit", "events", "notes", "arms"}[:a.openTabs()]
+func (s status) tabNames(current, width int) line {
+	_, routes := screenData{source: s.Source}.routeNoun()
+	names := []string{"overview", routes, "hosts", "jit", "events", "notes", "arms"}[:s.openTabs()]
 	var tabs []line
 	for i, name := range names {
 		press := rune("123456a"[i])
 		tab := hint{string(press), name}.line()
-		if a.width >= 100 {
+		if width >= 100 {
 			tab = concat(space(1), tab, space(1))
 		}
-		if i == a.tab {
+		if i == current {
 			tab = (accent | bold | inverse).text(tab.String())
 		}
 		if tab = tab.onClick(pressing(press)); i == armsTab {
@@ -163,7 +163,7 @@ func (a *app) tabNames() line {
 			tabs = append(tabs, tab)
 		}
 	}
-	if a.width >= 100 {
+	if width >= 100 {
 		return concat(space(1), concat(tabs...))
 	}
 	return concat(space(1), join(1, tabs...))
