@@ -60,6 +60,11 @@ func TestEvents(t *testing.T) {
 			host.Signals[fleet.Up] = SeriesOf(0, 60, func(m int64) float64 { return 1 - map[int64]float64{29: 1}[m] })
 			host.Signals[fleet.Lifetime] = SeriesOf(0, 60, func(m int64) float64 { return float64(m) })
 		}, nil, 0},
+		{"the same, just after an outage of the monitoring", func(_ *fleet.Group, host *fleet.Host) {
+			host.Signals[fleet.Up] = SeriesOf(29, 60, func(m int64) float64 { return 1 - map[int64]float64{29: 1}[m] })
+			host.Signals[fleet.Lifetime] = SeriesOf(0, 60, func(m int64) float64 { return float64(m) })
+			host.Signals[fleet.Lifetime].Clear(Epoch+24, Epoch+29)
+		}, nil, 0},
 		{"a failed scrape and nothing more to go on", func(_ *fleet.Group, host *fleet.Host) {
 			host.Signals[fleet.Up] = SeriesOf(0, 60, func(m int64) float64 { return 1 - map[int64]float64{29: 1}[m] })
 		}, []string{"29 restart: yjit-1 may have restarted (failed scrapes)"}, 1},

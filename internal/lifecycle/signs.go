@@ -25,7 +25,7 @@ func (r reader) findMissedScrapes(m *fleet.Member, found onSign) {
 		for up.At(down-1) == 0 {
 			down--
 		}
-		if before, _, _ := lifetime.Last(down-fleet.CurrentSteps, down); !(lifetime.At(back) > before) {
+		if before, _, _ := lifetime.Last(r.From, down); !(lifetime.At(back) > before) {
 			found(MissedScrapes, back-1, Detail{})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 )
@@ -28,7 +29,7 @@ func main() {
 		names = append(names, t.name)
 	}
 	p := &printer{out: os.Stdout}
-	flag.IntVar(&p.runs, "runs", 200, "runs for each figure")
+	flag.IntVar(&p.runs, "runs", 120, "runs for each figure")
 	flag.Uint64Var(&p.seed, "seed", 1, "seed of the simulation")
 	only := flag.String("tables", strings.Join(names, ","), "the tables to print")
 	flag.Parse()
@@ -38,6 +39,7 @@ func main() {
 		flag.Usage()
 		os.Exit(2)
 	}
+	debug.SetGCPercent(800) // the heap is small, and all of it is garbage
 	fmt.Printf("Simulated fleets, %d runs each, seed %d.\n", p.runs, p.seed)
 	for _, t := range tables {
 		if slices.Contains(wanted, t.name) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"hash/fnv"
 	"iter"
 	"math"
@@ -158,7 +159,7 @@ func (n sample) times(factor float64) sample {
 // the results do not depend on the order, and those of several settings can be pooled.
 func repeat[T any](n sample, s setting, run func(*rand.Rand, setting) T) []T {
 	name := fnv.New64()
-	name.Write([]byte(s.design.name + s.hosts.String() + s.hardware.name))
+	fmt.Fprint(name, s.design, s.hosts, s.hardware, s.shape, s.hostSpread)
 	trials := make([]T, n.runs)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
