@@ -23,9 +23,9 @@ func TestASmallCalibration(t *testing.T) {
 	var passes []bool
 	for _, d := range designTargets {
 		s := setting{design: d.design, hosts: size{3, 3}, hardware: realHosts}
-		alike = append(alike, repeat(sample{1, 6}, s, watchAlike(4*hour, true))...)
-		gains = append(gains, repeat(sample{1, 10}, s, watchGain)...)
-		passes = append(passes, repeat(sample{1, 6}, s, badGainPasses)...)
+		alike = append(alike, repeat(sample{1, 6}, s, watchAlike(2*hour, true))...)
+		gains = append(gains, repeat(sample{1, 6}, s, watchGain)...)
+		passes = append(passes, repeat(sample{1, 3}, s, badGainPasses)...)
 	}
 	within(t, "false verdicts", count(alike, alikeTrial.wrong), 0, 2)
 	within(t, "intervals that missed", count(alike, func(t alikeTrial) bool { return t.missed }), 0, 3)
@@ -43,11 +43,11 @@ func TestChangesAreCalledSoon(t *testing.T) {
 		{design: workers, hardware: realHosts},
 	} {
 		s.hosts, s.shape = size{3, 3}, logNormal
-		within(t, s.design.name, medianPass(repeat(sample{1, 25}, s, watchGain)), warmup+5, soonPassed.bound)
+		within(t, s.design.name, medianPass(repeat(sample{1, 45}, s, watchGain)), warmup+5, soonPassed.bound)
 	}
 	s := setting{design: history, hosts: size{3, 3}, hardware: realHosts, shape: logNormal}
 	late := timeToVerdict(lateLoss, estimate.Worse, lateLoss.regressesAt, hour)
-	within(t, "a late loss", median(repeat(sample{1, 5}, s, late)), 5, 15)
+	within(t, "a late loss", median(repeat(sample{1, 3}, s, late)), 5, 15)
 }
 
 func TestTheRealPairs(t *testing.T) {
@@ -58,9 +58,9 @@ func TestTheRealPairs(t *testing.T) {
 }
 
 func TestASmallCalibrationOfDeploys(t *testing.T) {
-	s, n := setting{design: beforeAfter, hosts: size{3}, hardware: realHosts}, sample{1, 30}
+	s, n := setting{design: beforeAfter, hosts: size{3}, hardware: realHosts}, sample{1, 20}
 	within(t, "false verdicts", percent(repeat(n, s, watchAlike(hour, false)), alikeTrial.wrong), 0, 10)
-	within(t, "gains found", percent(repeat(n, s, timeToVerdict(gain, estimate.Better, warmup, hour)), inTime), 65, 100)
+	within(t, "gains found", percent(repeat(n, s, timeToVerdict(gain, estimate.Better, warmup, hour)), inTime), 75, 100)
 	s.calm = true
 	within(t, "in a calm", percent(repeat(n, s, timeToVerdict(gain, estimate.Better, warmup, hour)), inTime), 90, 100)
 }

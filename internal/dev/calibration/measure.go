@@ -30,7 +30,7 @@ func everyMinute(int) bool { return true }
 // thinningOut looks every minute at first, and every third once a minute adds little to the window.
 func thinningOut(minute int) bool { return minute <= warmup+patience || minute%3 == 0 }
 
-// looks yields the verdict at the end of some minutes. It is model.Replay, with every check and not only the guardrails.
+// looks yields the verdict at the end of some minutes. It is model.Replay, but shows every check.
 func (s setting) looks(snapshot *fleet.Snapshot, at func(minute int) bool) iter.Seq2[int, *judge.Judgement] {
 	prior, budget := stats.RealHosts, judge.Budget{MemoryIncrease: model.DefaultExperiment().MaxMemoryIncrease}
 	if s.hostSpread > 0 {

@@ -58,7 +58,8 @@ func (p *printer) printTimes() {
 			if goals = append(goals, "–"); goal.bound > 0 {
 				goals[i] = spell(goal.bound, "")
 			}
-			plain, twoPeaks = append(plain, p.judged(medianPass(first), "", goal)), append(twoPeaks, spell(medianPass(second), ""))
+			plain = append(plain, p.judged(medianPass(first), "", goal))
+			twoPeaks = append(twoPeaks, spell(medianPass(second), ""))
 			passed = append(passed, spell(percent(both, func(t gainTrial) bool { return inTime(t.passed) }), ""))
 			held = append(held, p.judged(percent(both, gainTrial.held), "", fewHeld))
 		}
@@ -110,7 +111,9 @@ func (p *printer) printRivals() {
 
 func (p *printer) printDeploys() {
 	p.heading("Before/after on 3 hosts, in the hour after warm-up", "False verdicts", "-17% found", "+30% found")
-	for _, s := range []setting{{hardware: realHosts}, {hardware: realHosts, calm: true}, {hardware: harshHosts, calm: true}} {
+	for _, s := range []setting{
+		{hardware: realHosts}, {hardware: realHosts, calm: true}, {hardware: harshHosts, calm: true},
+	} {
 		name := "Usual swings in load, "
 		if s.design, s.hosts = beforeAfter, (size{3}); s.calm {
 			name = "Swings 0.3 times as large, "
