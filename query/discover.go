@@ -92,7 +92,9 @@ func whyNoComparison(application string, findDeploy bool, choices []Choice) stri
 			"A deploy shows as most hosts restarting. Give its time instead: --deploy 14:05"
 	case len(choices) == 0:
 		return application + " has only one group, and no deploy shows in the last 24h\n" +
-			`Label the two groups, as in variant="interp" and variant="yjit", or give a time to compare around: --deploy 14:05`
+			`Label the two groups, as in variant="interp" and variant="yjit". ` +
+			"With the probe, run the JIT on only some hosts, or split their workers with JITDASH_SPLIT=yjit. " +
+			"Or give a time to compare around: --deploy 14:05"
 	case len(choices[0].Groups) == 0:
 		return application + " has only one group; choose a deploy to compare around:"
 	}

@@ -67,10 +67,10 @@ func jitSummary(s screenData, width int) []line {
 	side, other := jitSides(s)
 	g := s.jit(side)
 	if !running(g) && g.State != "off" && len(s.JIT.Findings) == 0 {
-		const lacking = "stats not exported"
 		if len(s.JIT.Missing) == 0 {
-			return []line{muted.text(lacking)}
+			return []line{muted.text("no data")}
 		}
+		const lacking = "stats not exported"
 		pointer := join(2, muted.text(lacking), hint{"4", "says how to add them"}.line())
 		return []line{firstFit(width, muted.text(lacking+": "+s.JIT.Missing[0].Advice), pointer)}
 	}

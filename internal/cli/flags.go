@@ -88,7 +88,7 @@ func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 	f.Var(textFlag{&s.Until, "time"}, "until", "end of the window (default now, or a file's last sample)")
 	f.Var(textFlag{&s.Warmup, "duration"}, "warmup", "time left out after a host starts (default 10m)")
 	f.Var(textFlag{&s.Step, "duration"}, "step", "length of a step (default 60s, or the scrape interval if longer)")
-	f.Var(textFlag{&s.Refresh, "duration"}, "refresh", "time between polls (default 15s)")
+	f.Var(textFlag{&s.Refresh, "duration"}, "refresh", "time between polls (default 15s, or 5s for pages)")
 	f.Var(textFlag{&s.Timeout, "duration"}, "timeout", "deadline of each request (default 10s)")
 	f.StringVar(&s.Profile, "profile", "", "the exporter's profile, by `name` or as a YAML file (found if left out)")
 	f.StringVar(&s.Workload, "workload", "", "`kind` of work to compare: web or jobs (default web)")

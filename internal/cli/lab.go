@@ -21,9 +21,11 @@ import (
 func (p *program) probeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "probe",
-		Short: "Print the Ruby file that exports JIT statistics",
-		Long:  "Prints a Ruby file to save among a Rails or Rack application's initializers.",
-		Args:  noArgs,
+		Short: "Print the Ruby file that exports timings, memory, crashes and JIT statistics",
+		Long: "Prints a Ruby file that gives a Rails or Rack application a metrics page for jitdash.\n" +
+			"Set one secret as JITDASH_TOKEN for the application and for jitdash.",
+		Example: "  jitdash probe > config/initializers/jitdash_probe.rb",
+		Args:    noArgs,
 		RunE: func(*cobra.Command, []string) error {
 			_, err := fmt.Fprint(p.Out, ruby.Probe)
 			return err

@@ -64,7 +64,7 @@ func TestPagesAreReportedAndRecorded(t *testing.T) {
 func TestDoctorReadsPages(t *testing.T) {
 	hosts, pages := servePages(t)
 	doctor := append([]string{"doctor"}, pages[:4]...)
-	expect(t, 0, doctor, "on 2 hosts", "jitdash_worker_deaths_total")
+	expect(t, 0, doctor, "web on 4 hosts\n", "on 2 hosts", "jitdash_worker_deaths_total")
 	for _, host := range hosts {
 		host.Down.Store(true)
 	}

@@ -70,7 +70,7 @@ func (e Exam) Write(w io.Writer) {
 	p := page{w}
 	p.row("Source", "", e.source())
 	for _, app := range e.Applications {
-		p.row("Application", "found", application(app))
+		p.row("Application", "found", e.application(app))
 	}
 	if e.Snapshot != nil {
 		if len(e.Applications) > 1 {
@@ -200,9 +200,13 @@ func (e Exam) source() string {
 	return text
 }
 
-func application(app query.Application) string {
-	return fmt.Sprintf("%s {%s}: %s on %s, %s", app.Name, app.Filter, app.Workload,
-		format.Count(app.Hosts, "host", "hosts"), format.Value(app.PerSecond, figure.PerSecond))
+func (e Exam) application(app query.Application) string {
+	hosts := format.Count(app.Hosts, "host", "hosts")
+	text := fmt.Sprintf("%s {%s}: %s on %s", app.Name, app.Filter, app.Workload, hosts)
+	if e.Source.Kind == "pages" {
+		return text // the rate is an average over minutes, and pages were scraped for seconds
+	}
+	return text + ", " + format.Value(app.PerSecond, figure.PerSecond)
 }
 
 // lead begins a text with the name of its result, if the report has several.

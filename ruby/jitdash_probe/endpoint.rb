@@ -30,7 +30,8 @@ module JitdashProbe
         if (token = JitdashProbe.token)
           return if same?(token, env["HTTP_AUTHORIZATION"].to_s.b[/\Abearer +(.*\S)/i, 1].to_s)
 
-          plain(401, "send the application's JITDASH_TOKEN as a bearer token.", { "www-authenticate" => "Bearer" })
+          advice = "give jitdash the application's JITDASH_TOKEN, or send it as a bearer token."
+          plain(401, advice, { "www-authenticate" => "Bearer" })
         elsif !JitdashProbe.public_page && !neighbour?(env)
           plain(403, "set JITDASH_TOKEN to read this page through a proxy or from a public address.")
         end
