@@ -5,6 +5,7 @@ package rails
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -25,7 +26,7 @@ func (a *app) measureUnderLoad(length time.Duration, fleets ...[]*server) []mode
 		})
 	}
 	end := time.Now().Add(length + 2*time.Second)
-	for _, hosts := range fleets {
+	for _, hosts := range slices.Repeat(fleets, 3) { // three visitors each
 		reports.Go(func() {
 			for i := 0; time.Now().Before(end); i++ {
 				_, _, _ = hosts[i%len(hosts)].fetch("/search?q=lamp", http.Header{}) // the reports tell of failures
@@ -47,7 +48,7 @@ func TestSplitWorkersAgreeWithWholeHosts(t *testing.T) {
 	whole := []*server{a.serve("puma", jitOf(0), "PRELOAD=1"), a.serve("puma", jitOf(1), "PRELOAD=1")}
 	for _, host := range append(whole, split, placebo) {
 		host.expect(map[string]float64{running: 3})
-		for range 150 {
+		for range 60 {
 			host.get("/search?q=lamp")
 		}
 	}
