@@ -14,6 +14,10 @@ func TestRecent(t *testing.T) {
 			standing: Breached, relative: 0.3, want: Evidence{Length: 15 * time.Minute}},
 		{name: "five minutes in", minutes: 725, cand: late,
 			standing: Suspect, relative: 0.3, want: Evidence{Length: 5 * time.Minute}},
+		{name: "within the hosts' luck, but not as before", minutes: 735, cand: late,
+			budget: Budget{MemoryIncrease: 0.25, HostSpread: 0.3}, standing: Suspect, want: Evidence{Cause: Worsened}},
+		{name: "within the hosts' luck all along", minutes: 735, cand: Plan{Speed: Steady(1.3)},
+			budget: Budget{MemoryIncrease: 0.25, HostSpread: 0.3}},
 		{name: "a slowdown that both share", minutes: 735, base: late, cand: late},
 	})
 }

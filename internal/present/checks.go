@@ -163,8 +163,11 @@ func sayMemory(w Words, c judge.Check) (_, remedy string) {
 }
 
 func sayRecent(w Words, c judge.Check) (_, _ string) {
-	return w.speed(c.Change) + " in the last " + format.Duration(c.Length),
-		"If the slowdown lasts " + format.Duration(judge.RecentLength) + ", the verdict is to roll back"
+	finding := w.speed(c.Change) + " in the last " + format.Duration(c.Length)
+	if c.Cause == judge.Worsened {
+		return finding, "The candidate has slowed since the window began: find what changed, and start anew with --since"
+	}
+	return finding, "If the slowdown lasts " + format.Duration(judge.RecentLength) + ", the verdict is to roll back"
 }
 
 func sayRestarts(w Words, c judge.Check) (_, _ string) {

@@ -2,10 +2,12 @@ package main
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"jitdash/internal/estimate"
+	"jitdash/internal/judge"
 )
 
 func within(t *testing.T, name string, value, least, most float64) {
@@ -73,4 +75,16 @@ func TestAMissedTargetIsReported(t *testing.T) {
 	if want := "| 5% | **94%** | **–** | – |"; p.missed != 2 || strings.TrimSpace(out.String()) != want {
 		t.Errorf("%d missed in %s", p.missed, &out)
 	}
+}
+
+func TestALateLossEndsThePassOfPlainGroups(t *testing.T) {
+	s := setting{design: groups, hosts: size{3, 3}, hardware: realHosts, healthy: true}
+	noticed := func(r *rand.Rand, s setting) (held bool) {
+		end := lateLoss.regressesAt + 20
+		for _, j := range s.looks(simulate(r, s, lateLoss, end)[0], func(minute int) bool { return minute == end }) {
+			held = j.Check(judge.Recent).Standing >= judge.Suspect
+		}
+		return held
+	}
+	within(t, "noticed", count(repeat(sample{1, 20}, s, noticed), func(held bool) bool { return held }), 16, 20)
 }
