@@ -19,9 +19,9 @@ var rules = []rule{
 	queriesRule, baselineDataRule, candidateDataRule, sameCountersRule, countersJumpRule,
 	timingDataRule, errorDataRule, memoryDataRule, crashDataRule, jitRule, coverageRule, designRule,
 	// Is the candidate faster, and is it well?
-	coldHostsRule, warmupRule, holesRule, latencyRule, crashesRule, errorsRule, routeErrorsRule, memoryRule, recentRule,
-	tailRule, statusMixRule, memoryLimitRule, justNowRule, restartsRule, hostsDownRule, hostsGoneRule, failingRule,
-	starvedRule, redeployRule, totalTimeRule,
+	coldHostsRule, warmupRule, holesRule, latencyRule, crashesRule, errorsRule, routeErrorsRule, memoryRule, redeployRule,
+	recentRule, tailRule, statusMixRule, memoryLimitRule, justNowRule, restartsRule, hostsDownRule, hostsGoneRule,
+	failingRule, starvedRule, totalTimeRule,
 	requiredRule, // last, as it reads the others
 }
 
