@@ -126,6 +126,18 @@ func freeAddress(t testing.TB) string {
 		t.Fatal(err)
 	}
 	defer listener.Close()
+	// A connection that this end closes first lingers for a minute. Meanwhile the system
+	// gives the port to nobody else, although a server that asks for it can have it.
+	client, err := net.Dial("tcp", listener.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	accepted, err := listener.Accept()
+	if err != nil {
+		t.Fatal(err)
+	}
+	accepted.Close()
 	return listener.Addr().String()
 }
 
