@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"jitdash/internal/embedded"
+	"jitdash/internal/read/embedded"
 	"jitdash/model"
 )
 
