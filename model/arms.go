@@ -3,9 +3,9 @@ package model
 import (
 	"slices"
 
-	"jitdash/internal/estimate"
-	"jitdash/internal/fleet"
-	"jitdash/internal/judge"
+	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/judge"
 )
 
 // rank says how an arm that is Better than the baseline stands among the other arms. It is best if it is surely

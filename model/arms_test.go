@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/dev/fleettest"
-	"jitdash/internal/fleet"
 )
 
 // withArms compares each plan with one baseline.

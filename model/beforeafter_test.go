@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"jitdash/internal/compare/fleet"
 	. "jitdash/internal/dev/fleettest"
-	"jitdash/internal/fleet"
 )
 
 const day = 1440

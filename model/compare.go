@@ -5,11 +5,11 @@ import (
 	"maps"
 	"time"
 
-	"jitdash/internal/jit"
-	"jitdash/internal/judge"
-	"jitdash/internal/lifecycle"
-	"jitdash/internal/notes"
-	"jitdash/internal/present"
+	"jitdash/internal/compare/jit"
+	"jitdash/internal/compare/judge"
+	"jitdash/internal/compare/lifecycle"
+	"jitdash/internal/compare/notes"
+	"jitdash/internal/compare/present"
 )
 
 // Compare works out what a snapshot shows. It never fails: what the data cannot

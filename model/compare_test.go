@@ -13,8 +13,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"jitdash/internal/compare/fleet"
 	. "jitdash/internal/dev/fleettest"
-	"jitdash/internal/fleet"
 )
 
 var misspelt = regexp.MustCompile(`NaN|Inf|%!|-%|[^ -~]`)

@@ -3,8 +3,8 @@ package model
 import (
 	"testing"
 
+	"jitdash/internal/compare/fleet"
 	. "jitdash/internal/dev/fleettest"
-	"jitdash/internal/fleet"
 )
 
 func TestAWorkerThatReplacesACrashedOneIsNotNoise(t *testing.T) {

@@ -4,10 +4,10 @@
 package model
 
 import (
-	"jitdash/internal/estimate"
-	"jitdash/internal/fleet"
-	"jitdash/internal/judge"
-	"jitdash/internal/stats"
+	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/judge"
+	"jitdash/internal/compare/stats"
 )
 
 // Snapshot is what was observed of one comparison. Package query makes it and

@@ -4,11 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"jitdash/internal/estimate"
-	"jitdash/internal/fleet"
-	"jitdash/internal/lifecycle"
-	"jitdash/internal/notes"
-	"jitdash/internal/present"
+	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/lifecycle"
+	"jitdash/internal/compare/notes"
+	"jitdash/internal/compare/present"
 )
 
 // This file copies what the stages found into the released types.

@@ -3,9 +3,9 @@ package model
 import (
 	"slices"
 
-	"jitdash/internal/fleet"
-	"jitdash/internal/jit"
-	"jitdash/internal/present"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/jit"
+	"jitdash/internal/compare/present"
 )
 
 func jitOf(c present.Words) JIT {

@@ -4,8 +4,8 @@ import (
 	"math"
 	"testing"
 
+	"jitdash/internal/compare/fleet"
 	. "jitdash/internal/dev/fleettest"
-	"jitdash/internal/fleet"
 )
 
 func leaking(m int64) float64 { return (2000 + 50*float64(m)/60) * MiB }

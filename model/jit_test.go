@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"jitdash/internal/compare/fleet"
 	. "jitdash/internal/dev/fleettest"
-	"jitdash/internal/fleet"
 )
 
 const jitTestStart = 29_000_000

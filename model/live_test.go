@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"jitdash/internal/compare/fleet"
 	. "jitdash/internal/dev/fleettest"
-	"jitdash/internal/fleet"
 )
 
 // startedAgo is a candidate that began with the window.

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"jitdash/internal/compare/fleet"
 	. "jitdash/internal/dev/fleettest"
-	"jitdash/internal/fleet"
 )
 
 func TestWhatHoldsAPassBack(t *testing.T) {

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"jitdash/internal/compare/judge"
+	"jitdash/internal/compare/present"
 	"jitdash/internal/format"
-	"jitdash/internal/judge"
-	"jitdash/internal/present"
 )
 
 // Headline returns the words in which a verdict is shown.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"jitdash/internal/compare/fleet"
 	. "jitdash/internal/dev/fleettest"
-	"jitdash/internal/fleet"
 )
 
 func TestEveryTimingRecoversTheChange(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"jitdash/internal/compare/fleet"
 	. "jitdash/internal/dev/fleettest"
-	"jitdash/internal/fleet"
 )
 
 func TestUsageComparesUnequalGroupsPerHost(t *testing.T) {

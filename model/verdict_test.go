@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/present"
 	. "jitdash/internal/dev/fleettest"
-	"jitdash/internal/fleet"
-	"jitdash/internal/present"
 )
 
 func TestVerdicts(t *testing.T) {

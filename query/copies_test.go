@@ -8,7 +8,7 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 
 	"jitdash/internal/dev/fixture"
-	"jitdash/internal/embedded"
+	"jitdash/internal/read/embedded"
 	"jitdash/model"
 )
 

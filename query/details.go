@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/query/internal/terms"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"jitdash/internal/fleet"
-	"jitdash/internal/lifecycle"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/lifecycle"
 	"jitdash/query/internal/plan"
 )
 

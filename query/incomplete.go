@@ -3,7 +3,7 @@ package query
 import (
 	"slices"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 )
 
 // incompleteRead is some steps that were read with something missing.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
 )

@@ -5,7 +5,7 @@ import (
 	"context"
 	"time"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/terms"
 )

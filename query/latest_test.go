@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/dev/fixture"
-	"jitdash/internal/fleet"
 )
 
 func TestTheUnfinishedStepIsRead(t *testing.T) {

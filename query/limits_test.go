@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/model"
 )
 

@@ -13,9 +13,9 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/tsdb/chunkenc"
 
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/dev/fixture"
-	"jitdash/internal/embedded"
-	"jitdash/internal/fleet"
+	"jitdash/internal/read/embedded"
 	"jitdash/model"
 )
 

@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"jitdash/internal/figure"
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/yamlfile"
 	"jitdash/query/internal/discovery"
 	"jitdash/query/internal/plan"

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/table"
 )

@@ -13,9 +13,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/dev/fixture"
-	"jitdash/internal/embedded"
-	"jitdash/internal/fleet"
+	"jitdash/internal/read/embedded"
 	"jitdash/model"
 	"jitdash/query/internal/batch"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/format"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"

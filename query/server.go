@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"time"
 
-	"jitdash/internal/promapi"
+	"jitdash/internal/read/promapi"
 )
 
 // Server says how to reach a Prometheus API.

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/format"
 	"jitdash/model"
 	"jitdash/query/internal/plan"

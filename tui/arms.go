@@ -9,10 +9,10 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"jitdash/internal/figure"
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/present"
 	"jitdash/internal/format"
-	"jitdash/internal/present"
-	"jitdash/internal/report"
+	"jitdash/internal/show/report"
 	"jitdash/model"
 )
 

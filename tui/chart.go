@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"jitdash/internal/figure"
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/format"
 	"jitdash/model"
 )

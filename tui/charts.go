@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"jitdash/internal/figure"
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/present"
 	"jitdash/internal/format"
-	"jitdash/internal/present"
 	"jitdash/model"
 )
 

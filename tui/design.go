@@ -3,8 +3,8 @@ package tui
 import (
 	"math"
 
+	"jitdash/internal/compare/present"
 	"jitdash/internal/format"
-	"jitdash/internal/present"
 	"jitdash/model"
 )
 

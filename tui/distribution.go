@@ -3,7 +3,7 @@ package tui
 import (
 	"slices"
 
-	"jitdash/internal/figure"
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/format"
 	"jitdash/model"
 )

@@ -6,7 +6,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"jitdash/internal/figure"
+	"jitdash/internal/compare/figure"
 	"jitdash/model"
 )
 

@@ -3,9 +3,9 @@ package tui
 import (
 	"time"
 
-	"jitdash/internal/figure"
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/present"
 	"jitdash/internal/format"
-	"jitdash/internal/present"
 	"jitdash/model"
 )
 

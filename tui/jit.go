@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"jitdash/internal/figure"
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/present"
 	"jitdash/internal/format"
-	"jitdash/internal/present"
 	"jitdash/model"
 )
 

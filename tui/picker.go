@@ -8,8 +8,8 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/feed"
-	"jitdash/internal/figure"
 	"jitdash/internal/format"
 	"jitdash/model"
 )

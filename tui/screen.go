@@ -9,8 +9,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/feed"
-	"jitdash/internal/figure"
 	"jitdash/model"
 )
 

@@ -11,7 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jitdash/internal/format"
-	"jitdash/internal/report"
+	"jitdash/internal/show/report"
 	"jitdash/model"
 )
 

@@ -3,7 +3,7 @@ package tui
 import (
 	"math"
 
-	"jitdash/internal/figure"
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/format"
 )
 

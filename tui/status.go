@@ -7,9 +7,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"jitdash/internal/compare/present"
 	"jitdash/internal/feed"
 	"jitdash/internal/format"
-	"jitdash/internal/present"
 	"jitdash/model"
 )
 

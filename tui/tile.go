@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"jitdash/internal/figure"
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/format"
 	"jitdash/model"
 )

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"jitdash/internal/present"
+	"jitdash/internal/compare/present"
 	"jitdash/model"
 )
 

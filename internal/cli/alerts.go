@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jitdash/internal/alert"
 	"jitdash/internal/feed"
-	"jitdash/internal/webhook"
+	"jitdash/internal/show/alert"
+	"jitdash/internal/show/webhook"
 )
 
 func (p *program) addWebhookFlag(cmd *cobra.Command) {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"jitdash/internal/compare/present"
 	"jitdash/internal/format"
-	"jitdash/internal/present"
-	"jitdash/internal/report"
+	"jitdash/internal/show/report"
 	"jitdash/model"
 )
 

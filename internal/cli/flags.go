@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"jitdash/internal/demo"
-	"jitdash/internal/report"
-	"jitdash/internal/source"
+	"jitdash/internal/read/demo"
+	"jitdash/internal/read/source"
+	"jitdash/internal/show/report"
 	"jitdash/themes"
 )
 

@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"jitdash/internal/config"
-	"jitdash/internal/embedded"
 	"jitdash/internal/feed"
-	"jitdash/internal/lab"
-	"jitdash/internal/report"
-	"jitdash/internal/source"
+	"jitdash/internal/read/embedded"
+	"jitdash/internal/read/lab"
+	"jitdash/internal/read/source"
+	"jitdash/internal/show/report"
 	"jitdash/ruby"
 )
 

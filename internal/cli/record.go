@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"jitdash/internal/config"
-	"jitdash/internal/embedded"
 	"jitdash/internal/feed"
 	"jitdash/internal/format"
+	"jitdash/internal/read/embedded"
 	"jitdash/query"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jitdash/internal/doctor"
-	"jitdash/internal/report"
+	"jitdash/internal/show/doctor"
+	"jitdash/internal/show/report"
 	"jitdash/query"
 )
 

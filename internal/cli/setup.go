@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/config"
 	"jitdash/internal/feed"
-	"jitdash/internal/fleet"
-	"jitdash/internal/source"
+	"jitdash/internal/read/source"
 	"jitdash/internal/watch"
 	"jitdash/query"
 	"jitdash/themes"

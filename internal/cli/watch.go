@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jitdash/internal/alert"
 	"jitdash/internal/feed"
 	"jitdash/internal/format"
-	"jitdash/internal/report"
+	"jitdash/internal/show/alert"
+	"jitdash/internal/show/report"
 )
 
 func (p *program) watchCommand() *cobra.Command {

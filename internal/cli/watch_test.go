@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"jitdash/internal/alert"
 	"jitdash/internal/dev/fixture"
 	"jitdash/internal/feed"
+	"jitdash/internal/show/alert"
 	"jitdash/model"
 )
 

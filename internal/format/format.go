@@ -12,7 +12,7 @@ import (
 	"time"
 	"unicode"
 
-	"jitdash/internal/figure"
+	"jitdash/internal/compare/figure"
 )
 
 // Missing stands for a figure that is not known.

@@ -16,8 +16,8 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 
 	"jitdash/internal/dev/fixture"
-	"jitdash/internal/embedded"
 	"jitdash/internal/feed"
+	"jitdash/internal/read/embedded"
 	"jitdash/model"
 	"jitdash/query"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/format"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/model"
 	"jitdash/query"
 )

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"jitdash/internal/dev/fixture"
-	"jitdash/internal/embedded"
+	"jitdash/internal/read/embedded"
 	"jitdash/model"
 	"jitdash/query"
 )

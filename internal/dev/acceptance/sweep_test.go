@@ -8,7 +8,7 @@ import (
 
 	"jitdash/internal/dev/fixture"
 	"jitdash/internal/dev/testserver"
-	"jitdash/internal/embedded"
+	"jitdash/internal/read/embedded"
 	"jitdash/query"
 )
 

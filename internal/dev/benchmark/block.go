@@ -16,8 +16,8 @@ import (
 	"github.com/prometheus/prometheus/tsdb/chunks"
 	"github.com/prometheus/prometheus/tsdb/index"
 
-	"jitdash/internal/demo"
-	"jitdash/internal/embedded"
+	"jitdash/internal/read/demo"
+	"jitdash/internal/read/embedded"
 )
 
 // A dataset is a simulated fleet. Its series are sorted by their labels.

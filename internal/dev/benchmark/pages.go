@@ -18,9 +18,9 @@ import (
 
 	"github.com/prometheus/prometheus/model/labels"
 
-	"jitdash/internal/demo"
-	"jitdash/internal/promapi"
-	"jitdash/internal/source"
+	"jitdash/internal/read/demo"
+	"jitdash/internal/read/promapi"
+	"jitdash/internal/read/source"
 	"jitdash/model"
 	"jitdash/query"
 )

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"jitdash/internal/demo"
 	"jitdash/internal/dev/testserver"
-	"jitdash/internal/embedded"
+	"jitdash/internal/read/demo"
+	"jitdash/internal/read/embedded"
 )
 
 // replay opens a recording in the dashboard, and has promtool import it. promtool

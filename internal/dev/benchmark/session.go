@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"jitdash/internal/demo"
+	"jitdash/internal/read/demo"
 )
 
 // A milestone is something to wait for on the screen.

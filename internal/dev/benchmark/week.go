@@ -10,7 +10,7 @@ import (
 	"os/exec"
 	"time"
 
-	"jitdash/internal/demo"
+	"jitdash/internal/read/demo"
 	"jitdash/model"
 	"jitdash/query"
 )

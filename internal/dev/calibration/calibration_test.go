@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"jitdash/internal/estimate"
-	"jitdash/internal/judge"
+	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/judge"
 )
 
 func within(t *testing.T, name string, value, least, most float64) {

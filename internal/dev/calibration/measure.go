@@ -11,10 +11,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"jitdash/internal/estimate"
-	"jitdash/internal/fleet"
-	"jitdash/internal/judge"
-	"jitdash/internal/stats"
+	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/judge"
+	"jitdash/internal/compare/stats"
 	"jitdash/model"
 )
 

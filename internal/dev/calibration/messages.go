@@ -3,8 +3,8 @@ package main
 import (
 	"math/rand/v2"
 
-	"jitdash/internal/alert"
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/show/alert"
 	"jitdash/model"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 )
 
 // edges are the default buckets of Prometheus's clients, in seconds.

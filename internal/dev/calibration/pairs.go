@@ -3,7 +3,7 @@ package main
 import (
 	"math/rand/v2"
 
-	"jitdash/internal/estimate"
+	"jitdash/internal/compare/estimate"
 )
 
 // Of the 63 real pairs, at most so many are to be called different, and a gain is to be called in at least so many.

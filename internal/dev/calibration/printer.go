@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"jitdash/internal/judge"
+	"jitdash/internal/compare/judge"
 )
 
 // printer measures and prints tables in Markdown, and keeps count of what went wrong.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/model"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"jitdash/internal/stats"
+	"jitdash/internal/compare/stats"
 )
 
 func TestKayentasRuleMatchesItsDefinition(t *testing.T) {

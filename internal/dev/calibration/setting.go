@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 )
 
 // The simulation counts time in minutes, which are also its steps. The experiment begins at minute 0.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 )
 
 const (

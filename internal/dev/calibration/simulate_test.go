@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/model"
 )
 

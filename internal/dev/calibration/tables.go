@@ -3,7 +3,7 @@ package main
 import (
 	"slices"
 
-	"jitdash/internal/estimate"
+	"jitdash/internal/compare/estimate"
 )
 
 // The targets for any design with every check on.

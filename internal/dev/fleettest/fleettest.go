@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 )
 
 const (

@@ -20,7 +20,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"jitdash/internal/cli"
-	"jitdash/internal/demo"
+	"jitdash/internal/read/demo"
 )
 
 var update = flag.Bool("update", false, "rewrite the pinned reports")

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/profile"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"jitdash/internal/format"
-	"jitdash/internal/promapi"
+	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/promql"
 )

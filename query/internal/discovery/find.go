@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"jitdash/internal/promapi"
+	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/profile"

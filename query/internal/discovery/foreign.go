@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"jitdash/internal/promapi"
+	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/promql"

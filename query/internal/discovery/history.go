@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"jitdash/internal/promapi"
+	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/promql"

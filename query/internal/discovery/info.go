@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"jitdash/internal/fleet"
-	"jitdash/internal/promapi"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/profile"

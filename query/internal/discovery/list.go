@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"jitdash/internal/promapi"
+	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/profile"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/format"
 	"jitdash/query/internal/profile"
 	"jitdash/query/internal/promql"

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/format"
-	"jitdash/internal/promapi"
+	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/profile"

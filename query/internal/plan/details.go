@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 )
 
 // IsDetail reports whether the series of a key in Snapshot.Origins are only shown, and never judged:

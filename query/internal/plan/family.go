@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/query/internal/profile"
 	"jitdash/query/internal/promql"
 )

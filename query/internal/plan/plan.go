@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"jitdash/internal/fleet"
-	"jitdash/internal/promapi"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/profile"
 	"jitdash/query/internal/promql"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/query/internal/promql"
 )
 

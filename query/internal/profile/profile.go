@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/yamlfile"
 	"jitdash/query/internal/promql"
 )

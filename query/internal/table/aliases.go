@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"jitdash/internal/fleet"
-	"jitdash/internal/promapi"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/plan"
 )
 

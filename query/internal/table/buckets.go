@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"jitdash/internal/fleet"
-	"jitdash/internal/promapi"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/read/promapi"
 )
 
 // bucket returns the index of a timing's bucket, adding an empty one if need be.

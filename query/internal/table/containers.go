@@ -3,7 +3,7 @@ package table
 import (
 	"math"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 )
 
 // SettleLimits works out the memory limit of each host that is made of containers.

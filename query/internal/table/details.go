@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 )
 
 // ClearDetails removes some steps from the series that the plan calls details.

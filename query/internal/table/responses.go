@@ -3,8 +3,8 @@ package table
 import (
 	"math"
 
-	"jitdash/internal/fleet"
-	"jitdash/internal/promapi"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/plan"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/profile"
 )

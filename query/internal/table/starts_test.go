@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 )
 
 func TestOnlyANewOldestProcessIsAStart(t *testing.T) {

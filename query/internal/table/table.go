@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"jitdash/internal/fleet"
-	"jitdash/internal/promapi"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/plan"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"jitdash/internal/fleet"
-	"jitdash/internal/promapi"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/promql"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"jitdash/internal/fleet"
+	"jitdash/internal/compare/fleet"
 	"jitdash/query/internal/plan"
 )
 

@@ -3,8 +3,8 @@ package terms
 import (
 	"slices"
 
-	"jitdash/internal/fleet"
-	"jitdash/internal/promapi"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/promql"
 	"jitdash/query/internal/table"

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"jitdash/internal/fleet"
-	"jitdash/internal/promapi"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/promql"
 	"jitdash/query/internal/table"

@@ -1,0 +1,166 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/stats"
+)
+
+const layoutProbes = 8 // steps, spread over a span, in which an edge must be present
+
+// Band is the share of each side's requests that took more than Lower and at most Upper seconds.
+type Band struct {
+	Lower, Upper        float64
+	Baseline, Candidate float64
+}
+
+// bucketed is a percentile read from buckets.
+type bucketed struct {
+	Comparison
+	fine bool // its bucket is narrow enough to be preferred to a summary
+}
+
+// bucketPercentiles compares every percentile, or returns nil without buckets.
+func (t *table) bucketPercentiles(row timingRow) ([]bucketed, []Band) {
+	edges, strata := bucketStrata(t.Study, row.measure, row.routes)
+	if len(edges) == 0 {
+		return nil, nil
+	}
+	pooled := pool(strata, t.Data)
+	t.scratch.load([]stratum{pooled})
+	whole := t.scratch.change(t.Design.Timed(t.To), plainMean)
+	mixed := !cumulative(whole.means[baseline]) || !cumulative(whole.means[candidate])
+	var bands []Band
+	if !mixed && whole.Steps > 0 {
+		bands = distribution(edges, whole.means)
+	}
+
+	results := make([]bucketed, len(percentiles))
+	statistics, trends := make([]statistic, len(percentiles)), make([]*Trend, len(percentiles))
+	for i, p := range percentiles {
+		m := row.mean
+		m.fewest, m.quantile, m.edges = p.fewest, p.quantile, edges
+		m.statistic = func(shares []float64, requests float64) float64 {
+			if mixed {
+				return math.NaN()
+			}
+			return stats.Quantile(edges, shares, p.quantile, requests)
+		}
+		r := &results[i]
+		c := Comparison{Stat: p.stat, Origins: []string{row.measure.BucketsKey()}, Basis: Buckets, Pooled: len(strata)}
+		r.Comparison, statistics[i], trends[i] = t.compareTiming(row, c, t.scratch, m), m.statistic, &r.Trend
+		switch lower, upper := m.widestBucket(r.Estimate); {
+		case mixed:
+			r.Remark = MixedBuckets
+		case r.distortion >= 1:
+			r.Remark, r.Bucket = WideBucket, [2]float64{lower, upper}
+		default:
+			r.fine = r.Steps > 0 && stats.FineBucket(lower, upper)
+		}
+	}
+	t.followLevels(row.points, pooled, statistics, trends...)
+	return results, bands
+}
+
+// cumulative reports whether shares rise from edge to edge. They do not when the
+// hosts that were summed have unlike buckets, as each edge then counts only some hosts.
+func cumulative(shares []float64) bool {
+	const slack = 0.01 // a rate misses the first request of each new series
+	for i := 1; i < len(shares); i++ {
+		if shares[i] < shares[i-1]-slack {
+			return false
+		}
+	}
+	return true
+}
+
+// bucketStrata returns the routes that have buckets on both sides, cut down to
+// the edges that all of them share. With the same edges, buckets distort both
+// sides alike and cannot make up a change.
+func bucketStrata(s *Study, measure figure.Measure, routes []string) (edges []float64, strata []stratum) {
+	var timings [][2]*fleet.Timing
+	for _, route := range routes {
+		pair := [2]*fleet.Timing{s.Sides[baseline].Timing(route, measure), s.Sides[candidate].Timing(route, measure)}
+		if len(pair[baseline].Buckets) == 0 || len(pair[candidate].Buckets) == 0 {
+			continue
+		}
+		timings = append(timings, pair)
+		for side, timing := range pair {
+			own, ok := layout(timing, s.Design.Timed(s.To)[side])
+			if ok && edges == nil {
+				edges = own
+			} else if ok {
+				edges = slices.DeleteFunc(edges, func(edge float64) bool { return !slices.Contains(own, edge) })
+			}
+		}
+	}
+	if edges == nil && len(timings) > 0 {
+		edges, _ = layout(timings[0][baseline], s.Data) // so that the rows stand, empty, while hosts warm up
+	}
+	for _, pair := range timings {
+		strata = append(strata, stratum{bucketCells(pair[baseline], edges), bucketCells(pair[candidate], edges)})
+	}
+	return edges, strata
+}
+
+// layout returns the positive, finite edges that a timing has throughout a span,
+// and false if it has no buckets there.
+func layout(timing *fleet.Timing, in fleet.Span) ([]float64, bool) {
+	if len(timing.Buckets) == 0 {
+		return nil, false
+	}
+	probes := make([]int64, 0, layoutProbes)
+	for i := range layoutProbes {
+		part := in.Part(i, layoutProbes)
+		if _, step, ok := timing.Buckets[len(timing.Buckets)-1].Count.Last(part.From, part.To); ok {
+			probes = append(probes, step)
+		}
+	}
+	edges := make([]float64, 0, len(timing.Buckets))
+	for _, bucket := range timing.Buckets {
+		lacks := func(step int64) bool { return !bucket.Count.Has(step) }
+		if bucket.Upper > 0 && !math.IsInf(bucket.Upper, 0) && !slices.ContainsFunc(probes, lacks) {
+			edges = append(edges, bucket.Upper)
+		}
+	}
+	return edges, len(probes) > 0
+}
+
+// unlikeLayouts reports whether the sides have other edges for some time of a route.
+func unlikeLayouts(s *Study, route string) bool {
+	sides := s.Design.Timed(s.To)
+	return slices.ContainsFunc(fleet.Measures, func(measure figure.Measure) bool {
+		before, hasBefore := layout(s.Sides[baseline].Timing(route, measure), sides[baseline])
+		after, hasAfter := layout(s.Sides[candidate].Timing(route, measure), sides[candidate])
+		return hasBefore && hasAfter && !slices.Equal(before, after)
+	})
+}
+
+func bucketCells(timing *fleet.Timing, edges []float64) cells {
+	c := cells{count: timing.Buckets[len(timing.Buckets)-1].Count, sums: make([]*fleet.Series, len(edges))}
+	for _, bucket := range timing.Buckets {
+		if i := slices.Index(edges, bucket.Upper); i >= 0 {
+			c.sums[i] = bucket.Count
+		}
+	}
+	return c
+}
+
+// distribution turns each side's cumulative shares into bands.
+func distribution(edges []float64, shares [2][]float64) []Band {
+	bands := make([]Band, len(edges)+1)
+	var lower float64
+	var below [2]float64
+	for i := range bands {
+		upper, upTo := math.Inf(1), [2]float64{1, 1}
+		if i < len(edges) {
+			upper, upTo = edges[i], [2]float64{shares[baseline][i], shares[candidate][i]}
+		}
+		bands[i] = Band{lower, upper, max(upTo[baseline]-below[baseline], 0), max(upTo[candidate]-below[candidate], 0)}
+		lower, below = upper, upTo
+	}
+	return bands
+}

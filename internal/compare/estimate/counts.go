@@ -1,0 +1,83 @@
+package estimate
+
+import (
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/lifecycle"
+	"jitdash/internal/compare/stats"
+)
+
+const countEvidence = 20 // odds at which two counts are called unequal
+
+// Counts compares two counts of rare events.
+type Counts struct {
+	Count     [2]float64
+	Separate  [2]float64 // with each loop of them counted once
+	Share     float64    // the candidate's share of host time
+	Uncounted [2]bool    // set for a side that lacks the counter
+}
+
+func (s *Study) newCounts(sides Spans) Counts {
+	before, _ := s.Sides[baseline].Presence.Pair(sides[baseline])
+	after, _ := s.Sides[candidate].Presence.Pair(sides[candidate])
+	return Counts{Share: after / (before + after)}
+}
+
+// Crashes counts the crashes before step to.
+func (s *Study) Crashes(to int64) Counts {
+	sides := s.Design.Watched(to)
+	counts := s.newCounts(sides)
+	var counted [2]bool
+	for side, g := range s.Sides {
+		counted[side] = g.CountsCrashes(sides[side])
+		for _, c := range g.Crashes {
+			if !sides[side].Holds(c.Step) {
+				continue
+			}
+			if counts.Count[side] += float64(c.Count); !c.Loop {
+				counts.Separate[side]++
+			}
+		}
+	}
+	for side := range counted {
+		expected := counted[1-side] || s.Exports(string(fleet.CrashesCounted))
+		counts.Uncounted[side] = expected && !counted[side] && counts.Count[side] == 0
+	}
+	return counts
+}
+
+// Restarts counts the unexplained restarts before step to that pass a test.
+func (s *Study) Restarts(to int64, counted func(lifecycle.Change) bool) Counts {
+	sides := s.Design.Watched(to)
+	counts := s.newCounts(sides)
+	for side, restarts := range s.Past.Restarts {
+		for _, c := range restarts {
+			if sides[side].Holds(c.Step) && counted(c) {
+				counts.Count[side]++
+			}
+		}
+	}
+	counts.Separate = counts.Count
+	return counts
+}
+
+// Outcome allows for the groups' sizes. It is never NoChange: no number of quiet hours shows that.
+func (c Counts) Outcome() Outcome {
+	a, b := c.Separate[baseline], c.Separate[candidate]
+	switch {
+	case !(c.Share > 0 && c.Share < 1) || c.Uncounted != [2]bool{}:
+		return Unknown
+	case stats.CountEvidence(a, b, c.Share) < countEvidence:
+		return Undecided
+	case b/(a+b) > c.Share:
+		return Worse
+	}
+	return Better
+}
+
+// Expected returns the baseline's count, scaled to the candidate's size.
+func (c Counts) Expected() float64 {
+	if c.Count[baseline] == 0 {
+		return 0
+	}
+	return c.Count[baseline] * c.Share / (1 - c.Share)
+}

@@ -1,0 +1,166 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/stats"
+)
+
+// hostRatio picks a figure from a host, as the series of its numerator and
+// denominator. A nil denominator counts 1 for each step.
+type hostRatio func(*fleet.Member) (amount, per *fleet.Series)
+
+// eachWarmStep visits the steps in which a warm host has the figure.
+func (ratio hostRatio) eachWarmStep(m *fleet.Member, in fleet.Span, visit func(step int64, amount, per float64)) {
+	ratio.eachStep(m, in, func(step int64, amount, per float64) {
+		if m.WarmAt(step) {
+			visit(step, amount, per)
+		}
+	})
+}
+
+// eachStep visits the steps in which a host has the figure.
+func (ratio hostRatio) eachStep(m *fleet.Member, in fleet.Span, visit func(step int64, amount, per float64)) {
+	amounts, pers := ratio(m)
+	values, first := fleet.Stored(amounts, in)
+	for i, amount := range values {
+		step, per := first+int64(i), 1.0
+		if pers != nil {
+			per = pers.At(step)
+		}
+		if amount >= 0 && per > 0 {
+			visit(step, float64(amount), per)
+		}
+	}
+}
+
+// hostLevels tells how one figure differs from host to host, warm-up left out.
+// A host is set against what the whole fleet did in the same steps, so that one
+// which missed a busy hour does not look fast.
+type hostLevels struct {
+	totals  stratum               // each side's sums over its hosts
+	groups  []levelGroup          // the two sides, and then the other arms
+	earlier map[string]stats.Host // each host's level before the switch, by its name, if there is history
+	oldGap  float64               // between the sides' mean levels then
+	spreads map[Spans]stats.Spread
+	lucks   map[Spans]luck
+}
+
+// levelGroup is the hosts of one group, by name.
+type levelGroup struct {
+	members []*fleet.Member
+	totals  []fleet.Totals // for each, the amount and what the fleet's rate would have given
+	twins   []int          // for each, its place on the other side, or -1
+	levels  []stats.Host   // working memory
+}
+
+func newHostLevels(s *Study, ratio hostRatio) *hostLevels {
+	h := &hostLevels{spreads: map[Spans]stats.Spread{}, lucks: map[Spans]luck{}}
+	fleetAmount, fleetPer := fleet.Blank(s.Data), fleet.Blank(s.Data)
+	for side, g := range s.Sides {
+		amounts, pers := fleet.Blank(s.Data), fleet.Blank(s.Data)
+		for _, m := range g.Members {
+			ratio.eachWarmStep(m, s.Data, func(step int64, amount, per float64) {
+				fleet.AddAt(amounts, step, amount)
+				fleet.AddAt(pers, step, per)
+			})
+		}
+		h.totals[side] = oneColumn(pers, amounts)
+		fleet.AddSeries(fleetAmount, amounts)
+		fleet.AddSeries(fleetPer, pers)
+	}
+	for i, g := range slices.Concat(s.Sides[:], s.otherArms) {
+		group := levelGroup{members: g.Members, totals: make([]fleet.Totals, len(g.Members))}
+		for k, m := range g.Members {
+			totals := &group.totals[k]
+			totals.Reset(2, s.Window.Within(fleet.Extent(m.Requests)).Steps())
+			ratio.eachWarmStep(m, s.Window, func(step int64, amount, per float64) {
+				if expected := per * fleetAmount.At(step) / fleetPer.At(step); expected >= 0 && !s.cold.has(step) {
+					totals.Add(step, amount, expected)
+				}
+			})
+			group.twins = append(group.twins, s.Sides[1-min(i, 1)].Index(m.Name))
+		}
+		h.groups = append(h.groups, group)
+	}
+	return h
+}
+
+// rememberEarlier keeps the levels that the same hosts had over the whole of an earlier study.
+func (h *hostLevels) rememberEarlier(before *hostLevels, steps fleet.Span) {
+	h.earlier = map[string]stats.Host{}
+	for side, g := range before.groups[:2] {
+		for i, level := range before.levels(side, steps) {
+			h.earlier[g.members[i].Name] = level
+		}
+	}
+	h.oldGap = before.gap(Spans{steps, steps})
+}
+
+// levels returns one for each host of a group, with no weight if it had no figure. They last until the next call.
+func (h *hostLevels) levels(group int, steps fleet.Span) []stats.Host {
+	g := &h.groups[group]
+	g.levels = zeroed(g.levels, len(g.members))
+	for i := range g.totals {
+		if amount, expected := g.totals[i].Pair(steps); amount > 0 && expected > 0 {
+			g.levels[i] = stats.Host{Level: math.Log(amount / expected), Weight: expected}
+		}
+	}
+	return g.levels
+}
+
+// gap returns how far the candidate's hosts lie above the baseline's.
+func (h *hostLevels) gap(sides Spans) float64 {
+	return stats.MeanLevel(h.levels(candidate, sides[candidate])) - stats.MeanLevel(h.levels(baseline, sides[baseline]))
+}
+
+// spread returns how the hosts differ within their groups.
+func (h *hostLevels) spread(sides Spans) stats.Spread {
+	spread, known := h.spreads[sides]
+	if !known {
+		groups := make([][]stats.Host, len(h.groups))
+		for i := range groups {
+			groups[i] = h.levels(i, sides[min(i, candidate)])
+		}
+		spread = stats.HostSpread(groups...)
+		h.spreads[sides] = spread
+	}
+	return spread
+}
+
+// eachChange visits the hosts that were on both sides, with how far each lay higher as a candidate.
+func (h *hostLevels) eachChange(sides Spans, visit func(*fleet.Member, stats.Host)) {
+	g, before := &h.groups[candidate], h.levels(baseline, sides[baseline])
+	for i, after := range h.levels(candidate, sides[candidate]) {
+		if twin := g.twins[i]; twin >= 0 && after.Weight > 0 && before[twin].Weight > 0 {
+			weight := sharedWeight(after.Weight, before[twin].Weight)
+			visit(g.members[i], stats.Host{Level: after.Level - before[twin].Level, Weight: weight})
+		}
+	}
+}
+
+// luck is what a design makes of hosts that are their own controls.
+type luck struct {
+	gap    float64      // the part of the sides' gap that comes from which hosts they have
+	spread stats.Spread // of the hosts' own changes
+	known  bool         // false if too few hosts are their own controls
+}
+
+// luck remembers a design's answer, which serves every route and percentile.
+func (h *hostLevels) luck(sides Spans, find func(*hostLevels, Spans) luck) luck {
+	found, known := h.lucks[sides]
+	if !known {
+		found = find(h, sides)
+		h.lucks[sides] = found
+	}
+	return found
+}
+
+// ownChanges sets each host against itself, where hosts are on both sides.
+func ownChanges(h *hostLevels, sides Spans) luck {
+	var changes []stats.Host
+	h.eachChange(sides, func(_ *fleet.Member, change stats.Host) { changes = append(changes, change) })
+	return luck{h.gap(sides) - stats.MeanLevel(changes), stats.HostSpread(changes), len(changes) > 0}
+}

@@ -1,0 +1,72 @@
+package estimate
+
+import (
+	"math"
+
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/fleet"
+)
+
+// liveSteps is how many of the latest steps make a live figure.
+const liveSteps = 2
+
+// Live is a figure over all hosts, cold ones included. It has no interval, and decides nothing.
+type Live struct {
+	Estimate              // over the latest steps
+	Levels   [2][]float64 // for each point
+}
+
+// addLive gives a Live figure to the means that hosts report, if warm-up has left anything out of the window.
+func (t *table) addLive(f *Figures) {
+	if !t.anyCold() {
+		return
+	}
+	perRequest := func(signal fleet.Signal) hostRatio {
+		return func(m *fleet.Member) (_, _ *fleet.Series) { return m.Signals[signal], m.Compared }
+	}
+	for measure, ratio := range map[figure.Measure]hostRatio{
+		figure.RubyTime: perRequest(fleet.RubySeconds), figure.TotalTime: perRequest(fleet.TotalSeconds),
+	} {
+		if c := f.Find(measure, figure.Mean); c != nil {
+			c.Live = t.live(ratio, plainMean)
+		}
+	}
+	perHost := func(m *fleet.Member) (_, _ *fleet.Series) { return m.Requests, nil }
+	f.Find(figure.Throughput, figure.Mean).Live = t.live(perHost, t.perSecond)
+}
+
+func (t *table) anyCold() bool {
+	for _, g := range t.Sides {
+		if hosts, warm := g.Presence.Pair(t.Window); warm < hosts {
+			return true
+		}
+	}
+	return t.WarmingUp(t.To)
+}
+
+// live returns nil if no host has the figure.
+func (t *table) live(ratio hostRatio, of statistic) *Live {
+	l, watched := &Live{Estimate: Estimate{TimeTerm: math.Inf(1)}}, t.Design.Watched(t.To)
+	for side, latest := range t.Design.Latest(t.To, liveSteps) {
+		amounts, pers := fleet.Blank(t.Window), fleet.Blank(t.Window)
+		for _, m := range t.Sides[side].Members {
+			ratio.eachStep(m, watched[side].Within(t.Window), func(step int64, amount, per float64) {
+				fleet.AddAt(amounts, step, amount)
+				fleet.AddAt(pers, step, per)
+			})
+		}
+		level := func(in fleet.Span) float64 {
+			amount, _ := fleet.Sum(amounts, in)
+			per, _ := fleet.Sum(pers, in)
+			return orNaN(of([]float64{amount / per}, per))
+		}
+		l.Value[side], l.Levels[side] = level(latest), t.gaps()
+		for i := range t.Points {
+			l.Levels[side][i] = level(t.Point(i))
+		}
+	}
+	if l.LogRatio = logRatio(l.Value); !finite(l.Value[baseline]) && !finite(l.Value[candidate]) {
+		return nil
+	}
+	return l
+}

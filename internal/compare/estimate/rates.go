@@ -1,0 +1,110 @@
+package estimate
+
+import (
+	"math"
+
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/stats"
+)
+
+const (
+	ErrorGap    = 0.0005 // error rates closer than this are level
+	LeastErrors = 10     // fewer show nothing
+	SurgeFactor = 5      // times the usual rate of errors is a surge
+
+	errorSpread    = 0.55 // stands in for the host term's t × spread, with hosts 20% apart
+	errorLean      = 0.8  // the share of blocks that must agree
+	levelResponses = 6000 // that each side needs for "no change"
+)
+
+// Rates compares the shares of responses that ended in some way, such as an error.
+// Its LogRatio is smoothed, so that it exists when a side has no such response.
+type Rates struct {
+	Estimate
+	Events [2]float64
+	Higher [2]float64 // the share of blocks in which each side's rate was the higher
+}
+
+// countRates is given each side's totals of responses and of events among them.
+func countRates(totals [2]*fleet.Totals, sides Spans) (r Rates) {
+	for side, t := range totals {
+		r.Count[side], r.Events[side] = t.Pair(sides[side])
+		r.Value[side] = r.Events[side] / r.Count[side]
+	}
+	r.LogRatio, r.TimeTerm = smoothedRatio(r.Events, r.Count), math.Inf(1)
+	return r
+}
+
+// meanHosts returns how many hosts each side had in its steps, and at least 1.
+func meanHosts(s *Study, sides Spans) (hosts [2]float64) {
+	for side, g := range s.Sides {
+		hostSteps, _ := g.Presence.Pair(sides[side])
+		hosts[side] = max(hostSteps/float64(sides[side].Steps()), 1)
+	}
+	return hosts
+}
+
+func ratesOf(s *Study, totals [2]*fleet.Totals, sides Spans) Rates {
+	r, hosts := countRates(totals, sides), meanHosts(s, sides)
+	r.HostTerm = errorSpread * math.Sqrt(1/hosts[baseline]+1/hosts[candidate])
+
+	var leftOut [stats.MaxBlocks]float64
+	blocks := int(min(sides[baseline].Steps(), sides[candidate].Steps(), stats.MaxBlocks))
+	for i := range blocks {
+		var rate, events, count [2]float64
+		for side, t := range totals {
+			n, found := t.Pair(sides[side].Part(i, blocks))
+			rate[side], events[side], count[side] = found/n, r.Events[side]-found, r.Count[side]-n
+		}
+		leftOut[i] = smoothedRatio(events, count)
+		for side := range rate {
+			if rate[side] > rate[1-side] {
+				r.Higher[side] += 1 / float64(blocks)
+			}
+		}
+	}
+	r.TimeTerm = stats.TimeTerm(leftOut[:blocks], overallAlpha)
+	return r
+}
+
+// smoothedRatio shares one more event between the sides, by their traffic.
+func smoothedRatio(events, count [2]float64) float64 {
+	extra := 1 / (count[baseline] + count[candidate])
+	return logRatio([2]float64{events[baseline]/count[baseline] + extra, events[candidate]/count[candidate] + extra})
+}
+
+// Outcome is Worse or Better only for a difference that matters and that lasts.
+func (r Rates) Outcome() Outcome {
+	low, high := r.Bounds()
+	level := r.Value[baseline] + 1/(r.Count[baseline]+r.Count[candidate])
+	switch {
+	case math.IsNaN(r.LogRatio):
+		return Unknown
+	case low > 0 && r.Exceeds(candidate, 1) && r.Lasts(candidate):
+		return Worse
+	case high < 0 && r.Exceeds(baseline, 1) && r.Lasts(baseline):
+		return Better
+	case r.Fewest() >= levelResponses && level*max(math.Expm1(high), -math.Expm1(low)) < ErrorGap:
+		return NoChange
+	}
+	return Undecided
+}
+
+// Lasts reports whether a side's rate was the higher nearly all along, which a burst is not.
+func (r Rates) Lasts(side int) bool { return r.Higher[side] >= errorLean-1e-9 }
+
+// Exceeds reports whether a side's rate is so many times the other's, by a gap
+// and on a number of events that matter.
+func (r Rates) Exceeds(side int, factor float64) bool {
+	own, other := r.Value[side], r.Value[1-side]
+	return own >= factor*other && own-other >= ErrorGap && math.Round(r.Events[side]) >= LeastErrors
+}
+
+// shown returns the estimate with the plain ratio of the rates as its change,
+// and an interval wide enough to hold the smoothed one's.
+func (r Rates) shown() Estimate {
+	e := r.Estimate
+	e.LogRatio = logRatio(r.Value)
+	e.TimeTerm += math.Abs(e.LogRatio - r.LogRatio)
+	return e
+}

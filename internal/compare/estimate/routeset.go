@@ -1,0 +1,91 @@
+package estimate
+
+import (
+	"math"
+
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/fleet"
+)
+
+const (
+	expectedRequests = 5   // of a route that the candidate must have been due, for their absence to count
+	trickle          = 0.1 // of those that it was due, below which it has not served the route
+)
+
+// RouteSet divides the routes into those that decide and those that are only shown.
+type RouteSet struct {
+	Compared []string // sorted; "" stands for timings that have no route
+	LeftOut  map[string]fleet.LeftOut
+
+	counts [][2]*fleet.Series // each compared route's requests
+}
+
+// newRouteSet judges routes by the baseline, so that a route which the candidate has made slow stays in.
+func newRouteSet(s *Study) *RouteSet {
+	g, steps := s.Sides[baseline], s.Design.Timed(s.To)[baseline]
+	var profiles []fleet.RouteProfile
+	for _, name := range s.RouteNames() {
+		p, total := fleet.RouteProfile{Name: name}, g.Timing(name, figure.TotalTime)
+		p.Requests, _ = fleet.Sum(total.Count, steps)
+		p.Seconds, _ = fleet.Sum(total.Sum, steps)
+		if ruby, known := fleet.Sum(g.Timing(name, s.Deciding).Sum, steps); known > 0 {
+			p.Waited = 1 - ruby/p.Seconds
+		}
+		p.Slowed = slowed(p, s.Sides[candidate].Timing(name, figure.TotalTime), s.Design.Timed(s.To)[candidate])
+		profiles = append(profiles, p)
+	}
+	_, warmSteps := g.Presence.Pair(steps)
+	r := &RouteSet{LeftOut: fleet.LeaveOut(profiles, warmSteps*s.Step.Seconds(), s.Jobs, s.IgnoredRoutes)}
+	for _, p := range profiles {
+		if r.LeftOut[p.Name] == "" {
+			r.Compared = append(r.Compared, p.Name)
+			r.counts = append(r.counts, [2]*fleet.Series{
+				g.Timing(p.Name, s.Deciding).Count, s.Sides[candidate].Timing(p.Name, s.Deciding).Count,
+			})
+		}
+	}
+	return r
+}
+
+// slowed reports whether a route takes a fifth longer than in the baseline, and by
+// more than chance if its times vary by as much as their mean.
+func slowed(before fleet.RouteProfile, after *fleet.Timing, in fleet.Span) bool {
+	requests, _ := fleet.Sum(after.Count, in)
+	seconds, _ := fleet.Sum(after.Sum, in)
+	rise := logRatio([2]float64{before.Seconds / before.Requests, seconds / requests})
+	return rise > max(math.Log(1.2), 3*math.Sqrt(1/before.Requests+1/requests))
+}
+
+// Coverage is how much of the baseline's traffic the comparison covers. Routes that are left out are no part of it.
+type Coverage struct {
+	Requests [2]float64
+	Covered  float64  // the share of the baseline's on routes that the candidate served too
+	Missed   float64  // the share on routes that it did not serve, although it was due some
+	Routes   []string // those routes
+}
+
+// Coverage measures it over some steps.
+func (r *RouteSet) Coverage(sides Spans) (c Coverage) {
+	requests := make([][2]float64, len(r.counts))
+	shared := false
+	for i, counts := range r.counts {
+		for side := range counts {
+			requests[i][side], _ = fleet.Sum(counts[side], sides[side])
+			c.Requests[side] += requests[i][side]
+		}
+		shared = shared || min(requests[i][baseline], requests[i][candidate]) > 0
+	}
+	for i, route := range r.Compared {
+		share, served := requests[i][baseline]/c.Requests[baseline], requests[i][candidate]
+		switch due := share * c.Requests[candidate]; {
+		case share > 0 && route != fleet.OtherRoutes && (!shared || due >= expectedRequests && served < trickle*due):
+			c.Missed, c.Routes = c.Missed+share, append(c.Routes, route)
+		case served > 0:
+			c.Covered += share
+		}
+	}
+	if !(c.Requests[baseline] > 0) {
+		c.Covered = math.NaN()
+	}
+	return c
+}

@@ -1,0 +1,130 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+
+	"jitdash/internal/compare/fleet"
+)
+
+const (
+	mostPoints = 120
+	// The change is worked out afresh at so many points, and joined up between them.
+	overallPoints = 24
+	routePoints   = 4
+)
+
+// Timeline divides a window into equal points. The last may be short.
+type Timeline struct {
+	window fleet.Span
+	Grain  int64 // steps to a point
+	Points int
+}
+
+func newTimeline(window fleet.Span) Timeline {
+	grain := max((window.Steps()+mostPoints-1)/mostPoints, 1)
+	return Timeline{window, grain, int((window.Steps() + grain - 1) / grain)}
+}
+
+// Point returns the steps of a point.
+func (t Timeline) Point(i int) fleet.Span {
+	from := t.window.From + int64(i)*t.Grain
+	return fleet.Between(from, from+t.Grain).Within(t.window)
+}
+
+// gaps returns a value for each point, all missing.
+func (t Timeline) gaps() []float64 { return slices.Repeat([]float64{math.NaN()}, t.Points) }
+
+// Trend follows a comparison through time, with a value for each point and NaN for a gap.
+type Trend struct {
+	Levels            [2][]float64
+	Change, Low, High []float64 // as they stood then
+}
+
+// outlier reports whether a step's sum over its count stands out from a level.
+type outlier func(sum, count, level float64) bool
+
+// slowStep allows for the noise in a mean of few requests.
+func slowStep(sum, count, level float64) bool { return sum/count > level*(1.5+6/math.Sqrt(count)) }
+
+// keepingSpikes returns the steps to draw at each point of each side: all of the
+// point's, or only its highest step if that one stands out from the rest.
+func (t Timeline) keepingSpikes(s stratum, watched Spans, standsOut outlier) (points [2][]fleet.Span) {
+	for side := range points {
+		points[side] = make([]fleet.Span, t.Points)
+		for i := range points[side] {
+			points[side][i] = s[side].spikeOrAll(t.Point(i).Within(watched[side]), standsOut)
+		}
+	}
+	return points
+}
+
+// spikeOrAll judges steps by their first column.
+func (c *cells) spikeOrAll(in fleet.Span, standsOut outlier) fleet.Span {
+	steps := in.Within(c.extent())
+	sums, _ := fleet.Stored(c.sums[0], steps)
+	counts, _ := fleet.Stored(c.count, steps)
+	var sum, count, peakSum, peakCount float64
+	var peak int64
+	for i := range sums {
+		s, n := float64(sums[i]), float64(counts[i])
+		if !(n > 0 && s >= 0) {
+			continue
+		}
+		sum, count = sum+s, count+n
+		if s*peakCount >= peakSum*n {
+			peak, peakSum, peakCount = steps.From+int64(i), s, n
+		}
+	}
+	if count > peakCount && standsOut(peakSum, peakCount, (sum-peakSum)/(count-peakCount)) {
+		return fleet.Between(peak, peak+1)
+	}
+	return in
+}
+
+// followLevels fills in the levels of one trend for each statistic.
+func (t Timeline) followLevels(points [2][]fleet.Span, s stratum, statistics []statistic, trends ...*Trend) {
+	means := make([]float64, len(s[baseline].sums))
+	for _, trend := range trends {
+		trend.Levels = [2][]float64{t.gaps(), t.gaps()}
+	}
+	for side := range points {
+		for i, steps := range points[side] {
+			if count := s[side].average(steps, means); count > 0 {
+				for k, trend := range trends {
+					trend.Levels[side][i] = orNaN(statistics[k](means, count))
+				}
+			}
+		}
+	}
+}
+
+// firstTimed returns the first step that is compared in which the candidate has timings, which is after its warm-up.
+func (t *table) firstTimed() int64 {
+	steps := t.Design.Timed(t.To)[candidate]
+	values, first := fleet.Stored(t.Timed[candidate], steps)
+	if i := slices.IndexFunc(values, func(requests float32) bool { return requests > 0 }); i >= 0 {
+		return first + int64(i)
+	}
+	return steps.From
+}
+
+// followChange fills in a trend's change and interval from a step on, working them out at so many points.
+func (t Timeline) followChange(trend *Trend, from int64, points int, at func(to int64) Estimate) {
+	trend.Change, trend.Low, trend.High = t.gaps(), t.gaps(), t.gaps()
+	first, previous := int((from-t.window.From)/t.Grain), -1
+	for k := 1; k <= points && first < t.Points; k++ {
+		// An interval narrows fastest at first, so the early points lie closer together.
+		i := first + (t.Points-1-first)*k*k/(points*points)
+		if i == previous {
+			continue
+		}
+		trend.Change[i], trend.Low[i], trend.High[i] = at(t.Point(i).To).Relative()
+		for _, values := range [][]float64{trend.Change, trend.Low, trend.High} {
+			for between := previous + 1; previous >= 0 && between < i; between++ {
+				values[between] = values[previous] + (values[i]-values[previous])*float64(between-previous)/float64(i-previous)
+			}
+		}
+		previous = i
+	}
+}

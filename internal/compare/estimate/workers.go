@@ -1,0 +1,74 @@
+package estimate
+
+import (
+	"math"
+
+	"jitdash/internal/compare/fleet"
+)
+
+const (
+	sharedTraffic = 0.8  // of each side's requests must come from hosts that serve both
+	unevenSplit   = 0.05 // by which the candidate's share of the requests may miss its share of the workers
+)
+
+// workers compares the workers of each host with the others of the same host.
+type workers struct{ groups }
+
+// splitsWorkers reports whether the same hosts serve both sides at once, for longer than a rolling restart does.
+func splitsWorkers(v *fleet.View) bool {
+	var all, shared [2]float64
+	for side, g := range v.Sides {
+		all[side], _ = fleet.Sum(g.Requests, v.Data)
+		for _, m := range g.Members {
+			twin := v.Sides[1-side].Hosts[m.Name]
+			requests, first := fleet.Stored(m.Requests, v.Data)
+			for i := 0; twin != nil && i < len(requests); i++ {
+				if requests[i] > 0 && twin.Signals[fleet.Requests].Has(first+int64(i)) {
+					shared[side] += float64(requests[i])
+				}
+			}
+		}
+	}
+	if v.ByWorker && !(min(all[baseline], all[candidate]) > 0) {
+		return true // it is too early to tell by the requests
+	}
+	lasting := v.ByWorker || v.Data.Steps() > 2*fleet.CurrentSteps
+	return lasting && shared[baseline] > 0 && shared[candidate] > sharedTraffic*all[candidate]
+}
+
+func (d workers) Name() fleet.Design { return fleet.Workers }
+
+func (d workers) Caveats() []Caveat {
+	caveats := []Caveat{{Code: WorkersSplit}}
+	var requests, counts [2]float64
+	for _, m := range d.Sides[candidate].MembersIn(d.Data) {
+		if twin := d.Sides[baseline].Index(m.Name); twin >= 0 {
+			for side, half := range [2]*fleet.Member{d.Sides[baseline].Members[twin], m} {
+				served, _ := fleet.Sum(half.Requests, d.Data)
+				requests[side] += served
+				counts[side] += half.WorkerCount(d.Memory, d.To)
+			}
+		}
+	}
+	share, fair := requests[candidate]/(requests[baseline]+requests[candidate]), 0.5
+	if min(counts[baseline], counts[candidate]) > 0 {
+		fair = counts[candidate] / (counts[baseline] + counts[candidate])
+	}
+	if math.Abs(share-fair) > unevenSplit && min(requests[baseline], requests[candidate]) >= LeastRequests {
+		caveats = append(caveats, Caveat{Code: UnevenSplit, Amount: share, Warning: true})
+	}
+	return caveats
+}
+
+// control leaves out what comes from hosts that divide their requests unlike the others, or not at all.
+func (d workers) control(e *Estimate, m *method, sides Spans) {
+	if found := m.hosts.luck(sides, ownChanges); found.known {
+		m.takeOut(e, found.gap, found.spread.Term(ownControl, m.alpha, d.student))
+	} else {
+		d.groups.control(e, m, sides)
+	}
+}
+
+func (d workers) forecast(e Estimate, to int64) Forecast {
+	return d.timeOr(e, Forecast{Need: MoreHosts}, d.latency.luck(d.Timed(to), ownChanges).spread, ownControl)
+}

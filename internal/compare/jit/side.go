@@ -1,0 +1,186 @@
+// Package jit describes the JIT compilers of a side's workers: whether they run,
+// what they have compiled, and what keeps them from compiling more.
+package jit
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"jitdash/internal/compare/fleet"
+)
+
+// State says whether a JIT runs. The values are those of the JSON report.
+type State string
+
+// The states. Only a side can be mixed.
+const (
+	On      State = "on"
+	Off     State = "off"
+	Mixed   State = "mixed"
+	Unknown State = "unknown"
+)
+
+// grace is how many steps a host may lag its group, or a worker's readings its
+// host, and still count as present.
+const grace = 3
+
+// Side is the workers of one side within its steps.
+type Side struct {
+	Current  []*Worker // those still there at the end, by host and ID
+	Running  []*Worker // those of them with the JIT on
+	Inferred bool      // some count as off only because they export no compiled code while others do
+	Curve    Stat      // the best exported measure of compiling
+
+	view     *fleet.View
+	steps    fleet.Span
+	starting bool      // it is too new to have any readings
+	served   bool      // some host served in those steps
+	all      []*Worker // those that left too
+}
+
+// Read describes both sides at the end of their steps.
+func Read(v *fleet.View, steps [2]fleet.Span) (sides [2]*Side) {
+	for i, g := range v.Sides {
+		sides[i] = readSide(v, g, steps[i])
+		sides[i].starting = g.Starting
+	}
+	if slices.ContainsFunc(slices.Concat(sides[0].Running, sides[1].Running), (*Worker).shownByCodeAlone) {
+		sides[0].inferOff()
+		sides[1].inferOff()
+	}
+	return sides
+}
+
+// OffOnBothSides is Read and a look at both states, but quick when the candidate's JIT is on.
+func OffOnBothSides(v *fleet.View, steps [2]fleet.Span) bool {
+	for _, m := range v.Sides[fleet.Candidate].Members {
+		for _, p := range m.Workers {
+			if w := (Worker{Process: p, last: steps[fleet.Candidate].To - 1}); m.Requests.Has(w.last) && w.state() == On {
+				return false
+			}
+		}
+	}
+	sides := Read(v, steps)
+	return sides[0].State() == Off && sides[1].State() == Off
+}
+
+func readSide(v *fleet.View, g *fleet.Side, steps fleet.Span) *Side {
+	s := &Side{view: v, steps: steps}
+	newest := g.LastSeen(steps)
+	for _, m := range g.Members {
+		if _, last, ok := m.Requests.Last(steps.From, steps.To); ok {
+			s.served = true
+			s.addHost(m, last+1, last+1 > newest-grace)
+		}
+	}
+	forgetRaisedCaps(s.Running)
+	s.Curve = curveOf(s.Running)
+	return s
+}
+
+// addHost adds the workers of a host that served until the step before end.
+func (s *Side) addHost(m *fleet.Member, end int64, present bool) {
+	first, newest := len(s.all), s.steps.From
+	for _, p := range m.Workers {
+		if last, ok := lastSeen(p, s.steps.From, end); ok {
+			s.all = append(s.all, &Worker{Process: p, Host: m, last: last})
+			newest = max(newest, last)
+		}
+	}
+	for _, w := range s.all[first:] {
+		if w.replaced = w.last < newest; w.replaced || !present || newest < end-grace {
+			continue
+		}
+		w.identify(s.view)
+		if s.Current = append(s.Current, w); w.State == On {
+			s.Running = append(s.Running, w)
+		}
+	}
+}
+
+// inferOff takes the JIT to be off on every host that shows no sign of one. A
+// silent worker beside compiling ones stays unknown: it may not have reported yet.
+func (s *Side) inferOff() {
+	compiling := map[*fleet.Member]bool{}
+	for _, w := range s.Running {
+		compiling[w.Host] = true
+	}
+	for _, w := range s.Current {
+		if w.State == Unknown && !compiling[w.Host] {
+			w.State, s.Inferred = Off, true
+		}
+	}
+	s.Inferred = s.Inferred || s.served && len(s.Current) == 0
+}
+
+// State sums the workers' states up.
+func (s *Side) State() State {
+	off := s.Inferred || slices.ContainsFunc(s.Current, func(w *Worker) bool { return w.State == Off })
+	switch on := len(s.Running) > 0; {
+	case on && off:
+		return Mixed
+	case on:
+		return On
+	case off:
+		return Off
+	}
+	return Unknown
+}
+
+// Name returns "YJIT", "ZJIT", both with a plus, or "" if that is unknown or the JIT is off.
+func (s *Side) Name() string {
+	return strings.Join(distinct(s.Running, func(w *Worker) string { return w.JIT }), "+")
+}
+
+// Rubies returns the versions of Ruby that the workers run.
+func (s *Side) Rubies() []string {
+	return distinct(s.Current, func(w *Worker) string { return w.Ruby })
+}
+
+// WorstFirst lists workers that lack their fellows' JIT, then the rest from the fullest budget down.
+func (s *Side) WorstFirst() []*Worker {
+	order := []State{Off, On, Unknown}
+	return slices.SortedStableFunc(slices.Values(s.Current), func(a, b *Worker) int {
+		return cmp.Or(
+			slices.Index(order, a.State)-slices.Index(order, b.State),
+			cmp.Compare(b.BudgetUsed(), a.BudgetUsed()),
+			cmp.Compare(b.Size(fleet.JITCode), a.Size(fleet.JITCode)),
+		)
+	})
+}
+
+func distinct(workers []*Worker, of func(*Worker) string) []string {
+	values := []string{}
+	for _, w := range workers {
+		if value := of(w); value != "" && !slices.Contains(values, value) {
+			values = append(values, value)
+		}
+	}
+	slices.Sort(values)
+	return values
+}
+
+// median returns the middle value, or NaN if there is none. Of two middle values it
+// takes the higher, so that the figure is always some worker's own. It reorders its argument.
+func median(values []float64) float64 {
+	if values = slices.DeleteFunc(values, math.IsNaN); len(values) == 0 {
+		return math.NaN()
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+// highest returns the worker with the highest figure, and how many have one of at least threshold.
+func highest(workers []*Worker, threshold float64, figure func(*Worker) float64) (worst *Worker, count int) {
+	most := math.Inf(-1)
+	for _, w := range workers {
+		if value := figure(w); value >= threshold {
+			if count++; value > most {
+				worst, most = w, value
+			}
+		}
+	}
+	return worst, count
+}

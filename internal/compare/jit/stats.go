@@ -1,0 +1,144 @@
+package jit
+
+import (
+	"math"
+	"slices"
+
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/fleet"
+)
+
+// sampleSize bounds the workers whose median makes a curve.
+const sampleSize = 15
+
+// Stat is one statistic of a JIT. Its name is that of the JSON report.
+type Stat struct {
+	Name   string
+	Unit   figure.Unit
+	Signal fleet.Signal
+}
+
+var (
+	code        = Stat{"code", figure.Bytes, fleet.JITCode}
+	compiled    = Stat{"compiled", figure.Count, fleet.JITCompiled}
+	compileTime = Stat{"compile_time", figure.Seconds, fleet.JITCompileTime}
+
+	allStats = []Stat{
+		code,
+		{"metadata", figure.Bytes, fleet.JITMetadata},
+		compiled,
+		compileTime,
+		{"failures", figure.Count, fleet.JITFailures},
+		{"invalidations", figure.Count, fleet.JITInvalidations},
+		{"code_gcs", figure.Count, fleet.JITCodeGCs},
+		{"side_exits", figure.Count, fleet.JITSideExits},
+		{"ratio", figure.Ratio, fleet.JITRatio},
+	}
+)
+
+func curveOf(workers []*Worker) Stat {
+	for _, stat := range []Stat{compiled, code, compileTime} {
+		if slices.ContainsFunc(workers, func(w *Worker) bool { return w.Reading(stat.Signal) >= 0 }) {
+			return stat
+		}
+	}
+	return Stat{}
+}
+
+// Reading is a statistic for the median worker and for the worst.
+type Reading struct {
+	Stat
+	Typical float64
+	Worst   *Worker
+	Trend   []float64 // the typical worker's, at each point
+}
+
+// point is some steps within the side's, and a sample of the workers that had a JIT then.
+type point struct {
+	fleet.Span
+	workers []*Worker
+}
+
+// Readings returns the statistics that are exported, followed through some points of
+// time, and the warm-up curve: the typical worker's growth of Curve a second.
+func (s *Side) Readings(timeline []fleet.Span) (readings []Reading, compiling []float64) {
+	if len(s.Running) == 0 {
+		return nil, nil
+	}
+	points := s.points(timeline)
+	for _, stat := range allStats {
+		worst := s.worstAt(stat)
+		if worst == nil {
+			continue
+		}
+		var values []float64
+		for _, w := range s.Running {
+			values = append(values, w.Reading(stat.Signal))
+		}
+		readings = append(readings, Reading{stat, median(values), worst, trend(points, func(w *Worker, p point) float64 {
+			value, _, _ := w.Signals[stat.Signal].Last(p.From, p.To)
+			return value
+		})})
+	}
+	if s.Curve.Signal == "" {
+		return readings, nil
+	}
+	return readings, trend(points, func(w *Worker, p point) float64 {
+		rise, steps := w.rise(s.Curve.Signal, p.From, p.To, nil)
+		return rise / s.view.Duration(steps).Seconds()
+	})
+}
+
+// worstAt returns nil if no worker exports the statistic.
+func (s *Side) worstAt(stat Stat) *Worker {
+	worst, _ := highest(s.Running, math.Inf(-1), func(w *Worker) float64 {
+		if stat.Signal == fleet.JITRatio {
+			return -w.Reading(stat.Signal)
+		}
+		return w.Reading(stat.Signal)
+	})
+	return worst
+}
+
+func (s *Side) points(timeline []fleet.Span) []point {
+	curves := make([]*fleet.Series, len(s.all))
+	for i, w := range s.all {
+		if curves[i] = w.Signals[s.Curve.Signal]; s.Curve.Signal == "" {
+			curves[i] = w.Signals[fleet.JITEnabled]
+		}
+	}
+	points := make([]point, len(timeline))
+	var alive []*Worker
+	for i, steps := range timeline {
+		steps, alive = steps.Within(s.steps), alive[:0]
+		for j, w := range s.all {
+			if value, _, _ := curves[j].Last(steps.From, min(steps.To, w.last+1)); value > 0 {
+				alive = append(alive, w)
+			}
+		}
+		points[i] = point{steps, sample(alive)}
+	}
+	return points
+}
+
+// sample returns at most sampleSize workers, evenly spread.
+func sample(workers []*Worker) []*Worker {
+	some := make([]*Worker, min(len(workers), sampleSize))
+	for i := range some {
+		some[i] = workers[i*len(workers)/len(some)]
+	}
+	return some
+}
+
+// trend returns the median of a figure at each point.
+func trend(points []point, figure func(*Worker, point) float64) []float64 {
+	medians, values := make([]float64, len(points)), make([]float64, 0, sampleSize)
+	for i, p := range points {
+		values = values[:0]
+		for _, w := range p.workers {
+			values = append(values, figure(w, p))
+		}
+		medians[i] = median(values)
+	}
+	return medians
+}

@@ -1,0 +1,41 @@
+package judge
+
+import (
+	"testing"
+
+	"jitdash/internal/compare/fleet"
+	. "jitdash/internal/dev/fleettest"
+)
+
+func TestMemory(t *testing.T) {
+	using := func(size float64) Plan { return Plan{Memory: Steady(size * MiB)} }
+	unlikeAges := func(s *fleet.Snapshot) { StartGroup(s, s.Baseline, -3*1440); StartGroup(s, s.Candidate, 0) }
+	testRule(t, Memory, []example{
+		{name: "in budget", cand: using(2360), relative: 0.18},
+		{name: "just over", cand: using(2540), standing: Suspect, relative: 0.27},
+		{name: "far over", cand: using(3200), standing: Breached, relative: 0.6},
+		{name: "far over, at another age", cand: using(3200), change: unlikeAges,
+			standing: Suspect, want: Evidence{Cause: UnlikeAges}},
+		{name: "a larger budget", cand: using(3200), budget: Budget{MemoryIncrease: 0.7}},
+		{name: "not exported", change: func(s *fleet.Snapshot) { delete(s.Origins, "pss") }, standing: NotExported},
+		{name: "within a size", cand: Plan{Memory: Steady(2900 * MiB)}, budget: Budget{MemoryBytes: 1000 * MiB}},
+		{name: "over a size", cand: Plan{Memory: Steady(2400 * MiB)}, standing: Breached,
+			budget: Budget{MemoryIncrease: 0.25, MemoryBytes: 100 * MiB}},
+		{name: "fewer, larger workers", base: Plan{Workers: 4}, cand: Plan{Workers: 2}, change: byRSS},
+		{name: "more workers of the same size", cand: Plan{Workers: 4, Memory: Steady(4000 * MiB)}, change: byRSS,
+			standing: Breached, relative: 1},
+	})
+}
+
+// byRSS leaves the hosts with no PSS, and the same figures as RSS.
+func byRSS(s *fleet.Snapshot) {
+	s.Origins[string(fleet.RSS)] = s.Origins[string(fleet.PSS)]
+	delete(s.Origins, string(fleet.PSS))
+	for _, g := range []*fleet.Group{s.Baseline, s.Candidate} {
+		for _, host := range g.Hosts {
+			for _, p := range host.Processes {
+				p.Signals[fleet.RSS] = p.Signals[fleet.PSS]
+			}
+		}
+	}
+}

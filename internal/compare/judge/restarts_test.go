@@ -1,0 +1,27 @@
+package judge
+
+import (
+	"testing"
+
+	"jitdash/internal/compare/fleet"
+	. "jitdash/internal/dev/fleettest"
+)
+
+// killed restarts hosts in turn as their liveness probes would, which is no deploy.
+func killed(hosts int64) func(*fleet.Snapshot) {
+	return onCandidate(func(i int64, host *fleet.Host) {
+		if i < hosts {
+			RestartAt(host, 20+i)
+			host.Signals[fleet.Restarts] = SeriesOf(20+i, 21+i, Steady(1))
+		}
+	})
+}
+
+func TestRestarts(t *testing.T) {
+	testRule(t, Restarts, []example{
+		{name: "one", change: killed(1)},
+		{name: "six", change: killed(6), standing: Suspect, want: Evidence{Values: [2]float64{0, 6}, Accept: 5}},
+		{name: "six, accepted", change: killed(6), budget: Budget{Crashes: 5}},
+		{name: "a deploy", change: onCandidate(func(i int64, host *fleet.Host) { RestartAt(host, 20+i) })},
+	})
+}

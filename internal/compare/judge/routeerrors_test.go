@@ -1,0 +1,42 @@
+package judge
+
+import (
+	"testing"
+
+	"jitdash/internal/compare/fleet"
+	. "jitdash/internal/dev/fleettest"
+)
+
+// failingRoute adds a route with 6 requests a step, of which some fail, each on another host.
+func failingRoute(route string, base, cand Course) func(*fleet.Snapshot) {
+	return func(s *fleet.Snapshot) {
+		s.Origins[fleet.RouteErrorsKey] = fleet.Origin{}
+		for g, errors := range map[*fleet.Group]Course{s.Baseline: base, s.Candidate: cand} {
+			addRoute(s, g, route, Steady(6), 0.1)
+			r, usual := responsesOf(g, route), responsesOf(g, "fast")
+			r.Errors, r.FailingHosts = SeriesOf(0, s.To-Epoch, errors), SeriesOf(0, s.To-Epoch, errors)
+			usual.Errors, usual.FailingHosts = SeriesOf(0, s.To-Epoch, Steady(3)), SeriesOf(0, s.To-Epoch, Steady(3))
+		}
+	}
+}
+
+func TestRouteErrors(t *testing.T) {
+	never, always := Steady(0), Steady(6)
+	checkout := func(rate float64) Evidence { return Evidence{Names: []string{"checkout"}, Values: [2]float64{0, rate}} }
+	testRule(t, RouteErrors, []example{
+		{name: "no routes on the errors", standing: NotExported},
+		{name: "always", change: failingRoute("checkout", never, always), standing: Breached, want: checkout(1)},
+		{name: "now and then", change: failingRoute("checkout", never, Steady(1)),
+			standing: Breached, want: checkout(1.0 / 6)},
+		{name: "on both sides", change: failingRoute("checkout", Steady(5), always)},
+		{name: "one bad minute", change: failingRoute("checkout", never, Switching(0, 59, 6))},
+		{name: "its first minute", minutes: 1, change: failingRoute("checkout", never, always), standing: Suspect},
+		{name: "late in a long day", minutes: 1440, standing: Suspect, want: Evidence{Names: []string{"checkout"}},
+			change: failingRoute("checkout", Switching(1, 600, 0), Switching(0, 1425, 6))},
+		{name: "a health check", change: failingRoute("/healthz", never, always)},
+		{name: "the worst is named first", standing: Breached, want: Evidence{Names: []string{"checkout", "cart"}},
+			change: together(failingRoute("cart", never, Steady(3)), failingRoute("checkout", never, always))},
+		{name: "the baseline's errors have no route", change: together(failingRoute("checkout", always, always),
+			func(s *fleet.Snapshot) { s.Baseline.Responses = nil })},
+	})
+}

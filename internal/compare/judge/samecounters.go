@@ -1,0 +1,52 @@
+package judge
+
+import (
+	"math"
+	"time"
+
+	"jitdash/internal/compare/fleet"
+)
+
+// SameCounters withholds the verdict if both selectors reach the counters of the hosts in Names,
+// as two Services that select the same pods do. Unlike workers of one host have counters of their own.
+const SameCounters Code = "same_counters"
+
+// sameSeconds is the share by which two scrapes of one counter may differ over some steps, being at different moments.
+const sameSeconds = 0.015
+
+var sameCountersRule = rule{code: SameCounters, voidsBreaches: true, check: func(m *moment) (Standing, Evidence) {
+	sides := m.Latest(m.to, time.Hour)
+	var names []string
+	for _, host := range m.Sides[candidate].Members {
+		twin := m.Baseline.Hosts[host.Name]
+		if twin != nil && twin != host.Host && sameCounters(host.Host, twin, sides[candidate], m.ByWorker) {
+			names = append(names, host.Name)
+		}
+	}
+	if names != nil {
+		return CannotTell, Evidence{Names: names}
+	}
+	return pass()
+}}
+
+// sameCounters asks for equal readings if the sides are known to be workers, whose counters may run close by chance.
+func sameCounters(a, b *fleet.Host, steps fleet.Span, exactly bool) bool {
+	var shared, equal int
+	var seconds [2]float64
+	ownLifetime, otherLifetime := a.Signals[fleet.Lifetime], b.Signals[fleet.Lifetime]
+	ownRequests := a.Signals[fleet.Requests]
+	ownSeconds, otherSeconds := a.Signals[fleet.TotalSeconds], b.Signals[fleet.TotalSeconds]
+	// Once a tenth of the steps are unequal, the rest cannot make up for it.
+	for step := steps.From; step < steps.To && int64(10*(shared-equal)) <= steps.Steps(); step++ {
+		gap := math.Abs(ownLifetime.At(step) - otherLifetime.At(step))
+		requests, own, other := ownRequests.At(step), ownSeconds.At(step), otherSeconds.At(step)
+		if !(requests > 0) || math.IsNaN(gap+own+other) {
+			continue
+		}
+		shared, seconds[0], seconds[1] = shared+1, seconds[0]+own, seconds[1]+other
+		if gap == 0 && own == other || !exactly && gap <= requests {
+			equal++
+		}
+	}
+	return shared >= fleet.CurrentSteps && 10*equal >= 9*shared && math.Abs(seconds[0]/seconds[1]-1) < sameSeconds
+}

@@ -1,0 +1,140 @@
+package lifecycle
+
+import (
+	"slices"
+	"time"
+
+	"jitdash/internal/compare/fleet"
+)
+
+// Frame is what a History needs to know of the comparison.
+type Frame struct {
+	Window  fleet.Span
+	Deploy  fleet.Span // the steps in which a deploy that is being compared took place, if there is one
+	Settled int64      // a deploy after this step is not the one that began the comparison
+	Swaps   bool       // hosts change sides by design, which is no later deploy
+	Running []int      // the sides whose hosts are read
+	// SideAt returns the side to which a step of such a side's hosts belongs.
+	SideAt func(side int, step int64) int
+}
+
+// EventKind is the kind of an event in the JSON report.
+type EventKind string
+
+// The kinds of event.
+const (
+	CrashEvent   EventKind = "crash"
+	DeployEvent  EventKind = "deploy"
+	RestartEvent EventKind = "restart"
+	ReforkEvent  EventKind = "refork"
+	WarmEvent    EventKind = "warm"
+)
+
+// Event is something that happened within the window.
+type Event struct {
+	Kind  EventKind
+	Time  time.Time
+	Side  int
+	Wave              // the changes behind it; none for a crash, or for a deploy of which the hosts showed no sign
+	Crash fleet.Crash // for a CrashEvent
+}
+
+// History is what happened to the hosts within the window.
+type History struct {
+	Events   []Event     // oldest first
+	Redeploy time.Time   // the last deploy after the comparison had begun, if any
+	Restarts [2][]Change // that no crash, deploy or refork explains
+
+	view  *fleet.View
+	frame Frame
+}
+
+// NewHistory reads the events of both sides.
+func NewHistory(v *fleet.View, frame Frame) *History {
+	h := &History{view: v, frame: frame}
+	for _, side := range frame.Running {
+		h.read(side)
+	}
+	marked := func(e Event) bool { return e.Kind == DeployEvent && frame.Deploy.Holds(v.StepAt(e.Time)) }
+	if frame.Deploy.Steps() > 0 && !slices.ContainsFunc(h.Events, marked) {
+		h.add(Event{Kind: DeployEvent, Time: v.Deploy.UTC(), Side: fleet.Candidate})
+	}
+	slices.SortStableFunc(h.Events, func(x, y Event) int { return x.Time.Compare(y.Time) })
+	return h
+}
+
+func isNew(c Change) bool { return c.Kind == Joined }
+
+func (h *History) read(side int) {
+	r, g := newReader(h.view.Snapshot), h.view.Sides[side]
+	for _, c := range g.Crashes {
+		for range c.Count {
+			h.add(Event{Kind: CrashEvent, Time: r.Time(c.Step), Side: side, Crash: c})
+		}
+	}
+	changes, planned := r.unexplained(g), map[Change]bool{}
+	for _, w := range r.waves(g, changes) {
+		onlyNew := !slices.ContainsFunc(w.Changes, func(c Change) bool { return c.Kind < Joined })
+		if w.Deploy || onlyNew || h.frame.Deploy.Holds(w.Changes[0].Step) {
+			h.addWave(side, w)
+			for _, c := range w.Changes {
+				// A deploy restarts a host or replaces it. One that restarted and was then replaced had failed.
+				end := w.Changes[len(w.Changes)-1].Step + r.near() + fleet.CurrentSteps
+				planned[c] = c.Kind >= Joined || !slices.ContainsFunc(w.Changes, isNew) || c.Host.PresentAt(min(end, r.To))
+			}
+		}
+	}
+	for _, c := range changes {
+		if !planned[c] && !h.view.HasMoved(c.Host, side, c.Step+r.near()) {
+			h.addChange(side, c)
+		}
+	}
+}
+
+// add keeps an event that falls within the window.
+func (h *History) add(e Event) {
+	step := h.view.StepAt(e.Time)
+	if e.Side = h.frame.SideAt(e.Side, step); !h.frame.Window.Holds(step) {
+		return
+	}
+	h.Events = append(h.Events, e)
+	if e.Kind == RestartEvent {
+		h.Restarts[e.Side] = append(h.Restarts[e.Side], e.Changes...)
+	}
+}
+
+func (h *History) addWave(side int, w Wave) {
+	first := w.Changes[0]
+	swap := h.frame.Swaps && h.view.Sides[1-side].Hosts[first.Host.Name] != nil &&
+		h.view.Sides[1-side].Hosts[first.Host.Name].Signals[fleet.Requests].Has(first.Step-fleet.CurrentSteps)
+	if w.Deploy && !swap && first.Step > h.frame.Settled && w.Start().After(h.Redeploy) {
+		h.Redeploy = w.Start()
+	}
+	// The deploy that is being compared is one, however few hosts it reached.
+	w.Deploy = w.Deploy || h.frame.Deploy.Holds(w.Changes[0].Step)
+	h.add(Event{Kind: DeployEvent, Time: w.Start(), Side: side, Wave: w})
+	h.addWarm(side, w)
+}
+
+// addWarm marks the end of the warm-up that a wave began, if it began one.
+func (h *History) addWarm(side int, w Wave) {
+	last := w.Changes[len(w.Changes)-1]
+	if until := last.Host.WarmUntil(last.Step); until > last.Step {
+		h.add(Event{Kind: WarmEvent, Time: h.view.Time(until), Side: side, Wave: w})
+	}
+}
+
+func (h *History) addChange(side int, c Change) {
+	alone := Wave{Changes: []Change{c}}
+	switch c.Kind {
+	case Joined, Upgraded:
+		h.addWave(side, alone)
+	case Reforked:
+		h.add(Event{Kind: ReforkEvent, Time: c.Time, Side: side, Wave: alone})
+	default:
+		h.add(Event{Kind: RestartEvent, Time: c.Time, Side: side, Wave: alone})
+	}
+	if c.Kind == Restarted {
+		h.addWarm(side, alone)
+	}
+}

@@ -1,0 +1,67 @@
+package present
+
+import (
+	"fmt"
+	"slices"
+
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/lifecycle"
+	"jitdash/internal/format"
+)
+
+// Event says what happened, and names the host if there was just one.
+func (w Words) Event(e lifecycle.Event) (text, host string) {
+	switch {
+	case e.Kind == lifecycle.CrashEvent:
+		return fmt.Sprintf("%s crashed (%s)", e.Crash.Host.Name, e.Crash.Cause), e.Crash.Host.Name
+	case len(e.Changes) == 0:
+		return "Deploy", ""
+	}
+	who := format.Count(len(e.Changes), "host", "hosts") + w.of[e.Side]
+	if len(e.Changes) == 1 {
+		who, host = e.Changes[0].Host.Name, e.Changes[0].Host.Name
+	}
+	switch e.Kind {
+	case lifecycle.WarmEvent:
+		return "Warm-up ended on " + who, host
+	case lifecycle.DeployEvent:
+		return w.wave(e.Wave, who), host
+	}
+	return who + " " + change(e.Changes[0]), host
+}
+
+func (w Words) wave(wave lifecycle.Wave, who string) string {
+	text := "Started " + who
+	upgrade := slices.IndexFunc(wave.Changes, func(c lifecycle.Change) bool { return c.Kind == lifecycle.Upgraded })
+	if wave.Deploy || upgrade >= 0 {
+		text = "Deployed to " + who
+	}
+	if took := wave.End().Sub(wave.Start()); took >= w.Step {
+		text += " over " + roughly(took)
+	}
+	if upgrade >= 0 {
+		text += ": " + change(wave.Changes[upgrade])
+	}
+	return text
+}
+
+func change(c lifecycle.Change) string {
+	switch c.Kind {
+	case lifecycle.Upgraded:
+		if what := map[string]string{fleet.RubyVersion: "Ruby", fleet.JITName: "JIT"}[c.Fact]; what != "" {
+			return fmt.Sprintf("%s %s to %s", what, c.Old, c.New)
+		}
+		return "JIT turned " + c.New
+	case lifecycle.Reforked:
+		return fmt.Sprintf("reforked (generation %d)", c.Count)
+	case lifecycle.WorkerReplaced:
+		return fmt.Sprintf("replaced %d of %d workers", c.Count, c.Workers)
+	case lifecycle.MissedScrapes:
+		return "may have restarted (failed scrapes)"
+	case lifecycle.CountedRestart:
+		return "restarted (counted by its orchestrator)"
+	case lifecycle.AllReplaced:
+		return "restarted (new process IDs)"
+	}
+	return "restarted (" + c.Evidence + ")"
+}

@@ -1,0 +1,85 @@
+// Package demo simulates fleets of Ruby servers. It only writes the samples that
+// their exporters would: a scenario sets the true effects, and every figure that
+// is shown comes out of the same queries and statistics as for a live server.
+//
+// Every series has the label simulated="true", so that it stays marked when it
+// is recorded or loaded into Prometheus.
+package demo
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/prometheus/prometheus/model/labels"
+
+	"jitdash/internal/read/embedded"
+)
+
+const (
+	// tick is how often a running demo catches up with the clock.
+	tick = 5 * time.Second
+	// retention covers the longest window, a day before a deploy and a day after.
+	retention = 50 * time.Hour
+)
+
+// Scenario is a story for the simulator to play.
+type Scenario struct {
+	Name   string
+	Deploy bool   // it compares before with after, and not two groups
+	Arms   string // the label whose values it compares, if there are more than two
+
+	fleet fleet
+}
+
+// Names lists the scenarios, the default first.
+func Names() []string {
+	var names []string
+	for _, s := range scenarios() {
+		names = append(names, s.Name)
+	}
+	return names
+}
+
+// Start returns a store with a scenario's history up to now, and keeps adding to
+// it as time passes until ctx ends. An empty name is the default scenario.
+func Start(ctx context.Context, name string, seed uint64, now time.Time) (*embedded.Store, Scenario, error) {
+	scenario, err := find(name)
+	if err != nil {
+		return nil, Scenario{}, err
+	}
+	store := embedded.New()
+	simulation := scenario.Simulate(seed, now, func(l labels.Labels) Series { return store.Series(l) })
+	simulation.Advance(now)
+	go keepMoving(ctx, simulation, store, time.Until(now))
+	return store, scenario, nil
+}
+
+func find(name string) (Scenario, error) {
+	for _, s := range scenarios() {
+		if name == s.Name || name == "" {
+			return s, nil
+		}
+	}
+	return Scenario{}, fmt.Errorf("there is no demo called %q: try demo:%s", name, strings.Join(Names(), ", demo:"))
+}
+
+// keepMoving follows the wall clock, which unlike the monotonic one runs on while
+// a laptop sleeps. The simulation's clock is ahead of it by skew.
+func keepMoving(ctx context.Context, simulation *Simulation, store *embedded.Store, skew time.Duration) {
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	for ticks := 1; ; ticks++ {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		now := time.Now().Round(0).Add(skew)
+		simulation.Advance(now)
+		if ticks%int(time.Hour/tick) == 0 {
+			store.Trim(now.Add(-retention))
+		}
+	}
+}

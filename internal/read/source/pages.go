@@ -1,0 +1,183 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/prometheus/model/labels"
+
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/config"
+	"jitdash/internal/feed"
+	"jitdash/internal/read/embedded"
+	"jitdash/internal/read/promapi"
+	"jitdash/model"
+	"jitdash/query"
+)
+
+// saveInterval is the least time between two writes to the --record file.
+const saveInterval = 10 * time.Second
+
+// pages scrapes metrics pages in the background.
+type pages struct {
+	*Scraper
+	settings config.Settings
+	interval time.Duration
+	journal  *embedded.Journal // nil without --record
+	saved    time.Time
+	saveErr  error
+
+	latest  atomic.Pointer[fleet.Scrapes]
+	running sync.Mutex // held while the pages are opened or scraped
+	closed  context.Context
+}
+
+func metricsPages(s config.Settings) (Source, error) {
+	p := &pages{settings: s, interval: s.ScrapeInterval.Or(15 * time.Second)}
+	if p.interval < time.Second || p.interval > 4*time.Minute || p.interval%time.Second != 0 {
+		return Source{}, errors.New("--scrape-interval must be a whole number of seconds, from 1s to 4m")
+	}
+	if s.Step.Or(p.interval) < p.interval && s.Step.Or(0) > 0 {
+		return Source{}, fmt.Errorf("--step must be at least the --scrape-interval, which is %s", p.interval)
+	}
+	http := promapi.Config{HTTPConfigFile: s.HTTPConfigFile, Headers: s.Headers, PageToken: s.Token}
+	http.Timeout = min(s.Timeout.Or(10*time.Second), p.interval*9/10) // so that a round ends before the next
+	var err error
+	if p.Scraper, err = NewScraper(Pages(s.Source), s.Targets, http); err != nil {
+		return Source{}, err
+	}
+	if s.Record != "" {
+		if p.journal, err = embedded.OpenJournal(s.Record); err != nil {
+			return Source{}, fmt.Errorf("--record: %w", err)
+		}
+	}
+	closed, stop := context.WithCancel(context.Background())
+	p.closed = closed
+	return Source{Source: model.Source{Kind: "pages", Name: p.name()}, Open: p.open, Close: func() error {
+		stop()
+		return p.close()
+	}}, nil
+}
+
+// open returns once the pages have been scraped twice, which is the least that
+// discovery needs, or at once if none of them answers.
+func (p *pages) open(ctx context.Context, progress func(feed.Progress)) (API, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	context.AfterFunc(p.closed, cancel)
+	p.running.Lock()
+	if err := p.restore(ctx, progress); err != nil {
+		p.running.Unlock()
+		return API{}, err
+	}
+	start := time.Now().Truncate(time.Millisecond)
+	api := Embedded(p.Store)
+	api.Pages = &Scraping{First: start, Unbroken: start, Interval: p.interval, Latest: p.latestScrapes}
+	if first, last := p.Store.Span(); !first.IsZero() {
+		if api.Pages.First = first; start.Sub(last) < 2*p.interval {
+			api.Pages.Unbroken = first
+		}
+	}
+	progress(feed.Progress{Label: "scraping " + p.name()})
+	p.round(ctx, start)
+	if server, ok := p.serverInstead(ctx); ok {
+		p.running.Unlock()
+		return API{Server: server}, nil
+	}
+	second := make(chan struct{})
+	go func() {
+		defer p.running.Unlock()
+		p.keepScraping(ctx, start, sync.OnceFunc(func() { close(second) }))
+	}()
+	for p.latestScrapes().Err == nil {
+		progress(feed.Progress{Label: "waiting for a second scrape", Done: float64(time.Since(start)) / float64(p.interval)})
+		select {
+		case <-ctx.Done():
+			return api, ctx.Err()
+		case <-second:
+			return api, nil
+		case <-time.After(time.Second):
+		}
+	}
+	return api, ctx.Err()
+}
+
+func (p *pages) latestScrapes() fleet.Scrapes { return *p.latest.Load() }
+
+// restore takes up from the --record file. A new one starts with the settings, for its replay.
+func (p *pages) restore(ctx context.Context, progress func(feed.Progress)) error {
+	if p.journal == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	err := p.journal.Restore(ctx, p.Store, func(done float64) {
+		progress(feed.Progress{Label: "reading " + p.settings.Record, Done: done})
+		p.spillErr = p.Store.Spill()
+	})
+	if first, _ := p.Store.Span(); err != nil || !first.IsZero() {
+		return err
+	}
+	options, err := p.settings.Options(time.Now())
+	if err != nil {
+		return err
+	}
+	set, err := config.RecordingLabels(p.settings, options)
+	p.Store.Append(labels.FromMap(set), time.Now().UnixMilli(), 1)
+	return err
+}
+
+// serverInstead recognises a Prometheus API under a path that ends in /metrics.
+func (p *pages) serverInstead(ctx context.Context) (query.Server, bool) {
+	s := p.settings
+	if len(p.given) != 1 || s.Targets+s.Record != "" || p.latestScrapes().Err == nil {
+		return query.Server{}, false
+	}
+	config := p.http
+	config.Address = s.Source
+	client, err := promapi.New(config)
+	if err == nil {
+		_, err = client.Query(ctx, "vector(1)", time.Now())
+	}
+	return serverOf(s), err == nil
+}
+
+// keepScraping stamps each round a whole number of intervals after the start, by
+// the wall clock. Even spacing is how the interval is found, and packs best.
+func (p *pages) keepScraping(ctx context.Context, start time.Time, done func()) {
+	for at := start; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(min(time.Until(at.Add(p.interval)), p.interval)):
+		}
+		at = start.Add(time.Since(start).Round(p.interval))
+		p.round(ctx, at)
+		done()
+	}
+}
+
+func (p *pages) round(ctx context.Context, at time.Time) {
+	p.Scrape(ctx, at)
+	if p.journal != nil && at.Sub(p.saved) >= saveInterval {
+		p.saved, p.saveErr = at, p.journal.Save(p.Store)
+	}
+	health := p.health()
+	if p.saveErr != nil {
+		health.Warn("record_failed", "The newest samples are not recorded: "+p.saveErr.Error()+".")
+	}
+	p.latest.Store(&health)
+}
+
+func (p *pages) close() error {
+	p.running.Lock()
+	defer p.running.Unlock()
+	if p.journal == nil {
+		return nil
+	}
+	if !p.saved.IsZero() {
+		p.saveErr = p.journal.Save(p.Store)
+	}
+	return errors.Join(p.saveErr, p.journal.Close())
+}

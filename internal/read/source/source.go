@@ -1,0 +1,144 @@
+// Package source turns a SOURCE into a Prometheus API. A server is one already;
+// everything else is put into the embedded store, and read by the same queries.
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/config"
+	"jitdash/internal/feed"
+	"jitdash/internal/read/demo"
+	"jitdash/internal/read/embedded"
+	"jitdash/model"
+	"jitdash/query"
+)
+
+// Source is a SOURCE that has been checked as far as it can be without reading it.
+type Source struct {
+	model.Source
+	// Open reads or starts the source, which then lasts as long as ctx.
+	Open func(ctx context.Context, progress func(feed.Progress)) (API, error)
+	// Close, if there is one, ends the source and saves what it still has to.
+	Close func() error
+}
+
+// API is an open source.
+type API struct {
+	Server   query.Server
+	End      time.Time        // a file's last sample, which is its present
+	Recorded *config.Settings // the comparison that a recording repeats
+	Deploy   bool             // a demo that compares before with after
+	Arms     string           // the label of a demo that has several candidates
+	Pages    *Scraping
+}
+
+// Scraping describes metrics pages that are being scraped.
+type Scraping struct {
+	First    time.Time // the first scrape, which may be an earlier run's
+	Unbroken time.Time // since when the scrapes have had no gap
+	Interval time.Duration
+	Latest   func() fleet.Scrapes
+}
+
+// Embedded serves a store. It cannot hang, so on a busy machine it is given longer than a server.
+func Embedded(store *embedded.Store) API {
+	return API{Server: query.Server{Address: "http://embedded", Transport: store.Transport(), Timeout: time.Minute}}
+}
+
+var looksLikeFile = regexp.MustCompile(`^[./~]|^[^:]*\.(om|gz|txt|prom)$`)
+
+// Kind returns what a SOURCE is: "demo", "file", "pages" or "prometheus".
+func Kind(name string) string {
+	scenario, isDemo := strings.CutPrefix(name, "demo:") // unless demo is a host with a port, or a user with a password
+	if name == "demo" || isDemo && strings.Trim(scenario, "0123456789/") != "" && !strings.Contains(scenario, "@") {
+		return "demo"
+	}
+	if info, err := os.Stat(name); err == nil && !info.IsDir() || looksLikeFile.MatchString(name) {
+		return "file"
+	}
+	if name == "" || Pages(name) != nil {
+		return "pages"
+	}
+	return "prometheus"
+}
+
+// New returns the source that the settings name. The seed is for a demo.
+func New(s config.Settings, seed uint64) (Source, error) {
+	kind := Kind(s.Source)
+	if kind != "pages" && s.Targets+s.Record != "" {
+		return Source{}, errors.New("--targets and --record are for metrics pages, such as web-1:3000/metrics\n" +
+			"To save from any other source, use jitdash record")
+	}
+	switch kind {
+	case "pages":
+		return metricsPages(s)
+	case "demo":
+		return simulation(s.Source, seed)
+	case "file":
+		return file(s.Source)
+	}
+	return server(serverOf(s))
+}
+
+func serverOf(s config.Settings) query.Server {
+	return query.Server{Address: s.Source, HTTPConfigFile: s.HTTPConfigFile, Headers: s.Headers}
+}
+
+func server(s query.Server) (Source, error) {
+	client, err := query.Connect(s)
+	if err != nil {
+		return Source{}, err
+	}
+	open := func(context.Context, func(feed.Progress)) (API, error) { return API{Server: s}, nil }
+	return Source{Source: model.Source{Kind: "prometheus", Name: client.Name()}, Open: open}, nil
+}
+
+func simulation(name string, seed uint64) (Source, error) {
+	_, name, _ = strings.Cut(name, ":")
+	if name = cmp.Or(name, demo.Names()[0]); !slices.Contains(demo.Names(), name) {
+		return Source{}, fmt.Errorf("the demo is %q, and must be one of %s", name, strings.Join(demo.Names(), ", "))
+	}
+	open := func(ctx context.Context, _ func(feed.Progress)) (API, error) {
+		store, scenario, err := demo.Start(ctx, name, seed, time.Now())
+		api := Embedded(store)
+		api.Deploy, api.Arms = scenario.Deploy, scenario.Arms
+		return api, err
+	}
+	return Source{Source: model.Source{Kind: "demo", Name: name, Simulated: true}, Open: open}, nil
+}
+
+func file(path string) (Source, error) {
+	if _, err := os.Stat(path); err != nil {
+		const kinds = "SOURCE is a Prometheus URL, metrics pages, an OpenMetrics file or demo"
+		return Source{}, fmt.Errorf("cannot read the recording: %w\n%s", err, kinds)
+	}
+	name := filepath.Base(path)
+	open := func(ctx context.Context, progress func(feed.Progress)) (API, error) {
+		store := embedded.New()
+		reading := func(done float64) { progress(feed.Progress{Label: "reading " + name, Done: done}) }
+		if err := store.Load(ctx, path, reading); err != nil {
+			return API{}, err
+		}
+		api := Embedded(store)
+		_, api.End = store.Span()
+		if labels := store.Labels(config.RecordingMetric); labels != nil {
+			recorded, err := config.FromRecording(labels)
+			if err != nil {
+				return API{}, fmt.Errorf("%s: %w", path, err)
+			}
+			api.Recorded = &recorded
+		}
+		return api, nil
+	}
+	return Source{Source: model.Source{Kind: "file", Name: name}, Open: open}, nil
+}

@@ -1,0 +1,87 @@
+// Package alert turns a run of reports into the events that a person should hear of, and
+// those into messages. It does no I/O and reads no clock, so that the calibration can run it.
+package alert
+
+import (
+	"time"
+
+	"jitdash/internal/compare/present"
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+// Kind says what happened. The values are those of jitdash watch's JSON.
+type Kind string
+
+// The kinds.
+const (
+	Verdict Kind = "verdict"
+	Breach  Kind = "breach"
+	Crash   Kind = "crash"
+	Stale   Kind = "stale"
+	Fresh   Kind = "fresh"
+)
+
+// Event is one thing that happened. Label values in it are raw.
+type Event struct {
+	Time     time.Time         `json:"time"`
+	Kind     Kind              `json:"kind"`
+	State    model.State       `json:"state"` // the verdict at that time
+	Previous model.State       `json:"previous,omitempty"`
+	Split    map[string]string `json:"split,omitempty"`
+	Arm      string            `json:"arm,omitempty"`
+	Check    string            `json:"check,omitempty"`
+	Side     string            `json:"side,omitempty"`
+	Host     string            `json:"host,omitempty"`
+	Text     string            `json:"text"`
+
+	Source    string `json:"source"`
+	Simulated bool   `json:"simulated"`
+}
+
+// about returns an event of one result. Its text is a headline, the result's name if it has one, and a detail.
+func about(r model.Result, kind Kind, headline, detail string) Event {
+	if name := r.Name(); name != "" {
+		headline += " for " + name
+	}
+	if detail != "" {
+		headline += ": " + detail
+	}
+	return Event{Kind: kind, State: r.Verdict.State, Split: r.Split, Arm: r.Arm, Text: headline}
+}
+
+func verdictEvent(r model.Result, previous model.State) Event {
+	headline, reason := r.Verdict.State.Headline(), ""
+	if previous != "" {
+		headline += " (was " + previous.Headline() + ")"
+	}
+	if len(r.Verdict.Reasons) > 0 {
+		reason = r.Verdict.Reasons[0]
+	}
+	e := about(r, Verdict, headline, reason)
+	e.Previous = previous
+	return e
+}
+
+func breachEvent(r model.Result, c model.Check) Event {
+	e := about(r, Breach, "Breached check "+present.CheckName(c.Code), c.Text)
+	e.Check = c.Code
+	return e
+}
+
+func crashEvent(r model.Result, crash model.Event) Event {
+	if crash.Side == present.Sides[0] {
+		r.Arm = "" // the baseline is every arm's
+	}
+	e := about(r, Crash, "Crash in the "+crash.Side, crash.Text+" at "+crash.Time.UTC().Format("15:04 UTC"))
+	e.Side, e.Host = crash.Side, crash.Host
+	return e
+}
+
+func staleEvent(trouble string) Event {
+	return Event{Kind: Stale, State: model.Unknown, Text: model.Unknown.Headline() + ": no current data: " + trouble}
+}
+
+func freshEvent(state model.State, outage time.Duration) Event {
+	return Event{Kind: Fresh, State: state, Text: "The data is back after " + format.Duration(outage)}
+}

@@ -1,0 +1,227 @@
+// Package doctor lists what discovery found and what is missing, with advice on each gap and one next step.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/judge"
+	"jitdash/internal/compare/notes"
+	"jitdash/internal/compare/present"
+	"jitdash/internal/format"
+	"jitdash/internal/read/promapi"
+	"jitdash/model"
+	"jitdash/query"
+)
+
+// Exam is what is known of a source.
+type Exam struct {
+	Source  model.Source
+	Version string
+	Report  *model.Report // nil if discovery failed
+	Err     error         // of discovery or of the first poll
+
+	Applications []query.Application
+	Plan         query.Plan
+	Snapshot     *model.Snapshot // nil if no one application was found
+	findDeploy   bool
+}
+
+// Examine fills in the applications and what they export. The poller is nil if discovery failed.
+// What a server will not answer is left out, as Err has already said what is wrong with it.
+func (e *Exam) Examine(ctx context.Context, client *query.Client, o query.Options, poller *query.Poller) {
+	_, unwell := errors.AsType[*promapi.Error](e.Err)
+	if e.findDeploy = o.FindDeploy; unwell && poller == nil {
+		return
+	}
+	all := query.Options{Until: o.Until, Baseline: o.Baseline, Candidate: o.Candidate, Arms: o.Arms}
+	all.ProfileText = o.ProfileText
+	if strings.ContainsAny(o.Profile, "./") {
+		all.Profile = o.Profile // the user's own file may be the only way to see it
+	}
+	e.Applications, _ = query.Applications(ctx, client, all)
+	if poller == nil {
+		// With no groups, an application can still be planned against its own past.
+		o.Baseline, o.Candidate, o.Arms, o.FindDeploy, o.Split = "", "", "", false, ""
+		o.Deploy = cmp.Or(o.Until, time.Now())
+		poller, _ = query.Discover(ctx, client, o)
+	}
+	if poller != nil {
+		e.Plan, e.Snapshot = poller.Plan(), poller.Snapshots()[0]
+	}
+}
+
+// page writes rows of a title, a status and a wrapped text.
+type page struct{ io.Writer }
+
+func (p page) row(title, status, text string) {
+	fmt.Fprint(p, format.Wrap(fmt.Sprintf("%-16s %-9s", title, status), text, 100))
+}
+
+// Write prints the findings.
+func (e Exam) Write(w io.Writer) {
+	p := page{w}
+	p.row("Source", "", e.source())
+	for _, app := range e.Applications {
+		p.row("Application", "found", e.application(app))
+	}
+	if e.Snapshot != nil {
+		if len(e.Applications) > 1 {
+			p.row("Examined", "", e.Plan.Application+"; choose another with --filter or --workload")
+		}
+		p.row("Profile", "found", e.Plan.Profile+": "+e.Plan.Exporter+", "+e.Plan.Workload+" workload")
+		for _, r := range e.results() {
+			p.row("Groups", "found", groups(r))
+		}
+		if e.Source.Kind != "pages" {
+			p.row("Scrape interval", "found",
+				format.Duration(e.Plan.ScrapeInterval)+", for steps of "+format.Duration(e.Plan.Step))
+		}
+		fmt.Fprintln(p)
+		e.writeMeasures(p)
+		fmt.Fprintln(p)
+		e.writeFindings(p)
+	}
+	if ambiguous, ok := errors.AsType[*query.AmbiguousError](e.Err); ok {
+		lines := strings.Split(ambiguous.Error(), "\n")
+		p.row("Groups", "missing", lines[0])
+		for _, line := range lines[1:] {
+			if strings.HasPrefix(line, " ") { // a choice, whose flags must stay on one line
+				fmt.Fprintln(p, format.Plain(line))
+			}
+		}
+	}
+	if next := e.nextStep(); next != "" {
+		fmt.Fprintln(p)
+		p.row("Next step", "", next)
+	}
+}
+
+func (e Exam) results() []model.Result {
+	if e.Report == nil {
+		return nil
+	}
+	return e.Report.Results
+}
+
+func (e Exam) writeMeasures(p page) {
+	probe := e.Snapshot.Probe
+	add := "Add the probe (jitdash probe)"
+	if probe.Advice != "" && !probe.Installed {
+		add = "Add the probe on its own page (see above)"
+		p.row("Probe", "missing", probe.Advice)
+	}
+	for _, m := range measures {
+		if method := m.method(e.Snapshot.Origins); method != "" {
+			p.row(m.title, "found", method)
+		} else {
+			p.row(m.title, "missing", strings.ReplaceAll(e.adviceOn(m), "$probe", add))
+		}
+	}
+	for _, m := range e.Plan.Measures {
+		if e.Report == nil {
+			break
+		}
+		if c := e.Report.Results[0].Find(m.Name, "mean", ""); c != nil && c.Baseline.Known() && c.Candidate.Known() {
+			p.row(format.Plain(m.Name), "found", "your PromQL")
+		} else {
+			p.row(format.Plain(m.Name), "missing", "Its query returns nothing for one of the groups.")
+		}
+	}
+}
+
+// toldAbove are the notes that the list of measures has already given, with better advice.
+var toldAbove = []notes.Code{
+	notes.JITStatsMissing, notes.CrashesMissing, notes.RubyTimeMissing, notes.Code("other_applications"),
+}
+
+// writeFindings lists the checks that found something, and the notes.
+func (e Exam) writeFindings(p page) {
+	var shown []string
+	once := func(title, status, text, more string) {
+		if !slices.Contains(shown, text) {
+			shown = append(shown, text)
+			p.row(title, status, sentences(text, more))
+		}
+	}
+	if e.Report == nil {
+		for _, note := range e.Snapshot.Notes {
+			once("Note", map[bool]string{false: "info", true: "warning"}[note.Warning], note.Text, "")
+		}
+		return
+	}
+	if warning := coarseBuckets(e.Report.Results[0]); warning != "" {
+		once("Buckets", "warning", warning, e.Plan.Advice["buckets"])
+	}
+	for _, r := range e.Report.Results {
+		for _, c := range r.Checks {
+			if status := findings[c.Standing]; status != "" {
+				once("Check", status, lead(r)+c.Text, sentences(c.Remedy, "("+present.CheckName(c.Code)+")"))
+			}
+		}
+		for _, note := range r.Notes {
+			if !slices.Contains(toldAbove, notes.Code(note.Code)) {
+				once("Note", string(note.Severity), note.Text, "")
+			}
+		}
+	}
+}
+
+func standing(s judge.Standing) model.Guardrail { return model.Guardrail(s.String()) }
+
+// findings names the standings of a check that has found something.
+var findings = map[model.Guardrail]string{
+	standing(judge.CannotTell): "fault", standing(judge.Breached): "breached", standing(judge.Suspect): "suspect",
+}
+
+// sentences joins two texts, of which the first may lack its full stop and either may be empty.
+func sentences(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return strings.TrimSuffix(first, ".") + ". " + second
+}
+
+func (e Exam) source() string {
+	text := e.Source.Kind + " " + e.Source.Name
+	if e.Version != "" {
+		text += ", which reports version " + e.Version
+	}
+	if e.Source.Simulated {
+		text += " (SIMULATED)"
+	}
+	return text
+}
+
+func (e Exam) application(app query.Application) string {
+	hosts := format.Count(app.Hosts, "host", "hosts")
+	text := fmt.Sprintf("%s {%s}: %s on %s", app.Name, app.Filter, app.Workload, hosts)
+	if e.Source.Kind == "pages" {
+		return text // the rate is an average over minutes, and pages were scraped for seconds
+	}
+	return text + ", " + format.Value(app.PerSecond, figure.PerSecond)
+}
+
+// lead begins a text with the name of its result, if the report has several.
+func lead(r model.Result) string {
+	if r.Name() == "" {
+		return ""
+	}
+	return r.Name() + ": "
+}
+
+func groups(r model.Result) string {
+	text := lead(r)
+	side := func(g model.Group) string { return g.Selector + " on " + format.Count(g.Hosts, "host", "hosts") }
+	if r.Deploy != nil {
+		return text + "before and after " + r.Deploy.Format(time.RFC3339) + ", " + side(r.Candidate)
+	}
+	return text + "baseline " + side(r.Baseline) + ", candidate " + side(r.Candidate)
+}

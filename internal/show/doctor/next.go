@@ -1,0 +1,77 @@
+package doctor
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/judge"
+	"jitdash/model"
+	"jitdash/query"
+)
+
+// guardrails are the measures without which a pass says little, the most needed first.
+var guardrails = []string{"error_rate", "memory", "crashes"}
+
+// armsNotes are the notes that end with the --arms to give.
+var armsNotes = []string{"arms_left_out", "arms_pooled"}
+
+// nextStep returns the one thing to do now: get two groups, mend their data, tell arms apart, watch
+// the guardrails, or look. It returns "" if Err says all that is known.
+func (e Exam) nextStep() string {
+	if ambiguous, ok := errors.AsType[*query.AmbiguousError](e.Err); ok {
+		return e.getGroups(ambiguous.Choices)
+	} else if e.Report == nil {
+		return ""
+	}
+	for _, r := range e.Report.Results {
+		for _, c := range r.Checks {
+			if c.Standing == standing(judge.CannotTell) {
+				return sentences("Mend the data, which cannot carry a verdict: "+lead(r)+c.Text, c.Remedy)
+			}
+		}
+	}
+	for _, r := range e.Report.Results {
+		for _, note := range r.Notes {
+			if slices.Contains(armsNotes, note.Code) && note.Severity == model.Warning {
+				return note.Text
+			}
+		}
+	}
+	for _, m := range measures {
+		// Where the probe cannot give a guardrail, it takes more than one step, and can wait.
+		if advice := e.adviceOn(m); slices.Contains(guardrails, m.name) && m.method(e.Snapshot.Origins) == "" &&
+			strings.Contains(advice, "$probe") {
+			return sentences("Nothing watches "+strings.ToLower(m.title)+". "+e.addProbe(), "Then run doctor again.")
+		}
+	}
+	return "Run the same command without `doctor` to open the dashboard, or with `check --wait 30m` to gate a rollout."
+}
+
+func (e Exam) addProbe() string {
+	return cmp.Or(e.Snapshot.Probe.Advice,
+		"Add the probe to both groups: jitdash probe > config/initializers/jitdash_probe.rb")
+}
+
+func (e Exam) getGroups(choices []query.Choice) string {
+	const turnOn = "Turn the JIT on for some of the hosts only, with RUBY_YJIT_ENABLE=1"
+	// Any label makes a choice, even that of two hosts, but only a side or a deploy makes an experiment.
+	begun := slices.ContainsFunc(choices, func(c query.Choice) bool {
+		return len(c.Deploys) > 0 || len(c.Groups) > 0 && !c.Guessed
+	})
+	start := turnOn + `, and label their targets variant="yjit".`
+	switch {
+	case e.findDeploy && e.Snapshot != nil:
+		return "A deploy shows as most hosts restarting, and none does. Give its time instead: --deploy 14:05"
+	case e.Snapshot == nil || begun:
+		return "Choose one of the comparisons above, and run doctor again with its flags."
+	case e.Snapshot.Origins[string(fleet.JITEnabled)].Method != "":
+		start = turnOn + ". Their metrics show it, so they need no label."
+	}
+	if len(choices) > 0 {
+		return start + " If that is done, choose one of the comparisons above."
+	}
+	return start
+}

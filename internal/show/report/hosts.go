@@ -1,0 +1,68 @@
+package report
+
+import (
+	"slices"
+	"strconv"
+
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+const (
+	maxHosts  = 10
+	maxEvents = 12
+)
+
+// hosts shows the hosts that have a problem, worst first.
+func (s *section) hosts() {
+	troubled := slices.DeleteFunc(slices.Clone(s.Hosts), func(h model.Host) bool { return h.Problem == "" })
+	if len(troubled) == 0 {
+		return
+	}
+	shown := troubled[:min(len(troubled), maxHosts)]
+	var rows [][]string
+	for _, h := range shown {
+		growth := format.Missing
+		if h.Growth.Known() {
+			growth = value(h.Growth, figure.Bytes) + "/h"
+		}
+		rows = append(rows, []string{flagged(h.Severity, h.Name+": "+h.Problem)}, []string{
+			h.Side, value(h.Latency, figure.Seconds), value(h.Memory, figure.Bytes), value(h.MemoryLimit, figure.Bytes),
+			growth, strconv.Itoa(h.Restarts), value(h.Crashes, figure.Count),
+		})
+	}
+	s.heading("Hosts worth a look")
+	s.table([]column{
+		{name: "Side"}, {"Latency", true}, {"Memory", true}, {"Limit", true}, {"Growth", true},
+		{"Restarts", true}, {"Crashes", true},
+	}, rows)
+	s.omitted(len(troubled)-len(shown), "more such host", "more such hosts")
+}
+
+// events shows the newest events. When there are too many, routine ones give way first.
+func (s *section) events() {
+	shown := s.Events
+	for _, severity := range []model.Severity{model.Info, model.Warning, model.Alarm} {
+		shown = dropOldest(shown, severity, len(shown)-maxEvents)
+	}
+	var items []string
+	for _, e := range shown {
+		items = append(items, e.Time.UTC().Format("Jan 2 15:04:05 ")+flagged(e.Severity, e.Text))
+	}
+	s.listUnder("Events (UTC)", items)
+	s.omitted(len(s.Events)-len(shown), "more event", "more events")
+}
+
+// dropOldest returns the events without the first n of one severity.
+func dropOldest(events []model.Event, severity model.Severity, n int) []model.Event {
+	var kept []model.Event
+	for _, e := range events {
+		if e.Severity == severity && n > 0 {
+			n--
+		} else {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,61 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/present"
+	"jitdash/model"
+)
+
+func (s *section) jit() {
+	s.facts([]fact{{"Baseline", jitState(s.JIT.Baseline)}, {"Candidate", jitState(s.JIT.Candidate)}})
+
+	if rows := append(jitRows("Baseline", s.JIT.Baseline), jitRows("Candidate", s.JIT.Candidate)...); len(rows) > 0 {
+		s.table([]column{{name: "Per worker"}, {"Typical", true}, {"Worst", true}, {name: "Worst worker"}}, rows)
+	}
+
+	var items []string
+	for _, f := range s.JIT.Findings {
+		items = append(items, flagged(f.Severity, fmt.Sprintf("%s (%s). %s %s", f.Title, f.Side, f.Evidence, f.Advice)))
+	}
+	for _, gap := range s.JIT.Missing {
+		items = append(items, "Not exported: "+gap.Stat+". "+gap.Advice)
+	}
+	s.list(items)
+}
+
+func jitState(g model.JITGroup) string {
+	state, _ := present.JITState(g.State, g.Inferred, g.On, g.Workers)
+	parts := []string{strings.TrimSpace(g.Name + " " + state)}
+	if len(g.Ruby) > 0 {
+		parts = append(parts, "Ruby "+strings.Join(g.Ruby, " and "))
+	}
+	if g.Warming {
+		parts = append(parts, "still warming up")
+	} else if g.WarmAt != nil {
+		parts = append(parts, "warm since "+moment(*g.WarmAt))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func jitRows(side string, g model.JITGroup) [][]string {
+	var rows [][]string
+	if b := g.Budget; b != nil && b.Limit.Known() {
+		limit := value(b.Limit, figure.Bytes)
+		if b.Assumed {
+			limit += ", assumed"
+		}
+		name := fmt.Sprintf("Budget (%s; %s)", b.Rule, limit)
+		rows = append(rows, []string{name, value(b.Typical, figure.Bytes), value(b.Worst, figure.Bytes), ""})
+	}
+	for _, stat := range g.Stats {
+		unit := figure.Unit(stat.Unit)
+		rows = append(rows, []string{stat.Label, value(stat.Typical, unit), value(stat.Worst, unit), stat.WorstWorker})
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	return append([][]string{{side}}, rows...)
+}

@@ -1,0 +1,130 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/present"
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+// A layout sets out the parts of a section. The text that it is given is raw.
+type layout interface {
+	heading(text string)
+	paragraph(text string)
+	list(items []string)
+	facts(rows []fact)
+	table(columns []column, rows [][]string) // a row of one cell heads the rows below it
+	command(line string)
+}
+
+// A page lays out what the outline says.
+type page interface {
+	layout
+	title(text string)
+	verdict(text string)
+	opening(sentences [3]string)
+	// fold hides what write adds behind a label, where the format can.
+	fold(label string, write func())
+}
+
+type fact struct{ name, value string }
+
+type column struct {
+	name    string
+	numeric bool
+}
+
+const (
+	simulated = "SIMULATED data: no real servers were measured"
+	caveat    = "A change is candidate / baseline - 1. Its interval allows for noise and for chance " +
+		"differences between hosts, but not for anything else that sets the groups apart, " +
+		"such as zone, hardware or tenants."
+)
+
+func titleOf(report model.Report) string { return "jitdash report: " + report.Source.Name }
+
+// outline says what the text and Markdown reports hold, and in what order.
+func outline(p page, report model.Report) {
+	p.title(titleOf(report))
+	if report.Source.Simulated {
+		p.verdict(simulated)
+	}
+	if len(report.Results) == 0 {
+		p.verdict(report.State().Headline())
+	}
+	p.opening(opening(report))
+	if arms := Ranked(report); len(arms) > 0 {
+		p.heading("The arms")
+		ranking(p, arms)
+	}
+	for i, r := range report.Results {
+		headline := r.Verdict.State.Headline()
+		if name := r.Name(); name != "" {
+			headline += " for " + name
+		}
+		p.fold(headline+": the figures", func() {
+			p.verdict(headline)
+			s := &section{layout: p, Result: r, source: report.Source}
+			s.list(r.Verdict.Reasons)
+			s.facts(slices.Concat(s.groups(), s.design(), []fact{s.guardrails()}, s.trade()))
+			s.notes()
+			s.measures()
+			s.routes()
+			s.hosts()
+			s.events()
+			s.heading("JIT")
+			s.jit()
+			s.heading("Method")
+			if s.method(); i == len(report.Results)-1 {
+				closing(p, report)
+			}
+		})
+	}
+}
+
+// closing ends a report with what holds for all of its results.
+func closing(l layout, report model.Report) {
+	l.paragraph(caveat)
+	if report.Command != "" {
+		l.heading("To repeat this report")
+		l.command(report.Command)
+	}
+}
+
+// guardrail shouts the standings that call for a look.
+func guardrail(standing model.Guardrail) string {
+	word, tone := present.CheckWord(standing)
+	if tone >= present.Unsure {
+		return strings.ToUpper(word)
+	}
+	return word
+}
+
+func flagged(severity model.Severity, text string) string {
+	switch severity {
+	case model.Alarm:
+		return "ALARM: " + text
+	case model.Warning:
+		return "Warning: " + text
+	}
+	return text
+}
+
+func value(n model.Number, unit figure.Unit) string { return format.Value(float64(n), unit) }
+
+func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
+
+func moment(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
+
+func span(w model.Window) string {
+	if !w.End.After(w.Start) {
+		return "no data yet"
+	}
+	start := w.Start.UTC().Format(time.DateTime)
+	return fmt.Sprintf("%s to %s (%s)", start, moment(w.End), format.Duration(w.End.Sub(w.Start)))
+}
