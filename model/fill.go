@@ -22,7 +22,7 @@ func windowOf(s *estimate.Study, steps fleet.Span) Window {
 func groupOf(w present.Words, side int) Group {
 	g, steps := w.Sides[side], w.Design.Watched(w.To)[side]
 	group := Group{w.Names[side], g.Selector, len(g.MembersIn(steps)), windowOf(w.Study, steps), missing, missing, missing}
-	if requests, samples := fleet.Sum(g.Requests, steps); samples > 0 {
+	if requests, samples := g.Requests.Sum(steps); samples > 0 {
 		group.Requests = numberOf(math.Round(requests)) // rates make counts that are not whole
 		group.Compared = min(numberOf(math.Round(w.Judgement.Latency.Count[side])), group.Requests)
 	}

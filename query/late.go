@@ -45,7 +45,7 @@ func (p *Poller) count(ctx context.Context, steps fleet.Span) error {
 		for _, series := range found {
 			for _, point := range series.Points {
 				if step := p.plan.StepOf(point.Time); steps.Holds(step) {
-					fleet.AddAt(counts, step, point.Value)
+					counts.AddAt(step, point.Value)
 				}
 			}
 		}

@@ -173,7 +173,7 @@ func TestOldCountsWithoutSumsAreFoundInEveryStep(t *testing.T) {
 		s := &server{next: store.Transport()}
 		got := pollBetween(t, discover(t, s, Options{Warmup: 7 * w.Scrape}), w, 5, w.Minutes)
 		missing := func(s *model.Snapshot) fleet.Span {
-			return fleet.Extent(s.Candidate.Hosts["app-4:80"].Signals[fleet.SumsMissing])
+			return s.Candidate.Hosts["app-4:80"].Signals[fleet.SumsMissing].Extent()
 		}
 		if want := missing(stepByStep(t, s, w)); missing(got) != want || (want.Steps() > 0) != (routes != nil) {
 			t.Errorf("%s: sums are missing in %v, want %v", name, missing(got), want)

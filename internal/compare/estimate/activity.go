@@ -28,9 +28,9 @@ func (s *Study) Activity(side int, to int64) Activity {
 	if !running {
 		latest = s.Design.Watched(to)[side] // its time is over, so any data will do
 	}
-	requests, samples := fleet.Sum(g.Requests, latest)
-	warm, _ := fleet.Sum(g.Warm, latest)
-	timed, _ := fleet.Sum(s.Timed[side], latest)
+	requests, samples := g.Requests.Sum(latest)
+	warm, _ := g.Warm.Sum(latest)
+	timed, _ := s.Timed[side].Sum(latest)
 	switch {
 	case samples == 0 && g.Starting && to == s.To:
 		return WarmingUp
@@ -58,7 +58,7 @@ func (s *Study) Young(to int64) bool {
 		if s.Activity(side, to).Lost() {
 			return false
 		}
-		_, steps := fleet.Sum(s.Sides[side].Requests, watched)
+		_, steps := s.Sides[side].Requests.Sum(watched)
 		young = young || steps < 2
 	}
 	return young

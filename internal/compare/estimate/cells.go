@@ -21,9 +21,9 @@ func oneColumn(count, sum *fleet.Series) cells {
 
 // extent returns the steps that all of the series store.
 func (c *cells) extent() fleet.Span {
-	steps := fleet.Extent(c.count)
+	steps := c.count.Extent()
 	for _, column := range c.sums {
-		steps = steps.Within(fleet.Extent(column))
+		steps = steps.Within(column.Extent())
 	}
 	return steps
 }
@@ -39,9 +39,9 @@ func (c *cells) requests(step int64) float64 {
 
 // average fills in the columns per request over some steps, and returns the requests.
 func (c *cells) average(in fleet.Span, means []float64) float64 {
-	count, _ := fleet.Sum(c.count, in)
+	count, _ := c.count.Sum(in)
 	for i, column := range c.sums {
-		switch sum, steps := fleet.Sum(column, in); {
+		switch sum, steps := column.Sum(in); {
 		case steps == 0:
 			return 0
 		case c.logs:
@@ -70,9 +70,9 @@ func pool(strata []stratum, in fleet.Span) stratum {
 			total.sums = append(total.sums, fleet.Blank(in))
 		}
 		for _, s := range strata {
-			fleet.AddSeries(total.count, s[side].count)
+			total.count.Add(s[side].count)
 			for i, column := range s[side].sums {
-				fleet.AddSeries(total.sums[i], column)
+				total.sums[i].Add(column)
 			}
 		}
 	}

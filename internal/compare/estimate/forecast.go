@@ -35,8 +35,8 @@ type Forecast struct {
 // Forecast is for the deciding measure's mean, as it stood before step to.
 func (s *Study) Forecast(e Estimate, to int64) Forecast {
 	sides := s.Design.Timed(to)
-	_, before := fleet.Sum(s.Timed[baseline], sides[baseline])
-	_, after := fleet.Sum(s.Timed[candidate], sides[candidate])
+	_, before := s.Timed[baseline].Sum(sides[baseline])
+	_, after := s.Timed[candidate].Sum(sides[candidate])
 	switch {
 	case math.IsNaN(e.LogRatio) && e.Steps >= LeastSteps:
 		return Forecast{Need: NonZeroTime}

@@ -38,7 +38,7 @@ func sinceWarm(v *fleet.View, m *fleet.Member, steps fleet.Span) lifeSpan {
 // hostMemory measures a host at the end of a span.
 func hostMemory(s *Study, m *fleet.Member, steps fleet.Span) HostMemory {
 	h := HostMemory{Memory: reading(m.Memory, steps), Growth: math.NaN(), Headroom: s.Headroom(m, steps)}
-	warm := sinceWarm(s.View, m, steps).warm.Within(fleet.Extent(m.Memory))
+	warm := sinceWarm(s.View, m, steps).warm.Within(m.Memory.Extent())
 	h.Watched = s.Duration(warm.Steps())
 	hours, values := samplePoints(s.View, m.Memory, warm.Last(s.Steps(GrowthLength)))
 	if h.Watched >= growthLeast && len(values) >= LeastSteps {

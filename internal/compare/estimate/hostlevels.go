@@ -24,7 +24,7 @@ func (ratio hostRatio) eachWarmStep(m *fleet.Member, in fleet.Span, visit func(s
 // eachStep visits the steps in which a host has the figure.
 func (ratio hostRatio) eachStep(m *fleet.Member, in fleet.Span, visit func(step int64, amount, per float64)) {
 	amounts, pers := ratio(m)
-	values, first := fleet.Stored(amounts, in)
+	values, first := amounts.Stored(in)
 	for i, amount := range values {
 		step, per := first+int64(i), 1.0
 		if pers != nil {
@@ -63,19 +63,19 @@ func newHostLevels(s *Study, ratio hostRatio) *hostLevels {
 		amounts, pers := fleet.Blank(s.Data), fleet.Blank(s.Data)
 		for _, m := range g.Members {
 			ratio.eachWarmStep(m, s.Data, func(step int64, amount, per float64) {
-				fleet.AddAt(amounts, step, amount)
-				fleet.AddAt(pers, step, per)
+				amounts.AddAt(step, amount)
+				pers.AddAt(step, per)
 			})
 		}
 		h.totals[side] = oneColumn(pers, amounts)
-		fleet.AddSeries(fleetAmount, amounts)
-		fleet.AddSeries(fleetPer, pers)
+		fleetAmount.Add(amounts)
+		fleetPer.Add(pers)
 	}
 	for i, g := range slices.Concat(s.Sides[:], s.otherArms) {
 		group := levelGroup{members: g.Members, totals: make([]fleet.Totals, len(g.Members))}
 		for k, m := range g.Members {
 			totals := &group.totals[k]
-			totals.Reset(2, s.Window.Within(fleet.Extent(m.Requests)).Steps())
+			totals.Reset(2, s.Window.Within(m.Requests.Extent()).Steps())
 			ratio.eachWarmStep(m, s.Window, func(step int64, amount, per float64) {
 				if expected := per * fleetAmount.At(step) / fleetPer.At(step); expected >= 0 && !s.cold.has(step) {
 					totals.Add(step, amount, expected)

@@ -130,7 +130,7 @@ func (h *Host) follow(s *Study, m *fleet.Member, steps fleet.Span, timeline Time
 
 // measureLoad takes latency from the host's warm steps, unless it has none.
 func (h *Host) measureLoad(s *Study, m *fleet.Member, steps fleet.Span) {
-	requests, samples := fleet.Sum(m.Requests, steps)
+	requests, samples := m.Requests.Sum(steps)
 	h.Throughput = requests / s.Duration(int64(samples)).Seconds()
 	var seconds float64
 	hostRatio(s.hostLatency).eachWarmStep(m, steps, func(_ int64, amount, per float64) {
@@ -139,8 +139,8 @@ func (h *Host) measureLoad(s *Study, m *fleet.Member, steps fleet.Span) {
 	})
 	h.Latency = orNaN(seconds / h.Requests)
 	series, compared := s.hostLatency(m)
-	if seconds, samples := fleet.Sum(series, steps); h.Requests == 0 && samples > 0 && seconds >= 0 {
-		requests, _ = fleet.Sum(compared, steps)
+	if seconds, samples := series.Sum(steps); h.Requests == 0 && samples > 0 && seconds >= 0 {
+		requests, _ = compared.Sum(steps)
 		h.Latency = orNaN(seconds / requests)
 	}
 }

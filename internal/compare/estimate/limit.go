@@ -74,7 +74,7 @@ func headroom(v *fleet.View, use, limit *fleet.Series, steps lifeSpan) Headroom 
 	if h.LimitUsed = used / h.Limit; !finite(h.LimitUsed) {
 		return h
 	}
-	room, warm := max(h.Limit-used, 0), steps.warm.Within(fleet.Extent(use)).Last(v.Steps(GrowthLength))
+	room, warm := max(h.Limit-used, 0), steps.warm.Within(use.Extent()).Last(v.Steps(GrowthLength))
 	until, usual := hoursToFill(v, use, warm, room, 0)
 	watched, horizon := v.Duration(warm.Steps()), firstHorizon
 	if watched >= growthLeast {

@@ -51,13 +51,13 @@ func (t *table) live(ratio hostRatio, of statistic) *Live {
 		amounts, pers := fleet.Blank(t.Window), fleet.Blank(t.Window)
 		for _, m := range t.Sides[side].Members {
 			ratio.eachStep(m, watched[side].Within(t.Window), func(step int64, amount, per float64) {
-				fleet.AddAt(amounts, step, amount)
-				fleet.AddAt(pers, step, per)
+				amounts.AddAt(step, amount)
+				pers.AddAt(step, per)
 			})
 		}
 		level := func(in fleet.Span) float64 {
-			amount, _ := fleet.Sum(amounts, in)
-			per, _ := fleet.Sum(pers, in)
+			amount, _ := amounts.Sum(in)
+			per, _ := pers.Sum(in)
 			return orNaN(of([]float64{amount / per}, per))
 		}
 		l.Value[side], l.Levels[side] = level(latest), t.gaps()

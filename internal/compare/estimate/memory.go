@@ -20,7 +20,7 @@ const (
 func reading(gauge *fleet.Series, in fleet.Span) float64 {
 	var buffer [memorySteps]float64
 	recent := buffer[:0]
-	values, _ := fleet.Stored(gauge, in.Last(memorySteps))
+	values, _ := gauge.Stored(in.Last(memorySteps))
 	for _, v := range values {
 		if v > 0 {
 			recent = append(recent, float64(v))

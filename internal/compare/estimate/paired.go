@@ -107,7 +107,7 @@ func (p *paired) weighRow(s *stratum, row []float64, steps fleet.Span) {
 
 // addColumn is the inner loop of a comparison: it sees every bucket of every step.
 func (p *paired) addColumn(column int, sums *fleet.Series, factors []float64) {
-	values, first := fleet.Stored(sums, p.window)
+	values, first := sums.Stored(p.window)
 	if len(values) == 0 {
 		return
 	}

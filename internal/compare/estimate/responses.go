@@ -38,13 +38,13 @@ func newResponses(s *Study) *Responses {
 			}
 			for status, counts := range responses.ByStatus {
 				// A scanner asks for each of its paths a few times. A middleware's refusals have a busy route of their own.
-				if n, _ := fleet.Sum(counts, s.Window); route != "" && s.Baseline.Routes[route] == nil && n < LeastRefusals {
+				if n, _ := counts.Sum(s.Window); route != "" && s.Baseline.Routes[route] == nil && n < LeastRefusals {
 					continue
 				}
 				if byStatus[status][side] == nil {
 					byStatus[status] = [2]*fleet.Series{fleet.Blank(s.Window), fleet.Blank(s.Window)}
 				}
-				fleet.AddSeries(byStatus[status][side], counts)
+				byStatus[status][side].Add(counts)
 			}
 		}
 	}
@@ -71,7 +71,7 @@ func newResponses(s *Study) *Responses {
 func (r *Responses) baselineNamesRoutes() bool {
 	steps := r.study.Design.Watched(r.study.To)[baseline]
 	for _, responses := range r.study.Baseline.Responses {
-		if errors, _ := fleet.Sum(responses.Errors, steps); errors > 0 {
+		if errors, _ := responses.Errors.Sum(steps); errors > 0 {
 			return true
 		}
 	}
@@ -83,11 +83,11 @@ func (r *Responses) baselineNamesRoutes() bool {
 func countedResponses(s *Study, g *fleet.Side) (all, errors *fleet.Series) {
 	all, errors = fleet.Blank(s.Window), fleet.Blank(s.Window)
 	for _, m := range g.Members {
-		fleet.AddSeries(all, m.Signals[fleet.Responses])
-		fleet.AddSeries(errors, m.Signals[fleet.Errors])
+		all.Add(m.Signals[fleet.Responses])
+		errors.Add(m.Signals[fleet.Errors])
 	}
 	subtract := func(total, part *fleet.Series, least float32) {
-		values, first := fleet.Stored(part, s.Window)
+		values, first := part.Stored(s.Window)
 		for i, v := range values {
 			if cell := &total.Values[first-total.First+int64(i)]; v > 0 && *cell > 0 {
 				*cell = max(*cell-v, min(*cell, least))
@@ -107,7 +107,7 @@ func countedResponses(s *Study, g *fleet.Side) (all, errors *fleet.Series) {
 func pairTotals(first, second *fleet.Series, in fleet.Span) *fleet.Totals {
 	t := &fleet.Totals{}
 	t.Reset(2, 0)
-	values, from := fleet.Stored(first, in)
+	values, from := first.Stored(in)
 	for i, v := range values {
 		if step := from + int64(i); v > 0 && second.At(step) > 0 {
 			t.Add(step, float64(v), second.At(step))
@@ -198,7 +198,7 @@ func (r *Responses) FailingRoutes(sides Spans, leastHostSteps float64) (failing 
 		}
 		f := FailingRoute{Name: name, HostSteps: hostSteps[candidate]}
 		for side, g := range s.Sides {
-			timed, _ := fleet.Sum(g.Timing(name, fleet.TotalTime).Count, sides[side])
+			timed, _ := g.Timing(name, fleet.TotalTime).Count.Sum(sides[side])
 			requests[side] = math.Max(timed, errors[side]) // some exporters time only successes
 			f.Rates[side] = errors[side] / requests[side]
 		}

@@ -27,7 +27,7 @@ func routeTraffic(s *Study) (routes []Route, total Route) {
 	for _, name := range s.RouteNames() {
 		r := Route{Name: name, LeftOut: s.Routes.LeftOut[name]}
 		for side, steps := range s.Design.Timed(s.To) {
-			requests, _ := fleet.Sum(s.Sides[side].Timing(name, s.Deciding).Count, steps)
+			requests, _ := s.Sides[side].Timing(name, s.Deciding).Count.Sum(steps)
 			r.Requests[side] = max(requests, 0)
 			total.Requests[side] += r.Requests[side]
 		}

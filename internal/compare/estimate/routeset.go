@@ -26,9 +26,9 @@ func newRouteSet(s *Study) *RouteSet {
 	var profiles []fleet.RouteProfile
 	for _, name := range s.RouteNames() {
 		p, total := fleet.RouteProfile{Name: name}, g.Timing(name, figure.TotalTime)
-		p.Requests, _ = fleet.Sum(total.Count, steps)
-		p.Seconds, _ = fleet.Sum(total.Sum, steps)
-		if ruby, known := fleet.Sum(g.Timing(name, s.Deciding).Sum, steps); known > 0 {
+		p.Requests, _ = total.Count.Sum(steps)
+		p.Seconds, _ = total.Sum.Sum(steps)
+		if ruby, known := g.Timing(name, s.Deciding).Sum.Sum(steps); known > 0 {
 			p.Waited = 1 - ruby/p.Seconds
 		}
 		p.Slowed = slowed(p, s.Sides[candidate].Timing(name, figure.TotalTime), s.Design.Timed(s.To)[candidate])
@@ -50,8 +50,8 @@ func newRouteSet(s *Study) *RouteSet {
 // slowed reports whether a route takes a fifth longer than in the baseline, and by
 // more than chance if its times vary by as much as their mean.
 func slowed(before fleet.RouteProfile, after *fleet.Timing, in fleet.Span) bool {
-	requests, _ := fleet.Sum(after.Count, in)
-	seconds, _ := fleet.Sum(after.Sum, in)
+	requests, _ := after.Count.Sum(in)
+	seconds, _ := after.Sum.Sum(in)
 	rise := logRatio([2]float64{before.Seconds / before.Requests, seconds / requests})
 	return rise > max(math.Log(1.2), 3*math.Sqrt(1/before.Requests+1/requests))
 }
@@ -70,7 +70,7 @@ func (r *RouteSet) Coverage(sides Spans) (c Coverage) {
 	shared := false
 	for i, counts := range r.counts {
 		for side := range counts {
-			requests[i][side], _ = fleet.Sum(counts[side], sides[side])
+			requests[i][side], _ = counts[side].Sum(sides[side])
 			c.Requests[side] += requests[i][side]
 		}
 		shared = shared || min(requests[i][baseline], requests[i][candidate]) > 0

@@ -64,7 +64,7 @@ func NewStudy(snapshot *fleet.Snapshot, prior stats.Prior) *Study {
 	for side, g := range s.Sides {
 		s.Timed[side] = fleet.Blank(s.Data)
 		for _, route := range s.RouteNames() {
-			fleet.AddSeries(s.Timed[side], g.Timing(route, s.Deciding).Count)
+			s.Timed[side].Add(g.Timing(route, s.Deciding).Count)
 		}
 	}
 	for _, measure := range []figure.Measure{s.Deciding, figure.TotalTime} {

@@ -62,8 +62,8 @@ func (t Timeline) keepingSpikes(s stratum, watched Spans, standsOut outlier) (po
 // spikeOrAll judges steps by their first column.
 func (c *cells) spikeOrAll(in fleet.Span, standsOut outlier) fleet.Span {
 	steps := in.Within(c.extent())
-	sums, _ := fleet.Stored(c.sums[0], steps)
-	counts, _ := fleet.Stored(c.count, steps)
+	sums, _ := c.sums[0].Stored(steps)
+	counts, _ := c.count.Stored(steps)
 	var sum, count, peakSum, peakCount float64
 	var peak int64
 	for i := range sums {
@@ -102,7 +102,7 @@ func (t Timeline) followLevels(points [2][]fleet.Span, s stratum, statistics []s
 // firstTimed returns the first step that is compared in which the candidate has timings, which is after its warm-up.
 func (t *table) firstTimed() int64 {
 	steps := t.Design.Timed(t.To)[candidate]
-	values, first := fleet.Stored(t.Timed[candidate], steps)
+	values, first := t.Timed[candidate].Stored(steps)
 	if i := slices.IndexFunc(values, func(requests float32) bool { return requests > 0 }); i >= 0 {
 		return first + int64(i)
 	}

@@ -18,10 +18,10 @@ type workers struct{ groups }
 func splitsWorkers(v *fleet.View) bool {
 	var all, shared [2]float64
 	for side, g := range v.Sides {
-		all[side], _ = fleet.Sum(g.Requests, v.Data)
+		all[side], _ = g.Requests.Sum(v.Data)
 		for _, m := range g.Members {
 			twin := v.Sides[1-side].Hosts[m.Name]
-			requests, first := fleet.Stored(m.Requests, v.Data)
+			requests, first := m.Requests.Stored(v.Data)
 			for i := 0; twin != nil && i < len(requests); i++ {
 				if requests[i] > 0 && twin.Signals[fleet.Requests].Has(first+int64(i)) {
 					shared[side] += float64(requests[i])
@@ -44,7 +44,7 @@ func (d workers) Caveats() []Caveat {
 	for _, m := range d.Sides[candidate].MembersIn(d.Data) {
 		if twin := d.Sides[baseline].Index(m.Name); twin >= 0 {
 			for side, half := range [2]*fleet.Member{d.Sides[baseline].Members[twin], m} {
-				served, _ := fleet.Sum(half.Requests, d.Data)
+				served, _ := half.Requests.Sum(d.Data)
 				requests[side] += served
 				counts[side] += half.WorkerCount(d.Memory, d.To)
 			}

@@ -29,11 +29,12 @@ func findCrashes(v *View, side int) []Crash {
 	steps := Span{max(v.From, v.Data.From-CurrentSteps), v.To}
 	for _, m := range v.Sides[side].Members {
 		for _, cause := range slices.Sorted(maps.Keys(m.Crashes)) {
-			EachEvent(m.Crashes[cause], steps, func(step int64, count int) {
+			m.Crashes[cause].EachEvent(steps, func(step int64, count int) {
 				if !v.HasMoved(m, side, step) {
 					crashes = append(crashes, Crash{Step: max(step, v.Data.From), Host: m, Cause: cause, Count: count})
 				}
 			})
+
 		}
 	}
 	slices.SortStableFunc(crashes, func(x, y Crash) int { return cmp.Compare(x.Step, y.Step) })
@@ -48,9 +49,9 @@ func findCrashes(v *View, side int) []Crash {
 
 // EachEvent visits the whole events in a series of counts per step. A rate can
 // spread one event over two steps, so fractions carry over.
-func EachEvent(counts *Series, in Span, visit func(step int64, count int)) {
+func (s *Series) EachEvent(in Span, visit func(step int64, count int)) {
 	var owed float64
-	values, first := Stored(counts, in)
+	values, first := s.Stored(in)
 	for i, v := range values {
 		if !(v > 0) {
 			owed = 0

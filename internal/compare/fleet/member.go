@@ -107,22 +107,22 @@ func (m *Member) WorkerCount(signal Signal, to int64) (count float64) {
 
 // SumOfProcesses adds up a signal over the workers and masters.
 func (m *Member) SumOfProcesses(signal Signal, in Span) *Series {
-	total := Blank(in.Within(Extent(m.Requests)))
+	total := Blank(in.Within(m.Requests.Extent()))
 	for _, p := range slices.Concat(m.Workers, m.Masters) {
-		AddSeries(total, p.Signals[signal])
+		total.Add(p.Signals[signal])
 	}
 	return total
 }
 
 // MeanOfWorkers averages a signal over the workers that have it in each step.
 func (m *Member) MeanOfWorkers(signal Signal, in Span) *Series {
-	in = in.Within(Extent(m.Requests))
+	in = in.Within(m.Requests.Extent())
 	mean, workers := Blank(in), make([]float32, in.Steps())
 	for _, p := range m.Workers {
-		values, first := Stored(p.Signals[signal], in)
+		values, first := p.Signals[signal].Stored(in)
 		for i, v := range values {
 			if step := first + int64(i); v >= 0 {
-				AddAt(mean, step, float64(v))
+				mean.AddAt(step, float64(v))
 				workers[step-in.From]++
 			}
 		}

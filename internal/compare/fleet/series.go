@@ -16,6 +16,15 @@ type Series struct {
 
 var missing = float32(math.NaN())
 
+// Blank returns a series with room for a span and no values.
+func Blank(in Span) *Series {
+	series := &Series{}
+	if in.Steps() > 0 {
+		series.Reserve(in.From, in.To)
+	}
+	return series
+}
+
 // At returns the value of a step, or NaN.
 func (s *Series) At(step int64) float64 {
 	if s == nil || step < s.First || step >= s.End() {
@@ -57,6 +66,59 @@ func (s *Series) Last(from, to int64) (value float64, step int64, ok bool) {
 		}
 	}
 	return math.NaN(), 0, false
+}
+
+// Extent returns the steps that the series stores.
+func (s *Series) Extent() Span {
+	if s.Empty() {
+		return Span{}
+	}
+	return Span{s.First, s.End()}
+}
+
+// Stored returns the series' own values for the part of a span that it stores,
+// and the step of the first.
+func (s *Series) Stored(in Span) (values []float32, first int64) {
+	in = in.Within(s.Extent())
+	if in.Steps() == 0 {
+		return nil, in.From
+	}
+	return s.Values[in.From-s.First : in.To-s.First], in.From
+}
+
+// Sum adds up the values in a span, and counts the steps that have one.
+func (s *Series) Sum(in Span) (sum float64, steps int) {
+	values, _ := s.Stored(in)
+	for _, v := range values {
+		if !math.IsNaN(float64(v)) {
+			sum += float64(v)
+			steps++
+		}
+	}
+	return sum, steps
+}
+
+// AddAt adds a value to a step for which the series has room. A step stays
+// missing until something is added to it.
+func (s *Series) AddAt(step int64, value float64) {
+	if cell := &s.Values[step-s.First]; math.IsNaN(float64(*cell)) {
+		*cell = float32(value)
+	} else if !math.IsNaN(value) {
+		*cell += float32(value)
+	}
+}
+
+// Add adds another series, in the steps for which this one has room.
+func (s *Series) Add(other *Series) {
+	values, first := other.Stored(s.Extent())
+	cells, _ := s.Stored(Span{first, first + int64(len(values))})
+	for i, v := range values {
+		if sum := cells[i] + v; !math.IsNaN(float64(sum)) {
+			cells[i] = sum
+		} else if !math.IsNaN(float64(v)) {
+			cells[i] = v
+		}
+	}
 }
 
 // Set stores a value. NaN and infinities are not values, and are ignored.

@@ -34,15 +34,15 @@ func (g *Side) addUp(v *View, side int) {
 		if m.Memory = m.memory(v.Memory, in); side == Candidate && !v.Switched.IsZero() {
 			m.warmups = append(m.warmups, Between(v.WarmupSteps(Start{Time: v.Switched})))
 		}
-		AddSeries(g.Requests, m.Requests)
-		steps := in.Within(Extent(m.Requests))
+		g.Requests.Add(m.Requests)
+		steps := in.Within(m.Requests.Extent())
 		for step := steps.From; step < steps.To; step++ {
 			if m.Requests.Has(step) {
 				present[step-in.From]++
 			}
 			if m.WarmAt(step) {
 				warm[step-in.From]++
-				AddAt(g.Warm, step, m.Requests.At(step))
+				g.Warm.AddAt(step, m.Requests.At(step))
 			}
 		}
 	}

@@ -1,9 +1,6 @@
 // Package fleet holds what was observed of two groups of servers, step by step.
 // Package query fills a Snapshot, and a View answers plain questions about it:
 // who was up, warm and serving.
-//
-// Snapshot and all that it refers to show through model.Snapshot, so their
-// exported fields and methods can only be added to.
 package fleet
 
 import "time"

@@ -31,7 +31,7 @@ type View struct {
 
 // NewView accepts any snapshot, nil too.
 func NewView(snapshot *Snapshot) *View {
-	s := Usable(snapshot)
+	s := snapshot.Usable()
 	v := &View{Snapshot: s, Sides: [2]*Side{NewSide(s, s.Baseline), NewSide(s, s.Candidate)}}
 	v.Data = Span{v.firstSharedStep(), s.To}
 	for _, signal := range []Signal{RSS, HostMemory, PSS} {
@@ -48,15 +48,15 @@ func NewView(snapshot *Snapshot) *View {
 	return v
 }
 
-// Usable returns a copy of a snapshot that has a step, a window and two groups.
-func Usable(snapshot *Snapshot) *Snapshot {
-	s := *cmp.Or(snapshot, &Snapshot{})
-	if s.Step <= 0 {
-		s.Step = time.Minute
+// Usable returns a copy that has a step, a window and two groups, even if the snapshot is nil.
+func (s *Snapshot) Usable() *Snapshot {
+	c := *cmp.Or(s, &Snapshot{})
+	if c.Step <= 0 {
+		c.Step = time.Minute
 	}
-	s.From = min(max(s.From, s.To-MostSteps), s.To)
-	s.Baseline, s.Candidate = cmp.Or(s.Baseline, &Group{}), cmp.Or(s.Candidate, &Group{})
-	return &s
+	c.From = min(max(c.From, c.To-MostSteps), c.To)
+	c.Baseline, c.Candidate = cmp.Or(c.Baseline, &Group{}), cmp.Or(c.Candidate, &Group{})
+	return &c
 }
 
 // firstSharedStep returns the step by which both groups have had a sample. If
@@ -66,7 +66,7 @@ func (v *View) firstSharedStep() int64 {
 	for _, side := range v.Sides {
 		first := v.To
 		for _, m := range side.Members {
-			values, from := Stored(m.Requests, Span{v.From, first})
+			values, from := m.Requests.Stored(Span{v.From, first})
 			if i := slices.IndexFunc(values, func(v float32) bool { return v >= 0 }); i >= 0 {
 				first = from + int64(i)
 			}

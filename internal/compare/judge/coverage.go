@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"jitdash/internal/compare/estimate"
-	"jitdash/internal/compare/fleet"
 )
 
 // Coverage keeps a sliver of the traffic from speaking for all of it. Amount is the share of the
@@ -28,7 +27,7 @@ var coverageRule = rule{code: Coverage, check: func(m *moment) (Standing, Eviden
 	sides[candidate].From = max(sides[candidate].From, m.Design.Timed(m.to)[candidate].From)
 	var load [2]float64 // requests of a warm host in a step
 	for side, g := range m.Sides {
-		requests, steps := fleet.Sum(m.Timed[side], sides[side])
+		requests, steps := m.Timed[side].Sum(sides[side])
 		_, hostSteps := g.Presence.Pair(sides[side])
 		if load[side] = requests / hostSteps; steps < estimate.LeastSteps || !(requests > 0) {
 			return pass() // too early to say

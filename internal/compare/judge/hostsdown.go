@@ -21,7 +21,7 @@ var hostsDownRule = rule{code: HostsDown, check: func(m *moment) (Standing, Evid
 			if !host.Requests.Empty() && host.Requests.First < m.to {
 				steps.From = max(steps.From, host.Requests.First) // failed scrapes before its first request were its boot
 			}
-			values, _ := fleet.Stored(host.Signals[fleet.Up], steps)
+			values, _ := host.Signals[fleet.Up].Stored(steps)
 			for _, up := range values {
 				if up >= 0 {
 					down[side], all[side] = down[side]+1-float64(up), all[side]+1

@@ -22,8 +22,8 @@ var countersJumpRule = rule{code: CountersJump, voidsBreaches: true, check: func
 				continue
 			}
 			for _, steps := range []fleet.Span{m.Design.Watched(m.to)[side], m.Latest(m.to, time.Hour)[side]} {
-				_, jumping := fleet.Sum(jumps, steps)
-				_, all := fleet.Sum(host.Requests, steps)
+				_, jumping := jumps.Sum(steps)
+				_, all := host.Requests.Sum(steps)
 				if jumping > 0 && float64(jumping) >= jumpingShare*float64(all) && !slices.Contains(names, host.Name) {
 					names = append(names, host.Name)
 				}

@@ -2,8 +2,6 @@ package judge
 
 import (
 	"time"
-
-	"jitdash/internal/compare/fleet"
 )
 
 // Starved catches a candidate whose good figures are all old, since the load balancer has
@@ -15,8 +13,8 @@ const starvedShare = 0.20 // of the usual share
 var starvedRule = rule{code: Starved, check: func(m *moment) (Standing, Evidence) {
 	share := func(length time.Duration) float64 {
 		sides := m.Latest(m.to, length)
-		own, _ := fleet.Sum(m.Sides[candidate].Requests, sides[candidate])
-		other, _ := fleet.Sum(m.Sides[baseline].Requests, sides[baseline])
+		own, _ := m.Sides[candidate].Requests.Sum(sides[candidate])
+		other, _ := m.Sides[baseline].Requests.Sum(sides[baseline])
 		return own / (own + other)
 	}
 	// An hour is enough to know the usual share, and bounds the work.

@@ -17,7 +17,7 @@ var tailRule = rule{code: Tail, check: func(m *moment) (Standing, Evidence) {
 	timed := m.Design.Timed(m.to)
 	if m.Tail.Measure == "" {
 		// Percentiles come only after warm-up, and a summary's later still.
-		_, steps := fleet.Sum(m.Timed[candidate], timed[candidate])
+		_, steps := m.Timed[candidate].Sum(timed[candidate])
 		if m.exportsPercentiles() && int64(steps) < m.Steps(tailPatience) {
 			return pass()
 		}

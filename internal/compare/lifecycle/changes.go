@@ -78,7 +78,7 @@ func (r reader) changes(m *fleet.Member) []Change {
 	found := func(kind Kind, step int64, detail Detail) {
 		signs = append(signs, Change{kind, step, r.Time(step), m, detail, kind == CountedRestart})
 	}
-	fleet.EachEvent(m.Signals[fleet.Restarts], r.steps, func(step int64, _ int) { found(CountedRestart, step, Detail{}) })
+	m.Signals[fleet.Restarts].EachEvent(r.steps, func(step int64, _ int) { found(CountedRestart, step, Detail{}) })
 	r.findMissedScrapes(m, found)
 	r.findNewWorkers(m, found)
 	r.findReforks(m, found)
@@ -128,7 +128,7 @@ func (r reader) unexplained(g *fleet.Side) []Change {
 
 func (r reader) crashedNear(m *fleet.Member, step int64) bool {
 	for _, counts := range m.Crashes {
-		if sum, _ := fleet.Sum(counts, fleet.Between(step-r.near(), step+r.near()+1)); sum > 0 {
+		if sum, _ := counts.Sum(fleet.Between(step-r.near(), step+r.near()+1)); sum > 0 {
 			return true
 		}
 	}

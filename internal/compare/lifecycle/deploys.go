@@ -24,7 +24,7 @@ func (w Wave) End() time.Time { return w.Changes[len(w.Changes)-1].Time }
 
 // Deploys returns the rollouts in a snapshot's candidate group, oldest first.
 func Deploys(s *fleet.Snapshot) []Wave {
-	r := newReader(fleet.Usable(s))
+	r := newReader(s.Usable())
 	g := fleet.NewSide(r.Snapshot, r.Candidate)
 	isOther := func(w Wave) bool { return !w.Deploy || w.Changes[0].Step <= r.From }
 	return slices.DeleteFunc(r.waves(g, r.unexplained(g)), isOther)

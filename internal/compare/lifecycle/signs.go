@@ -16,7 +16,7 @@ type onSign func(kind Kind, step int64, detail Detail)
 // its counters prove that it had kept running.
 func (r reader) findMissedScrapes(m *fleet.Member, found onSign) {
 	up, lifetime := m.Signals[fleet.Up], m.Signals[fleet.Lifetime]
-	values, first := fleet.Stored(up, r.steps)
+	values, first := up.Stored(r.steps)
 	for i := 1; i < len(values); i++ {
 		if values[i-1] != 0 || values[i] != 1 {
 			continue
@@ -88,7 +88,7 @@ func (r reader) births(p *fleet.Process, others []fleet.Span) (steps []int64) {
 	if r.steps.Holds(own.From) && slices.ContainsFunc(others, succeeds) {
 		steps = append(steps, own.From)
 	}
-	ages, first := fleet.Stored(p.Signals[fleet.Age], r.steps)
+	ages, first := p.Signals[fleet.Age].Stored(r.steps)
 	var previous float32
 	for i, age := range ages {
 		if age < previous {
@@ -116,7 +116,7 @@ func oldestGeneration(m *fleet.Member, step int64) float64 {
 func (r reader) findReforks(m *fleet.Member, found onSign) {
 	var newest *fleet.Series
 	for _, p := range m.Processes {
-		values, first := fleet.Stored(p.Signals[fleet.Generation], r.steps)
+		values, first := p.Signals[fleet.Generation].Stored(r.steps)
 		if len(values) > 0 && newest == nil {
 			newest = fleet.Blank(r.steps)
 		}
@@ -126,7 +126,7 @@ func (r reader) findReforks(m *fleet.Member, found onSign) {
 			}
 		}
 	}
-	values, first := fleet.Stored(newest, r.steps)
+	values, first := newest.Stored(r.steps)
 	previous := float32(math.Inf(1))
 	for i, generation := range values {
 		if generation > previous {

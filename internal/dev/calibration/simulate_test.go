@@ -50,9 +50,9 @@ func TestBucketsFollowTheShape(t *testing.T) {
 		s := setting{design: groups, hosts: size{10, 1}, hardware: tidyHosts, shape: shape, calm: true}
 		snapshot := simulate(rand.New(rand.NewPCG(1, 1)), s, noChange, 2*hour)[0]
 		timing, all := snapshot.Baseline.Routes[routes[0].name][fleet.TotalTime], steps(0, 2*hour)
-		requests, _ := fleet.Sum(timing.Count, all)
+		requests, _ := timing.Count.Sum(all)
 		for i, edge := range []int{2, 4, 6} {
-			if n, _ := fleet.Sum(timing.Buckets[edge].Count, all); math.Abs(n/requests-want[i]) > 0.1*(1-want[i])+0.002 {
+			if n, _ := timing.Buckets[edge].Count.Sum(all); math.Abs(n/requests-want[i]) > 0.1*(1-want[i])+0.002 {
 				t.Errorf("%s: %.3f of requests are within %v s, want %v", shape.name, n/requests, edges[edge], want[i])
 			}
 		}

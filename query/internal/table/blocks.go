@@ -141,7 +141,7 @@ func (b *Blocks) sum(g *fleet.Group, m fleet.Measure, block fleet.Span) blockSum
 		if timing == nil {
 			continue
 		}
-		requests, _ := fleet.Sum(timing.Count, block)
+		requests, _ := timing.Count.Sum(block)
 		edges := b.readings[timing]
 		if served = served || requests > 0; edges == nil || !(requests > 0) {
 			continue

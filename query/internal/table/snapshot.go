@@ -119,7 +119,7 @@ func impossibleRoute(s *fleet.Snapshot, candidates []*fleet.Group) (route string
 				continue
 			}
 			var requests, seconds, negative float64
-			sums, first := fleet.Stored(timing.Sum, fleet.Between(s.From, s.To))
+			sums, first := timing.Sum.Stored(fleet.Between(s.From, s.To))
 			for i, sum := range sums {
 				if count := timing.Count.At(first + int64(i)); count > 0 && !math.IsNaN(float64(sum)) {
 					if requests, seconds = requests+count, seconds+float64(sum); sum < 0 {
