@@ -1,0 +1,174 @@
+package estimate_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/stats"
+)
+
+func TestRoutesHaveOneWeightForBothGroups(t *testing.T) {
+	s := newSnapshot(5)
+	enter(s.Baseline,
+		row{host: "a", route: "list", requests: 300, ms: minutes(5, 100)},
+		row{host: "a", route: "search", requests: 100, ms: minutes(5, 400)},
+		row{host: "a", route: "admin", requests: 50, ms: minutes(5, 900)})
+	enter(s.Candidate,
+		row{host: "b", route: "list", requests: 100, ms: minutes(5, 80)},
+		row{host: "b", route: "search", requests: 100, ms: minutes(5, 400)})
+	// The weights are 300·100/400 = 75 and 100·100/200 = 50. The route that only one group served has none.
+	// Baseline: (75·100 + 50·400)/125 = 220 ms. Candidate: (75·80 + 50·400)/125 = 208 ms.
+	e := wholeMean(t, study(s), fleet.Groups)
+	near(t, "the baseline's mean", e.Value[fleet.Baseline], 0.220)
+	near(t, "the candidate's mean", e.Value[fleet.Candidate], 0.208)
+	near(t, "the change", e.LogRatio, math.Log(208.0/220))
+	near(t, "the baseline's requests", e.Count[fleet.Baseline], 5*400)
+}
+
+func TestStepsHaveOneWeightForBothGroups(t *testing.T) {
+	s := newSnapshot(11)
+	enter(s.Baseline,
+		row{host: "a", requests: 900, ms: minutes(5, 100)},
+		row{host: "a", from: 5, requests: 500, ms: minutes(6, 200)})
+	enter(s.Candidate,
+		row{host: "b", requests: 100, ms: minutes(5, 100)},
+		row{host: "b", from: 5, requests: 500, ms: minutes(5, 150)})
+	// The weights are 900·100/1000 = 90, then 500·500/1000 = 250, and none in the minute that the candidate missed.
+	// Baseline: 90·100 + 250·200 = 59,000. Candidate: 90·100 + 250·150 = 46,500.
+	near(t, "the change", wholeMean(t, study(s), fleet.Groups).LogRatio, math.Log(46500.0/59000))
+}
+
+func TestStatusesAreComparedApart(t *testing.T) {
+	s := newSnapshot(5)
+	enter(s.Baseline,
+		row{host: "a", status: "200", requests: 900, ms: minutes(5, 100)},
+		row{host: "a", status: "302", requests: 100, ms: minutes(5, 10)})
+	enter(s.Candidate,
+		row{host: "b", status: "200", requests: 100, ms: minutes(5, 120)},
+		row{host: "b", status: "302", requests: 900, ms: minutes(5, 10)})
+	// Both weights are 90, so the means are 55 and 65 ms. The plain means, 91 and 21 ms, would show a large gain.
+	near(t, "the change", wholeMean(t, study(s), fleet.Groups).LogRatio, math.Log(65.0/55))
+}
+
+// oneAgainstOne has a baseline of 100 ms.
+func oneAgainstOne(requests float64, candidate []float64) *fleet.Snapshot {
+	s := newSnapshot(int64(len(candidate)))
+	enter(s.Baseline, row{host: "a", requests: requests, ms: minutes(len(candidate), 100)})
+	enter(s.Candidate, row{host: "b", requests: requests, ms: candidate})
+	return s
+}
+
+func TestTheTimeTermIsABlockJackknife(t *testing.T) {
+	for name, c := range map[string]struct {
+		requests  float64
+		candidate []float64
+		want      float64
+	}{
+		// Without the slow minute the candidate takes 100 ms, and without any other 110 ms.
+		"five steps": {200, []float64{100, 100, 140, 100, 100}, k5 * oneOddBlock(5, math.Log(1.1))},
+		// Without any other, (8·100 + 190)/9 = 110 ms.
+		"ten steps": {200, append(minutes(9, 100), 190), k10 * oneOddBlock(10, math.Log(1.1))},
+		// The two slow minutes are the last of 15 blocks. Without any other, (26·100 + 2·240)/28 = 110 ms.
+		"blocks of two steps": {200, append(minutes(28, 100), 240, 240), k15 * oneOddBlock(15, math.Log(1.1))},
+		"four steps":          {1000, minutes(4, 100), math.Inf(1)},
+		"995 requests":        {199, minutes(5, 100), math.Inf(1)},
+	} {
+		near(t, name, wholeMean(t, study(oneAgainstOne(c.requests, c.candidate)), fleet.Groups).TimeTerm, c.want)
+	}
+}
+
+func TestTheIntervalAddsBothTerms(t *testing.T) {
+	s := oneAgainstOne(200, []float64{100, 100, 140, 100, 100})
+	// 8.453·0.8·ln 1.1 = 0.6445, and 4.303·0.055·√2 = 0.3347.
+	wantInterval(t, wholeMean(t, study(s), fleet.Groups), math.Log(1.08), 0.6445+0.3347)
+}
+
+// steadyGroups has no noise. Its hosts lie at some log distances from 100 ms in the baseline, and 80 ms in the other.
+func steadyGroups(baseline, candidate []float64) *fleet.Snapshot {
+	s := newSnapshot(15)
+	enterHosts(s.Baseline, "a", 0, minutes(15, 100), baseline...)
+	enterHosts(s.Candidate, "b", 0, minutes(15, 80), candidate...)
+	return s
+}
+
+func TestTheHostTermOfGroups(t *testing.T) {
+	one, three := []float64{0}, []float64{-0.1, 0, 0.1} // the squares of the three add up to 0.02
+	const assumed = 2 * 0.055 * 0.055
+	for name, c := range map[string]struct {
+		baseline, candidate []float64
+		prior               stats.Prior
+		want                float64 // t(ν)·sqrt(m·(ν0·s0² + SS)/ν)
+	}{
+		"one against one":     {one, one, stats.RealHosts, t2 * math.Sqrt(2*assumed/2)},
+		"three against three": {three, three, stats.RealHosts, t6 * math.Sqrt(2.0/3*(assumed+0.04)/6)},
+		"a lone host has half the chance of error": {
+			three, one, stats.RealHosts, t4Half * math.Sqrt(4.0/3*(assumed+0.02)/4),
+		},
+		"a given spread":           {three, three, stats.Assumed(0.03), t8 * math.Sqrt(2.0/3*(4*0.03*0.03+0.04)/8)},
+		"the same for a lone host": {three, one, stats.Assumed(0.03), t6 * math.Sqrt(4.0/3*(4*0.03*0.03+0.02)/6)},
+	} {
+		s := estimate.NewStudy(steadyGroups(c.baseline, c.candidate), c.prior)
+		near(t, name, wholeMean(t, s, fleet.Groups).HostTerm, c.want)
+	}
+}
+
+func TestArmsShareTheChanceOfErrorAndPoolTheirHosts(t *testing.T) {
+	s, other := newSnapshot(15), newGroup()
+	enterHosts(s.Baseline, "a", 0, minutes(15, 100), -0.1, 0, 0.1)
+	enterHosts(s.Candidate, "b", 0, append(minutes(14, 100), 240), -0.1, 0, 0.1)
+	enterHosts(other, "c", 0, minutes(15, 50), -0.2, 0, 0.2)
+	s.Arms = []*fleet.Group{s.Candidate, other}
+	// α is 2.5%. SS = 0.02 + 0.02 + 0.08, and ν = 2 + 3·2. Without a usual minute, (13·100 + 240)/14 = 110 ms.
+	e := wholeMean(t, study(s), fleet.Groups)
+	near(t, "the time term", e.TimeTerm, k15Half*oneOddBlock(15, math.Log(1.1)))
+	near(t, "the host term", e.HostTerm, t8Half*math.Sqrt(2.0/3*(2*0.055*0.055+0.12)/8))
+}
+
+func TestTheOutcomeIsWhereTheWholeIntervalLies(t *testing.T) {
+	for _, c := range []struct {
+		low, high float64
+		want      estimate.Outcome
+	}{
+		{-0.2, -0.011, estimate.Better}, {-0.2, -0.009, estimate.Undecided},
+		{0.011, 0.2, estimate.Worse}, {0.009, 0.2, estimate.Undecided},
+		{-0.049, 0.049, estimate.NoChange}, {-0.051, 0.049, estimate.Undecided}, {-0.049, 0.051, estimate.Undecided},
+		{-0.04, -0.02, estimate.Better},
+	} {
+		quarter := (c.high - c.low) / 4
+		e := estimate.Estimate{LogRatio: (c.low + c.high) / 2, TimeTerm: quarter, HostTerm: quarter}
+		if got := e.Outcome(); got != c.want {
+			t.Errorf("%v to %v is %s, want %s", c.low, c.high, got, c.want)
+		}
+	}
+}
+
+func TestTheForecast(t *testing.T) {
+	forecast := func(snapshot *fleet.Snapshot) estimate.Forecast {
+		s := study(snapshot)
+		return s.Forecast(wholeMean(t, s, fleet.Groups), s.To)
+	}
+	// At 40 requests a minute, 1,000 take 25 minutes, of which 10 are over.
+	want := estimate.Forecast{Need: estimate.MoreData, Wait: 15 * time.Minute}
+	if got := forecast(oneAgainstOne(40, minutes(10, 80))); got != want {
+		t.Errorf("with too few requests: %+v, want %+v", got, want)
+	}
+
+	// A change of ln 0.83 = −0.186 is called at a half-width of 0.176. The host term may take two thirds of that, 0.118.
+	// With H hosts in each group it is t(2H)·0.055·sqrt(2/H): 0.153 for two, and 0.110 for three.
+	want = estimate.Forecast{Need: estimate.Swap, Hosts: 3}
+	if got := forecast(oneAgainstOne(1000, minutes(10, 83))); got != want {
+		t.Errorf("with one host: %+v, want %+v", got, want)
+	}
+
+	// The mean is (14·40 + 190)/15 = 50 ms, and ln 0.5 = −0.693 leaves the time term 0.693 − 0.01 − 0.335 = 0.348.
+	// That term is 3.538·(14/15)·ln((13·40 + 190)/14/40) = 0.784, and shrinks with the root of the time. So it takes
+	// 15·(0.784/0.348)² = 76 minutes, or 61 more. A forecast may round up by an eighth.
+	got := forecast(oneAgainstOne(1000, slices.Concat(minutes(14, 40), []float64{190})))
+	if got.Need != estimate.MoreTime || got.Wait < 61*time.Minute || got.Wait > 69*time.Minute {
+		t.Errorf("with noise: %+v, want a wait of 61 to 69 minutes", got)
+	}
+}

@@ -1,0 +1,69 @@
+package estimate_test
+
+import (
+	"math"
+	"testing"
+
+	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/fleet"
+)
+
+// setSlowShare gives a group's route one bucket edge, at a second, with a share of the requests beyond it.
+func setSlowShare(g *fleet.Group, share float64) {
+	timing, quick := g.Routes["home"][fleet.TotalTime], &fleet.Series{}
+	for i, requests := range timing.Count.Values {
+		quick.Set(timing.Count.First+int64(i), float64(requests)*(1-share))
+	}
+	timing.Buckets = []fleet.Bucket{{Upper: 1, Count: quick}, {Upper: math.Inf(1), Count: timing.Count}}
+}
+
+func longestTail(t *testing.T, snapshot *fleet.Snapshot) estimate.Estimate {
+	t.Helper()
+	s := study(snapshot)
+	e, _, found := s.Tail.Longest(s.Design.Timed(s.To), 0.03)
+	if !found {
+		t.Fatal("the tail is no longer")
+	}
+	return e
+}
+
+func TestTheHostTermOfTheTail(t *testing.T) {
+	// For log-normal times with a sigma of 0.6, the share beyond p99 moves φ(2.326)/0.01/0.6 = 4.4 times as far
+	// as the times do. Hosts that differ in their means therefore differ so much more in that share.
+	const leverage = 4.4
+	for name, c := range map[string]struct {
+		hosts     []float64
+		halfWidth float64
+	}{
+		"hosts far apart": {[]float64{-0.2, 0, 0.2}, leverage * t6 * math.Sqrt(2.0/3*(2*0.055*0.055+0.16)/6)},
+		// The same formula gives 0.28, which is below the least that is allowed for: 0.5·sqrt(m).
+		"hosts alike": {[]float64{0, 0, 0}, 0.5 * math.Sqrt(2.0/3)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := steadyGroups(c.hosts, c.hosts)
+			setSlowShare(s.Baseline, 0.02)
+			setSlowShare(s.Candidate, 0.2)
+			// Of 45,000 requests, 900 and 9,000 are slow. Each count gets one more, so that none is ever 0.
+			wantInterval(t, longestTail(t, s), math.Log(9001.0/901), c.halfWidth)
+		})
+	}
+}
+
+func TestHistoryWidensTheTailAndDoesNotCorrectIt(t *testing.T) {
+	s := slowerBefore(45)
+	for g, p99 := range map[*fleet.Group]float64{s.Baseline: 0.5, s.Candidate: 1.5} {
+		g.Routes["home"][fleet.TotalTime].Quantiles = map[float64]*fleet.Series{0.99: series(45, minutes(15, p99))}
+	}
+	// The hosts' means were 10% apart before. Their p99 may or may not have been, so that is added to the host term.
+	wantInterval(t, longestTail(t, s), math.Log(3), t4*0.02*math.Sqrt2+math.Log(1.1))
+}
+
+func TestASummaryIsAveragedAsLogarithms(t *testing.T) {
+	s := steadyGroups([]float64{0}, []float64{0})
+	for g, p99 := range map[*fleet.Group][]float64{s.Baseline: minutes(15, 0.5), s.Candidate: append(minutes(14, 2), 4)} {
+		g.Routes["home"][fleet.TotalTime].Quantiles = map[float64]*fleet.Series{0.99: series(0, p99)}
+	}
+	// One minute in 15 is twice as high, and without a usual minute, one in 14.
+	noise := k15 * oneOddBlock(15, math.Ln2/14)
+	wantInterval(t, longestTail(t, s), math.Log(4)+math.Ln2/15, noise+t2*0.055*math.Sqrt2)
+}
