@@ -42,6 +42,8 @@ func TestImportsRunOneWay(t *testing.T) {
 		}
 		for imported := range strings.FieldsSeq(string(out)) {
 			own, isOwn := strings.CutPrefix(imported, "jitdash/")
+			// Every stage may name figures and findings.
+			isOwn = isOwn && own != "internal/compare/result" && own != "internal/compare/figure"
 			isIO := slices.Contains([]string{"os", "io", "net", "net/http"}, imported)
 			if isOwn && !slices.Contains(allowed, own) || pkg == "model" && isIO {
 				t.Errorf("%s imports %s", pkg, imported)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	. "jitdash/internal/dev/fleettest"
 )
 
@@ -127,7 +128,7 @@ func TestAFairExperimentHasNoWarnings(t *testing.T) {
 	s := Faster()
 	SetJIT(s.Baseline, 0)
 	SetJIT(s.Candidate, 1)
-	s.Notes = []fleet.Note{{Code: "other_baseline", Text: "web-b would do too"}}
+	s.Findings = []result.Finding{result.Newf("other_baseline", result.Info, "web-b would do too")}
 	r := judged(s)
 	if r.Notes[0].Severity != Info || r.Hosts[0].Severity != Info {
 		t.Errorf("notes %v, worst host %+v", r.Notes, r.Hosts[0])

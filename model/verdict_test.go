@@ -8,6 +8,7 @@ import (
 
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/present"
+	"jitdash/internal/compare/result"
 	. "jitdash/internal/dev/fleettest"
 )
 
@@ -99,10 +100,10 @@ func TestVerdicts(t *testing.T) {
 					route[fleet.RubyTime].Count.Clear(Epoch+50, s.To)
 				}
 			}, state: Unknown, headline: "No Ruby time from yjit for 10m"},
-		{name: "a failed query", cand: Plan{Speed: quick}, change: func(s *Snapshot) { s.Faults = []string{"partial reply"} },
+		{name: "a failed query", cand: Plan{Speed: quick}, change: partialReply,
 			state: Unknown, headline: "partial reply"},
 		{name: "slower, and a failed query", cand: Plan{Speed: Steady(1.2)},
-			change: func(s *Snapshot) { s.Faults = []string{"partial reply"} },
+			change: partialReply,
 			state:  Worse, headline: "Ruby time 20% higher"},
 		{name: "warming up", cand: Plan{Speed: quick}, change: func(s *Snapshot) { StartGroup(s, s.Candidate, 58) },
 			state: Undecided, headline: "Warming up: 8m left"},
@@ -225,4 +226,8 @@ func TestShortSteps(t *testing.T) {
 	if c := r.Find("throughput", "mean", ""); c.Baseline < 16.6 || c.Baseline > 16.7 {
 		t.Errorf("%v requests a second, want 50 in 3s", c.Baseline)
 	}
+}
+
+func partialReply(s *Snapshot) {
+	s.Findings = []result.Finding{result.Newf("query_failed", result.CannotTell, "partial reply")}
 }

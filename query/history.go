@@ -8,6 +8,7 @@ import (
 
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/lifecycle"
+	"jitdash/internal/compare/result"
 	"jitdash/query/internal/plan"
 )
 
@@ -34,8 +35,8 @@ func (h *history) load(ctx context.Context, p *Poller) error {
 		if err := earlier.load(ctx, everything, nil); err != nil {
 			return err
 		}
-		if faults, _ := earlier.caveats(); len(faults) > 0 {
-			return errors.New(faults[0])
+		if faults := result.Faults(earlier.findings()); len(faults) > 0 {
+			return errors.New(faults[0].Text)
 		}
 	}
 	h.poller, h.of = earlier, found

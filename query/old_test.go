@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/prometheus/tsdb/chunkenc"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/dev/fixture"
 	"jitdash/internal/read/embedded"
 	"jitdash/model"
@@ -137,13 +138,15 @@ func TestALongReadThatFailsIsMadeGood(t *testing.T) {
 			}
 			return 0, ""
 		}
-		if _, err := p.Poll(t.Context(), w.At(5), end, nil); err == nil || len(p.Snapshots()[0].Faults) == 0 {
+		_, err := p.Poll(t.Context(), w.At(5), end, nil)
+		if err == nil || len(result.Faults(p.Snapshots()[0].Findings)) == 0 {
 			t.Fatalf("a failure of %s went unseen", failing)
 		}
 		s.intercept = nil
 		got := pollBetween(t, p, w, 5, w.Minutes)
-		if diff := cmp.Diff(want, window(got), cmpopts.EquateApprox(0, 2)); diff != "" || len(got.Faults) > 0 {
-			t.Errorf("after a failure of %s: %v\n%.2000s", failing, got.Faults, diff)
+		diff := cmp.Diff(want, window(got), cmpopts.EquateApprox(0, 2))
+		if diff != "" || len(result.Faults(got.Findings)) > 0 {
+			t.Errorf("after a failure of %s: %v\n%.2000s", failing, result.Faults(got.Findings), diff)
 		}
 	}
 }

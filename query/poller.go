@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/table"
 )
@@ -88,7 +89,8 @@ func (p *Poller) Poll(
 	}
 	p.failure = err
 	p.forget()
-	changed = changed || p.wanted != wanted || p.fetcher.fetches != fetches || !slices.Equal(ahead, p.sightings.notes())
+	changed = changed || p.wanted != wanted || p.fetcher.fetches != fetches ||
+		!slices.EqualFunc(ahead, p.sightings.notes(), result.Finding.SaysTheSame)
 	return changed || failed || err != nil, err
 }
 

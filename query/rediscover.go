@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
@@ -129,10 +130,10 @@ func (s *sightings) lookAhead(ctx context.Context, f *fetcher, until time.Time) 
 	}
 }
 
-func (s *sightings) notes() []fleet.Note {
+func (s *sightings) notes() []result.Finding {
 	if s.ahead < time.Minute {
 		return nil
 	}
-	return []fleet.Note{plan.SamplesAhead.Warning("Samples are stamped %s or more ahead of the server's clock, and "+
+	return []result.Finding{plan.SamplesAhead.Warning("Samples are stamped %s or more ahead of the server's clock, and "+
 		"are not read until then. Set the clock of whatever scrapes them.", format.Duration(s.ahead.Truncate(time.Minute)))}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
 	"jitdash/query/internal/plan"
@@ -18,7 +19,7 @@ func (p *Poller) Snapshots() []*model.Snapshot {
 	if len(p.plan.Sides) == 1 {
 		s.PeriodNames = [2]string{p.options.BaselineName, p.options.CandidateName}
 	}
-	s.Faults, s.Notes = p.caveats()
+	s.Findings = p.findings()
 	for _, m := range p.plan.Extras {
 		if f.unusable[m.Name] == "" {
 			s.Extras = append(s.Extras, fleet.Extra{Name: m.Name, Unit: m.Unit, HigherIsBetter: m.HigherIsBetter})
@@ -30,29 +31,30 @@ func (p *Poller) Snapshots() []*model.Snapshot {
 	return snapshots
 }
 
-// caveats returns why the data cannot carry a verdict, and what else to know of it.
-func (p *Poller) caveats() (faults []string, notes []fleet.Note) {
+// findings returns why the data cannot support a verdict, and what else to know of it.
+func (p *Poller) findings() []result.Finding {
+	findings := slices.Concat(p.plan.Notes, p.sightings.notes())
 	if p.failure != nil {
-		faults = append(faults, firstLine(p.failure))
+		findings = append(findings, plan.QueryFailed.Fault("%s", firstLine(p.failure)))
 	} else if p.window() != p.wanted && p.wanted.Steps() > 0 || p.history.lacks(p.plan.Switch) {
-		faults = append(faults, "history is still loading")
+		findings = append(findings, plan.QueryFailed.Fault("history is still loading"))
 	}
-	notes = slices.Concat(p.plan.Notes, p.sightings.notes())
 	if p.capped {
-		notes = append(notes, plan.WindowCapped.Info("The window is cut to its last %s, the limit of %d steps. "+
+		findings = append(findings, plan.WindowCapped.Info("The window is cut to its last %s, the limit of %d steps. "+
 			"A larger --step reaches further back.", format.Duration(maxSteps*p.plan.Step), maxSteps))
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.fetcher.unusable)) {
-		notes = append(notes, plan.UnusableExtra.Warning("The measure %s %s.", name, p.fetcher.unusable[name]))
+		findings = append(findings, plan.UnusableExtra.Warning("The measure %s %s.", name, p.fetcher.unusable[name]))
 	}
 	for _, read := range p.fetcher.incomplete {
-		switch note := plan.QueryFailed.Warning("%s", read.reason); {
-		case read.To <= p.wanted.From-p.plan.Lookback() || read.From >= p.wanted.To:
-		case !read.optional && !slices.Contains(faults, read.reason):
-			faults = append(faults, read.reason)
-		case read.optional && !slices.Contains(notes, note):
-			notes = append(notes, note)
+		failed := plan.QueryFailed.Fault("%s", read.reason)
+		if read.optional {
+			failed.Standing = result.Warning
+		}
+		inWindow := read.To > p.wanted.From-p.plan.Lookback() && read.From < p.wanted.To
+		if inWindow && !slices.ContainsFunc(findings, failed.SaysTheSame) {
+			findings = append(findings, failed)
 		}
 	}
-	return faults, notes
+	return findings
 }

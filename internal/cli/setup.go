@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/config"
 	"jitdash/internal/feed"
 	"jitdash/internal/read/source"
@@ -25,7 +25,7 @@ type setup struct {
 	settings      config.Settings  // flags over the config file
 	overRecording config.Settings  // those of them that also apply to a recording
 	pages         *source.Scraping // set once metrics pages are open
-	notes         []fleet.Note
+	notes         []result.Finding
 	invoked       []string       // flags that are no settings, and that the comparison depends on
 	zone          *time.Location // of the times in sentences; nil for UTC
 	speed         float64        // at which to play the source; 0 to show it whole
@@ -104,8 +104,8 @@ func (s *setup) useSavedChoices(file *config.File, experiment string) error {
 	saved, err := file.Saved()
 	if choice, ok := saved[s.Name]; ok && !s.settings.NamesGroups() && s.settings.Filter == "" && experiment == "" {
 		s.settings = s.settings.Over(config.Settings{Comparison: choice})
-		s.notes = []fleet.Note{{Code: "saved_choice", Text: "The groups are those saved from the picker; " +
-			"to have them found again, delete their entry in saved.yaml."}}
+		s.notes = []result.Finding{result.Newf("saved_choice", result.Info, "The groups are those saved from the picker; "+
+			"to have them found again, delete their entry in saved.yaml.")}
 	}
 	s.save = func(o query.Options) (string, error) {
 		choice := config.Comparison{Baseline: o.Baseline, Candidate: o.Candidate, Arms: o.Arms, Filter: o.Filter}

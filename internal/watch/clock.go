@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 )
 
@@ -38,7 +38,7 @@ func (c *serverClock) set(ctx context.Context, ask func(context.Context) (time.T
 	return nil
 }
 
-func (c serverClock) notes() []fleet.Note {
+func (c serverClock) notes() []result.Finding {
 	if c.ahead.Abs() < 30*time.Second {
 		return nil
 	}
@@ -48,5 +48,5 @@ func (c serverClock) notes() []fleet.Note {
 	}
 	text := "This machine's clock is " + format.Duration(c.ahead.Abs().Round(time.Second)) + " " + way +
 		" the server's. The window follows the server's, so allow for that in any time of day that you give."
-	return []fleet.Note{{Code: "clock_skew", Text: text, Warning: true}}
+	return []result.Finding{{Code: "clock_skew", Standing: result.Warning, Text: text}}
 }

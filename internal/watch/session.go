@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/model"
 	"jitdash/query"
 )
@@ -22,8 +23,8 @@ type Session struct {
 	Options    query.Options // a zero Until follows the present
 	Experiment model.Experiment
 	Refresh    time.Duration
-	Notes      []fleet.Note   // for every result to carry
-	Zone       *time.Location // of the times in sentences; nil for UTC
+	Notes      []result.Finding // for every result to carry
+	Zone       *time.Location   // of the times in sentences; nil for UTC
 	// For metrics pages: the first scrape, before which no window begins, and the first since the last gap.
 	First, Unbroken time.Time
 	// Speed, if set, plays the experiment from its start, at so many times its own pace.
@@ -139,7 +140,7 @@ func (s *Session) poll(ctx context.Context, progress func(done float64)) (*model
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if changed || s.report == nil || !slices.Equal(notes, s.notes()) {
+	if changed || s.report == nil || !slices.EqualFunc(notes, s.notes(), result.Finding.SaysTheSame) {
 		snapshots := s.snapshots()
 		s.report = s.compare(snapshots)
 		if err == nil && s.length == 0 && s.pinned.IsZero() && snapshots[0].From < snapshots[0].To {
@@ -207,7 +208,7 @@ func (s *Session) takePlan() {
 	s.Source.Simulated = s.Source.Simulated || s.plan.Simulated
 }
 
-func (s *Session) notes() []fleet.Note {
+func (s *Session) notes() []result.Finding {
 	return slices.Concat(s.Notes, s.scrapes.Notes, s.clock.notes())
 }
 
@@ -222,7 +223,7 @@ func (s *Session) snapshots() []*model.Snapshot {
 		if s.swapped {
 			snapshot.Baseline, snapshot.Candidate = snapshot.Candidate, snapshot.Baseline
 		}
-		snapshot.Notes, snapshot.NeverAnswered = slices.Concat(snapshot.Notes, s.notes()), unknown
+		snapshot.Findings, snapshot.NeverAnswered = slices.Concat(snapshot.Findings, s.notes()), unknown
 		snapshot.Zone = s.Zone
 	}
 	return snapshots

@@ -2,17 +2,15 @@
 // statistic and in which unit. The values are those of the JSON report.
 package figure
 
-import "jitdash/internal/compare/fleet"
+// Measure names what is measured. A user's own measure has the name that they gave it.
+type Measure string
 
-// Measure names what is measured. A user's extra measure has the name that they gave it.
-type Measure = fleet.Measure
-
-// The measures.
+// The measures. The first four are the times that an exporter may report for a request.
 const (
-	RubyTime  = fleet.RubyTime
-	TotalTime = fleet.TotalTime
-	GCTime    = fleet.GCTime
-	QueueTime = fleet.QueueTime
+	RubyTime  Measure = "ruby_time"
+	TotalTime Measure = "total_time"
+	GCTime    Measure = "gc_time"
+	QueueTime Measure = "queue_time"
 
 	CPUPerRequest Measure = "cpu_per_request"
 	CPU           Measure = "cpu"
@@ -28,6 +26,19 @@ var Measures = []Measure{
 	RubyTime, TotalTime, GCTime, QueueTime, CPUPerRequest, CPU, Memory, ErrorRate, Throughput, Crashes, Restarts,
 }
 
+// BucketsKey is the key of the measure's buckets in a snapshot's Origins. Their Method is
+// "buckets" or "native histogram".
+func (m Measure) BucketsKey() string { return string(m) + "/buckets" }
+
+// QuantilesKey is the key of the measure's summary quantiles in a snapshot's Origins.
+func (m Measure) QuantilesKey() string { return string(m) + "/quantiles" }
+
+// Key names one figure, such as the mean of Ruby time.
+type Key struct {
+	Measure Measure
+	Stat    Stat
+}
+
 // Stat says how a measure is summed up.
 type Stat string
 
@@ -40,7 +51,7 @@ const (
 	Events Stat = "count"
 )
 
-// Unit says how a figure is spelled.
+// Unit says how a number is formatted.
 type Unit string
 
 // The units.

@@ -3,7 +3,12 @@
 // who was up, warm and serving.
 package fleet
 
-import "time"
+import (
+	"time"
+
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/result"
+)
 
 // Snapshot is everything known about one comparison.
 //
@@ -51,10 +56,9 @@ type Snapshot struct {
 	// NeverAnswered lists the metrics pages that are down, and of which nothing tells the group.
 	NeverAnswered []string
 
-	// Faults lists why the data cannot carry a verdict: a needed query failed,
-	// a reply was partial, or history is still loading.
-	Faults []string
-	Notes  []Note
+	// Findings holds what discovery and polling have to say. One that stands at CannotTell is a fault,
+	// such as a failed query, and withholds the verdict. The others become notes.
+	Findings []result.Finding
 }
 
 // Time returns the moment at which a step begins.
@@ -85,12 +89,6 @@ const (
 	StatusesKey    = "statuses"
 	RouteErrorsKey = "route_errors"
 )
-
-// Note is a remark from discovery or polling, for the result to carry.
-type Note struct {
-	Code, Text string
-	Warning    bool
-}
 
 // Extra describes a measure that the user gave as PromQL.
 type Extra struct {
@@ -127,25 +125,18 @@ type RouteResponses struct {
 }
 
 // Measure names a per-request time.
-type Measure string
+type Measure = figure.Measure
 
 // The times that an exporter may report.
 const (
-	TotalTime Measure = "total_time"
-	RubyTime  Measure = "ruby_time"
-	GCTime    Measure = "gc_time"
-	QueueTime Measure = "queue_time"
+	TotalTime = figure.TotalTime
+	RubyTime  = figure.RubyTime
+	GCTime    = figure.GCTime
+	QueueTime = figure.QueueTime
 )
 
 // Measures lists every Measure, in the order in which they are shown.
 var Measures = []Measure{RubyTime, TotalTime, GCTime, QueueTime}
-
-// BucketsKey is the key in Origins of the measure's buckets. Their Method is
-// "buckets" or "native histogram".
-func (m Measure) BucketsKey() string { return string(m) + "/buckets" }
-
-// QuantilesKey is the key in Origins of the measure's summary quantiles.
-func (m Measure) QuantilesKey() string { return string(m) + "/quantiles" }
 
 // Route holds the timings of one route or job class.
 type Route map[Measure]*Timing

@@ -10,6 +10,7 @@ import (
 
 	"jitdash/internal/compare/estimate"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/compare/stats"
 	. "jitdash/internal/dev/fleettest"
 )
@@ -64,12 +65,16 @@ func onCandidate(change func(i int64, host *fleet.Host)) func(*fleet.Snapshot) {
 	return func(s *fleet.Snapshot) { EachHost(s.Candidate, change) }
 }
 
+func partialReply(s *fleet.Snapshot) {
+	s.Findings = []result.Finding{result.Newf("query_failed", result.CannotTell, "partial reply")}
+}
+
 func crashing(minutes ...int64) func(*fleet.Snapshot) {
 	return func(s *fleet.Snapshot) { CrashAt(s.Candidate.Hosts["yjit-1"], minutes...) }
 }
 
 func TestTheVerdictIsTheMostPressingStanding(t *testing.T) {
-	fault := func(s *fleet.Snapshot) { s.Faults = []string{"partial reply"} }
+	fault := func(s *fleet.Snapshot) { partialReply(s) }
 	for verdict, examples := range map[estimate.Outcome][]example{
 		estimate.Better:    {{name: "all ok", cand: Plan{Speed: quick}}},
 		estimate.NoChange:  {{name: "all ok, and alike"}},

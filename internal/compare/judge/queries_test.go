@@ -1,16 +1,12 @@
 package judge
 
-import (
-	"testing"
-
-	"jitdash/internal/compare/fleet"
-)
+import "testing"
 
 func TestQueries(t *testing.T) {
 	faults := []string{"partial reply"}
 	testRule(t, Queries, []example{
 		{name: "all answered"},
-		{name: "a fault", change: func(s *fleet.Snapshot) { s.Faults = faults },
+		{name: "a fault", change: partialReply,
 			standing: CannotTell, want: Evidence{Names: faults}},
 	})
 }

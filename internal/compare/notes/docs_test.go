@@ -9,7 +9,7 @@ import (
 )
 
 // declared finds a note's code where it is a constant, or is written into the note.
-var declared = regexp.MustCompile(`(?:\b(?:Note|Caveat)?Code = |\.Warn\(|Note\{+Code: )"(\w+)"`)
+var declared = regexp.MustCompile(`(?:\b(?:Note|Caveat)?Code = |\.Warn\(|Newf\(|Finding\{+Code: )"(\w+)"`)
 
 // elsewhere is the code that is not read: checks have codes too, and the JIT's findings a page of their own.
 var elsewhere = regexp.MustCompile(`^internal/(compare/judge|compare/jit|dev)/|_test\.go$`)

@@ -13,6 +13,7 @@ import (
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/jit"
 	"jitdash/internal/compare/judge"
+	"jitdash/internal/compare/result"
 )
 
 const baseline, candidate = fleet.Baseline, fleet.Candidate
@@ -78,8 +79,10 @@ type Case struct {
 func Gather(c Case, hosts []Diagnosis) []Note {
 	all := slices.Concat(crashes(c), silences(c), hostNotes(c, hosts))
 	all = slices.Concat(all, missingData(c), unfairness(c), basis(c), jitFindings(c), restarts(c), limits(c))
-	for _, remark := range c.Notes {
-		all = append(all, Note{Code: Code(remark.Code), Severity: warningIf(remark.Warning), Text: remark.Text})
+	for _, remark := range c.Findings {
+		if remark.Standing != result.CannotTell {
+			all = append(all, Note{Code: Code(remark.Code), Severity: warningIf(remark.Standing == result.Warning), Text: remark.Text})
+		}
 	}
 	slices.SortStableFunc(all, func(x, y Note) int { return int(y.Severity - x.Severity) })
 	return all

@@ -15,6 +15,7 @@ import (
 	"jitdash/internal/compare/judge"
 	"jitdash/internal/compare/notes"
 	"jitdash/internal/compare/present"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/internal/read/promapi"
 	"jitdash/model"
@@ -152,8 +153,10 @@ func (e Exam) writeFindings(p page) {
 		}
 	}
 	if e.Report == nil {
-		for _, note := range e.Snapshot.Notes {
-			once("Note", map[bool]string{false: "info", true: "warning"}[note.Warning], note.Text, "")
+		for _, note := range e.Snapshot.Findings {
+			if note.Standing != result.CannotTell {
+				once("Note", string(note.Standing), note.Text, "")
+			}
 		}
 		return
 	}

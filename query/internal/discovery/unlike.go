@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/query/internal/plan"
 )
@@ -30,7 +31,7 @@ func noteLeftOut(p *plan.Plan, pair pairing) {
 	if len(left) > 0 {
 		note := plan.ArmsLeftOut.Info("Also running, and left out: %s. Compare every value with --arms %s.",
 			list(names(left)), format.Plain(label))
-		note.Warning = slices.ContainsFunc(left, func(g group) bool { return g.claims(candidateWords) })
+		note.Standing = result.WarningIf(slices.ContainsFunc(left, func(g group) bool { return g.claims(candidateWords) }))
 		p.Notes = append(p.Notes, note)
 	}
 }
@@ -58,7 +59,7 @@ func notePooled(p *plan.Plan, pair pairing) {
 			}
 			note := plan.ArmsPooled.Info("The group %s pools unlike values of %s: %s. Compare them apart with --arms %[2]s.",
 				format.Plain(p.Sides[i].Name), format.Plain(by.label), format.Plain(strings.Join(parts, ", ")))
-			note.Warning = by.tunesJIT || unlikeJITs(values)
+			note.Standing = result.WarningIf(by.tunesJIT || unlikeJITs(values))
 			p.Notes = append(p.Notes, note)
 			break
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/profile"
@@ -69,7 +70,7 @@ type Plan struct {
 	Responses        Responses
 	Signals          []Signal
 	Extras           []Extra
-	Notes            []fleet.Note
+	Notes            []result.Finding
 
 	// The rest is for noticing that the server has come to hold more.
 	Asked          promql.Matchers // the user's own filter
@@ -197,11 +198,16 @@ const (
 )
 
 // Info makes a note that needs no action.
-func (c NoteCode) Info(format string, args ...any) fleet.Note {
-	return fleet.Note{Code: string(c), Text: fmt.Sprintf(format, args...)}
+func (c NoteCode) Info(format string, args ...any) result.Finding {
+	return result.Newf(string(c), result.Info, format, args...)
 }
 
 // Warning makes a note of something that may mislead.
-func (c NoteCode) Warning(format string, args ...any) fleet.Note {
-	return fleet.Note{Code: string(c), Text: fmt.Sprintf(format, args...), Warning: true}
+func (c NoteCode) Warning(format string, args ...any) result.Finding {
+	return result.Newf(string(c), result.Warning, format, args...)
+}
+
+// Fault makes a finding that withholds the verdict.
+func (c NoteCode) Fault(format string, args ...any) result.Finding {
+	return result.Newf(string(c), result.CannotTell, format, args...)
 }

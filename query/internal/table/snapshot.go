@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/profile"
 )
@@ -27,8 +28,8 @@ func (t *Table) Snapshots(common fleet.Snapshot) []*fleet.Snapshot {
 			s.Arms = candidates
 		}
 		s.Jobs, s.IgnoredRoutes = t.plan.Kind == profile.Jobs, t.plan.IgnoredRoutes
-		withoutRubyTime := func(why fleet.Note) {
-			s.Origins, s.Notes = maps.Clone(s.Origins), append(slices.Clone(s.Notes), why)
+		withoutRubyTime := func(why result.Finding) {
+			s.Origins, s.Findings = maps.Clone(s.Origins), append(slices.Clone(s.Findings), why)
 			delete(s.Origins, string(fleet.RubyTime))
 		}
 		if wait := t.missingWait(split, fleet.Between(s.From, s.To)); wait != "" {
@@ -66,7 +67,7 @@ func (t *Table) starting(side int, split string, s fleet.Snapshot) bool {
 		}
 	}
 	since := s.To - s.StepAt(t.plan.Newest)
-	return t.plan.Sides[side].Serving && len(s.Faults) == 0 && since >= 0 && since < 2
+	return t.plan.Sides[side].Serving && len(result.Faults(s.Findings)) == 0 && since >= 0 && since < 2
 }
 
 // serves tells a host of the application from another target that shares its labels.
