@@ -51,7 +51,7 @@ func TestExamples(t *testing.T) {
 		"no server":  {3, func(*fixture.Host) {}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			world := fixture.New(time.Now().Add(10 * time.Minute))
+			world := fixture.New(time.Now().Add(time.Minute))
 			stable, canary := world, world
 			stable.Hosts, canary.Hosts = world.Hosts[:3], world.Hosts[3:]
 			for i := range canary.Hosts {
@@ -129,7 +129,7 @@ func (r rollout) kamal(t *testing.T) {
 
 // The canary is 30% slower by nature, which hides its gain from all but its own history.
 func kamalWithHistory(t *testing.T, bin string) {
-	world := fixture.New(time.Now().Add(10 * time.Minute))
+	world := fixture.New(time.Now().Add(time.Minute))
 	world.Minutes, world.Hosts = 180, []fixture.Host{
 		{Name: "old"}, {Name: "new", Candidate: true, Slowdown: 0.3, Switch: 120, Restarts: []int{120}},
 	}

@@ -127,7 +127,7 @@ func eventsOf(w present.Words) []Event {
 	for i, e := range w.Past.Events {
 		text, host := w.Event(e)
 		severity := Severity(severities[e.Kind].String())
-		events[i] = Event{e.Time, string(e.Kind), severity, present.Sides[e.Side], host, text, ""}
+		events[i] = Event{e.Time, string(e.Kind), severity, present.Sides[e.Side], host, text, "", e.Crash.HalfUnknown}
 	}
 	return events
 }

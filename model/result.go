@@ -273,4 +273,6 @@ type Event struct {
 	Host     string   `json:"host,omitempty"`
 	Text     string   `json:"text"`
 	Verdict  State    `json:"-"` // what it became, for the kind "verdict"
+	// HalfUnknown is set for a crash on a host with split workers that may have been in either half.
+	HalfUnknown bool `json:"half_unknown,omitempty"`
 }

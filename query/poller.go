@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"jitdash/internal/compare/fleet"
-	"jitdash/internal/compare/result"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/table"
 )
@@ -44,6 +43,7 @@ type Poller struct {
 	until      time.Time // the latest of any poll
 	late       lateSamples
 	sightings  sightings
+	future     futureSamples
 	junkWindow time.Duration // how far back discovery looks for junk routes, once there were too many
 }
 
@@ -57,7 +57,7 @@ type Poller struct {
 func (p *Poller) Poll(
 	ctx context.Context, since, until time.Time, progress func(done float64),
 ) (changed bool, err error) {
-	wanted, fetches, failed, ahead := p.wanted, p.fetcher.fetches, p.failure != nil, p.sightings.notes()
+	wanted, fetches, failed, ahead := p.wanted, p.fetcher.fetches, p.failure != nil, p.future.ahead
 	p.failure = nil
 	began := p.plan.Began
 	if err = p.lookForChanges(ctx, since, until); err == nil {
@@ -89,8 +89,7 @@ func (p *Poller) Poll(
 	}
 	p.failure = err
 	p.forget()
-	changed = changed || p.wanted != wanted || p.fetcher.fetches != fetches ||
-		!slices.EqualFunc(ahead, p.sightings.notes(), result.Finding.SaysTheSame)
+	changed = changed || p.wanted != wanted || p.fetcher.fetches != fetches || p.future.ahead != ahead
 	return changed || failed || err != nil, err
 }
 
@@ -129,10 +128,7 @@ func (p *Poller) lookForChanges(ctx context.Context, since, until time.Time) err
 		}
 		p.setWindow(since, until)
 	}
-	if newStep {
-		p.sightings.lookAhead(ctx, p.fetcher, until)
-	}
-	return nil
+	return p.lookAhead(ctx, until, newStep || !p.canExtend())
 }
 
 // canExtend reports whether the wanted steps touch those that are loaded.

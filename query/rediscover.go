@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"jitdash/internal/compare/fleet"
-	"jitdash/internal/compare/result"
-	"jitdash/internal/format"
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/terms"
@@ -26,7 +24,6 @@ type sightings struct {
 	known     map[string]bool // nil until the first poll
 	due       time.Time       // of the next discovery
 	suspected time.Time       // when one was last brought forward on suspicion
-	ahead     time.Duration   // of the newest sample over the server's clock
 }
 
 // lookForNews makes discovery due if there is a fleet, a group or a metric that it has not seen.
@@ -113,27 +110,4 @@ func (p *Poller) keep(fresh plan.Plan) bool {
 	}
 	*p.plan = fresh
 	return true
-}
-
-// lookAhead notes samples that are stamped later than the present, which no window reaches yet.
-func (s *sightings) lookAhead(ctx context.Context, f *fetcher, until time.Time) {
-	const lookback = 5 * time.Minute // Prometheus's
-	s.ahead = 0
-	if time.Since(until) > f.plan.Step {
-		return
-	}
-	now := later(until, time.Now())
-	// A server that refuses to look ahead has nothing there.
-	result, _ := f.api.Query(ctx, f.terms().NewestSample(), now.Add(lookback))
-	if len(result.Series) > 0 {
-		s.ahead = time.Unix(int64(batch.Value(result.Series[0])), 0).Sub(now)
-	}
-}
-
-func (s *sightings) notes() []result.Finding {
-	if s.ahead < time.Minute {
-		return nil
-	}
-	return []result.Finding{plan.SamplesAhead.Warning("Samples are stamped %s or more ahead of the server's clock, and "+
-		"are not read until then. Set the clock of whatever scrapes them.", format.Duration(s.ahead.Truncate(time.Minute)))}
 }

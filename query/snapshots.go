@@ -33,7 +33,7 @@ func (p *Poller) Snapshots() []*model.Snapshot {
 
 // findings returns why the data cannot support a verdict, and what else to know of it.
 func (p *Poller) findings() []result.Finding {
-	findings := slices.Concat(p.plan.Notes, p.sightings.notes())
+	findings := slices.Concat(p.plan.Notes, p.future.findings())
 	if p.failure != nil {
 		findings = append(findings, plan.QueryFailed.Fault("%s", firstLine(p.failure)))
 	} else if p.window() != p.wanted && p.wanted.Steps() > 0 || p.history.lacks(p.plan.Switch) {

@@ -68,7 +68,7 @@ func serve(ts *testscript.TestScript, exporter fixture.Exporter, args []string) 
 			host.From = 32
 		}
 	}
-	store := world.Store(exporter)
+	store := world.Live(exporter)
 	var discoveries, sums atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {

@@ -48,7 +48,7 @@ func TestWatchFollowsAServerThatGoesAndComesBack(t *testing.T) {
 	t.Parallel()
 	world := fixture.New(time.Now().Add(10 * time.Minute))
 	world.Scrape = time.Minute
-	store := world.Store(fixture.Read(t, "../../query/testdata/exporters/yabeda.txt"))
+	store := world.Live(fixture.Read(t, "../../query/testdata/exporters/yabeda.txt"))
 	var down atomic.Bool
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if down.Load() {

@@ -275,7 +275,8 @@ func TestClocksThatDisagreeAreNamed(t *testing.T) {
 					said = note.Text
 				}
 			}
-			if r.Verdict.State != model.Better || !r.Window.End.Equal(s.server.now().Truncate(time.Minute)) ||
+			if (r.Verdict.State == model.Better) != (c.samplesAhead == 0) ||
+				!r.Window.End.Equal(s.server.now().Truncate(time.Minute)) ||
 				!strings.Contains(said, c.want) || (said == "") != (c.want == "") {
 				t.Errorf("%+v: %v until %v; %s", c, r.Verdict, r.Window.End, said)
 			}

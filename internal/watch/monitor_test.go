@@ -51,10 +51,10 @@ func watching(t *testing.T, fault string, change func(*fixture.Host), test func(
 				change(&world.Hosts[i])
 			}
 		}
-		store := world.Store(fixture.Parse(t, `target job="shop",instance="$host",variant="$group"
+		live := world.Live(fixture.Parse(t, `target job="shop",instance="$host",variant="$group"
 			summary rails_request_duration_seconds{controller="$controller",action="$action"} total
 			counter rails_requests_total{status="$status"} requests`))
-		r := &rig{t: t, next: store.Transport(), saved: make(chan query.Options, 1)}
+		r := &rig{t: t, next: live, saved: make(chan query.Options, 1)}
 		r.fault.Store(fault)
 		source, server := model.Source{Kind: "prometheus"}, query.Server{Address: "embedded", Transport: r}
 		session, err := Connect(source, server, query.Options{}, model.DefaultExperiment())

@@ -21,9 +21,9 @@ jobs:
   responses: {metric: jitdash_jobs_total, errors: 'status="failed"', route_errors: jitdash_job_errors_total}
 process:
   id: [worker]
-  master: role=~"master|mold"
-  web: role!="job"
-  jobs: role!="worker"
+  master: role=~"master|mold|supervisor"
+  web: role!~"job|supervisor"
+  jobs: role!~"worker|master|mold"
 signals:
   pss: [{metric: jitdash_process_pss_bytes}]
   rss: [{metric: jitdash_process_rss_bytes}]

@@ -20,6 +20,9 @@ type Crash struct {
 	Cause string
 	Count int
 	Loop  bool // it follows another on the same host closely
+	// HalfUnknown is set if the host's workers are split and the crash may have been in either half.
+	// It then counts against the candidate.
+	HalfUnknown bool
 }
 
 // findCrashes lists a side's crashes, oldest first.
@@ -30,11 +33,20 @@ func findCrashes(v *View, side int) []Crash {
 	for _, m := range v.Sides[side].Members {
 		for _, cause := range slices.Sorted(maps.Keys(m.Crashes)) {
 			m.Crashes[cause].EachEvent(steps, func(step int64, count int) {
-				if !v.HasMoved(m, side, step) {
+				// A half whose workers keep crashing may serve nothing, and has not changed sides for that.
+				if v.ByWorker || !v.HasMoved(m, side, step) {
 					crashes = append(crashes, Crash{Step: max(step, v.Data.From), Host: m, Cause: cause, Count: count})
 				}
 			})
-
+		}
+		for _, cause := range slices.Sorted(maps.Keys(m.UnlabelledCrashes)) {
+			m.UnlabelledCrashes[cause].EachEvent(steps, func(step int64, count int) {
+				if counts, halfUnknown := v.takesUnlabelled(m, side, step); counts {
+					crashes = append(crashes, Crash{
+						Step: max(step, v.Data.From), Host: m, Cause: cause, Count: count, HalfUnknown: halfUnknown,
+					})
+				}
+			})
 		}
 	}
 	slices.SortStableFunc(crashes, func(x, y Crash) int { return cmp.Compare(x.Step, y.Step) })
@@ -45,6 +57,22 @@ func findCrashes(v *View, side int) []Crash {
 		latest[c.Host] = c.Step
 	}
 	return crashes
+}
+
+// takesUnlabelled reports whether a host's unlabelled crashes in a step count against a side. They count against
+// the candidate, unless the host then had only the baseline's workers.
+func (v *View) takesUnlabelled(m *Member, side int, step int64) (counts, halfUnknown bool) {
+	twin := v.Twin(m, side)
+	if twin == nil {
+		return true, false
+	}
+	var halves [2]*Member
+	halves[side], halves[1-side] = m, twin
+	onlyBaseline := halves[Baseline].runsAt(step) && !halves[Candidate].runsAt(step)
+	if side == Baseline {
+		return onlyBaseline, false
+	}
+	return !onlyBaseline, true
 }
 
 // EachEvent visits the whole events in a series of counts per step. A rate can

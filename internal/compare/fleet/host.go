@@ -10,6 +10,9 @@ type Host struct {
 	Signals   map[Signal]*Series
 	Processes map[string]*Process // by ID; a lone unlabelled process has the ID ""
 	Crashes   map[string]*Series  // counted crashes per step, by cause: "SEGV", "OOM kill"
+	// UnlabelledCrashes are those of a host with split workers whose metric does not say which half they
+	// were in. Both halves hold the same ones, and a View counts them once.
+	UnlabelledCrashes map[string]*Series
 	// Containers is set for a pod or an allocation, each of whose containers has its own memory limit.
 	Containers map[string]*Container
 	Starts     []Start // oldest first; empty when the host's age is unknown

@@ -6,4 +6,6 @@ type Latest struct {
 	FailedScrapes int // 1 if the newest scrape failed, 2 if the one before did too
 	Restarted     bool
 	Crashes       float64
+	// UnlabelledCrashes are as in Host.
+	UnlabelledCrashes float64
 }

@@ -17,11 +17,13 @@ type Member struct {
 	Memory       *Series    // by the View's signal for it
 	Workers      []*Process // by ID
 	Masters      []*Process
-	warmups      []Span
+	// Latest is the host's, with the unlabelled crashes that count against this side among its Crashes.
+	Latest  Latest
+	warmups []Span
 }
 
 func newMember(s *Snapshot, host *Host) *Member {
-	m := &Member{Host: host, Requests: host.Signals[Requests]}
+	m := &Member{Host: host, Requests: host.Signals[Requests], Latest: host.Latest}
 	for _, id := range slices.Sorted(maps.Keys(host.Processes)) {
 		if p := host.Processes[id]; p.Master {
 			m.Masters = append(m.Masters, p)

@@ -34,6 +34,11 @@ func (g *Side) addUp(v *View, side int) {
 		if m.Memory = m.memory(v.Memory, in); side == Candidate && !v.Switched.IsZero() {
 			m.warmups = append(m.warmups, Between(v.WarmupSteps(Start{Time: v.Switched})))
 		}
+		if counts, _ := v.takesUnlabelled(m, side, v.To); counts {
+			m.Latest.Crashes += m.Latest.UnlabelledCrashes
+		} else {
+			m.Latest.UnlabelledCrashes = 0
+		}
 		g.Requests.Add(m.Requests)
 		steps := in.Within(m.Requests.Extent())
 		for step := steps.From; step < steps.To; step++ {

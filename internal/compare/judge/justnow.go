@@ -28,7 +28,7 @@ var justNowRule = rule{code: JustNow, check: func(m *moment) (Standing, Evidence
 	oneLostScrape := len(ours.down) == 1 && !ours.downTwice && ours.all > 2
 	switch {
 	case ours.crashes > 0 && m.CrashCounts.Count[candidate]+ours.crashes > crashSlack*expected+m.budget.Crashes:
-		return Suspect, Evidence{Cause: JustCrashed, Names: ours.crashed}
+		return Suspect, Evidence{Cause: JustCrashed, Names: ours.crashed, Amount: ours.halfUnknown}
 	case !oneLostScrape && ours.share(ours.down)-theirs.share(theirs.down) >= downShare:
 		return Suspect, Evidence{Cause: JustDown, Names: ours.down}
 	case ours.share(ours.restarted) >= downShare:
@@ -40,6 +40,7 @@ var justNowRule = rule{code: JustNow, check: func(m *moment) (Standing, Evidence
 // latestHosts sorts a side's hosts by what has just become of them.
 type latestHosts struct {
 	all, crashes             float64
+	halfUnknown              float64 // of the crashes
 	crashed, down, restarted []string
 	downTwice                bool
 }
@@ -54,6 +55,7 @@ func latestOf(side *fleet.Side, to int64) (h latestHosts) {
 		}
 		if latest.Crashes > 0 {
 			h.crashed, h.crashes = append(h.crashed, host.Name), h.crashes+latest.Crashes
+			h.halfUnknown += latest.UnlabelledCrashes
 		}
 		if latest.FailedScrapes > 0 {
 			h.down, h.downTwice = append(h.down, host.Name), h.downTwice || latest.FailedScrapes > 1

@@ -127,9 +127,11 @@ func (r reader) unexplained(g *fleet.Side) []Change {
 }
 
 func (r reader) crashedNear(m *fleet.Member, step int64) bool {
-	for _, counts := range m.Crashes {
-		if sum, _ := counts.Sum(fleet.Between(step-r.near(), step+r.near()+1)); sum > 0 {
-			return true
+	for _, byCause := range []map[string]*fleet.Series{m.Crashes, m.UnlabelledCrashes} {
+		for _, counts := range byCause {
+			if sum, _ := counts.Sum(fleet.Between(step-r.near(), step+r.near()+1)); sum > 0 {
+				return true
+			}
 		}
 	}
 	return false

@@ -136,8 +136,11 @@ func sayLatency(w Words, c judge.Check) (finding, remedy string) {
 }
 
 func sayCrashes(w Words, c judge.Check) (_, _ string) {
-	return fmt.Sprintf("%s (%s %s)", crashes(c.Values[candidate]), w.other, count(c.Values[baseline])),
-		"Too few separate crashes to blame the candidate: " + acceptCrashes(c)
+	finding := fmt.Sprintf("%s (%s %s)", crashes(c.Values[candidate]), w.other, count(c.Values[baseline]))
+	if c.Amount > 0 {
+		finding += ", counting " + count(c.Amount) + " for which nothing shows which half of the workers it was"
+	}
+	return finding, "Too few separate crashes to blame the candidate: " + acceptCrashes(c)
 }
 
 func acceptCrashes(c judge.Check) string {
@@ -184,6 +187,9 @@ func sayJustNow(w Words, c judge.Check) (_, _ string) {
 	hosts := someNames(c.Names)
 	if c.Cause == judge.JustDown {
 		return "Hosts are down, and fail their scrapes: " + hosts, ""
+	}
+	if c.Amount > 0 {
+		return hosts + " just crashed. " + halfUnknown, ""
 	}
 	return fmt.Sprintf("%s, in %s, just %s", hosts, w.titles[candidate], c.Cause), ""
 }

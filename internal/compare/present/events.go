@@ -12,6 +12,9 @@ import (
 // Event says what happened, and names the host if there was just one.
 func (w Words) Event(e lifecycle.Event) (text, host string) {
 	switch {
+	case e.Kind == lifecycle.CrashEvent && e.Crash.HalfUnknown:
+		host = e.Crash.Host.Name
+		return fmt.Sprintf("%s crashed (%s; nothing shows which half)", host, e.Crash.Cause), host
 	case e.Kind == lifecycle.CrashEvent:
 		return fmt.Sprintf("%s crashed (%s)", e.Crash.Host.Name, e.Crash.Cause), e.Crash.Host.Name
 	case len(e.Changes) == 0:

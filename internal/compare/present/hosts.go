@@ -3,9 +3,11 @@ package present
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/notes"
 	"jitdash/internal/format"
 )
@@ -14,15 +16,31 @@ import (
 
 func (w Words) crashNote(n notes.Note) string {
 	causes := strings.Join(n.Names, ", ")
+	who, more := n.Hosts[0].Name+", "+w.roles[n.Side]+",", ""
 	if len(n.Hosts) > 1 {
-		return fmt.Sprintf("%d hosts %s crashed %d times, last at %s (%s): %s",
-			len(n.Hosts), w.roles[n.Side], n.Count, w.clock(n.Time), causes, hostNames(n.Hosts))
+		who = fmt.Sprintf("%d hosts %s", len(n.Hosts), w.roles[n.Side])
+	}
+	if slices.ContainsFunc(n.Hosts, hasCrashInUnknownHalf) {
+		who, more = n.Hosts[0].Name, ". "+halfUnknown
+		if len(n.Hosts) > 1 {
+			who = fmt.Sprintf("%d hosts", len(n.Hosts))
+		}
+	}
+	if len(n.Hosts) > 1 {
+		return fmt.Sprintf("%s crashed %d times, last at %s (%s): %s%s",
+			who, n.Count, w.clock(n.Time), causes, hostNames(n.Hosts), more)
 	}
 	when := "at"
 	if n.Count > 1 {
 		when = fmt.Sprintf("%d times, last at", n.Count)
 	}
-	return fmt.Sprintf("%s, %s, crashed %s %s: %s", n.Hosts[0].Name, w.roles[n.Side], when, w.clock(n.Time), causes)
+	return fmt.Sprintf("%s crashed %s %s: %s%s", who, when, w.clock(n.Time), causes, more)
+}
+
+const halfUnknown = "Where nothing shows which half of the workers crashed, it counts against the candidate"
+
+func hasCrashInUnknownHalf(h *estimate.Host) bool {
+	return slices.ContainsFunc(h.Crashes, func(c fleet.Crash) bool { return c.HalfUnknown })
 }
 
 func slowHostNote(hosts []*estimate.Host) string {

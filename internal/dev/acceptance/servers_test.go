@@ -105,7 +105,7 @@ func TestWarmUpAndDeployOnRealServers(t *testing.T) {
 }
 
 func TestCheckFollowsAServerThatStopsAndReturns(t *testing.T) {
-	world := fixture.New(time.Now().Add(2 * time.Minute))
+	world := fixture.New(time.Now().Add(time.Minute))
 	server := testserver.Load(t, testserver.Prometheus2, fixture.File(t, world.Store(exporters(t)["yabeda"])))
 	server.Stop()
 	if _, errs, code := run(t, "check", server.URL); code != 2 || !strings.Contains(errs, "connection refused") {

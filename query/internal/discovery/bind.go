@@ -54,6 +54,7 @@ func (d *discovery) bind(ctx context.Context, p *plan.Plan, pair pairing) error 
 		return err
 	}
 	b.chooseSignals()
+	p.HalfLabels = b.halfLabels()
 	p.ByWorker = d.Design == fleet.Workers || b.labelsWorkers(pair)
 	if ruby := p.Timings[fleet.RubyTime]; len(ruby.Minus) > 0 {
 		ruby.Mean = cmp.Or(ruby.Mean, p.Total)
@@ -175,6 +176,21 @@ func (b *binder) labelsWorkers(pair pairing) bool {
 	}
 	oneTarget := slices.ContainsFunc(b.Signals, func(s plan.Signal) bool { return s.Key.Is(fleet.Up) && s.OfBoth })
 	return oneTarget || b.Profile.Name == profile.Probe && slices.Contains(pair.candidate.Matchers.Names(), "jit")
+}
+
+// halfLabels returns the labels that tell the groups apart within a host, or none if no host serves two groups.
+func (b *binder) halfLabels() []string {
+	if b.tellsSidesApart(nil) {
+		return nil
+	}
+	var names []string
+	for _, g := range b.groups {
+		names = append(names, g.Matchers.Names()...)
+	}
+	slices.Sort(names)
+	return where(slices.Compact(names), func(label string) bool {
+		return b.app.variesByRequest(label) || !b.app.targets.determine(b.HostLabel, label)
+	})
 }
 
 // tellsSidesApart reports whether a metric's series can be told apart by group.

@@ -32,6 +32,10 @@ func (d *discovery) pair(apps []*application) (pairing, error) {
 		}
 	}
 	switch {
+	case len(best) == 0 && len(apps) == 1 && !d.BeforeAfter && apps[0].idleHalf() != "":
+		return pairing{}, &Ambiguous{Problem: "the workers are split, but those with " + apps[0].idleHalf() +
+			" have served no request. At light load a server may give every request to its first worker: " +
+			"send more requests at once, or compare whole hosts"}
 	case len(best) == 0 && len(apps) == 1:
 		whole := apps[0].group(promql.Selector{}, nil)
 		return pairing{app: apps[0], baseline: whole, candidate: whole}, nil
@@ -47,6 +51,23 @@ func (d *discovery) pair(apps []*application) (pairing, error) {
 		return d.ambiguous(apps, severalApplications)
 	}
 	return best[0], nil
+}
+
+// idleHalf returns the label of some workers that report a JIT of their own, on hosts whose requests all have
+// another value of that label. It returns "" if there are none.
+func (a *application) idleHalf() string {
+	for _, g := range a.groupings {
+		if !g.namesJIT || !a.targets.have(g.label) {
+			continue
+		}
+		for _, value := range slices.Sorted(maps.Keys(g.options)) {
+			running := a.group(g.options[value], nil).seen.now()
+			if running && !slices.Contains(a.targets.values(g.label), value) {
+				return format.Plain(promql.OneOf(g.label, value).String())
+			}
+		}
+	}
+	return ""
 }
 
 // hasGroups reports whether the two sides can be told apart within an application.

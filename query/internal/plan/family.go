@@ -146,6 +146,11 @@ func (s Signal) NeedsHosts() bool {
 	return s.External() || s.Key.Is(fleet.CrashesKey, fleet.CrashesCounted)
 }
 
+// IsEvent reports whether the signal is about crashes or restarts.
+func (s Signal) IsEvent() bool {
+	return s.Key.Is(fleet.CrashesKey, fleet.CrashesCounted, fleet.Restarts)
+}
+
 // ByContainer reports whether the signal is kept for each of a host's containers.
 func (s Signal) ByContainer() bool {
 	return s.Key.Is(fleet.HostMemory, fleet.MemoryLimit) && len(s.Profile.Parts) > 0

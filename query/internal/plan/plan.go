@@ -50,6 +50,7 @@ type Plan struct {
 	Design      fleet.Design // that the user insists on, or ""
 	Switch      *Switch      // nil if none is known
 	ByWorker    bool         // the sides are workers of the same hosts
+	HalfLabels  []string     // those that tell the sides apart within a host, if any host serves two
 
 	Copies       []string        // the labels in which the copies of a target that is stored twice differ
 	BusiestRoute Labels          // shows which copy missed a scrape

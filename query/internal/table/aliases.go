@@ -13,7 +13,8 @@ import (
 // Alias is one set of labels by which external exporters may know a host.
 type Alias struct {
 	Labels plan.Labels
-	host   *fleet.Host
+	Host   *fleet.Host
+	Side   int
 	seen   *fleet.Series
 }
 
@@ -21,8 +22,8 @@ type Alias struct {
 func (t *Table) AddAlias(side int, found promapi.Series) {
 	if hosts := t.HostsOf(side, found.Labels); len(hosts) == 1 {
 		alias := Entry(&t.aliases, strconv.Itoa(side)+plan.Labels(found.Labels).Key())
-		if alias.host != hosts[0] {
-			*alias = Alias{found.Labels, hosts[0], &fleet.Series{}}
+		if alias.Host != hosts[0] {
+			*alias = Alias{found.Labels, hosts[0], side, &fleet.Series{}}
 		}
 		t.Add(alias.seen, found, 1)
 	}
@@ -51,14 +52,38 @@ func Owner(aliases []*Alias, step int64) *fleet.Host {
 			continue
 		}
 		rank := 2 * (seen - step + plan.MaxAbsence)
-		if alias.host.Signals[fleet.Lifetime].Has(seen) {
+		if alias.Host.Signals[fleet.Lifetime].Has(seen) {
 			rank++
 		}
 		if rank > best {
-			found, best = alias.host, rank
-		} else if rank == best && found != alias.host {
+			found, best = alias.Host, rank
+		} else if rank == best && found != alias.Host {
 			found = nil
 		}
 	}
 	return found
+}
+
+// Halves returns an alias for each half of a host whose workers are split. If the aliases are of several hosts, it
+// takes the one that was seen last, and none if they tie.
+func Halves(aliases []*Alias, step int64) (halves []*Alias) {
+	lastSeen := map[string]int64{} // by the host's name
+	for _, alias := range aliases {
+		_, seen, ok := alias.seen.Last(step-plan.MaxAbsence, step+1)
+		if !ok {
+			continue
+		}
+		lastSeen[alias.Host.Name] = max(lastSeen[alias.Host.Name], seen)
+		if !slices.ContainsFunc(halves, func(half *Alias) bool { return half.Host == alias.Host }) {
+			halves = append(halves, alias)
+		}
+	}
+	return slices.DeleteFunc(halves, func(half *Alias) bool {
+		for name, seen := range lastSeen {
+			if name != half.Host.Name && seen >= lastSeen[half.Host.Name] {
+				return true
+			}
+		}
+		return false
+	})
 }

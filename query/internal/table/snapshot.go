@@ -21,7 +21,7 @@ func (t *Table) Snapshots(common fleet.Snapshot) []*fleet.Snapshot {
 	for _, split := range t.plan.SplitValues {
 		s, stored := common, t.splits[split]
 		s.Split, s.Step, s.Warmup, s.Deploy = stored.Split, stored.Step, stored.Warmup, t.plan.Deploy
-		s.Baseline = withoutStrangers(stored.Baseline)
+		s.Baseline = t.withoutStrangers(stored.Baseline)
 		s.Baseline.Starting, s.Probe = t.starting(0, split, s), t.plan.Probe()
 		candidates := t.candidates(split, s)
 		if t.plan.Arms != "" {
@@ -52,7 +52,7 @@ func (t *Table) candidates(split string, s fleet.Snapshot) (groups []*fleet.Grou
 	}
 	for side := 1; side < len(t.plan.Sides); side++ {
 		if !slices.Contains(t.plan.Sides[side].AbsentFrom, split) {
-			g := withoutStrangers(t.Group(side, split))
+			g := t.withoutStrangers(t.Group(side, split))
 			g.Starting, groups = t.starting(side, split, s), append(groups, g)
 		}
 	}
@@ -74,11 +74,13 @@ func (t *Table) starting(side int, split string, s fleet.Snapshot) bool {
 func serves(host *fleet.Host) bool { return !host.Signals[fleet.Lifetime].Empty() }
 
 // withoutStrangers leaves out the targets that neither served nor failed a scrape.
-func withoutStrangers(g *fleet.Group) *fleet.Group {
+// It keeps a half of a split host that has only crashed.
+func (t *Table) withoutStrangers(g *fleet.Group) *fleet.Group {
 	shown := *g
 	shown.Hosts = maps.Clone(g.Hosts)
 	maps.DeleteFunc(shown.Hosts, func(_ string, h *fleet.Host) bool {
-		return !serves(h) && h.Signals[Down].Empty() && h.Signals[fleet.SumsMissing].Empty()
+		crashedHalf := len(t.plan.HalfLabels) > 0 && (len(h.Crashes) > 0 || len(h.UnlabelledCrashes) > 0 && h.HasWorkers())
+		return !serves(h) && !crashedHalf && h.Signals[Down].Empty() && h.Signals[fleet.SumsMissing].Empty()
 	})
 	return &shown
 }

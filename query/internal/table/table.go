@@ -83,6 +83,16 @@ func (t *Table) Hosts() []*fleet.Host {
 	return all
 }
 
+// HostsNamed returns a host as each group has it.
+func (t *Table) HostsNamed(name string) (hosts []*fleet.Host) {
+	for _, g := range t.Groups() {
+		if host := g.Hosts[name]; host != nil {
+			hosts = append(hosts, host)
+		}
+	}
+	return hosts
+}
+
 // HostsOf returns the hosts that a series of one side describes.
 func (t *Table) HostsOf(side int, labels plan.Labels) []*fleet.Host {
 	name := labels[t.plan.HostLabel]
@@ -207,11 +217,13 @@ func (t *Table) Clear(round Round, steps fleet.Span) {
 		return s.Empty()
 	}
 	signalGone := func(signal fleet.Signal, s *fleet.Series) bool { return rounds[signal] == round && gone(s) }
+	crashesGone := func(_ string, s *fleet.Series) bool { return round == RouteRound && gone(s) }
 	factGone := func(fact fleet.Fact, s *fleet.Series) bool { return signalGone(fleet.Signal(fact.Name), s) }
 	for _, g := range t.Groups() {
 		maps.DeleteFunc(g.Hosts, func(_ string, host *fleet.Host) bool {
 			maps.DeleteFunc(host.Signals, signalGone)
-			maps.DeleteFunc(host.Crashes, func(_ string, s *fleet.Series) bool { return round == RouteRound && gone(s) })
+			maps.DeleteFunc(host.Crashes, crashesGone)
+			maps.DeleteFunc(host.UnlabelledCrashes, crashesGone)
 			maps.DeleteFunc(host.Processes, func(_ string, process *fleet.Process) bool {
 				maps.DeleteFunc(process.Signals, signalGone)
 				maps.DeleteFunc(process.Facts, factGone)
@@ -221,7 +233,8 @@ func (t *Table) Clear(round Round, steps fleet.Span) {
 				unused, unlimited := signalGone(fleet.HostMemory, c.Memory), signalGone(fleet.MemoryLimit, c.Limit)
 				return (unused || unlimited) && c.Memory.Empty() && c.Limit.Empty()
 			})
-			return len(host.Signals)+len(host.Processes)+len(host.Crashes)+len(host.Containers) == 0
+			crashes := len(host.Crashes) + len(host.UnlabelledCrashes)
+			return len(host.Signals)+len(host.Processes)+len(host.Containers)+crashes == 0
 		})
 		if round == HostRound {
 			maps.DeleteFunc(g.Responses, func(_ string, r *fleet.RouteResponses) bool {

@@ -64,11 +64,6 @@ func (w Writer) SampleCounts() []string {
 	return exprs
 }
 
-// NewestSample returns an expression for the time of the application's newest sample.
-func (w Writer) NewestSample() string {
-	return "max(timestamp(" + w.Total.Series(plan.Count, w.Own(), w.Scope, w.oneRoute()) + "))"
-}
-
 // Sightings returns expressions that gain a series when discovery might find something
 // new: a fleet, a group, or a metric. A host that is like the others adds none.
 func (w Writer) Sightings() []string {

@@ -10,7 +10,6 @@ import (
 	"jitdash/query/internal/batch"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/promql"
-	"jitdash/query/internal/table"
 )
 
 // Latest returns the terms that fill each host's Latest, for one instant in the
@@ -30,39 +29,65 @@ func (w Writer) Latest(at time.Time) []Term {
 		}
 	}
 	for _, signal := range w.Signals {
-		if !signal.Key.Is(fleet.CrashesKey, fleet.Restarts) || soFar.Step == 0 {
-			continue
-		}
-		note := func(host *fleet.Host, events float64) {
-			if signal.Key.Is(fleet.CrashesKey) {
-				host.Latest.Crashes += events
-			} else if events > 0 {
-				host.Latest.Restarted = true
-			}
-		}
-		if !signal.External() {
-			for _, s := range w.sides() {
-				terms = append(terms, s.ofKnownHosts(soFar.sideExpr(s, signal), note))
-			}
-		} else if expr, owners := soFar.externalExpr(signal, fleet.Between(step-1, step)); expr != "" {
-			terms = append(terms, Term{Expr: expr + " > 0", Store: func(found promapi.Series) {
-				if host := table.Owner(owners(found.Labels), step); host != nil {
-					note(host, batch.Value(found))
-				}
-			}})
+		if signal.Key.Is(fleet.CrashesKey, fleet.Restarts) && soFar.Step > 0 {
+			terms = append(terms, w.latestEvents(soFar, signal, step)...)
 		}
 	}
 	return terms
 }
 
+// latestEvents returns the terms for the crashes or restarts in the unfinished step, whose length is soFar's.
+func (w Writer) latestEvents(soFar Writer, signal plan.Signal, step int64) (terms []Term) {
+	note := func(host *fleet.Host, of half, events float64) {
+		switch {
+		case signal.Key.Is(fleet.Restarts):
+			host.Latest.Restarted = host.Latest.Restarted || events > 0
+		case of == eitherHalf:
+			host.Latest.UnlabelledCrashes += events
+		default:
+			host.Latest.Crashes += events
+		}
+	}
+	if signal.External() {
+		expr, aliasesOf := soFar.externalExpr(signal, fleet.Between(step-1, step))
+		if expr == "" {
+			return nil
+		}
+		return []Term{{Expr: expr + " > 0", Store: func(found promapi.Series) {
+			hosts, half := externalOwners(signal, aliasesOf(found.Labels), step)
+			for _, host := range hosts {
+				note(host, half, batch.Value(found))
+			}
+		}}}
+	}
+	for _, s := range w.sides() {
+		terms = append(terms, Term{Expr: soFar.sideExpr(s, signal), Store: func(found promapi.Series) {
+			if half := w.halfOf(s, signal, found.Labels); half.keeps(s.index, signal) {
+				for _, host := range s.knownHosts(found.Labels) {
+					note(host, half, batch.Value(found))
+				}
+			}
+		}})
+	}
+	return terms
+}
+
+// knownHosts returns the side's hosts that a series describes, if the table has them.
+func (s side) knownHosts(labels plan.Labels) (hosts []*fleet.Host) {
+	for _, split := range s.SplitValues {
+		host := s.table.Group(s.index, split).Hosts[labels[s.HostLabel]]
+		if host != nil && (labels[s.Split] == split || !labels.Has(s.Split)) {
+			hosts = append(hosts, host)
+		}
+	}
+	return hosts
+}
+
 // ofKnownHosts makes a term whose values go to the side's hosts, if the table has them.
 func (s side) ofKnownHosts(expr string, note func(*fleet.Host, float64)) Term {
 	return Term{Expr: expr, Store: func(found promapi.Series) {
-		for _, split := range s.SplitValues {
-			host := s.table.Group(s.index, split).Hosts[found.Labels[s.HostLabel]]
-			if host != nil && (found.Labels[s.Split] == split || !plan.Labels(found.Labels).Has(s.Split)) {
-				note(host, batch.Value(found))
-			}
+		for _, host := range s.knownHosts(found.Labels) {
+			note(host, batch.Value(found))
 		}
 	}}
 }

@@ -22,28 +22,45 @@ func (w Writer) signalTerms(round table.Round, steps fleet.Span) []Term {
 			terms = append(terms, w.externalTerms(signal, steps)...)
 		default:
 			for _, s := range w.sides() {
-				if s.index == 0 && signal.OfBoth && signal.Key.Is(fleet.CrashesKey, fleet.CrashesCounted, fleet.Restarts) {
-					continue // what cannot be put down to either half counts against the candidate
-				}
-				terms = append(terms, Term{w.sideExpr(s, signal), batchOf(signal), func(found promapi.Series) {
-					for _, host := range w.Table.HostsOf(s.index, found.Labels) {
-						found := w.trueEvents(signal, host, found)
-						for _, place := range placesOf(signal, host, found.Labels) {
-							w.Table.Add(place, found, w.scale(signal))
-						}
-					}
-				}, []string{string(signal.Key)}})
+				terms = append(terms, w.ownTerm(s, signal))
 			}
 		}
 	}
 	return terms
 }
 
+// ownTerm reads a signal of the application's own, for one side.
+func (w Writer) ownTerm(s side, signal plan.Signal) Term {
+	return Term{w.sideExpr(s, signal), batchOf(signal), func(found promapi.Series) {
+		half := w.halfOf(s, signal, found.Labels)
+		if !half.keeps(s.index, signal) {
+			return
+		}
+		for _, host := range w.Table.HostsOf(s.index, found.Labels) {
+			found := w.trueEvents(signal, host, found)
+			for _, place := range placesOf(signal, host, half, found.Labels) {
+				w.Table.Add(place, found, w.scale(signal))
+			}
+		}
+	}, []string{string(signal.Key)}}
+}
+
 // counts tells the crashes with which a counter is born from those of an unknown past. They are new if the host
 // has just started, or if its own exporter was already being scraped.
 func (w Writer) counts(s plan.Signal, host *fleet.Host, step int64) bool {
+	if !s.AtBirth {
+		return true
+	}
+	halves := []*fleet.Host{host}
+	if len(w.HalfLabels) > 0 {
+		halves = w.Table.HostsNamed(host.Name) // a half that has served nothing shows neither
+	}
+	return slices.ContainsFunc(halves, func(half *fleet.Host) bool { return w.isNewAt(s, half, step) })
+}
+
+func (w Writer) isNewAt(s plan.Signal, host *fleet.Host, step int64) bool {
 	_, _, scraped := host.Signals[fleet.Lifetime].Last(step-fleet.CurrentSteps, step)
-	return !s.AtBirth || scraped && !s.External() || slices.ContainsFunc(host.Starts, func(start fleet.Start) bool {
+	return scraped && !s.External() || slices.ContainsFunc(host.Starts, func(start fleet.Start) bool {
 		recent := fleet.Between(step-plan.MaxAbsence, step+fleet.CurrentSteps).Holds(w.StepOf(start.Time.UnixMilli()))
 		return recent && (!start.Restart || !s.External())
 	})
@@ -59,8 +76,9 @@ func (w Writer) trueEvents(s plan.Signal, host *fleet.Host, found promapi.Series
 
 // sideExpr writes a signal of the application's own, for one side.
 func (w Writer) sideExpr(s side, signal plan.Signal) string {
-	matchers := s.matchersFor(signal.Example, slices.Concat(signal.Match.Names(), signal.Profile.Process.ID)...)
-	return w.signalExpr(signal, matchers, s.hostLabels(), s.onHosts)
+	halves := w.halfLabelsOf(signal)
+	matchers := s.matchersFor(signal.Example, slices.Concat(signal.Match.Names(), signal.Profile.Process.ID, halves)...)
+	return w.signalExpr(signal, matchers, slices.Concat(s.hostLabels(), halves), s.onHosts)
 }
 
 func batchOf(s plan.Signal) Batch {
@@ -81,11 +99,15 @@ func (w Writer) externalTerms(s plan.Signal, steps fleet.Span) []Term {
 		return nil
 	}
 	return []Term{{expr, externalBatch, func(found promapi.Series) {
-		owners := ownersOf(found.Labels)
+		aliases := ownersOf(found.Labels)
 		for _, point := range found.Points {
 			step := w.StepOf(point.Time)
-			if host := table.Owner(owners, step); host != nil && w.counts(s, host, step) {
-				for _, place := range placesOf(s, host, found.Labels) {
+			hosts, half := externalOwners(s, aliases, step)
+			for _, host := range hosts {
+				if !w.counts(s, host, step) {
+					continue
+				}
+				for _, place := range placesOf(s, host, half, found.Labels) {
 					table.Accumulate(place, step, point.Value*w.scale(s))
 				}
 			}
@@ -95,10 +117,10 @@ func (w Writer) externalTerms(s plan.Signal, steps fleet.Span) []Term {
 
 // placesOf returns the series to which a signal's values are added. A container's use
 // is also part of its host's; what its limit means for the host is settled later.
-func placesOf(s plan.Signal, host *fleet.Host, labels plan.Labels) []*fleet.Series {
+func placesOf(s plan.Signal, host *fleet.Host, of half, labels plan.Labels) []*fleet.Series {
 	name := labels.Join(s.Profile.Parts, "/")
 	if !s.ByContainer() || name == "" {
-		return []*fleet.Series{placeOf(s, host, labels)}
+		return []*fleet.Series{placeOf(s, host, of, labels)}
 	}
 	c := table.Entry(&host.Containers, name)
 	if c.Memory == nil {
@@ -107,7 +129,7 @@ func placesOf(s plan.Signal, host *fleet.Host, labels plan.Labels) []*fleet.Seri
 	if s.Key.Is(fleet.MemoryLimit) {
 		return []*fleet.Series{c.Limit}
 	}
-	return []*fleet.Series{c.Memory, placeOf(s, host, labels)}
+	return []*fleet.Series{c.Memory, placeOf(s, host, of, labels)}
 }
 
 // externalExpr writes another exporter's signal for the hosts of some steps, or "" if
@@ -132,7 +154,10 @@ func (w Writer) externalExpr(s plan.Signal, steps fleet.Span) (string, func(plan
 }
 
 // placeOf returns the series that holds a signal's values in a host.
-func placeOf(s plan.Signal, host *fleet.Host, labels plan.Labels) *fleet.Series {
+func placeOf(s plan.Signal, host *fleet.Host, of half, labels plan.Labels) *fleet.Series {
+	if s.Key == fleet.CrashesKey && of == eitherHalf {
+		return table.Entry(&host.UnlabelledCrashes, cmp.Or(s.Cause, labels[s.Label]))
+	}
 	if s.Key == fleet.CrashesKey {
 		return table.Entry(&host.Crashes, cmp.Or(s.Cause, labels[s.Label]))
 	}
@@ -140,8 +165,12 @@ func placeOf(s plan.Signal, host *fleet.Host, labels plan.Labels) *fleet.Series 
 		return table.Entry(&host.Signals, fleet.Signal(s.Key))
 	}
 	id, master := labels.Join(s.Profile.Process.ID, "/"), s.Profile.Process.Master
-	process := table.Entry(&host.Processes, id)
-	process.ID, process.Master = id, process.Master || len(master) > 0 && master.Match(labels)
+	key, isMaster := id, len(master) > 0 && master.Match(labels)
+	if role := labels.Join(master.Names(), "/"); isMaster && role != id {
+		key += "/" + role // a supervisor may have the same number as one of its workers
+	}
+	process := table.Entry(&host.Processes, key)
+	process.ID, process.Master = id, isMaster
 	if s.Key.IsFact() {
 		return table.Entry(&process.Facts, fleet.Fact{Name: string(s.Key), Value: labels[s.Label]})
 	}

@@ -1,0 +1,90 @@
+package query
+
+import (
+	"context"
+	"time"
+
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
+	"jitdash/internal/read/promapi"
+	"jitdash/query/internal/batch"
+	"jitdash/query/internal/plan"
+	"jitdash/query/internal/terms"
+)
+
+const (
+	// harmlessSkew is how far ahead of the server's clock a sample may be stamped. The next polls read it.
+	harmlessSkew = time.Minute
+	// farthestAhead allows for a wrong time zone.
+	farthestAhead = 27 * time.Hour
+	// nearPresent is how long ago a window may end, and still be meant to show how things stand now.
+	nearPresent = 15 * time.Minute
+)
+
+// futureSamples watches for samples that are stamped later than the server's present. No window
+// reaches them yet, so they could hide anything, and there is no pass while there are any.
+type futureSamples struct {
+	live  bool          // the window ends near the present
+	skew  time.Duration // of the server's clock over this machine's
+	ahead time.Duration // of the newest such sample over the server's clock, or 0
+}
+
+// lookAhead looks for them in every route once a step, and in one route at the other polls.
+func (p *Poller) lookAhead(ctx context.Context, until time.Time, newStep bool) error {
+	future := &p.future
+	if newStep {
+		now, err := p.client.Now(ctx)
+		if err != nil {
+			return err
+		}
+		future.skew, future.live = time.Until(now), now.Sub(until) < nearPresent
+	}
+	if !future.live {
+		future.ahead = 0
+		return nil
+	}
+	from := later(until, time.Now().Add(future.skew)).Add(harmlessSkew)
+	end, everyRoute := from.Add(farthestAhead), newStep || future.ahead > 0
+	newest, err := p.newestSample(ctx, farthestAhead, everyRoute, batch.Times{Last: end})
+	switch {
+	case promapi.Is(err, promapi.Failed), promapi.Is(err, promapi.Invalid), err == nil && newest.IsZero():
+		future.ahead = 0 // a server that refuses to look ahead has nothing there
+		return nil
+	case err != nil:
+		return err
+	}
+	eachMinute := batch.Times{First: from.Add(time.Minute), Last: end, Step: time.Minute}
+	newest, err = p.newestSample(ctx, time.Minute, true, eachMinute)
+	future.ahead = harmlessSkew + max(newest.Sub(from), 0).Round(time.Minute)
+	return err
+}
+
+// newestSample returns the last of some times that has a sample in the window before it, or the zero time.
+func (p *Poller) newestSample(
+	ctx context.Context, window time.Duration, everyRoute bool, at batch.Times,
+) (newest time.Time, err error) {
+	all := p.fetcher.terms().AnySamples(window, everyRoute, func(found promapi.Series) {
+		for _, point := range found.Points {
+			newest = later(newest, time.UnixMilli(point.Time))
+		}
+	})
+	a, err := batch.Query(ctx, p.client.api, terms.Exprs(all), at)
+	for i, found := range a.Series {
+		for _, series := range found {
+			all[i].Store(series)
+		}
+	}
+	return newest, err
+}
+
+func (f futureSamples) findings() []result.Finding {
+	if f.ahead == 0 {
+		return nil
+	}
+	ahead := format.Duration(f.ahead)
+	return []result.Finding{
+		plan.SamplesAhead.Fault("Some samples cannot be read yet: they are stamped up to %s ahead", ahead),
+		plan.SamplesAhead.Warning("Samples are stamped up to %s ahead of the server's clock, and there is no pass "+
+			"until they are read. Set the clock of whatever scrapes or sends them.", ahead),
+	}
+}
