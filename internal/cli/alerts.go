@@ -31,33 +31,37 @@ func (p *program) webhookAddress() string {
 type alerts struct {
 	tracker alert.Tracker
 	batcher alert.Batcher
-	paused  bool // or resumed, with no answer yet
-
-	send func([]alert.Event)
-	// stop posts what is left, and reports whether every message was delivered.
-	stop func() bool
+	paused  bool            // or resumed, with no answer yet
+	poster  *webhook.Poster // nil without a webhook
 }
 
 // startAlerts tells report of each post that fails, from another goroutine.
 func (p *program) startAlerts(src *setup, report func(string)) (*alerts, error) {
-	a := &alerts{send: func([]alert.Event) {}, stop: func() bool { return true }}
+	a := &alerts{}
 	a.tracker.Refresh = src.settings.Refresh.Or(15 * time.Second)
 	if p.webhookAddress() == "" {
 		return a, nil
 	}
-	poster, err := webhook.New(p.webhookAddress())
-	if err != nil {
+	var err error
+	if a.poster, err = webhook.New(p.webhookAddress()); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	delivered := make(chan bool)
-	go func() { delivered <- poster.Run(ctx, report) }()
-	a.send, a.stop = poster.Send, func() bool {
-		poster.Send(a.batcher.Flush())
-		cancel()
-		return <-delivered
-	}
+	a.poster.OnDelivery, a.poster.OnTrouble = func([]alert.Event) {}, report
+	a.poster.Start()
 	return a, nil
+}
+
+// stop posts what is left, and reports whether every event was delivered.
+// Once ctx has ended, someone is waiting for jitdash to exit, so the post gets only a few seconds.
+func (a *alerts) stop(ctx context.Context) bool {
+	if a.poster == nil {
+		return true
+	}
+	posting, abort := context.WithCancel(context.Background())
+	defer abort()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(5*time.Second, abort) })()
+	a.poster.Send(a.batcher.Flush())
+	return a.poster.Close(posting)
 }
 
 // see returns the events that an update brings. What the user does on the dashboard is none.
@@ -68,11 +72,14 @@ func (a *alerts) see(u feed.Update) []alert.Event {
 		return nil
 	}
 	look := alert.Look{Time: now, Report: u.Current(now), Partial: u.Partial}
-	if look.Report.Source = u.Source; u.Fault != nil || u.Expired(now) {
+	look.Report.Source = u.Source
+	if u.Fault != nil || u.Expired(now) {
 		look.Trouble = u.Trouble(now)
 	}
 	events := a.tracker.See(look)
-	a.send(a.batcher.Add(now, events))
+	if a.poster != nil {
+		a.poster.Send(a.batcher.Add(now, events))
+	}
 	return events
 }
 

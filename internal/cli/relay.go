@@ -66,7 +66,8 @@ func (p *program) alerting(src *setup, view viewer) viewer {
 		}()
 		err = view(ctx, r)
 		stop()
-		if <-stopped; !a.stop() {
+		<-stopped
+		if !a.stop(relaying) {
 			p.complain(errors.New("not every event was posted to the webhook"))
 		}
 		return err

@@ -62,7 +62,7 @@ func (p *program) watch(ctx context.Context, src *setup, style string) error {
 		}
 		return nil
 	})
-	if delivered := alerts.stop(); err == nil && !delivered && ctx.Err() == nil {
+	if delivered := alerts.stop(ctx); err == nil && !delivered && ctx.Err() == nil {
 		return exit(exitCannotRun)
 	}
 	return err

@@ -2,6 +2,7 @@ package alert
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 func minute(n int) time.Time { return noon.Add(time.Duration(n) * time.Minute) }
 
 // A script has a letter for each minute: the verdict's, s for a suspect check, x for no answer,
-// and a capital if a host crashes too.
+// and a capital if a host crashes too. At | jitdash restarts, and continues its recording.
 var states = map[rune]model.State{
 	'k': model.Undecided, 'f': model.Better, 'n': model.NoChange, 'r': model.Worse, 'c': model.Unknown,
 	's': model.Undecided,
@@ -24,9 +25,13 @@ var states = map[rune]model.State{
 
 // messages plays a script, and returns each message as its minute and its events.
 func messages(script string) (sent []string) {
-	tracker, batcher := Tracker{Refresh: 15 * time.Second}, Batcher{}
+	tracker, batcher, posted := Tracker{Refresh: 15 * time.Second}, Batcher{}, Posted{}
 	crashes := []model.Event{{Time: minute(-1), Kind: "crash", Host: "old"}}
 	for i, letter := range script {
+		if letter == '|' {
+			tracker, batcher = Tracker{Refresh: tracker.Refresh, Earlier: maps.Clone(posted)}, Batcher{}
+			continue
+		}
 		lower := []rune(strings.ToLower(string(letter)))[0]
 		if lower != letter {
 			crashes = append(crashes, model.Event{Time: minute(i), Kind: "crash", Host: fmt.Sprint("web-", i%2)})
@@ -44,6 +49,7 @@ func messages(script string) (sent []string) {
 		}
 		var words []string
 		for _, e := range batcher.Add(look.Time, tracker.See(look)) {
+			posted.Add([]Event{e})
 			if e.Kind == Verdict {
 				words = append(words, string(e.State))
 			} else {
@@ -63,6 +69,13 @@ func TestMessages(t *testing.T) {
 		{"a pass waits", "kk" + times("f", 30), "12 better"},
 		{"seven changes in twenty minutes", "kkkkknnnknkkkknnnnnkkkk" + times("n", 12), "33 no_change"},
 		{"either pass is a pass", "k" + times("fn", 40), "11 better"},
+		{"a restart is no news", "f|ccff|kf", "0 better"},
+		{"nor before anything was posted", "k|cckk", ""},
+		{"nor during a ROLL BACK", "r|crr|rr|krr", "0 worse breach"},
+		{"a ROLL BACK after a restart", "f|cr", "0 better, 3 worse breach"},
+		{"a ROLL BACK that ended meanwhile", "r|" + times("k", 16), "0 worse breach, 17 undecided"},
+		{"hosts that stay silent after a restart", "f|cccc", "0 better, 5 unknown"},
+		{"a restart during an outage", "rx|r", "0 worse breach, 1 stale, 3 worse breach"},
 		{"a short doubt", "f" + times("s", 20) + "f", "0 better"},
 		{"a long doubt", "f" + times("s", 31) + times("f", 25), "0 better, 31 undecided, 52 better"},
 		{"a pass that lapses", "f" + times("k", 130), "0 better, 121 undecided"},

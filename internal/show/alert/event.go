@@ -3,6 +3,7 @@
 package alert
 
 import (
+	"slices"
 	"time"
 
 	"jitdash/internal/compare/present"
@@ -20,6 +21,8 @@ const (
 	Crash   Kind = "crash"
 	Stale   Kind = "stale"
 	Fresh   Kind = "fresh"
+	// Recording is trouble with the file of --record, or its end.
+	Recording Kind = "recording"
 )
 
 // Event is one thing that happened. Label values in it are raw.
@@ -37,6 +40,39 @@ type Event struct {
 
 	Source    string `json:"source"`
 	Simulated bool   `json:"simulated"`
+
+	result string // the name of the result that it is about
+	repeat bool   // an earlier run has posted it
+}
+
+// StillTrue reports whether an event describes the present, given those that came after it. A crash never does.
+func (e Event) StillTrue(later []Event) bool {
+	return e.Kind != Crash && e.Kind != Fresh && !slices.ContainsFunc(later, func(next Event) bool {
+		switch e.Kind {
+		case Stale:
+			return next.Kind == Fresh
+		case Recording:
+			return next.Kind == Recording
+		}
+		return next.Kind == Verdict && next.result == e.result
+	})
+}
+
+// Posted holds the last verdict that reached the chat, by the result's name.
+type Posted map[string]model.State
+
+// Add takes note of a message that was delivered.
+func (p Posted) Add(events []Event) {
+	for _, e := range events {
+		switch e.Kind {
+		case Verdict:
+			p[e.result] = e.State
+		case Stale:
+			for result := range p {
+				p[result] = model.Unknown
+			}
+		}
+	}
 }
 
 // about returns an event of one result. Its text is a headline, the result's name if it has one, and a detail.
@@ -47,7 +83,7 @@ func about(r model.Result, kind Kind, headline, detail string) Event {
 	if detail != "" {
 		headline += ": " + detail
 	}
-	return Event{Kind: kind, State: r.Verdict.State, Split: r.Split, Arm: r.Arm, Text: headline}
+	return Event{Kind: kind, State: r.Verdict.State, Split: r.Split, Arm: r.Arm, Text: headline, result: r.Name()}
 }
 
 func verdictEvent(r model.Result, previous model.State) Event {

@@ -10,7 +10,7 @@ import (
 // How many steps a verdict must last before it is told.
 const (
 	passSteps      = 10  // a pass; twice as many for each that was taken back
-	doubtSteps     = 30  // a sign of harm after a pass: longer than a burst of errors holds a pass back
+	doubtSteps     = 30  // a sign of harm after a pass: longer than a burst of errors blocks a pass
 	lapseSteps     = 120 // any other change from a pass, such as an interval that has widened a little
 	rollBackSteps  = 15  // anything after ROLL BACK
 	recoverySteps  = 3   // anything after CANNOT TELL
@@ -19,6 +19,8 @@ const (
 
 func urgent(state model.State) bool { return state == model.Worse || state == model.Unknown }
 func passes(state model.State) bool { return state == model.Better || state == model.NoChange }
+
+func stepOf(r model.Result) time.Duration { return time.Duration(r.StepSeconds * float64(time.Second)) }
 
 // steady decides when a change of verdict is told.
 type steady struct {
@@ -32,7 +34,7 @@ type steady struct {
 
 // see reports whether the verdict is to be told now.
 func (s *steady) see(now time.Time, r model.Result, atOnce bool) bool {
-	state, step := r.Verdict.State, time.Duration(r.StepSeconds*float64(time.Second))
+	state, step := r.Verdict.State, stepOf(r)
 	suspect := slices.ContainsFunc(r.Checks, func(c model.Check) bool { return c.Standing == model.Suspect })
 	s.doubtSince = since(s.doubtSince, now, suspect)
 	s.awaySince, s.passSince = since(s.awaySince, now, state != s.told), since(s.passSince, now, passes(state))
@@ -58,7 +60,8 @@ func (s *steady) see(now time.Time, r model.Result, atOnce bool) bool {
 		if passes(s.told) && state != model.Unknown {
 			s.takenBack++
 		}
-		if s.told, s.awaySince = state, (time.Time{}); state != model.Unknown {
+		s.told, s.awaySince = state, time.Time{}
+		if state != model.Unknown {
 			s.lastSure = state
 		}
 	}

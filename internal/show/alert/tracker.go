@@ -16,6 +16,8 @@ type Look struct {
 	Trouble string // why there is no current data, or ""
 	// Partial is set for a report on only the last part of the experiment. It can raise an alarm, and end none.
 	Partial bool
+	// Recording is the latest news of the file of --record, or "" while there is none.
+	Recording string
 }
 
 // Tracker finds the events in a run of looks. ROLL BACK and CANNOT TELL are told at
@@ -23,7 +25,10 @@ type Look struct {
 type Tracker struct {
 	// Refresh is the time between polls. After an outage, the data must be back for two of them.
 	Refresh time.Duration
+	// Earlier is what was posted by the run whose recording this one continues. It is nil if there was no such run.
+	Earlier Posted
 
+	recording string // the last news of it that was told
 	began     time.Time
 	results   map[string]*followed // by name
 	lastCrash map[string]time.Time // by host. Arms share their baseline's hosts
@@ -46,6 +51,14 @@ func (t *Tracker) See(look Look) []Event {
 		t.began, t.results, t.lastCrash = look.Time, map[string]*followed{}, map[string]time.Time{}
 	}
 	events := t.events(look)
+	if look.Recording != t.recording {
+		t.recording = look.Recording
+		state := model.Unknown
+		if look.Trouble == "" {
+			state = look.Report.State()
+		}
+		events = append(events, Event{Kind: Recording, State: state, Text: look.Recording})
+	}
 	for i := range events {
 		e := &events[i]
 		e.Time, e.Source, e.Simulated = look.Time, look.Report.Source.Name, look.Report.Source.Simulated
@@ -58,7 +71,9 @@ func (t *Tracker) InOutage() bool { return !t.staleSince.IsZero() }
 
 func (t *Tracker) events(look Look) (events []Event) {
 	if look.Trouble != "" {
-		if t.backSince = (time.Time{}); t.staleSince.IsZero() {
+		t.backSince = time.Time{}
+		if !t.InOutage() {
+			t.Earlier = nil // the chat now hears CANNOT TELL, so the next verdict is news
 			t.staleSince, events = look.Time, []Event{staleEvent(look.Trouble)}
 		}
 		return events
@@ -76,13 +91,22 @@ func (t *Tracker) events(look Look) (events []Event) {
 	for _, r := range look.Report.Results {
 		f := t.results[r.Name()]
 		if f == nil {
+			if t.showsRestart(look, r) {
+				continue
+			}
 			f = &followed{breached: map[string]bool{}}
 			t.results[r.Name()] = f
 			t.newCrashes(r, time.Time{}, t.began) // those from before the watch are no news
+			events = append(events, f.resume(look, r, t.Earlier[r.Name()])...)
 		}
 		events = append(events, f.see(look, r, t.newCrashes(r, t.began.Add(-lateCrash), time.Time{}))...)
 	}
 	return events
+}
+
+// showsRestart reports whether a CANNOT TELL may only be the gap that restarting jitdash left in the recording.
+func (t *Tracker) showsRestart(look Look, r model.Result) bool {
+	return t.Earlier != nil && r.Verdict.State == model.Unknown && look.Time.Sub(t.began) < recoverySteps*stepOf(r)
 }
 
 func (t *Tracker) outageIsOver(look Look) bool {
@@ -100,6 +124,25 @@ func (t *Tracker) outageIsOver(look Look) bool {
 type followed struct {
 	verdict  steady
 	breached map[string]bool // by code, until ROLL BACK is taken back
+	// resumedRollBack is set while the checks that are breached may be those that an earlier run posted.
+	resumedRollBack bool
+}
+
+// resume carries on from the verdict that an earlier run posted, if it posted one. It returns the events
+// with which any run begins, marked as repeats, unless the verdict has since become an alarm.
+func (f *followed) resume(look Look, r model.Result, posted model.State) (events []Event) {
+	if posted == "" {
+		return nil
+	}
+	if state := r.Verdict.State; state == posted || !urgent(state) {
+		events = f.see(look, r, nil)
+	}
+	for i := range events {
+		events[i].repeat = true
+	}
+	f.verdict = steady{told: posted, lastSure: posted}
+	f.resumedRollBack = posted == model.Worse && r.Verdict.State != model.Worse
+	return events
 }
 
 func (f *followed) see(look Look, r model.Result, crashes []Event) (events []Event) {
@@ -107,14 +150,20 @@ func (f *followed) see(look Look, r model.Result, crashes []Event) (events []Eve
 	// A crash that ends a pass is one event with it, and not two.
 	atOnce := !passes(state) && passes(previous) && len(crashes) > 0
 	if (!look.Partial || urgent(state)) && f.verdict.see(look.Time, r, atOnce) {
-		if events = append(events, verdictEvent(r, previous)); !urgent(state) {
+		events, f.resumedRollBack = append(events, verdictEvent(r, previous)), false
+		if !urgent(state) {
 			clear(f.breached)
 		}
 	}
 	for _, c := range r.Checks {
 		if c.Standing == model.Breached && !f.breached[c.Code] {
-			f.breached[c.Code], events = true, append(events, breachEvent(r, c))
+			e := breachEvent(r, c)
+			e.repeat = f.resumedRollBack
+			f.breached[c.Code], events = true, append(events, e)
 		}
+	}
+	if state == model.Worse {
+		f.resumedRollBack = false
 	}
 	return append(events, crashes...)
 }

@@ -10,6 +10,7 @@ import (
 
 	"jitdash/internal/format"
 	"jitdash/internal/show/alert"
+	"jitdash/model"
 )
 
 // These keep a message readable, and within Mattermost's 16,383 characters.
@@ -26,20 +27,14 @@ func body(events []alert.Event) []byte {
 	if events[len(events)-1].Simulated {
 		title += " (SIMULATED)"
 	}
-	var lines []string
 	crashes := 0
-	for _, e := range events {
+	events = slices.DeleteFunc(slices.Clone(events), func(e alert.Event) bool {
 		if e.Kind == alert.Crash {
 			crashes++
 		}
-		if e.Kind != alert.Crash || crashes <= mostCrashes {
-			lines = append(lines, e.Text)
-		}
-	}
-	if extra := len(lines) - mostLines; extra > 0 {
-		lines[extra] = format.Count(extra+1, "earlier event", "earlier events")
-		lines = lines[extra:]
-	}
+		return e.Kind == alert.Crash && crashes > mostCrashes
+	})
+	lines := fit(events)
 	if crashes > mostCrashes {
 		lines = append(lines, format.Count(crashes-mostCrashes, "more crash", "more crashes"))
 	}
@@ -49,6 +44,26 @@ func body(events []alert.Event) []byte {
 	}
 	text, _ := json.Marshal(map[string]any{"text": strings.Join(lines, "\n"), "mrkdwn": false}) // it cannot fail
 	return text
+}
+
+// fit returns the events' lines, at most mostLines of them. It leaves out the oldest, and a current ROLL BACK last.
+func fit(events []alert.Event) (lines []string) {
+	total := len(events)
+	for i := 0; total > mostLines && len(events) >= mostLines && i < len(events); {
+		if e := events[i]; e.Kind == alert.Verdict && e.State == model.Worse && e.StillTrue(events[i+1:]) {
+			i++
+		} else {
+			events = slices.Delete(events, i, i+1)
+		}
+	}
+	if total > mostLines {
+		events = events[len(events)-(mostLines-1):]
+		lines = append(lines, format.Count(total-len(events), "other event", "other events"))
+	}
+	for _, e := range events {
+		lines = append(lines, e.Text)
+	}
+	return lines
 }
 
 const zeroWidthSpace = "\u200b"

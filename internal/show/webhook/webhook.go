@@ -3,18 +3,13 @@
 package webhook
 
 import (
-	"bytes"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"jitdash/internal/format"
@@ -22,22 +17,38 @@ import (
 )
 
 const (
-	timeout     = 10 * time.Second
+	timeout     = 30 * time.Second
 	longestWait = time.Minute
-	refusals    = 3    // after which a message that the server will not take is given up
-	mostWaiting = 1000 // events; the oldest give way
-	lastChance  = 5 * time.Second
+	// mostRefusals is how often an event that is no longer true is offered to a server that refuses it.
+	mostRefusals = 3
+	// mostUnanswered is how often an event is sent with no answer in time. The chat may show it each time.
+	mostUnanswered = 2
+	// mostQueued is how many events may wait. Past it, the oldest that are no longer true are dropped.
+	mostQueued = 1000
 )
 
 // Poster delivers messages in order, without holding up whoever sends them.
 type Poster struct {
+	// OnDelivery and OnTrouble are called from the poster's goroutine. Set them before Start.
+	OnDelivery func([]alert.Event)
+	OnTrouble  func(text string)
+
 	address string
 	client  *http.Client
-	wake    chan struct{}
+	abort   context.CancelFunc // ends the post under way
 
-	mu      sync.Mutex
-	waiting []alert.Event
+	wake, closing, closed chan struct{}
+
+	mu       sync.Mutex
+	incoming []alert.Event
+
+	// These belong to the poster's goroutine.
+	queue   []alert.Event
+	tries   []tries // of each event in the queue
+	dropped bool    // some event was not delivered
 }
+
+type tries struct{ refused, unanswered int }
 
 // New checks an address, and sends nothing.
 func New(address string) (*Poster, error) {
@@ -47,118 +58,109 @@ func New(address string) (*Poster, error) {
 	}
 	// Following a redirect would turn the POST into a GET, and lose the message unseen.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	client := &http.Client{Timeout: timeout, CheckRedirect: stay}
-	return &Poster{address: parsed.String(), client: client, wake: make(chan struct{}, 1)}, nil
+	return &Poster{
+		address: parsed.String(), client: &http.Client{Timeout: timeout, CheckRedirect: stay},
+		wake: make(chan struct{}, 1), closing: make(chan struct{}), closed: make(chan struct{}),
+	}, nil
+}
+
+// Start posts in the background until Close.
+func (p *Poster) Start() {
+	var ctx context.Context
+	ctx, p.abort = context.WithCancel(context.Background())
+	go func() {
+		defer close(p.closed)
+		for {
+			select {
+			case <-p.wake:
+				p.deliver(ctx)
+			case <-p.closing:
+				p.deliver(ctx)
+				return
+			}
+		}
+	}()
 }
 
 // Send queues a message. Those that pile up behind a failing post go as one.
 func (p *Poster) Send(events []alert.Event) {
-	if len(events) == 0 {
-		return
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.waiting = append(p.waiting, events...)
+	p.incoming = append(p.incoming, events...)
 	select {
 	case p.wake <- struct{}{}:
 	default:
 	}
 }
 
-// take adds the queued events to those that are not delivered yet.
-func (p *Poster) take(events []alert.Event) []alert.Event {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	events, p.waiting = append(events, p.waiting...), nil
-	return events[max(len(events)-mostWaiting, 0):]
+// Close gives what is left one last try, until ctx ends. It reports whether every event was delivered.
+func (p *Poster) Close(ctx context.Context) bool {
+	defer context.AfterFunc(ctx, p.abort)()
+	close(p.closing)
+	<-p.closed
+	return !p.dropped
 }
 
-// Run posts until ctx ends, and then for a few seconds more if a message is left. It tells
-// report of each failure, and reports whether every message was delivered.
-func (p *Poster) Run(ctx context.Context, report func(string)) (delivered bool) {
-	posting, stop := context.WithCancel(context.WithoutCancel(ctx))
-	defer stop()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastChance, stop) })()
-	for delivered = true; ; {
-		select {
-		case <-p.wake:
-			delivered = p.deliver(posting, ctx.Done(), report) && delivered
-		case <-ctx.Done():
-			return p.deliver(posting, ctx.Done(), report) && delivered
-		}
-	}
-}
-
-// deliver posts what is queued. It keeps trying for as long as the fault may pass,
-// and makes one last try without waiting when it is told to stop.
-func (p *Poster) deliver(ctx context.Context, stopping <-chan struct{}, report func(string)) bool {
-	events := p.take(nil)
-	for failures, refused := 0, 0; len(events) > 0; failures++ {
-		f := p.post(ctx, body(events))
+// deliver posts the queue, and tries again until it is empty.
+func (p *Poster) deliver(ctx context.Context) {
+	lastTry := false
+	for failures := 0; p.fillQueue(); failures++ {
+		f := p.post(ctx, body(p.queue))
 		if f == nil {
+			p.OnDelivery(p.queue)
+			p.queue, p.tries = nil, nil
 			if failures > 0 {
-				report("the webhook works again")
+				p.OnTrouble("the webhook works again")
 			}
-			break
+			return
 		}
-		if f.refused {
-			refused++
+		if count := p.giveUp(f, lastTry); count > 0 {
+			outcome := "not posted"
+			if f.unanswered {
+				outcome = "may not have been posted"
+			}
+			p.OnTrouble(fmt.Sprintf("the webhook failed (%s): %s %s", f.cause, format.Count(count, "event", "events"), outcome))
 		}
-		if refused == refusals || stopping == nil {
-			report(fmt.Sprintf("the webhook failed (%s): %s not posted", f.cause, format.Count(len(events), "event", "events")))
-			return false
+		if len(p.queue) == 0 {
+			return
 		}
-		wait := max(min(time.Second<<min(failures, 6), longestWait), f.wait)
-		report(fmt.Sprintf("the webhook failed (%s); trying again in %s", f.cause, format.Duration(wait)))
+		wait := max(min(time.Second<<min(failures, 6), longestWait), f.retryAfter)
+		p.OnTrouble(fmt.Sprintf("the webhook failed (%s); trying again in %s", f.cause, format.Duration(wait)))
 		select {
 		case <-time.After(wait):
-		case <-stopping:
-			stopping = nil
-		}
-		if all := p.take(events); len(all) > len(events) {
-			events, refused = all, 0 // the new ones get all their tries
+		case <-p.closing:
+			lastTry = true
 		}
 	}
-	return true
 }
 
-type failure struct {
-	cause   string
-	refused bool          // the same post is unlikely ever to succeed
-	wait    time.Duration // that the server asked for
+// fillQueue moves new events into the queue, and reports whether it holds any.
+func (p *Poster) fillQueue() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.queue, p.tries = append(p.queue, p.incoming...), append(p.tries, make([]tries, len(p.incoming))...)
+	p.incoming = nil
+	return len(p.queue) > 0
 }
 
-func (p *Poster) post(ctx context.Context, body []byte) *failure {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.address, bytes.NewReader(body))
-	if err != nil {
-		return &failure{cause: "a bad address", refused: true}
+// giveUp counts a failure against each queued event, drops those that have had their tries, and returns how many.
+func (p *Poster) giveUp(f *failure, lastTry bool) int {
+	queue, counts := p.queue, p.tries
+	p.queue, p.tries = nil, nil
+	for i, e := range queue {
+		t := counts[i]
+		if f.refused {
+			t.refused++
+		}
+		if f.unanswered {
+			t.unanswered++
+		}
+		unwanted := t.refused >= mostRefusals || len(queue)-i > mostQueued
+		if lastTry || t.unanswered == mostUnanswered || unwanted && !e.StillTrue(queue[i+1:]) {
+			p.dropped = true
+			continue
+		}
+		p.queue, p.tries = append(p.queue, e), append(p.tries, t)
 	}
-	request.Header.Set("Content-Type", "application/json")
-	response, err := p.client.Do(request)
-	if err != nil {
-		return &failure{cause: causeOf(err)}
-	}
-	defer response.Body.Close() // it is not shown, since it may repeat the address
-	code := response.StatusCode
-	if code/100 == 2 {
-		return nil
-	}
-	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-	return &failure{
-		cause:   strings.TrimSpace(fmt.Sprint(code, " ", http.StatusText(code))),
-		refused: code < 500 && code != http.StatusTooManyRequests && code != http.StatusRequestTimeout,
-		wait:    time.Duration(min(seconds, 300)) * time.Second,
-	}
-}
-
-// causeOf says why a request failed without quoting the error, which names the address.
-func causeOf(err error) string {
-	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		return errno.Error()
-	} else if _, ok := errors.AsType[*net.DNSError](err); ok {
-		return "its host was not found"
-	} else if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return "its certificate is not trusted"
-	}
-	return "no answer"
+	return len(queue) - len(p.queue)
 }

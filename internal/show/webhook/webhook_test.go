@@ -1,12 +1,12 @@
 package webhook
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httptrace"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"jitdash/internal/show/alert"
+	"jitdash/model"
 )
 
 func events(texts ...string) (all []alert.Event) {
@@ -55,14 +56,27 @@ func TestALongMessageKeepsTheNewestVerdict(t *testing.T) {
 	crashes := slices.Repeat([]alert.Event{{Kind: alert.Crash, Text: "Crash"}}, 40)
 	old := slices.Repeat(events(strings.Repeat("&", 5000)), 30)
 	text := textOf(t, body(slices.Concat(old, events("ROLL BACK"), crashes)))
-	for _, want := range []string{"\n22 earlier events\n", "\nROLL BACK\n", "\n35 more crashes"} {
+	for _, want := range []string{"\n22 other events\n", "\nROLL BACK\n", "\n35 more crashes"} {
 		if !strings.Contains(text, want) || len(text) > 16383 {
 			t.Errorf("want %q in %d bytes: %.200s", want, len(text), text)
 		}
 	}
 }
 
-// chat answers posts with some statuses in turn, and then with 200. It needs no socket, so that time can be faked.
+func TestALongMessageKeepsAnEarlyRollBack(t *testing.T) {
+	rollBack := alert.Event{Kind: alert.Verdict, State: model.Worse, Text: "ROLL BACK"}
+	breaches := slices.Repeat([]alert.Event{{Kind: alert.Breach, Text: "Breached"}}, 30)
+	text := textOf(t, body(slices.Insert(breaches, 0, rollBack)))
+	if !strings.Contains(text, "\n17 other events\nROLL BACK\n") || strings.Count(text, "\n") != mostLines {
+		t.Error(text)
+	}
+}
+
+// These stand in for a status: the chat takes the post and answers late or never, or cannot be reached in time.
+const slow, silent, unreachable = -1, -2, -3
+
+// chat answers posts with some statuses in turn, and then with 200.
+// It needs no socket, so that time can be faked.
 type chat struct {
 	t        *testing.T
 	began    time.Time
@@ -74,41 +88,63 @@ func (c *chat) RoundTrip(r *http.Request) (*http.Response, error) {
 	sent, _ := io.ReadAll(r.Body)
 	lines := strings.Split(textOf(c.t, sent), "\n")[1:]
 	c.posts = append(c.posts, fmt.Sprint(time.Since(c.began), lines))
-	w := httptest.NewRecorder()
+	status := http.StatusOK
 	if len(c.statuses) > 0 {
-		if w.Header().Set("Location", "/login"); c.statuses[0] == http.StatusTooManyRequests {
-			w.Header().Set("Retry-After", "20")
-		}
-		http.Error(w, "no hook at "+r.URL.String(), c.statuses[0])
-		c.statuses = c.statuses[1:]
+		status, c.statuses = c.statuses[0], c.statuses[1:]
 	}
+	if status != unreachable {
+		httptrace.ContextClientTrace(r.Context()).WroteRequest(httptrace.WroteRequestInfo{})
+	}
+	w := httptest.NewRecorder()
+	w.Header().Set("Location", "/login")
+	switch status {
+	case slow:
+		time.Sleep(11 * time.Second)
+		status = http.StatusOK
+	case silent, unreachable:
+		<-r.Context().Done()
+	case http.StatusTooManyRequests:
+		w.Header().Set("Retry-After", "20")
+	}
+	if err := r.Context().Err(); err != nil {
+		return nil, err
+	}
+	http.Error(w, "no hook at "+r.URL.String(), status)
 	return w.Result(), nil
 }
 
+// Verdict a is sent at once, and verdict b replaces it after 100 seconds. The poster is closed after 200.
 func TestFailedPosts(t *testing.T) {
+	const firstMinute = "0s [a], 1s [a], 3s [a], 7s [a], 15s [a], 31s [a], 1m3s [a], "
 	for _, c := range []struct {
 		statuses      []int
 		posts, report string
 		delivered     bool
 	}{
-		{nil, "0s [a], 10s [b]", "", true},
-		{[]int{500, 503}, "0s [a], 1s [a], 3s [a], 10s [b]", "(503 Service Unavailable); trying again in 2s", true},
-		{[]int{429}, "0s [a], 20s [a b]", "works again", true},
-		{[]int{404, 404, 404}, "0s [a], 1s [a], 3s [a], 10s [b]", "(404 Not Found): 1 event not posted", false},
-		{[]int{302}, "0s [a], 1s [a], 10s [b]", "302 Found", true},
-		{slices.Repeat([]int{500}, 9), "0s [a], 1s [a], 3s [a], 7s [a], 15s [a b], 31s [a b], 40s [a b]",
-			"2 events not posted", false},
+		{nil, "0s [a], 1m40s [b]", "", true},
+		{[]int{500, 503}, "0s [a], 1s [a], 3s [a], 1m40s [b]", "(503 Service Unavailable); trying again in 2s", true},
+		{[]int{429}, "0s [a], 20s [a], 1m40s [b]", "works again", true},
+		{[]int{302}, "0s [a], 1s [a], 1m40s [b]", "302 Found", true},
+		{[]int{404, 404, 404}, "0s [a], 1s [a], 3s [a], 7s [a], 1m40s [b]", "works again", true},
+		{slices.Repeat([]int{404}, 8), firstMinute + "2m3s [a b], 3m3s [b]", "(404 Not Found): 1 event not posted", false},
+		{slices.Repeat([]int{500}, 10), firstMinute + "2m3s [a b], 3m3s [a b], 3m20s [a b]", "2 events not posted", false},
+		{[]int{slow}, "0s [a], 1m40s [b]", "", true},
+		{[]int{silent, silent}, "0s [a], 31s [a], 1m40s [b]", "1 event may not have been posted", false},
+		{[]int{504, 504}, "0s [a], 1s [a], 1m40s [b]", "1 event may not have been posted", false},
+		{[]int{unreachable, unreachable}, "0s [a], 31s [a], 1m3s [a], 1m40s [b]", "works again", true},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			server := &chat{t: t, began: time.Now(), statuses: c.statuses}
 			poster, _ := New("https://s3cret.invalid/hooks/s3cret")
 			poster.client.Transport = server
-			ctx, stop := context.WithTimeout(t.Context(), 40*time.Second)
-			defer stop()
-			poster.Send(events("a"))
-			time.AfterFunc(10*time.Second, func() { poster.Send(events("b")) })
 			reports := ""
-			delivered := poster.Run(ctx, func(text string) { reports += text + "\n" })
+			poster.OnDelivery, poster.OnTrouble = func([]alert.Event) {}, func(text string) { reports += text + "\n" }
+			poster.Start()
+			for _, text := range []string{"a", "b"} {
+				poster.Send(events(text))
+				time.Sleep(100 * time.Second)
+			}
+			delivered := poster.Close(t.Context())
 			posts := strings.Join(server.posts, ", ")
 			if posts != c.posts || delivered != c.delivered || !strings.Contains(reports, c.report) {
 				t.Errorf("%v: posted %s, delivered %t, and reported:\n%s", c.statuses, posts, delivered, reports)
