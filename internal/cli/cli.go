@@ -74,7 +74,7 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	root.SetErr(p.Err)
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(p.reportCommand(), p.checkCommand(), p.watchCommand(), p.doctorCommand(), p.recordCommand())
-	root.AddCommand(p.labCommand(), p.probeCommand(), manCommand(root))
+	root.AddCommand(p.labCommand(), p.probeCommand(), versionCommand(), manCommand(root))
 	err := checkMissingValues(root, args)
 	if err == nil {
 		err = root.ExecuteContext(ctx)
@@ -111,6 +111,13 @@ func buildVersion() string {
 		name = info.Main.Version
 	}
 	return fmt.Sprintf("%s (%s, %s/%s)", strings.Trim(name, "()"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the version", Args: noArgs,
+		Run: func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "jitdash", buildVersion()) },
+	}
 }
 
 func manCommand(root *cobra.Command) *cobra.Command {

@@ -54,10 +54,11 @@ func (f selectorFlag) Type() string   { return "selector" }
 // readsSource gives a command the SOURCE argument and the flags that go with it.
 func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if p.flags.Source = strings.Join(args, " "); len(args) > 1 && source.Pages(p.flags.Source) == nil {
-			if cmd.SuggestionsMinimumDistance = 2; len(cmd.SuggestionsFor(args[0])) > 0 {
-				return fmt.Errorf("there is no such command: did you mean jitdash %s?", cmd.SuggestionsFor(args[0])[0])
-			}
+		p.flags.Source = strings.Join(args, " ")
+		if err := mistypedCommand(cmd, args); err != nil {
+			return err
+		}
+		if len(args) > 1 && source.Pages(p.flags.Source) == nil {
 			return fmt.Errorf("expected one SOURCE at most, and got %d arguments\n"+
 				"Several metrics pages each need their path, as in web-1:3000/metrics. "+
 				"See jitdash --help for the commands; quote a selector that has spaces", len(args))

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"jitdash/internal/read/source"
 	"jitdash/internal/yamlfile"
 )
 
@@ -17,6 +18,7 @@ import (
 
 var (
 	flagName       = regexp.MustCompile(`^[a-zA-Z._-]*`)
+	onlyLetters    = regexp.MustCompile(`^[a-zA-Z]+$`)
 	hasCredentials = regexp.MustCompile(`^--?header|://[^/]*@|^[\w.-]+:[^\s/]*@`)
 )
 
@@ -46,6 +48,23 @@ func unknownFlag(flags *pflag.FlagSet, unknown *pflag.NotExistError) error {
 		message += "; the nearest is --" + nearest
 	}
 	return errors.New(message)
+}
+
+// mistypedCommand refuses a first argument that is nearly a command's name, which would be looked up as a host.
+func mistypedCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 || !onlyLetters.MatchString(args[0]) || source.Kind(args[0]) != "prometheus" {
+		return nil
+	}
+	word := strings.ToLower(args[0])
+	cmd.SuggestionsMinimumDistance = 2
+	for _, name := range cmd.SuggestionsFor(word) {
+		// A word on its own may well be a host, such as prom, so it has to be closer.
+		if len(args) > 1 || levenshtein.ComputeDistance(word, name) <= len(word)/3 {
+			return fmt.Errorf("there is no such command: did you mean jitdash %s?\nFor a server of that name, write http://%s",
+				name, word)
+		}
+	}
+	return nil
 }
 
 // checkMissingValues refuses a flag that would take credentials for its value, as after an unset variable.
