@@ -116,6 +116,7 @@ func (r rollout) kamal(t *testing.T) {
 	}
 	boot(r.code, first)
 	boot(0, first, "KAMAL_COMMAND=rollback")
+	boot(3, first+","+second, "KAMAL_VERSION=all", "JITDASH_WAIT=45m") // with no baseline it does not wait
 	if r.code != 0 {
 		boot(r.code, first) // trying again is no way round it
 		return
@@ -146,8 +147,19 @@ func (r rollout) argo(t *testing.T) {
 	var args []string
 	retries := -1
 	read(t, file, job+".template.spec.containers[0].args", &args)
-	if read(t, file, job+".backoffLimit", &retries); retries != 0 {
+	read(t, file, job+".backoffLimit", &retries)
+	if retries != 0 {
 		t.Error("a failed check would be tried again")
+	}
+	// Argo's assessMetricStatus fails a metric after an Inconclusive measurement only under these limits.
+	for key, want := range map[string]int{
+		"count": 1, "consecutiveSuccessLimit": 1, "inconclusiveLimit": 1, "failureLimit": -1,
+	} {
+		var got int
+		read(t, file, "$.spec.metrics[0]."+key, &got)
+		if got != want {
+			t.Errorf("%s is %d, so a Job that cannot run would not abort the rollout", key, got)
+		}
 	}
 	var given []struct {
 		Name      string
@@ -201,6 +213,17 @@ func (r rollout) flagger(t *testing.T) {
 	call("confirm-promotion", r.code == 0)
 	call("post-rollout", true)
 	holds() // Flagger asks about rolling the next revision back before it calls pre-rollout
+}
+
+// The load tester's root file system is read-only, and it sets no TMPDIR.
+func TestFlaggersGateKeepsItsStateInSharedMemory(t *testing.T) {
+	name := fmt.Sprint("test-", os.Getpid())
+	for _, hook := range []string{"pre-rollout", "post-rollout"} {
+		rollout{}.expect(t, 0, t.TempDir(), []string{"TMPDIR="}, "jitdash-gate", hook, "shop", name)
+		if _, err := os.Stat("/dev/shm/jitdash-shop-" + name); (err == nil) != (hook == "pre-rollout") {
+			t.Errorf("after %s: %v", hook, err)
+		}
+	}
 }
 
 func (r rollout) actions(t *testing.T) {

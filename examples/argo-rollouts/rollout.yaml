@@ -1,4 +1,5 @@
-# Holds a canary at a quarter of the pods until jitdash passes it. Any other ending aborts the rollout.
+# Holds a canary at a quarter of the pods until jitdash passes it. Any other verdict aborts the rollout,
+# and so does a Job that cannot run. It needs Argo Rollouts 1.8 or later.
 # Prometheus must keep the pod label rollouts-pod-template-hash: with its Operator, list it in podTargetLabels.
 apiVersion: argoproj.io/v1alpha1
 kind: AnalysisTemplate
@@ -12,11 +13,14 @@ spec:
     - {name: stable-hash}
     - {name: canary-hash}
   metrics:
-    # One measurement, and no failure allowed. A count with tolerated Inconclusive results would
-    # succeed when it ran out.
+    # One measurement, which must succeed. A Job whose image cannot be pulled, or that is terminated, is
+    # Inconclusive, and by default that pauses the rollout with the canary live. These limits make it a failure.
+    # Keep all three: without consecutiveSuccessLimit, a tolerated Inconclusive would count as a success.
     - name: verdict
       count: 1
-      failureLimit: 0
+      consecutiveSuccessLimit: 1
+      inconclusiveLimit: 1
+      failureLimit: -1 # with 0, a missed consecutiveSuccessLimit is Inconclusive again
       provider:
         job:
           spec:

@@ -89,17 +89,20 @@ func (c *Client) queryRange(
 	return r.Result, err
 }
 
-// uncached sends a query with nocache, which stops VictoriaMetrics from moving the steps, from answering for
-// 30 seconds earlier, and from serving steps that are read again from its cache. Behind a proxy it cannot be told
-// from other servers. Most ignore the parameter, but Google's refuses it.
+// uncached sends a query with the two parameters that VictoriaMetrics needs to answer as Prometheus does. Without
+// nocache it moves the steps, and serves steps that are read again from its cache. Without latency_offset it
+// overwrites the last 30 seconds with older values. Behind a proxy it cannot be told from other servers. Most
+// ignore the parameters, but Google's refuses them.
 func (c *Client) uncached(ctx context.Context, endpoint string, args url.Values) (reply, error) {
 	if !c.strict.Load() {
 		args.Set("nocache", "1")
+		args.Set("latency_offset", "1ms") // it refuses 0
 		r, err := c.call(ctx, http.MethodPost, endpoint, args)
 		if e, ok := errors.AsType[*Error](err); !ok || e.status != http.StatusBadRequest || e.Kind == TooLarge {
 			return r, err
 		}
 		args.Del("nocache")
+		args.Del("latency_offset")
 	}
 	r, err := c.call(ctx, http.MethodPost, endpoint, args)
 	if err == nil {

@@ -20,17 +20,17 @@ func askRange(t *testing.T, client *Client, expr string) error {
 	return err
 }
 
-func TestNocacheIsDroppedOnlyForAServerThatRefusesIt(t *testing.T) {
+func TestVictoriaMetricsParametersAreDroppedOnlyForAServerThatRefusesThem(t *testing.T) {
 	for strict, wantWithNocache := range map[bool]int32{false: 4, true: 2} {
 		var withNocache atomic.Int32
 		server := serve(t, func(w http.ResponseWriter, r *http.Request) {
-			if r.FormValue("nocache") == "1" {
+			if r.FormValue("nocache") == "1" && r.FormValue("latency_offset") == "1ms" {
 				withNocache.Add(1)
 			}
 			switch {
 			case r.Header.Get("Cache-Control") != "no-store":
 				t.Error("a query frontend could answer from its cache")
-			case strict && r.Form.Has("nocache"): // as Google's Managed Service for Prometheus does
+			case strict && (r.Form.Has("nocache") || r.Form.Has("latency_offset")): // as Google's managed service does
 				http.Error(w, `{"error":{"code":400,"message":"Unknown name \"nocache\""}}`, http.StatusBadRequest)
 			case r.FormValue("query") != "up":
 				http.Error(w, `{"status":"error","error":"parse error"}`, http.StatusBadRequest)
