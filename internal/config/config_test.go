@@ -137,8 +137,12 @@ func TestMistakesAreLocated(t *testing.T) {
 		"headers:Key: s3cret":                    "a key needs a space",
 		"s3cret: 1":                              ":1:1: unknown key",
 		"headers: [*s3cret]":                     "alias",
-		"source: >s3cret":                        ":1:9:",
-		"ascii: !!bool s3cret":                   ":1:",
+		"source: >s3cret":                        ":1:10:",
+		"ascii: !!bool s3cret":                   "expected true or false",
+		"ascii: s3cret":                          ":1:8: expected true or false",
+		"experiments: s3cret":                    ":1:14: expected keys with values",
+		"s3cret: 1\ns3cret: 2":                   ":2:1: this key is already on line 1",
+		"experiments: {? [s3cret]: {}}":          "expected a single value",
 		strings.Repeat("#", 2<<20):               "larger than 1 MiB",
 	} {
 		_, err := load(t, text)
@@ -159,11 +163,11 @@ func TestCostlyFilesAreRefused(t *testing.T) {
 	}
 	const merging = "  e%[1]d: &e%[1]d {<<: [*e%[2]d, *e%[2]d]}\n"
 	for _, c := range []struct{ text, want string }{
-		{strings.Repeat("[", 400_000), "more than 40000 brackets"},
+		{strings.Repeat("[", 400_000), "nested too deeply"},
 		{strings.Repeat("[", 40), "nested too deeply"},
 		{strings.Repeat("{a: ", 40), "nested too deeply"},
 		{strings.Repeat("- ", 40), "nested too deeply"},
-		{strings.Repeat("k", 2000) + ": [1]", "keys that are too long"},
+		{"warmup: &a " + strings.Repeat("1s", 100_000) + "\n" + numbered(100, "  e%d: {step: *a} # %d\n"), "aliases"},
 		{numbered(6000, "  e%d: # %d\n"), "more than 5000 keys"},
 		{numbered(30, merging), "aliases"},
 		{"experiments: &e {a: *e}", "aliases"},

@@ -11,7 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
+	"github.com/google/renameio/v2"
+	"go.yaml.in/yaml/v4"
 
 	"jitdash/internal/yamlfile"
 	"jitdash/query"
@@ -128,11 +129,6 @@ func (f *File) Save(source string, choice Comparison) error {
 	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
 		return err
 	}
-	temporary := fmt.Sprintf("%s.%d", f.SavedPath(), os.Getpid())
-	defer os.Remove(temporary)
 	const header = "# Choices saved from jitdash's picker. Delete an entry to be asked again.\n"
-	if err := os.WriteFile(temporary, append([]byte(header), text...), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(temporary, f.SavedPath())
+	return renameio.WriteFile(f.SavedPath(), append([]byte(header), text...), 0o600)
 }

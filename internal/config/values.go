@@ -74,7 +74,7 @@ func (p Percent) Or(fallback float64) float64 { return valueOr(p, fallback, pars
 type Count string
 
 func parseCount(text string) (int, error) {
-	n, err := strconv.Atoi(strings.TrimSpace(text))
+	n, err := strconv.Atoi(strings.TrimSuffix(strings.TrimSpace(text), ".0"))
 	if err != nil || n < 0 {
 		return 0, fmt.Errorf("%q is not a whole number of 0 or more", text)
 	}

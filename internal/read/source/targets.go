@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -9,8 +10,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/goccy/go-yaml/ast"
 
 	"jitdash/internal/yamlfile"
 )
@@ -50,11 +49,11 @@ func readTargets(path string) ([]target, error) {
 		return nil, err
 	}
 	if json.Valid(text) {
-		text = []byte(strings.ReplaceAll(string(text), "\t", " ")) // JSON is YAML, but for its tabs
+		text = jsonAsYAML(text)
 	}
 	var groups []struct {
-		Targets []string              `yaml:"targets"`
-		Labels  map[string]labelValue `yaml:"labels"`
+		Targets []string          `yaml:"targets"`
+		Labels  map[string]string `yaml:"labels"`
 	}
 	if err := yamlfile.Decode(path, text, &groups); err != nil {
 		return nil, err
@@ -72,32 +71,38 @@ func readTargets(path string) ([]target, error) {
 	return targets, nil
 }
 
-// labelValue keeps a value as it was typed, where YAML would make 3.1 of 3.10.
-type labelValue string
+// jsonEscape matches one escape in a JSON string, or the two that spell a character such as an emoji.
+var jsonEscape = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\.`)
 
-func (v *labelValue) UnmarshalYAML(node ast.Node) error {
-	*v = labelValue(node.GetToken().Value)
-	return nil
+// jsonAsYAML replaces the two things in JSON that YAML lacks: tabs as indentation, and those pairs of escapes.
+func jsonAsYAML(text []byte) []byte {
+	return jsonEscape.ReplaceAllFunc(bytes.ReplaceAll(text, []byte("\t"), []byte(" ")), func(escape []byte) []byte {
+		var character string
+		if len(escape) > 2 && json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &character) == nil {
+			return []byte(character)
+		}
+		return escape
+	})
 }
 
 // fromFile completes host:port from the labels that Prometheus reserves for that.
-func fromFile(address string, labels map[string]labelValue) target {
+func fromFile(address string, labels map[string]string) target {
 	t, params := target{address, map[string]string{}}, url.Values{}
 	for name, value := range labels {
 		if param, ok := strings.CutPrefix(name, "__param_"); ok {
-			params.Set(param, string(value))
+			params.Set(param, value)
 		} else if name != "" && !strings.HasPrefix(name, "__") {
-			t.labels[name] = string(value)
+			t.labels[name] = value
 		}
 	}
 	if !hasPath.MatchString(address) {
-		path := string(cmp.Or(labels["__metrics_path__"], "metrics"))
+		path := cmp.Or(labels["__metrics_path__"], "metrics")
 		t.address = strings.TrimSuffix(address, "/") + "/" + strings.TrimPrefix(path, "/")
 	}
 	if len(params) > 0 {
 		t.address += "?" + params.Encode()
 	}
-	if scheme := string(labels["__scheme__"]); scheme != "" && !strings.Contains(address, "://") {
+	if scheme := labels["__scheme__"]; scheme != "" && !strings.Contains(address, "://") {
 		t.address = scheme + "://" + t.address
 	}
 	return t

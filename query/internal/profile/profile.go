@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/yamlfile"
@@ -24,7 +26,7 @@ type Profile struct {
 	Name     string `yaml:"name"`
 	Title    string `yaml:"title"`
 	Prefix   string `yaml:"prefix"`
-	Priority int    `yaml:"priority"` // the highest wins when several fit
+	Priority Number `yaml:"priority"` // the highest wins when several fit
 
 	Web  *Workload `yaml:"web"`
 	Jobs *Workload `yaml:"jobs"`
@@ -94,7 +96,7 @@ type Process struct {
 type Source struct {
 	Metric string          `yaml:"metric"`
 	Match  promql.Matchers `yaml:"match"`
-	Scale  float64         `yaml:"scale"`
+	Scale  Number          `yaml:"scale"`
 	Kind   string          `yaml:"kind"`   // what it measures, for people: "container"
 	Minus  string          `yaml:"minus"`  // a metric to subtract
 	Per    string          `yaml:"per"`    // a metric to divide by
@@ -146,6 +148,19 @@ func (k Key) OfHost() bool {
 
 // IsFact reports whether the key is read from a label and not from a value.
 func (k Key) IsFact() bool { return k == fleet.RubyVersion || k == fleet.JITName }
+
+// Number is a number, with or without quotes.
+type Number float64
+
+// UnmarshalText reads "1024" or "1e-3".
+func (n *Number) UnmarshalText(text []byte) error {
+	value, err := strconv.ParseFloat(strings.ReplaceAll(string(text), "_", ""), 64)
+	if err != nil {
+		return fmt.Errorf("%q is not a number: write 1024 or 0.001", text)
+	}
+	*n = Number(value)
+	return nil
+}
 
 // Unit is a unit of time, as its length in seconds.
 type Unit float64

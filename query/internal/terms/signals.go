@@ -179,9 +179,9 @@ func placeOf(s plan.Signal, host *fleet.Host, of half, labels plan.Labels) *flee
 
 func (w Writer) scale(s plan.Signal) float64 {
 	if s.IsCPU() {
-		return cmp.Or(s.Scale, 1) * w.Step.Seconds()
+		return cmp.Or(float64(s.Scale), 1) * w.Step.Seconds()
 	}
-	return cmp.Or(s.Scale, 1)
+	return cmp.Or(float64(s.Scale), 1)
 }
 
 // signalExpr writes a signal by host, or by host and process. Each series that it reads passes through keep.
