@@ -151,3 +151,6 @@ func (p *Poller) Plan() Plan {
 		Simulated: slices.Contains(plan.Values(found.Targets, "simulated"), "true"),
 	}
 }
+
+// ErrNoKnownMetrics is the error of Discover for a server that has no requests or jobs of any application.
+var ErrNoKnownMetrics = discovery.ErrNoKnownMetrics

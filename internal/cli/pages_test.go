@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bytes"
+	"io"
+	"net/http"
 	"net/http/httptest"
 	"path/filepath"
 	"slices"
@@ -70,4 +72,14 @@ func TestDoctorReadsPages(t *testing.T) {
 	}
 	expect(t, 2, doctor, "no page answers", pages[3]+" is down")
 	expect(t, 2, []string{"report", "demo", "--record", "x"}, "are for metrics pages")
+}
+
+func TestAPageWithoutRequestsSaysWhatToSet(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		io.WriteString(w, "signups_total 3\n")
+	}))
+	defer server.Close()
+	expect(t, 2, []string{"check", server.URL + "/metrics", "--scrape-interval", "1s"},
+		"jitdash: there are metrics at", "but none of requests. Set the same JITDASH_TOKEN")
 }

@@ -42,8 +42,11 @@ the data goes stale or comes back. With --webhook or JITDASH_WEBHOOK it posts th
 func (p *program) watch(ctx context.Context, src *setup, style string) error {
 	p.saveMemory()
 	monitor, _, err := p.firstPoll(ctx, src)
-	if err != nil && !monitor.Planned() && ctx.Err() == nil {
-		return err
+	if err != nil && ctx.Err() == nil {
+		if !monitor.Planned() {
+			return err
+		}
+		p.complain(err) // the event has only its first line, and the rest may say what to do
 	}
 	alerts, err := p.startAlerts(src, func(text string) { fmt.Fprintln(p.Err, "jitdash: "+text) })
 	if err != nil {

@@ -3,6 +3,7 @@ package watch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -173,6 +174,9 @@ func (s *Session) prepare(ctx context.Context) (err error) {
 	options := s.Options
 	options.Until = s.sourceEnd()
 	if s.poller, err = query.Discover(ctx, s.Client, options); err != nil {
+		if errors.Is(err, query.ErrNoKnownMetrics) && s.scrapes.WithoutProbe != "" {
+			err = fmt.Errorf("%s\n%w", s.scrapes.WithoutProbe, err)
+		}
 		for _, note := range s.scrapes.Notes {
 			err = fmt.Errorf("%w\n%s", err, note.Text) // a page that is down may be why
 		}

@@ -7,6 +7,8 @@ type Scrapes struct {
 	NeverAnswered []string // instances
 	Notes         []result.Finding
 	Err           error // set when no page answered
+	// WithoutProbe says what to set if no requests are found. It is "" if some page is the probe's.
+	WithoutProbe string
 }
 
 // Warn adds a note.

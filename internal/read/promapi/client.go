@@ -45,6 +45,15 @@ type Client struct {
 
 // New checks the configuration. It sends nothing.
 func New(c Config) (*Client, error) {
+	client, err := configure(c)
+	if err != nil {
+		return nil, err
+	}
+	return client, client.connect(c)
+}
+
+// configure returns a client whose settings can still be changed, until connect.
+func configure(c Config) (*Client, error) {
 	root, err := parseAddress(c.Address)
 	if err != nil {
 		return nil, err
@@ -57,22 +66,24 @@ func New(c Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	next := c.Transport
-	if next == nil {
-		if next, err = config.NewRoundTripperFromConfig(*httpConfig, "jitdash"); err != nil {
-			return nil, fmt.Errorf("applying the HTTP config file %s: %w", c.HTTPConfigFile, err)
-		}
-	}
-	httpClient := &http.Client{
-		Transport:     transport{next: next, headers: headers},
-		CheckRedirect: redirectPolicy(httpConfig.FollowRedirects),
-	}
 	name := *root
 	name.User = nil
 	httpConfig.Proxy() // its first call writes to the config, so it must not come from two requests at once
-	return &Client{
-		root: *root, http: httpClient, config: httpConfig, headers: headers, name: name.String(), timeout: c.Timeout,
-	}, nil
+	return &Client{root: *root, config: httpConfig, headers: headers, name: name.String(), timeout: c.Timeout}, nil
+}
+
+func (c *Client) connect(given Config) (err error) {
+	next := given.Transport
+	if next == nil {
+		if next, err = config.NewRoundTripperFromConfig(*c.config, "jitdash"); err != nil {
+			return fmt.Errorf("applying the HTTP config file %s: %w", given.HTTPConfigFile, err)
+		}
+	}
+	c.http = &http.Client{
+		Transport:     transport{next: next, headers: c.headers},
+		CheckRedirect: redirectPolicy(c.config.FollowRedirects),
+	}
+	return nil
 }
 
 // Name returns the server's address without credentials.
@@ -88,7 +99,8 @@ func (c *Client) Query(ctx context.Context, expr string, at time.Time) (Result, 
 	// Asked for a range of raw samples, Thanos's distributed engine gives an empty vector. Its other engine works.
 	if strings.HasSuffix(expr, "]") && r.isVector {
 		args.Set("engine", "prometheus")
-		if r, err = c.call(ctx, http.MethodPost, "query", args); r.isVector {
+		r, err = c.call(ctx, http.MethodPost, "query", args)
+		if r.isVector {
 			advice := "If it is Thanos in distributed mode, name a Query below it."
 			return Result{}, &Error{Kind: Failed, Summary: "the server does not give raw samples", Advice: advice}
 		}
@@ -168,7 +180,8 @@ func (c *Client) attempt(ctx context.Context, method, endpoint string, args url.
 	// A reply is decoded as it comes, since its text would take twice the memory of its points.
 	body := &notedBody{Reader: resp.Body}
 	r := decode(body)
-	if _, _ = io.Copy(io.Discard, body); body.err != nil {
+	_, _ = io.Copy(io.Discard, body) // its error is in body.err
+	if body.err != nil {
 		return reply{}, c.networkError(body.err)
 	}
 	r.cutOff = r.malformed && bytes.HasPrefix(body.head, []byte(`{"status"`))

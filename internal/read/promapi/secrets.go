@@ -2,83 +2,12 @@ package promapi
 
 import (
 	"encoding/base64"
-	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/prometheus/common/config"
-
-	"jitdash/internal/yamlfile"
 )
-
-func loadHTTPConfig(path string) (*config.HTTPClientConfig, error) {
-	if path == "" {
-		cfg := config.DefaultHTTPClientConfig
-		cfg.ProxyFromEnvironment = true
-		return &cfg, nil
-	}
-	text, err := yamlfile.Read(path)
-	if err != nil {
-		return nil, fmt.Errorf("reading the HTTP config file: %w", err)
-	}
-	cfg, err := config.LoadHTTPConfig(string(text))
-	if err == nil {
-		err = checkURLs(cfg)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("reading the HTTP config file %s: %s", path, describeMistake(err))
-	}
-	cfg.SetDirectory(filepath.Dir(path))
-	return cfg, nil
-}
-
-// checkURLs refuses an address in which part of a password would be taken for the host, and be shown as such.
-func checkURLs(cfg *config.HTTPClientConfig) error {
-	addresses := []*url.URL{cfg.ProxyURL.URL}
-	if oauth := cfg.OAuth2; oauth != nil {
-		tokenURL, err := url.Parse(oauth.TokenURL)
-		if err != nil {
-			return err
-		}
-		addresses = append(addresses, tokenURL, oauth.ProxyURL.URL)
-	}
-	for _, u := range addresses {
-		if u != nil && u.String() != "" && (u.Host == "" || u.User == nil && strings.Contains(u.String(), "@")) {
-			return &url.Error{}
-		}
-	}
-	return nil
-}
-
-var (
-	syntaxMistake = regexp.MustCompile(`^yaml: (line \d+: .*|(found|did not find|could not find|mapping \w+ are) .*)$`)
-	valueMistake  = regexp.MustCompile(`^yaml: unmarshal errors:\s+(line \d+): (field|key|)`)
-)
-
-// describeMistake words an error in the HTTP config file anew wherever the library would quote the file.
-func describeMistake(err error) string {
-	text := err.Error()
-	if _, ok := errors.AsType[*url.Error](err); ok {
-		return "proxy_url or token_url is not a valid URL: write http://host:3128; percent-encode any password"
-	}
-	if syntaxMistake.MatchString(text) || !strings.HasPrefix(text, "yaml:") {
-		return strings.TrimPrefix(text, "yaml: ")
-	}
-	found := valueMistake.FindStringSubmatch(text)
-	switch {
-	case found == nil:
-		return "a value is not valid YAML; put it in quotes if it starts with a sign such as * or !"
-	case found[2] == "":
-		return found[1] + ": the value is of the wrong kind; a key needs a space after its colon, as in `password: ...`"
-	}
-	return found[1] + ": the key is unknown or repeated; check its spelling, its indentation and the space after its colon"
-}
 
 // credentials lists what a server or a proxy could repeat. The request as sent, which may be nil, has those that
 // were read from files or fetched.
@@ -104,7 +33,8 @@ func (c *Client) credentials(sent *http.Request) []string {
 		}
 	}
 	for _, user := range users {
-		if password, _ := user.Password(); user != nil { // a token is often given as the user's name
+		if user != nil { // a token is often given as the user's name
+			password, _ := user.Password()
 			basic := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
 			all = append(all, user.Username(), password, basic)
 		}

@@ -3,6 +3,7 @@ package source
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"jitdash/internal/compare/fleet"
@@ -15,28 +16,36 @@ const mostNamed = 10
 // health tells how the last round of scrapes went.
 func (s *Scraper) health() fleet.Scrapes {
 	var h fleet.Scrapes
-	var down []string
+	var up, down []*page
 	for _, p := range s.pages {
-		if p.err != nil {
-			down = append(down, format.Plain(p.name()+" is down: "+p.err.Error()))
+		if p.failure == nil {
+			up = append(up, p)
+		} else {
+			down = append(down, p)
 		}
 		if !p.answered {
 			h.NeverAnswered = append(h.NeverAnswered, p.labels.Get("instance"))
 		}
 	}
-	anyUp := len(down) < len(s.pages)
-	if more := len(down) - mostNamed; more > 0 {
-		down = append(down[:mostNamed], fmt.Sprint(more, " more pages are down"))
+	lines := describeDown(down)
+	for _, line := range lines {
+		h.Warn("page_down", line)
 	}
-	for _, text := range down {
-		h.Warn("page_down", text+".")
+	if len(up) == 0 {
+		h.Err = errors.New(strings.Join(lines, "\n"))
+		if len(down) > 1 {
+			h.Err = fmt.Errorf("no page answers: %w", h.Err)
+		}
 	}
-	switch {
-	case anyUp:
-	case len(down) == 1:
-		h.Err = errors.New(down[0])
+	// An application may have metrics of its own at the probe's address, and shows them if the token is wrong.
+	switch others := slices.DeleteFunc(slices.Clone(up), func(p *page) bool { return p.hasProbe }); {
+	case len(others) == 0:
+	case len(others) == len(up):
+		h.WithoutProbe = fmt.Sprintf("there are metrics at %s, but none of requests. %s",
+			names(others), others[0].TokenAdvice)
 	default:
-		h.Err = fmt.Errorf("no page answers: %s\n%s", down[0], strings.Join(down[1:], "\n"))
+		h.Warn("page_without_probe", fmt.Sprintf("There are metrics at %s, but not the probe's. %s",
+			names(others), others[0].TokenAdvice))
 	}
 	if s.targetsErr != nil {
 		summary, _, _ := strings.Cut(s.targetsErr.Error(), "\n")
@@ -46,4 +55,33 @@ func (s *Scraper) health() fleet.Scrapes {
 		h.Warn("memory_grows", "Memory will grow until TMPDIR has room: "+s.spillErr.Error()+".")
 	}
 	return h
+}
+
+// describeDown returns a line for each page that is down. Of pages that fail alike, the first has the advice.
+func describeDown(down []*page) (lines []string) {
+	advised := map[string]bool{}
+	for _, p := range down[:min(len(down), mostNamed)] {
+		line := p.name() + " is down: " + p.failure.Summary + "."
+		if p.failure.Advice != "" && !advised[p.failure.Summary] {
+			line += " " + p.failure.Advice
+			advised[p.failure.Summary] = true
+		}
+		lines = append(lines, format.Plain(line))
+	}
+	if more := len(down) - mostNamed; more > 0 {
+		lines = append(lines, format.Count(more, "more page is down.", "more pages are down."))
+	}
+	return lines
+}
+
+// names lists the first few of some pages.
+func names(pages []*page) string {
+	var first []string
+	for _, p := range pages[:min(len(pages), 3)] {
+		first = append(first, p.name())
+	}
+	if more := len(pages) - len(first); more > 0 {
+		first = append(first, fmt.Sprintf("and %d more", more))
+	}
+	return format.Plain(strings.Join(first, " "))
 }

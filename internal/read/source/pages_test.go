@@ -1,14 +1,22 @@
 package source
 
 import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -69,7 +77,7 @@ func ask(t *testing.T, s *Scraper, expr string, at time.Time) (found []string) {
 
 func TestABadPageIsNamedAndCountsAsDown(t *testing.T) {
 	var many strings.Builder
-	for i := range 100_001 {
+	for i := range 250_001 {
 		fmt.Fprintf(&many, "m%d 1\n", i)
 	}
 	for want, handler := range map[string]http.HandlerFunc{
@@ -77,8 +85,8 @@ func TestABadPageIsNamedAndCountsAsDown(t *testing.T) {
 		"an HTML page":          text("<!DOCTYPE html><title>Log in</title>"),
 		"text format":           text("good 1\n{\"token\": \"s3cret\"}\n"),
 		"no metrics":            text(""),
-		"limit of 16 MiB":       text(strings.Repeat("# padding\n", 1_700_000)),
-		"limit of 100000":       text(many.String()),
+		"limit of 32 MiB":       text(strings.Repeat("# padding\n", 3_400_000)),
+		"limit of 250000":       text(many.String()),
 		"timed out":             func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
 		"to another server":     http.RedirectHandler("http://127.0.0.1:0/login", http.StatusFound).ServeHTTP,
 		"give credentials":      refusal("s3cret"),
@@ -90,10 +98,7 @@ func TestABadPageIsNamedAndCountsAsDown(t *testing.T) {
 		if want == "timed out" {
 			settings.Timeout = time.Second
 		}
-		s, err := NewScraper([]string{"me:s3cret@" + bad + "/metrics?key=s3cret", good + "/metrics"}, "", settings)
-		if err != nil {
-			t.Fatal(err)
-		}
+		s := scraper(t, settings, "me:s3cret@"+bad+"/metrics?key=s3cret", good+"/metrics")
 		now := time.Now()
 		s.Scrape(t.Context(), now)
 		h := s.health()
@@ -111,6 +116,161 @@ func TestABadPageIsNamedAndCountsAsDown(t *testing.T) {
 	}
 }
 
+// scraper returns one that has no file of targets.
+func scraper(t *testing.T, c promapi.Config, addresses ...string) *Scraper {
+	t.Helper()
+	c.Timeout = cmp.Or(c.Timeout, time.Minute)
+	s, err := NewScraper(addresses, "", c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestPagesThatStallCostNoOtherItsScrape(t *testing.T) {
+	padding := strings.Repeat("# padding\n", 200_000)
+	var stalled sync.WaitGroup
+	var addresses []string
+	for range 6 {
+		stalled.Add(1)
+		addresses = append(addresses, serve(t, func(w http.ResponseWriter, r *http.Request) {
+			io.WriteString(w, padding)
+			stalled.Done()
+			<-r.Context().Done()
+		})+"/metrics")
+	}
+	good := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		stalled.Wait()
+		io.WriteString(w, padding+"good 1\n")
+	})
+	s, now := scraper(t, promapi.Config{Timeout: time.Hour}, append(addresses, good+"/metrics")...), time.Now()
+	ctx, stop := context.WithCancel(t.Context())
+	var round sync.WaitGroup
+	round.Go(func() { s.Scrape(ctx, now) })
+	for len(ask(t, s, "good", now)) == 0 && time.Since(now) < 30*time.Second {
+		time.Sleep(10 * time.Millisecond)
+	}
+	if len(ask(t, s, "good", now)) == 0 {
+		t.Error("the good page waits for the others")
+	}
+	stop()
+	round.Wait()
+}
+
+func TestAPageThatMayBeCutOffIsNotStored(t *testing.T) {
+	const whole = "a 1\nb 1234\n"
+	for _, c := range []struct {
+		name, framing string
+		pages         []string
+		stored        string // 1 for each page that is
+	}{
+		{"cut in a number", "close", []string{whole, "a 1\nb 12", "a 1\nb 12", whole}, "1001"},
+		{"cut from the first scrape on", "close", []string{"a 1\nb 12", whole}, "01"},
+		{"cut before a proxy", "chunked", []string{whole, "a 1\nb 12", "a 1\nb{", whole}, "1001"},
+		{"cut between lines", "close", []string{whole, "a 1\n", whole}, "101"},
+		{"the last series is gone", "chunked", []string{whole, "a 1\n", "a 1\n"}, "101"},
+		{"other series come and go", "close", []string{whole, "b 1\n", "b 1\nc 1\n"}, "111"},
+		{"never a last newline", "chunked", []string{"a 1\nb 12", "a 1\nb 13"}, "11"},
+		{"a length", "length", []string{whole, "a 1\nb 12", "a 1\n"}, "111"},
+	} {
+		var scrapes atomic.Int32
+		host := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			if c.framing == "close" {
+				w.Header().Set("Transfer-Encoding", "identity")
+			}
+			if c.framing != "length" {
+				w.(http.Flusher).Flush()
+			}
+			io.WriteString(w, c.pages[scrapes.Add(1)-1])
+		})
+		s, now, stored := scraper(t, promapi.Config{}, host+"/metrics"), time.Now(), ""
+		for range c.pages {
+			now = now.Add(time.Minute)
+			s.Scrape(t.Context(), now)
+			stored += fmt.Sprint(len(ask(t, s, `count(last_over_time({__name__=~"a|b"}[1s]))`, now)))
+			if err := s.health().Err; err != nil && !strings.Contains(err.Error(), "cut off") {
+				t.Errorf("%s: %v", c.name, err)
+			}
+		}
+		if stored != c.stored {
+			t.Errorf("%s: stored %s, want %s", c.name, stored, c.stored)
+		}
+	}
+}
+
+func TestTheApplicationsOwnAnswerSaysWhatToSet(t *testing.T) {
+	for name, handler := range map[string]http.HandlerFunc{
+		"404":       http.NotFound,
+		"401":       refusal("log in"),
+		"login":     http.RedirectHandler("http://127.0.0.1:0/login", http.StatusFound).ServeHTTP,
+		"force_ssl": http.RedirectHandler("https://127.0.0.1:0/metrics", http.StatusMovedPermanently).ServeHTTP,
+		"HTML":      text("<!DOCTYPE html><title>Metrics</title>"),
+		"JSON":      text(`{"metrics": []}`),
+		"empty":     text(""),
+		"metrics":   text("signups_total 3\n"),
+	} {
+		address := serve(t, handler) + "/metrics"
+		for token, want := range map[string]string{"": "Set the same JITDASH_TOKEN", "s3cret": "is unset or differs"} {
+			for _, others := range [][]string{nil, {serve(t, text("jitdash_info 1\n")) + "/metrics"}} {
+				s := scraper(t, promapi.Config{PageToken: token}, append(others, address)...)
+				s.Scrape(t.Context(), time.Now())
+				h := s.health()
+				said := fmt.Sprint(h.Notes, h.WithoutProbe)
+				if !strings.Contains(said, want) || !strings.Contains(said, "probe --install") || !strings.Contains(said, address) {
+					t.Errorf("%s, with the token %q: %s", name, token, said)
+				}
+			}
+		}
+	}
+	s := scraper(t, promapi.Config{}, serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusBadGateway)
+	})+"/metrics")
+	s.Scrape(t.Context(), time.Now())
+	if err := s.health().Err; err == nil || strings.Contains(err.Error(), "TOKEN") {
+		t.Errorf("a host that is down: %v", err)
+	}
+}
+
+// The stand-in does as kamal-proxy does with proxy.host and proxy.ssl. Its certificate is for example.com.
+func TestAPageBehindKamalProxy(t *testing.T) {
+	proxy := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.Host != "example.com":
+			http.NotFound(w, r)
+		case r.TLS == nil:
+			http.Redirect(w, r, "https://example.com/metrics", http.StatusMovedPermanently)
+		case r.Header.Get("Authorization") == "Bearer s3cret":
+			io.WriteString(w, "jitdash_info 1\n")
+		}
+	})
+	plain, secure := serve(t, proxy), httptest.NewUnstartedServer(proxy)
+	secure.Config.ErrorLog = log.New(io.Discard, "", 0)
+	secure.TLS = &tls.Config{GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+		if hello.ServerName != "example.com" {
+			return nil, errors.New("unknown server name")
+		}
+		return nil, nil
+	}}
+	secure.StartTLS()
+	defer secure.Close()
+	trust := filepath.Join(t.TempDir(), "trust.yaml")
+	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})
+	write(t, trust, fmt.Sprintf("tls_config: {ca: %q}", authority))
+	for _, c := range []struct{ address, header, want string }{
+		{secure.URL, "Host: example.com", "<nil>"},
+		{secure.URL, "A: b", "--header 'Host: app.example.com'"},
+		{plain, "A: b", "--header 'Host: app.example.com'"},
+		{plain, "Host: example.com", "write https://127.0.0.1/metrics"},
+	} {
+		settings := promapi.Config{Headers: []string{c.header}, HTTPConfigFile: trust, PageToken: "s3cret"}
+		s := scraper(t, settings, c.address+"/metrics")
+		s.Scrape(t.Context(), time.Now())
+		if got := fmt.Sprint(s.health().Err); !strings.Contains(got, c.want) {
+			t.Errorf("%s with %s: got %s, want %s", c.address, c.header, got, c.want)
+		}
+	}
+}
+
 func TestCredentialsAreSentAsToAServer(t *testing.T) {
 	host := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") == "Bearer s3cret" {
@@ -123,12 +283,9 @@ func TestCredentialsAreSentAsToAServer(t *testing.T) {
 		{}, {PageToken: "s3cret"}, {HTTPConfigFile: auth, PageToken: "other"},
 		{Headers: []string{"Authorization: Bearer s3cret"}, PageToken: "other"},
 	} {
-		c.Timeout = time.Minute
-		s, err := NewScraper([]string{host + "/metrics"}, "", c)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if s.Scrape(t.Context(), time.Now()); (s.health().Err == nil) != (i > 0) {
+		s := scraper(t, c, host+"/metrics")
+		s.Scrape(t.Context(), time.Now())
+		if (s.health().Err == nil) != (i > 0) {
 			t.Errorf("with %+v: %v", c, s.health().Err)
 		}
 	}

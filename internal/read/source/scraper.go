@@ -1,14 +1,11 @@
 package source
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -21,10 +18,7 @@ import (
 )
 
 const (
-	maxPages    = 1000
-	maxPageSize = 16 << 20
-	// Past usualPageSize, only a few pages are read at once, which bounds what huge ones can take.
-	usualPageSize, hugeAtOnce = 1 << 20, 2
+	maxPages = 1000
 	// retention covers the default window, and the time before it from which warm-up is judged.
 	retention = 26 * time.Hour
 )
@@ -37,29 +31,16 @@ type Scraper struct {
 	targetsFile string
 	http        promapi.Config
 	pages       []*page
-	hugeSlots   chan struct{}
+	parsing     chan struct{} // holds a token for each page that is being parsed
 	trimmed     time.Time
 
 	targetsErr, spillErr error // of the last round
 }
 
-// A page is a target that is being scraped.
-type page struct {
-	*promapi.Page
-	address  string
-	labels   labels.Labels
-	series   *embedded.Target
-	err      error // of the last scrape
-	answered bool  // ever
-	size     int   // of the last page
-}
-
-func (p *page) name() string { return p.Host + p.Path }
-
 // NewScraper checks the addresses and the file of targets, which may be "". It sends nothing.
 func NewScraper(addresses []string, targetsFile string, http promapi.Config) (*Scraper, error) {
 	s := &Scraper{Store: embedded.New(), targetsFile: targetsFile, http: http}
-	s.hugeSlots = make(chan struct{}, hugeAtOnce)
+	s.parsing = make(chan struct{}, min(runtime.GOMAXPROCS(0), 4))
 	for _, address := range addresses {
 		s.given = append(s.given, target{address: address})
 	}
@@ -133,15 +114,14 @@ func (s *Scraper) Scrape(ctx context.Context, at time.Time) {
 	var round sync.WaitGroup
 	for _, p := range s.pages {
 		round.Go(func() {
-			err := p.Get(ctx, func(ctx context.Context, body io.Reader, contentType string) error {
-				return s.read(ctx, p, body, contentType, at)
-			})
+			failure := p.scrape(ctx, at, s.parsing)
 			if ctx.Err() != nil {
 				return // an interrupted scrape says nothing about the host
 			}
-			up := 1.0
-			if p.err, p.answered = err, p.answered || err == nil; err != nil {
-				up = 0
+			p.failure = failure
+			up := 0.0
+			if failure == nil {
+				up, p.answered = 1, true
 			}
 			s.Store.Append(labels.NewBuilder(p.labels).Set("__name__", "up").Labels(), at.UnixMilli(), up)
 		})
@@ -154,46 +134,5 @@ func (s *Scraper) Scrape(ctx context.Context, at time.Time) {
 	s.spillErr = s.Store.Spill()
 }
 
-func (s *Scraper) read(ctx context.Context, p *page, body io.Reader, contentType string, at time.Time) error {
-	text := bytes.NewBuffer(make([]byte, 0, p.size+2*bytes.MinRead))
-	n, err := text.ReadFrom(io.LimitReader(body, usualPageSize))
-	p.size = int(n)
-	if n == usualPageSize {
-		select {
-		case s.hugeSlots <- struct{}{}:
-			defer func() { <-s.hugeSlots }()
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		_, err = text.ReadFrom(io.LimitReader(body, maxPageSize-usualPageSize+1))
-	}
-	if text.Len() > maxPageSize {
-		return fmt.Errorf("the page is larger than the limit of %d MiB", maxPageSize>>20)
-	} else if err != nil {
-		return err
-	}
-	// The parser's own errors quote the page, which may repeat a credential.
-	switch series, err := p.series.Scrape(text.Bytes(), strings.Contains(contentType, "openmetrics"), at); {
-	case errors.Is(err, embedded.ErrTooManySeries):
-		return err
-	case err != nil && strings.HasPrefix(http.DetectContentType(text.Bytes()), "text/html"):
-		return errors.New("not metrics, but an HTML page")
-	case err != nil:
-		return errors.New("not metrics in Prometheus's text format")
-	case series == 0:
-		return errors.New("there are no metrics on the page")
-	}
-	return nil
-}
-
 // name stands for the pages in a header, an error or a saved choice.
-func (s *Scraper) name() string {
-	var names []string
-	for _, p := range s.pages[:min(len(s.pages), 3)] {
-		names = append(names, p.name())
-	}
-	if more := len(s.pages) - len(names); more > 0 {
-		names = append(names, fmt.Sprintf("and %d more", more))
-	}
-	return cmp.Or(s.targetsFile, strings.Join(names, " "))
-}
+func (s *Scraper) name() string { return cmp.Or(s.targetsFile, names(s.pages)) }

@@ -15,6 +15,9 @@ import (
 	"jitdash/query/internal/promql"
 )
 
+// ErrNoKnownMetrics is the error for a server that has no requests or jobs of any application.
+var ErrNoKnownMetrics = errors.New("no known metrics")
+
 // nothingFound explains why there is no application.
 func (d *discovery) nothingFound(ctx context.Context) error {
 	if filter := d.Filter; len(filter) > 0 {
@@ -29,13 +32,13 @@ func (d *discovery) nothingFound(ctx context.Context) error {
 	period := fmt.Sprintf("the %s before %s",
 		format.Duration(d.Until.Sub(d.history().First).Truncate(time.Hour)), d.Until.Format(time.RFC3339))
 	if len(d.metrics) == 0 {
-		return errors.New("no known metrics: the server has no samples in " + period + "\nFor older data, give --until.")
+		return fmt.Errorf("%w: the server has no samples in %s\nFor older data, give --until", ErrNoKnownMetrics, period)
 	}
 	cause := fmt.Sprintf("none of the %d on the server is the latency of a Ruby application", len(d.metrics))
 	if d.Chosen != nil {
 		cause = "the profile " + d.Chosen.Name + " finds no " + d.Chosen.Workload(d.Workload).TotalTime.Metrics[0]
 	}
-	lines := []string{"no known metrics: " + cause + " in " + period}
+	lines := []string{cause + " in " + period}
 	if len(d.foreign) > 0 {
 		lines = append(lines, "Left out as not Ruby: "+list(d.foreign)+". To compare one anyway, name its --profile.")
 	}
@@ -48,7 +51,7 @@ func (d *discovery) nothingFound(ctx context.Context) error {
 	if d.Chosen == nil && d.metrics.hasProbe(d.Profiles) {
 		advice = "The probe is there, but has timed nothing: send the application some work other than health checks."
 	}
-	return errors.New(strings.Join(lines, "\n") + "\n" + advice + " For older data, give --until.")
+	return fmt.Errorf("%w: %s\n%s", ErrNoKnownMetrics, strings.Join(lines, "\n"), advice+" For older data, give --until.")
 }
 
 func (c Catalog) hasProbe(profiles []*profile.Profile) bool {
