@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/dev/fixture"
 	"jitdash/internal/show/alert"
 	"jitdash/model"
 )
@@ -16,7 +17,7 @@ func countMessages(s setting, snapshot *fleet.Snapshot, crashes []model.Event) (
 	var tracker alert.Tracker
 	var batcher alert.Batcher
 	for minute, j := range s.looks(snapshot, everyMinute) {
-		now := timeOf(minute)
+		now := fixture.At(int64(minute))
 		r := model.Result{StepSeconds: snapshot.Step.Seconds(), Verdict: model.Verdict{State: model.State(j.Verdict)}}
 		for _, c := range j.Checks {
 			if standing := model.Guardrail(c.Standing.String()); standing == model.Suspect || standing == model.Breached {

@@ -4,15 +4,16 @@ import (
 	"fmt"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/dev/fixture"
 )
 
 // The simulation counts time in minutes, which are also its steps. The experiment begins at minute 0.
 const (
 	hour   = 60
 	day    = 24 * hour
-	warmup = 10
-	period = 35         // from one swap of a crossover to the next
-	origin = 29_000_000 // the step of minute 0
+	warmup = fixture.Warmup
+	period = 35            // from one swap of a crossover to the next
+	origin = fixture.Epoch // the step of minute 0
 )
 
 // design is how an experiment is run. The product is not told: it has to find the design in the data.
@@ -34,29 +35,29 @@ var (
 	beforeAfter = design{name: "Before/after", found: fleet.BeforeAfter, past: day}
 )
 
-// lastStart returns when the hosts last started, which they all do together, and how often they have swapped sides.
-func (d design) lastStart(minute int) (start, swaps int) {
-	if minute < 0 {
-		return -d.past - day, 0
+// restarts returns when the hosts start, which they all do together: long before, at the switch, and at each swap.
+func (d design) restarts(minutes int) []int {
+	restarts := []int{-d.past - day}
+	for swap := range min(minutes/period, d.swaps) + 1 {
+		restarts = append(restarts, swap*period)
 	}
-	swaps = min(minute/period, d.swaps)
-	return swaps * period, swaps
+	return restarts
 }
 
 // hardware says how like hosts differ.
 type hardware struct {
-	name        string
-	spread      float64 // sd of each host's fixed log latency; 0 draws it from the real hosts
-	restartLuck float64 // the share of a real host's change between runs that a restart brings
-	drift       float64 // sd of a host's change over a day
-	jumpsPerDay float64 // of one host
-	groupNoise  float64 // sd of the noise that one group's hosts share
+	name          string
+	spread        float64 // sd of each host's fixed log latency; 0 draws it from the real hosts
+	restartChange float64 // the share of a real host's change between runs that a restart brings
+	drift         float64 // sd of a host's change over a day
+	jumpsPerDay   float64 // of one host
+	groupNoise    float64 // sd of the noise that one group's hosts share
 }
 
 var (
 	tidyHosts  = hardware{name: "hosts 2% apart", spread: 0.02, groupNoise: 0.005}
-	realHosts  = hardware{name: "real hosts", restartLuck: 0.6, drift: 0.005, jumpsPerDay: 0.1, groupNoise: 0.005}
-	harshHosts = hardware{name: "harsh", restartLuck: 1, drift: 0.005, jumpsPerDay: 0.5, groupNoise: 0.02}
+	realHosts  = hardware{name: "real hosts", restartChange: 0.6, drift: 0.005, jumpsPerDay: 0.1, groupNoise: 0.005}
+	harshHosts = hardware{name: "harsh", restartChange: 1, drift: 0.005, jumpsPerDay: 0.5, groupNoise: 0.02}
 )
 
 // size is the hosts of the baseline, and of each candidate. A split of workers runs on all of them.

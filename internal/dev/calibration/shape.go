@@ -3,28 +3,30 @@ package main
 import (
 	"math"
 	"math/rand/v2"
+
+	"jitdash/internal/dev/fixture"
 )
 
 // shape is how the times of a route's requests lie around their mean: a mixture of log-normal parts.
+// Each part has its share of the requests, and its mean as a multiple of the route's.
 type shape struct {
 	name  string
-	parts []part
+	parts []fixture.LogNormal
 }
 
-// part is a share of the requests, with its mean as a multiple of the route's, and the sd of its log time.
-type part struct{ share, mean, sd float64 }
-
 var (
-	logNormal = &shape{"log-normal", []part{{1, 1, 0.945}}}
-	cached    = &shape{"cached and uncached", []part{{0.8, 0.15, 0.3}, {0.2, 4.4, 0.5}}}
-	shapes    = []*shape{logNormal, cached}
+	logNormal = &shape{"log-normal", []fixture.LogNormal{{N: 1, Mean: 1, Sigma: 0.945}}}
+	cached    = &shape{"cached and uncached", []fixture.LogNormal{
+		{N: 0.8, Mean: 0.15, Sigma: 0.3}, {N: 0.2, Mean: 4.4, Sigma: 0.5},
+	}}
+	shapes = []*shape{logNormal, cached}
 )
 
 // variation returns the sd of one request's time, as a multiple of the mean.
 func (s *shape) variation() float64 {
 	var squares float64
 	for _, p := range s.parts {
-		squares += p.share * p.mean * p.mean * math.Exp(p.sd*p.sd)
+		squares += p.N * p.Mean * p.Mean * math.Exp(p.Sigma*p.Sigma)
 	}
 	return math.Sqrt(squares - 1)
 }
@@ -38,10 +40,9 @@ const curveReach, curveGrain = 6, 16
 func (s *shape) drawCurve(r *rand.Rand) *curve {
 	c, width := &curve{}, scatter(r, 0.04)
 	for _, p := range s.parts {
-		sd := p.sd * width
-		median := math.Log(p.mean) - sd*sd/2
+		p.Sigma *= width
 		for i := range c {
-			c[i] += p.share * math.Erfc((median-(float64(i)/curveGrain-curveReach))/sd/math.Sqrt2) / 2
+			c[i] += p.Within(math.Exp(float64(i)/curveGrain - curveReach))
 		}
 	}
 	return c
@@ -57,4 +58,24 @@ func (c *curve) at(logRatio float64) float64 {
 	default:
 		return c[i] + (x-float64(i))*(c[i+1]-c[i])
 	}
+}
+
+// logEdges are the logarithms of the buckets' edges.
+var logEdges = func() (logs []float64) {
+	for _, edge := range fixture.DefaultEdges {
+		logs = append(logs, math.Log(edge))
+	}
+	return logs
+}()
+
+// buckets appends the share of a minute's requests within each edge. The mean and a scrape's stall are logarithms.
+func (c *curve) buckets(shares []float64, mean, stall float64) []float64 {
+	for _, edge := range logEdges {
+		share := c.at(edge - mean)
+		if stall > 0 {
+			share += (c.at(edge-mean-stall) - share) / scrapes
+		}
+		shares = append(shares, share)
+	}
+	return shares
 }

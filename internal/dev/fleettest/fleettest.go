@@ -1,24 +1,26 @@
-// Package fleettest builds simulated snapshots for tests. Their steps are minutes, counted from Epoch.
+// Package fleettest is shorthand for the tests of a comparison: it describes a fixture's world group by group, and
+// edits the snapshot. Its steps are minutes, counted from Epoch.
 package fleettest
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"time"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/dev/fixture"
 )
 
 const (
-	Epoch = 29_000_000 // the first step of every test fleet
+	Epoch = fixture.Epoch
 	MiB   = 1 << 20
 	sigma = 0.6 // of every test fleet's log-normal latency
 )
 
-var DefaultEdges = []float64{0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10}
+var DefaultEdges, At = fixture.DefaultEdges, fixture.At
 
 // Course gives a value for each minute of a test, counted from epoch.
 type Course func(minute int64) float64
@@ -36,7 +38,6 @@ func Switching(before float64, minute int64, after float64) Course {
 
 // Plan describes one simulated group. Its zero fields have usual values.
 type Plan struct {
-	name     string
 	Hosts    int
 	Workers  int
 	Speed    Course             // multiplies latency
@@ -50,125 +51,54 @@ type Plan struct {
 	LastStep int64   // the group goes silent here
 }
 
+// routeMedians are of Ruby time, in seconds. Any other route takes 80 ms, and each request waits for 40 ms more.
 var routeMedians = map[string]float64{"fast": 0.060, "slow": 0.300}
 
-func (p Plan) withDefaults(name string, steps int64) Plan {
-	set := func(c *Course, value float64) {
-		if *c == nil {
-			*c = Steady(value)
-		}
+func (c Course) at(minute int64, usual float64) float64 {
+	if c == nil {
+		return usual
 	}
-	set(&p.Speed, 1)
-	set(&p.Load, 600)
-	set(&p.Failing, 0.001)
-	set(&p.Memory, 2000*MiB)
-	if p.name = name; p.Hosts == 0 {
-		p.Hosts = 6
-	}
-	if p.Workers == 0 {
-		p.Workers = 2
-	}
+	return c(minute)
+}
+
+func (p Plan) group(name string, minutes int64, seed uint64) *fleet.Group {
+	minutes = cmp.Or(p.LastStep, minutes)
 	if p.Mix == nil {
 		p.Mix = map[string]float64{"fast": 0.75, "slow": 0.25}
 	}
-	if p.LastStep == 0 {
-		p.LastStep = steps
+	var hosts []string
+	for i := range cmp.Or(p.Hosts, 6) {
+		hosts = append(hosts, fmt.Sprint(name, "-", i+1))
 	}
-	return p
-}
-
-func SeriesOf(from, to int64, value Course) *fleet.Series {
-	series := &fleet.Series{}
-	series.Reserve(Epoch+from, Epoch+to)
-	for minute := from; minute < to; minute++ {
-		series.Set(Epoch+minute, value(minute))
+	tally := fixture.Tally{
+		Window:  fleet.Between(Epoch, Epoch+minutes),
+		Signals: []fleet.Signal{fleet.Requests, fleet.Responses, fleet.RubySeconds, fleet.Errors},
+		Workers: cmp.Or(p.Workers, 2), Edges: [2][]float64{p.Edges, p.Edges}, Summary: p.Summary, Sigma: sigma,
 	}
-	return series
-}
-
-func medianOf(route string) float64 {
-	if median, ok := routeMedians[route]; ok {
-		return median
-	}
-	return 0.080
-}
-
-func (p Plan) build(seed uint64) *fleet.Group {
-	g := &fleet.Group{
-		Name: p.name, Selector: `{variant="` + p.name + `"}`,
-		Routes: map[string]fleet.Route{}, Hosts: map[string]*fleet.Host{},
-	}
-	random, speeds := rand.New(rand.NewPCG(seed, 1)), make([]float64, p.LastStep)
-	for minute := range speeds {
-		speeds[minute] = p.Speed(int64(minute)) * math.Exp(p.Noise*random.NormFloat64())
-	}
-	over := func(value Course) *fleet.Series { return SeriesOf(0, p.LastStep, value) }
-	var mean float64
-	for _, route := range slices.Sorted(maps.Keys(p.Mix)) {
-		count := func(m int64) float64 { return p.Load(m) * float64(p.Hosts) * p.Mix[route] }
-		median := func(m int64) float64 { return medianOf(route) * speeds[m] }
-		g.Routes[route] = fleet.Route{
-			fleet.RubyTime:  p.timing(count, median),
-			fleet.TotalTime: p.timing(count, func(m int64) float64 { return median(m) + 0.040 }),
+	random, routes, toMean := rand.New(rand.NewPCG(seed, 1)), slices.Sorted(maps.Keys(p.Mix)), math.Exp(sigma*sigma/2)
+	for minute := range minutes {
+		m := fixture.World{}.Moment(fixture.Host{}, float64(minute))
+		m.Memory = p.Memory.at(minute, 2000*MiB)
+		speed, failing := p.Speed.at(minute, 1)*math.Exp(p.Noise*random.NormFloat64()), p.Failing.at(minute, 0.001)
+		for _, route := range routes {
+			perSecond, median := p.Load.at(minute, 600)*p.Mix[route]/60, cmp.Or(routeMedians[route], 0.080)*speed
+			ok := fixture.Requests{Controller: route, Ruby: median * toMean, Waits: 0.040 * toMean}
+			failed := ok
+			ok.Status, ok.PerSecond, failed.PerSecond = "200", perSecond*(1-failing), perSecond*failing
+			m.Requests = append(m.Requests, ok, failed)
 		}
-		mean += p.Mix[route] * medianOf(route) * math.Exp(sigma*sigma/2)
+		tally.Add(&m, hosts...)
 	}
-	for i := range p.Hosts {
-		seconds := func(m int64) float64 { return p.Load(m) * mean * speeds[m] }
-		host := &fleet.Host{
-			Name: fmt.Sprintf("%s-%d", p.name, i+1),
-			Signals: map[fleet.Signal]*fleet.Series{
-				fleet.Requests: over(p.Load), fleet.Responses: over(p.Load), fleet.RubySeconds: over(seconds),
-				fleet.Errors: over(func(m int64) float64 { return p.Load(m) * p.Failing(m) }),
-			},
-			Processes: map[string]*fleet.Process{}, Crashes: map[string]*fleet.Series{},
-		}
-		for w := range p.Workers {
-			id := fmt.Sprint(w)
-			host.Processes[id] = &fleet.Process{ID: id, Signals: map[fleet.Signal]*fleet.Series{
-				fleet.PSS: over(func(m int64) float64 { return p.Memory(m) / float64(p.Workers) }),
-				fleet.CPU: over(func(m int64) float64 { return seconds(m) / float64(p.Workers) }),
-			}}
-		}
-		g.Hosts[host.Name] = host
-	}
+	g := tally.Group(nil)
+	g.Name, g.Selector = name, `{variant="`+name+`"}`
 	return g
-}
-
-func (p Plan) timing(count, median Course) *fleet.Timing {
-	over := func(value Course) *fleet.Series { return SeriesOf(0, p.LastStep, value) }
-	timing := &fleet.Timing{
-		Count: over(count),
-		Sum:   over(func(m int64) float64 { return count(m) * median(m) * math.Exp(sigma*sigma/2) }),
-	}
-	for _, edge := range p.Edges {
-		timing.Buckets = append(timing.Buckets, fleet.Bucket{Upper: edge, Count: over(func(m int64) float64 {
-			return count(m) * math.Erfc(-math.Log(edge/median(m))/sigma/math.Sqrt2) / 2
-		})})
-	}
-	if p.Edges != nil {
-		timing.Buckets = append(timing.Buckets, fleet.Bucket{Upper: math.Inf(1), Count: over(count)})
-	}
-	if p.Summary {
-		timing.Quantiles = map[float64]*fleet.Series{}
-		for _, q := range []float64{0.5, 0.9, 0.99} {
-			factor := math.Exp(sigma * math.Sqrt2 * math.Erfinv(2*q-1))
-			timing.Quantiles[q] = over(func(m int64) float64 { return median(m) * factor })
-		}
-	}
-	return timing
 }
 
 // SideBySide returns a snapshot of two groups over so many minutes.
 func SideBySide(minutes int64, base, cand Plan) *fleet.Snapshot {
-	s := &fleet.Snapshot{
-		Step: time.Minute, From: Epoch, To: Epoch + minutes, Warmup: 10 * time.Minute,
-		Baseline: base.withDefaults("web", minutes).build(1), Candidate: cand.withDefaults("yjit", minutes).build(2),
-		Origins: map[string]fleet.Origin{},
-	}
-	for _, key := range []string{"ruby_time", "total_time", "requests", "responses", "errors", "pss", "cpu", "crashes"} {
-		s.Origins[key] = fleet.Origin{Method: "from " + key, Queries: []string{"query of " + key}}
-	}
+	s := fixture.NewSnapshot(0, minutes,
+		"ruby_time", "total_time", "requests", "responses", "errors", "pss", "cpu", "crashes")
+	s.Baseline, s.Candidate = base.group("web", minutes, 1), cand.group("yjit", minutes, 2)
 	return s
 }
 
@@ -182,7 +112,13 @@ func BeforeAndAfter(minutes, deploy int64, p Plan) *fleet.Snapshot {
 	return s
 }
 
-func At(minute int64) time.Time { return time.Unix((Epoch+minute)*60, 0).UTC() }
+func SeriesOf(from, to int64, value Course) *fleet.Series {
+	series := fleet.Blank(fleet.Between(Epoch+from, Epoch+to))
+	for minute := from; minute < to; minute++ {
+		series.Set(Epoch+minute, value(minute))
+	}
+	return series
+}
 
 func CrashAt(host *fleet.Host, minutes ...int64) {
 	host.Crashes["SEGV"] = &fleet.Series{}
