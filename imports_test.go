@@ -27,7 +27,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			"internal/compare/figure", "internal/compare/present", "internal/show/report", "internal/watch"},
 		"internal/show/alert":    {"model", "internal/format", "internal/compare/present"},
 		"internal/feed":          {"model", "internal/format"},
-		"internal/read/embedded": {"internal/format"},
+		"internal/read/embedded": {"internal/format", "internal/wholefile"},
 		"query": {"model", "internal/compare/fleet", "internal/format", "internal/yamlfile", "query/internal/batch",
 			"query/internal/discovery", "query/internal/plan", "query/internal/profile", "internal/read/promapi",
 			"query/internal/promql", "query/internal/table", "query/internal/terms", "internal/compare/figure",

@@ -3,13 +3,20 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
 	"iter"
+	"maps"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"jitdash/internal/feed"
+	"jitdash/internal/read/source"
 	"jitdash/internal/show/alert"
 	"jitdash/internal/show/webhook"
 )
@@ -31,13 +38,28 @@ func (p *program) webhookAddress() string {
 type alerts struct {
 	tracker alert.Tracker
 	batcher alert.Batcher
-	paused  bool            // or resumed, with no answer yet
-	poster  *webhook.Poster // nil without a webhook
+	paused  bool // or resumed, with no answer yet
+
+	poster   *webhook.Poster  // nil without a webhook
+	recorder *source.Recorder // nil without --record
+	began    bool             // the first update with something to tell has come
+
+	mu   sync.Mutex // guards memo, to which the poster adds
+	memo postedMemo
+}
+
+// postedMemo is kept in the file of --record, so that a restart does not post again what the chat has been told.
+type postedMemo struct {
+	// Key is a short hash of the webhook and the groups. What was posted for others does not count.
+	Key      string       `json:"key"`
+	Verdicts alert.Posted `json:"verdicts"`
 }
 
 // startAlerts tells report of each post that fails, from another goroutine.
 func (p *program) startAlerts(src *setup, report func(string)) (*alerts, error) {
-	a := &alerts{}
+	s := src.settings
+	key := sha256.Sum256(fmt.Append(nil, []string{p.webhookAddress(), s.Baseline, s.Candidate, s.Filter}))
+	a := &alerts{recorder: src.Recorder, memo: postedMemo{hex.EncodeToString(key[:3]), alert.Posted{}}}
 	a.tracker.Refresh = src.settings.Refresh.Or(15 * time.Second)
 	if p.webhookAddress() == "" {
 		return a, nil
@@ -46,9 +68,35 @@ func (p *program) startAlerts(src *setup, report func(string)) (*alerts, error) 
 	if a.poster, err = webhook.New(p.webhookAddress()); err != nil {
 		return nil, err
 	}
-	a.poster.OnDelivery, a.poster.OnTrouble = func([]alert.Event) {}, report
+	a.poster.OnDelivery, a.poster.OnTrouble = a.remember, report
 	a.poster.Start()
 	return a, nil
+}
+
+// remember notes in the recording that some events were posted.
+func (a *alerts) remember(events []alert.Event) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.memo.Verdicts.Add(events)
+	text, _ := json.Marshal(a.memo) // it holds only strings
+	a.recorder.SetMemo(string(text))
+}
+
+// recall carries on from the run whose recording this one continues, if there was one. The source must be open.
+func (a *alerts) recall() {
+	text, resumed := a.recorder.EarlierMemo()
+	if !resumed {
+		return
+	}
+	var earlier postedMemo
+	if json.Unmarshal([]byte(text), &earlier) != nil || earlier.Key != a.memo.Key {
+		earlier.Verdicts = alert.Posted{}
+	}
+	a.tracker.Earlier = earlier.Verdicts
+	a.mu.Lock()
+	maps.Copy(a.memo.Verdicts, earlier.Verdicts)
+	a.mu.Unlock()
+	a.remember(nil)
 }
 
 // stop posts what is left, and reports whether every event was delivered.
@@ -68,15 +116,20 @@ func (a *alerts) stop(ctx context.Context) bool {
 func (a *alerts) see(u feed.Update) []alert.Event {
 	now := time.Now()
 	a.paused = u.View.Paused || a.paused && u.Fault == nil && u.Expired(now)
-	if loading := u.Fault == nil && (u.Report == nil || u.Progress != nil); loading || a.paused || u.Aside {
-		return nil
-	}
 	look := alert.Look{Time: now, Report: u.Current(now), Partial: u.Partial}
 	look.Report.Source = u.Source
 	if u.Fault != nil || u.Expired(now) {
 		look.Trouble = u.Trouble(now)
 	}
-	events := a.tracker.See(look)
+	events := a.tracker.SeeRecording(look, a.recorder.News())
+	loading := u.Fault == nil && (u.Report == nil || u.Progress != nil)
+	if !loading && !a.paused && !u.Aside {
+		if !a.began {
+			a.began = true
+			a.recall()
+		}
+		events = append(a.tracker.See(look), events...)
+	}
 	if a.poster != nil {
 		a.poster.Send(a.batcher.Add(now, events))
 	}

@@ -37,6 +37,8 @@ With --split or --arms the most pressing verdict counts, so 0 means that all pas
 			}
 			if err != nil {
 				found = finding{code: exitCannotRun, fault: err}
+			} else if found.code == 0 && src.Close != nil && src.Close() != nil {
+				found.code, found.fault = exitCannotRun, src.Close() // so that the JSON has the exit code of the process
 			}
 			return cmp.Or(found.print(p.Out, style), err, error(found.code))
 		},

@@ -79,10 +79,8 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	if err == nil {
 		err = root.ExecuteContext(ctx)
 	}
-	if p.closeSource != nil {
-		if err := p.closeSource(); err != nil {
-			p.complain(err)
-		}
+	if !p.finishRecording() && err == nil {
+		return exitCannotRun
 	}
 	if code, ok := errors.AsType[exit](err); ok {
 		return int(code)
@@ -95,6 +93,18 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	}
 	p.complain(err)
 	return exitCannotRun
+}
+
+// finishRecording closes the source, and reports whether all that --record was asked to save is where it should be.
+func (p *program) finishRecording() bool {
+	if p.closeSource == nil {
+		return true
+	}
+	err := p.closeSource()
+	if err != nil {
+		p.complain(err)
+	}
+	return err == nil
 }
 
 func (p *program) complain(err error) {

@@ -27,7 +27,7 @@ func (f finding) print(out io.Writer, style string) error {
 	switch {
 	case style == "json":
 		return report.WriteVerdict(out, f.report, int(f.code), f.fault)
-	case f.code == exitCannotRun:
+	case f.code == exitCannotRun && len(f.report.Results) == 0:
 	case style == "markdown":
 		return report.Write(out, f.report, style)
 	case len(f.report.Results) == 0:

@@ -2,15 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
+	"jitdash/internal/wholefile"
 )
 
 var formatsByExtension = map[string]string{
@@ -32,31 +30,17 @@ func formatFor(asked, path string) (string, error) {
 // writeWhole replaces a file with what write gives, or leaves it as it was. It finds out
 // that it cannot before it calls write, and never replaces the file that is being read.
 func writeWhole(path, source string, write func(io.Writer) error) error {
-	failed := func(err error) error { return fmt.Errorf("cannot write %s: %w", path, err) }
-	target := path
-	if existing, err := os.Stat(path); err == nil {
-		if read, err := os.Stat(source); err == nil && os.SameFile(existing, read) {
-			return failed(errors.New("it is the source"))
-		} else if !existing.Mode().IsRegular() {
-			return failed(errors.New("it is not a plain file"))
-		}
-		if target, err = filepath.EvalSymlinks(path); err != nil {
-			return failed(err)
-		}
+	existing, _ := os.Stat(path)
+	if read, _ := os.Stat(source); os.SameFile(existing, read) {
+		return fmt.Errorf("cannot write %s: it is the source", path)
 	}
-	file, err := renameio.NewPendingFile(target,
-		renameio.WithTempDir(filepath.Dir(target)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed(cause.Err) // the rest names the temporary file
-	} else if err != nil {
-		return failed(err)
+	file, err := wholefile.Create(path)
+	if err != nil {
+		return err
 	}
-	defer func() { _ = file.Cleanup() }()
+	defer file.Abort()
 	if err := write(file); err != nil {
 		return err
 	}
-	if err := file.CloseAtomicallyReplace(); err != nil {
-		return failed(err)
-	}
-	return nil
+	return file.Commit()
 }

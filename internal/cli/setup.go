@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,7 +51,8 @@ func (p *program) resolve() (*setup, error) {
 	if !named.NamesSource() {
 		named = stored
 	}
-	if named.Source = strings.TrimSpace(named.Source); !named.NamesSource() {
+	named.Source = strings.TrimSpace(named.Source)
+	if !named.NamesSource() {
 		named.Source = defaultSource
 	}
 	kind, elsewhere := source.Kind(named.Source), stored.NamesSource() && !stored.SameSource(named)
@@ -65,7 +67,8 @@ func (p *program) resolve() (*setup, error) {
 		}
 	}
 	s := &setup{settings: p.flags.Over(stored), invoked: p.invoked()}
-	if s.overRecording = s.settings; p.experiment == "" {
+	s.overRecording = s.settings
+	if p.experiment == "" {
 		s.overRecording = p.flags.Over(config.Settings{Preferences: stored.Preferences})
 	}
 	s.settings.Source, s.settings.Targets = named.Source, named.Targets
@@ -109,7 +112,8 @@ func (s *setup) useSavedChoices(file *config.File, experiment string) error {
 	}
 	s.save = func(o query.Options) (string, error) {
 		choice := config.Comparison{Baseline: o.Baseline, Candidate: o.Candidate, Arms: o.Arms, Filter: o.Filter}
-		if choice.Deploy = config.Deploy(config.At(o.Deploy)); o.FindDeploy {
+		choice.Deploy = config.Deploy(config.At(o.Deploy))
+		if o.FindDeploy {
 			choice.Deploy = config.Auto
 		}
 		return file.SavedPath(), file.Save(s.Name, choice)
@@ -148,6 +152,11 @@ func (s *setup) open(ctx context.Context, progress func(feed.Progress)) (*watch.
 	if err != nil {
 		return nil, err
 	}
+	if api.Load != nil {
+		if err := api.Load(options); err != nil {
+			return nil, err
+		}
+	}
 	if s.pages = api.Pages; s.pages == nil {
 		api.Server.Timeout = s.settings.Timeout.Or(api.Server.Timeout)
 		if s.Kind == "pages" {
@@ -168,7 +177,8 @@ func (s *setup) open(ctx context.Context, progress func(feed.Progress)) (*watch.
 		return o.Since, o.Until, o.Deploy
 	}
 	s.Name = session.Source.Name
-	session.Refresh, session.Notes, session.Save = s.settings.Refresh.Or(session.Refresh), s.notes, s.save
+	session.Refresh, session.Save = s.settings.Refresh.Or(session.Refresh), s.save
+	session.Notes = slices.Concat(s.notes, api.Notes)
 	session.Repeat = s.repeat
 	session.Zone, session.Speed = s.zone, s.speed
 	return session, nil

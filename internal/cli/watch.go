@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -42,18 +44,21 @@ the data goes stale or comes back. With --webhook or JITDASH_WEBHOOK it posts th
 func (p *program) watch(ctx context.Context, src *setup, style string) error {
 	p.saveMemory()
 	monitor, _, err := p.firstPoll(ctx, src)
-	if err != nil && ctx.Err() == nil {
-		if !monitor.Planned() {
-			return err
-		}
-		p.complain(err) // the event has only its first line, and the rest may say what to do
+	if err != nil && !monitor.Planned() && ctx.Err() == nil {
+		return err
 	}
 	alerts, err := p.startAlerts(src, func(text string) { fmt.Fprintln(p.Err, "jitdash: "+text) })
 	if err != nil {
 		return err
 	}
 	err = monitor.Serve(ctx, func(ctx context.Context, f feed.Feed) error {
+		lastCause := ""
 		for u := range everySecond(ctx, f) {
+			// An outage is one event, but its cause can change, and the lines after the first say what to do.
+			if u.Fault != nil && causeOf(u.Fault) != lastCause {
+				lastCause = causeOf(u.Fault)
+				p.complain(u.Fault.Err)
+			}
 			for _, e := range alerts.see(u) {
 				if err := printEvent(p.Out, e, style); err != nil {
 					return err
@@ -71,8 +76,14 @@ func (p *program) watch(ctx context.Context, src *setup, style string) error {
 	return err
 }
 
+// causeOf leaves the numbers out of a fault's summary, since a time or a port in it may change at every poll.
+func causeOf(fault *feed.Fault) string {
+	return strings.Join(strings.FieldsFunc(fault.Summary, unicode.IsDigit), "")
+}
+
 func printEvent(out io.Writer, e alert.Event, style string) error {
-	if e.Time = e.Time.UTC().Truncate(time.Second); style == "json" {
+	e.Time = e.Time.UTC().Truncate(time.Second)
+	if style == "json" {
 		return report.WriteLine(out, e)
 	}
 	if e.Simulated {

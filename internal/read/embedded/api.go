@@ -122,7 +122,8 @@ func execute(ctx context.Context, query promql.Query) reply {
 func (s *Store) labelQuery(name string, p *params) reply {
 	start, end := p.optionalTime("start", math.MinInt64), p.optionalTime("end", math.MaxInt64)
 	selectors, err := promQL.ParseMetricSelectors(p.Values["match[]"])
-	if p.fail("match[]", err); p.err != nil {
+	p.fail("match[]", err)
+	if p.err != nil {
 		return badData(p.err)
 	}
 	return success(s.labelValues(model.UnescapeName(name, model.ValueEncodingEscaping), start, end, selectors))

@@ -3,145 +3,183 @@ package embedded
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
-	"syscall"
+	"sort"
+	"time"
 
 	"github.com/klauspost/compress/gzip"
 )
 
-// The comments in the gzip headers of a journal's parts.
-const (
-	samplesPart = "jitdash samples"
-	closingPart = "jitdash end"
-)
-
-// Journal is a recording that grows. Each Save adds a gzip member in place of the
-// closing one, which holds only "# EOF", so between saves it is a whole recording.
+// Journal is a recording that grows, as --record writes it. It is a run of gzip members, or parts. Each holds samples
+// that are newer than all before it, and a closing part holds only "# EOF". So it is a whole recording to any reader
+// of gzip, and jitdash can find a time in it by bisection, without unpacking the rest.
 type Journal struct {
-	file  *os.File
-	end   int64 // where the closing part begins
-	saved int64 // the time of the newest sample in the file
+	// Last is the time of the newest sample, or zero if there is none.
+	Last time.Time
+	// Cut is set if the file has no closing part, as after a kill in the middle of a write. Its whole parts are read.
+	Cut bool
+
+	file *os.File
+	end  int64 // of the last whole part of samples
 }
 
-// OpenJournal opens or creates a journal, and keeps other processes from writing to it.
-func OpenJournal(path string) (*Journal, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file: name a file, such as rollout.om.gz", path)
+// ErrNotJournal is the error for a file that --record did not write.
+var ErrNotJournal = errors.New("--record did not write it from metrics pages")
+
+// OpenJournal opens a journal for reading.
+func OpenJournal(ctx context.Context, path string) (*Journal, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, cmp.Or(err, ErrNotJournal)
 	}
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	head, err := gzip.NewReader(file)
-	switch {
-	case !errors.Is(err, io.EOF) && (err != nil || head.Comment != samplesPart):
-		err = fmt.Errorf("%s exists, and --record did not write it from metrics pages: choose another name", path)
-	case errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK):
-		err = fmt.Errorf("another jitdash is recording to %s: end it, or choose another name", path)
-	default:
-		return &Journal{file: file, saved: math.MinInt64}, nil
+	j := &Journal{file: file}
+	if err := j.findEnd(ctx); err != nil {
+		return nil, errors.Join(err, file.Close())
 	}
-	return nil, errors.Join(err, file.Close())
-}
-
-// Restore loads what the journal holds into an empty store, without a last part
-// that was cut short. It must be called before Save.
-func (j *Journal) Restore(ctx context.Context, store *Store, progress func(done float64)) error {
-	if err := j.findEnd(ctx); err != nil || j.end == 0 {
-		return err
-	}
-	if err := j.write(nil); err != nil {
-		return err
-	}
-	limit := recordingLimits
-	limit.bytes = math.MaxInt64 // whatever a run has written, it can take up from
-	err := store.load(ctx, j.file.Name(), progress, limit)
-	_, last := store.Span()
-	j.saved = last.UnixMilli()
-	return err
-}
-
-func (j *Journal) findEnd(ctx context.Context) error {
-	whole := io.NewSectionReader(j.file, 0, math.MaxInt64)
-	buffered, part := bufio.NewReader(whole), new(gzip.Reader)
-	for ctx.Err() == nil {
-		err := part.Reset(buffered)
-		if err == nil {
-			part.Multistream(false)
-			_, err = io.Copy(io.Discard, part)
-		}
-		read, _ := whole.Seek(0, io.SeekCurrent) // it cannot fail
-		switch {
-		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), err == nil && part.Comment == closingPart:
-			return nil
-		case err != nil:
-			return fmt.Errorf("%s is damaged after byte %d (%w): choose another name", j.file.Name(), j.end, err)
-		}
-		j.end = read - int64(buffered.Buffered())
-	}
-	return ctx.Err()
-}
-
-// Save adds the store's samples that are newer than any in the journal. If it fails,
-// the next Save has them too.
-func (j *Journal) Save(store *Store) error {
-	_, last := store.Span()
-	if last.IsZero() || last.UnixMilli() <= j.saved {
-		return nil
-	}
-	part, err := pack(samplesPart, func(text *bufio.Writer) (err error) {
-		w := &Writer{path: j.file.Name(), text: text}
-		store.each(j.saved+1, math.MaxInt64, nil, func(x *series) {
-			for ms, v := range x.view(j.saved+1, math.MaxInt64).samples {
-				if err == nil {
-					err = w.Add(x.labels, ms, v)
-				}
-			}
-		})
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	if err := j.write(part); err != nil {
-		_ = j.write(nil) // what was saved before stays whole, on a full disk too
-		return err
-	}
-	j.end, j.saved = j.end+int64(len(part)), last.UnixMilli()
-	return nil
-}
-
-// write puts a part and then the closing one at the end of the file.
-func (j *Journal) write(part []byte) error {
-	closing, err := pack(closingPart, func(text *bufio.Writer) error {
-		_, err := text.WriteString("# EOF\n")
-		return err
-	})
-	if err == nil {
-		err = j.file.Truncate(j.end)
-	}
-	if err == nil {
-		_, err = j.file.WriteAt(append(part, closing...), j.end)
-	}
-	if err == nil {
-		err = j.file.Sync()
-	}
-	return err
-}
-
-func pack(comment string, fill func(*bufio.Writer) error) ([]byte, error) {
-	var packed bytes.Buffer
-	packer := gzip.NewWriter(&packed)
-	packer.Comment = comment
-	text := bufio.NewWriter(packer)
-	err := errors.Join(fill(text), text.Flush(), packer.Close())
-	return packed.Bytes(), err
+	return j, nil
 }
 
 // Close lets go of the file.
 func (j *Journal) Close() error { return j.file.Close() }
+
+// findEnd finds the last whole part, and the time of its newest sample.
+func (j *Journal) findEnd(ctx context.Context) error {
+	info, err := j.file.Stat()
+	if err != nil || commentAt(j.file, 0) != samplesPart {
+		return cmp.Or(err, ErrNotJournal)
+	}
+	size, always := info.Size(), func(int64) bool { return true }
+	last := j.lastPart(size, always)
+	j.end, err = j.endOf(last)
+	closing := j.nextPart(closingPart, last, size)
+	j.Cut = closing == size
+	switch {
+	case err != nil && !j.Cut:
+		return j.damaged(last, err)
+	case !j.Cut && closing != j.end:
+		return j.damaged(j.end, gzip.ErrHeader)
+	case err != nil:
+		j.end, last = last, j.lastPart(last, always)
+	case !j.Cut:
+		// If a gzip member follows the closing part, another program has added it.
+		end, _ := j.endOf(closing)
+		if _, err := j.endOf(end); end > 0 && err == nil {
+			return ErrNotJournal
+		}
+	}
+	if j.end == 0 {
+		return nil
+	}
+	newest := New()
+	err = j.loadParts(ctx, newest, last, j.end, nil)
+	_, j.Last = newest.Span()
+	return err
+}
+
+// LoadFirst returns the samples of the first part, which has the journal's header.
+func (j *Journal) LoadFirst(ctx context.Context) (*Store, error) {
+	store := New()
+	return store, j.loadParts(ctx, store, 0, j.nextPart(samplesPart, 1, j.end), nil)
+}
+
+// Load stores the parts that may hold samples between two times.
+func (j *Journal) Load(ctx context.Context, store *Store, from, to time.Time, progress func(done float64)) error {
+	if j.end == 0 {
+		return nil
+	}
+	var failure error
+	lastBy := func(t time.Time) int64 {
+		return j.lastPart(j.end, func(part int64) bool {
+			ms, err := j.timeOf(part)
+			failure = cmp.Or(failure, err)
+			return ms <= t.UnixMilli()
+		})
+	}
+	// The part after lastBy(to) begins with a later sample, but its other series may have earlier ones.
+	start, end := lastBy(from), j.nextPart(samplesPart, lastBy(to)+1, j.end)
+	end = j.nextPart(samplesPart, end+1, j.end)
+	if failure != nil {
+		return failure
+	}
+	return j.loadParts(ctx, store, start, end, progress)
+}
+
+func (j *Journal) loadParts(ctx context.Context, store *Store, start, end int64, progress func(float64)) error {
+	parts := withProgress(io.NewSectionReader(j.file, start, end-start), end-start, progress)
+	if _, err := store.read(ctx, parts, nil, noLimits); err != nil {
+		return fmt.Errorf("%s, from byte %d: %w", j.file.Name(), start, err)
+	}
+	return store.findConflict()
+}
+
+// lastPart returns the offset of the last part of samples before end that passes a test, or else of the first.
+// Every part before one that passes must pass too.
+func (j *Journal) lastPart(end int64, passes func(part int64) bool) int64 {
+	after := sort.Search(int(end), func(offset int) bool {
+		part := j.nextPart(samplesPart, int64(offset), end)
+		return part == end || !passes(part)
+	})
+	return max(int64(after)-1, 0)
+}
+
+// nextPart returns the offset of the first part in [from, end) that has a comment, or else end.
+// It knows a part by its gzip header, which is too long to turn up in compressed data by chance.
+func (j *Journal) nextPart(comment string, from, end int64) int64 {
+	const fixedHeader, window = 10, 64 << 10
+	magic, marker := []byte("\x1f\x8b\x08"), []byte(comment+"\x00")
+	data := make([]byte, fixedHeader+window+len(marker))
+	for from < end {
+		n, _ := j.file.ReadAt(data, from) // a read that fails here fails again when the parts are unpacked
+		at := bytes.Index(data[min(n, fixedHeader):n], marker)
+		switch {
+		case at < 0:
+			from += window
+		case bytes.HasPrefix(data[at:], magic):
+			return min(from+int64(at), end)
+		default:
+			from += int64(at) + 1
+		}
+	}
+	return end
+}
+
+// endOf unpacks a part, and returns the offset after it.
+func (j *Journal) endOf(part int64) (int64, error) {
+	rest := io.NewSectionReader(j.file, part, math.MaxInt64-part)
+	buffered := bufio.NewReader(rest)
+	text, err := gzip.NewReader(buffered)
+	if err != nil {
+		return 0, err
+	}
+	text.Multistream(false)
+	_, err = io.Copy(io.Discard, text)
+	read, _ := rest.Seek(0, io.SeekCurrent) // it cannot fail
+	return part + read - int64(buffered.Buffered()), err
+}
+
+// timeOf returns the time of the first sample in a part.
+func (j *Journal) timeOf(part int64) (int64, error) {
+	text, err := gzip.NewReader(io.NewSectionReader(j.file, part, j.end-part))
+	if err != nil {
+		return 0, j.damaged(part, err)
+	}
+	line, _ := bufio.NewReader(text).ReadBytes('\n') // if it is spoilt, so is its timestamp
+	ms, err := parseStamp(bytes.TrimSpace(line[bytes.LastIndexByte(line, ' ')+1:]))
+	if err != nil {
+		return 0, j.damaged(part, err)
+	}
+	return ms, nil
+}
+
+func (j *Journal) damaged(part int64, err error) error {
+	return fmt.Errorf("%s is damaged after byte %d (%w): copy it again, or choose another file", j.file.Name(), part, err)
+}

@@ -3,7 +3,6 @@ package embedded
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,14 +19,20 @@ import (
 	"jitdash/internal/format"
 )
 
-// limits bound what a recording may hold.
+// limits bound the memory that a file can take. Its length needs no limit, since old samples go to temporary files.
 type limits struct {
-	bytes  int64 // unpacked
-	line   int   // bytes
+	line   int // bytes
 	series int
 }
 
-var recordingLimits = limits{bytes: 16 << 30, line: 64 << 10, series: 2_000_000}
+var (
+	foreignLimits = limits{line: 64 << 10, series: 2_000_000}
+	// noLimits are for what jitdash wrote, which it must be able to open.
+	noLimits = limits{line: math.MaxInt, series: math.MaxInt}
+)
+
+// spillLines is how many lines are read before old samples go to temporary files. A usual recording has fewer.
+const spillLines = 1 << 23
 
 const recordHint = "`jitdash record` writes such a file"
 
@@ -35,10 +40,6 @@ const recordHint = "`jitdash record` writes such a file"
 // Progress, which may be nil, is told the share read so far, from 0 to 1.
 // After an error the store holds part of the file and should be dropped.
 func (s *Store) Load(ctx context.Context, path string, progress func(done float64)) error {
-	return s.load(ctx, path, progress, recordingLimits)
-}
-
-func (s *Store) load(ctx context.Context, path string, progress func(done float64), limit limits) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -51,62 +52,62 @@ func (s *Store) load(ctx context.Context, path string, progress func(done float6
 	if info.IsDir() {
 		return fmt.Errorf("%s is a directory: name an OpenMetrics file (.om or .om.gz)", path)
 	}
-	if progress == nil {
-		progress = func(float64) {}
-	}
-	reader := &progressReader{Reader: file, size: info.Size(), report: progress}
-	var again io.Reader
+	limit := foreignLimits
+	var again io.Reader // nil for a pipe
 	if info.Mode().IsRegular() {
 		again = io.NewSectionReader(file, 0, info.Size())
+		if comment := commentAt(file, 0); comment == wholeRecording || comment == samplesPart {
+			limit = noLimits
+		}
 	}
-	if err := s.read(ctx, reader, again, limit); err != nil {
+	if err := s.readWhole(ctx, withProgress(file, info.Size(), progress), again, limit); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	progress(1)
 	return nil
 }
 
-// A progressReader reports each percent of a file as it is read. A pipe has no size, and reports nothing.
+// commentAt returns the comment of the gzip member at an offset, or "" if there is none.
+func commentAt(file io.ReaderAt, offset int64) string {
+	member, err := gzip.NewReader(io.NewSectionReader(file, offset, math.MaxInt64-offset))
+	if err != nil {
+		return ""
+	}
+	return member.Comment
+}
+
+// A progressReader reports each percent of a file as it is read.
 type progressReader struct {
 	io.Reader
 	size, done, percent int64
 	report              func(float64)
 }
 
-func (m *progressReader) Read(p []byte) (int, error) {
-	n, err := m.Reader.Read(p)
-	m.done += int64(n)
-	if m.done < m.size && m.done*100/m.size > m.percent {
-		m.percent = m.done * 100 / m.size
-		m.report(float64(m.percent) / 100)
+func withProgress(file io.Reader, size int64, report func(float64)) io.Reader {
+	if report == nil || size == 0 {
+		return file
+	}
+	return &progressReader{Reader: file, size: size, report: report}
+}
+
+func (p *progressReader) Read(data []byte) (int, error) {
+	n, err := p.Reader.Read(data)
+	p.done += int64(n)
+	if percent := p.done * 100 / p.size; percent > p.percent {
+		p.percent = percent
+		p.report(float64(percent) / 100)
 	}
 	return n, err
 }
 
-// read stores a recording. If again is not nil, it gives the file once more from its start.
-func (s *Store) read(ctx context.Context, file, again io.Reader, limit limits) error {
-	d := &decoder{store: s, known: map[string]*Handle{}}
-	var tooMany error
-	err := eachLine(ctx, file, limit, func(line []byte) error {
-		if len(d.known) > limit.series/40 && again != nil {
-			// A stored series takes nearly 1 KiB, so many are counted first. Other faults come up in their turn.
-			if err := countSeries(ctx, again, limit); errors.Is(err, errTooManySeries) {
-				tooMany = err
-				return err
-			}
-			again = nil
-		}
-		err := d.decode(line)
-		if err != nil && len(d.known) > 0 && !bytes.HasSuffix(line, []byte("\n")) {
-			return errors.New("the file stops in the middle of this line; copy or record it again")
-		}
-		return cmp.Or(err, limit.checkSeries(len(d.known)))
-	})
+// readWhole stores a file, and checks that it is a whole recording.
+func (s *Store) readWhole(ctx context.Context, file, again io.Reader, limit limits) error {
+	d, err := s.read(ctx, file, again, limit)
 	switch {
 	case err != nil:
-		return cmp.Or(tooMany, err)
+		return err
 	case len(d.known) == 0:
-		return errors.New("there are no samples in it; a recording is OpenMetrics text with timestamps, and " + recordHint)
+		return errors.New("there are no samples in it; a recording is OpenMetrics text with timestamps, " +
+			"one sample a line, and " + recordHint)
 	case !d.ended:
 		// Series follow one another, so a cut can drop just the crashes, and leave a candidate that looks sound.
 		return errors.New("it does not end in `# EOF`, so it may be cut short, and a verdict on it could be wrong\n" +
@@ -115,88 +116,89 @@ func (s *Store) read(ctx context.Context, file, again io.Reader, limit limits) e
 	return s.findConflict()
 }
 
-var errTooManySeries = errors.New("record less, with --filter")
+// read stores the samples of a file. If again is not nil, it gives the file once more from its start.
+func (s *Store) read(ctx context.Context, file, again io.Reader, limit limits) (*decoder, error) {
+	d := &decoder{store: s, known: map[string]*knownSeries{}}
+	defer d.flush()
+	return d, eachLine(ctx, file, limit, func(number int, line []byte) error {
+		if number%spillLines == 0 {
+			_ = s.Spill() // without a TMPDIR the samples stay in memory
+		}
+		// A stored series takes nearly 1 KiB, so a file with many has them counted before more are stored.
+		if len(d.known) > limit.series/40 && again != nil {
+			if err := limit.checkSeries(countSeries(ctx, again, limit)); err != nil {
+				return err
+			}
+			again = nil
+		}
+		if err := d.decode(line); err != nil {
+			return err
+		}
+		return limit.checkSeries(len(d.known))
+	})
+}
 
 func (l limits) checkSeries(count int) error {
 	if count > l.series {
-		return fmt.Errorf("the file has more than the limit of %d series; %w", l.series, errTooManySeries)
+		return fmt.Errorf("the file has more than the limit of %d series; record less, with --filter", l.series)
 	}
 	return nil
 }
 
-// countSeries checks the limit on series, keeping only a hash of each.
-func countSeries(ctx context.Context, file io.Reader, limit limits) error {
+// countSeries counts a file's series until they pass the limit. It leaves any fault in the file for read to find.
+func countSeries(ctx context.Context, file io.Reader, limit limits) int {
 	seen, seed := map[uint64]struct{}{}, maphash.MakeSeed()
-	return eachLine(ctx, file, limit, func(line []byte) error {
-		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+	_ = eachLine(ctx, file, limit, func(_ int, line []byte) error {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 && line[0] != '#' {
 			seen[maphash.Bytes(seed, line[:nameEnd(line)])] = struct{}{}
 		}
 		return limit.checkSeries(len(seen))
 	})
+	return len(seen)
 }
 
-// eachLine unpacks a file and visits its lines, each with its line break. An error gains the line's number.
-func eachLine(ctx context.Context, file io.Reader, limit limits, visit func(line []byte) error) error {
+// eachLine unpacks a file and visits its lines. An error gains the line's number.
+func eachLine(ctx context.Context, file io.Reader, limit limits, visit func(number int, line []byte) error) error {
 	text, err := unpack(file)
 	if err != nil {
-		return err
+		return unreadable(err, limit)
 	}
-	lines := bufio.NewReaderSize(text, limit.line)
-	if err := checkText(lines); err != nil {
-		return err
-	}
-	var size int64
-	for number, last := 1, false; !last; number++ {
+	lines := bufio.NewScanner(text)
+	lines.Buffer(make([]byte, min(limit.line, 256<<10)), limit.line)
+	number := 1
+	for ; lines.Scan(); number++ {
 		if number%4096 == 1 && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		line, err := lines.ReadSlice('\n')
-		size += int64(len(line))
-		switch last = errors.Is(err, io.EOF); {
-		case size > limit.bytes:
-			err = fmt.Errorf("the file unpacks to more than the limit of %s; record a shorter window",
-				format.Bytes(float64(limit.bytes)))
-		case err == nil || last:
-			err = visit(line)
-		case errors.Is(err, bufio.ErrBufferFull):
-			err = fmt.Errorf("longer than the limit of %s; OpenMetrics has one sample a line", format.Bytes(float64(limit.line)))
-		default:
-			err = unreadable(err)
-		}
-		if err != nil {
+		if err := visit(number, lines.Bytes()); err != nil && lines.Err() == nil {
+			if number > 1 && !lines.Scan() {
+				err = fmt.Errorf("%w\nThat is its last line, so it may be cut short: copy or record it again", err)
+			}
 			return fmt.Errorf("line %d: %w", number, err)
 		}
+	}
+	if err := lines.Err(); err != nil {
+		return fmt.Errorf("line %d: %w", number, unreadable(err, limit))
 	}
 	return nil
 }
 
 // unpack undoes gzip, whatever the file is called, and a byte order mark.
-func unpack(file io.Reader) (io.Reader, error) {
+func unpack(file io.Reader) (text io.Reader, err error) {
 	buffered := bufio.NewReaderSize(file, 64<<10)
-	var text io.Reader = buffered
+	text = buffered
 	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
-		var err error
-		if text, err = gzip.NewReader(buffered); err != nil {
-			return nil, unreadable(err)
-		}
+		text, err = gzip.NewReader(buffered)
 	}
-	return transform.NewReader(text, unicode.BOMOverride(transform.Nop)), nil
+	return transform.NewReader(text, unicode.BOMOverride(transform.Nop)), err
 }
 
-// checkText refuses a file whose opening shows that it has no lines to read.
-func checkText(lines *bufio.Reader) error {
-	head, _ := lines.Peek(1024) // an error comes again with the line that it spoils
-	if bytes.IndexByte(head, 0) >= 0 {
-		return errors.New("this is a binary file, not OpenMetrics text; " + recordHint)
-	}
-	if bytes.Count(head, []byte("\r")) > 1 && bytes.IndexByte(head, '\n') < 0 {
-		return errors.New("its lines end in a carriage return alone; save it with LF or CRLF line endings")
-	}
-	return nil
-}
-
-func unreadable(err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) {
+func unreadable(err error, limit limits) error {
+	switch {
+	case errors.Is(err, bufio.ErrTooLong):
+		return fmt.Errorf("longer than the limit of %s; OpenMetrics has one sample a line", format.Bytes(float64(limit.line)))
+	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the gzip data is cut short; copy or record the file again")
 	}
 	return fmt.Errorf("the file is damaged (%w); copy or record it again", err)

@@ -81,8 +81,8 @@ func TestLoadExplainsBadFiles(t *testing.T) {
 	for _, c := range []struct{ content, want string }{
 		{"", "no samples"},
 		{"# EOF\n", "no samples"},
-		{"\x7fELF\x02\x00\x00", "binary file"},
-		{"# HELP a\ra 1 1\r", "carriage return alone"},
+		{"\x7fELF\x02\x00\x00", "line 1: '?ELF???' is not a metric name"},
+		{"# HELP a\ra 1 1\r", "one sample a line"},
 		{packed[:5], "gzip data is cut short"},
 		{packed[:len(packed)-12], "gzip data is cut short"},
 		{packed[:len(packed)-8] + "12345678", "damaged"},
@@ -91,7 +91,7 @@ func TestLoadExplainsBadFiles(t *testing.T) {
 		{clean + "a 1 1\n# EOF is next\n", "does not end in `# EOF`"},
 		{`{__name__="up", job="a"} 1 1700000000000` + "\n", "use `promtool tsdb dump-openmetrics`"},
 		{`{Zone="a", __name__="up"} 1 1700000000000` + "\n", "use `promtool tsdb dump-openmetrics`"},
-		{"a 1 1700000000\na{b=\"", "line 2: the file stops in the middle"},
+		{"a 1 1700000000\na{b=\"", "its last line, so it may be cut short"},
 		{"# HELP a\na 1\n", "line 2: the sample has no timestamp"},
 		{"a 1 1700000000000\n", "line 1: the timestamp '1700000000000' is in milliseconds"},
 		{"a 1 NaN\n", "not a time in Unix seconds"},
@@ -114,35 +114,40 @@ func TestLoadExplainsBadFiles(t *testing.T) {
 
 func TestLoadStopsAtItsLimits(t *testing.T) {
 	for want, limit := range map[string]limits{
-		"line 3: the file unpacks to more than the limit of 50B": {bytes: 50, line: 100, series: 9},
-		"line 3: longer than the limit of 30B":                   {bytes: 999, line: 30, series: 9},
-		"line 5: the file has more than the limit of 2 series":   {bytes: 999, line: 100, series: 2},
+		"line 3: longer than the limit of 30B":                 {line: 30, series: 9},
+		"line 5: the file has more than the limit of 2 series": {line: 100, series: 2},
 	} {
-		err := New().read(t.Context(), strings.NewReader(clean), nil, limit)
+		err := New().readWhole(t.Context(), strings.NewReader(clean), nil, limit)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }
 
+func TestWhatJitdashWroteHasNoLimits(t *testing.T) {
+	store := New()
+	store.Append(metric("a", "long", strings.Repeat("x", foreignLimits.line)), 1000, 1)
+	wantContents(t, saveAndLoad(t, store), contents(store))
+}
+
 func TestAFileCutAnywhereIsRefused(t *testing.T) {
 	for size := range len(clean) - len("\n") {
-		if New().read(t.Context(), strings.NewReader(clean[:size]), nil, recordingLimits) == nil {
+		if New().readWhole(t.Context(), strings.NewReader(clean[:size]), nil, foreignLimits) == nil {
 			t.Errorf("%q was read", clean[:size])
 		}
 	}
 }
 
 func TestTooManySeriesAreRefusedBeforeTheyAreStored(t *testing.T) {
-	limit := limits{bytes: 1 << 20, line: 100, series: 400}
+	limit := limits{line: 100, series: 400}
 	for series, wantStored := range map[int]int{400: 400, 401: 11} {
 		var text strings.Builder
 		for i := range 2 * series {
 			fmt.Fprintf(&text, "a{b=\"%d\"} 1 %d\n", i%series, i)
 		}
 		store, file := New(), text.String()+"# EOF\n"
-		err := store.read(t.Context(), strings.NewReader(file), strings.NewReader(file), limit)
-		if stored := len(contents(store)); errors.Is(err, errTooManySeries) != (series > 400) || stored != wantStored {
+		err := store.readWhole(t.Context(), strings.NewReader(file), strings.NewReader(file), limit)
+		if stored := len(contents(store)); (err != nil) != (series > 400) || stored != wantStored {
 			t.Errorf("of %d series, %d were stored: %v", series, stored, err)
 		}
 	}
@@ -177,7 +182,7 @@ func FuzzLoad(f *testing.F) {
 	f.Add("a {b=\"\\n\\\\\",} -Inf 2e3 # {} 1\r\na 1 1\n# EOF")
 	f.Fuzz(func(t *testing.T, content string) {
 		store := New()
-		if store.read(t.Context(), strings.NewReader(content), nil, limits{1 << 20, 1 << 10, 100}) == nil {
+		if store.readWhole(t.Context(), strings.NewReader(content), nil, limits{1 << 10, 100}) == nil {
 			wantContents(t, saveAndLoad(t, store), contents(store))
 		}
 	})

@@ -149,17 +149,6 @@ func labelsOf(parser textparse.Parser) (l labels.Labels, err error) {
 	return l, nil
 }
 
-// parseName reads a metric name with its labels.
-func parseName(name []byte) (found []labels.Labels, err error) {
-	parser := textparse.NewPromParser(fmt.Appendf(nil, "%s 0\n", name), labels.NewSymbolTable(), false)
-	err = eachSeries(parser, func([]byte, float64) error {
-		l, err := labelsOf(parser)
-		found = append(found, l)
-		return err
-	})
-	return found, err
-}
-
 func withTarget(own, target labels.Labels) labels.Labels {
 	merged := labels.NewBuilder(own)
 	target.Range(func(l labels.Label) {

@@ -40,7 +40,8 @@ func (s *series) append(ms int64, v float64) {
 	n := len(s.chunks)
 	if n > 0 && ms <= s.chunks[n-1].to {
 		// Merging only when the series would double keeps a reversed file linear.
-		if s.late = append(s.late, sample{ms, v}); len(s.late) > n*samplesPerChunk {
+		s.late = append(s.late, sample{ms, v})
+		if len(s.late) > n*samplesPerChunk {
 			s.mergeLate()
 		}
 		return

@@ -68,13 +68,17 @@ func (s *Store) Series(l labels.Labels) *Handle {
 }
 
 // Append adds a sample, as Store.Append does.
-func (h *Handle) Append(ms int64, v float64) {
+func (h *Handle) Append(ms int64, v float64) { h.appendAll([]sample{{ms, v}}) }
+
+func (h *Handle) appendAll(samples []sample) {
 	h.store.mu.Lock()
 	defer h.store.mu.Unlock()
 	if h.series.trimmed {
 		h.series = h.store.lookup(h.series.labels)
 	}
-	h.store.add(h.series, ms, v)
+	for _, s := range samples {
+		h.store.add(h.series, s.ms, s.value)
+	}
 }
 
 // Span returns the times of the oldest and newest samples, or zero times if there are none.
@@ -160,7 +164,8 @@ func (s *Store) each(from, to int64, matchers []*labels.Matcher, visit func(*ser
 			if slices.ContainsFunc(onLabels, func(m *labels.Matcher) bool { return !m.Matches(x.labels.Get(m.Name)) }) {
 				continue
 			}
-			if x.mergeLate(); x.mayHave(from, to) {
+			x.mergeLate()
+			if x.mayHave(from, to) {
 				visit(x)
 			}
 		}

@@ -90,7 +90,7 @@ func TestWriterReplacesAFileOnlyByForce(t *testing.T) {
 func TestCommitKeepsBothWhenAFileHasAppeared(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out")
 	w := record(t, awkwardStore(), path, false)
-	temporary := w.file.Name()
+	temporary := w.file.TemporaryPath()
 	if err := os.WriteFile(path, []byte("precious"), 0o600); err != nil {
 		t.Fatal(err)
 	}

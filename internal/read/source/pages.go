@@ -4,36 +4,31 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/prometheus/prometheus/model/labels"
-
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/config"
 	"jitdash/internal/feed"
-	"jitdash/internal/read/embedded"
+	"jitdash/internal/format"
 	"jitdash/internal/read/promapi"
 	"jitdash/model"
 	"jitdash/query"
 )
-
-// saveInterval is the least time between two writes to the --record file.
-const saveInterval = 10 * time.Second
 
 // pages scrapes metrics pages in the background.
 type pages struct {
 	*Scraper
 	settings config.Settings
 	interval time.Duration
-	journal  *embedded.Journal // nil without --record
-	saved    time.Time
-	saveErr  error
+	recorder *Recorder // nil without --record
 
 	latest  atomic.Pointer[fleet.Scrapes]
 	running sync.Mutex // held while the pages are opened or scraped
 	closed  context.Context
+	stop    context.CancelFunc // ends closed
 }
 
 func metricsPages(s config.Settings) (Source, error) {
@@ -51,16 +46,15 @@ func metricsPages(s config.Settings) (Source, error) {
 		return Source{}, err
 	}
 	if s.Record != "" {
-		if p.journal, err = embedded.OpenJournal(s.Record); err != nil {
+		if p.recorder, err = newRecorder(s, p.Store); err != nil {
 			return Source{}, fmt.Errorf("--record: %w", err)
 		}
 	}
-	closed, stop := context.WithCancel(context.Background())
-	p.closed = closed
-	return Source{Source: model.Source{Kind: "pages", Name: p.name()}, Open: p.open, Close: func() error {
-		stop()
-		return p.close()
-	}}, nil
+	p.closed, p.stop = context.WithCancel(context.Background())
+	return Source{
+		Source: model.Source{Kind: "pages", Name: p.name()},
+		Open:   p.open, Close: sync.OnceValue(p.close), Recorder: p.recorder,
+	}, nil
 }
 
 // open returns once the pages have been scraped twice, which is the least that
@@ -77,7 +71,8 @@ func (p *pages) open(ctx context.Context, progress func(feed.Progress)) (API, er
 	api := Embedded(p.Store)
 	api.Pages = &Scraping{First: start, Unbroken: start, Interval: p.interval, Latest: p.latestScrapes}
 	if first, last := p.Store.Span(); !first.IsZero() {
-		if api.Pages.First = first; start.Sub(last) < 2*p.interval {
+		api.Pages.First = first
+		if start.Sub(last) < 2*p.interval {
 			api.Pages.Unbroken = first
 		}
 	}
@@ -90,7 +85,12 @@ func (p *pages) open(ctx context.Context, progress func(feed.Progress)) (API, er
 	second := make(chan struct{})
 	go func() {
 		defer p.running.Unlock()
+		var recording sync.WaitGroup
+		if p.recorder != nil {
+			recording.Go(func() { p.recorder.run(ctx) })
+		}
 		p.keepScraping(ctx, start, sync.OnceFunc(func() { close(second) }))
+		recording.Wait()
 	}()
 	for p.latestScrapes().Err == nil {
 		progress(feed.Progress{Label: "waiting for a second scrape", Done: float64(time.Since(start)) / float64(p.interval)})
@@ -105,27 +105,23 @@ func (p *pages) open(ctx context.Context, progress func(feed.Progress)) (API, er
 	return api, ctx.Err()
 }
 
-func (p *pages) latestScrapes() fleet.Scrapes { return *p.latest.Load() }
+func (p *pages) latestScrapes() fleet.Scrapes {
+	scrapes := *p.latest.Load()
+	if err := p.recorder.trouble(); err != nil {
+		scrapes.Notes = slices.Clone(scrapes.Notes)
+		scrapes.Warn("record_failed", "--record: "+format.Plain(err.Error())+".")
+	}
+	return scrapes
+}
 
-// restore takes up from the --record file. A new one starts with the settings, for its replay.
+// restore continues from the --record file, if there is one.
 func (p *pages) restore(ctx context.Context, progress func(feed.Progress)) error {
-	if p.journal == nil || ctx.Err() != nil {
+	if p.recorder == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	err := p.journal.Restore(ctx, p.Store, func(done float64) {
+	return p.recorder.restore(ctx, func(done float64) {
 		progress(feed.Progress{Label: "reading " + p.settings.Record, Done: done})
-		p.spillErr = p.Store.Spill()
 	})
-	if first, _ := p.Store.Span(); err != nil || !first.IsZero() {
-		return err
-	}
-	options, err := p.settings.Options(time.Now())
-	if err != nil {
-		return err
-	}
-	set, err := config.RecordingLabels(p.settings, options)
-	p.Store.Append(labels.FromMap(set), time.Now().UnixMilli(), 1)
-	return err
 }
 
 // serverInstead recognises a Prometheus API under a path that ends in /metrics.
@@ -160,24 +156,18 @@ func (p *pages) keepScraping(ctx context.Context, start time.Time, done func()) 
 
 func (p *pages) round(ctx context.Context, at time.Time) {
 	p.Scrape(ctx, at)
-	if p.journal != nil && at.Sub(p.saved) >= saveInterval {
-		p.saved, p.saveErr = at, p.journal.Save(p.Store)
+	if p.recorder != nil && ctx.Err() == nil {
+		p.recorder.roundEnded(at)
 	}
-	health := p.health()
-	if p.saveErr != nil {
-		health.Warn("record_failed", "The newest samples are not recorded: "+p.saveErr.Error()+".")
-	}
-	p.latest.Store(&health)
+	p.latest.Store(new(p.health()))
 }
 
 func (p *pages) close() error {
+	p.stop()
 	p.running.Lock()
 	defer p.running.Unlock()
-	if p.journal == nil {
+	if p.recorder == nil {
 		return nil
 	}
-	if !p.saved.IsZero() {
-		p.saveErr = p.journal.Save(p.Store)
-	}
-	return errors.Join(p.saveErr, p.journal.Close())
+	return p.recorder.close()
 }

@@ -8,13 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/config"
 	"jitdash/internal/feed"
 	"jitdash/internal/read/demo"
@@ -28,8 +28,10 @@ type Source struct {
 	model.Source
 	// Open reads or starts the source, which then lasts as long as ctx.
 	Open func(ctx context.Context, progress func(feed.Progress)) (API, error)
-	// Close, if there is one, ends the source and saves what it still has to.
+	// Close, if there is one, ends the source and saves what it still has to. It may be called again.
 	Close func() error
+	// Recorder is nil without --record.
+	Recorder *Recorder
 }
 
 // API is an open source.
@@ -40,6 +42,10 @@ type API struct {
 	Deploy   bool             // a demo that compares before with after
 	Arms     string           // the label of a demo that has several candidates
 	Pages    *Scraping
+	Notes    []result.Finding
+
+	// Load, if there is one, reads the samples that a comparison needs. It comes before any query.
+	Load func(query.Options) error
 }
 
 // Scraping describes metrics pages that are being scraped.
@@ -115,30 +121,4 @@ func simulation(name string, seed uint64) (Source, error) {
 		return api, err
 	}
 	return Source{Source: model.Source{Kind: "demo", Name: name, Simulated: true}, Open: open}, nil
-}
-
-func file(path string) (Source, error) {
-	if _, err := os.Stat(path); err != nil {
-		const kinds = "SOURCE is a Prometheus URL, metrics pages, an OpenMetrics file or demo"
-		return Source{}, fmt.Errorf("cannot read the recording: %w\n%s", err, kinds)
-	}
-	name := filepath.Base(path)
-	open := func(ctx context.Context, progress func(feed.Progress)) (API, error) {
-		store := embedded.New()
-		reading := func(done float64) { progress(feed.Progress{Label: "reading " + name, Done: done}) }
-		if err := store.Load(ctx, path, reading); err != nil {
-			return API{}, err
-		}
-		api := Embedded(store)
-		_, api.End = store.Span()
-		if labels := store.Labels(config.RecordingMetric); labels != nil {
-			recorded, err := config.FromRecording(labels)
-			if err != nil {
-				return API{}, fmt.Errorf("%s: %w", path, err)
-			}
-			api.Recorded = &recorded
-		}
-		return api, nil
-	}
-	return Source{Source: model.Source{Kind: "file", Name: name}, Open: open}, nil
 }

@@ -16,8 +16,6 @@ type Look struct {
 	Trouble string // why there is no current data, or ""
 	// Partial is set for a report on only the last part of the experiment. It can raise an alarm, and end none.
 	Partial bool
-	// Recording is the latest news of the file of --record, or "" while there is none.
-	Recording string
 }
 
 // Tracker finds the events in a run of looks. ROLL BACK and CANNOT TELL are told at
@@ -51,19 +49,25 @@ func (t *Tracker) See(look Look) []Event {
 		t.began, t.results, t.lastCrash = look.Time, map[string]*followed{}, map[string]time.Time{}
 	}
 	events := t.events(look)
-	if look.Recording != t.recording {
-		t.recording = look.Recording
-		state := model.Unknown
-		if look.Trouble == "" {
-			state = look.Report.State()
-		}
-		events = append(events, Event{Kind: Recording, State: state, Text: look.Recording})
-	}
 	for i := range events {
-		e := &events[i]
-		e.Time, e.Source, e.Simulated = look.Time, look.Report.Source.Name, look.Report.Source.Simulated
+		events[i].stamp(look)
 	}
 	return events
+}
+
+// SeeRecording returns an event if the news of the file of --record has changed. It cannot wait for a verdict.
+func (t *Tracker) SeeRecording(look Look, news string) []Event {
+	if news == t.recording {
+		return nil
+	}
+	t.recording = news
+	e := Event{Kind: Recording, State: look.Report.State(), Text: news}
+	e.stamp(look)
+	return []Event{e}
+}
+
+func (e *Event) stamp(look Look) {
+	e.Time, e.Source, e.Simulated = look.Time, look.Report.Source.Name, look.Report.Source.Simulated
 }
 
 // InOutage reports whether the last word was that there is no current data.
