@@ -6,6 +6,8 @@ module JitdashProbe
     # Adds the probe to the hooks of a pitchfork, Unicorn or Puma config.
     # @rbs (untyped config) -> void
     def attach(config)
+      return if disabled?
+
       guard { config.respond_to?(:after_worker_exit) ? attach_to_unicorn_family(config) : attach_to_puma(config) }
     end
 

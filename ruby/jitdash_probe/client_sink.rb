@@ -4,6 +4,7 @@ module JitdashProbe
   # ClientSink writes to prometheus-client's default registry, which Yabeda also uses.
   class ClientSink
     START = :jitdash_process_start_time_seconds
+    BOOT_SLACK = 2 # seconds by which a worker may be older than the one that noted the server's start
 
     # @rbs () -> bool
     def self.shared?
@@ -50,19 +51,25 @@ module JitdashProbe
 
     # @rbs (Symbol name, Array[labels] slots) -> void
     def clear(name, slots)
+      settable = (METRICS.dig(name, 1) | @blank.keys).sort # a boot with another split had other labels
       @metrics[name].values.each_key do |labels|
-        @metrics[name].set(0, labels: labels) if slots.include?(labels.slice(*PROCESS)) && !@set[[name, labels]]
+        next if @set[[name, labels]] || labels.keys.sort != settable
+
+        @metrics[name].set(0, labels: labels) if slots.include?(labels.slice(*PROCESS))
       end
     end
 
     # These ran another JIT or Ruby, and started before this server did.
     # @rbs (labels info) -> Array[labels]
     def abandoned_slots(info)
-      booted = Linux.start_time(Server.master_pid || Process.pid) || 0
-      starts = @metrics[START].values
+      booted = StartTime.of_server - BOOT_SLACK
+      current = @metrics[START].values.select { |_, start| start >= booted }
       unlike = @metrics[:jitdash_info].values.select { |labels, value| value == 1 && unlike?(labels, info) }
-      unlike.keys.map { |labels| labels.slice(*PROCESS) }.select { |slot| starts.fetch(slot, 0) < booted }
+      slots_of(unlike) - slots_of(current)
     end
+
+    # @rbs (Hash[labels, Float] series) -> Array[labels]
+    def slots_of(series) = series.keys.map { |labels| labels.slice(*PROCESS) }
 
     # @rbs (labels theirs, labels ours) -> bool
     def unlike?(theirs, ours) = theirs[:role] == ours[:role] && theirs.except(:worker) != ours.except(:worker)

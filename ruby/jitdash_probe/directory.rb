@@ -11,10 +11,16 @@ module JitdashProbe
     BOOT = PREFIX.hash.abs.to_s(36)
     ABANDONED = 300 # seconds after which a folder that nobody has touched is an earlier boot's
 
+    @drafting = Mutex.new
+
     class << self
       # A master that runs as root has another folder than workers that do not.
       # @rbs () -> String
       def path = File.join(ROOT, "#{PREFIX}#{Process.euid}-#{BOOT}")
+
+      # Whether other processes may use the folder. A lone process has none until a child of its makes one.
+      # @rbs () -> bool
+      def shared? = Server.forked? || ours?(path)
 
       # Lists the files that have an extension, without it.
       # @rbs (String extension) -> Array[String]
@@ -31,11 +37,33 @@ module JitdashProbe
 
       # Replaces a file in one step, so that neither a reader nor a crash finds half of it.
       # @rbs (String name, String content) -> void
-      def write(name, content)
+      def write(name, content) = with_draft(content) { |draft| File.rename(draft, File.join(path, name)) }
+
+      # Returns false if another process has written the file first.
+      # @rbs (String name, String content) -> bool
+      def write_once(name, content)
+        with_draft(content) { |draft| File.link(draft, File.join(path, name)) }
+        true
+      rescue Errno::EEXIST
+        raise unless ours?(path)
+
+        false
+      end
+
+      # Empties a file, which works on a full disk too.
+      # @rbs (String name) -> void
+      def empty(name)
+        File.truncate(File.join(path, name), 0) if ours?(path)
+      rescue Errno::ENOENT
+        nil
+      end
+
+      # Returns the file, open and locked, or nil if another process holds it.
+      # @rbs (String name) -> File?
+      def hold(name)
         create
-        draft = File.join(path, "#{name}.#{Process.pid}-#{Thread.current.object_id}.draft")
-        File.binwrite(draft, content)
-        File.rename(draft, File.join(path, name))
+        file = File.new(File.join(path, name), "a")
+        file.flock(File::LOCK_EX | File::LOCK_NB) ? file : file.close
       end
 
       # @rbs (String name) -> void
@@ -48,11 +76,11 @@ module JitdashProbe
       # Runs the block unless another process or thread is in such a block.
       # @rbs () { () -> void } -> void
       def exclusively
-        File.open(File.join(path, "lock"), "a") do |file|
-          yield if file.flock(File::LOCK_EX | File::LOCK_NB)
-        ensure
-          file.flock(File::LOCK_UN) # a fork in the meantime would keep the lock
-        end
+        lock = hold("lock")
+        yield if lock
+      ensure
+        lock&.flock(File::LOCK_UN) # a fork in the meantime would keep the lock
+        lock&.close
       end
 
       # Removes the folders of servers that have stopped.
@@ -69,6 +97,17 @@ module JitdashProbe
       end
 
       private
+
+      # @rbs (String content) { (String draft) -> void } -> void
+      def with_draft(content)
+        create
+        @drafting.synchronize do
+          File.binwrite(draft = File.join(path, "#{Process.pid}.draft"), content)
+          yield draft
+        ensure
+          delete("#{Process.pid}.draft")
+        end
+      end
 
       # @rbs () -> void
       def create

@@ -2,6 +2,7 @@
 
 # The probe's own errors never reach the application.
 module JitdashProbe
+  MAX_WARNINGS = 5 # from one line of code, whose error may have another message each time
   @warned = {}
 
   class << self
@@ -10,16 +11,33 @@ module JitdashProbe
     def guard
       yield
     rescue StandardError, ScriptError => e
-      warn_once(e.class, "#{e.class}: #{e.message}")
+      warn_of(e)
     end
 
-    # @rbs (Object key, String text) -> nil
-    def warn_once(key, text)
-      warn("jitdash probe: #{text}") unless @warned[key]
-      @warned[key] = true
-      nil
+    # @rbs (Exception error) -> nil
+    def warn_of(error) = warn_once("#{error.class}: #{error.message}", from: error.backtrace&.first)
+
+    # Prints a warning on stderr, unless this process or its parent already has.
+    # @rbs (String text, ?from: String?) -> nil
+    def warn_once(text, from: text)
+      earlier = @warned[from] ||= []
+      return if earlier.include?(text) || earlier.size >= MAX_WARNINGS
+
+      earlier << text
+      warn("jitdash probe: #{text}")
     rescue StandardError
       nil
+    end
+
+    # Prints advice on the setup, from only one of a server's processes.
+    # @rbs (String text) -> nil
+    def advise(text)
+      return if @warned.key?(text)
+
+      @warned[text] = []
+      warn_once(text) if !Server.forked? || Directory.write_once("#{text.hash.abs}.advice", "")
+    rescue SystemCallError
+      warn_once(text)
     end
 
     # Runs a block in a thread of the probe's.

@@ -34,12 +34,20 @@ module JitdashProbe
     PrivateExit = Exit.dup.tap { |copy| copy.send(:private, :exit!) }
 
     class << self
+      # @rbs () -> void
+      def install
+        Process.singleton_class.prepend(Fork, Exit)
+        Kernel.singleton_class.prepend(Exit)
+        Object.include(PrivateExit)
+      end
+
       # Without preloading the application is built in the worker, and under pitchfork in the mold.
       # @rbs () -> void
       def application_built
         return if @built
 
         @built = true
+        Access.advise_token if Server.web?
         start_when_ready(BOOT_PATIENCE) if Server.loaded? && (Server.title || defined?(Pitchfork::HttpServer))
       end
 
@@ -76,9 +84,5 @@ module JitdashProbe
       # @rbs () -> bool?
       def rails_booting? = defined?(Rails.application) && Rails.application && !Rails.application.initialized?
     end
-
-    Process.singleton_class.prepend(Fork, Exit)
-    Kernel.singleton_class.prepend(Exit)
-    Object.include(PrivateExit)
   end
 end

@@ -27,6 +27,9 @@ module JitdashProbe
     class << self
       attr_reader :options #: String -- where Ruby was given its options; the last of a kind wins
 
+      # @rbs () -> void
+      def install = (RubyVM::YJIT.singleton_class.prepend(Enable) if defined?(RubyVM::YJIT.enable))
+
       # @rbs () -> String
       def active
         return "yjit" if defined?(RubyVM::YJIT) && RubyVM::YJIT.enabled?
@@ -73,6 +76,5 @@ module JitdashProbe
     @options = [Linux.read("cmdline"), ENV.fetch("RUBYOPT", "").b].join(" ")
     # A process title hides the command line. If nothing in sight turned the JIT on, the caps are unknown.
     @unseen_options = active != "none" && !@options.match?(/-[yz]?jit/) && ENV.keys.grep(/\ARUBY_.JIT_ENABLE\z/).empty?
-    RubyVM::YJIT.singleton_class.prepend(Enable) if defined?(RubyVM::YJIT.enable)
   end
 end

@@ -1,18 +1,25 @@
 # frozen_string_literal: true
 
 module JitdashProbe
-  # Jobs times the jobs of Sidekiq and Active Job.
+  # Jobs times jobs. A job that is performed within another job or a request is a part of that.
   module Jobs
-    # A job under way. Its status is "ok", "failed", or nil if it was put back to run later.
-    Run = Struct.new(:name, :status)
+    # A job under way, with the clocks at its start. Its status is "ok", "failed", or nil if it was put back.
+    Run = Struct.new(:name, :job, :status, :queued, :cpu, :wall)
     # Sidekiq raises these to stop a job that it has put back, or whose fate is settled elsewhere.
     PUT_BACK = %w[Sidekiq::Shutdown Sidekiq::JobRetry::Skip].freeze
 
     # SidekiqMiddleware names a job that Active Job has wrapped by its own class.
     class SidekiqMiddleware
       # @rbs (untyped _worker, Hash[String, untyped] job, String _queue) { () -> untyped } -> untyped
-      def call(_worker, job, _queue, &)
-        Jobs.run(job["wrapped"] || job["class"], job["enqueued_at"], &)
+      def call(_worker, job, _queue)
+        name = job["wrapped"] || job["class"]
+        JitdashProbe.guard { Jobs.start(name, job, job["enqueued_at"]) }
+        yield
+      rescue Exception => e # rubocop:disable Lint/RescueException -- it is raised again
+        Jobs.raised(name, e)
+        raise
+      ensure
+        JitdashProbe.guard { Jobs.finish(job) }
       end
     end
 
@@ -25,61 +32,41 @@ module JitdashProbe
         end
       end
 
-      # This callback sees an exception before retry_on or discard_on swallows it.
+      # Starts a job process's reporter at boot. A process that has had no job yet has memory to report.
       # @rbs () -> void
-      def hook_active_job
-        ActiveSupport.on_load(:active_job) do
-          around_perform { |job, perform| Jobs.run(job.class.name, JitdashProbe.guard { Jobs.due(job) }, &perform) }
-        end
+      def announce
+        JitdashProbe.job_reporter
+        Access.advise_port
       end
 
-      # Active Job keeps these as times from 7.1 on.
-      # @rbs (untyped job) -> Time?
-      def due(job) = [job.enqueued_at, job.scheduled_at].grep(Time).max
+      # @rbs (String? name, untyped job, untyped due) -> void
+      def start(name, job, due)
+        Thread.current[WORK] ||= Run.new(name, job, "ok", JitdashProbe.guard { QueueTime.since(due) }, cpu, wall)
+      end
 
-      # Runs a job. Within another job or a request, it is a part of that.
-      # @rbs [T] (String? name, untyped due) { () -> T } -> T
-      def run(name, due, &)
-        outer = Thread.current[WORK]
-        return measure(Run.new(name, "ok"), due, &) unless outer
+      # @rbs (String? name, Exception error) -> void
+      def raised(name, error)
+        run = Thread.current[WORK]
+        run.status = ("failed" unless PUT_BACK.include?(error.class.name)) if run.is_a?(Run) && run.name == name
+      end
 
-        outer.is_a?(Run) && outer.name == name ? note_failure(outer, &) : yield
+      # @rbs (untyped job) -> void
+      def finish(job)
+        run = Thread.current[WORK]
+        return unless run.is_a?(Run) && run.job.equal?(job)
+
+        Thread.current[WORK] = nil
+        times = [wall - run.wall, cpu - run.cpu, run.queued]
+        JitdashProbe.job_reporter.record_job(run.name, run.status, *times) if run.status
       end
 
       private
 
-      # A Sidekiq that has had no job yet has memory to report.
-      # @rbs () -> void
-      def announce
-        JitdashProbe.job_reporter
-        return if JitdashProbe.port || Sinks.external?
+      # @rbs () -> Float
+      def cpu = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
 
-        JitdashProbe.warn_once(:no_port, "set JITDASH_PORT to serve this process's metrics")
-      end
-
-      # @rbs [T] (Run job, untyped due) { () -> T } -> T
-      def measure(job, due, &)
-        Thread.current[WORK] = job
-        queued = JitdashProbe.guard { QueueTime.since(due) }
-        cpu = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
-        wall = Process.clock_gettime(Process::CLOCK_MONOTONIC)
-        note_failure(job, &)
-      ensure
-        Thread.current[WORK] = nil
-        JitdashProbe.guard do
-          wall = Process.clock_gettime(Process::CLOCK_MONOTONIC) - wall
-          cpu = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) - cpu
-          JitdashProbe.job_reporter.record_job(job.name, job.status, wall, cpu, queued) if job.status
-        end
-      end
-
-      # @rbs [T] (Run job) { () -> T } -> T
-      def note_failure(job)
-        yield
-      rescue Exception => e # rubocop:disable Lint/RescueException -- it is raised again
-        job.status = ("failed" unless PUT_BACK.include?(e.class.name))
-        raise
-      end
+      # @rbs () -> Float
+      def wall = Process.clock_gettime(Process::CLOCK_MONOTONIC)
     end
   end
 end

@@ -11,6 +11,8 @@ module JitdashProbe
     # Reports this process as the master. Pass counts_deaths only if worker_exited will be called.
     # @rbs (?counts_deaths: bool) -> void
     def master(counts_deaths: false)
+      return if disabled?
+
       guard do
         become_master(counts_deaths)
         master_reporter&.expect(:jitdash_worker_deaths_total, :signal, counts_deaths ? CRASHES : [])
@@ -19,16 +21,16 @@ module JitdashProbe
 
     # Reports this process as the worker in a slot, which its successor will reuse.
     # @rbs (Integer | String slot, ?Integer? generation) -> void
-    def worker(slot, generation = nil) = guard { start("worker", slot.to_s, generation) }
+    def worker(slot, generation = nil) = guard { start("worker", slot.to_s, generation) unless disabled? }
 
-    # Counts a worker's death, in the master. One that is on the roster is counted from there.
+    # Counts a worker's death, in the master. One that is on the roster is counted from there, with its half.
     # @rbs (Process::Status status) -> void
     def worker_exited(status)
       guard do
-        next unless status.signaled?
+        next if disabled? || !status.signaled?
 
         signal = Signal.signame(status.termsig) || "other"
-        master_reporter&.died(signal) unless Roster.note_signal(status.pid, signal)
+        master_reporter&.died(signal) unless Roster.note_signal(status.pid, signal) || split
       end
     end
 
@@ -39,6 +41,12 @@ module JitdashProbe
     # Returns the reporter of a process that runs jobs, which may be a web worker too.
     # @rbs () -> Reporter
     def job_reporter = current || start(*Server.place("job"))
+
+    # Starts this process's reporter, unless it has one.
+    # @rbs (String role, String slot, ?Integer? generation) -> Reporter
+    def start(role, slot, generation = nil)
+      @lock.synchronize { current || (@reporter = Reporter.new(Sinks.choose, role, slot, generation)) }
+    end
 
     # Starts a worker that has had no request yet, so that the page has its memory. A client is
     # left alone until the first request, when the application has surely configured it.
@@ -68,15 +76,11 @@ module JitdashProbe
           @reporter = nil
         end
         Sinks.warn_of_unshared_store
+        Access.advise_token
         @reporter = current || Reporter.new(Sinks.choose, *Server.place("worker"))
         @serving_in = Process.pid
         @reporter
       end
-    end
-
-    # @rbs (String role, String slot, ?Integer? generation) -> Reporter
-    def start(role, slot, generation = nil)
-      @lock.synchronize { current || (@reporter = Reporter.new(Sinks.choose, role, slot, generation)) }
     end
 
     # @rbs (bool counts_deaths) -> void

@@ -37,13 +37,6 @@ module JitdashProbe
       # @rbs () -> Float?
       def age = stat&.then { |own| [Process.clock_gettime(Process::CLOCK_BOOTTIME) - (own.start / TICKS), 0].max }
 
-      # When a process started. It is up to a second early, but the same whoever asks.
-      # @rbs (Integer pid) -> Float?
-      def start_time(pid)
-        boot = read("stat", ".")&.[](/^btime (\d+)/, 1)
-        stat(pid)&.then { |its| boot.to_i + (its.start / TICKS) } if boot
-      end
-
       # @rbs () -> bool?
       def forked? = stat&.flags&.anybits?(FORKED_WITHOUT_EXEC)
     end

@@ -11,6 +11,7 @@ module JitdashProbe
 
     # @rbs (Reporter reporter) -> void
     def initialize(reporter)
+      require "socket"
       @reporter = reporter
       @clients = []
       @failures = 0
@@ -18,21 +19,24 @@ module JitdashProbe
 
     # @rbs () -> void
     def open
-      return if @server
-
-      @server = TCPServer.new(JitdashProbe.bind, port)
-      JitdashProbe.background { accept_all(@server) }
-      Directory.write(HELD, "") if Server.forked?
-    rescue SystemCallError, SocketError, ArgumentError => e
-      return if e.is_a?(Errno::EADDRINUSE) && ((@failures += 1) < 3 || Directory.read(HELD))
-
-      JitdashProbe.warn_once(:port, "cannot listen on #{JitdashProbe.bind}:#{JitdashProbe.port}: #{e.message}")
+      listen unless @server
+      Directory.write(HELD, "") if @server && Directory.shared? && !Directory.read(HELD)
     end
 
     # @rbs () -> void
     def close = [@server, *@clients].each { |socket| socket&.close }
 
     private
+
+    # @rbs () -> void
+    def listen
+      @server = TCPServer.new(JitdashProbe.bind, port)
+      JitdashProbe.background { accept_all(@server) }
+    rescue SystemCallError, SocketError, ArgumentError => e
+      return if e.is_a?(Errno::EADDRINUSE) && ((@failures += 1) < 3 || Directory.read(HELD))
+
+      JitdashProbe.warn_once("cannot listen on #{JitdashProbe.bind}:#{JitdashProbe.port}: #{e.message}")
+    end
 
     # @rbs () -> Integer
     def port
@@ -62,12 +66,30 @@ module JitdashProbe
     def serve(client)
       path = client.binmode.gets(MAX_LINE)&.[](/\AGET ([^ ?]+)/, 1)
       env = { "REMOTE_ADDR" => client.remote_address.ip_address, **read_headers(client) }
-      own = JitdashProbe.path || "/metrics"
-      write(client, *(path == own ? Endpoint.answer(env, @reporter) : Endpoint.plain(404, "the page is GET #{own}")))
+      write(client, *answer(path, env))
     rescue IOError, SystemCallError
       nil # the client has gone
     ensure
       client.close
+    end
+
+    # @rbs (String? path, env env) -> response
+    def answer(path, env)
+      own = JitdashProbe.path || "/metrics"
+      return Endpoint.plain(404, "the page is GET #{own}") unless path == own
+
+      allowed = JitdashProbe.token ? Access.token?(env) : Access.public? || Access.neighbour?(env)
+      allowed ? Endpoint.page(@reporter) : refusal
+    end
+
+    # @rbs () -> response
+    def refusal
+      if JitdashProbe.token
+        advice = "give jitdash the application's JITDASH_TOKEN, or send it as a bearer token."
+        Endpoint.plain(401, advice, { "www-authenticate" => "Bearer" })
+      else
+        Endpoint.plain(403, "set JITDASH_TOKEN to read this page through a proxy or from a public address.")
+      end
     end
 
     # @rbs (TCPSocket client) -> Hash[String, String]
@@ -82,7 +104,7 @@ module JitdashProbe
     # @rbs (TCPSocket client, Integer status, Hash[String, String] headers, Array[String] body) -> void
     def write(client, status, headers, body)
       reason = { 200 => "OK", 401 => "Unauthorized", 403 => "Forbidden", 404 => "Not Found" }.fetch(status, "Error")
-      fields = { **headers, "content-length" => body.sum(&:bytesize), "connection" => "close" }
+      fields = { **headers, "connection" => "close" }
       client.write("HTTP/1.1 #{status} #{reason}\r\n", *fields.map { |pair| "#{pair.join(": ")}\r\n" }, "\r\n", *body)
     end
   end

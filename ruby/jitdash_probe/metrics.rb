@@ -23,6 +23,8 @@ module JitdashProbe
     jitdash_jobs_total: [:counter, %i[status], "Jobs run, as ok or failed."],
     jitdash_job_errors_total: [:counter, %i[job_class], "Jobs that raised an exception."],
     jitdash_worker_deaths_total: [:counter, %i[signal], "Workers that did not exit cleanly."],
+    jitdash_host_memory_limit_bytes: [:gauge, [], "The cgroup's memory limit, or else the machine's memory."],
+    jitdash_host_memory_used_bytes: [:gauge, [], "How much of that is in use, less cache that can be freed."],
     jitdash_gc_seconds_total: [:counter, PROCESS, "Time spent collecting garbage."],
     jitdash_process_cpu_seconds_total: [:counter, PROCESS, "CPU time of the process."],
     jitdash_process_pss_bytes: [:gauge, PROCESS, "Resident memory, with shared pages divided among their users."],

@@ -8,7 +8,11 @@ module JitdashProbe
   class Middleware
     # How health checkers and scrapers name themselves.
     MONITORS = ["kube-probe/", "ELB-HealthChecker/", "GoogleHC/", "Consul Health Check", "Envoy/HC",
-                "Amazon-Route53-Health-Check-Service", "Prometheus/"].freeze
+                "Amazon-Route53-Health-Check-Service", "Prometheus/", "jitdash"].freeze
+
+    # A disabled probe leaves the application as it is.
+    # @rbs (untyped app) -> untyped
+    def self.new(app) = JitdashProbe.disabled? ? app : super
 
     # @rbs (untyped app) -> void
     def initialize(app)
@@ -28,7 +32,7 @@ module JitdashProbe
     # @rbs (env env, Reporter reporter) -> response
     def handle(env, reporter)
       Thread.current[WORK] = :request
-      return @endpoint.call(env, reporter) if JitdashProbe.path && env["PATH_INFO"] == JitdashProbe.path
+      return @endpoint.call(env, reporter) if JitdashProbe.guard { reporter.page? && @endpoint.asked?(env) }
 
       JitdashProbe.guard { health_check?(env) } ? @app.call(env) : measure(env, reporter)
     ensure
@@ -43,6 +47,7 @@ module JitdashProbe
     # The CPU clock is read outside the wall clock: it takes a system call, in which a busy kernel may switch tasks.
     # @rbs (env env, Reporter reporter) -> response
     def measure(env, reporter)
+      path = env["PATH_INFO"]
       queued = JitdashProbe.guard { QueueTime.of_request(env) }
       cpu = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
       wall = Process.clock_gettime(Process::CLOCK_MONOTONIC)
@@ -51,16 +56,20 @@ module JitdashProbe
       JitdashProbe.guard do
         wall = Process.clock_gettime(Process::CLOCK_MONOTONIC) - wall
         cpu = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) - cpu
-        reporter.record(route(env), response ? response[0].to_i : 500, wall, cpu, queued)
+        route = route(env)
+        reporter.record(route, response ? response[0].to_i : 500, wall, cpu, queued) unless scrape?(path, route)
       end
     end
+
+    # A request for the page's path that no route took is a scrape, of a client gem's page or without the token.
+    # @rbs (String? path, String? route) -> bool
+    def scrape?(path, route) = route.nil? && !path.nil? && path == JitdashProbe.path
 
     # The path is never used: visitors choose it, and it may hold personal data.
     # @rbs (env env) -> String?
     def route(env)
-      rails = env["action_dispatch.request.path_parameters"]
-      action = "#{rails[:controller]}##{rails[:action]}" if rails&.key?(:action)
-      env["jitdash.route"] || env["sinatra.route"] || action
+      env["jitdash.route"] || env["sinatra.route"] ||
+        RailsRoutes.name_of(env["action_dispatch.request.path_parameters"])
     end
   end
 end

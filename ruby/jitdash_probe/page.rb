@@ -32,8 +32,8 @@ module JitdashProbe
     # @rbs (series other) -> self
     def merge(other)
       @lock.synchronize do
-        other.slice(*METRICS.keys).each do |name, series|
-          @series[name].merge!(series) { |_, ours, theirs| combine(METRICS[name].first, ours, theirs) }
+        other.each do |name, series|
+          @series[name]&.merge!(series) { |_, ours, theirs| combine(METRICS[name].first, ours, theirs) }
         end
       end
       self
@@ -42,13 +42,31 @@ module JitdashProbe
     # @rbs () -> String
     def dump = @lock.synchronize { Marshal.dump(@series) }
 
+    # Returns a copy of all that the host has to show.
+    # @rbs () -> Page
+    def whole = Page.new.merge(@lock.synchronize { @series.transform_values { |all| all.transform_values(&:dup) } })
+
+    # @rbs (Symbol label) -> Array[String]
+    def values_of(label) = @series.values.flat_map(&:keys).filter_map { |labels| labels[label] }.uniq
+
+    # Returns a page whose series have the labels that the block gives. Those for which it gives nil are left out.
+    # @rbs () { (Symbol type, labels labels) -> labels? } -> Page
+    def relabel
+      @series.each_with_object(Page.new) do |(name, series), page|
+        series.each do |labels, value|
+          yield(METRICS[name].first, labels)&.then { |new| page.merge(name => { new => value }) }
+        end
+      end
+    end
+
     # @rbs () -> String
     def to_s
       @lock.synchronize do
         @series.reject { |_, series| series.empty? }.map do |name, series|
           type, _, help, buckets = METRICS[name]
+          edges = [*buckets, "+Inf"].map { |edge| %(le="#{edge}"} ) }
           lines = series.map do |labels, value|
-            buckets ? histogram(name, pairs(labels), buckets, value) : line(name, pairs(labels), value)
+            buckets ? histogram(name, pairs(labels), edges, value) : line(name, pairs(labels), value)
           end
           "# HELP #{name} #{help}\n# TYPE #{name} #{type}\n#{lines.join}"
         end.join
@@ -66,17 +84,20 @@ module JitdashProbe
     # @rbs (Symbol type, untyped ours, untyped theirs) -> (Numeric | Array[Numeric])
     def combine(type, ours, theirs)
       case type
-      when :histogram then ours.zip(theirs).map(&:sum)
+      when :histogram then Array.new(ours.size) { |cell| ours[cell] + theirs[cell] }
       when :counter then ours + theirs
       else theirs
       end
     end
 
-    # @rbs (Symbol name, Array[String] pairs, Array[Float] buckets, Array[Numeric] cells) -> String
-    def histogram(name, pairs, buckets, cells)
+    # Buckets are nearly all of a page's lines, and the worker's requests wait while it is printed.
+    # @rbs (Symbol name, Array[String] pairs, Array[String] edges, Array[Numeric] cells) -> String
+    def histogram(name, pairs, edges, cells)
+      start = "#{name}_bucket{#{[*pairs, ""].join(",")}"
       count = 0
-      [*buckets, "+Inf"].zip(cells).map { |le, cell| line("#{name}_bucket", [*pairs, %(le="#{le}")], count += cell) }
-                        .push(line("#{name}_sum", pairs, cells.last), line("#{name}_count", pairs, count)).join
+      text = +""
+      edges.each_with_index { |edge, cell| text << start << edge << (count += cells[cell]).to_s << "\n" }
+      text << line("#{name}_sum", pairs, cells.last) << line("#{name}_count", pairs, count)
     end
 
     # @rbs (labels labels) -> Array[String]

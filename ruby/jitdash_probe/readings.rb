@@ -1,13 +1,13 @@
 # frozen_string_literal: true
 
 module JitdashProbe
-  # Readings takes the measure of this process.
+  # Readings publishes this process's memory, CPU time and JIT statistics, and its host's memory.
   class Readings
     # @rbs (labels labels, Integer? generation) -> void
     def initialize(labels, generation)
       @labels = labels
       @constant = {
-        jitdash_process_start_time_seconds: (Time.now.to_f - (Linux.age || 0)).round(2),
+        jitdash_process_start_time_seconds: StartTime.of_process,
         jitdash_refork_generation: generation
       }
       @cpu = 0
@@ -20,6 +20,7 @@ module JitdashProbe
       sink.publish(:jitdash_process_cpu_seconds_total, @labels, cpu - @cpu)
       @cpu = cpu
       @constant.merge(Linux.memory).each { |name, value| sink.publish(name, @labels, value) }
+      HostMemory.new.gauges.each { |name, value| sink.publish(name, {}, value) }
       return unless works?
 
       sink.publish(:jitdash_gc_seconds_total, @labels, 0)

@@ -15,7 +15,7 @@ module JitdashProbe
       @lock = Mutex.new
       @timings = Timings.new(sink, @half = Split.join(role, slot))
       @readings = Readings.new({ worker: slot, role: role, **@half }, generation)
-      @roster = Roster.new if Server.forked? && role != "master" && !JitdashProbe.sink
+      @roster = Roster.new(@half) unless role == "master" || JitdashProbe.sink
       @listener = Listener.new(self) if JitdashProbe.port && page? && role != "mold"
       JitdashProbe.guard { begin_counting }
       Hooks.finish_at_exit
@@ -32,13 +32,16 @@ module JitdashProbe
     def record_job(name, status, wall, cpu, queued) = @timings << [Timings::JOBS, name, status, wall, cpu, queued]
 
     # Starts counters at 0, so that Prometheus sees their first increase.
-    # @rbs (Symbol name, Symbol label, Array[String] values, ?labels more) -> void
-    def expect(name, label, values, more = {})
-      @lock.synchronize { values.each { |value| @sink.publish(name, { label => value, **more }, 0) } }
+    # @rbs (Symbol name, Symbol label, Array[String] values) -> void
+    def expect(name, label, values)
+      @lock.synchronize { values.each { |value| @sink.publish(name, { label => value, **@half }, 0) } }
     end
 
-    # @rbs (String signal) -> void
-    def died(signal) = @lock.synchronize { @sink.publish(:jitdash_worker_deaths_total, { signal: signal }, 1) }
+    # Counts another process's death, against the half that it was in.
+    # @rbs (String signal, ?labels half) -> void
+    def died(signal, half = {})
+      @lock.synchronize { @sink.publish(:jitdash_worker_deaths_total, { signal: signal, **half }, 1) }
+    end
 
     # @rbs () -> void
     def flush
@@ -66,34 +69,35 @@ module JitdashProbe
     # @rbs () -> void
     def release_port = @listener&.close
 
+    # Whether the metrics are on the probe's own page, and not with a client gem.
     # @rbs () -> bool
     def page? = @sink.is_a?(Page)
 
-    # Returns the page's text, or nil if a client has the job.
-    # @rbs () -> String?
+    # Returns the text of the whole host's page.
+    # @rbs () -> String
     def page
-      return unless page?
-
       check_roster
       read
       flush
-      @sink.to_s
+      whole = @sink.whole
+      @lock.synchronize { @timings.limit_names(whole) }.to_s
     end
 
     private
 
     # @rbs () -> void
     def begin_counting
-      expect(:jitdash_requests_total, :status, Timings::REQUESTS.statuses, @half) if role == "worker"
+      expect(:jitdash_requests_total, :status, Timings::REQUESTS.statuses) if role == "worker"
       expect(:jitdash_jobs_total, :status, Timings::JOBS.statuses) if role == "job"
-      enrol if @roster && (page? || !Server.counted_by_master?)
+      enrol if @roster && Server.forked? && (page? || !Server.counted_by_master?(role))
     end
 
     # With no master to replace it, a worker does not claim that none has crashed: nobody might be left to tell.
     # @rbs () -> void
     def enrol
-      expect(:jitdash_worker_deaths_total, :signal, Roster.causes) if Server.master_pid
+      expect(:jitdash_worker_deaths_total, :signal, Roster.causes) if Server.supervised?(role)
       @roster.join
+      StartTime.of_server
     end
 
     # @rbs () -> void
@@ -115,9 +119,9 @@ module JitdashProbe
 
     # @rbs () -> void
     def check_roster
-      @roster&.remove_ended do |name, cause|
-        @sink.archive(name) if @sink.is_a?(SharedPage)
-        died(cause) if cause
+      @roster&.remove_ended do |name, cause, half|
+        SharedPage.archive(name)
+        died(cause, half) if cause
       end
     end
   end

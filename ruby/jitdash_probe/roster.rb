@@ -1,11 +1,10 @@
 # frozen_string_literal: true
 
 module JitdashProbe
-  # Roster keeps a file for each worker of a server, so that the others see when one is gone. A worker
-  # writes in it that it is exiting cleanly. If it never did, it crashed, and a master may add the signal.
+  # Roster keeps a file for each worker of a server, so that the others see when one is gone. The file holds the cause
+  # to count and the worker's half. A worker that exits cleanly empties it. A master may put the signal in.
   class Roster
     ENTRY = ".worker"
-    CLEAN = "clean"
     UNKNOWN = "unknown"
     RENEWAL = 60 # seconds between rewrites of an entry, which show that the folder is in use
 
@@ -18,59 +17,59 @@ module JitdashProbe
       # @rbs () -> Array[String]
       def causes = [*(CRASHES if Server.known_master&.sees_deaths), UNKNOWN]
 
+      # Returns a worker's cause of death and its half, or nil if it is not on the roster.
+      # @rbs (String name) -> Array[String]?
+      def entry(name) = Directory.read(name + ENTRY)&.force_encoding("UTF-8")&.split
+
       # Returns whether the process was on the roster.
       # @rbs (Integer pid, String signal) -> bool
       def note_signal(pid, signal)
-        name = Directory.names(ENTRY).find { |entry| entry.to_i == pid }
+        return false unless (name = Directory.names(ENTRY).find { |each| each.to_i == pid })
+
         # Under the lock, the entry cannot be removed and then come back to be counted again.
-        Directory.exclusively { Directory.write(name + ENTRY, signal) if Directory.read(name + ENTRY) } if name
-        !name.nil?
+        Directory.exclusively { entry(name)&.then { |_, half| Directory.write(name + ENTRY, "#{signal} #{half}") } }
+        true
       end
     end
 
-    # @rbs () -> void
-    def initialize
+    # @rbs (labels half) -> void
+    def initialize(half)
       @name = Roster.own_name
-      @ending = ""
+      @entry = "#{UNKNOWN} #{half[:jit]}"
       @lock = Mutex.new
     end
 
     # @rbs () -> void
     def join
       @renewed = now
-      write
+      @lock.synchronize { Directory.write(@name + ENTRY, @entry) }
       Directory.tidy
     end
 
-    # @rbs () -> bool
-    def joined? = !@renewed.nil?
-
     # @rbs () -> void
     def note_clean_exit
-      @ending = CLEAN
-      write if joined?
+      @lock.synchronize do
+        @entry = ""
+        Directory.empty(@name + ENTRY)
+      end
     end
 
-    # Yields each worker that has ended, with the cause if it crashed. Only one process is told of each.
-    # @rbs () { (String name, String? cause) -> void } -> void
+    # Yields each worker that has ended, with the cause and its half if it crashed. Only one process is told of each.
+    # @rbs () { (String name, String? cause, labels half) -> void } -> void
     def remove_ended(&report)
       names = Directory.names(ENTRY)
-      join if joined? && (now - @renewed > RENEWAL || !names.include?(@name))
-      ended = names.reject { |name| running?(name) }
+      join if @renewed && (now - @renewed > RENEWAL || !names.include?(@name))
+      ended = (names | Directory.names(SharedPage::EXTENSION)).reject { |name| running?(name) }
       Directory.exclusively { ended.each { |name| remove(name, &report) } } unless ended.empty?
     end
 
     private
 
-    # @rbs () -> void
-    def write = @lock.synchronize { Directory.write(@name + ENTRY, @ending) }
-
-    # @rbs (String name) { (String name, String? cause) -> void } -> void
+    # @rbs (String name) { (String name, String? cause, labels half) -> void } -> void
     def remove(name)
-      return unless (ending = Directory.read(name + ENTRY)&.force_encoding("UTF-8"))
-
-      yield name, { CLEAN => nil, "" => UNKNOWN }.fetch(ending, ending)
-      Directory.delete(name + ENTRY)
+      cause, half = Roster.entry(name)
+      yield name, cause, { jit: half }.compact
+      [name + ENTRY, "#{name.to_i}.draft"].each { |file| Directory.delete(file) }
     end
 
     # @rbs (String name) -> bool

@@ -8,6 +8,8 @@ module JitdashProbe
     # What a master has said of itself, for its workers to inherit. It publishes only if it has a client.
     Master = Struct.new(:pid, :sees_deaths, :publishes)
 
+    PROGRAM = %r{(?:\A|/)(?:puma|unicorn|pitchfork)[^/ ]*(?: |\z)}
+
     @loaded_in_fork = Linux.forked?
 
     class << self
@@ -15,6 +17,13 @@ module JitdashProbe
 
       # @rbs () -> bool
       def loaded? = %i[Puma Unicorn Pitchfork].any? { |name| Object.const_defined?(name) }
+
+      # Whether this process was started as a web server. A console or a task loads the server's gem too.
+      # @rbs () -> bool
+      def web? = @web ||= !defined?(Rails::Server).nil? || PROGRAM.match?($PROGRAM_NAME.b)
+
+      # @rbs () -> bool?
+      def loaded_in_fork? = @loaded_in_fork
 
       # Whether other processes may serve the same application beside this one.
       # @rbs () -> bool
@@ -34,10 +43,20 @@ module JitdashProbe
         parent if [JitdashProbe.loaded_in, known_master&.pid].include?(parent)
       end
 
-      # Under Puma's fork_worker, workers are children of worker 0, and the master does not see them end.
-      # @rbs () -> bool?
-      def counted_by_master?
-        return false unless known_master
+      # The process that the others were forked from. Under Puma, Solid Queue's workers are its grandchildren.
+      # @rbs () -> Integer?
+      def root_pid = title || !child? ? master_pid : JitdashProbe.loaded_in
+
+      # Whether a crash of any process that does this host's work would be seen. That of a web server with
+      # no workers would not, so the job workers that are forked from it cannot say that there was none.
+      # @rbs (String role) -> bool
+      def supervised?(role) = !master_pid.nil? && (role == "worker" || (role == "job" && !web?))
+
+      # A master does not know a worker's half. Nor does it see its grandchildren end: job workers, or under
+      # Puma's fork_worker the children of worker 0.
+      # @rbs (String role) -> bool?
+      def counted_by_master?(role)
+        return false if known_master.nil? || JitdashProbe.split || %w[job supervisor].include?(role)
 
         known_master.sees_deaths && known_master.publishes && [nil, Process.ppid].include?(title&.master_pid)
       end

@@ -3,16 +3,17 @@
 # What an application may set.
 module JitdashProbe
   @interval = 15
-  @max_routes = 100
+  @max_routes = 800
   @path = "/metrics"
   @ignored = %w[
     /up /health /healthz /healthcheck /health_check /health-check /livez /readyz
     /srv/status /-/health /-/liveness /-/readiness rails/health#show
   ]
+  @disabled = !["", "0", "false", "no", "off"].include?(ENV.fetch("JITDASH_DISABLE", "").strip.downcase)
 
   class << self
     attr_accessor :interval #: Numeric -- seconds between readings of the process
-    attr_accessor :max_routes #: Integer -- further routes and job classes are reported as "other"
+    attr_accessor :max_routes #: Integer -- how many routes, and job classes, a host reports by name
     attr_accessor :ignored #: Array[String] -- paths and routes that are not timed
     attr_accessor :path #: String? -- where the page answers on the application's port
     attr_accessor :public_page #: bool? -- whether a page without a token answers anyone
@@ -21,6 +22,10 @@ module JitdashProbe
     attr_writer :port #: Integer?
     attr_writer :bind #: String?
     attr_writer :split #: (Symbol | String)?
+
+    # A disabled probe keeps its settings and methods, so that the application's calls to them still work.
+    # @rbs () -> bool
+    def disabled? = @disabled
 
     # The bearer token that the page asks for.
     # @rbs () -> String?

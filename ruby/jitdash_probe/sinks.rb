@@ -6,7 +6,7 @@ module JitdashProbe
   module Sinks
     class << self
       # @rbs () -> _Sink
-      def choose = JitdashProbe.sink || (client || (Server.forked? ? SharedPage : Page)).new
+      def choose = JitdashProbe.sink || (client || SharedPage).new
 
       # Whether the metrics go anywhere but the probe's own page.
       # @rbs () -> bool
@@ -24,8 +24,8 @@ module JitdashProbe
       def warn_of_unshared_store
         return if external? || JitdashProbe.port || !defined?(Prometheus::Client::DataStores)
 
-        JitdashProbe.warn_once(:unshared, "prometheus-client needs its DirectFileStore under a forking server, " \
-                                          "so the probe serves its own page at #{JitdashProbe.path.inspect}")
+        JitdashProbe.advise("prometheus-client needs its DirectFileStore to carry the metrics of forked processes, " \
+                            "so those go to the probe's own page")
       end
 
       private

@@ -21,6 +21,7 @@ module JitdashProbe
       @sink = sink
       @half = half
       @queue = Queue.new
+      @names = { route: Names.new(:route) { RailsRoutes.names }, job_class: Names.new(:job_class) { [] } }
       @labels = { route: {}, job_class: {} }
     end
 
@@ -32,36 +33,33 @@ module JitdashProbe
 
     # @rbs () -> void
     def publish
-      @queue.size.times do
-        kind, name, status, wall, cpu, queued = @queue.pop
-        next if JitdashProbe.ignored.include?(name)
-
-        labels = labels(kind, name)
-        @sink.publish(kind.wall, labels, wall)
-        @sink.publish(kind.cpu, labels, cpu)
-        @sink.publish(kind.queued, @half, queued) if queued
-        count(kind, labels, status)
+      timings = Array.new(@queue.size) { @queue.pop }.reject { |_, name| JitdashProbe.ignored.include?(name) }
+      timings.group_by { |kind, _| kind.label }.each do |label, batch|
+        reported = @names[label].report(batch.map { |_, name| name }.uniq)
+        batch.each { |kind, name, *rest| observe(kind, labels(kind, reported[name]), rest) }
       end
     end
 
+    # Returns the page with no more names than the limit allows.
+    # @rbs (Page page) -> Page
+    def limit_names(page) = @names.values.inject(page) { |limited, names| names.limit(limited) }
+
     private
 
-    # @rbs (Kind kind, labels labels, String status) -> void
-    def count(kind, labels, status)
+    # @rbs (Kind kind, labels labels, [String, Float, Float, Float?] timing) -> void
+    def observe(kind, labels, timing)
+      status, wall, cpu, queued = timing
+      @sink.publish(kind.wall, labels, wall)
+      @sink.publish(kind.cpu, labels, cpu)
+      @sink.publish(kind.queued, @half, queued) if queued
       @sink.publish(kind.total, { status: status, **@half }, 1)
       @sink.publish(kind.errors, labels, 1) if status == kind.statuses.last
     end
 
     # A name's errors start at 0 when it is first seen.
-    # @rbs (Kind kind, String? name) -> labels
+    # @rbs (Kind kind, String name) -> labels
     def labels(kind, name)
-      known = @labels[kind.label]
-      name = nil unless known.key?(name) || known.size - (known.key?(nil) ? 1 : 0) < JitdashProbe.max_routes
-      known[name] ||= { kind.label => printable(name || "other"), **@half }
-                      .tap { |new| @sink.publish(kind.errors, new, 0) }
+      @labels[kind.label][name] ||= { kind.label => name, **@half }.tap { |new| @sink.publish(kind.errors, new, 0) }
     end
-
-    # @rbs (untyped name) -> String
-    def printable(name) = String.new(name.to_s, encoding: "UTF-8").scrub("?")[0, 100].gsub(/[[:cntrl:]]/, "?")
   end
 end

@@ -13,7 +13,7 @@ module JitdashLab
   # Settings overrules the application's own, if it has the probe already.
   module Settings
     VALUES = { port: ENV.fetch("JITDASH_LAB_PORT"), bind: "127.0.0.1", interval: 2, ignored: [],
-               path: nil, sink: nil, token: nil }.freeze
+               path: nil, sink: nil, split: nil, token: nil }.freeze
     VALUES.each { |name, value| define_method(name) { value } }
   end
 

@@ -9,6 +9,8 @@
 
 require_relative "../jitdash_probe"
 
+JitdashProbe.token = "for the benchmark"
+
 BATCH = 2000
 APP = ->(_env) { [200, {}, []] }
 ENVS = Array.new(BATCH) do |n|

@@ -9,7 +9,7 @@ class ClientTest < ProbeCase
     sent, in_default_queue, body = isolated do
       pretend(:PrometheusExporter, Exporter)
       request(**route("a"))
-      answer = request("PATH_INFO" => "/metrics")
+      answer = request(**SCRAPE)
       JitdashProbe.finish
       [Exporter.sent, Exporter.default.queue.size, answer[2]]
     end
@@ -52,12 +52,22 @@ class ClientTest < ProbeCase
     assert_equal [0, 0, 4096], metrics[:jitdash_jit_code_bytes].series.values
   end
 
+  def test_a_starting_worker_leaves_the_gauges_of_the_other_half_alone
+    other_half = { worker: "1", role: "worker", jit: "yjit" }
+    metrics = with_registry(Registry::DataStores::DirectFileStore.new) do
+      JitdashProbe.split = :yjit
+      leave_behind(other_half, Time.now.to_f)
+      capture_io { request && JitdashProbe.flush }
+    end
+    assert_equal 4096, metrics[:jitdash_jit_code_bytes].series[other_half]
+  end
+
   def test_a_client_that_cannot_carry_the_metrics_keeps_its_page_and_the_probe_s_follow
     app = ->(_) { [200, {}, ["# TYPE theirs counter\n", "theirs 7"]] }
     mmap = -> { pretend(:Prometheus, Module.new) }
     discourse = -> { pretend(:PrometheusExporter, Exporter) && pretend(:DiscoursePrometheus, Module.new) }
     [mmap, discourse].each do |setup|
-      metrics = isolated { setup.call && request && parse(request(app, "PATH_INFO" => "/metrics")[2].join) }
+      metrics = isolated { setup.call && request && parse(request(app, **SCRAPE)[2].join) }
       assert_equal [7, 1], metrics.values_at("theirs", 'requests_total{status="2xx"}')
     end
   end
@@ -65,10 +75,21 @@ class ClientTest < ProbeCase
   def test_an_application_s_answer_that_is_not_metrics_is_left_out
     [[404, {}, ["# TYPE not found"]], [200, {}, ["<html>"]]].each do |answer|
       app = ->(_) { answer }
-      status, _, body = isolated { pretend(:Prometheus, Module.new) && request(app, "PATH_INFO" => "/metrics") }
+      status, _, body = isolated { pretend(:Prometheus, Module.new) && request(app, **SCRAPE) }
       assert_equal 200, status
       assert_match(/\A# HELP jitdash_/, body.join)
     end
+  end
+
+  def test_an_application_that_has_no_page_is_asked_only_once
+    asked = isolated do
+      calls = []
+      pretend(:Prometheus, Module.new)
+      probed = JitdashProbe::Middleware.new(->(env) { calls.push(env) && [404, {}, []] })
+      3.times { probed.call(SCRAPE.dup) }
+      calls.size
+    end
+    assert_equal 1, asked
   end
 
   def test_a_stranger_gets_only_what_the_application_would_show

@@ -59,7 +59,7 @@ class ClusterCase < ProbeCase
 
   def deaths(metrics)
     metrics.select { |series, count| series.start_with?("worker_deaths") && count.positive? }
-           .transform_keys { |series| series[/"(.*)"/, 1] }
+           .transform_keys { |series| series.scan(/"(.*?)"/).join(" ") }
   end
 
   # Another worker may be in the middle of counting a death, so this waits until it is off the roster.
@@ -68,6 +68,8 @@ class ClusterCase < ProbeCase
     living.each { |each| tell(each, "JitdashProbe.flush") }
     page(slot)
   end
+
+  def stderr = File.read("#{@folder}/stderr")
 
   def roster = Dir.glob("#{@tmp}/jitdash-probe-*/*.worker")
 end

@@ -32,7 +32,7 @@ class ClusterClientTest < ClusterCase
     boot(CLIENT)
     [0, 1].each { |slot| tell(slot, "request(2)") }
     assert_equal 4, page(0)[REQUESTS]
-    assert_includes File.read("#{@folder}/stderr"), "DirectFileStore"
+    assert_includes stderr, "DirectFileStore"
   end
 
   def test_a_client_that_is_set_up_after_the_worker_has_started_is_used

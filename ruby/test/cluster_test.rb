@@ -16,6 +16,14 @@ class ClusterTest < ClusterCase
       end
     end
 
+    define_method("test_the_lack_of_a_token_is_told_once_at_boot_#{name}") do
+      boot(first, workers: 3, env: { "JITDASH_TOKEN" => nil })
+      eventually { roster.size == 3 }
+      assert_match(/\Ajitdash probe: there is no page.*JITDASH_TOKEN.*\n\z/, said = stderr)
+      3.times { |slot| tell(slot, "request(1)") }
+      assert_equal said, stderr
+    end
+
     define_method("test_the_only_worker_s_crash_is_told_by_its_successor_#{name}") do
       boot(first, workers: 1)
       tell(0, "request(4)")
@@ -95,12 +103,12 @@ class ClusterTest < ClusterCase
 
   def test_the_own_port_outlives_the_worker_that_held_it
     port = free_port
-    boot("app", workers: 1, env: { "JITDASH_PORT" => port.to_s })
+    boot("app", workers: 1, env: { "JITDASH_PORT" => port.to_s, "JITDASH_TOKEN" => nil })
     eventually { get(port) }
     tell(:master, "start_worker(1)")
     tell(1, "request(2)")
     end_worker(0, "Process.kill(:KILL, $$)")
     assert_includes eventually { get(port) }, "jitdash_#{REQUESTS} 2\n"
-    assert_empty File.read("#{@folder}/stderr")
+    assert_empty stderr
   end
 end

@@ -8,6 +8,7 @@ require "socket"
 require_relative "stand_ins"
 
 Puma = Module.new
+$0 = "puma"
 MASTER = Process.pid
 
 def app
@@ -19,12 +20,14 @@ end
 
 def request(count) = count.times { app.call("PATH_INFO" => "/") }.then { JitdashProbe.flush }
 
-def scrape = app.call("PATH_INFO" => "/metrics")
+def visit(routes) = routes.each { |name| app.call("jitdash.route" => name) }.then { JitdashProbe.flush }
+
+def scrape = app.call("PATH_INFO" => "/metrics", "HTTP_AUTHORIZATION" => "Bearer s3cret")
 
 def start_worker(slot)
   FileUtils.rm_f(slot.to_s)
   fork do
-    $0 = "puma: cluster worker #{slot}: #{MASTER}"
+    $0 = defined?(Pitchfork) ? "pitchfork (gen:0) worker[#{slot}]" : "puma: cluster worker #{slot}: #{MASTER}"
     app
     obey(slot.to_s)
   end

@@ -19,8 +19,8 @@ class JobTest < ProbeCase
 
   def test_an_active_job_counts_once_and_fails_even_if_it_is_retried
     metrics = after_jobs do
-      sidekiq("class" => "Wrapper", "wrapped" => "Mail") { rescued("Mail") }
-      sidekiq("class" => "Batch") { rescued("Part") }
+      sidekiq("class" => "Wrapper", "wrapped" => "Mail") { active_job("Mail", IOError.new) }
+      sidekiq("class" => "Batch") { active_job("Part", IOError.new) }
     end
     assert_equal({ errors("Mail") => 1, errors("Batch") => 0 }, metrics.select { |name, _| name.include?("errors") })
   end
@@ -33,8 +33,13 @@ class JobTest < ProbeCase
     assert_empty metrics.keys.grep(/Long/)
   end
 
+  def test_a_job_process_says_that_it_is_not_split
+    said = isolated { (JitdashProbe.split = :yjit) && capture_io { 2.times { sidekiq("class" => "Mail") { 1 } } }.last }
+    assert_match(/\Ajitdash probe: job processes are not split.*\n\z/, said)
+  end
+
   def test_a_job_at_boot_does_not_make_a_web_process_a_job_process
-    metrics = isolated { JitdashProbe::Jobs.run("Warm", nil) { true } && request && scrape }
+    metrics = isolated { active_job("Warm") && request && scrape }
     assert_equal [worker("jit_enabled")], metrics.keys.grep(/jit_enabled/)
   end
 
@@ -42,7 +47,12 @@ class JobTest < ProbeCase
 
   def sidekiq(job, &) = JitdashProbe::Jobs::SidekiqMiddleware.new.call(nil, job, "default", &)
 
-  def rescued(name) = assert_raises(IOError) { JitdashProbe::Jobs.run(name, nil) { raise IOError } }
+  def active_job(name, error = nil)
+    job = Object.const_set(name, Struct.new(:enqueued_at, :scheduled_at)).new
+    JitdashProbe::ActiveJobEvents.start("perform.active_job", "1", { job: job })
+    JitdashProbe::ActiveJobEvents.finish("perform.active_job", "1", { job: job, exception_object: error })
+    job
+  end
 
   def errors(name) = %(job_errors_total{job_class="#{name}"})
 

@@ -3,6 +3,7 @@
 require "minitest/autorun"
 require "open3"
 require "rbconfig"
+require "socket"
 require_relative "../jitdash_probe"
 
 # The probe keeps state for the life of a process, so each example runs in a new one.
@@ -10,6 +11,8 @@ class ProbeCase < Minitest::Test
   PROBE = File.expand_path("../jitdash_probe.rb", __dir__)
   OK = ->(_env) { [200, {}, ["ok"]] }
   CLEAN_ENV = { "RUBYOPT" => nil, "RUBY_YJIT_ENABLE" => nil, "RUBY_ZJIT_ENABLE" => nil }.freeze
+  SCRAPE = { "PATH_INFO" => "/metrics", "HTTP_AUTHORIZATION" => "Bearer s3cret" }.freeze
+  ENV["JITDASH_TOKEN"] = "s3cret"
 
   private
 
@@ -18,6 +21,7 @@ class ProbeCase < Minitest::Test
     reader, writer = IO.pipe
     pid = fork do
       JitdashProbe.instance_variable_set(:@loaded_in, Process.pid)
+      JitdashProbe::StartTime.instance_variable_set(:@loaded, Time.now.to_f)
       Marshal.dump(yield, writer)
       exit!(true)
     end
@@ -29,7 +33,7 @@ class ProbeCase < Minitest::Test
 
   # Runs a script in a new Ruby that has loaded the probe, and returns its metrics.
   def metrics_of_ruby(*options, script: "", env: {})
-    scrape = 'print JitdashProbe::Middleware.new(nil).call("PATH_INFO" => "/metrics")[2][0]'
+    scrape = "print JitdashProbe::Middleware.new(nil).call(#{SCRAPE})[2][0]"
     out, err, status = Open3.capture3(CLEAN_ENV.merge(env), RbConfig.ruby, "-w", *options, "-r", PROBE,
                                       "-e", script, "-e", scrape)
     assert_predicate status, :success?, err
@@ -41,13 +45,19 @@ class ProbeCase < Minitest::Test
 
   def route(name) = { "jitdash.route" => name }
 
-  def scrape = parse(request("PATH_INFO" => "/metrics")[2].join)
+  def scrape = parse(request(**SCRAPE)[2].join)
 
   def parse(text)
     text.lines.grep_v(/\A#/).to_h do |line|
       series, _, value = line.rpartition(" ")
       [series.delete_prefix("jitdash_"), Float(value)]
     end
+  end
+
+  # The requests of each route, of one half if it is given.
+  def routes(metrics, half = nil)
+    pattern = /\Arequest_cpu_seconds_count\{route="(.*?)"#{%(,jit="#{half}") if half}\}/
+    metrics.filter_map { |series, count| [series[pattern, 1], count] if series.match?(pattern) }.to_h
   end
 
   def worker(name, slot = 0) = %(#{name}{worker="#{slot}",role="worker"})

@@ -14,6 +14,13 @@ class ProcessTest < ProbeCase
     assert_includes 1e6..metrics[worker("process_rss_bytes")], metrics[worker("process_pss_bytes")]
   end
 
+  def test_a_hot_restart_is_a_new_start
+    again = "exec(RbConfig.ruby, '-r', #{PROBE.dump}, '-e', 'p JitdashProbe::StartTime.of_process')"
+    restarted, started = Open3.capture2(CLEAN_ENV, RbConfig.ruby, "-e", "sleep 1; p Time.now.to_f; $>.flush; #{again}")
+                              .first.split.map(&:to_f)
+    assert_includes (restarted - 0.01)..(Time.now.to_f + 0.01), started
+  end
+
   def test_gc_time_begins_at_the_fork
     GC.start
     spent, metrics = isolated do

@@ -44,11 +44,13 @@ class RequestTest < ProbeCase
 
   def test_scrapes_and_health_checks_are_left_out_and_their_look_alikes_are_not
     routes = routes_after do
+      request(**SCRAPE)
+      request("PATH_INFO" => "/metrics") # no route takes it
       %w[/up /healthz /metrics /upload /health/records].each { |path| request("PATH_INFO" => path, **route(path[1..])) }
       ["kube-probe/1.31", "curl/8", "\xFF"].each { |agent| request("HTTP_USER_AGENT" => agent, **route(agent)) }
       request(**route("rails/health#show"))
     end
-    assert_equal %w[upload health/records curl/8 ?], routes
+    assert_equal %w[metrics upload health/records curl/8 ?], routes
   end
 
   def test_a_request_is_counted_once_by_two_middlewares
@@ -65,11 +67,6 @@ class RequestTest < ProbeCase
     assert_equal ["admin/users#show", "GET /posts/:id", "other"], routes
   end
 
-  def test_routes_are_bounded_in_number
-    routes = routes_after { 500.times { |n| request(**route("r#{n}")) } }
-    assert_equal [101, "other"], [routes.size, routes.last]
-  end
-
   def test_routes_are_bounded_in_length_and_escaped
     routes = routes_after { ["x" * 5000, "a\"b\\c\nd", "caf\xC3\xA9\xFF".b].each { |name| request(**route(name)) } }
     assert_equal ["x" * 100, 'a\\"b\\\\c?d', "caf\u00e9?"], routes
@@ -83,21 +80,10 @@ class RequestTest < ProbeCase
     assert_equal 8000, metrics['request_duration_seconds_count{route="a"}']
   end
 
-  def test_a_broken_client_warns_once_and_never_reaches_the_app
-    bodies, warnings = isolated do
-      JitdashProbe.sink = Class.new { def publish(*) = raise(IOError, "disk full") }.new
-      answers = nil
-      _, err = capture_io { answers = Array.new(3) { request[2].tap { JitdashProbe.flush } } }
-      [answers, err]
-    end
-    assert_equal [["ok"]] * 3, bodies
-    assert_equal "jitdash probe: IOError: disk full\n", warnings
-  end
-
   def test_the_plain_endpoint_can_be_switched_off
     body = isolated do
       JitdashProbe.path = nil
-      request("PATH_INFO" => "/metrics")[2]
+      request(**SCRAPE)[2]
     end
     assert_equal ["ok"], body
   end
@@ -109,6 +95,6 @@ class RequestTest < ProbeCase
       yield
       scrape
     end
-    metrics.keys.filter_map { |series| series[/\Arequest_cpu_seconds_count\{route="(.*)"\}/, 1] }
+    routes(metrics).keys
   end
 end

@@ -6,6 +6,7 @@ require_relative "cluster_case"
 class SplitTest < ClusterCase
   SPLIT = { "JITDASH_SPLIT" => "yjit" }.freeze
   ENABLED = "request(1); RubyVM::YJIT.enabled?"
+  UNKNOWN = 'worker_deaths_total{signal="unknown",jit="%s"}'
 
   def test_half_of_the_workers_get_the_jit_and_label_their_requests
     boot("app", workers: 4, env: SPLIT)
@@ -19,6 +20,21 @@ class SplitTest < ClusterCase
     boot("app; JitdashProbe.split = :yjit")
     end_worker(1, "Process.kill(:KILL, $$)", "start_worker(1)")
     assert tell(1, ENABLED)
+  end
+
+  def test_a_crash_counts_against_the_half_that_it_was_in
+    boot("app; JitdashProbe.master(counts_deaths: true)", workers: 3, env: SPLIT)
+    assert_equal [0, 0], settled_page(2, 0, 1, 2).values_at(*%w[none yjit].map { |jit| format(UNKNOWN, jit) })
+    end_worker(0, "Process.kill(:KILL, $$)")
+    assert_equal({ "unknown none" => 1 }, deaths(settled_page(2, 1, 2)))
+    end_worker(2, "exit")
+    end_worker(1, "Process.kill(:KILL, $$)", "JitdashProbe.worker_exited(status); start_worker(0)")
+    assert_equal({ "unknown none" => 1, "KILL yjit" => 1 }, deaths(settled_page(0, 0)))
+  end
+
+  def test_pitchfork_never_makes_a_mold_of_a_worker_that_has_the_jit
+    boot("Pitchfork = Module.new; Pitchfork::Info = ForkSafety; app", workers: 4, env: SPLIT)
+    assert_equal([true, false, false, true], Array.new(4) { |slot| tell(slot, "request(1); ForkSafety.fork_safe?") })
   end
 
   def test_a_jit_that_is_on_for_all_is_told_and_nothing_is_labelled
@@ -49,8 +65,4 @@ class SplitTest < ClusterCase
     assert_includes series, [{ jit: "yjit", status: "2xx" }, 1]
     assert_empty stderr
   end
-
-  private
-
-  def stderr = File.read("#{@folder}/stderr")
 end

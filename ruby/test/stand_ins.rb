@@ -42,3 +42,9 @@ class Registry
     end
   end
 end
+
+# ForkSafety stands in for Pitchfork::Info.
+module ForkSafety
+  def self.fork_safe? = !@unsafe
+  def self.no_longer_fork_safe! = (@unsafe = true)
+end

@@ -85,9 +85,10 @@ func environment() []string {
 	return environmentWithout(append(jitVariables, "RUBYOPT", "RUBYLIB", "RUBYGEMS_GEMDEPS", "BUNDLER_SETUP")...)
 }
 
+// environmentWithout also leaves out JITDASH_DISABLE, since the lab measures through the probe.
 func environmentWithout(names ...string) []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(names, name)
+		return slices.Contains(names, name) || name == "JITDASH_DISABLE"
 	})
 }
