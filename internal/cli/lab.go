@@ -15,23 +15,7 @@ import (
 	"jitdash/internal/read/lab"
 	"jitdash/internal/read/source"
 	"jitdash/internal/show/report"
-	"jitdash/ruby"
 )
-
-func (p *program) probeCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "probe",
-		Short: "Print the Ruby file that exports timings, memory, crashes and JIT statistics",
-		Long: "Prints a Ruby file that gives a Rails or Rack application a metrics page for jitdash.\n" +
-			"Set one secret as JITDASH_TOKEN for the application and for jitdash.",
-		Example: "  jitdash probe > config/initializers/jitdash_probe.rb",
-		Args:    noArgs,
-		RunE: func(*cobra.Command, []string) error {
-			_, err := fmt.Fprint(p.Out, ruby.Probe)
-			return err
-		},
-	}
-}
 
 // labRun is what the lab command was asked for.
 type labRun struct {
