@@ -68,9 +68,11 @@ func plainApp(t *testing.T) *app {
 	a, bin := &app{t: t, dir: t.TempDir(), tmp: t.TempDir()}, t.TempDir()
 	must(t, os.CopyFS(a.dir, os.DirFS("testdata/shop")))
 	must(t, os.Symlink(self, filepath.Join(bin, "jitdash")))
+	gems, err := filepath.Abs("testdata/gems")
+	must(t, err)
 	a.env = []string{
 		"PATH=" + bin + ":" + filepath.Dir(ruby) + ":/usr/bin:/bin", "HOME=" + bin, "TMPDIR=" + a.tmp,
-		"LANG=C.UTF-8", "RAILS_ENV=production", "JITDASH_TOKEN=" + token,
+		"LANG=C.UTF-8", "RAILS_ENV=production", "JITDASH_TOKEN=" + token, "RUBYLIB=" + gems,
 	}
 	return a
 }
@@ -79,7 +81,7 @@ func plainApp(t *testing.T) *app {
 func probedApp(t *testing.T) *app {
 	t.Helper()
 	a := plainApp(t)
-	install, _, _ := strings.Cut(snippet(t, "jitdash probe >"), "\n")
+	install, _, _ := strings.Cut(snippet(t, "jitdash probe --install"), "\n")
 	a.mustRun(install)
 	const place = "# The tests add the manual's lines here."
 	a.edit("config/application.rb", func(text string) string {

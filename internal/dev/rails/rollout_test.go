@@ -190,8 +190,8 @@ func TestRailsUnderClusteredPuma(t *testing.T) {
 
 func (r *rollout) checkTheManualsCommand() {
 	r.t.Helper()
-	_, command, _ := strings.Cut(strings.TrimSpace(snippet(r.t, "jitdash probe >")), "\n")
-	command = strings.Replace(command, "web-1:3000/metrics web-2:3000/metrics", pagesOf(r.hosts), 1)
+	_, command, _ := strings.Cut(strings.TrimSpace(snippet(r.t, "jitdash probe --install")), "\n")
+	command = strings.Replace(command, "web-1/metrics web-2/metrics", pagesOf(r.hosts), 1)
 	if !strings.Contains(command, r.hosts[0].address) {
 		r.t.Fatalf("the manual's command names other hosts: %s", command)
 	}

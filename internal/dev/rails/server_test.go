@@ -23,6 +23,8 @@ type process struct {
 	pid    int
 	log    string
 	exited chan struct{}
+	// advice is a part of the one line that the probe is expected to print. Any other line of its fails the test.
+	advice string
 }
 
 func (a *app) start(script string, env ...string) *process {
@@ -43,11 +45,20 @@ func (a *app) start(script string, env ...string) *process {
 		<-p.exited
 		if said := p.output(); a.t.Failed() {
 			a.t.Logf("%s said:\n%s", script, said[max(0, len(said)-1000):])
-		} else if warning := regexp.MustCompile("(?m)^jitdash probe: .*").FindString(said); warning != "" {
-			a.t.Errorf("%s warned: %s", script, warning)
+		} else if warnings := probeLine.FindAllString(said, -1); !p.expects(warnings) {
+			a.t.Errorf("%s warned %q, want %q", script, warnings, p.advice)
 		}
 	})
 	return p
+}
+
+var probeLine = regexp.MustCompile("(?m)^jitdash probe: .*\n")
+
+func (p *process) expects(warnings []string) bool {
+	if p.advice == "" {
+		return len(warnings) == 0
+	}
+	return len(warnings) == 1 && strings.Contains(warnings[0], p.advice)
 }
 
 func (p *process) output() string {
@@ -141,6 +152,19 @@ func (s *server) get(path string) answer {
 	return response
 }
 
+func (s *server) page() (string, error) {
+	_, page, err := s.fetch("/metrics", http.Header{"Authorization": {"Bearer " + token}})
+	return page, err
+}
+
+// read returns the sum of some series on the page.
+func (s *server) read(series string) float64 {
+	s.t.Helper()
+	page, err := s.page()
+	must(s.t, err)
+	return total(page, series)
+}
+
 // expect waits until the page has these sums of series. A key is the beginning of a series, after
 // "jitdash_". Under "#" and a key is the number of such series.
 func (s *server) expect(want map[string]float64) {
@@ -151,7 +175,7 @@ func (s *server) expect(want map[string]float64) {
 			s.t.Fatal("the server has ended")
 		default:
 		}
-		_, page, err := s.fetch("/metrics", http.Header{"Authorization": {"Bearer " + token}})
+		page, err := s.page()
 		if err != nil {
 			return err
 		}

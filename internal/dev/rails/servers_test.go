@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 const (
@@ -104,14 +105,16 @@ func TestTheGemNeedsNoInitializerAndALoneProcessClaimsNoCrashCount(t *testing.T)
 	s.expect(map[string]float64{served: 0})
 	s.worker()
 	s.expect(map[string]float64{served: 1, running: 1, "#" + deaths: 0})
-	if status := s.get("/metrics").StatusCode; status != http.StatusUnauthorized {
+	if status := s.get("/metrics").StatusCode; status != http.StatusNotFound {
 		t.Errorf("a visitor with no token got %d", status)
 	}
 }
 
 func TestPlainRack(t *testing.T) {
 	a := plainApp(t)
-	a.mustRun("jitdash probe > jitdash_probe.rb")
+	must(t, os.RemoveAll(filepath.Join(a.dir, "config/application.rb")))
+	must(t, os.RemoveAll(filepath.Join(a.dir, "config/initializers")))
+	a.mustRun("jitdash probe --install")
 	a.edit("config.ru", func(string) string {
 		return snippet(t, "use JitdashProbe") + `run ->(_) { [200, { "x-pid" => $$.to_s }, []] }`
 	})
@@ -124,13 +127,40 @@ func TestPlainRack(t *testing.T) {
 }
 
 func TestAHotRestartBeginsAfresh(t *testing.T) {
-	a := probedApp(t)
-	// Puma would otherwise start the Ruby behind .ci/install-rails's wrapper.
-	a.edit("config/puma.rb", func(text string) string { return text + `restart_command "puma"` })
-	s := a.serve("puma", "PRELOAD=1")
-	s.expect(map[string]float64{running: 3})
-	s.worker()
-	s.expect(map[string]float64{served: 1})
-	must(t, syscall.Kill(s.pid, syscall.SIGUSR2))
-	s.expect(map[string]float64{served: 0, running: 3, deaths: 0})
+	for mode, processes := range map[string]float64{"WEB_CONCURRENCY=0": 1, "PRELOAD=1": 3, "WEB_CONCURRENCY=2": 3} {
+		t.Run(mode, func(t *testing.T) {
+			a := probedApp(t)
+			// Puma would otherwise start the Ruby behind .ci/install-rails's wrapper.
+			a.edit("config/puma.rb", func(text string) string { return text + `restart_command "puma"` })
+			s := a.serve("puma", mode)
+			s.expect(map[string]float64{running: processes})
+			s.worker()
+			s.expect(map[string]float64{served: 1})
+			restarted := float64(time.Now().UnixMilli()) / 1000
+			must(t, syscall.Kill(s.pid, syscall.SIGUSR2))
+			s.expect(map[string]float64{served: 0, running: processes})
+			page, err := s.page()
+			must(t, err)
+			for line := range strings.Lines(page) {
+				if start := total(line, "process_start_time_seconds"); start < restarted {
+					t.Errorf("after a restart at %.2f, the page has %s", restarted, line)
+				}
+			}
+			if count := total(page, deaths); count > 0 {
+				t.Errorf("the restart counts as %v crashes", count)
+			}
+		})
+	}
+}
+
+func TestRailsPoolsTheSameRoutesFromItsFirstRequest(t *testing.T) {
+	s := probedApp(t).serve("puma", "WEB_CONCURRENCY=0", "SHOP_ROUTES=2000")
+	s.expect(map[string]float64{served: 0})
+	for n := range 20 {
+		s.get(fmt.Sprint("/old/", n))
+	}
+	s.expect(map[string]float64{"request_cpu_seconds_count": 20})
+	if pooled := s.read(`request_cpu_seconds_count{route="other-2"}`); !(pooled >= 10 && pooled < 20) {
+		t.Errorf("%v of 20 routes are pooled, and three in four should be", pooled)
+	}
 }

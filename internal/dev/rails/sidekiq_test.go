@@ -12,11 +12,16 @@ import (
 
 var jobTime = regexp.MustCompile(`job took (\S+)\n`)
 
+func (a *app) startRedis() {
+	a.t.Helper()
+	redis := a.serve(`redis-server --bind 127.0.0.1 --port $PORT --save ""`)
+	redis.until(func() bool { return strings.Contains(redis.output(), "Ready to accept") })
+	a.env = append(a.env, "REDIS_URL=redis://"+redis.address)
+}
+
 func TestSidekiq(t *testing.T) {
 	r := &rollout{app: probedApp(t)}
-	redis := r.serve(`redis-server --bind 127.0.0.1 --port $PORT --save ""`)
-	redis.until(func() bool { return strings.Contains(redis.output(), "Ready to accept") })
-	r.env = append(r.env, "REDIS_URL=redis://"+redis.address)
+	r.startRedis()
 	web := r.serve("puma", "WEB_CONCURRENCY=0")
 	command := strings.TrimSpace(strings.Replace(snippet(t, "sidekiq"), "9394", "$PORT", 1))
 	for i := range 4 {

@@ -10,9 +10,11 @@ class ProductsController < ActionController::Base
 
   def broken = raise("this page is broken")
 
+  def inline = [FlakyJob, BrokenJob].each(&:perform_now)
+
   def enqueue
     IndexJob.set(queue: params[:queue]).perform_later
-    ReportWorker.set(queue: params[:queue]).perform_async
+    ReportWorker.set(queue: params[:queue]).perform_async unless defined?(SolidQueue)
     FlakyJob.set(queue: params[:queue]).perform_later if params[:flaky]
     head :ok
   end
