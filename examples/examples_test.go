@@ -82,7 +82,8 @@ func (r rollout) expect(t *testing.T, code int, dir string, env []string, comman
 	cmd := exec.Command("env", command...)
 	cmd.Dir = dir
 	cmd.Env = append([]string{"PATH=" + r.bin + ":" + gates + ":/usr/bin:/bin", "TMPDIR=" + dir}, env...)
-	if out, err := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != code {
+	out, err := cmd.CombinedOutput()
+	if cmd.ProcessState.ExitCode() != code {
 		t.Errorf("%q: %v, want exit %d\n%s", command, err, code, out)
 	}
 }

@@ -14,11 +14,11 @@ type Report struct {
 
 // Source says where the data came from.
 type Source struct {
-	Kind      string `json:"kind"` // "prometheus", "file", "demo" or "lab"
-	Simulated bool   `json:"simulated"`
-	Profile   string `json:"profile"`
-	Name      string `json:"name"`     // an address without credentials, a file name or a scenario
-	Workload  string `json:"workload"` // "web" or "jobs"
+	Kind      SourceKind `json:"kind"`
+	Simulated bool       `json:"simulated"`
+	Profile   string     `json:"profile"`
+	Name      string     `json:"name"`     // an address without credentials, a file name or a scenario
+	Workload  string     `json:"workload"` // "web" or "jobs"
 }
 
 // Result is one comparison of a baseline with a candidate. It shares no memory

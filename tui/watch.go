@@ -14,7 +14,7 @@ import (
 // the user quits or ctx ends. Mistakes in the settings are returned at once; faults
 // of the server are shown on screen while it keeps trying.
 func Watch(ctx context.Context, server query.Server, compare query.Options, budgets model.Experiment, o Options) error {
-	session, err := watch.Connect(model.Source{Kind: "prometheus"}, server, compare, budgets)
+	session, err := watch.Connect(model.Source{Kind: model.SourceServer}, server, compare, budgets)
 	if err != nil {
 		return err
 	}

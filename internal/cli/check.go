@@ -14,6 +14,7 @@ import (
 	"jitdash/internal/config"
 	"jitdash/internal/feed"
 	"jitdash/internal/format"
+	"jitdash/internal/read/promapi"
 	"jitdash/model"
 )
 
@@ -30,13 +31,13 @@ With --split or --arms the most pressing verdict counts, so 0 means that all pas
 			if err := oneOf("--format", style, checkFormats); err != nil {
 				return err
 			}
-			var found finding
+			var found outcome
 			src, err := p.resolve()
 			if err == nil {
 				found, err = p.check(cmd.Context(), src, wait.Or(0))
 			}
 			if err != nil {
-				found = finding{code: exitCannotRun, fault: err}
+				found = outcome{code: exitCannotRun, fault: err}
 			} else if found.code == 0 && src.Close != nil && src.Close() != nil {
 				found.code, found.fault = exitCannotRun, src.Close() // so that the JSON has the exit code of the process
 			}
@@ -49,7 +50,7 @@ With --split or --arms the most pressing verdict counts, so 0 means that all pas
 	return p.readsSource(cmd)
 }
 
-func (p *program) check(ctx context.Context, src *setup, wait time.Duration) (finding, error) {
+func (p *program) check(ctx context.Context, src *setup, wait time.Duration) (outcome, error) {
 	log := waitLog{out: p.Err, began: time.Now(), wait: wait}
 	waiting, stop := context.WithTimeout(ctx, wait)
 	defer stop()
@@ -58,26 +59,27 @@ func (p *program) check(ctx context.Context, src *setup, wait time.Duration) (fi
 	for waiting.Err() == nil && monitor.Planned() && worthWaiting(update) {
 		log.note(update)
 		monitor.Wait(waiting)
-		if update = monitor.Poll(ctx); exitOf(update.Current(time.Now()).State()) != exitNoVerdict {
+		update = monitor.Poll(ctx)
+		if exitOf(update.Current(time.Now()).State()) != exitNoVerdict {
 			update = monitor.Confirm(ctx)
 		}
 	}
 	if ctx.Err() != nil {
-		return finding{}, ctx.Err()
+		return outcome{}, ctx.Err()
 	}
 	// The text and the exit code come from this one report, so they cannot disagree.
-	found := finding{report: update.Current(time.Now()), fault: faultOf(monitor, update)}
+	found := outcome{report: update.Current(time.Now()), fault: faultOf(monitor, update)}
 	found.report.Source, found.code = update.Source, exitOf(found.report.State())
 	if update.Report == nil {
 		if !retried && !answered(found.fault) {
-			return finding{}, found.fault
+			return outcome{}, found.fault
 		}
 		found.status = statusLine(update)
 		p.complain(found.fault)
 		return found, nil
 	}
 	found.application = monitor.Session().Plan().Application
-	if update.Source.Kind == "pages" && wait == 0 && found.code == exitNoVerdict {
+	if update.Source.Kind == model.SourcePages && wait == 0 && found.code == exitNoVerdict {
 		fmt.Fprintln(p.Err, "Metrics pages have no history: give --wait 30m, to scrape them until there is a verdict.")
 	}
 	return found, nil
@@ -107,10 +109,7 @@ func mostPressingFirst(report model.Report) []model.Result {
 
 // answered reports whether an error is a query that a Prometheus API took and failed.
 func answered(err error) bool {
-	failure, ok := errors.AsType[interface {
-		error
-		Answered() bool
-	}](err)
+	failure, ok := errors.AsType[*promapi.Error](err)
 	return ok && failure.Answered()
 }
 

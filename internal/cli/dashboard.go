@@ -39,7 +39,7 @@ and then ` + defaultSource + `.`,
 				return err
 			}
 			switch {
-			case speed != 0 && src.Kind != "demo" && src.Kind != "file":
+			case speed != 0 && src.Kind.IsRemote():
 				return errors.New("--speed plays demos and recordings; jitdash record makes a recording of this source")
 			case speed != 0 && p.webhook != "":
 				return errors.New("--speed would post old events to the webhook as news: leave one of them out")
@@ -62,7 +62,8 @@ type speedFlag float64
 func (f *speedFlag) Set(text string) error {
 	const fastest = 10000
 	speed, err := strconv.ParseFloat(strings.TrimRight(strings.TrimSpace(text), "xX"), 64)
-	if *f = speedFlag(speed); err != nil || !(speed >= 1 && speed <= fastest) {
+	*f = speedFlag(speed)
+	if err != nil || !(speed >= 1 && speed <= fastest) {
 		return fmt.Errorf("%q is not a number from 1 to %d, such as 40", text, fastest)
 	}
 	return nil

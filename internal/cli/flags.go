@@ -32,7 +32,8 @@ func (f textFlag) Type() string          { return f.kind }
 type selectorFlag struct{ into *string }
 
 func (f selectorFlag) Set(text string) error {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return errors.New(`it is empty: write label="value", or leave the flag out`)
 	}
 	if *f.into != "" {
@@ -101,7 +102,7 @@ func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 	p.addBudgetFlags(f)
 	f.StringVar(&s.Targets, "targets", "", "metrics pages to scrape, as a `file` in Prometheus's file_sd format")
 	f.Var(textFlag{&s.ScrapeInterval, "duration"}, "scrape-interval", "time between scrapes of pages (default 15s)")
-	f.StringVar(&s.Record, "record", "", "save the scrapes of pages to this `file` as they come, and take up from it")
+	f.StringVar(&s.Record, "record", "", "save the scrapes of pages to this `file` as they come, or continue it")
 	f.StringVar(&s.HTTPConfigFile, "http.config.file", "", "authentication and TLS, as a `file` in promtool's format")
 	f.StringArrayVar(&s.Headers, "header", nil, "an HTTP `header` to send, as 'Name: value'; may be repeated")
 	f.StringVar(&p.configPath, "config", "", "the config `file` (default ~/.config/jitdash/config.yaml)")
@@ -119,7 +120,7 @@ func (p *program) addBudgetFlags(f *pflag.FlagSet) {
 	f.Var(textFlag{&p.flags.Require, "list"}, "require",
 		"guardrails without which the verdict is CANNOT TELL: errors, crashes, memory")
 	f.Var(textFlag{&p.flags.HostSpread, "percent"}, "host-spread",
-		"assumed spread of latency between like hosts, if you have measured it")
+		"assumed spread of latency between similar hosts, if you have measured it")
 	f.Var(textFlag{&p.flags.CorePrice, "price"}, "core-price", "what a CPU core costs a month, such as '$30' or '$0.04/h'")
 	f.Var(textFlag{&p.flags.GiBPrice, "price"}, "gib-price", "what a GiB of memory costs, likewise")
 }

@@ -34,7 +34,7 @@ func expect(t *testing.T, code int, args []string, texts ...string) {
 	}
 }
 
-func TestPagesGateADeployAndTakeUpFromTheirRecord(t *testing.T) {
+func TestPagesGateADeployAndContinueTheirRecord(t *testing.T) {
 	hosts, pages := servePages(t)
 	record := filepath.Join(t.TempDir(), "pages.om.gz")
 	check := slices.Concat([]string{"check", "--record", record}, pages)

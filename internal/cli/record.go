@@ -12,6 +12,7 @@ import (
 	"jitdash/internal/feed"
 	"jitdash/internal/format"
 	"jitdash/internal/read/embedded"
+	"jitdash/model"
 	"jitdash/query"
 )
 
@@ -37,7 +38,7 @@ that jitdash replays and promtool imports.`,
 			}
 			defer writer.Abort()
 			ctx := cmd.Context()
-			if src.Kind == "pages" {
+			if src.Kind == model.SourcePages {
 				ctx = context.WithoutCancel(ctx) // an interrupt ends the scraping, and what there is is saved
 			}
 			monitor, _, err := p.gather(ctx, cmd.Context(), src)

@@ -11,6 +11,7 @@ import (
 
 	"jitdash/internal/show/doctor"
 	"jitdash/internal/show/report"
+	"jitdash/model"
 	"jitdash/query"
 )
 
@@ -74,7 +75,7 @@ func (p *program) doctorCommand() *cobra.Command {
 			if session.Poller() != nil {
 				exam.Report = update.Report
 			}
-			if src.Kind == "prometheus" && (err == nil || answered(err)) {
+			if src.Kind == model.SourceServer && (err == nil || answered(err)) {
 				exam.Version, _ = session.Client.Version(cmd.Context()) // proxies often lack this call
 			}
 			exam.Examine(cmd.Context(), session.Client, session.Options, session.Poller())

@@ -12,6 +12,7 @@ import (
 
 	"jitdash/internal/read/source"
 	"jitdash/internal/yamlfile"
+	"jitdash/model"
 )
 
 // A mistyped argument may hold credentials, so the errors here repeat only a flag's name.
@@ -52,7 +53,7 @@ func unknownFlag(flags *pflag.FlagSet, unknown *pflag.NotExistError) error {
 
 // mistypedCommand refuses a first argument that is nearly a command's name, which would be looked up as a host.
 func mistypedCommand(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 || !onlyLetters.MatchString(args[0]) || source.Kind(args[0]) != "prometheus" {
+	if len(args) == 0 || !onlyLetters.MatchString(args[0]) || source.Kind(args[0]) != model.SourceServer {
 		return nil
 	}
 	word := strings.ToLower(args[0])

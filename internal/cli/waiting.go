@@ -17,7 +17,7 @@ type waitLog struct {
 	began  time.Time
 	wait   time.Duration
 	status string
-	told   []string // the keys of the remarks that have been made
+	told   []string // the keys of what has been said once
 }
 
 func (l *waitLog) note(u feed.Update) {
@@ -48,7 +48,8 @@ func (l *waitLog) note(u feed.Update) {
 				once(name+c.Code, strings.TrimSuffix(name+"Waiting will not bring a pass. "+c.Text+". "+c.Remedy, ". "))
 			}
 		}
-		if left := l.wait - elapsed; r.Progress != nil && r.Progress.Left > left {
+		left := l.wait - elapsed
+		if r.Progress != nil && r.Progress.Left > left {
 			once(name, fmt.Sprintf("%sA pass needs about %s more at least, and %s is left: give a longer --wait",
 				name, format.Duration(r.Progress.Left), format.Duration(left)))
 		}

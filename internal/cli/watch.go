@@ -70,7 +70,8 @@ func (p *program) watch(ctx context.Context, src *setup, style string) error {
 		}
 		return nil
 	})
-	if delivered := alerts.stop(ctx); err == nil && !delivered && ctx.Err() == nil {
+	delivered := alerts.stop(ctx)
+	if err == nil && !delivered && ctx.Err() == nil {
 		return exit(exitCannotRun)
 	}
 	return err

@@ -13,7 +13,7 @@ import (
 )
 
 // playing plays 30 minutes at one a second. The candidate started with them, well into the window.
-func playing(t *testing.T, kind string, test func(r *rig, end time.Time)) {
+func playing(t *testing.T, kind model.SourceKind, test func(r *rig, end time.Time)) {
 	synctest.Test(t, func(t *testing.T) {
 		world := fixture.New(time.Now())
 		world.Minutes, world.Scrape = 45, time.Minute
@@ -24,7 +24,7 @@ func playing(t *testing.T, kind string, test func(r *rig, end time.Time)) {
 			summary rails_request_duration_seconds{controller="$controller",action="$action"} total
 			counter rails_requests_total{status="$status"} requests`))
 		source, options := model.Source{Kind: kind}, query.Options{Warmup: 10 * time.Minute, Since: world.At(0)}
-		if kind == "file" {
+		if kind == model.SourceFile {
 			options.Until = time.Now()
 		}
 		server := query.Server{Address: "embedded", Transport: store.Transport()}

@@ -44,7 +44,8 @@ func TestSpilledSamplesReadTheSame(t *testing.T) {
 	same("after a trim")
 	both(func(s *Store) { s.Append(name, 4001, -1) })
 	same("after a late sample")
-	if spilled.Trim(time.UnixMilli(1e4)); len(spilled.files.open) > 0 {
+	spilled.Trim(time.UnixMilli(1e4))
+	if len(spilled.files.open) > 0 {
 		t.Error("a file that holds nothing wanted is still open")
 	}
 }

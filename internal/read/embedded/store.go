@@ -103,12 +103,14 @@ func (s *Store) Trim(before time.Time) {
 		for _, x := range list {
 			x.trim(s.floor)
 		}
-		if s.byHash[hash] = slices.DeleteFunc(list, trimmed); len(s.byHash[hash]) == 0 {
+		s.byHash[hash] = slices.DeleteFunc(list, trimmed)
+		if len(s.byHash[hash]) == 0 {
 			delete(s.byHash, hash)
 		}
 	}
 	for name, f := range s.families {
-		if f.series = slices.DeleteFunc(f.series, trimmed); len(f.series) == 0 {
+		f.series = slices.DeleteFunc(f.series, trimmed)
+		if len(f.series) == 0 {
 			delete(s.families, name)
 		}
 	}

@@ -153,7 +153,8 @@ func TestProxiesThatTurnAPOSTAway(t *testing.T) {
 func TestRetryAfter(t *testing.T) {
 	var calls atomic.Int32
 	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if wait := r.Header.Get("Wait"); calls.Add(1) == 1 || wait == "600" {
+		wait := r.Header.Get("Wait")
+		if calls.Add(1) == 1 || wait == "600" {
 			w.Header().Set("Retry-After", wait)
 			w.WriteHeader(http.StatusTooManyRequests)
 			return

@@ -156,7 +156,8 @@ func readPair(iter *jsoniter.Iterator, ms *int64, value func()) {
 	if iter.ReadArray() {
 		*ms = int64(math.Round(iter.ReadFloat64() * 1000))
 		if iter.ReadArray() {
-			if value(); !iter.ReadArray() {
+			value()
+			if !iter.ReadArray() {
 				return
 			}
 		}

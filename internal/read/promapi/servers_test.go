@@ -81,7 +81,8 @@ func TestAFrontendThatAlignsRangesStillGivesTheNewestSamples(t *testing.T) {
 		server := serve(t, func(w http.ResponseWriter, r *http.Request) {
 			calls.Add(1)
 			for _, name := range []string{"start", "end"} {
-				if at, _ := strconv.Atoi(r.FormValue(name)); aligns {
+				if aligns {
+					at, _ := strconv.Atoi(r.FormValue(name))
 					r.Form.Set(name, strconv.Itoa(at/300*300))
 				}
 			}

@@ -33,7 +33,7 @@ func file(path string) (Source, error) {
 		context.AfterFunc(ctx, func() { journal.Close() })
 		return openJournal(ctx, path, journal, reading)
 	}
-	return Source{Source: model.Source{Kind: "file", Name: name}, Open: open}, nil
+	return Source{Source: model.Source{Kind: model.SourceFile, Name: name}, Open: open}, nil
 }
 
 func openWhole(ctx context.Context, path string, progress func(done float64)) (api API, err error) {

@@ -52,7 +52,7 @@ func metricsPages(s config.Settings) (Source, error) {
 	}
 	p.closed, p.stop = context.WithCancel(context.Background())
 	return Source{
-		Source: model.Source{Kind: "pages", Name: p.name()},
+		Source: model.Source{Kind: model.SourcePages, Name: p.name()},
 		Open:   p.open, Close: sync.OnceValue(p.close), Recorder: p.recorder,
 	}, nil
 }

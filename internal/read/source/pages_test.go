@@ -23,10 +23,11 @@ import (
 	"jitdash/internal/config"
 	"jitdash/internal/feed"
 	"jitdash/internal/read/promapi"
+	"jitdash/model"
 )
 
 func TestKinds(t *testing.T) {
-	for name, want := range map[string]string{
+	for name, want := range map[string]model.SourceKind{
 		"web-1:3000/metrics":                     "pages",
 		":3000/metrics/":                         "pages",
 		"https://web-1/-/metrics?token=a,b":      "pages",

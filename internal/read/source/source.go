@@ -63,34 +63,34 @@ func Embedded(store *embedded.Store) API {
 
 var looksLikeFile = regexp.MustCompile(`^[./~]|^[^:]*\.(om|gz|txt|prom)$`)
 
-// Kind returns what a SOURCE is: "demo", "file", "pages" or "prometheus".
-func Kind(name string) string {
+// Kind returns what a SOURCE is.
+func Kind(name string) model.SourceKind {
 	scenario, isDemo := strings.CutPrefix(name, "demo:") // unless demo is a host with a port, or a user with a password
 	if name == "demo" || isDemo && strings.Trim(scenario, "0123456789/") != "" && !strings.Contains(scenario, "@") {
-		return "demo"
+		return model.SourceDemo
 	}
 	if info, err := os.Stat(name); err == nil && !info.IsDir() || looksLikeFile.MatchString(name) {
-		return "file"
+		return model.SourceFile
 	}
 	if name == "" || Pages(name) != nil {
-		return "pages"
+		return model.SourcePages
 	}
-	return "prometheus"
+	return model.SourceServer
 }
 
 // New returns the source that the settings name. The seed is for a demo.
 func New(s config.Settings, seed uint64) (Source, error) {
 	kind := Kind(s.Source)
-	if kind != "pages" && s.Targets+s.Record != "" {
+	if kind != model.SourcePages && s.Targets+s.Record != "" {
 		return Source{}, errors.New("--targets and --record are for metrics pages, such as web-1:3000/metrics\n" +
 			"To save from any other source, use jitdash record")
 	}
 	switch kind {
-	case "pages":
+	case model.SourcePages:
 		return metricsPages(s)
-	case "demo":
+	case model.SourceDemo:
 		return simulation(s.Source, seed)
-	case "file":
+	case model.SourceFile:
 		return file(s.Source)
 	}
 	return server(serverOf(s))
@@ -106,12 +106,13 @@ func server(s query.Server) (Source, error) {
 		return Source{}, err
 	}
 	open := func(context.Context, func(feed.Progress)) (API, error) { return API{Server: s}, nil }
-	return Source{Source: model.Source{Kind: "prometheus", Name: client.Name()}, Open: open}, nil
+	return Source{Source: model.Source{Kind: model.SourceServer, Name: client.Name()}, Open: open}, nil
 }
 
 func simulation(name string, seed uint64) (Source, error) {
 	_, name, _ = strings.Cut(name, ":")
-	if name = cmp.Or(name, demo.Names()[0]); !slices.Contains(demo.Names(), name) {
+	name = cmp.Or(name, demo.Names()[0])
+	if !slices.Contains(demo.Names(), name) {
 		return Source{}, fmt.Errorf("the demo is %q, and must be one of %s", name, strings.Join(demo.Names(), ", "))
 	}
 	open := func(ctx context.Context, _ func(feed.Progress)) (API, error) {
@@ -120,5 +121,5 @@ func simulation(name string, seed uint64) (Source, error) {
 		api.Deploy, api.Arms = scenario.Deploy, scenario.Arms
 		return api, err
 	}
-	return Source{Source: model.Source{Kind: "demo", Name: name, Simulated: true}, Open: open}, nil
+	return Source{Source: model.Source{Kind: model.SourceDemo, Name: name, Simulated: true}, Open: open}, nil
 }

@@ -22,7 +22,7 @@ func passes(state model.State) bool { return state == model.Better || state == m
 
 func stepOf(r model.Result) time.Duration { return time.Duration(r.StepSeconds * float64(time.Second)) }
 
-// steady decides when a change of verdict is told.
+// steady decides when a change of verdict is announced, so that one on the edge is not a stream of messages.
 type steady struct {
 	told      model.State // "" at first
 	lastSure  model.State // the last that was told, but for CANNOT TELL

@@ -81,7 +81,7 @@ func (e Exam) Write(w io.Writer) {
 		for _, r := range e.results() {
 			p.row("Groups", "found", groups(r))
 		}
-		if e.Source.Kind != "pages" {
+		if e.Source.Kind != model.SourcePages {
 			p.row("Scrape interval", "found",
 				format.Duration(e.Plan.ScrapeInterval)+", for steps of "+format.Duration(e.Plan.Step))
 		}
@@ -193,7 +193,7 @@ func sentences(first, second string) string {
 }
 
 func (e Exam) source() string {
-	text := e.Source.Kind + " " + e.Source.Name
+	text := string(e.Source.Kind) + " " + e.Source.Name
 	if e.Version != "" {
 		text += ", which reports version " + e.Version
 	}
@@ -206,7 +206,7 @@ func (e Exam) source() string {
 func (e Exam) application(app query.Application) string {
 	hosts := format.Count(app.Hosts, "host", "hosts")
 	text := fmt.Sprintf("%s {%s}: %s on %s", app.Name, app.Filter, app.Workload, hosts)
-	if e.Source.Kind == "pages" {
+	if e.Source.Kind == model.SourcePages {
 		return text // the rate is an average over minutes, and pages were scraped for seconds
 	}
 	return text + ", " + format.Value(app.PerSecond, figure.PerSecond)

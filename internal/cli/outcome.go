@@ -14,8 +14,8 @@ import (
 
 var checkFormats = []string{"text", "json", "markdown"}
 
-// finding is what the check command found.
-type finding struct {
+// outcome is what the check command found.
+type outcome struct {
 	code        exit
 	report      model.Report // it has no results if there were no numbers
 	application string
@@ -23,18 +23,18 @@ type finding struct {
 	status      string // a line that stands in for the results
 }
 
-func (f finding) print(out io.Writer, style string) error {
+func (o outcome) print(out io.Writer, style string) error {
 	switch {
 	case style == "json":
-		return report.WriteVerdict(out, f.report, int(f.code), f.fault)
-	case f.code == exitCannotRun && len(f.report.Results) == 0:
+		return report.WriteVerdict(out, o.report, int(o.code), o.fault)
+	case o.code == exitCannotRun && len(o.report.Results) == 0:
 	case style == "markdown":
-		return report.Write(out, f.report, style)
-	case len(f.report.Results) == 0:
-		fmt.Fprintln(out, f.status)
+		return report.Write(out, o.report, style)
+	case len(o.report.Results) == 0:
+		fmt.Fprintln(out, o.status)
 	default:
-		for _, r := range mostPressingFirst(f.report) {
-			explain(out, r, f.report.Source, f.application)
+		for _, r := range mostPressingFirst(o.report) {
+			explain(out, r, o.report.Source, o.application)
 		}
 	}
 	return nil
