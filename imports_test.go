@@ -12,20 +12,30 @@ import (
 // Imports run one way: whoever shows a result cannot ask for data, and the model can do neither.
 func TestImportsRunOneWay(t *testing.T) {
 	for pkg, allowed := range map[string][]string{
-		"model": {"internal/compare/fleet", "internal/compare/lifecycle", "internal/compare/estimate", "internal/compare/jit", "internal/compare/judge",
-			"internal/compare/notes", "internal/compare/present", "internal/format", "internal/compare/stats"},
-		"internal/compare/fleet":    nil,
-		"internal/compare/estimate": {"internal/compare/fleet", "internal/compare/figure", "internal/compare/stats", "internal/compare/lifecycle"},
-		"internal/compare/judge": {"internal/compare/fleet", "internal/compare/figure", "internal/compare/stats", "internal/compare/lifecycle",
-			"internal/compare/estimate", "internal/compare/jit"},
-		"internal/compare/notes": {"internal/compare/fleet", "internal/compare/figure", "internal/compare/estimate", "internal/compare/jit", "internal/compare/judge"},
+		"internal/compare/figure": nil,
+		"internal/compare/stats":  nil,
+		"internal/compare/result": {"internal/format"},
+		"internal/compare/fleet":  nil,
+		"internal/compare/estimate": {
+			"internal/compare/fleet", "internal/compare/stats", "internal/compare/lifecycle", "internal/format",
+		},
+		"internal/compare/jit": {"internal/compare/fleet", "internal/format"},
+		"internal/compare/judge": {
+			"internal/compare/fleet", "internal/compare/stats", "internal/compare/lifecycle", "internal/compare/estimate",
+			"internal/compare/jit", "internal/format",
+		},
+		"internal/compare/notes": {
+			"internal/compare/fleet", "internal/compare/lifecycle", "internal/compare/estimate", "internal/compare/judge",
+			"internal/format",
+		},
+		"model": {
+			"internal/compare/fleet", "internal/compare/lifecycle", "internal/compare/jit", "internal/compare/judge",
+			"internal/compare/notes",
+		},
 		"themes":                 nil,
-		"internal/compare/stats": nil,
-		"internal/show/report": {"model", "internal/show/chart", "internal/compare/estimate", "internal/compare/figure", "internal/format",
-			"internal/compare/present"},
-		"tui": {"model", "themes", "query", "internal/feed", "internal/format",
-			"internal/compare/figure", "internal/compare/present", "internal/show/report", "internal/watch"},
-		"internal/show/alert":    {"model", "internal/format", "internal/compare/present"},
+		"internal/show/report":   {"model", "internal/show/chart", "internal/format"},
+		"internal/show/alert":    {"model", "internal/format"},
+		"tui":                    {"model", "themes", "query", "internal/feed", "internal/format", "internal/show/report", "internal/watch"},
 		"internal/feed":          {"model", "internal/format"},
 		"internal/read/embedded": {"internal/format", "internal/wholefile"},
 		"query": {"model", "internal/compare/fleet", "internal/format", "internal/yamlfile", "query/internal/batch",

@@ -58,7 +58,8 @@ func TestAnArmIsBestOnlyWhenItSurelyIs(t *testing.T) {
 			if r.Tied {
 				standing += " tied"
 			}
-			if got = append(got, standing); r.Name() != fmt.Sprint("arm", i) {
+			got = append(got, standing)
+			if r.Name() != fmt.Sprint("arm", i) {
 				t.Errorf("%s: arm %d is named %q", name, i, r.Name())
 			}
 		}

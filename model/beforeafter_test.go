@@ -29,20 +29,20 @@ func TestBeforeAndAfter(t *testing.T) {
 	wantVerdict(t, r, Better, "Ruby time 28% lower, memory 30% lower, no crashes")
 	wantChange(t, r.Find("ruby_time", "p90", "slow"), -0.28, 0.005, Better)
 	wantChange(t, r.Find("cpu", "mean", ""), -0.28, 0.005, Better)
-	if r.Baseline.Name != "before" || r.Baseline.Window != (Window{At(day - 60), At(day)}) ||
-		r.Candidate.Name != "after" || r.Window != (Window{At(day - 60), At(day + 76)}) || !r.Deploy.Equal(At(day)) {
+	if r.Baseline.Name != "before" || r.Baseline.Window != (Window{Start: At(day - 60), End: At(day)}) ||
+		r.Candidate.Name != "after" || r.Window != (Window{Start: At(day - 60), End: At(day + 76)}) || !r.Deploy.Equal(At(day)) {
 		t.Errorf("%+v and %+v in %v", r.Baseline, r.Candidate, r.Window)
 	}
 	if len(r.Events) != 2 || r.Events[0].Kind != "deploy" || r.Find("restarts", "count", "").Candidate != 0 {
 		t.Errorf("events %v", r.Events)
 	}
-	wantNote(t, r, "timings_frozen", Info, "the guardrails keep watching")
+	wantNote(t, r, "timings_frozen", Info, "are still watched")
 	if trend := r.Find(
 		"ruby_time",
 		"mean",
 		"",
-	).Trend; !math.IsNaN(trend.Candidate[0]) ||
-		!math.IsNaN(trend.Baseline[r.Timeline.Points-1]) {
+	).Trend; !math.IsNaN(trend.Levels[1][0]) ||
+		!math.IsNaN(trend.Levels[0][r.Timeline.Points-1]) {
 		t.Error("each side is drawn in the other's time")
 	}
 
@@ -52,7 +52,7 @@ func TestBeforeAndAfter(t *testing.T) {
 
 func TestAChangeWithinTheUsualDrift(t *testing.T) {
 	r := judged(BeforeAndAfter(day+70, day, Plan{Speed: drifting(0.1, day, 0.9)}))
-	wantVerdict(t, r, Undecided, "Ruby time 10% lower, within the usual drift of")
+	wantVerdict(t, r, Undecided, "Ruby time 10% lower, within normal variation of")
 	if r.Events[0].Kind != "deploy" || !r.Events[0].Time.Equal(At(day)) {
 		t.Errorf("the deploy is not marked: %v", r.Events)
 	}
@@ -70,7 +70,7 @@ func TestTooLittleHistoryShowsTheChangeAndNoVerdict(t *testing.T) {
 		t.Errorf("low %v, reasons %q", c.Low, r.Verdict.Reasons)
 	}
 	wantVerdict(t, judged(BeforeAndAfter(365, 295, Plan{Speed: Switching(1, 295, 0.7)})), Better, "Ruby time 30% lower")
-	wantVerdict(t, judged(BeforeAndAfter(60, 0, Plan{})), Unknown, "No data before the deploy")
+	wantVerdict(t, judged(BeforeAndAfter(60, 0, Plan{})), Unknown, "No data from the hosts before the deploy")
 }
 
 func TestGuardrailsOutlastTheFrozenTimings(t *testing.T) {

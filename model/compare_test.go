@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"reflect"
 	"regexp"
 	"slices"
 	"testing"
@@ -110,13 +109,13 @@ func TestAnySnapshotGivesASoundResult(t *testing.T) {
 			if c.Low > c.Change || c.Change > c.High {
 				t.Errorf("%s: %v is outside %v to %v", c.Label, c.Change, c.Low, c.High)
 			}
-			for i, trend := 0, reflect.ValueOf(c.Trend); i < trend.NumField(); i++ {
-				if trend.Field(i).Len() != r.Timeline.Points {
-					t.Errorf("%s: a trend of %d points, on a timeline of %d", c.Label, trend.Field(i).Len(), r.Timeline.Points)
+			for _, trend := range [][]float64{c.Trend.Levels[0], c.Trend.Levels[1], c.Trend.Change, c.Trend.Low, c.Trend.High} {
+				if len(trend) != r.Timeline.Points {
+					t.Errorf("%s: a trend of %d points, on a timeline of %d", c.Label, len(trend), r.Timeline.Points)
 				}
 			}
 		}
-		holds := func(c Check) bool { return c.Standing != OK && c.Standing != NotExported }
+		holds := func(c Finding) bool { return c.Standing != OK && c.Standing != NotExported }
 		if green := r.Verdict.State == Better || r.Verdict.State == NoChange; green &&
 			(slices.ContainsFunc(r.Checks, holds) || !r.Find("ruby_time", "mean", "").High.Known()) {
 			t.Errorf("%s with guardrails %+v", r.Verdict.State, r.Guardrails)
@@ -146,7 +145,8 @@ func BenchmarkCompare(b *testing.B) {
 			})
 		}
 		run(size.name, SideBySide(size.minutes, p, p))
-		if p.Hosts = size.hosts; size.minutes == day {
+		p.Hosts = size.hosts
+		if size.minutes == day {
 			run(size.name+"_deploy", BeforeAndAfter(day+70, day, p))
 		}
 	}

@@ -20,7 +20,8 @@ func TestAWorkerThatReplacesACrashedOneIsNotNoise(t *testing.T) {
 	}
 	CrashAt(s.Candidate.Hosts["yjit-1"], 30)
 	c, calm := judged(s).Find("ruby_time", "mean", ""), judged(Faster()).Find("ruby_time", "mean", "")
-	if wantChange(t, c, -0.17, 1e-6, Better); c.High > calm.High+1e-6 {
+	wantChange(t, c, -0.17, 1e-6, Better)
+	if c.High > calm.High+1e-6 {
 		t.Errorf("the interval reaches %v, and %v without the crash", c.High, calm.High)
 	}
 }
@@ -28,9 +29,9 @@ func TestAWorkerThatReplacesACrashedOneIsNotNoise(t *testing.T) {
 func TestAGivenHostSpreadKeepsItsMeaning(t *testing.T) {
 	s := SideBySide(60, Plan{Hosts: 1}, Plan{Hosts: 1, Speed: Steady(0.83)})
 	changed := DefaultExperiment()
-	changed.HostSpread = 0.02
-	for e, want := range map[Experiment]State{
-		DefaultExperiment(): Undecided, changed: Better, {MaxMemoryIncrease: 0.25, HostSpread: 0.025}: Better,
+	changed.HostSpread = new(0.02)
+	for e, want := range map[Experiment]Standing{
+		DefaultExperiment(): Undecided, changed: Better, {MaxMemoryIncrease: 0.25, HostSpread: new(0.025)}: Better,
 	} {
 		if got := Compare(s, e).Verdict; got.State != want {
 			t.Errorf("%+v: %v, want %s", e, got, want)

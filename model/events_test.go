@@ -104,7 +104,7 @@ func TestEvents(t *testing.T) {
 				"count",
 				"",
 			).Candidate; restarts != test.restarts ||
-				(noteOf(r, "restart").Severity == Warning) != (restarts > 0) {
+				(noteOf(r, "restart").Standing == Warning) != (restarts > 0) {
 				t.Errorf("%v restarts, want %v; notes %v", restarts, test.restarts, r.Notes)
 			}
 		})
@@ -130,7 +130,7 @@ func TestACrashBelongsToTheSideThatTheMachineServed(t *testing.T) {
 	joined.Name, s.Candidate.Hosts["web-1"] = "web-1", joined
 	CrashAt(left, 40)
 	CrashAt(joined, 40)
-	if c := judged(s).Find("crashes", "count", ""); c.Baseline != 0 || c.Candidate != 1 || c.Trend.Candidate[40] != 1 {
+	if c := judged(s).Find("crashes", "count", ""); c.Baseline != 0 || c.Candidate != 1 || c.Trend.Levels[1][40] != 1 {
 		t.Errorf("%v and %v crashes", c.Baseline, c.Candidate)
 	}
 }
@@ -159,19 +159,19 @@ func TestDeploys(t *testing.T) {
 		{"two rolling restarts", 4, func(_ *fleet.Group, i int64, host *fleet.Host) {
 			RestartAt(host, 20+i)
 			RestartAt(host, 30+i)
-		}, []Window{{At(20), At(23)}, {At(30), At(33)}}},
+		}, []Window{{Start: At(20), End: At(23)}, {Start: At(30), End: At(33)}}},
 		{"replaced hosts", 4, func(g *fleet.Group, i int64, host *fleet.Host) { replaceHost(g, host, 20+3*i) },
-			[]Window{{At(20), At(29)}}},
+			[]Window{{Start: At(20), End: At(29)}}},
 		{"new pids on a lone host", 1, func(_ *fleet.Group, _ int64, host *fleet.Host) {
 			replaceWorker(host, "0", 25)
 			replaceWorker(host, "1", 25)
-		}, []Window{{At(25), At(25)}}},
+		}, []Window{{Start: At(25), End: At(25)}}},
 		{"a new Ruby", 2, func(_ *fleet.Group, _ int64, host *fleet.Host) {
 			host.Processes["0"].Facts = map[fleet.Fact]*fleet.Series{
 				{Name: fleet.RubyVersion, Value: "3.4.7"}: SeriesOf(0, 33, Steady(1)),
 				{Name: fleet.RubyVersion, Value: "4.0.0"}: SeriesOf(33, 60, Steady(1)),
 			}
-		}, []Window{{At(33), At(33)}}},
+		}, []Window{{Start: At(33), End: At(33)}}},
 		{"a lone host's crash", 1, func(_ *fleet.Group, _ int64, host *fleet.Host) {
 			CrashAt(host, 25)
 			RestartAt(host, 26)

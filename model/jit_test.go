@@ -116,7 +116,7 @@ func TestJITState(t *testing.T) {
 		{"a flag on one side says nothing of the other", jitSpec{}, flag(1), "unknown on"},
 	} {
 		jit := assessJIT(jitTestInput(60, jitTestGroup(60, 2, 2, c.baseline), jitTestGroup(60, 2, 2, c.candidate)))
-		if got := jit.Baseline.State + " " + jit.Candidate.State; got != c.want {
+		if got := jit.Baseline.State + " " + jit.Candidate.State; string(got) != c.want {
 			t.Errorf("%s: states are %q, want %q", c.name, got, c.want)
 		}
 		if _, err := json.Marshal(jit); err != nil {
@@ -207,7 +207,7 @@ func TestJITBudgetRules(t *testing.T) {
 			t.Errorf("%s: budget %q and findings %q, want %q and %q", c.name, got, jitCodes(jit), c.budget, c.findings)
 		}
 		for _, f := range jit.Findings {
-			if !strings.Contains(f.Advice, c.advice) || strings.Contains(f.Evidence, "assumed") != b.Assumed {
+			if !strings.Contains(f.Remedy, c.advice) || strings.Contains(f.Text, "assumed") != b.Assumed {
 				t.Errorf("%s: %+v lacks %q or misstates the assumption", c.name, f, c.advice)
 			}
 		}
@@ -243,10 +243,10 @@ func TestJITFindings(t *testing.T) {
 		{"reforked", recycled().with(fleet.Generation, every(6)), "warming_up", ""},
 	} {
 		jit := assessJIT(jitTestHour(jitSpec{"3.4.8", "yjit", c.signals}))
-		if got := jitCodes(jit); got != c.want {
+		if got := jitCodes(jit); string(got) != c.want {
 			t.Errorf("%s: findings are %q, want %q", c.name, got, c.want)
-		} else if c.want != "" && !strings.Contains(jit.Findings[0].Evidence, c.evidence) {
-			t.Errorf("%s: evidence is %q, want %q in it", c.name, jit.Findings[0].Evidence, c.evidence)
+		} else if c.want != "" && !strings.Contains(jit.Findings[0].Text, c.evidence) {
+			t.Errorf("%s: evidence is %q, want %q in it", c.name, jit.Findings[0].Text, c.evidence)
 		}
 	}
 }

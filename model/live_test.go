@@ -24,7 +24,7 @@ func TestWarmUpHasLiveFiguresThatDecideNothing(t *testing.T) {
 		t.Errorf("a cold candidate changed by %v and is %s", c.Change, r.Verdict.State)
 	}
 	if live := c.Live; math.Abs(float64(live.Change)-0.3) > 1e-3 ||
-		math.Abs(live.CandidateTrend[0]/live.BaselineTrend[0]-2) > 1e-3 {
+		math.Abs(live.Levels[1][0]/live.Levels[0][0]-2) > 1e-3 {
 		t.Errorf("want +30%% now, after twice the time at first: %+v", live)
 	}
 	if live := judged(Faster()).Find("ruby_time", "mean", "").Live; live != nil {
@@ -39,8 +39,8 @@ func TestProgressIsShownOnlyWhileTimeWillHelp(t *testing.T) {
 		snapshot *Snapshot
 		want     Progress
 	}{
-		"warming up":       {startedAgo(6, Steady(0.83)), Progress{true, 6 * time.Minute, 4 * time.Minute}},
-		"too little data":  {startedAgo(12, Steady(0.83)), Progress{false, 2 * time.Minute, 3 * time.Minute}},
+		"warming up":       {startedAgo(6, Steady(0.83)), Progress{WarmingUp: true, Past: 6 * time.Minute, Left: 4 * time.Minute}},
+		"too little data":  {startedAgo(12, Steady(0.83)), Progress{WarmingUp: false, Past: 2 * time.Minute, Left: 3 * time.Minute}},
 		"held by a crash":  {snapshot: crashed},
 		"needs more hosts": {snapshot: SideBySide(60, Plan{Hosts: 1}, Plan{Hosts: 1, Speed: Steady(0.96)})},
 		"decided":          {snapshot: Faster()},
@@ -66,9 +66,9 @@ func TestTheSameWarningForManyHostsIsOneNote(t *testing.T) {
 	last := At(100).In(s.Zone).Format("15:04")
 	wantNote(t, r, "crash", Alarm, "2 hosts in the candidate crashed 3 times, last at "+last+" JST (SEGV): yjit-3, yjit-1")
 	wantNote(t, r, "memory_leak", Warning, "yjit-5 is full in about 2h")
-	wantNote(t, r, "memory_leak", Warning, "; likewise yjit-2")
+	wantNote(t, r, "memory_leak", Warning, "; also yjit-2")
 
-	crashes := r.Checks[slices.IndexFunc(r.Checks, func(c Check) bool { return c.Code == "crashes" })]
+	crashes := r.Checks[slices.IndexFunc(r.Checks, func(c Finding) bool { return c.Code == "crashes" })]
 	if !slices.Equal(crashes.Subjects, []string{"yjit-1", "yjit-3"}) {
 		t.Errorf("the crashes are put down to %v", crashes.Subjects)
 	}

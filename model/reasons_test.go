@@ -26,7 +26,7 @@ func TestWhatHoldsAPassBack(t *testing.T) {
 			})
 			return s
 		},
-		"Scrapes of yjit failed 14% of the time lately: stuck": func() *Snapshot {
+		"14% of recent scrapes of yjit failed: stuck": func() *Snapshot {
 			s := SideBySide(60, Plan{}, Plan{Speed: gain})
 			up(s)
 			s.Candidate.Hosts["stuck"] = &fleet.Host{Name: "stuck",

@@ -11,7 +11,7 @@ import (
 )
 
 func TestEveryTimingRecoversTheChange(t *testing.T) {
-	for name, p := range map[string]Plan{"probit in buckets": {Edges: DefaultEdges}, "summary": {Summary: true}} {
+	for name, p := range map[string]Plan{"interpolated from buckets": {Edges: DefaultEdges}, "summary": {Summary: true}} {
 		quick := p
 		quick.Speed = Steady(0.804)
 		r := judged(SideBySide(60, p, quick))
@@ -52,7 +52,7 @@ func TestSharedLoadAndRouteMixCancel(t *testing.T) {
 func TestBucketsAreUsedOnlyWhenFine(t *testing.T) {
 	p := Plan{Edges: []float64{0, 0.01, 0.05, 0.1, 0.25, 0.5, 1}, Summary: true}
 	r := judged(SideBySide(60, p, p))
-	for stat, method := range map[string]string{"p50": "probit", "p90": "summary"} {
+	for stat, method := range map[string]string{"p50": "interpolated", "p90": "summary"} {
 		if got := r.Find("ruby_time", stat, "fast").Method; !strings.HasPrefix(got, method) {
 			t.Errorf("%s by %q, want %s", stat, got, method)
 		}
@@ -98,7 +98,7 @@ func TestUnlikeBucketsDoNotMakeUpAChange(t *testing.T) {
 	slices.Sort(finer)
 	r := judged(SideBySide(60, Plan{Edges: DefaultEdges}, Plan{Edges: finer}))
 	wantChange(t, r.Find("ruby_time", "p90", ""), 0, 1e-6, NoChange)
-	wantNote(t, r, "bucket_layout", Warning, "edges that they share")
+	wantNote(t, r, "bucket_layout", Warning, "bounds that they share")
 }
 
 func TestUnlikeBucketsWithinAGroupGiveNoPercentile(t *testing.T) {
@@ -174,7 +174,7 @@ func TestASpikeStaysVisibleAndDecidesNothing(t *testing.T) {
 	r := judged(SideBySide(1440, Plan{}, Plan{Speed: spike}))
 	c := r.Find("ruby_time", "mean", "")
 	wantChange(t, c, 99.0/1440, 1e-4, Undecided)
-	if peak := slices.Max(c.Trend.Candidate) / c.Trend.Baseline[0]; math.Abs(peak-100) > 0.01 || r.Timeline.Points != 120 {
+	if peak := slices.Max(c.Trend.Levels[1]) / c.Trend.Levels[0][0]; math.Abs(peak-100) > 0.01 || r.Timeline.Points != 120 {
 		t.Errorf("the spike is drawn %v times as high, on %d points", peak, r.Timeline.Points)
 	}
 }
@@ -183,9 +183,9 @@ func TestTrendsShowGapsAndEndAtTheFigure(t *testing.T) {
 	s := SideBySide(60, Plan{Noise: 0.02}, Plan{Speed: Steady(0.83), Noise: 0.02})
 	s.Candidate.Routes["fast"][fleet.RubyTime].Count.Clear(Epoch+20, Epoch+22)
 	c := judged(s).Find("ruby_time", "mean", "fast")
-	for i, v := range c.Trend.Candidate {
-		if math.IsNaN(v) != (i == 20 || i == 21) || math.IsNaN(c.Trend.Baseline[i]) {
-			t.Errorf("point %d: %v and %v", i, c.Trend.Baseline[i], v)
+	for i, v := range c.Trend.Levels[1] {
+		if math.IsNaN(v) != (i == 20 || i == 21) || math.IsNaN(c.Trend.Levels[0][i]) {
+			t.Errorf("point %d: %v and %v", i, c.Trend.Levels[0][i], v)
 		}
 	}
 	if trend := c.Trend; trend.Change[59] != float64(c.Change) || trend.High[59] != float64(c.High) ||
@@ -200,7 +200,7 @@ func TestTheWindowStartsWhenBothGroupsHave(t *testing.T) {
 	for _, host := range s.Candidate.Hosts {
 		host.Signals[fleet.Requests].Clear(Epoch, Epoch+12)
 	}
-	if r := judged(s); r.Window != (Window{At(12), At(60)}) || r.Timeline.Points != 48 {
+	if r := judged(s); r.Window != (Window{Start: At(12), End: At(60)}) || r.Timeline.Points != 48 {
 		t.Errorf("window %v, timeline %+v", r.Window, r.Timeline)
 	}
 }

@@ -18,7 +18,7 @@ func TestUsageComparesUnequalGroupsPerHost(t *testing.T) {
 	wantChange(t, r.Find("throughput", "mean", ""), 0, 1e-5, NoChange)
 	wantChange(t, r.Find("error_rate", "mean", ""), 0, 1e-5, NoChange)
 	// 120 requests a second, each 28.7ms cheaper; 12 hosts, each 400MiB larger.
-	if want := "On 12 hosts, the candidate saves 3.45 CPU cores and spends 4.69GiB of memory"; r.Trade.Text != want ||
+	if want := "On 12 hosts, the candidate saves 3.45 CPU cores and costs 4.69GiB of memory"; r.Trade.Text != want ||
 		math.Abs(float64(r.Trade.CPUCores)+3.448) > 0.001 || r.Trade.MemoryBytes != 4800*MiB {
 		t.Errorf("trade %+v, want %q", r.Trade, want)
 	}
@@ -29,7 +29,7 @@ func TestUsageComparesUnequalGroupsPerHost(t *testing.T) {
 
 func TestTheTradeClaimsOnlyWhatIsShown(t *testing.T) {
 	r := judged(SideBySide(60, Plan{Hosts: 2}, Plan{Hosts: 2, Memory: Steady(2100 * MiB)}))
-	if want := "On 4 hosts, the candidate uses about the same CPU and may spend 400MiB of memory"; r.Trade.Text != want {
+	if want := "On 4 hosts, the candidate uses about the same CPU and may cost 400MiB of memory"; r.Trade.Text != want {
 		t.Errorf("%q, want %q", r.Trade.Text, want)
 	}
 }
@@ -130,7 +130,7 @@ func TestAFairExperimentHasNoWarnings(t *testing.T) {
 	SetJIT(s.Candidate, 1)
 	s.Findings = []result.Finding{result.Newf("other_baseline", result.Info, "web-b would do too")}
 	r := judged(s)
-	if r.Notes[0].Severity != Info || r.Hosts[0].Severity != Info {
+	if r.Notes[0].Standing != Info || r.Hosts[0].Severity != Info {
 		t.Errorf("notes %v, worst host %+v", r.Notes, r.Hosts[0])
 	}
 	wantNote(t, r, "other_baseline", Info, "web-b")

@@ -1,13 +1,15 @@
 package model
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"jitdash/internal/compare/fleet"
-	"jitdash/internal/compare/present"
+	"jitdash/internal/compare/judge"
 	"jitdash/internal/compare/result"
 	. "jitdash/internal/dev/fleettest"
 )
@@ -19,20 +21,20 @@ func TestVerdicts(t *testing.T) {
 		minutes    int64
 		base, cand Plan
 		change     func(*Snapshot)
-		state      State
+		state      Standing
 		headline   string
 	}{
 		{name: "faster, at a price", cand: Plan{Speed: quick, Memory: Steady(2360 * MiB)},
 			state: Better, headline: "Ruby time 17% lower, memory 18% higher (budget 25%), no crashes"},
 		{name: "slower", cand: Plan{Speed: Steady(1.2)}, state: Worse, headline: "Ruby time 20% higher"},
-		{name: "alike", state: NoChange, headline: "Ruby time within 5%, memory level, no crashes"},
+		{name: "alike", state: NoChange, headline: "Ruby time within 5%, memory about the same, no crashes"},
 		{name: "four steps", minutes: 4, cand: Plan{Speed: quick}, state: Undecided,
 			headline: "Too little data: needs about 1m more"},
 		{name: "five steps", minutes: 5, cand: Plan{Speed: quick}, state: Better, headline: "Ruby time 17% lower"},
 		{name: "few requests", minutes: 10, cand: Plan{Speed: quick, Hosts: 1, Load: Steady(25)},
 			state: Undecided, headline: "Too little data: needs about 30m more"},
 		{name: "a small change on two hosts", base: Plan{Hosts: 1}, cand: Plan{Hosts: 1, Speed: Steady(0.95)},
-			state: Undecided, headline: "Ruby time 5% lower, but unclear: swap the groups"},
+			state: Undecided, headline: "Ruby time 5% lower, not proven yet: swap the groups"},
 		{name: "a noisy start", minutes: 6, cand: Plan{Speed: quick, Noise: 0.15}, state: Undecided, headline: "Ruby time 1"},
 		{name: "no route in common", base: Plan{Mix: map[string]float64{"a": 1}}, cand: Plan{Mix: map[string]float64{"b": 1}},
 			state: Undecided, headline: "100% of the baseline's requests are not compared"},
@@ -83,7 +85,7 @@ func TestVerdicts(t *testing.T) {
 			change: func(s *Snapshot) { CrashAt(s.Candidate.Hosts["yjit-1"], 10, 40) }, state: Worse, headline: "2 crashes"},
 		{name: "a crash on each side", cand: Plan{Speed: quick},
 			change: func(s *Snapshot) { CrashAt(s.Candidate.Hosts["yjit-1"], 10); CrashAt(s.Baseline.Hosts["web-1"], 40) },
-			state:  Better, headline: "Ruby time 17% lower, memory level, 1 crash"},
+			state:  Better, headline: "Ruby time 17% lower, memory about the same, 1 crash"},
 
 		{name: "a silent group", cand: Plan{Speed: quick, LastStep: 40}, state: Unknown,
 			headline: "No data from yjit for 20m"},
@@ -130,7 +132,7 @@ func TestVerdicts(t *testing.T) {
 			}
 			r := judged(s)
 			wantVerdict(t, r, test.state, test.headline)
-			if headline := r.Verdict.Reasons[0]; len(headline) > present.HeadlineWidth {
+			if headline := r.Verdict.Reasons[0]; len(headline) > judge.HeadlineWidth {
 				t.Errorf("%q does not fit 80 columns", headline)
 			}
 		})
@@ -150,7 +152,7 @@ func TestBudgetsMoveTheGuardrails(t *testing.T) {
 	) {
 		t.Errorf("no way to settle it in %q", r.Verdict.Reasons)
 	}
-	r = Compare(s, Experiment{MaxMemoryIncrease: 0.5, MaxCrashes: 1, HostSpread: 0.025})
+	r = Compare(s, Experiment{MaxMemoryIncrease: 0.5, MaxCrashes: 1, HostSpread: new(0.025)})
 	wantVerdict(t, r, Better, "Ruby time 17% lower, memory 30% higher (budget 50%), 1 crash")
 	wantNote(t, r, "crash", Alarm, "yjit-2, in the candidate, crashed at")
 	wantChange(t, r.Find("memory", "mean", ""), 0.30, 1e-4, Worse)
@@ -165,7 +167,8 @@ func TestWhatIsNotExportedIsNotCalledOK(t *testing.T) {
 		EachHost(g, func(_ int64, host *fleet.Host) { delete(host.Signals, fleet.Responses) })
 	}
 	r := judged(s)
-	if want := (Guardrails{NotExported, NotExported, NotExported, OK}); r.Guardrails != want {
+	want := Guardrails{Errors: NotExported, Crashes: NotExported, Memory: NotExported, Recent: OK}
+	if r.Guardrails != want {
 		t.Errorf("guardrails %+v, want %+v", r.Guardrails, want)
 	}
 	if r.Verdict.Reasons[0] != "Ruby time 17% lower" || r.Trade != nil || r.Candidate.Errors.Known() {
@@ -178,8 +181,9 @@ func TestWhatIsNotExportedIsNotCalledOK(t *testing.T) {
 func TestForecastOfTheWaitHolds(t *testing.T) {
 	s := SideBySide(600, Plan{}, Plan{Speed: Steady(0.9), Noise: 0.12})
 	var settled time.Duration
-	for look := range Replay(s, DefaultExperiment()) {
-		if settled = look.Time.Sub(At(0)); look.State == Better {
+	for at, state := range Replay(s, DefaultExperiment()) {
+		settled = at.Sub(At(0))
+		if state == Better {
 			break
 		}
 	}
@@ -198,19 +202,20 @@ func TestReplayAgreesWithCompare(t *testing.T) {
 	StartGroup(paired, paired.Candidate, 0)
 	CrashAt(paired.Candidate.Hosts["yjit-1"], 200)
 	for _, s := range []*Snapshot{paired, BeforeAndAfter(360, 280, turbulent)} {
-		states := map[State]bool{}
-		for i, look := range slices.Collect(Replay(s, DefaultExperiment())) {
-			if i%7 != 0 {
-				continue
-			}
+		states := map[Standing]bool{}
+		e := DefaultExperiment()
+		verdicts := maps.Collect(Replay(s, e))
+		for to, j := range judge.ReplaySome(e.Study(s), e, func(to int64) bool { return to%7 == 0 }) {
 			then := *s
-			then.To = s.StepAt(look.Time)
+			then.To = to
 			r := judged(&then)
-			if c := r.Find("ruby_time", "mean", ""); r.Verdict.State != look.State || r.Guardrails != look.Guardrails ||
-				c.High.Known() != look.High.Known() || c.High.Known() && c.High != look.High {
-				t.Errorf("Replay gives %+v, and Compare %v %+v %v", look, r.Verdict, r.Guardrails, c.High)
+			_, _, high := j.Latency.Relative()
+			sameStanding := func(a, b Finding) bool { return a.Standing == b.Standing }
+			if r.Verdict.State != verdicts[s.Time(to)] || !slices.EqualFunc(r.Checks, j.Checks, sameStanding) ||
+				cmp.Compare(float64(r.Deciding().High), high) != 0 {
+				t.Errorf("Replay gives %s up to %v, and Compare %v up to %v", j.Verdict, high, r.Verdict, r.Deciding().High)
 			}
-			states[look.State] = true
+			states[j.Verdict] = true
 		}
 		if len(states) < 2 {
 			t.Errorf("the verdict never changed: %v", states)
@@ -230,4 +235,15 @@ func TestShortSteps(t *testing.T) {
 
 func partialReply(s *Snapshot) {
 	s.Findings = []result.Finding{result.Newf("query_failed", result.CannotTell, "partial reply")}
+}
+
+func TestEqualExperimentsGiveEqualVerdicts(t *testing.T) {
+	// On one host each, this gain is proven only if hosts are known to differ little.
+	s := SideBySide(60, Plan{Hosts: 1}, Plan{Hosts: 1, Speed: Steady(0.85)})
+	usual := DefaultExperiment()
+	literal := Experiment{MaxMemoryIncrease: usual.MaxMemoryIncrease, HostSpread: usual.HostSpread}
+	wantVerdict(t, Compare(s, usual), Undecided, "Ruby time 15% lower, not proven yet")
+	wantVerdict(t, Compare(s, literal), Undecided, "Ruby time 15% lower, not proven yet")
+	usual.HostSpread = new(0.025)
+	wantVerdict(t, Compare(s, usual), Better, "Ruby time 15% lower")
 }

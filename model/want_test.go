@@ -9,14 +9,14 @@ import (
 
 func judged(s *Snapshot) Result { return Compare(s, DefaultExperiment()) }
 
-func wantVerdict(t *testing.T, r Result, state State, headline string) {
+func wantVerdict(t *testing.T, r Result, state Standing, headline string) {
 	t.Helper()
 	if r.Verdict.State != state || !strings.HasPrefix(r.Verdict.Reasons[0], headline) {
 		t.Errorf("verdict %s %q, want %s %q", r.Verdict.State, r.Verdict.Reasons, state, headline)
 	}
 }
 
-func wantChange(t *testing.T, c *Comparison, change, tolerance float64, outcome State) {
+func wantChange(t *testing.T, c *Comparison, change, tolerance float64, outcome Standing) {
 	t.Helper()
 	if c == nil {
 		t.Fatal("no such comparison")
@@ -26,16 +26,16 @@ func wantChange(t *testing.T, c *Comparison, change, tolerance float64, outcome 
 	}
 }
 
-func noteOf(r Result, code string) Note {
-	if i := slices.IndexFunc(r.Notes, func(n Note) bool { return n.Code == code }); i >= 0 {
+func noteOf(r Result, code string) Finding {
+	if i := slices.IndexFunc(r.Notes, func(n Finding) bool { return n.Code == code }); i >= 0 {
 		return r.Notes[i]
 	}
-	return Note{}
+	return Finding{}
 }
 
-func wantNote(t *testing.T, r Result, code string, severity Severity, text string) {
+func wantNote(t *testing.T, r Result, code string, severity Standing, text string) {
 	t.Helper()
-	if note := noteOf(r, code); note.Severity != severity || !strings.Contains(note.Text, text) {
+	if note := noteOf(r, code); note.Standing != severity || !strings.Contains(note.Text, text) {
 		t.Errorf("want a %s note %s with %q in %v", severity, code, text, r.Notes)
 	}
 }

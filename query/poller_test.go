@@ -228,7 +228,7 @@ func TestALargeFleetShowsMeansFirstAndEndsWhole(t *testing.T) {
 }
 
 func TestAPartialReplyWithholdsTheVerdictUntilItIsReadAgain(t *testing.T) {
-	for mark, want := range map[string]model.State{
+	for mark, want := range map[string]model.Standing{
 		`"warnings":["store 10.0.0.7 is down"]`:                     model.Unknown,
 		`"isPartial":true`:                                          model.Unknown,
 		`"warnings":["PromQL info: metric might not be a counter"]`: model.Better,
@@ -275,7 +275,7 @@ func TestAQueryThatIsTooLargeIsNarrowed(t *testing.T) {
 }
 
 func TestOnlyANeededQueryWithholdsTheVerdict(t *testing.T) {
-	for metric, want := range map[string]model.State{"_bucket": model.Better, "container_memory": model.Unknown} {
+	for metric, want := range map[string]model.Standing{"_bucket": model.Better, "container_memory": model.Unknown} {
 		s := &server{next: fixture.New(end).Store(fullApp(t)).Transport()}
 		poller := discover(t, s, Options{})
 		poll(t, poller, end.Add(-time.Minute))
@@ -365,11 +365,11 @@ func TestAnExtraMeasureMayHaveAnyNameThatTheReportLacks(t *testing.T) {
 		}
 	}
 	for _, want := range plain.Comparisons {
-		c := r.Find(want.Measure, want.Stat, "")
+		c := r.Figure(want.Key(), "")
 		if want.Route == nil && (c.Method != want.Method || !slices.Equal(c.Queries, want.Queries)) {
 			t.Errorf("%s is now from %s: %q", want.Measure, c.Method, c.Queries)
 		}
-		if (Options{Measures: []Measure{{Name: want.Measure, Query: "1"}}}).Check() == nil {
+		if (Options{Measures: []Measure{{Name: string(want.Measure), Query: "1"}}}).Check() == nil {
 			t.Errorf("an extra measure may be called %s", want.Measure)
 		}
 	}

@@ -8,10 +8,10 @@ import (
 
 // alerter decides when to ring the bell, and keeps the terminal's title.
 type alerter struct {
-	states  map[string]model.State // by result, as last seen
-	crashes map[string]time.Time   // by host, the newest that was announced
-	crash   string                 // in the title until the next key
-	paused  bool                   // or resumed, with no answer yet
+	states  map[string]model.Standing // by result, as last seen
+	crashes map[string]time.Time      // by host, the newest that was announced
+	crash   string                    // in the title until the next key
+	paused  bool                      // or resumed, with no answer yet
 }
 
 // observe reports whether something has just happened that calls for a person.
@@ -24,7 +24,7 @@ func (a *alerter) observe(s status) (ring bool) {
 	if a.crashes == nil {
 		a.crashes = map[string]time.Time{}
 	}
-	states := map[string]model.State{}
+	states := map[string]model.Standing{}
 	if s.Report == nil && s.Fault != nil {
 		states[""] = model.Unknown
 	}

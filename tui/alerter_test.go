@@ -9,7 +9,7 @@ import (
 )
 
 func TestBellRingsOncePerEvent(t *testing.T) {
-	with := func(state model.State, crashes ...time.Duration) feed.Update {
+	with := func(state model.Standing, crashes ...time.Duration) feed.Update {
 		r := healthy("free")
 		r.Verdict.State = state
 		for _, ago := range crashes {

@@ -146,7 +146,8 @@ func (a *app) receive(update feed.Update) {
 		update.Report = nil // of a first poll that failed: the fault's details are worth more
 	}
 	previous, tabs := a.status.Update, a.status.openTabs()
-	if a.status.Update = update; a.status.openTabs() > tabs && a.tab == 0 {
+	a.status.Update = update
+	if a.status.openTabs() > tabs && a.tab == 0 {
 		a.tab = armsTab
 	} else if a.tab >= a.status.openTabs() {
 		a.tab = 0

@@ -10,9 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/present"
 	"jitdash/internal/format"
-	"jitdash/internal/show/report"
 	"jitdash/model"
 )
 
@@ -21,7 +19,7 @@ type armsScreen struct{}
 
 // armsBeside returns the arms of a result's split, ranked, or nil if it is no arm.
 func armsBeside(all model.Report, r *model.Result) (arms []*model.Result) {
-	for _, arm := range report.Ranked(all) {
+	for _, arm := range all.Arms() {
 		if maps.Equal(arm.Split, r.Split) {
 			arms = append(arms, &arm)
 		}
@@ -31,7 +29,7 @@ func armsBeside(all model.Report, r *model.Result) (arms []*model.Result) {
 
 // overall returns the mean of a measure over all routes, which is blank if the result has none.
 func overall(r *model.Result, measure figure.Measure) *model.Comparison {
-	return cmp.Or(r.Find(string(measure), string(figure.Mean), ""), blankComparison(timeStat{measure, figure.Mean}, nil))
+	return cmp.Or(r.Mean(measure), blankComparison(timeStat{measure, figure.Mean}, nil))
 }
 
 func decidingOf(r *model.Result) *model.Comparison { return overall(r, deciding(r)) }
@@ -41,50 +39,36 @@ func standingOfArms(arms []*model.Result) line {
 	var tied []string
 	for _, r := range arms {
 		if r.IsBest() {
-			return concat((good | bold).text(r.Arm+" is best"), plain.text(": surely faster than any other that may be shipped"))
+			return concat((good | bold).text(r.Arm+" is best"), plain.text(": clearly faster than any other that may be shipped"))
 		}
 		if r.Tied {
 			tied = append(tied, r.Arm)
 		}
 	}
-	none := bold.text("No arm is surely best")
+	none := bold.text("No arm is clearly best")
 	if len(tied) > 0 {
 		return concat(none, plain.text("; faster and unbeaten: "+strings.Join(tied, ", ")))
 	}
 	return none
 }
 
-// guardrailsOf names the checks that hold an arm back, apart from its latency, which has its own column.
-func guardrailsOf(r *model.Result, width int) line {
-	checks := slices.DeleteFunc(slices.Clone(r.Checks), func(c model.Check) bool {
-		f, _ := present.CheckFigure(c.Code)
-		return passes(c) || f.Judged && f.Measure == ""
-	})
+// armChecks names the checks that block an arm's rollout, or else what could not be checked.
+func armChecks(r *model.Result, width int) line {
+	checks := r.Blocking()
 	if len(checks) == 0 {
-		return firstFit(width, join(2, good.text("✓ ok"), unwatched(r)), good.text("✓ ok"))
+		ok := good.text("✓ ok")
+		if unwatched := r.Unwatched(); unwatched != nil {
+			return firstFit(width, join(2, ok, muted.text(strings.Join(unwatched, ", ")+" not watched")), ok)
+		}
+		return ok
 	}
-	slices.SortStableFunc(checks, byStanding)
 	var names []line
 	for _, c := range checks {
 		names = append(names, checkName(c))
 	}
 	first := join(1, names[0], muted.textf("+%d", len(names)-1))
-	count := checkStanding(checks[0]).style.text(format.Count(len(names), "check", "checks"))
+	count := styleOf(checks[0].Standing).text(format.Count(len(names), "check", "checks"))
 	return firstFit(width, join(2, names...), first, count)
-}
-
-// unwatched names the guardrails that an arm does not export.
-func unwatched(r *model.Result) line {
-	var names []string
-	for _, c := range r.Checks {
-		if f, _ := present.CheckFigure(c.Code); f.Judged && c.Standing == model.NotExported {
-			names = append(names, present.CheckName(c.Code))
-		}
-	}
-	if names == nil {
-		return nil
-	}
-	return muted.text(strings.Join(names, ", ") + " not watched")
 }
 
 func armColumns(s screenData) []column[*model.Result] {
@@ -100,13 +84,13 @@ func armColumns(s screenData) []column[*model.Result] {
 		{title: decidingOf(s.Result).Label, dropOrder: 4, cell: func(r arm) line {
 			return figureStyle(decidingOf(r)).value(decidingOf(r).Candidate, figure.Seconds)
 		}},
-		{title: "raw gap", dropOrder: 3, cell: func(r arm) line { return rawGap(decidingOf(r)) }},
+		{title: "raw", dropOrder: 3, cell: func(r arm) line { return rawChange(decidingOf(r)) }},
 		{title: "change", cell: func(r arm) line { return change(decidingOf(r)) }},
 		{dropOrder: 2, cell: func(r arm) line { return muted.text(marginText(s, decidingOf(r))) }},
 		plotColumn(plot, 3, decidingOf),
 		{title: "memory", dropOrder: 1, cell: func(r arm) line { return change(overall(r, figure.Memory)) }},
 		{title: "verdict", left: true, cell: func(r arm) line {
-			verdict := (stateStyle(r.Verdict.State) | bold).text(r.Verdict.State.Headline())
+			verdict := (styleOf(r.Verdict.State) | bold).text(r.Verdict.State.Headline())
 			if r.IsBest() {
 				return join(1, verdict, good.badge("BEST"))
 			} else if r.Tied {
@@ -114,7 +98,7 @@ func armColumns(s screenData) []column[*model.Result] {
 			}
 			return verdict
 		}},
-		{title: "guardrails", least: 12, stretch: guardrailsOf},
+		{title: "checks", least: 12, stretch: armChecks},
 	}
 }
 
@@ -122,9 +106,10 @@ func armColumns(s screenData) []column[*model.Result] {
 func armsChart(s screenData) chart {
 	chosen, others := decidingOf(s.Result), "other arms"
 	before, after := liveTrends(chosen)
-	curves := []curve{{s.Baseline.Name, before, baseline, thin}}
+	curves := []curve{{s.Baseline.Title(), before, baseline, thin}}
 	for _, r := range s.arms {
-		if _, trend := liveTrends(decidingOf(r)); r.Arm != s.Arm {
+		_, trend := liveTrends(decidingOf(r))
+		if r.Arm != s.Arm {
 			if len(s.arms) == 2 {
 				others = r.Arm
 			}
@@ -142,7 +127,7 @@ func (armsScreen) position(s screenData) int {
 func (a armsScreen) draw(s screenData) []line {
 	t := newTable(armColumns(s), s.arms, s.width)
 	t.choose = func(r *model.Result) action { return action{show: r.Name()} }
-	against := join(1, muted.text("against"), baseline.text(s.Baseline.Name).elide(s.width/3))
+	against := join(1, muted.text("against"), baseline.text(s.Baseline.Title()).elide(s.width/3))
 	rows := append([]line{rule("Arms", against, s.width)}, indent(standingOfArms(s.arms).wrap(s.width-2))...)
 	at, height := a.position(s), min(len(s.arms), s.height-len(rows)-1)
 	rows = append(rows, t.header())

@@ -38,12 +38,13 @@ func TestNoArmIsCalledBestUnlessItIs(t *testing.T) {
 	u := threeArms()
 	u.Report.Results[2].Best, u.Report.Results[2].Tied, u.Report.Results[1].Tied = new(false), true, true
 	s := open(t, 80, 24, u)
-	s.sees("No arm is surely best", "usual, small", "FASTER tied")
+	s.sees("No arm is clearly best", "usual, small", "FASTER tied")
 	s.lacks("BEST")
 
 	s = open(t, 80, 24, threeArms())
 	s.wait(time.Hour)
-	if s.lacks("BEST", "is best", "FASTER"); s.showsGreen() {
+	s.lacks("BEST", "is best", "FASTER")
+	if s.showsGreen() {
 		t.Error("a stale ranking is green")
 	}
 }

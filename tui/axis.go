@@ -68,7 +68,8 @@ func (a timeAxis) sample(values []float64) []float64 {
 	sampled, mean := gaps(a.columns), meanOf(values)
 	for x := range sampled {
 		from, to := int(math.Round(a.pointsAt(float64(x)))), int(math.Round(a.pointsAt(float64(x+1))))
-		if to = min(to, len(values)); from < to {
+		to = min(to, len(values))
+		if from < to {
 			sampled[x] = farthest(values[from:to], mean)
 			continue
 		}

@@ -78,7 +78,8 @@ func joins(r rune) bool {
 // bytesWithin returns the length of the longest prefix that fits a width.
 func bytesWithin(text string, width int) int {
 	for i, r := range text {
-		if width -= runeCells(r); width < 0 {
+		width -= runeCells(r)
+		if width < 0 {
 			return i
 		}
 	}

@@ -61,7 +61,8 @@ const (
 // stretch gives early time more room, if the chart has so many points that an even axis would squeeze it.
 func (c *chart) stretch(points int) {
 	const leastToStretch = 24
-	if c.stretched = points-c.first >= leastToStretch; c.stretched {
+	c.stretched = points-c.first >= leastToStretch
+	if c.stretched {
 		c.note = muted.text("early time stretched")
 	}
 }
@@ -149,14 +150,14 @@ func (c chart) drawOn(p *plot) {
 func (c chart) offScale(shown scale) line {
 	switch whole, _ := scaleOf(c.series()...); {
 	case whole.high > shown.high:
-		return muted.text("▲ up to " + c.spell(whole.high))
+		return muted.text("▲ up to " + c.label(whole.high))
 	case whole.low < shown.low:
-		return muted.text("▼ down to " + c.spell(whole.low))
+		return muted.text("▼ down to " + c.label(whole.low))
 	}
 	return nil
 }
 
-func (c chart) spell(v float64) string {
+func (c chart) label(v float64) string {
 	if c.relative {
 		return strings.Replace(format.Change(v, 0, 0), ".0%", "%", 1)
 	}
@@ -186,7 +187,7 @@ func (c chart) labels(yRange scale, rows int) []string {
 		value := multiple * step
 		fraction := c.unit == figure.Count && math.Abs(value-math.Round(value)) > 1e-9
 		spaced := rows < 5 || math.Mod(multiple, 2) == 0
-		if label := c.spell(value); spaced && !fraction && label != last && len(label) <= widestLabel {
+		if label := c.label(value); spaced && !fraction && label != last && len(label) <= widestLabel {
 			labels[rows-1-level], last = label, label
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/present"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -26,22 +26,23 @@ func levelChart(title string, unit figure.Unit, events []model.Event, cursor int
 // groupsChart overlays both groups. What warm-up leaves out of the comparison is dimmed.
 func groupsChart(s screenData, c *model.Comparison, cursor int) chart {
 	warm := []curve{
-		{s.Baseline.Name, c.Trend.Baseline, baseline, thin}, {s.Candidate.Name, c.Trend.Candidate, candidate, heavy},
+		{s.Baseline.Title(), c.Trend.Levels[0], baseline, thin}, {s.Candidate.Title(), c.Trend.Levels[1], candidate, heavy},
 	}
-	if keyOf(c).stat == figure.Events {
+	if c.Stat == figure.Events {
 		warm[0].values, warm[1].values = runningTotal(warm[0].values), runningTotal(warm[1].values)
-		return levelChart(heading(c)+" so far", unitOf(c), s.Events, cursor, warm...)
+		return levelChart(heading(c)+" so far", c.Unit, s.Events, cursor, warm...)
 	}
 	if c.Live == nil {
-		return levelChart(heading(c), unitOf(c), s.Events, cursor, warm...)
+		return levelChart(heading(c), c.Unit, s.Events, cursor, warm...)
 	}
 	all := slices.Clone(warm)
 	all[0].values, all[1].values = liveTrends(c)
-	drawn := levelChart(heading(c), unitOf(c), s.Events, cursor, all...)
+	drawn := levelChart(heading(c), c.Unit, s.Events, cursor, all...)
 	for side := range all {
 		all[side] = curve{"", coldPart(all[side].values, warm[side].values), warm[side].style | dim, warm[side].stroke}
 	}
-	if drawn.curves = append(all, warm...); cold(c) {
+	drawn.curves = append(all, warm...)
+	if c.WarmingUp {
 		drawn.note = muted.text("warming up: not judged")
 	}
 	return drawn
@@ -61,7 +62,7 @@ func runningTotal(counts []float64) []float64 {
 // liveTrends returns each side's trend, with the gaps that warm-up leaves filled in.
 func liveTrends(c *model.Comparison) (before, after []float64) {
 	if c.Live == nil {
-		return c.Trend.Baseline, c.Trend.Candidate
+		return c.Trend.Levels[0], c.Trend.Levels[1]
 	}
 	filled := func(live, warm []float64) []float64 {
 		live = slices.Clone(live)
@@ -72,7 +73,7 @@ func liveTrends(c *model.Comparison) (before, after []float64) {
 		}
 		return live
 	}
-	return filled(c.Live.BaselineTrend, c.Trend.Baseline), filled(c.Live.CandidateTrend, c.Trend.Candidate)
+	return filled(c.Live.Levels[0], c.Trend.Levels[0]), filled(c.Live.Levels[1], c.Trend.Levels[1])
 }
 
 // coldPart keeps the points at which there is no warm figure, and those that join them to it.
@@ -101,7 +102,7 @@ func changeChart(s screenData, c *model.Comparison, cursor int) chart {
 	drawn.first = max(slices.IndexFunc(t.Change, finite), slices.IndexFunc(t.Low, finite)-1, 0)
 	drawn.stretch(len(t.Change)) // an interval closes in fastest at first
 	if !slices.ContainsFunc(t.Low, finite) {
-		drawn.note = muted.text("too little data for an interval")
+		drawn.note = muted.text("too little data for a confidence interval")
 	}
 	// The first intervals may be wide enough to flatten the rest, so the scale holds only part of them.
 	settled, _ := scaleOf([]float64{0}, usualValues(t.Change), usualValues(t.Low), usualValues(t.High))
@@ -135,7 +136,7 @@ func clearPart(c *model.Comparison) []float64 {
 func verdictMilestone(s screenData) milestone {
 	for _, e := range slices.Backward(s.Events) {
 		if e.Verdict != "" {
-			return milestone{e.Time, e.Verdict.Headline() + " " + s.clock(e.Time), stateStyle(e.Verdict) | bold}
+			return milestone{e.Time, e.Verdict.Headline() + " " + s.clock(e.Time), styleOf(e.Verdict) | bold}
 		}
 	}
 	return milestone{}
@@ -154,7 +155,7 @@ func limitChart(s screenData, h model.Host, cursor int) chart {
 	if trend := projection(s, h); trend != nil {
 		c.curves, points = append(c.curves, curve{"trend", trend, sideStyle(h.Side), dotted}), len(trend)
 		left := time.Duration(h.UntilLimit) * time.Second
-		c.note = hostStyle(h).text("full in about " + present.Roughly(left))
+		c.note = hostStyle(h).text("full in about " + format.Roughly(left))
 		full := s.group(h.Side).Window.End.Add(left)
 		c.milestone = milestone{full, "full at " + s.clock(full), bad | bold}
 	}
@@ -176,7 +177,8 @@ func projection(s screenData, h model.Host) (trend []float64) {
 		return nil
 	}
 	meets := last + int(min(math.Round(ahead), float64(4*len(used))))
-	if trend = gaps(max(meets+1+meets/16, len(used))); meets > last+3*len(used) {
+	trend = gaps(max(meets+1+meets/16, len(used)))
+	if meets > last+3*len(used) {
 		trend = trend[:len(used)*3/2]
 	}
 	for i := last; i < min(meets+1, len(trend)); i++ {
@@ -188,27 +190,24 @@ func projection(s screenData, h model.Host) (trend []float64) {
 // nearestLimit returns the candidate's host that will be full soonest, or else is fullest.
 func nearestLimit(s screenData) (model.Host, bool) {
 	hosts := slices.DeleteFunc(slices.Clone(s.Hosts), func(h model.Host) bool {
-		return h.Headroom == nil || h.Side != "candidate" || h.Status == "gone"
+		return h.Headroom == nil || h.Side != "candidate" || h.Status == result.HostGone
 	})
 	if len(hosts) == 0 {
 		return model.Host{}, false
 	}
-	share := func(h model.Host) model.Number {
-		return at(h.Headroom.Used, len(h.Headroom.Used)-1) / model.Number(h.Headroom.Limit)
-	}
 	return slices.MaxFunc(hosts, func(a, b model.Host) int {
-		return cmp.Or(cmp.Compare(-a.UntilLimit, -b.UntilLimit), cmp.Compare(share(a), share(b)))
+		return cmp.Or(cmp.Compare(-a.UntilLimit, -b.UntilLimit), cmp.Compare(a.Headroom.Share, b.Headroom.Share))
 	}), true
 }
 
 // chartsOf returns the charts of a comparison, the most telling first.
 func chartsOf(s screenData, c *model.Comparison, cursor int) []chart {
 	charts := []chart{groupsChart(s, c, cursor)}
-	if rawGap(c) != nil {
-		charts[0].note = muted.text("as measured, luck included")
+	if rawChange(c) != nil {
+		charts[0].note = muted.text("as measured, not corrected")
 	}
-	if keyOf(c).measure == figure.Memory {
-		if h, ok := nearestLimit(s); ok && h.UntilLimit.Known() && h.Severity != model.Info {
+	if c.Measure == figure.Memory {
+		if h, ok := nearestLimit(s); ok && h.UntilLimit.Known() && h.Severity.NeedsAttention() {
 			charts = slices.Insert(charts, 0, limitChart(s, h, cursor))
 		} else if ok {
 			charts = append(charts, limitChart(s, h, cursor))

@@ -5,39 +5,31 @@ import (
 	"slices"
 
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/present"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
 
 // blankComparison stands in for one that a result lacks.
 func blankComparison(of timeStat, route *string) *model.Comparison {
-	none := model.Number(math.NaN())
+	none := result.Missing
 	return &model.Comparison{
-		Measure: string(of.measure), Stat: string(of.stat), Route: route, Standing: string(figure.NoData),
+		Measure: of.measure, Stat: of.stat, Route: route, Standing: result.NoData,
 		Baseline: none, Candidate: none, Change: none, RawChange: none, Low: none, High: none,
 	}
 }
 
-// cold reports whether warm-up has left a comparison nothing to go on.
-func cold(c *model.Comparison) bool { return c.Remark == present.WarmingUp }
-
-// withLiveFigures puts the live figure in the place of each that warm-up leaves empty. Memory
-// still grows then, so it is marked too, unless a check already objects to it.
+// withLiveFigures puts the live numbers in the place of those that warm-up leaves empty.
 func withLiveFigures(r *model.Result) *model.Result {
-	warming := r.Progress != nil && r.Progress.WarmingUp
-	if !warming && !slices.ContainsFunc(r.Comparisons, func(c model.Comparison) bool { return cold(&c) }) {
+	hasLive := func(c model.Comparison) bool { return c.WarmingUp && c.Live != nil }
+	if !slices.ContainsFunc(r.Comparisons, hasLive) {
 		return r
 	}
 	live := *r
 	live.Comparisons = slices.Clone(r.Comparisons)
 	for i := range live.Comparisons {
-		switch c := &live.Comparisons[i]; {
-		case cold(c) && c.Live != nil:
-			c.Baseline, c.Candidate, c.Change, c.Outcome = c.Live.Baseline, c.Live.Candidate, c.Live.Change, model.Undecided
-			c.RawChange = c.Change
-		case warming && keyOf(c).measure == figure.Memory && !standingOf(c).alarming():
-			c.Remark, c.Standing, c.Outcome = present.WarmingUp, string(figure.NotJudged), model.Undecided
+		if c := &live.Comparisons[i]; hasLive(*c) {
+			c.Baseline, c.Candidate, c.Change, c.RawChange = c.Live.Baseline, c.Live.Candidate, c.Live.Change, c.Live.Change
 		}
 	}
 	return &live
@@ -45,7 +37,7 @@ func withLiveFigures(r *model.Result) *model.Result {
 
 // figureStyle dims the figures of hosts that are warming up.
 func figureStyle(c *model.Comparison) style {
-	if cold(c) {
+	if c.WarmingUp {
 		return muted
 	}
 	return plain
@@ -63,10 +55,10 @@ func figureColumns[T any](s screenData, of func(T) *model.Comparison) []column[T
 	number := func(title string, color style, n func(*model.Comparison) model.Number) column[T] {
 		return column[T]{
 			title: title, style: color, order: descending(func(row T) model.Number { return n(of(row)) }),
-			cell: func(row T) line { return figureStyle(of(row)).value(n(of(row)), unitOf(of(row))) },
+			cell: func(row T) line { return figureStyle(of(row)).value(n(of(row)), of(row).Unit) },
 		}
 	}
-	bounds := column[T]{title: "interval", dropOrder: 5, cell: func(row T) line { return interval(of(row)) }}
+	bounds := column[T]{title: "confidence interval", dropOrder: 5, cell: func(row T) line { return interval(of(row)) }}
 	switch {
 	case s.width < widthForMargins: // the sparklines have a better claim to the room
 		bounds.cell = func(T) line { return nil }
@@ -74,9 +66,9 @@ func figureColumns[T any](s screenData, of func(T) *model.Comparison) []column[T
 		bounds.title, bounds.cell = "", func(row T) line { return muted.text(marginText(s, of(row))) }
 	}
 	return []column[T]{
-		number(s.Baseline.Name, baseline, func(c *model.Comparison) model.Number { return c.Baseline }),
-		number(s.Candidate.Name, candidate, func(c *model.Comparison) model.Number { return c.Candidate }),
-		{title: "raw gap", dropOrder: 1, cell: func(row T) line { return rawGap(of(row)) }},
+		number(s.Baseline.Title(), baseline, func(c *model.Comparison) model.Number { return c.Baseline }),
+		number(s.Candidate.Title(), candidate, func(c *model.Comparison) model.Number { return c.Candidate }),
+		{title: "raw", dropOrder: 1, cell: func(row T) line { return rawChange(of(row)) }},
 		{
 			title: "change", cell: func(row T) line { return change(of(row)) },
 			order: descending(func(row T) model.Number { return of(row).Change }),
@@ -94,36 +86,37 @@ func pictureColumns[T any](s screenData, all []*model.Comparison, of func(T) *mo
 	}
 	var columns []column[T]
 	if s.zoomed {
-		extent := func(row T) line { return muted.text(scaleFor(row).extent(unitOf(of(row)))) }
+		extent := func(row T) line { return muted.text(scaleFor(row).extent(of(row).Unit)) }
 		columns = []column[T]{{title: "zoomed to", style: unsure, dropOrder: 2, cell: extent}}
 	} else if s.width >= widthForPlot {
 		plot := newIntervalPlot(s.width/5-16, all)
 		columns = []column[T]{plotColumn(plot, 6, of)}
 	}
-	spark := func(title string, color style, least int, sides ...int) column[T] {
-		return column[T]{title: title, style: color, least: least, dropOrder: 2, stretch: func(row T, width int) line {
+	for _, lane := range s.Wording().Lanes {
+		spark := column[T]{title: lane.Title, style: plain, least: 14, dropOrder: 2}
+		if len(lane.Sides) == 1 {
+			spark.style, spark.least = sideStyle(result.Sides[lane.Sides[0]]), max(s.width/15, 6)
+		}
+		spark.stretch = func(row T, width int) line {
 			var curves []curve
-			for _, side := range sides {
+			for _, side := range lane.Sides {
 				curves = append(curves, sparkCurves(of(row), side)...)
 			}
 			return scaleFor(row).draw(width, curves...)
-		}}
+		}
+		columns = append(columns, spark)
 	}
-	if s.Deploy != nil {
-		return append(columns, spark("before and after", plain, 14, 0, 1))
-	}
-	least := max(s.width/15, 6)
-	return append(columns, spark(s.Baseline.Name, baseline, least, 0), spark(s.Candidate.Name, candidate, least, 1))
+	return columns
 }
 
 // sparkCurves returns a side's warm figures, above its dimmed live ones.
 func sparkCurves(c *model.Comparison, side int) []curve {
 	color := [2]style{baseline, candidate}[side]
-	warm := curve{values: [2][]float64{c.Trend.Baseline, c.Trend.Candidate}[side], style: color}
+	warm := curve{values: c.Trend.Levels[side], style: color}
 	if c.Live == nil {
 		return []curve{warm}
 	}
-	return []curve{{values: [2][]float64{c.Live.BaselineTrend, c.Live.CandidateTrend}[side], style: color | dim}, warm}
+	return []curve{{values: c.Live.Levels[side], style: color | dim}, warm}
 }
 
 // comparisonTable is a table of comparisons that have nothing beside them but a name.
@@ -140,12 +133,12 @@ func rowName(c *model.Comparison) line {
 	return plain.text(c.Label)
 }
 
-// marginText spells how far an interval reaches. Where it is so lopsided that one
+// marginText formats how far an interval reaches. Where it is so lopsided that one
 // figure would seem to take in zero, which it does not, it gives both ends.
 func marginText(s screenData, c *model.Comparison) string {
 	change, low, high := float64(c.Change), float64(c.Low), float64(c.High)
 	switch margin := format.Margin(change, low, high); {
-	case keyOf(c).stat == figure.Events:
+	case c.Stat == figure.Events:
 		return ""
 	case low*high > 0 && max(change-low, high-change) >= math.Abs(change):
 		return format.Change(low, 0, 1) + " to " + format.Change(high, 0, 1)

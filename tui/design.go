@@ -1,39 +1,40 @@
 package tui
 
 import (
-	"math"
+	"slices"
 
-	"jitdash/internal/compare/present"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
 
-// rawGap spells the change as it was measured, if the design has taken the luck of the hosts out of it.
-func rawGap(c *model.Comparison) line {
-	const visible = 0.0005
-	if !(math.Abs(float64(c.RawChange-c.Change)) >= visible) {
+// rawChange formats the change as it was measured, if the design has visibly corrected it.
+func rawChange(c *model.Comparison) line {
+	if !c.Adjusted() {
 		return nil
 	}
 	return plain.text(format.Change(float64(c.RawChange), float64(c.Low), float64(c.High)))
 }
 
-// namedRawGap is rawGap for a place that has no heading.
-func namedRawGap(c *model.Comparison, width int) line {
-	gap := rawGap(c)
+// namedRawChange is rawChange for a place that has no heading.
+func namedRawChange(c *model.Comparison, width int) line {
+	gap := rawChange(c)
 	if gap == nil {
 		return nil
 	}
-	return firstFit(width, join(1, muted.text("raw gap"), gap), join(1, muted.text("raw"), gap))
+	return firstFit(width, join(1, muted.text("raw change"), gap), join(1, muted.text("raw"), gap))
 }
 
-// designNames returns a long and a short form. The short is nil where the groups' names say as much.
+// designNames returns a long and a short form. The short is nil for a design that needs no explaining.
 func designNames(r *model.Result) (long, short line) {
 	if r.Design == "" {
 		return nil, nil
 	}
-	name := accent.text(present.DesignName(r.Design))
-	if r.Deploy == nil && r.Design != "groups" {
-		short = name
+	name, _ := r.DescribeDesign()
+	if slices.ContainsFunc(r.Notes, explainsDesign) {
+		short = accent.text(name)
 	}
-	return join(1, muted.text("design"), name), short
+	return join(1, muted.text("design"), accent.text(name)), short
 }
+
+func explainsDesign(note model.Finding) bool { return note.Topic == result.AboutDesign }

@@ -31,7 +31,8 @@ func (p *timePage) press(s screenData, k tea.KeyPressMsg) action {
 	case key.Matches(k, keyLeft):
 		p.point = max(p.cursor(s)-1, 0)
 	case key.Matches(k, keyRight):
-		if p.point = p.cursor(s) + 1; p.point >= s.Timeline.Points-1 {
+		p.point = p.cursor(s) + 1
+		if p.point >= s.Timeline.Points-1 {
 			p.point = noCursor
 		}
 	}
@@ -47,7 +48,7 @@ func at(values []float64, point int) model.Number {
 	return model.Number(values[point])
 }
 
-// readout spells the figures under the time cursor.
+// readout formats the figures under the time cursor.
 func readout(s screenData, point int, figures ...line) line {
 	if point < 0 {
 		return nil
@@ -80,7 +81,8 @@ func (d *detail) refocus(from, to timeStat) {
 	if !slices.Contains(timeMeasures, d.figureKey.measure) {
 		return
 	}
-	if d.figureKey.measure = to.measure; from.stat != to.stat {
+	d.figureKey.measure = to.measure
+	if from.stat != to.stat {
 		d.figureKey.stat = to.stat
 	}
 }
@@ -98,7 +100,7 @@ func (d *detail) lines(s screenData) []line {
 	rows := []line{
 		rule(heading(c), muted.text(c.Method), s.width),
 		concat(space(1), joinFit(s.width-2, 2,
-			change(c), standingOf(c).line(), beforeAfter(s, c, 1), interval(c), namedRawGap(c, s.width),
+			change(c), standingOf(c).line(), beforeAfter(s, c, 1), interval(c), namedRawChange(c, s.width),
 			muted.text(c.Remark))),
 	}
 	rows = append(rows, comparisonReadout(s, c, point))
@@ -118,7 +120,7 @@ func (d *detail) lines(s screenData) []line {
 func statistics(s screenData, c *model.Comparison) []line {
 	var rows []*model.Comparison
 	for _, stat := range slices.Concat([]figure.Stat{figure.Mean}, percentiles) {
-		if other := (figureKey{keyOf(c).measure, stat, keyOf(c).route}).in(s); other != nil {
+		if other := (figureKey{c.Measure, stat, keyOf(c).route}).in(s); other != nil {
 			rows = append(rows, new(*other))
 			rows[len(rows)-1].Route = nil // so that it is named by its label
 		}
@@ -134,8 +136,8 @@ func comparisonReadout(s screenData, c *model.Comparison, point int) line {
 	then := model.Comparison{Change: at(c.Trend.Change, point), Low: at(c.Trend.Low, point), High: at(c.Trend.High, point)}
 	before, after := liveTrends(c)
 	return readout(s, point,
-		join(1, baseline.text(s.Baseline.Name).elide(titleWidth), plain.value(at(before, point), unitOf(c))),
-		join(1, candidate.text(s.Candidate.Name).elide(titleWidth), plain.value(at(after, point), unitOf(c))),
+		join(1, baseline.text(s.Baseline.Title()).elide(titleWidth), plain.value(at(before, point), c.Unit)),
+		join(1, candidate.text(s.Candidate.Title()).elide(titleWidth), plain.value(at(after, point), c.Unit)),
 		join(1, muted.text("so far"), plain.text(changeText(&then))), interval(&then))
 }
 

@@ -51,7 +51,8 @@ func TestAnyNoColorValueTurnsColourOff(t *testing.T) {
 
 func TestLightBackgroundSwitchesTheTheme(t *testing.T) {
 	s := open(t, 80, 24, live(healthy("free")))
-	if s.tell(tea.BackgroundColorMsg{Color: color.White}); s.showsGreen() || !strings.Contains(s.painted(), "38;5;28") {
+	s.tell(tea.BackgroundColorMsg{Color: color.White})
+	if s.showsGreen() || !strings.Contains(s.painted(), "38;5;28") {
 		t.Error("the dark theme's green is still in use")
 	}
 	if detectDisplay(Options{Environ: []string{"COLORFGBG=0;15"}, Output: io.Discard}).dark {

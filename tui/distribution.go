@@ -10,7 +10,8 @@ import (
 
 // distribution draws each group's share of requests by latency band, on one scale.
 func distribution(s screenData, bands []model.Band) []line {
-	if bands = mergeBands(bands, 14); len(bands) == 0 {
+	bands = mergeBands(bands, 14)
+	if len(bands) == 0 {
 		return nil
 	}
 	peak := 0.0
@@ -26,8 +27,8 @@ func distribution(s screenData, bands []model.Band) []line {
 		}
 	}
 	t := newTable(slices.Concat([]column[model.Band]{{title: "time taken", cell: bandName}},
-		side(s.Baseline.Name, baseline, func(b model.Band) float64 { return b.Baseline }),
-		side(s.Candidate.Name, candidate, func(b model.Band) float64 { return b.Candidate }),
+		side(s.Baseline.Title(), baseline, func(b model.Band) float64 { return b.Baseline }),
+		side(s.Candidate.Title(), candidate, func(b model.Band) float64 { return b.Candidate }),
 	), bands, s.width)
 	title := rule("Distribution", muted.text("share of requests"), s.width)
 	return append([]line{title, t.header()}, t.rows(bands, noCursor, len(bands))...)

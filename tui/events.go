@@ -32,26 +32,26 @@ func eventColumns(s screenData) []column[model.Event] {
 	return []column[model.Event]{
 		{title: "time", cell: func(e model.Event) line { return muted.text(s.clock(e.Time)) }},
 		{title: "event", left: true, order: byKind, cell: func(e model.Event) line {
-			return join(1, eventMark(e.Kind), severityStyle(e.Severity).text(e.Kind))
+			return join(1, eventMark(e.Kind), styleOf(e.Severity).text(e.Kind))
 		}},
 		{title: "group", left: true, dropOrder: 2, order: bySide, cell: func(e model.Event) line {
 			if e.Side == "" {
 				return nil
 			}
-			return sideStyle(e.Side).text(s.group(e.Side).Name).elide(titleWidth)
+			return sideStyle(e.Side).text(s.group(e.Side).Title()).elide(titleWidth)
 		}},
 		{title: "host", left: true, dropOrder: 3, order: byHost, cell: func(e model.Event) line {
 			return plain.text(e.Host).elide(s.width / 5)
 		}},
 		{title: "what happened", least: 48, stretch: func(e model.Event, _ int) line {
-			return severityStyle(e.Severity).text(e.Text)
+			return styleOf(e.Severity).text(e.Text)
 		}},
 	}
 }
 
 func eventLines(s screenData, e model.Event) []line {
 	lead := concat(muted.text(" "+s.clock(e.Time)+"  "), eventMark(e.Kind), space(1))
-	return wrapBeside(lead, severityStyle(e.Severity).text(e.Text), s.width-1)
+	return wrapBeside(lead, styleOf(e.Severity).text(e.Text), s.width-1)
 }
 
 func (e *eventsScreen) draw(s screenData) []line {

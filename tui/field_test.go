@@ -44,7 +44,8 @@ func TestNothingIsGreenUnderCannotTell(t *testing.T) {
 		s := open(t, 160, 45, update)
 		for _, keys := range everyScreen {
 			s.press(keys)
-			if s.sees("CANNOT TELL"); s.showsGreen() {
+			s.sees("CANNOT TELL")
+			if s.showsGreen() {
 				t.Errorf("%s: green after %q", name, keys)
 			}
 		}
@@ -58,7 +59,8 @@ func TestWakingFromSleepIsNoticedByTheWallClock(t *testing.T) {
 	s.sees("STALE", "9h old")
 
 	s.app.clock = time.Now
-	if s.press("k"); strings.Contains(s.app.status.now.String(), "m=") {
+	s.press("k")
+	if strings.Contains(s.app.status.now.String(), "m=") {
 		t.Error("freshness is judged by the monotonic clock, which stops during sleep")
 	}
 }
@@ -96,7 +98,7 @@ func TestMissingSideIsNeverZeroOrAPercentage(t *testing.T) {
 	c := &r.Comparisons[0]
 	c.Candidate, c.Change, c.Low, c.High, c.Outcome, c.Remark = none, none, none, none, model.Unknown, "no traffic"
 	c.Standing = "no_data"
-	c.Trend.Candidate = slices.Repeat([]float64{math.NaN()}, points)
+	c.Trend.Levels[1] = slices.Repeat([]float64{math.NaN()}, points)
 	s := open(t, 80, 24, live(r))
 	s.press("j")
 	row := s.row("▌")

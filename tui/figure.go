@@ -4,34 +4,27 @@ import (
 	"time"
 
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/present"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
 
-func stateStyle(state model.State) style {
-	switch state {
-	case model.Better:
+// styleOf returns the colour of a standing.
+func styleOf(standing model.Standing) style {
+	switch standing {
+	case model.Better, model.OK:
 		return good
-	case model.Worse:
+	case model.Worse, model.Breached, model.Alarm, result.OverBudget:
 		return bad
-	case model.NoChange:
-		return plain
-	}
-	return unsure
-}
-
-func severityStyle(severity model.Severity) style {
-	switch severity {
-	case model.Alarm:
-		return bad
-	case model.Warning:
+	case model.Undecided, model.Unknown, model.Suspect, model.CannotTell, model.Warning:
 		return unsure
+	case model.NotExported, result.Unclear, result.NotJudged, result.NoData:
+		return muted
 	}
 	return plain
 }
 
-func severityMark(severity model.Severity) line {
+func severityMark(severity model.Standing) line {
 	switch severity {
 	case model.Alarm:
 		return (bad | bold).text("✕ ")
@@ -61,19 +54,17 @@ type styledWord struct {
 	style style
 }
 
-var tones = map[present.Tone]style{
-	present.Muted: muted, present.Plain: plain, present.Good: good, present.Unsure: unsure, present.Bad: bad,
+func styled(word string, standing model.Standing) styledWord {
+	return styledWord{word, styleOf(standing)}
 }
-
-func styled(word string, tone present.Tone) styledWord { return styledWord{word, tones[tone]} }
 
 func standingOf(c *model.Comparison) styledWord {
-	return styled(present.FigureWord(c.Standing, c.Remark))
+	word, standing := c.Word()
+	if standing == model.NoChange {
+		return styledWord{word, muted} // so that the rows that did change stand out
+	}
+	return styled(word, standing)
 }
-
-func unitOf(c *model.Comparison) figure.Unit { return figure.Unit(c.Unit) }
-
-func (j styledWord) alarming() bool { return j.style == bad || j.style == unsure }
 
 func (j styledWord) line() line { return j.style.text(j.word) }
 
@@ -86,7 +77,7 @@ func (st style) value(n model.Number, unit figure.Unit) line {
 
 const year = 365 * 24 * 3600 // seconds
 
-// duration spells seconds as a length of time.
+// duration formats seconds as a length of time.
 func (st style) duration(seconds model.Number) line {
 	switch {
 	case !seconds.Known():
@@ -105,7 +96,7 @@ func roundLong(d time.Duration) time.Duration {
 	return d
 }
 
-// percent spells a relative figure that has no interval, to a whole percent.
+// percent formats a relative figure that has no interval, to a whole percent.
 func (st style) percent(n model.Number) line {
 	if !n.Known() {
 		return muted.text(format.Missing)
@@ -117,12 +108,12 @@ func changeText(c *model.Comparison) string {
 	return format.Change(float64(c.Change), float64(c.Low), float64(c.High))
 }
 
-// change spells a comparison's change, with a tilde if it may be noise.
+// change formats a comparison's change, with a tilde if it may be noise.
 func change(c *model.Comparison) line {
 	switch j := standingOf(c); {
 	case !c.Change.Known():
 		return muted.text(format.Missing)
-	case c.Outcome == model.Undecided:
+	case c.MayBeNoise():
 		return j.style.text("~ " + changeText(c))
 	case j.style == muted:
 		return muted.text(changeText(c))
@@ -142,8 +133,8 @@ func (s screenData) arrow() string {
 	return "→"
 }
 
-// beforeAfter spells both sides of a comparison: "91.2ms → 75.5ms".
+// beforeAfter formats both sides of a comparison: "91.2ms → 75.5ms".
 func beforeAfter(s screenData, c *model.Comparison, gap int) line {
 	color := figureStyle(c)
-	return join(gap, color.value(c.Baseline, unitOf(c)), muted.text(s.arrow()), color.value(c.Candidate, unitOf(c)))
+	return join(gap, color.value(c.Baseline, c.Unit), muted.text(s.arrow()), color.value(c.Candidate, c.Unit))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"jitdash/internal/compare/figure"
 	"jitdash/model"
 )
 
@@ -38,14 +39,15 @@ func ramp(from, to float64) []float64 {
 	return values
 }
 
-func compared(measure, stat, label, unit string, base, change, margin float64, outcome model.State) model.Comparison {
+func compared(measure figure.Measure, stat figure.Stat, label string, unit figure.Unit,
+	base, change, margin float64, outcome model.Standing) model.Comparison {
 	c := model.Comparison{
 		Measure: measure, Stat: stat, Label: label, Unit: unit, Outcome: outcome, Method: "sum/count",
 		Baseline: model.Number(base), Candidate: model.Number(base * (1 + change)),
 		RawChange: model.Number(change),
 		Change:    model.Number(change), Low: model.Number(change - margin), High: model.Number(change + margin),
 		Trend: model.Trend{
-			Baseline: wave(base, 0), Candidate: wave(base*(1+change), 3), Change: wave(change, 5),
+			Levels: [2][]float64{wave(base, 0), wave(base*(1+change), 3)}, Change: wave(change, 5),
 			Low: ramp(change-3*margin, change-margin), High: ramp(change+3*margin, change+margin),
 		},
 		Queries: []string{
@@ -53,7 +55,8 @@ func compared(measure, stat, label, unit string, base, change, margin float64, o
 			`sum by (controller, action) (increase(http_duration_seconds_count{task_group="web-yjit"}[1m]))`,
 		},
 	}
-	if c.Standing = string(outcome); outcome == model.Undecided {
+	c.Standing = outcome
+	if outcome == model.Undecided {
 		c.Standing = "unclear"
 	} else if measure == "memory" {
 		c.Standing = "in_budget"
@@ -68,7 +71,14 @@ func compared(measure, stat, label, unit string, base, change, margin float64, o
 	return c
 }
 
-func addRoute(r *model.Result, name string, share, base, change float64, outcome model.State) {
+var crashCount = figure.Key{Measure: figure.Crashes, Stat: figure.Events}
+
+// judging returns what a check of a figure found.
+func judging(name string, key figure.Key, standing model.Standing, text string) model.Finding {
+	return model.Finding{Code: name, Title: name, Figure: key, Judges: true, Standing: standing, Text: text}
+}
+
+func addRoute(r *model.Result, name string, share, base, change float64, outcome model.Standing) {
 	r.Routes = append(r.Routes, model.Route{Name: name, Share: model.Number(share), Impact: model.Number(share * change)})
 	for _, overall := range slices.Clone(r.Comparisons[:6]) {
 		level := base * float64(overall.Baseline) / 0.074
@@ -85,7 +95,7 @@ func host(name, side string, latency, memory float64) model.Host {
 		Memory: model.Number(memory), MemoryLimit: 4 * gib, Growth: 2 * mib, UntilLimit: none,
 		Workers: 6, WorkerMemory: model.Number(memory / 7), MasterMemory: 210 * mib, Age: 11520,
 		LatencyTrend: wave(latency, len(name)), MemoryTrend: ramp(memory*0.99, memory),
-		Headroom: &model.Headroom{Limit: 4 * gib, Used: ramp(memory*0.99, memory)},
+		Headroom: &model.Headroom{Limit: 4 * gib, Share: memory / (4 * gib), Used: ramp(memory*0.99, memory)},
 	}
 }
 
@@ -105,10 +115,9 @@ func healthy(cluster string) model.Result {
 		Verdict: model.Verdict{State: model.Better, Measure: "ruby_time", Reasons: []string{
 			"Ruby time 17% lower, memory 18% higher (budget 25%), no crashes",
 		}},
-		Guardrails: model.Guardrails{Errors: model.OK, Crashes: model.OK, Memory: model.OK, Recent: model.OK},
-		Checks: []model.Check{
-			{Code: "latency", Standing: model.OK}, {Code: "crashes", Standing: model.OK},
-			{Code: "errors", Standing: model.NotExported, Text: "It takes a status on the requests of both groups"},
+		Checks: []model.Finding{
+			judging("latency", figure.RubyTime.Mean(), model.OK, ""), judging("crashes", crashCount, model.OK, ""),
+			judging("errors", figure.ErrorRate.Mean(), model.NotExported, "Needs a status on the requests of both groups"),
 		},
 		Comparisons: []model.Comparison{
 			compared("ruby_time", "mean", "Ruby mean", "seconds", 0.0912, -0.172, 0.031, model.Better),
@@ -122,8 +131,8 @@ func healthy(cluster string) model.Result {
 			compared("error_rate", "mean", "5xx rate", "ratio", 0.0002, 0.05, 0.3, model.NoChange),
 			compared("throughput", "mean", "Requests/host", "per_second", 14.2, 0.002, 0.01, model.NoChange),
 		},
-		Trade: &model.Trade{Text: "On all 6 hosts the candidate would save 1.3 cores and spend 2.01GiB"},
-		Notes: []model.Note{{Code: "other_baselines", Severity: model.Info, Text: "web-canary could also be the baseline"}},
+		Trade: &model.Trade{Text: "On all 6 hosts the candidate would save 1.3 cores and cost 2.01GiB"},
+		Notes: []model.Finding{{Code: "other_baselines", Standing: model.Info, Text: "web-canary could also be the baseline"}},
 		Events: []model.Event{
 			{Time: window.Start, Kind: "deploy", Severity: model.Info, Side: "candidate", Text: "web-yjit began on 3 hosts"},
 			{Time: warm, Kind: "warm", Severity: model.Info, Side: "candidate", Text: "warm-up ended"},
@@ -182,29 +191,27 @@ func failing() model.Result {
 	r.Split = nil
 	r.Verdict.State = model.Worse
 	r.Verdict.Reasons = []string{"4 crashes in web-yjit against none in web", "Ruby time is 17% lower"}
-	r.Guardrails.Crashes = model.Breached
 	crashes := compared("crashes", "count", "Crashes", "count", 0, math.NaN(), 0, model.Worse)
 	crashes.Candidate, crashes.Standing, crashes.Remark = 4, "worse", "baseline is zero"
-	r.Checks[1] = model.Check{Code: "crashes", Standing: model.Breached, Text: "4 crashes (baseline 0)",
-		Subjects: []string{"web-10"}}
+	r.Checks[1] = judging("crashes", crashCount, model.Breached, "4 crashes (baseline 0)").About([]string{"web-10"})
 	r.Comparisons = slices.Insert(r.Comparisons, 10, crashes)
 
 	leaking := &r.Hosts[0]
 	leaking.Severity, leaking.Problem = model.Alarm, "at 88% of its memory limit and rising 50MiB/h"
 	leaking.Memory, leaking.Growth, leaking.UntilLimit, leaking.Crashes = 3.52*gib, 50*mib, 4200, 4
 	leaking.MemoryTrend, leaking.Headroom.Used = ramp(2.2*gib, 3.52*gib), ramp(2.2*gib, 3.52*gib)
-	r.Notes = []model.Note{
-		{Code: "crash", Severity: model.Alarm, Text: "web-10 crashed 4 times (SEGV), last at 11:20"},
-		{Code: "leak", Severity: model.Warning, Text: "web-10 is at 88% of its memory limit and rising 50MiB/h"},
-		{Code: "age", Severity: model.Warning, Text: "The candidate's workers are 2m old and the baseline's 3d"},
+	r.Notes = []model.Finding{
+		{Code: "crash", Standing: model.Alarm, Text: "web-10 crashed 4 times (SEGV), last at 11:20"},
+		{Code: "leak", Standing: model.Warning, Text: "web-10 is at 88% of its memory limit and rising 50MiB/h"},
+		{Code: "age", Standing: model.Warning, Text: "The candidate's workers are 2m old and the baseline's 3d"},
 	}
 	r.Events = append(r.Events, crash(noon.Add(-40*time.Minute)))
 	r.JIT.Candidate.Budget = &model.JITBudget{
 		Typical: 127 * mib, Worst: 128 * mib, Limit: 128 * mib, Rule: "code + metadata",
 	}
-	r.JIT.Findings = []model.JITFinding{{
-		Code: "budget_exhausted", Severity: model.Warning, Side: "candidate", Title: "JIT budget exhausted",
-		Evidence: "18 of 18 workers are at 128MiB and have stopped compiling", Advice: "Raise --yjit-mem-size",
+	r.JIT.Findings = []model.Finding{{
+		Code: "budget_exhausted", Standing: model.Warning, Side: "candidate", Title: "JIT budget exhausted",
+		Text: "18 of 18 workers are at 128MiB and have stopped compiling", Remedy: "Raise --yjit-mem-size",
 	}}
 	return r
 }
@@ -213,16 +220,17 @@ func failing() model.Result {
 func warming() model.Result {
 	r := healthy("free")
 	r.Verdict.State, r.Verdict.Reasons = model.Undecided, []string{"Warming up: 4m left, then 5m or more to a verdict"}
-	r.Checks[0] = model.Check{Code: "warmup", Standing: model.Waiting, Text: r.Verdict.Reasons[0]}
+	r.Checks[0] = model.Finding{Code: "warmup", Title: "warm-up", Standing: model.Waiting, Text: r.Verdict.Reasons[0]}
+	r.Mean(figure.Memory).WarmingUp = true
 	r.Progress = &model.Progress{WarmingUp: true, Past: 6 * time.Minute, Left: 4 * time.Minute}
 	r.Comparisons, r.Routes, r.Events = r.Comparisons[:10], nil, r.Events[:1]
 	for i := range r.Comparisons[:7] {
 		c := &r.Comparisons[i]
 		c.Baseline, c.Candidate, c.Change, c.Low, c.High, c.Trend = none, none, none, none, none, model.Trend{}
-		c.Outcome, c.Standing, c.Remark = model.Unknown, "no_data", "warming up"
+		c.Outcome, c.Standing, c.Remark, c.WarmingUp = model.Unknown, "no_data", "warming up", true
 	}
 	r.Comparisons[0].Live = &model.Live{
-		Baseline: 0.09, Candidate: 0.099, Change: 0.1, BaselineTrend: wave(0.09, 0), CandidateTrend: ramp(0.14, 0.099),
+		Baseline: 0.09, Candidate: 0.099, Change: 0.1, Levels: [2][]float64{wave(0.09, 0), ramp(0.14, 0.099)},
 	}
 	return r
 }
@@ -235,8 +243,8 @@ func deployed() model.Result {
 	r.Events = []model.Event{{Time: *r.Deploy, Kind: "deploy", Severity: model.Info, Text: "Deploy"}}
 	gap := slices.Repeat([]float64{math.NaN()}, points/2+4)
 	for _, c := range r.Comparisons {
-		copy(c.Trend.Baseline[points/2:], gap)
-		for _, after := range [][]float64{c.Trend.Candidate, c.Trend.Change, c.Trend.Low, c.Trend.High} {
+		copy(c.Trend.Levels[0][points/2:], gap)
+		for _, after := range [][]float64{c.Trend.Levels[1], c.Trend.Change, c.Trend.Low, c.Trend.High} {
 			copy(after, gap)
 		}
 	}

@@ -19,7 +19,7 @@ func helpContent(s screenData) []line {
 	}
 	return slices.Concat(keys, []line{nil, rule("Reading the screen", nil, s.width)},
 		namedValue("change", plain.text("Candidate against baseline: -17% is 17% less. "+
-			"The true change lies in the interval, "+
+			"The true change is very likely within the confidence interval, "+
 			"or within the points after ±. A tilde marks a change that may be noise."), s.width),
 		namedValue("sparklines", plain.text("The two of a row share one scale, which starts at zero until z zooms in. "+
 			"A triangle is off the scale, and a blank is a gap in the data."), s.width),

@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -28,10 +29,10 @@ func (h *hostsScreen) rows(s screenData) []model.Host {
 }
 
 func hostColumns(s screenData) []column[model.Host] {
-	type spelling = func(style, model.Number) line
-	number := func(title string, dropOrder int, of func(model.Host) model.Number, spell spelling) column[model.Host] {
+	type formatter = func(style, model.Number) line
+	number := func(title string, dropOrder int, of func(model.Host) model.Number, show formatter) column[model.Host] {
 		return column[model.Host]{title: title, dropOrder: dropOrder, order: descending(of), cell: func(h model.Host) line {
-			return spell(hostStyle(h), of(h))
+			return show(hostStyle(h), of(h))
 		}}
 	}
 	in := func(unit figure.Unit) func(style, model.Number) line {
@@ -42,7 +43,7 @@ func hostColumns(s screenData) []column[model.Host] {
 	return []column[model.Host]{
 		{title: "  host", cell: hostName, order: alphabetical(func(h model.Host) string { return h.Name })},
 		{title: "group", left: true, dropOrder: 3, cell: func(h model.Host) line {
-			return sideStyle(h.Side).text(s.group(h.Side).Name).elide(titleWidth)
+			return sideStyle(h.Side).text(s.group(h.Side).Title()).elide(titleWidth)
 		}},
 		{title: "status", left: true, dropOrder: 7, cell: hostStatus},
 		number("latency", 0, func(h model.Host) model.Number { return h.Latency }, in(figure.Seconds)),
@@ -87,14 +88,14 @@ func hostTrendColumn(s screenData) column[model.Host] {
 }
 
 func hostStyle(h model.Host) style {
-	if h.Status == "gone" && severityStyle(h.Severity) == plain {
+	if h.Status == result.HostGone && !h.Severity.NeedsAttention() {
 		return muted
 	}
-	return severityStyle(h.Severity)
+	return styleOf(h.Severity)
 }
 
 func hostName(h model.Host) line {
-	if severityStyle(h.Severity) == plain {
+	if !h.Severity.NeedsAttention() {
 		return hostStyle(h).text("  " + h.Name)
 	}
 	return concat(severityMark(h.Severity), (hostStyle(h) | bold).text(h.Name))
@@ -102,7 +103,7 @@ func hostName(h model.Host) line {
 
 // hostStatus is blank for the usual, warm host.
 func hostStatus(h model.Host) line {
-	if h.Status == "warm" {
+	if h.Status == result.HostWarm {
 		return nil
 	}
 	return muted.text(h.Status)
@@ -142,10 +143,10 @@ func hostSummary(s screenData, h model.Host) []line {
 	}
 	problem := muted.text("nothing stands out")
 	if h.Problem != "" {
-		problem = concat(severityMark(h.Severity), severityStyle(h.Severity).text(h.Problem))
+		problem = concat(severityMark(h.Severity), styleOf(h.Severity).text(h.Problem))
 	}
 	width := s.width - 2
-	aside := join(2, sideStyle(h.Side).text(s.group(h.Side).Name), muted.text(h.Status))
+	aside := join(2, sideStyle(h.Side).text(s.group(h.Side).Title()), muted.text(h.Status))
 	title := captioned(faint, (accent | bold).text(h.Name).elide(s.width/2), aside, s.width)
 	return append([]line{title}, indent([]line{
 		problem.fit(width),

@@ -117,7 +117,8 @@ func (a *app) adjust(k tea.KeyPressMsg) bool {
 		for _, r := range a.status.report().Results {
 			names = append(names, r.Name())
 		}
-		if a.result = nextIn(s.Name(), names); len(names) < 2 {
+		a.result = nextIn(s.Name(), names)
+		if len(names) < 2 {
 			a.notify(plain.text("there is only one comparison; --split LABEL makes one per cluster"))
 		}
 		return true
@@ -184,7 +185,8 @@ func (a *app) resize(shorter bool) feed.Request {
 	default:
 		length = windowLengths[i]
 	}
-	if a.status.View.Length = length; length == 0 {
+	a.status.View.Length = length
+	if length == 0 {
 		a.notify(plain.text("window: the whole experiment"))
 	} else {
 		a.notify(plain.text("window: the last " + format.Duration(length)))

@@ -108,7 +108,8 @@ func TestSortingAndFilteringRoutes(t *testing.T) {
 		{"s s", "topics#show"}, {"/ Q u e", "search#query"}, {"esc", "topics#show"},
 		{"/ s h o w down enter", "users#show"},
 	} {
-		if s.press(step[0]); s.chosen() != step[1] {
+		s.press(step[0])
+		if s.chosen() != step[1] {
 			t.Errorf("after %q the cursor is on %s, want %s", step[0], s.chosen(), step[1])
 		}
 	}
@@ -128,14 +129,15 @@ func TestCursorFollowsItsHostWhenRowsMove(t *testing.T) {
 	s.press("3 j")
 	before, r := s.chosen(), healthy("free")
 	slices.Reverse(r.Hosts)
-	if s.tell(live(r)); s.chosen() != before {
+	s.tell(live(r))
+	if s.chosen() != before {
 		t.Errorf("the cursor moved from %s to %s", before, s.chosen())
 	}
 }
 
 func TestTimeCursorReadsThePast(t *testing.T) {
 	r := healthy("free")
-	r.Comparisons[0].Trend.Candidate[points-3] = 0.5
+	r.Comparisons[0].Trend.Levels[1][points-3] = 0.5
 	s := open(t, 80, 24, live(r))
 	s.press("j enter h h h l")
 	s.sees("┊ 11:54", "web-yjit 500ms")

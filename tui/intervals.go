@@ -57,7 +57,8 @@ func (p intervalPlot) draw(c *model.Comparison) line {
 		return x
 	}
 	for x := column(c.Low); x <= column(c.High); x++ {
-		if row[x] = (cell{'─', color}); x == p.half {
+		row[x] = cell{'─', color}
+		if x == p.half {
 			row[x].glyph = '┼'
 		}
 	}

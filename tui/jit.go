@@ -6,20 +6,18 @@ import (
 	"strings"
 
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/present"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
 
 // jitSides returns the side whose JIT matters most, then the other.
 func jitSides(s screenData) (lead, other string) {
-	if !running(s.JIT.Candidate) && running(s.JIT.Baseline) {
+	if !s.JIT.Candidate.Running() && s.JIT.Baseline.Running() {
 		return "baseline", "candidate"
 	}
 	return "candidate", "baseline"
 }
-
-func running(g model.JITGroup) bool { return g.State == "on" || g.State == "mixed" }
 
 func (s screenData) jit(side string) model.JITGroup {
 	if side == "candidate" {
@@ -31,7 +29,7 @@ func (s screenData) jit(side string) model.JITGroup {
 func jitName(s screenData) string { return cmp.Or(s.JIT.Candidate.Name, s.JIT.Baseline.Name, "JIT") }
 
 func jitState(g model.JITGroup) line {
-	return styled(present.JITState(g.State, g.Inferred, g.On, g.Workers)).line()
+	return styled(g.Word()).line()
 }
 
 func warmSince(s screenData, g model.JITGroup) line {
@@ -44,11 +42,11 @@ func warmSince(s screenData, g model.JITGroup) line {
 	return join(1, muted.text("warm since"), plain.text(s.clock(*g.WarmAt)))
 }
 
-// jitStyle colours a side's budget by the gravest finding about that side.
+// jitStyle colours a side's budget by the most urgent finding about that side.
 func jitStyle(s screenData, side string) style {
 	for _, f := range s.JIT.Findings {
-		if f.Side == side && severityStyle(f.Severity) != plain {
-			return severityStyle(f.Severity)
+		if f.Side == side && f.Standing.NeedsAttention() {
+			return styleOf(f.Standing)
 		}
 	}
 	return sideStyle(side)
@@ -66,7 +64,7 @@ func budgetLine(color style, used, limit model.Number, barWidth int) line {
 func jitSummary(s screenData, width int) []line {
 	side, other := jitSides(s)
 	g := s.jit(side)
-	if !running(g) && g.State != "off" && len(s.JIT.Findings) == 0 {
+	if !g.Running() && g.State != result.JITOff && len(s.JIT.Findings) == 0 {
 		if len(s.JIT.Missing) == 0 {
 			return []line{muted.text("no data")}
 		}
@@ -75,7 +73,7 @@ func jitSummary(s screenData, width int) []line {
 		return []line{firstFit(width, muted.text(lacking+": "+s.JIT.Missing[0].Advice), pointer)}
 	}
 	named := func(side string) line {
-		return join(1, sideStyle(side).text(s.group(side).Name).elide(titleWidth), jitState(s.jit(side)))
+		return join(1, sideStyle(side).text(s.group(side).Title()).elide(titleWidth), jitState(s.jit(side)))
 	}
 	rows := []line{joinFit(width, 3, named(side), named(other), warmSince(s, g))}
 	var gauges line
@@ -97,13 +95,13 @@ func jitSummary(s screenData, width int) []line {
 	}
 	var figures []line
 	for _, stat := range g.Stats {
-		figures = append(figures, join(1, muted.text(stat.Label), plain.value(stat.Typical, figure.Unit(stat.Unit))))
+		figures = append(figures, join(1, muted.text(stat.Label), plain.value(stat.Typical, stat.Unit)))
 	}
 	return append(rows, packRows(width, 3, figures)...)
 }
 
-func findingTitle(f model.JITFinding) line {
-	return concat(severityMark(f.Severity), severityStyle(f.Severity).text(f.Title))
+func findingTitle(f model.Finding) line {
+	return concat(severityMark(f.Standing), styleOf(f.Standing).text(f.Title))
 }
 
 func worstFinding(s screenData) line {
@@ -131,7 +129,7 @@ func jitContent(s screenData) []line {
 
 func jitPanel(s screenData, side string, width int) []line {
 	g, inner := s.jit(side), width-boxWidth
-	frame := box{title: (sideStyle(side) | bold).text(s.group(side).Name).elide(width / 2), status: warmSince(s, g)}
+	frame := box{title: (sideStyle(side) | bold).text(s.group(side).Title()).elide(width / 2), status: warmSince(s, g)}
 	if len(g.Ruby) > 0 {
 		frame.legend = muted.text("Ruby " + strings.Join(g.Ruby, ", "))
 	}
@@ -159,11 +157,11 @@ func jitFindings(s screenData) []line {
 	}
 	rows := []line{rule("Findings", nil, s.width)}
 	for _, f := range s.JIT.Findings {
-		title := join(2, (severityStyle(f.Severity) | bold).text(f.Title), sideStyle(f.Side).text(s.group(f.Side).Name))
+		title := join(2, (styleOf(f.Standing) | bold).text(f.Title), sideStyle(f.Side).text(s.group(f.Side).Title()))
 		rows = slices.Concat(rows,
-			wrapBeside(concat(space(1), severityMark(f.Severity)), title, s.width-1),
-			wrapBeside(space(3), plain.text(f.Evidence), s.width-1),
-			wrapBeside(accent.text("   → "), plain.text(f.Advice), s.width-1))
+			wrapBeside(concat(space(1), severityMark(f.Standing)), title, s.width-1),
+			wrapBeside(space(3), plain.text(f.Text), s.width-1),
+			wrapBeside(accent.text("   → "), plain.text(f.Remedy), s.width-1))
 	}
 	return rows
 }
@@ -189,8 +187,8 @@ func jitStats(s screenData, side string, width int) []line {
 	}
 	t := newTable([]column[model.JITStat]{
 		{cell: func(stat model.JITStat) line { return plain.text(stat.Label) }},
-		{title: "typical", cell: func(stat model.JITStat) line { return bold.value(stat.Typical, figure.Unit(stat.Unit)) }},
-		{title: "worst", cell: func(stat model.JITStat) line { return plain.value(stat.Worst, figure.Unit(stat.Unit)) }},
+		{title: "typical", cell: func(stat model.JITStat) line { return bold.value(stat.Typical, stat.Unit) }},
+		{title: "worst", cell: func(stat model.JITStat) line { return plain.value(stat.Worst, stat.Unit) }},
 		{title: "worst worker", left: true, dropOrder: 1, cell: func(stat model.JITStat) line {
 			return muted.text(stat.WorstWorker).elide(width / 3)
 		}},
@@ -198,7 +196,7 @@ func jitStats(s screenData, side string, width int) []line {
 			return sideStyle(side).spark(stat.Trend, width)
 		}},
 	}, stats, width)
-	title := rule("Per worker", sideStyle(side).text(s.group(side).Name), width)
+	title := rule("Per worker", sideStyle(side).text(s.group(side).Title()), width)
 	return append([]line{title, t.header()}, t.rows(stats, noCursor, len(stats))...)
 }
 
@@ -206,11 +204,11 @@ func warmUpChart(s screenData) chart {
 	c := chart{title: "Warm-up: compiled each second", events: s.Events, cursor: noCursor}
 	for _, side := range []string{"candidate", "baseline"} {
 		g := s.jit(side)
-		unit := figure.Unit(g.CompilingUnit)
+		unit := g.CompilingUnit
 		// Curves in different units cannot share an axis.
 		if _, ok := scaleOf(g.Compiling); ok && (c.curves == nil || unit == c.unit) {
 			c.unit = unit
-			c.curves = slices.Insert(c.curves, 0, curve{s.group(side).Name, g.Compiling, sideStyle(side), sideStroke(side)})
+			c.curves = slices.Insert(c.curves, 0, curve{s.group(side).Title(), g.Compiling, sideStyle(side), sideStroke(side)})
 		}
 	}
 	whole, _ := scaleOf(append(c.series(), []float64{0})...) // the peak is the point
@@ -230,7 +228,7 @@ func jitWorkers(s screenData, side string) []line {
 	const most = 40
 	all := s.jit(side).Each
 	workers := all[:min(len(all), most)]
-	if len(workers) == 0 || !running(s.jit(side)) {
+	if len(workers) == 0 || !s.jit(side).Running() {
 		return nil
 	}
 	t := newTable([]column[model.JITWorker]{
@@ -238,7 +236,7 @@ func jitWorkers(s screenData, side string) []line {
 		{title: "worker", left: true, dropOrder: 1, cell: func(w model.JITWorker) line {
 			return plain.text(w.ID).elide(titleWidth)
 		}},
-		{title: "JIT", left: true, cell: func(w model.JITWorker) line { return plain.text(w.State) }},
+		{title: "JIT", left: true, cell: func(w model.JITWorker) line { return plain.text(string(w.State)) }},
 		{title: "Ruby", left: true, dropOrder: 5, cell: func(w model.JITWorker) line {
 			return muted.text(w.Ruby).elide(titleWidth)
 		}},
@@ -255,6 +253,6 @@ func jitWorkers(s screenData, side string) []line {
 		}},
 	}, workers, s.width)
 	count := muted.textf("worst %d of %s", len(workers), format.Count(len(all), "worker", "workers"))
-	aside := join(2, sideStyle(side).text(s.group(side).Name).elide(20), count)
+	aside := join(2, sideStyle(side).text(s.group(side).Title()).elide(20), count)
 	return append([]line{rule("Workers", aside, s.width), t.header()}, t.rows(workers, noCursor, len(workers))...)
 }

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"flag"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"regexp"
@@ -92,7 +93,7 @@ func (c fuzzer) result() model.Result {
 		c.label(&m.Remark)
 		c.label(&m.Queries[0])
 		c.numbers(&m.Baseline, &m.Candidate, &m.Change, &m.Low, &m.High)
-		c.series(&m.Trend.Baseline, &m.Trend.Candidate, &m.Trend.Change, &m.Trend.Low, &m.Trend.High)
+		c.series(&m.Trend.Levels[0], &m.Trend.Levels[1], &m.Trend.Change, &m.Trend.Low, &m.Trend.High)
 	}
 	for i := range r.Hosts {
 		h := &r.Hosts[i]
@@ -104,7 +105,7 @@ func (c fuzzer) result() model.Result {
 	for i := range r.Checks {
 		c.label(&r.Checks[i].Text)
 		c.label(&r.Checks[i].Remedy)
-		r.Checks[i].Standing = pick(c, standings...)
+		r.Checks[i].Standing = pick(c, slices.Sorted(maps.Keys(checkMarks))...)
 	}
 	for i := range r.Events {
 		c.label(&r.Events[i].Host)
@@ -273,7 +274,8 @@ func TestLongRouteNameDoesNotCostTheSparklines(t *testing.T) {
 	addRoute(&r, "categories#categories_and_latest", 0.01, 0.1, -0.014, model.Undecided)
 	s := open(t, 80, 24, live(r))
 	for _, keys := range []string{"1 j", "2"} {
-		if s.press(keys); !strings.ContainsAny(s.row("▌"), string(sparkLevels)) {
+		s.press(keys)
+		if !strings.ContainsAny(s.row("▌"), string(sparkLevels)) {
 			t.Errorf("no sparkline:\n%s", s.text())
 		}
 	}

@@ -182,7 +182,8 @@ func wrapBeside(prefix, body line, width int) []line {
 }
 
 func (l line) left(width int) line {
-	if l = l.fit(width); l.width() == width {
+	l = l.fit(width)
+	if l.width() == width {
 		return l
 	}
 	return concat(l, space(width-l.width()))

@@ -28,7 +28,8 @@ func pressing(code rune) clickHandler {
 
 func (l line) handlerAt(column int) clickHandler {
 	for _, s := range l {
-		if column -= int(s.width); column < 0 {
+		column -= int(s.width)
+		if column < 0 {
 			return s.click
 		}
 	}

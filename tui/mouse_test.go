@@ -12,7 +12,8 @@ import (
 func (s *session) click(text string) {
 	s.Helper()
 	before := s.text()[:max(strings.LastIndex(s.text(), text), 0)]
-	if s.sees(text); !s.Failed() {
+	s.sees(text)
+	if !s.Failed() {
 		column := ansi.StringWidth(before[strings.LastIndex(before, "\n")+1:])
 		s.tell(tea.MouseClickMsg{X: column, Y: strings.Count(before, "\n"), Button: tea.MouseLeft})
 	}

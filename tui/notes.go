@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/present"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -26,44 +26,32 @@ func notesContent(s screenData) []line {
 		rows = append(rows, nil, rule("Notes", nil, s.width))
 	}
 	for _, note := range s.Notes {
-		rows = append(rows, wrapBeside(concat(space(1), severityMark(note.Severity)), plain.text(note.Text), s.width-1)...)
+		rows = append(rows, wrapBeside(concat(space(1), severityMark(note.Standing)), plain.text(note.Text), s.width-1)...)
 	}
 	rows = append(rows, nil, rule("Experiment", nil, s.width))
 	for _, side := range []string{"baseline", "candidate"} {
 		rows = append(rows, namedValue(side, describeGroup(s, side), s.width)...)
 	}
-	rows = append(rows, namedValue("design", plain.text(present.DesignName(s.Design)), s.width)...)
-	if s.Switched != nil {
-		rows = append(rows, namedValue("switched", plain.text(s.clock(*s.Switched)), s.width)...)
-	}
-	if s.Deploy != nil {
-		rows = append(rows, namedValue("deploy", plain.text(s.clock(*s.Deploy)), s.width)...)
+	design, _ := s.DescribeDesign()
+	rows = append(rows, namedValue("design", plain.text(design), s.width)...)
+	for _, m := range s.Milestones() {
+		rows = append(rows, namedValue(m.Name, plain.text(s.clock(m.Time)), s.width)...)
 	}
 	if s.Trade != nil {
-		rows = append(rows, namedValue("trade", plain.text(s.Trade.Text), s.width)...)
+		rows = append(rows, namedValue("trade-off", plain.text(s.Trade.Text), s.width)...)
 	}
 	source := join(2, plain.text(s.source.Name), muted.text("profile "+s.source.Profile))
 	return append(rows, namedValue("source", source, s.width)...)
 }
 
-// checkRows lists each check that is not ok, the most pressing first, and then names the rest.
+// checkRows lists each check that is not ok, the most urgent first, and then names the rest.
 func checkRows(s screenData) (rows []line) {
-	order := []model.Guardrail{model.Breached, model.CannotTell, model.Suspect, model.Waiting, model.NotExported}
-	for _, standing := range order {
-		for _, c := range s.Checks {
-			if c.Standing == standing {
-				finding := join(2, styled(present.CheckWord(standing)).line(), plain.text(c.Text))
-				rows = append(rows, namedValue(present.CheckName(c.Code), finding, s.width)...)
-			}
+	for _, c := range result.MostUrgentFirst(s.Checks) {
+		if c.Standing != model.OK {
+			rows = append(rows, namedValue(c.Title, join(2, checkStanding(c).line(), plain.text(c.Text)), s.width)...)
 		}
 	}
-	var fine []string
-	for _, c := range s.Checks {
-		if c.Standing == model.OK {
-			fine = append(fine, present.CheckName(c.Code))
-		}
-	}
-	return append(rows, namedValue("ok", muted.text(strings.Join(fine, ", ")), s.width)...)
+	return append(rows, namedValue("ok", muted.text(strings.Join(s.ChecksAt(model.OK), ", ")), s.width)...)
 }
 
 func describeGroup(s screenData, side string) line {
@@ -71,7 +59,7 @@ func describeGroup(s screenData, side string) line {
 	size := muted.textf("%s, %s requests, %s compared, %s to %s",
 		format.Count(g.Hosts, "host", "hosts"), format.Value(float64(g.Requests), figure.Count),
 		format.Value(float64(g.Compared), figure.Count), s.clock(g.Window.Start), s.clock(g.Window.End))
-	return join(2, sideStyle(side).text(g.Name), plain.text(g.Selector), size)
+	return join(2, sideStyle(side).text(g.Title()), plain.text(g.Selector), size)
 }
 
 // faultLines wraps a fault's text, and keeps its line breaks and indents.
@@ -94,10 +82,9 @@ func remarks(s screenData) (texts []string) {
 		texts = append(texts, s.Trade.Text)
 	}
 	for _, note := range s.Notes {
-		said := note.Code == "jit_stats_missing" || slices.Contains(s.Verdict.Reasons, note.Text)
 		switch {
-		case note.Severity != model.Info || said:
-		case present.ExplainsDesign(note.Code):
+		case note.Standing.NeedsAttention() || note.Repeats:
+		case explainsDesign(note):
 			texts = slices.Insert(texts, 0, note.Text)
 		default:
 			texts = append(texts, note.Text)

@@ -11,7 +11,7 @@ import (
 	"jitdash/model"
 )
 
-// overview is the first screen: headline panels, whatever holds the verdict, charts of the
+// overview is the first screen: headline panels, whatever blocks the rollout, charts of the
 // chosen row, the measures, the busiest routes, the JIT and the notes. Its cursor
 // starts on the verdict, for which a nil row stands.
 type overview struct{ cursor[*model.Comparison] }
@@ -106,7 +106,7 @@ const (
 func (o *overview) rows(s screenData) (measures, routes []*model.Comparison) {
 	for i := range s.Comparisons {
 		switch c := &s.Comparisons[i]; {
-		case cold(c) && !c.Baseline.Known() && !c.Candidate.Known() && keyOf(c) != decidingKey(s, ""):
+		case c.WarmingUp && !c.Baseline.Known() && !c.Candidate.Known() && keyOf(c) != decidingKey(s, ""):
 		case c.Route != nil && timeStatOf(c) == s.timeStat && len(routes) < overviewRoutes && !leftOut(s, *c.Route):
 			routes = append(routes, c)
 		case c.Route == nil && !repeatsItsMean(s, c):
@@ -128,18 +128,18 @@ func repeatsItsMean(s screenData, c *model.Comparison) bool {
 	if mean == nil || mean == c || timeStatOf(c) == s.timeStat {
 		return false
 	}
-	return !standingOf(c).alarming() || c.Standing == mean.Standing
+	return !c.Standing.NeedsAttention() || c.Standing == mean.Standing
 }
 
 // measureRank puts first what a short screen must show. The user's own measures,
-// which are not in the list, follow the guardrails.
+// which are not in the list, follow memory, errors and CPU.
 func measureRank(s screenData, c *model.Comparison) int {
 	const own = ""
 	order := []figure.Measure{
 		s.timeStat.measure, figure.Memory, figure.ErrorRate, figure.CPUPerRequest, own, figure.Crashes,
 		figure.RubyTime, figure.TotalTime, figure.Throughput, figure.CPU, figure.Restarts, figure.GCTime, figure.QueueTime,
 	}
-	if rank := slices.Index(order, keyOf(c).measure); rank >= 0 {
+	if rank := slices.Index(order, c.Measure); rank >= 0 {
 		return rank
 	}
 	return slices.Index(order, own)
@@ -168,7 +168,8 @@ func (o *overview) draw(s screenData) []line {
 	}
 	if p.trouble > 0 {
 		panel := trouble.draw(s, p.trouble)
-		if rows = append(rows, panel...); p.charts > 0 {
+		rows = append(rows, panel...)
+		if p.charts > 0 {
 			p.charts += p.trouble + boxHeight - len(panel)
 		} else {
 			p.measures += p.trouble + boxHeight - len(panel)
@@ -233,9 +234,9 @@ func (o *overview) focus(s screenData) *model.Comparison {
 	if c, _ := o.chosen(o.stops(s)); c != nil {
 		return c
 	}
-	for _, check := range holding(s) {
+	for _, check := range blocking(s) {
 		// Events need no chart of their own, since every time axis marks them.
-		if c := figureBehind(s, check); c != nil && keyOf(c).stat != figure.Events {
+		if c := figureBehind(s, check); c != nil && c.Stat != figure.Events {
 			return c
 		}
 	}

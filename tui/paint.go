@@ -100,7 +100,8 @@ func (p painter) around(st style) *escapes {
 	if st&roleBits != tint {
 		rendering = p.theme.Style(themes.Role(st & roleBits))
 	}
-	if rendering = rendering.Reverse(st&inverse != 0); st&dim != 0 {
+	rendering = rendering.Reverse(st&inverse != 0)
+	if st&dim != 0 {
 		rendering = rendering.Faint(true)
 	}
 	if st&bold != 0 {

@@ -35,14 +35,15 @@ func TestSparklinesDrawAChangeAtItsSize(t *testing.T) {
 
 func TestZoomedSparklinesShowTheirRange(t *testing.T) {
 	r := healthy("free")
-	r.Comparisons[0].Trend.Baseline, r.Comparisons[0].Trend.Candidate = steady(0.09), steady(0.0774)
+	r.Comparisons[0].Trend.Levels[0], r.Comparisons[0].Trend.Levels[1] = steady(0.09), steady(0.0774)
 	for _, width := range []int{80, 160} {
 		s := open(t, width, 24, live(r))
 		s.press("j z")
 		if row := s.row("▌"); strings.Contains(row, "▁") != strings.Contains(row, "77.4ms to 90.0ms") {
 			t.Errorf("a zoomed sparkline and its range do not go together: %s", row)
 		}
-		if s.press("z"); !strings.Contains(s.row("▌"), "▆") {
+		s.press("z")
+		if !strings.Contains(s.row("▌"), "▆") {
 			t.Errorf("the sparkline does not start from zero again: %s", s.row("▌"))
 		}
 	}
@@ -102,7 +103,7 @@ func TestSmoothingKeepsStepsSpikesAndGaps(t *testing.T) {
 
 func TestIdenticalLinesAreBothVisible(t *testing.T) {
 	r := healthy("free")
-	r.Comparisons[0].Trend.Baseline, r.Comparisons[0].Trend.Candidate = steady(0.3), ramp(0.1+0.2, 0.3)
+	r.Comparisons[0].Trend.Levels[0], r.Comparisons[0].Trend.Levels[1] = steady(0.3), ramp(0.1+0.2, 0.3)
 	s := open(t, 160, 45, live(r))
 	colors := map[style]bool{}
 	for _, row := range groupsChart(s.app.screenData(), &r.Comparisons[0], noCursor).draw(s.app.screenData(), 80, 12) {
@@ -115,7 +116,8 @@ func TestIdenticalLinesAreBothVisible(t *testing.T) {
 	}
 	s.app.display.console = true
 	s.app.repaint()
-	if s.sees("━─━─━─━─"); strings.ContainsFunc(s.text(), isBraille) {
+	s.sees("━─━─━─━─")
+	if strings.ContainsFunc(s.text(), isBraille) {
 		t.Error("the Linux console is sent Braille")
 	}
 }

@@ -166,7 +166,8 @@ func (p *plot) traceDots(c curve) {
 func (p *plot) dot(x, y int, color style) {
 	dots := cell{blankBraille, color}
 	if there := p.cells[y/4][x/2]; isBraille(there.glyph) {
-		if dots.glyph = there.glyph; x/2%2 == 1 && there.style&dim == 0 && there.style&roleBits != plain {
+		dots.glyph = there.glyph
+		if x/2%2 == 1 && there.style&dim == 0 && there.style&roleBits != plain {
 			dots.style = there.style
 		}
 	}
@@ -188,7 +189,8 @@ var strokeSets = [...]asciigraph.CharSet{
 func (p *plot) traceStrokes(c curve) {
 	levels, top := p.axis.sample(c.values), len(p.cells)-1
 	for x, v := range levels {
-		if levels[x] = math.NaN(); finite(v) {
+		levels[x] = math.NaN()
+		if finite(v) {
 			levels[x] = float64(top - p.depth(v, 1))
 		}
 	}
@@ -220,7 +222,8 @@ func (s cellRow) line() line {
 	var l line
 	var run []rune
 	for x, c := range s {
-		if run = append(run, c.glyph); x+1 == len(s) || s[x+1].style != c.style {
+		run = append(run, c.glyph)
+		if x+1 == len(s) || s[x+1].style != c.style {
 			l, run = append(l, c.style.text(string(run))...), run[:0]
 		}
 	}

@@ -36,7 +36,8 @@ func routeRows(s screenData, of timeStat) []routeRow {
 	}
 	rows := make([]routeRow, len(s.Routes))
 	for i, route := range s.Routes {
-		if rows[i] = (routeRow{route, byName[route.Name]}); rows[i].comparison == nil {
+		rows[i] = routeRow{route, byName[route.Name]}
+		if rows[i].comparison == nil {
 			rows[i].comparison = blankComparison(of, &s.Routes[i].Name)
 		}
 	}
@@ -75,7 +76,7 @@ func routeColumns(s screenData) []column[routeRow] {
 	}, pictureColumns(s, all, of))
 }
 
-// impact spells a route's part in the overall change.
+// impact formats a route's part in the overall change.
 func impact(r routeRow) line { return plain.text(format.Change(float64(r.Impact), 0, 0)) }
 
 func (r *routesScreen) draw(s screenData) []line {
@@ -106,13 +107,13 @@ func movers(s screenData) []line {
 	rows := routeRows(s, timeStat{deciding(s.Result), figure.Mean})
 	rows = slices.DeleteFunc(rows, func(r routeRow) bool { return r.LeftOut != "" })
 	descending(func(r routeRow) model.Number { return model.Number(math.Abs(float64(r.Impact))) })(rows, false)
-	panel := func(title string, outcome model.State) func(int) []line {
+	panel := func(title string, outcome model.Standing) func(int) []line {
 		return func(width int) []line {
 			picked := slices.DeleteFunc(slices.Clone(rows), func(r routeRow) bool { return r.comparison.Outcome != outcome })
 			picked = picked[:min(len(picked), 3)]
 			content := []line{muted.text("none that is clear")}
 			if len(picked) > 0 {
-				content = moverLines(picked, stateStyle(outcome), float64(rows[0].Impact), width-boxWidth)
+				content = moverLines(picked, styleOf(outcome), float64(rows[0].Impact), width-boxWidth)
 			}
 			return box{title: (accent | bold).text(title), legend: muted.text("by impact")}.draw(content, width, 3+boxHeight)
 		}
@@ -141,7 +142,7 @@ func oneSided(s screenData) []line {
 			}
 		}
 		if len(names) > 0 {
-			group := sideStyle(side).text(s.group(side).Name).elide(20)
+			group := sideStyle(side).text(s.group(side).Title()).elide(20)
 			lead := concat(space(1), severityMark(model.Warning), muted.textf("%d only in ", len(names)), group)
 			rows = append(rows, concat(lead, muted.text(": "), join(2, names...)).fit(s.width-1))
 		}

@@ -57,7 +57,8 @@ func readableScale(share float64, series ...[]float64) (scale, bool) {
 // usualValues returns values that a picture must hold: most of the later half, and the present level.
 func usualValues(values []float64) []float64 {
 	const tooFew = 8
-	if values = known(values); len(values) < tooFew {
+	values = known(values)
+	if len(values) < tooFew {
 		return values
 	}
 	latest, later := median(values[len(values)-3:]), values[len(values)/2:]
@@ -92,7 +93,8 @@ func (s scale) round(rows int, binary bool) scale {
 		low, high := math.Round(s.low/step), math.Round(s.high/step)
 		if spare := float64(rows-1) - (high - low); spare >= 0 {
 			// Spare rows go to both ends, but not across zero.
-			if low -= math.Floor(spare / 2); s.low >= 0 {
+			low -= math.Floor(spare / 2)
+			if s.low >= 0 {
 				low = max(low, 0)
 			} else if s.high <= 0 {
 				low = min(low, float64(1-rows))
@@ -126,7 +128,8 @@ func (s scale) resample(values []float64, columns int) []float64 {
 	for x := 0; x < len(fitted) && len(values) > 0; x++ {
 		from := x * len(values) / columns
 		own := values[from:max((x+1)*len(values)/columns, from+1)]
-		if fitted[x] = farthest(own, mean); s.holds(fitted[x]) && math.Abs(fitted[x]-mean) <= far {
+		fitted[x] = farthest(own, mean)
+		if s.holds(fitted[x]) && math.Abs(fitted[x]-mean) <= far {
 			fitted[x] = meanOf(own)
 		}
 	}
@@ -164,7 +167,8 @@ func usualMove(values []float64) float64 {
 
 // median is that of the finite values, or 0 if there are none.
 func median(values []float64) float64 {
-	if values = known(values); len(values) == 0 {
+	values = known(values)
+	if len(values) == 0 {
 		return 0
 	}
 	slices.Sort(values)
@@ -178,7 +182,8 @@ func smoothed(values []float64, jump float64) []float64 {
 	for i, own := range values {
 		var sum, total float64
 		for j := max(i-2, 0); j < min(i+3, len(values)); j++ {
-			if weight := weights[j-i+2]; math.Abs(values[j]-own) <= jump {
+			weight := weights[j-i+2]
+			if math.Abs(values[j]-own) <= jump {
 				sum, total = sum+weight*values[j], total+weight
 			}
 		}

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,13 +71,14 @@ func (s screenData) routeNoun() (singular, plural string) {
 	return "route", "routes"
 }
 
-// clock spells a moment, with its day if the window holds more than one.
+// clock formats a moment, with its day if the window holds more than one.
 func (s screenData) clock(t time.Time) string {
 	layout := "15:04"
 	if s.StepSeconds < 60 {
 		layout = time.TimeOnly
 	}
-	if t = t.In(s.zone); t.YearDay() != s.Window.End.In(s.zone).YearDay() {
+	t = t.In(s.zone)
+	if t.YearDay() != s.Window.End.In(s.zone).YearDay() {
 		layout = "Jan 2 " + layout
 	}
 	return t.Format(layout)
@@ -91,7 +91,7 @@ type timeStat struct {
 }
 
 func timeStatOf(c *model.Comparison) timeStat {
-	return timeStat{figure.Measure(c.Measure), figure.Stat(c.Stat)}
+	return timeStat{c.Measure, c.Stat}
 }
 
 func deciding(r *model.Result) figure.Measure { return figure.Measure(r.Verdict.Measure) }
@@ -148,7 +148,7 @@ type figureKey struct {
 }
 
 func keyOf(c *model.Comparison) figureKey {
-	return figureKey{figure.Measure(c.Measure), figure.Stat(c.Stat), *cmp.Or(c.Route, new(""))}
+	return figureKey{c.Measure, c.Stat, c.RouteName()}
 }
 
 // decidingKey names the mean that decides, for a route or with "" for all.
@@ -157,7 +157,7 @@ func decidingKey(s screenData, route string) figureKey {
 }
 
 func (b figureKey) in(s screenData) *model.Comparison {
-	return s.Find(string(b.measure), string(b.stat), b.route)
+	return s.Figure(figure.Key{Measure: b.measure, Stat: b.stat}, b.route)
 }
 
 func (b figureKey) String() string {

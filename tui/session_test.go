@@ -72,8 +72,10 @@ func (s *session) press(keys string) (cmd tea.Cmd) {
 				name, k.Mod = rest, mod
 			}
 		}
-		if k.Code = namedKeys[name]; k.Code == 0 {
-			if k.Code = []rune(name)[0]; k.Mod == 0 {
+		k.Code = namedKeys[name]
+		if k.Code == 0 {
+			k.Code = []rune(name)[0]
+			if k.Mod == 0 {
 				k.Text = name
 			}
 		}

@@ -68,7 +68,8 @@ func (a *app) share(k tea.KeyPressMsg) tea.Cmd {
 func saveNew(name, extension, text string) (path string, err error) {
 	var file *os.File
 	for n := 1; n == 1 || errors.Is(err, fs.ErrExist); n++ {
-		if path = name + extension; n > 1 {
+		path = name + extension
+		if n > 1 {
 			path = fmt.Sprintf("%s-%d%s", name, n, extension)
 		}
 		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)

@@ -72,7 +72,7 @@ func (s sparkScale) draw(width int, curves ...curve) line {
 	return bars.line()
 }
 
-// extent spells a zoomed scale, which cannot be read without it.
+// extent formats a zoomed scale, which cannot be read without it.
 func (s sparkScale) extent(unit figure.Unit) string {
 	if !s.zoomed || !finite(s.high-s.low) {
 		return ""

@@ -7,7 +7,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"jitdash/internal/compare/present"
 	"jitdash/internal/feed"
 	"jitdash/internal/format"
 	"jitdash/model"
@@ -109,14 +108,14 @@ func (s status) window(r *model.Result) line {
 
 func groupNames(r *model.Result, nameWidth int) line {
 	group := func(color style, g model.Group) line {
-		return join(1, (color | bold).text(g.Name).elide(nameWidth), muted.textf("(%d)", g.Hosts))
+		return join(1, (color | bold).text(g.Title()).elide(nameWidth), muted.textf("(%d)", g.Hosts))
 	}
 	return join(1, group(baseline, r.Baseline), muted.text("vs"), group(candidate, r.Candidate))
 }
 
 // splitTabs names the splits and arms, and marks those that need a look.
 func splitTabs(report model.Report, current, width int) line {
-	marks := map[model.State]line{model.Worse: (bad | bold).text("✕"), model.Unknown: (unsure | bold).text("?")}
+	marks := map[model.Standing]line{model.Worse: (bad | bold).text("✕"), model.Unknown: (unsure | bold).text("?")}
 	var tabs []line
 	for i, r := range report.Results {
 		_, value, _ := strings.Cut(format.Split(r.Split), "=") // a split has one label
@@ -139,12 +138,12 @@ func splitTabs(report model.Report, current, width int) line {
 }
 
 // verdict words a state. Having no verdict while the data loads is no cause for alarm.
-func (s status) verdict(state model.State) styledWord {
+func (s status) verdict(state model.Standing) styledWord {
 	loading := s.Fault == nil && (s.Report == nil || s.Progress != nil && !s.Expired(s.now))
 	if loading && (state == "" || state == model.Unknown) {
 		return styledWord{"LOADING", muted}
 	}
-	return styledWord{state.Headline(), stateStyle(state)}
+	return styledWord{state.Headline(), styleOf(state)}
 }
 
 // banner is the verdict and its first reason, on two rows at most.
@@ -180,7 +179,7 @@ func (s status) progress(r *model.Result, width int) line {
 	case p == nil:
 		return nil
 	}
-	label, left := accent.text("to a verdict"), muted.text("about "+present.Roughly(p.Left)+" left")
+	label, left := accent.text("to a verdict"), muted.text("about "+format.Roughly(p.Left)+" left")
 	if p.WarmingUp {
 		label, left = accent.text("warming up"), muted.text(format.Duration(p.Left)+" left")
 	}

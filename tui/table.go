@@ -152,7 +152,8 @@ func (t table[T]) assemble(margin line, content func(column[T], int) line) line 
 		if i > 0 {
 			l = append(l, space(columnGap)...)
 		}
-		if cell := content(c, t.widths[i]); i == 0 || c.left || c.stretch != nil {
+		cell := content(c, t.widths[i])
+		if i == 0 || c.left || c.stretch != nil {
 			l = append(l, cell.left(t.widths[i])...)
 		} else {
 			l = append(l, cell.right(t.widths[i])...)

@@ -210,7 +210,8 @@ func TestBinaryRecoversFromAnOutsideStop(t *testing.T) {
 			pid, err := strconv.Atoi(strings.TrimSpace(string(written)))
 			u.must(err)
 			u.must(syscall.Kill(pid, signal))
-			if u.types("", "suspended"); signal == syscall.SIGTSTP {
+			u.types("", "suspended")
+			if signal == syscall.SIGTSTP {
 				u.must(u.Await(u.ctx, restored))
 			}
 			u.types("\n")

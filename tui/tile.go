@@ -32,7 +32,7 @@ func tiles(s screenData, height int) []line {
 	var panels []func(width int) []line
 	for i, c := range headlines(s, count) {
 		// The last place is the health panel's, unless a figure is in trouble.
-		if i < count-1 || i == count-1 && standingOf(c).alarming() {
+		if i < count-1 || i == count-1 && c.Standing.NeedsAttention() {
 			panels = append(panels, func(width int) []line { return tile(s, c, nil, width, height) })
 		}
 		if i == 0 && extra > 0 {
@@ -55,10 +55,10 @@ func tiles(s screenData, height int) []line {
 func headlines(s screenData, places int) (picked []*model.Comparison) {
 	mean := func(measure figure.Measure) *model.Comparison { return figureKey{measure, figure.Mean, ""}.in(s) }
 	wanted := []*model.Comparison{mean(s.timeStat.measure)}
-	for _, check := range holding(s) {
+	for _, check := range blocking(s) {
 		c := figureBehind(s, check)
 		// Where places are few, the health panel's count of events will do.
-		if c != nil && standingOf(c).alarming() && (places > 3 || keyOf(c).stat != figure.Events) {
+		if c != nil && c.Standing.NeedsAttention() && (places > 3 || c.Stat != figure.Events) {
 			wanted = append(wanted, c)
 		}
 	}
@@ -72,7 +72,7 @@ func headlines(s screenData, places int) (picked []*model.Comparison) {
 	return picked
 }
 
-// percentileLines spells the changes of the percentiles in so many rows. With too few, the middle one gives way.
+// percentileLines formats the changes of the percentiles in so many rows. With too few, the middle one gives way.
 func percentileLines(s screenData, height int) (rows []line) {
 	measure := withPercentiles(s)
 	for _, stat := range percentiles {
@@ -95,6 +95,7 @@ func percentileLines(s screenData, height int) (rows []line) {
 // healthTile gives the counts that must not rise, and how many checks pass.
 func healthTile(s screenData, width, height int) []line {
 	var rows []line
+	var worst model.Standing
 	frame := box{title: bold.text("Health")}
 	for _, k := range []figureKey{
 		{figure.ErrorRate, figure.Mean, ""}, {figure.Crashes, figure.Events, ""}, {figure.Restarts, figure.Events, ""},
@@ -103,14 +104,14 @@ func healthTile(s screenData, width, height int) []line {
 		value, room := muted.text("not watched"), width-boxWidth-name.width()-1
 		if c := k.in(s); c != nil {
 			color := plain
-			if standingOf(c).alarming() {
+			if c.Standing.NeedsAttention() {
 				color = standingOf(c).style | bold
-				if frame.border != bad {
-					frame.border = standingOf(c).style
+				if c.Standing.Urgency() > worst.Urgency() {
+					worst, frame.border = c.Standing, standingOf(c).style
 				}
 			}
-			now := color.value(c.Candidate, unitOf(c))
-			value = firstFit(room, join(1, muted.value(c.Baseline, unitOf(c)), muted.text(s.arrow()), now), now)
+			now := color.value(c.Candidate, c.Unit)
+			value = firstFit(room, join(1, muted.value(c.Baseline, c.Unit), muted.text(s.arrow()), now), now)
 		}
 		rows = append(rows, justify(name, firstFit(room, value, muted.text(format.Missing)), width-boxWidth))
 	}
@@ -120,7 +121,7 @@ func healthTile(s screenData, width, height int) []line {
 
 // checkCount says how many of the checks that are possible pass.
 func checkCount(s screenData, width int) line {
-	counts, color := map[model.Guardrail]int{}, plain
+	counts, color := map[model.Standing]int{}, plain
 	for _, c := range s.Checks {
 		counts[c.Standing]++
 	}
@@ -143,8 +144,8 @@ func withPercentiles(s screenData) figure.Measure {
 func tile(s screenData, c *model.Comparison, aside []line, width, height int) []line {
 	j, inner := standingOf(c), width-boxWidth
 	frame := box{title: bold.text(c.Label), status: j.line()}
-	frame.note = namedRawGap(c, inner-frame.status.width()-2)
-	if j.alarming() {
+	frame.note = namedRawChange(c, inner-frame.status.width()-2)
+	if c.Standing.NeedsAttention() {
 		frame.border = j.style
 	}
 	if aside != nil {
@@ -185,12 +186,12 @@ func tileFigure(s screenData, c *model.Comparison, color style, width, height in
 // headline returns a tile's figure and the mark before it: the size of a change
 // and its direction, or the candidate's count of events.
 func headline(c *model.Comparison) (mark, size string) {
-	if keyOf(c).stat == figure.Events {
-		return "✕", format.Value(float64(c.Candidate), unitOf(c))
+	if c.Stat == figure.Events {
+		return "✕", format.Value(float64(c.Candidate), c.Unit)
 	}
 	text := changeText(c)
 	switch {
-	case c.Outcome == model.Undecided || c.Outcome == model.NoChange:
+	case c.MayBeNoise() || c.Outcome == model.NoChange:
 		return "~", text
 	case c.Change < 0:
 		return "▼", strings.TrimPrefix(text, "-")

@@ -1,70 +1,51 @@
 package tui
 
 import (
-	"cmp"
 	"slices"
 
-	"jitdash/internal/compare/present"
 	"jitdash/model"
 )
 
-// standings lists those of a check, the most pressing first.
-var standings = []model.Guardrail{
-	model.Breached, model.CannotTell, model.Suspect, model.Waiting, model.OK, model.NotExported,
-}
-
-func byStanding(a, b model.Check) int {
-	return cmp.Compare(slices.Index(standings, a.Standing), slices.Index(standings, b.Standing))
-}
-
-func passes(c model.Check) bool { return c.Standing == model.OK || c.Standing == model.NotExported }
-
-var checkMarks = map[model.Guardrail]string{
+var checkMarks = map[model.Standing]string{
 	model.Breached: "✕", model.CannotTell: "?", model.Suspect: "!", model.Waiting: "…", model.OK: "✓",
 	model.NotExported: "-",
 }
 
-func checkStanding(c model.Check) styledWord { return styled(present.CheckWord(c.Standing)) }
+func checkStanding(c model.Finding) styledWord { return styled(c.Standing.Word(), c.Standing) }
 
-func checkName(c model.Check) line {
+func checkName(c model.Finding) line {
 	color, name := checkStanding(c).style, bold
-	if passes(c) {
+	if !c.Standing.Blocks() {
 		name = plain
 	}
-	return join(1, (color | bold).text(checkMarks[c.Standing]), name.text(present.CheckName(c.Code)))
+	return join(1, (color | bold).text(checkMarks[c.Standing]), name.text(c.Title))
 }
 
-// holding returns the checks that decide the verdict or hold it back, the most pressing first. It leaves
+// blocking returns the checks that block the rollout, the most urgent first. It leaves
 // out those that the top rows stand for: a wait that has a progress bar, and data that is stale or loading.
-func holding(s screenData) []model.Check {
-	checks := slices.DeleteFunc(slices.Clone(s.Checks), func(c model.Check) bool {
+func blocking(s screenData) []model.Finding {
+	return slices.DeleteFunc(s.Blocking(), func(c model.Finding) bool {
 		waits := c.Standing == model.Waiting
-		return passes(c) || waits && s.Progress != nil || s.withheld && (waits || c.Standing == model.CannotTell)
+		return waits && s.Progress != nil || s.withheld && (waits || c.Standing == model.CannotTell)
 	})
-	slices.SortStableFunc(checks, byStanding)
-	return checks
 }
 
 // figureBehind returns the comparison that best shows what a check found, or nil.
-func figureBehind(s screenData, check model.Check) *model.Comparison {
-	f, ok := present.CheckFigure(check.Code)
-	if !ok {
-		return nil
-	}
-	return figureKey{cmp.Or(f.Measure, deciding(s.Result)), f.Stat, ""}.in(s)
+func figureBehind(s screenData, check model.Finding) *model.Comparison {
+	return s.Figure(check.Figure, "")
 }
 
 // A troublePanel holds whatever calls for a person. It cuts no sentence: one is shown whole, or counted.
 type troublePanel struct {
 	width    int
-	checks   []model.Check
+	checks   []model.Finding
 	findings [][]line // of the first so many
 	others   [][]line // what would settle the first, the warnings, and what would settle the others
 }
 
 func newTroublePanel(s screenData) troublePanel {
 	width := s.width - boxWidth
-	p := troublePanel{width: width, checks: holding(s)}
+	p := troublePanel{width: width, checks: blocking(s)}
 	names := 0
 	for _, c := range p.checks {
 		names = max(names, checkName(c).width())
@@ -83,10 +64,9 @@ func newTroublePanel(s screenData) troublePanel {
 	first := min(len(remedies), 1)
 	p.others = slices.Clone(remedies[:first])
 	for _, note := range s.Notes {
-		repeats := slices.ContainsFunc(p.checks, func(c model.Check) bool { return c.Text == note.Text })
-		if note.Severity != model.Info && !repeats {
-			text := severityStyle(note.Severity).text(note.Text)
-			p.others = append(p.others, wrapBeside(severityMark(note.Severity), text, width))
+		if note.Standing.NeedsAttention() && !note.Repeats {
+			text := styleOf(note.Standing).text(note.Text)
+			p.others = append(p.others, wrapBeside(severityMark(note.Standing), text, width))
 		}
 	}
 	p.others = append(p.others, remedies[first:]...)
@@ -111,7 +91,8 @@ func (p troublePanel) height(others int) int {
 // whose finding has no room is still named.
 func (p troublePanel) fit(height int) (rows []line, hidden int) {
 	for whole := len(p.findings); whole >= 0; whole-- {
-		if rows = p.checkRows(whole); len(rows) <= height {
+		rows = p.checkRows(whole)
+		if len(rows) <= height {
 			break
 		}
 	}
@@ -130,7 +111,7 @@ func (p troublePanel) draw(s screenData, height int) []line {
 	rows, hidden := p.fit(height)
 	frame := box{title: (unsure | bold).text("Watch"), border: faint}
 	if len(p.checks) > 0 {
-		frame.border = stateStyle(s.Verdict.State)
+		frame.border = styleOf(s.Verdict.State)
 		frame.title = (frame.border | bold).text("Why " + s.Verdict.State.Headline())
 		frame.legend = hint{"v", "evidence"}.line()
 	}

@@ -19,7 +19,8 @@ func TestEveryCheckThatHoldsTheVerdictIsNamedAtAnySize(t *testing.T) {
 	r := failing()
 	for i := range 7 {
 		text := fmt.Sprintf("Finding %d %sends here", i, strings.Repeat("goes on and ", 5))
-		r.Checks = append(r.Checks, model.Check{Code: fmt.Sprint("new_check_", i), Standing: model.Suspect, Text: text})
+		name := fmt.Sprint("new check ", i)
+		r.Checks = append(r.Checks, model.Finding{Code: name, Title: name, Standing: model.Suspect, Text: text})
 	}
 	for _, size := range [][2]int{{minWidth, minHeight}, {80, 24}, {120, 20}, {120, 35}, {200, 55}} {
 		s := open(t, size[0], size[1], live(r))
@@ -57,7 +58,7 @@ func TestEnterOnTheVerdictOpensItsEvidence(t *testing.T) {
 	s.press("esc j")
 	s.sees("✓ latency", "91.2ms → 75.5ms", "╭─ Ruby mean")
 	s.press("j")
-	s.sees("It takes a status")
+	s.sees("Needs a status")
 	s.press("3 v")
 	s.sees("check 1 of 3")
 }
@@ -102,7 +103,8 @@ func TestALopsidedIntervalDoesNotSeemToHoldZero(t *testing.T) {
 	r := healthy("free")
 	r.Comparisons[0].Change, r.Comparisons[0].Low, r.Comparisons[0].High = 0.22, 0.08, 0.45
 	s := open(t, 120, 24, live(r))
-	if s.press("j"); !strings.Contains(s.row("▌"), "+8% to +45%") || !strings.Contains(s.row("Ruby p50"), "±3.4") {
+	s.press("j")
+	if !strings.Contains(s.row("▌"), "+8% to +45%") || !strings.Contains(s.row("Ruby p50"), "±3.4") {
 		t.Error(s.text())
 	}
 }
@@ -112,7 +114,8 @@ func TestARouteThatDoesNotDecideSaysSo(t *testing.T) {
 	r.Routes[0].LeftOut = "stream"
 	s := open(t, 120, 35, live(r))
 	s.lacks("topics#show")
-	if s.press("2"); !strings.Contains(s.row("topics#show"), "left out") {
+	s.press("2")
+	if !strings.Contains(s.row("topics#show"), "left out") {
 		t.Error(s.text())
 	}
 }

@@ -26,7 +26,8 @@ type bodyForm struct {
 
 func (a *app) View() tea.View {
 	view := tea.NewView(a.frame())
-	if view.AltScreen = true; a.clicks {
+	view.AltScreen = true
+	if a.clicks {
 		view.MouseMode = tea.MouseModeCellMotion
 	}
 	view.WindowTitle = a.painter.charset.transliterate(a.alerter.title(a.status))
@@ -102,7 +103,7 @@ func (a *app) drawBody(s screenData) []line {
 }
 
 // footer is the bottom row: the tabs and the keys, unless something more
-// pressing takes their place.
+// urgent takes their place.
 func (a *app) footer() line {
 	if f := a.typing(); f != nil {
 		typed := concat(accent.text(" /"), plain.text(f.text).elide(a.width-30), accent.text("█"))
@@ -157,7 +158,8 @@ func (s status) tabNames(current, width int) line {
 		if i == current {
 			tab = (accent | bold | inverse).text(tab.String())
 		}
-		if tab = tab.onClick(pressing(press)); i == armsTab {
+		tab = tab.onClick(pressing(press))
+		if i == armsTab {
 			tabs = slices.Insert(tabs, 0, tab)
 		} else {
 			tabs = append(tabs, tab)

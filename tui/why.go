@@ -6,40 +6,39 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"jitdash/internal/compare/present"
+	"jitdash/internal/compare/result"
 	"jitdash/model"
 )
 
 // whyScreen lists every check, above the evidence for the chosen one.
-type whyScreen struct{ cursor[model.Check] }
+type whyScreen struct{ cursor[model.Finding] }
 
 func newWhy() *whyScreen {
-	return &whyScreen{cursor[model.Check]{identify: func(c model.Check) string { return c.Code }}}
+	return &whyScreen{cursor[model.Finding]{identify: func(c model.Finding) string { return c.Code }}}
 }
 
-// rows puts the most pressing checks first, and among equals those that judge a figure.
-func (w *whyScreen) rows(s screenData) []model.Check {
-	var judging, rest []model.Check
+// rows puts the most urgent checks first, and among equals those that judge a figure.
+func (w *whyScreen) rows(s screenData) []model.Finding {
+	var judging, rest []model.Finding
 	for _, c := range s.Checks {
-		if f, _ := present.CheckFigure(c.Code); f.Judged || !passes(c) {
+		if c.Judges || c.Standing.Blocks() {
 			judging = append(judging, c)
 		} else {
 			rest = append(rest, c)
 		}
 	}
-	return slices.SortedStableFunc(slices.Values(append(judging, rest...)), byStanding)
+	return result.MostUrgentFirst(append(judging, rest...))
 }
 
 // finding is what a check found: its own words, or the figure that it passed.
-func finding(s screenData, check model.Check) line {
+func finding(s screenData, check model.Finding) line {
 	if check.Text != "" {
 		return plain.text(check.Text)
 	}
-	f, _ := present.CheckFigure(check.Code)
-	if c := figureBehind(s, check); c != nil && f.Judged {
+	if c := figureBehind(s, check); c != nil && check.Judges {
 		return figureSummary(s, c)
 	}
-	return muted.text(present.Passed(check.Code))
+	return muted.text("no sign of " + check.LooksFor)
 }
 
 func figureSummary(s screenData, c *model.Comparison) line {
@@ -56,11 +55,11 @@ func (w *whyScreen) draw(s screenData) []line {
 	if !ok {
 		return absent(s, "The verdict")
 	}
-	t := newTable([]column[model.Check]{
+	t := newTable([]column[model.Finding]{
 		{cell: checkName},
-		{left: true, cell: func(c model.Check) line { return checkStanding(c).line() }},
-		{least: 20, stretch: func(c model.Check, width int) line {
-			if passes(c) {
+		{left: true, cell: func(c model.Finding) line { return checkStanding(c).line() }},
+		{least: 20, stretch: func(c model.Finding, width int) line {
+			if !c.Standing.Blocks() {
 				return finding(s, c).fit(width)
 			}
 			return firstFit(width, finding(s, c), muted.text("choose the row to read it"))
@@ -75,7 +74,7 @@ func (w *whyScreen) draw(s screenData) []line {
 }
 
 // evidence draws what stands behind a check: its words, then its hosts or routes, then its charts.
-func evidence(s screenData, check model.Check, height int) []line {
+func evidence(s screenData, check model.Finding, height int) []line {
 	const leastChart, mostChart = 9, 24
 	rows := []line{captioned(faint, checkName(check), checkStanding(check).line(), s.width)}
 	rows = append(rows, indent(finding(s, check).wrap(s.width-2))...)
@@ -87,21 +86,22 @@ func evidence(s screenData, check model.Check, height int) []line {
 		room -= leastChart
 	}
 	rows = append(rows, subjectTable(s, check, room)...)
-	if room = height - len(rows); len(charts) > 0 && room >= leastChart {
+	room = height - len(rows)
+	if len(charts) > 0 && room >= leastChart {
 		rows = append(rows, chartRow(s, charts, min(room, mostChart))...)
 	}
 	return rows[:min(len(rows), height)]
 }
 
 // hostsBehind returns the hosts that a check names, worst first.
-func hostsBehind(s screenData, check model.Check) []model.Host {
+func hostsBehind(s screenData, check model.Finding) []model.Host {
 	return slices.DeleteFunc(slices.Clone(s.Hosts), func(h model.Host) bool {
-		return !slices.Contains(check.Subjects, h.Name) || s.Deploy != nil && h.Side != "candidate"
+		return !slices.Contains(check.Subjects, h.Name) || check.Side != "" && h.Side != check.Side
 	})
 }
 
 // routesBehind returns the mean times of the routes that a check names.
-func routesBehind(s screenData, check model.Check) (routes []*model.Comparison) {
+func routesBehind(s screenData, check model.Finding) (routes []*model.Comparison) {
 	for _, name := range check.Subjects {
 		if c := decidingKey(s, name).in(s); c != nil && c.Route != nil && c.Change.Known() {
 			routes = append(routes, c)
@@ -110,7 +110,7 @@ func routesBehind(s screenData, check model.Check) (routes []*model.Comparison) 
 	return routes
 }
 
-func subjectTable(s screenData, check model.Check, height int) []line {
+func subjectTable(s screenData, check model.Finding, height int) []line {
 	hosts, routes := hostsBehind(s, check), routesBehind(s, check)
 	switch {
 	case height < 2:
@@ -128,7 +128,7 @@ func subjectTable(s screenData, check model.Check, height int) []line {
 	return nil
 }
 
-func checkCharts(s screenData, check model.Check) []chart {
+func checkCharts(s screenData, check model.Finding) []chart {
 	if c := figureBehind(s, check); c != nil {
 		return chartsOf(s, c, noCursor)
 	}

@@ -85,7 +85,7 @@ func (p *program) check(ctx context.Context, src *setup, wait time.Duration) (ou
 	return found, nil
 }
 
-func exitOf(state model.State) exit {
+func exitOf(state model.Standing) exit {
 	switch state {
 	case model.Better, model.NoChange:
 		return 0

@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"time"
 
-	"jitdash/internal/compare/present"
 	"jitdash/internal/format"
 	"jitdash/internal/show/report"
 	"jitdash/model"
@@ -44,22 +42,15 @@ func (o outcome) print(out io.Writer, style string) error {
 func explain(out io.Writer, r model.Result, source model.Source, application string) {
 	fmt.Fprintln(out, verdictLine(r, source))
 	lines := slices.Clone(r.Verdict.Reasons[min(1, len(r.Verdict.Reasons)):])
-	judged := r.Candidate.Selector + " against " + r.Baseline.Selector
-	if r.Design != "groups" {
-		judged += ", by " + r.Design
-	}
-	if r.Deploy != nil {
-		judged = "after against before " + r.Deploy.Format(time.RFC3339)
-	}
-	lines = append(lines, "Judged "+application+": "+judged)
+	lines = append(lines, "Judged "+application+": "+r.DescribeGroups())
 	for _, c := range r.Checks {
 		if c.Standing == model.NotExported {
-			lines = append(lines, "Not watched: "+present.CheckName(c.Code)+". "+c.Text)
+			lines = append(lines, "Not watched: "+c.Title+". "+c.Text)
 		}
 	}
 	for _, note := range r.Notes {
-		if note.Severity != model.Info {
-			lines = append(lines, string(note.Severity)+": "+note.Text)
+		if note.Standing != model.Info {
+			lines = append(lines, string(note.Standing)+": "+note.Text)
 		}
 	}
 	for _, line := range lines {

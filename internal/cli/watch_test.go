@@ -101,7 +101,7 @@ func TestTheDashboardPostsWhatHappensAndNotWhatTheUserDoes(t *testing.T) {
 	hook, next := chat(t, 1)
 	inner := make(scriptedFeed, 1)
 	view := func(_ context.Context, f feed.Feed) error {
-		show := func(state model.State, reason string, change func(*feed.Update)) {
+		show := func(state model.Standing, reason string, change func(*feed.Update)) {
 			result := model.Result{StepSeconds: 60, Verdict: model.Verdict{State: state, Reasons: []string{reason}}}
 			u := feed.Update{Report: &model.Report{Results: []model.Result{result}}, View: feed.View{Live: true}}
 			change(&u)

@@ -166,7 +166,7 @@ func (c Comparison) Options(now time.Time) (query.Options, error) {
 func (b Budgets) Experiment() model.Experiment {
 	e := model.DefaultExperiment()
 	if b.HostSpread != "" {
-		e = model.Experiment{MaxMemoryIncrease: e.MaxMemoryIncrease, HostSpread: b.HostSpread.Or(0)}
+		e.HostSpread = new(b.HostSpread.Or(0))
 	}
 	memory := valueOr(b.MaxMemoryIncrease, allowance{share: e.MaxMemoryIncrease}, parseMemoryBudget)
 	e.MaxMemoryIncrease, e.MaxMemoryBytes, e.MaxCrashes = memory.share, memory.bytes, b.MaxCrashes.Or(e.MaxCrashes)

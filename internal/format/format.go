@@ -1,4 +1,4 @@
-// Package format spells figures and label values for people, the same way in
+// Package format turns numbers and label values into text for people, the same way in
 // verdicts, on screen and in reports. All of its output is ASCII, label values apart.
 package format
 
@@ -18,7 +18,7 @@ import (
 // Missing stands for a figure that is not known.
 const Missing = "-"
 
-// Value spells a figure to three significant digits in one of the report's units.
+// Value formats a figure to three significant digits in one of the report's units.
 func Value(v float64, unit figure.Unit) string {
 	if math.IsNaN(v) || math.IsInf(v, 0) {
 		return Missing
@@ -45,7 +45,7 @@ func Value(v float64, unit figure.Unit) string {
 	return scaled(v)
 }
 
-// Bytes spells a size in binary units.
+// Bytes formats a size in binary units.
 func Bytes(v float64) string {
 	if math.IsNaN(v) || math.IsInf(v, 0) {
 		return Missing
@@ -54,14 +54,15 @@ func Bytes(v float64) string {
 		return fmt.Sprintf("%.0fB", v)
 	}
 	for _, unit := range []string{"KiB", "MiB", "GiB", "TiB"} {
-		if v /= 1024; math.Abs(v) < 999.5 {
+		v /= 1024
+		if math.Abs(v) < 999.5 {
 			return digits(v) + unit
 		}
 	}
 	return scaled(v/1024) + "PiB"
 }
 
-// Change spells a relative change with its sign. It has a decimal only if the
+// Change formats a relative change with its sign. It has a decimal only if the
 // interval [low, high] is narrow enough to support one.
 func Change(change, low, high float64) string {
 	if math.IsNaN(change) || math.IsInf(change, 0) {
@@ -84,7 +85,7 @@ func Change(change, low, high float64) string {
 	return "+" + text + "%"
 }
 
-// Interval spells the bounds of a change: "-21.0% to -13.2%".
+// Interval formats the bounds of a change: "-21.0% to -13.2%".
 func Interval(low, high float64) string {
 	from, to := Change(low, low, high), Change(high, low, high)
 	if from == Missing || to == Missing {
@@ -93,7 +94,7 @@ func Interval(low, high float64) string {
 	return from + " to " + to
 }
 
-// Duration spells a length of time in its two largest units: "45s", "2m10s", "3h12m".
+// Duration formats a length of time in its two largest units: "45s", "2m10s", "3h12m".
 func Duration(d time.Duration) string {
 	seconds := int64(d.Abs().Round(time.Second) / time.Second)
 	pair := func(large, small int64, largeUnit, smallUnit string) string {
@@ -113,7 +114,7 @@ func Duration(d time.Duration) string {
 	return pair(seconds/86400, seconds%86400/3600, "d", "h")
 }
 
-// Count spells a number of things: "1 host", "3 hosts".
+// Count formats a number of things: "1 host", "3 hosts".
 func Count(n int, singular, plural string) string {
 	if n == 1 {
 		return "1 " + singular
@@ -121,7 +122,7 @@ func Count(n int, singular, plural string) string {
 	return strconv.Itoa(n) + " " + plural
 }
 
-// Split spells a result's split: "cluster=free", or "" without one.
+// Split formats a result's split: "cluster=free", or "" without one.
 func Split(split map[string]string) string {
 	var pairs []string
 	for _, label := range slices.Sorted(maps.Keys(split)) {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-// Margin spells, in percentage points, how far the interval [low, high] reaches
+// Margin formats, in percentage points, how far the interval [low, high] reaches
 // from a change on its longer side. It is Missing from 100 points on, where an
 // interval is too lopsided for one figure.
 func Margin(change, low, high float64) string {

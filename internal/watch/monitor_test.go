@@ -88,7 +88,7 @@ func (r *rig) after(d time.Duration) feed.Update {
 	return r.last
 }
 
-func state(u feed.Update) model.State { return u.Current(time.Now()).State() }
+func state(u feed.Update) model.Standing { return u.Current(time.Now()).State() }
 
 func (r *rig) send(request feed.Request) feed.Update {
 	r.Send(request)
@@ -116,7 +116,7 @@ func TestAFaultKeepsTheNumbersAndRecoveryFillsTheGap(t *testing.T) {
 			r.fault.Store("")
 			u = r.after(time.Minute)
 			result := u.Report.Results[0]
-			trend := result.Find("total_time", "mean", "").Trend.Candidate
+			trend := result.Find("total_time", "mean", "").Trend.Levels[1]
 			hasGap := slices.ContainsFunc(trend, func(v float64) bool { return !model.Number(v).Known() })
 			if u.Fault != nil || state(u) != model.Better || time.Since(result.Window.End) > 2*time.Minute || hasGap {
 				r.t.Errorf("after %s: %v, %v, %v", fault, u.Fault, result.Verdict, trend)

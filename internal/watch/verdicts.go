@@ -13,7 +13,7 @@ const mostChanges = 200
 type verdictLog map[string]*verdictHistory
 
 type verdictHistory struct {
-	state  model.State
+	state  model.Standing
 	events []model.Event
 }
 
@@ -26,10 +26,10 @@ func (l *verdictLog) observe(report *model.Report, snapshots []*model.Snapshot, 
 		name := r.Name()
 		if (*l)[name] == nil {
 			past := &verdictHistory{}
-			for look := range model.Replay(snapshots[i], e) {
+			for at, state := range model.Replay(snapshots[i], e) {
 				// A window's first steps may have too little to go on, which is no change.
-				if look.Time.Before(r.Window.End) && (past.state != "" || look.State != model.Unknown) {
-					past.see(look.Time, look.State, nil)
+				if at.Before(r.Window.End) && (past.state != "" || state != model.Unknown) {
+					past.see(at, state, nil)
 				}
 			}
 			(*l)[name] = past
@@ -38,7 +38,7 @@ func (l *verdictLog) observe(report *model.Report, snapshots []*model.Snapshot, 
 	}
 }
 
-func (h *verdictHistory) see(at time.Time, state model.State, reasons []string) {
+func (h *verdictHistory) see(at time.Time, state model.Standing, reasons []string) {
 	if h.state != "" && state != h.state {
 		text := h.state.Headline() + " became " + state.Headline()
 		event := model.Event{Time: at, Kind: "verdict", Severity: model.Info, Text: text, Verdict: state}

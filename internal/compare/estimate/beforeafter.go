@@ -7,7 +7,9 @@ import (
 
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/lifecycle"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/compare/stats"
+	"jitdash/internal/format"
 )
 
 const (
@@ -72,16 +74,20 @@ func (d *beforeAfter) SideAt(_ int, step int64) int {
 	return candidate
 }
 
-func (d *beforeAfter) Caveats() []Caveat {
-	caveats := []Caveat{{Code: Confounded}}
+func (d *beforeAfter) Notes() []result.Finding {
+	notes := []result.Finding{result.Newf("before_after", result.Info,
+		"A before/after comparison cannot tell the deploy from anything else that changed at that time")}
 	if timed := d.Timed(d.view.To)[candidate]; timed.To < d.view.To {
-		length := d.view.Duration(timed.Steps())
-		caveats = append(caveats, Caveat{Code: TimingsFrozen, Length: length, Time: d.view.Time(timed.To)})
+		notes = append(notes, result.Newf("timings_frozen", result.Info,
+			"Timings after the deploy cover the %s up to %s; errors, crashes and memory are still watched",
+			format.Duration(d.view.Duration(timed.Steps())), format.Clock(d.view.Time(timed.To), d.view.Zone)))
 	}
 	if d.history() < fullHistory {
-		caveats = append(caveats, Caveat{Code: ShortHistory, Length: d.history()})
+		notes = append(notes, result.Newf("short_history", result.Info,
+			"Normal variation is measured on %s of data before the deploy; the method is calibrated on 24h",
+			format.Duration(d.history())))
 	}
-	return caveats
+	return notes
 }
 
 func (d *beforeAfter) newEstimator(int64) estimator {

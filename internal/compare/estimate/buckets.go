@@ -1,31 +1,29 @@
 package estimate
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
 	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/compare/stats"
+	"jitdash/internal/format"
 )
 
 const layoutProbes = 8 // steps, spread over a span, in which an edge must be present
 
-// Band is the share of each side's requests that took more than Lower and at most Upper seconds.
-type Band struct {
-	Lower, Upper        float64
-	Baseline, Candidate float64
-}
-
 // bucketed is a percentile read from buckets.
 type bucketed struct {
-	Comparison
+	row
 	fine bool // its bucket is narrow enough to be preferred to a summary
 }
 
 // bucketPercentiles compares every percentile, or returns nil without buckets.
-func (t *table) bucketPercentiles(row timingRow) ([]bucketed, []Band) {
-	edges, strata := bucketStrata(t.Study, row.measure, row.routes)
+func (t *table) bucketPercentiles(of timing) ([]bucketed, []result.Band) {
+	edges, strata := bucketStrata(t.Study, of.measure, of.routes)
 	if len(edges) == 0 {
 		return nil, nil
 	}
@@ -33,15 +31,15 @@ func (t *table) bucketPercentiles(row timingRow) ([]bucketed, []Band) {
 	t.scratch.load([]stratum{pooled})
 	whole := t.scratch.change(t.Design.Timed(t.To), plainMean)
 	mixed := !cumulative(whole.means[baseline]) || !cumulative(whole.means[candidate])
-	var bands []Band
+	var bands []result.Band
 	if !mixed && whole.Steps > 0 {
 		bands = distribution(edges, whole.means)
 	}
 
 	results := make([]bucketed, len(percentiles))
-	statistics, trends := make([]statistic, len(percentiles)), make([]*Trend, len(percentiles))
+	statistics, trends := make([]statistic, len(percentiles)), make([]*result.Trend, len(percentiles))
 	for i, p := range percentiles {
-		m := row.mean
+		m := of.mean
 		m.fewest, m.quantile, m.edges = p.fewest, p.quantile, edges
 		m.statistic = func(shares []float64, requests float64) float64 {
 			if mixed {
@@ -50,18 +48,22 @@ func (t *table) bucketPercentiles(row timingRow) ([]bucketed, []Band) {
 			return stats.Quantile(edges, shares, p.quantile, requests)
 		}
 		r := &results[i]
-		c := Comparison{Stat: p.stat, Origins: []string{row.measure.BucketsKey()}, Basis: Buckets, Pooled: len(strata)}
-		r.Comparison, statistics[i], trends[i] = t.compareTiming(row, c, t.scratch, m), m.statistic, &r.Trend
-		switch lower, upper := m.widestBucket(r.Estimate); {
+		c := t.timingRow(of, p.stat, of.measure.BucketsKey())
+		c.Method = "interpolated from " + cmp.Or(c.Method, "buckets")
+		if len(strata) > 1 {
+			c.Method += fmt.Sprintf(", summed over %d routes", len(strata))
+		}
+		r.row, statistics[i], trends[i] = t.complete(c, t.scratch, m, of.changePoints()), m.statistic, &r.Trend
+		switch lower, upper := m.widestBucket(r.estimate); {
 		case mixed:
-			r.Remark = MixedBuckets
-		case r.distortion >= 1:
-			r.Remark, r.Bucket = WideBucket, [2]float64{lower, upper}
+			r.Remark, r.MixedBuckets = "mixed buckets", true
+		case r.estimate.distortion >= 1:
+			r.Remark = format.Bucket(lower, upper) // it is too wide to place the percentile
 		default:
-			r.fine = r.Steps > 0 && stats.FineBucket(lower, upper)
+			r.fine = r.estimate.Steps > 0 && stats.FineBucket(lower, upper)
 		}
 	}
-	t.followLevels(row.points, pooled, statistics, trends...)
+	t.followLevels(of.points, pooled, statistics, trends...)
 	return results, bands
 }
 
@@ -150,8 +152,8 @@ func bucketCells(timing *fleet.Timing, edges []float64) cells {
 }
 
 // distribution turns each side's cumulative shares into bands.
-func distribution(edges []float64, shares [2][]float64) []Band {
-	bands := make([]Band, len(edges)+1)
+func distribution(edges []float64, shares [2][]float64) []result.Band {
+	bands := make([]result.Band, len(edges)+1)
 	var lower float64
 	var below [2]float64
 	for i := range bands {
@@ -159,7 +161,10 @@ func distribution(edges []float64, shares [2][]float64) []Band {
 		if i < len(edges) {
 			upper, upTo = edges[i], [2]float64{shares[baseline][i], shares[candidate][i]}
 		}
-		bands[i] = Band{lower, upper, max(upTo[baseline]-below[baseline], 0), max(upTo[candidate]-below[candidate], 0)}
+		bands[i] = result.Band{
+			Lower: lower, Upper: upper,
+			Baseline: max(upTo[baseline]-below[baseline], 0), Candidate: max(upTo[candidate]-below[candidate], 0),
+		}
 		lower, below = upper, upTo
 	}
 	return bands

@@ -3,6 +3,7 @@ package estimate
 import (
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/lifecycle"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/compare/stats"
 )
 
@@ -61,17 +62,17 @@ func (s *Study) Restarts(to int64, counted func(lifecycle.Change) bool) Counts {
 }
 
 // Outcome allows for the groups' sizes. It is never NoChange: no number of quiet hours shows that.
-func (c Counts) Outcome() Outcome {
+func (c Counts) Outcome() result.Standing {
 	a, b := c.Separate[baseline], c.Separate[candidate]
 	switch {
 	case !(c.Share > 0 && c.Share < 1) || c.Uncounted != [2]bool{}:
-		return Unknown
+		return result.Unknown
 	case stats.CountEvidence(a, b, c.Share) < countEvidence:
-		return Undecided
+		return result.Undecided
 	case b/(a+b) > c.Share:
-		return Worse
+		return result.Worse
 	}
-	return Better
+	return result.Better
 }
 
 // Expected returns the baseline's count, scaled to the candidate's size.

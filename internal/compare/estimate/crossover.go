@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/compare/stats"
+	"jitdash/internal/format"
 )
 
 const (
@@ -120,12 +122,15 @@ func (d *crossover) Name() fleet.Design {
 	return fleet.Crossover
 }
 
-func (d *crossover) Caveats() []Caveat {
-	last := d.Time(d.periods[len(d.periods)-2].To)
+func (d *crossover) Notes() []result.Finding {
+	last := format.Clock(d.Time(d.periods[len(d.periods)-2].To), d.Zone)
 	if d.Name() != fleet.Crossover {
-		return append(d.Design.Caveats(), Caveat{Code: SwapTooYoung, Time: last})
+		return append(d.Design.Notes(), result.Newf("swap_too_young", result.Info,
+			"The groups were swapped at %s; that counts once both have been warm for %d steps", last, LeastSteps))
 	}
-	return []Caveat{{Code: Swapped, Amount: float64(len(d.periods) - 1), Time: last}}
+	return []result.Finding{designNote("design_crossover",
+		"Design: crossover. The groups were swapped (%s, last at %s), so differences between the hosts cancel out",
+		format.Count(len(d.periods)-1, "swap", "swaps"), last)}
 }
 
 func (d *crossover) newEstimator(grain int64) estimator {

@@ -1,9 +1,8 @@
 package estimate
 
 import (
-	"time"
-
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/compare/stats"
 )
 
@@ -31,8 +30,8 @@ type Design interface {
 	SideAt(side int, step int64) int
 	// Deploy returns the steps in which the sides changed over, if they did.
 	Deploy() fleet.Span
-	// Caveats lists what the design does, cannot do, or has to assume.
-	Caveats() []Caveat
+	// Notes says what the design does, cannot do, or has to assume.
+	Notes() []result.Finding
 
 	// newEstimator returns one that can tell apart spans so many steps long.
 	newEstimator(grain int64) estimator
@@ -63,30 +62,9 @@ func chooseDesign(s *Study) Design {
 	return design
 }
 
-// Caveat is what a reader should know of a design. It becomes a note with the same code.
-type Caveat struct {
-	Code    CaveatCode
-	Length  time.Duration
-	Time    time.Time
-	Amount  float64
-	Names   []string
-	Warning bool
+// designNote returns the note that explains how a design compares the groups.
+func designNote(code, text string, args ...any) result.Finding {
+	note := result.Newf(code, result.Info, text, args...)
+	note.Topic = result.AboutDesign
+	return note
 }
-
-// CaveatCode identifies a Caveat.
-type CaveatCode string
-
-// The caveats.
-const (
-	SpreadAssumed  CaveatCode = "host_spread_assumed" // to be Amount
-	Confounded     CaveatCode = "before_after"
-	TimingsFrozen  CaveatCode = "timings_frozen"        // they cover Length, up to Time
-	ShortHistory   CaveatCode = "short_history"         // there is only Length of it
-	HistoryUsed    CaveatCode = "design_history"        // Length of it, before Time, in which the gap was Amount
-	HistoryUnused  CaveatCode = "history_unused"        // there is only Length of it before Time, on the hosts of today
-	WithoutHistory CaveatCode = "hosts_without_history" // those in Names
-	Swapped        CaveatCode = "design_crossover"      // Amount times, last at Time
-	SwapTooYoung   CaveatCode = "swap_too_young"        // it was at Time
-	WorkersSplit   CaveatCode = "design_workers"
-	UnevenSplit    CaveatCode = "uneven_split" // the candidate's workers have the share Amount of the requests
-)

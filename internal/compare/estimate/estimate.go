@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 )
 
 const baseline, candidate = fleet.Baseline, fleet.Candidate
@@ -19,21 +20,6 @@ const (
 	LeastRequests  = 1000 // that the smaller side needs for an interval on a mean
 	overallAlpha   = 0.05 // the chance that an interval ever misses; routes share it
 )
-
-// Outcome says where an interval lies. The values are those of the JSON report.
-type Outcome string
-
-// The outcomes.
-const (
-	Worse     Outcome = "worse"
-	Unknown   Outcome = "unknown"
-	Undecided Outcome = "undecided"
-	Better    Outcome = "better"
-	NoChange  Outcome = "no_change"
-)
-
-// Good reports whether the figure is surely no worse.
-func (o Outcome) Good() bool { return o == Better || o == NoChange }
 
 // Estimate is a figure on both sides, and how far its change can be trusted.
 type Estimate struct {
@@ -100,16 +86,16 @@ func (e Estimate) Difference() float64 {
 }
 
 // Outcome takes less to be better.
-func (e Estimate) Outcome() Outcome {
+func (e Estimate) Outcome() result.Standing {
 	switch low, high := e.Bounds(); {
 	case math.IsNaN(e.Value[baseline] + e.Value[candidate]):
-		return Unknown
+		return result.Unknown
 	case high < -LeastChange:
-		return Better
+		return result.Better
 	case low > LeastChange:
-		return Worse
+		return result.Worse
 	case low >= -NoChangeMargin && high <= NoChangeMargin:
-		return NoChange
+		return result.NoChange
 	}
-	return Undecided
+	return result.Undecided
 }

@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/compare/stats"
+	"jitdash/internal/format"
 )
 
 const mostHosts = 200 // that a forecast asks for
@@ -27,11 +29,13 @@ func (d groups) Latest(to, steps int64) Spans {
 	return Spans{latest, latest}
 }
 
-func (d groups) Caveats() []Caveat {
+func (d groups) Notes() []result.Finding {
 	if d.latency.spread(d.Timed(d.To)).Freedom > 0 || d.hostCount(baseline) != 1 || d.hostCount(candidate) != 1 {
 		return nil
 	}
-	return []Caveat{{Code: SpreadAssumed, Amount: d.prior.SD}}
+	return []result.Finding{result.Newf("host_spread_assumed", result.Info,
+		"One host against one cannot show how much identical hosts differ, so %s is assumed (--host-spread). "+
+			"Swap the groups to compare each host with itself", format.Setting(d.prior.SD))}
 }
 
 func (d groups) hostCount(side int) int { return len(d.Sides[side].MembersIn(d.Data)) }

@@ -8,6 +8,7 @@ import (
 
 	"jitdash/internal/compare/estimate"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/compare/stats"
 )
 
@@ -131,12 +132,12 @@ func TestArmsShareTheChanceOfErrorAndPoolTheirHosts(t *testing.T) {
 func TestTheOutcomeIsWhereTheWholeIntervalLies(t *testing.T) {
 	for _, c := range []struct {
 		low, high float64
-		want      estimate.Outcome
+		want      result.Standing
 	}{
-		{-0.2, -0.011, estimate.Better}, {-0.2, -0.009, estimate.Undecided},
-		{0.011, 0.2, estimate.Worse}, {0.009, 0.2, estimate.Undecided},
-		{-0.049, 0.049, estimate.NoChange}, {-0.051, 0.049, estimate.Undecided}, {-0.049, 0.051, estimate.Undecided},
-		{-0.04, -0.02, estimate.Better},
+		{-0.2, -0.011, result.Better}, {-0.2, -0.009, result.Undecided},
+		{0.011, 0.2, result.Worse}, {0.009, 0.2, result.Undecided},
+		{-0.049, 0.049, result.NoChange}, {-0.051, 0.049, result.Undecided}, {-0.049, 0.051, result.Undecided},
+		{-0.04, -0.02, result.Better},
 	} {
 		quarter := (c.high - c.low) / 4
 		e := estimate.Estimate{LogRatio: (c.low + c.high) / 2, TimeTerm: quarter, HostTerm: quarter}

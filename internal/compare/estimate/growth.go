@@ -1,10 +1,10 @@
 package estimate
 
 import (
-	"math"
 	"time"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/compare/stats"
 )
 
@@ -14,15 +14,6 @@ const (
 	growthLeast  = 20 * time.Minute
 	growthPoints = 16
 )
-
-// HostMemory is one host's memory, and where it is heading. What is unknown is NaN.
-type HostMemory struct {
-	Memory  float64       // bytes
-	Growth  float64       // bytes an hour
-	Steady  bool          // neither noise nor one jump
-	Watched time.Duration // since its warm-up
-	Headroom
-}
 
 // lifeSpan is a span, and the part of it since a host's last warm-up.
 type lifeSpan struct{ whole, warm fleet.Span }
@@ -35,16 +26,15 @@ func sinceWarm(v *fleet.View, m *fleet.Member, steps fleet.Span) lifeSpan {
 	return life
 }
 
-// hostMemory measures a host at the end of a span.
-func hostMemory(s *Study, m *fleet.Member, steps fleet.Span) HostMemory {
-	h := HostMemory{Memory: reading(m.Memory, steps), Growth: math.NaN(), Headroom: s.Headroom(m, steps)}
+// measureGrowth gives a host its memory at the end of a span, and how fast that grows.
+func measureGrowth(h *result.Host, s *Study, m *fleet.Member, steps fleet.Span) {
 	warm := sinceWarm(s.View, m, steps).warm.Within(m.Memory.Extent())
-	h.Watched = s.Duration(warm.Steps())
+	h.Memory, h.Growth, h.WarmFor = result.NumberOf(reading(m.Memory, steps)), result.Missing, s.Duration(warm.Steps())
 	hours, values := samplePoints(s.View, m.Memory, warm.Last(s.Steps(GrowthLength)))
-	if h.Watched >= growthLeast && len(values) >= LeastSteps {
-		h.Growth, h.Steady = stats.Slope(hours, values)
+	if h.WarmFor >= growthLeast && len(values) >= LeastSteps {
+		perHour, steady := stats.Slope(hours, values)
+		h.Growth, h.SteadyGrowth = result.NumberOf(perHour), steady
 	}
-	return h
 }
 
 // samplePoints returns some readings of a gauge, spread over a span, and their times in hours.

@@ -6,6 +6,7 @@ import (
 
 	"jitdash/internal/compare/estimate"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 )
 
 // alike returns 15 minutes in which each of so many hosts serves 1,000 requests a minute.
@@ -26,7 +27,7 @@ func TestErrorRates(t *testing.T) {
 	// and without any other, 14.5 against 154.5. The host term is 0.55·sqrt(m).
 	r := errorRates(minutes(15, 1), append(minutes(14, 10), 24))
 	wantInterval(t, r.Estimate, math.Log(164.5/15.5), k15*oneOddBlock(15, math.Log(154.5/140.5))+0.55*math.Sqrt2)
-	if r.Outcome() != estimate.Worse {
+	if r.Outcome() != result.Worse {
 		t.Errorf("ten times the errors are %s", r.Outcome())
 	}
 }
@@ -73,14 +74,14 @@ func TestCrashesAreUnequalAtOddsOf20(t *testing.T) {
 	for _, c := range []struct {
 		crashes [2]float64
 		share   float64
-		want    estimate.Outcome
+		want    result.Standing
 	}{
-		{[2]float64{0, 7}, 0.5, estimate.Undecided},  // 128/8 = 16
-		{[2]float64{0, 8}, 0.5, estimate.Worse},      // 256/9 = 28
-		{[2]float64{8, 0}, 0.5, estimate.Better},     // the same
-		{[2]float64{0, 1}, 0.05, estimate.Undecided}, // 20/2 = 10
-		{[2]float64{0, 2}, 0.05, estimate.Worse},     // 400/3 = 133
-		{[2]float64{5, 4}, 0.05, estimate.Worse},     // Beta(5, 6) = 1/1260, and 160,000/1260/0.95^5 = 164
+		{[2]float64{0, 7}, 0.5, result.Undecided},  // 128/8 = 16
+		{[2]float64{0, 8}, 0.5, result.Worse},      // 256/9 = 28
+		{[2]float64{8, 0}, 0.5, result.Better},     // the same
+		{[2]float64{0, 1}, 0.05, result.Undecided}, // 20/2 = 10
+		{[2]float64{0, 2}, 0.05, result.Worse},     // 400/3 = 133
+		{[2]float64{5, 4}, 0.05, result.Worse},     // Beta(5, 6) = 1/1260, and 160,000/1260/0.95^5 = 164
 	} {
 		if got := (estimate.Counts{Separate: c.crashes, Share: c.share}).Outcome(); got != c.want {
 			t.Errorf("%v crashes at a share of %v are %s, want %s", c.crashes, c.share, got, c.want)

@@ -7,19 +7,22 @@ import (
 	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/lifecycle"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
 )
 
-// The comparisons of this file show what the guardrails watch.
+// This file compares memory, errors, crashes and restarts.
 
-func (t *table) memory() Comparison {
-	c := Comparison{Measure: figure.Memory, Stat: figure.Mean, Unit: figure.Bytes, Origins: []string{string(t.Memory)}}
-	c.Estimate = t.MemoryAt(t.To)
-	c.Outcome = c.Estimate.Outcome()
-	// Processes grow, so age alone can make the younger side look small, but not large.
-	if ages := t.Ages(t.To); ages.differ(similarAge) && c.Outcome != Unknown {
-		if younger := ages.younger(); c.Outcome == NoChange || c.Value[younger] < c.Value[1-younger] {
-			c.Outcome, c.Remark = Undecided, AgesDiffer
-		}
+func (t *table) memory() row {
+	c := t.newRow(figure.Memory.Mean(), figure.Bytes, string(t.Memory))
+	if t.SummedRSS {
+		c.Label = "RSS/host"
+	} else if t.Memory == fleet.RSS {
+		c.Label = "RSS/worker"
+	}
+	c.set(t.MemoryAt(t.To))
+	if t.ageHidesMemory(c.estimate) {
+		c.Outcome, c.Remark = result.Undecided, "ages differ"
 	}
 	t.followChange(&c.Trend, t.Design.Timed(t.To)[candidate].From, overallPoints, t.MemoryAt)
 	for side, watched := range t.Design.Watched(t.To) {
@@ -33,22 +36,29 @@ func (t *table) memory() Comparison {
 	return c
 }
 
-func (t *table) errorRate() Comparison {
+// ageHidesMemory reports whether the younger side may look small only because its processes are still growing.
+func (s *Study) ageHidesMemory(memory Estimate) bool {
+	ages, outcome := s.Ages(s.To), memory.Outcome()
+	looksSmall := outcome == result.NoChange || memory.Value[ages.younger()] < memory.Value[1-ages.younger()]
+	return ages.differ(similarAge) && looksSmall
+}
+
+func (t *table) errorRate() row {
 	watched := t.Design.Watched(t.To)
 	r := t.Responses.Errors(watched)
-	c := Comparison{
-		Measure: figure.ErrorRate, Stat: figure.Mean, Unit: figure.Ratio, Estimate: r.shown(), Outcome: r.Outcome(),
-		Events: r.Events, Origins: []string{string(fleet.Errors), string(fleet.Responses)},
-	}
+	c := t.newRow(figure.ErrorRate.Mean(), figure.Ratio, string(fleet.Errors), string(fleet.Responses))
+	c.set(r.shown())
+	c.Outcome = r.Outcome()
 	switch {
-	case c.Outcome == Unknown && t.Young(t.To):
-		c.Remark = TooLittleData
-	case c.Outcome == Unknown:
-		c.Remark = NoTraffic
+	case c.Outcome == result.Unknown && t.Young(t.To):
+		c.Remark = tooLittleData
+	case c.Outcome == result.Unknown:
+		c.Remark = noTraffic
 	case r.Events == [2]float64{}:
-		c.Remark = NoEvents
-	case !finite(c.LogRatio):
-		c.Remark = FewErrors
+		c.Remark = "no errors"
+	case !finite(c.estimate.LogRatio): // one side has none, so there is no ratio
+		c.Remark = format.Value(r.Events[candidate], figure.Count) + " against " +
+			format.Value(r.Events[baseline], figure.Count)
 	}
 	at := func(to int64) Estimate { return t.Responses.Errors(t.Design.Watched(to)).shown() }
 	t.followChange(&c.Trend, t.Design.Timed(t.To)[candidate].From, overallPoints, at)
@@ -70,7 +80,7 @@ func (t *table) errorRate() Comparison {
 	return c
 }
 
-func (t *table) crashes() Comparison {
+func (t *table) crashes() row {
 	var steps [2][]int64
 	for side, g := range t.Sides {
 		for _, c := range g.Crashes {
@@ -78,20 +88,19 @@ func (t *table) crashes() Comparison {
 		}
 	}
 	counts := t.Crashes(t.To)
-	c := t.events(Comparison{Measure: figure.Crashes, Origins: []string{fleet.CrashesKey}}, counts, steps)
+	c := t.events(figure.Crashes, counts, steps, fleet.CrashesKey)
 	for side, uncounted := range counts.Uncounted {
 		if uncounted {
-			c.Value[side], c.Trend.Levels[side] = math.NaN(), t.gaps()
-			c.LogRatio, c.Remark = math.NaN(), [2]Remark{CandidateOnly, BaselineOnly}[side]
+			c.Remark, c.Trend.Levels[side] = result.Sides[1-side]+" only", t.gaps()
 		}
 	}
 	if counts.Uncounted == [2]bool{true, true} {
-		c.Remark = TooLittleData
+		c.Remark = tooLittleData
 	}
 	return c
 }
 
-func (t *table) restarts() Comparison {
+func (t *table) restarts() row {
 	var steps [2][]int64
 	for side, restarts := range t.Past.Restarts {
 		for _, c := range restarts {
@@ -100,17 +109,25 @@ func (t *table) restarts() Comparison {
 	}
 	origins := []string{string(fleet.Restarts), string(fleet.Lifetime), string(fleet.Up), string(fleet.Age)}
 	counts := t.Restarts(t.To, func(lifecycle.Change) bool { return true })
-	return t.events(Comparison{Measure: figure.Restarts, Origins: origins}, counts, steps)
+	c := t.events(figure.Restarts, counts, steps, origins...)
+	c.Method = "inferred; crashes, deploys and reforks are left out"
+	return c
 }
 
-// events completes the comparison of events that fell in the given steps. Its change is that of the plain counts.
-func (t *table) events(c Comparison, counts Counts, steps [2][]int64) Comparison {
-	c.Stat, c.Unit, c.Outcome = figure.Events, figure.Count, counts.Outcome()
-	c.Estimate = Estimate{Value: counts.Count, LogRatio: logRatio(counts.Count), TimeTerm: math.Inf(1)}
-	if counts.Count == [2]float64{} {
-		c.Remark = NoEvents
+// events compares events that fell in the given steps. Its change is that of the plain counts.
+func (t *table) events(measure figure.Measure, counts Counts, steps [2][]int64, origins ...string) row {
+	c, value := t.newRow(figure.Key{Measure: measure, Stat: figure.Events}, figure.Count, origins...), counts.Count
+	for side, uncounted := range counts.Uncounted {
+		if uncounted {
+			value[side] = math.NaN()
+		}
 	}
-	c.Trend = Trend{[2][]float64{t.gaps(), t.gaps()}, t.gaps(), t.gaps(), t.gaps()}
+	c.set(Estimate{Value: value, LogRatio: logRatio(value), TimeTerm: math.Inf(1)})
+	c.Outcome = counts.Outcome()
+	if counts.Count == [2]float64{} {
+		c.Remark = "none"
+	}
+	c.Trend = result.Trend{Levels: [2][]float64{t.gaps(), t.gaps()}, Change: t.gaps(), Low: t.gaps(), High: t.gaps()}
 	for side, watched := range t.Design.Watched(t.To) {
 		for i := range t.Points {
 			point := t.Point(i).Within(watched)

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/compare/stats"
+	"jitdash/internal/format"
 )
 
 // leastHistory is an hour of it, less a warm-up and the steps at either end.
@@ -62,16 +64,25 @@ func (d history) Name() fleet.Design {
 	return fleet.History
 }
 
-func (d history) Caveats() []Caveat {
+func (d history) Notes() []result.Finding {
+	length, switched := format.Duration(d.length), format.Clock(d.Switched, d.Zone)
 	if d.before == nil {
-		return append(d.groups.Caveats(), Caveat{Code: HistoryUnused, Length: d.length, Time: d.Switched})
+		return append(d.groups.Notes(), result.Newf("history_unused", result.Info,
+			"Hosts were switched at %s. Earlier data would correct for differences between the hosts, "+
+				"but that needs about an hour of it, and today's hosts have %s", switched, length))
 	}
-	gap := math.Expm1(d.means[d.Deciding].before.LogRatio)
-	caveats := []Caveat{{Code: HistoryUsed, Length: d.length, Time: d.Switched, Amount: gap}}
+	gap, direction := math.Expm1(d.means[d.Deciding].before.LogRatio), "slower"
+	if gap < 0 {
+		direction = "faster"
+	}
+	notes := []result.Finding{designNote("design_history",
+		"Design: history. In the %s before the switch at %s the candidate's hosts were %s %s; "+
+			"the timings are corrected for that", length, switched, format.Rate(math.Abs(gap)), direction)}
 	if names := slices.Concat(d.without(d.before, candidate), d.without(d.before, baseline)); names != nil {
-		caveats = append(caveats, Caveat{Code: WithoutHistory, Names: names})
+		notes = append(notes, result.Newf("hosts_without_history", result.Info,
+			"No data from before the switch, so only their errors, crashes and memory count: %s", format.Some(names)))
 	}
-	return caveats
+	return notes
 }
 
 // gapBefore estimates a figure before the switch. It has no steps if the history cannot give it.

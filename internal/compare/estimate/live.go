@@ -5,19 +5,14 @@ import (
 
 	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 )
 
 // liveSteps is how many of the latest steps make a live figure.
 const liveSteps = 2
 
-// Live is a figure over all hosts, cold ones included. It has no interval, and decides nothing.
-type Live struct {
-	Estimate              // over the latest steps
-	Levels   [2][]float64 // for each point
-}
-
 // addLive gives a Live figure to the means that hosts report, if warm-up has left anything out of the window.
-func (t *table) addLive(f *Figures) {
+func (t *table) addLive(rows []row) {
 	if !t.anyCold() {
 		return
 	}
@@ -27,12 +22,12 @@ func (t *table) addLive(f *Figures) {
 	for measure, ratio := range map[figure.Measure]hostRatio{
 		figure.RubyTime: perRequest(fleet.RubySeconds), figure.TotalTime: perRequest(fleet.TotalSeconds),
 	} {
-		if c := f.Find(measure, figure.Mean); c != nil {
+		if c := findMean(rows, measure); c != nil {
 			c.Live = t.live(ratio, plainMean)
 		}
 	}
 	perHost := func(m *fleet.Member) (_, _ *fleet.Series) { return m.Requests, nil }
-	f.Find(figure.Throughput, figure.Mean).Live = t.live(perHost, t.perSecond)
+	findMean(rows, figure.Throughput).Live = t.live(perHost, t.perSecond)
 }
 
 func (t *table) anyCold() bool {
@@ -45,8 +40,9 @@ func (t *table) anyCold() bool {
 }
 
 // live returns nil if no host has the figure.
-func (t *table) live(ratio hostRatio, of statistic) *Live {
-	l, watched := &Live{Estimate: Estimate{TimeTerm: math.Inf(1)}}, t.Design.Watched(t.To)
+func (t *table) live(ratio hostRatio, of statistic) *result.Live {
+	var now [2]float64
+	l, watched := &result.Live{}, t.Design.Watched(t.To)
 	for side, latest := range t.Design.Latest(t.To, liveSteps) {
 		amounts, pers := fleet.Blank(t.Window), fleet.Blank(t.Window)
 		for _, m := range t.Sides[side].Members {
@@ -60,13 +56,15 @@ func (t *table) live(ratio hostRatio, of statistic) *Live {
 			per, _ := pers.Sum(in)
 			return orNaN(of([]float64{amount / per}, per))
 		}
-		l.Value[side], l.Levels[side] = level(latest), t.gaps()
+		now[side], l.Levels[side] = level(latest), t.gaps()
 		for i := range t.Points {
 			l.Levels[side][i] = level(t.Point(i))
 		}
 	}
-	if l.LogRatio = logRatio(l.Value); !finite(l.Value[baseline]) && !finite(l.Value[candidate]) {
+	if !finite(now[baseline]) && !finite(now[candidate]) {
 		return nil
 	}
+	l.Baseline, l.Candidate = result.Number(now[baseline]), result.Number(now[candidate])
+	l.Change = result.NumberOf(math.Expm1(logRatio(now)))
 	return l
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/compare/stats"
 )
 
@@ -74,20 +75,20 @@ func smoothedRatio(events, count [2]float64) float64 {
 }
 
 // Outcome is Worse or Better only for a difference that matters and that lasts.
-func (r Rates) Outcome() Outcome {
+func (r Rates) Outcome() result.Standing {
 	low, high := r.Bounds()
 	level := r.Value[baseline] + 1/(r.Count[baseline]+r.Count[candidate])
 	switch {
 	case math.IsNaN(r.LogRatio):
-		return Unknown
+		return result.Unknown
 	case low > 0 && r.Exceeds(candidate, 1) && r.Lasts(candidate):
-		return Worse
+		return result.Worse
 	case high < 0 && r.Exceeds(baseline, 1) && r.Lasts(baseline):
-		return Better
+		return result.Better
 	case r.Fewest() >= levelResponses && level*max(math.Expm1(high), -math.Expm1(low)) < ErrorGap:
-		return NoChange
+		return result.NoChange
 	}
-	return Undecided
+	return result.Undecided
 }
 
 // Lasts reports whether a side's rate was the higher nearly all along, which a burst is not.

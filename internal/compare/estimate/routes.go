@@ -5,62 +5,78 @@ import (
 	"math"
 	"slices"
 
-	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 )
 
-// Route is one route's timings, and its place in the traffic.
-type Route struct {
-	Name        string
-	Requests    [2]float64
-	Share       float64       // of both sides' requests
-	Impact      float64       // its part in the change of the deciding measure
-	OnlyIn      [2]bool       // set for a side if the other never served it
-	LeftOut     fleet.LeftOut // or ""
-	Comparisons []Comparison
+// traffic is the requests of one route, or of all, on both sides.
+type traffic struct {
+	name     string
+	requests [2]float64
 }
 
-func (r Route) both() float64 { return r.Requests[baseline] + r.Requests[candidate] }
+func (r traffic) both() float64 { return r.requests[baseline] + r.requests[candidate] }
 
 // routeTraffic returns the routes that were served, busiest first, and their total.
-func routeTraffic(s *Study) (routes []Route, total Route) {
+func routeTraffic(s *Study) (routes []traffic, total traffic) {
 	for _, name := range s.RouteNames() {
-		r := Route{Name: name, LeftOut: s.Routes.LeftOut[name]}
+		r := traffic{name: name}
 		for side, steps := range s.Design.Timed(s.To) {
 			requests, _ := s.Sides[side].Timing(name, s.Deciding).Count.Sum(steps)
-			r.Requests[side] = max(requests, 0)
-			total.Requests[side] += r.Requests[side]
+			r.requests[side] = max(requests, 0)
+			total.requests[side] += r.requests[side]
 		}
 		if name != "" && r.both() > 0 {
 			routes = append(routes, r)
 		}
 	}
-	slices.SortStableFunc(routes, func(x, y Route) int { return cmp.Compare(y.both(), x.both()) })
+	slices.SortStableFunc(routes, func(x, y traffic) int { return cmp.Compare(y.both(), x.both()) })
 	return routes, total
 }
 
-func (t *table) addRoutes(f *Figures) {
-	routes, total := routeTraffic(t.Study)
-	all, overall := total.Requests, t.Mean(t.Deciding, t.Design.Timed(t.To))
-	for _, r := range routes {
-		r.Share, r.Impact = r.both()/total.both(), math.NaN()
-		r.Comparisons = t.timings(scope{[]string{r.Name}, true, t.alpha / float64(len(routes))})
-		for side := range r.OnlyIn {
-			r.OnlyIn[side] = r.Requests[1-side] == 0 && all[1-side] > 0
+// routes describes each route and compares its timings, given the estimate of the deciding mean over all of them.
+func (t *table) routes(overall Estimate) (routes []result.Route, rows []row) {
+	served, total := routeTraffic(t.Study)
+	for _, r := range served {
+		route := result.Route{
+			Name: r.name, Share: result.NumberOf(r.both() / total.both()), Impact: result.Missing,
+			LeftOut: string(t.Routes.LeftOut[r.name]),
 		}
-		for i, c := range r.Comparisons {
-			if side := slices.Index(r.OnlyIn[:], true); side >= 0 {
-				r.Comparisons[i].Remark = [2]Remark{BaselineOnly, CandidateOnly}[side]
-			}
-			if c.Measure == t.Deciding && c.Stat == figure.Mean && r.LeftOut == "" {
-				r.Impact = c.weight * c.Difference() / (overall.weight * overall.Value[baseline])
+		for side, name := range result.Sides {
+			if r.requests[1-side] == 0 && total.requests[1-side] > 0 {
+				route.OnlyIn = name
 			}
 		}
-		f.Routes = append(f.Routes, r)
-		f.MixMoved += math.Abs(r.Requests[candidate]/all[candidate]-r.Requests[baseline]/all[baseline]) / 2
-		f.MixChance += math.Sqrt(r.Share/sharedWeight(all[baseline], all[candidate])) / 2
+		for _, c := range t.timings(scope{[]string{r.name}, true, t.alpha / float64(len(served))}) {
+			c.Route = &r.name
+			if route.OnlyIn != "" {
+				c.Remark, c.WarmingUp, c.MixedBuckets = route.OnlyIn+" only", false, false
+			}
+			if c.Key() == t.Deciding.Mean() && route.LeftOut == "" {
+				part := c.estimate.weight * c.estimate.Difference()
+				route.Impact = result.NumberOf(part / (overall.weight * overall.Value[baseline]))
+			}
+			rows = append(rows, c)
+		}
+		routes = append(routes, route)
 	}
-	f.Coverage = t.Routes.Coverage(t.Design.Timed(t.To))
+	return routes, rows
+}
+
+// RouteMix returns the share of requests that would have to change route for the
+// sides to have the same mix, and the share that sampling alone would give.
+func (s *Study) RouteMix() (moved, byChance float64) {
+	routes, total := routeTraffic(s)
+	all := total.requests
+	for _, r := range routes {
+		moved += math.Abs(r.requests[candidate]/all[candidate]-r.requests[baseline]/all[baseline]) / 2
+		byChance += math.Sqrt(r.both()/total.both()/sharedWeight(all[baseline], all[candidate])) / 2
+	}
+	return moved, byChance
+}
+
+// BucketsDiffer reports whether the sides have different histogram buckets, going by the busiest route.
+func (s *Study) BucketsDiffer() bool {
+	routes, total := routeTraffic(s)
 	busiest := append(routes, total)[0] // or the timings that have no route
-	f.UnlikeBuckets = unlikeLayouts(t.Study, busiest.Name)
+	return unlikeLayouts(s, busiest.name)
 }

@@ -5,6 +5,7 @@ import (
 
 	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 )
 
 // percentile is one of the percentiles that are reported.
@@ -23,24 +24,30 @@ type scope struct {
 	alpha  float64
 }
 
-// timingRow is one measure in one scope, on its way to becoming comparisons.
-type timingRow struct {
+// changePoints returns at how many points the course of a change is worked out.
+func (s scope) changePoints() int {
+	if s.alone {
+		return routePoints
+	}
+	return overallPoints
+}
+
+// timing is one time in one scope, whose mean and percentiles are compared.
+type timing struct {
 	scope
 	measure figure.Measure
 	mean    method          // the percentiles follow its history
 	points  [2][]fleet.Span // the steps behind each point of its trends
 }
 
-func (t *table) compareTiming(row timingRow, c Comparison, from estimator, m method) Comparison {
-	c.Measure, c.Unit = row.measure, figure.Seconds
-	if row.alone {
-		return t.complete(c, from, m, routePoints)
-	}
-	return t.complete(c, from, m, overallPoints)
+func (t *table) timingRow(of timing, stat figure.Stat, origin string) row {
+	c := t.newRow(figure.Key{Measure: of.measure, Stat: stat}, figure.Seconds, origin)
+	c.Label += " " + string(stat)
+	return c
 }
 
 // timings compares the mean and the percentiles of every time in a scope.
-func (t *table) timings(in scope) (comparisons []Comparison) {
+func (t *table) timings(in scope) (rows []row) {
 	for _, measure := range fleet.Measures {
 		strata := meanStrata(t.View, measure, in.routes)
 		lacking := in.alone && strata[0][baseline].count.Empty() && strata[0][candidate].count.Empty()
@@ -49,54 +56,60 @@ func (t *table) timings(in scope) (comparisons []Comparison) {
 		}
 		pooled := pool(strata, t.Data)
 		points := t.keepingSpikes(pooled, t.Design.Watched(t.To), slowStep)
-		row := timingRow{in, measure, t.meanMethod(measure, in.routes, in.alpha), points}
+		of := timing{in, measure, t.meanMethod(measure, in.routes, in.alpha), points}
 		from := t.means[t.Deciding].estimator
 		if in.alone || measure != t.Deciding {
 			from = t.scratch
 			from.load(likeStrata(t.View, measure, in.routes))
 		}
-		mean := Comparison{Stat: figure.Mean, Origins: []string{string(measure)}}
-		mean.ByStatus = len(in.routes) > 0 && len(t.Sides[candidate].Timing(in.routes[0], measure).ByStatus) > 0
-		mean = t.compareTiming(row, mean, from, row.mean)
-		t.followLevels(row.points, pooled, []statistic{plainMean}, &mean.Trend)
-		rest, bands := t.percentiles(row)
-		for _, c := range append([]Comparison{mean}, rest...) {
+		mean := t.timingRow(of, figure.Mean, string(measure))
+		if len(in.routes) > 0 && len(t.Sides[candidate].Timing(in.routes[0], measure).ByStatus) > 0 {
+			mean.ByStatus, mean.Method = true, mean.Method+", status by status"
+		}
+		mean = t.complete(mean, from, of.mean, of.changePoints())
+		t.followLevels(of.points, pooled, []statistic{plainMean}, &mean.Trend)
+		rest, bands := t.percentiles(of)
+		for _, c := range append([]row{mean}, rest...) {
 			c.Distribution = bands
-			comparisons = append(comparisons, c)
+			rows = append(rows, c)
 		}
 	}
-	return comparisons
+	return rows
 }
 
 // percentiles takes each from buckets where they are fine enough, else from a
 // summary, else from the buckets that there are.
-func (t *table) percentiles(row timingRow) (comparisons []Comparison, bands []Band) {
-	fromBuckets, bands := t.bucketPercentiles(row)
+func (t *table) percentiles(of timing) (rows []row, bands []result.Band) {
+	fromBuckets, bands := t.bucketPercentiles(of)
 	for i, p := range percentiles {
 		if fromBuckets != nil && fromBuckets[i].fine {
-			comparisons = append(comparisons, fromBuckets[i].Comparison)
-		} else if c, ok := t.summaryPercentile(row, p); ok && (fromBuckets == nil || finite(c.Value[baseline])) {
-			comparisons = append(comparisons, c)
+			rows = append(rows, fromBuckets[i].row)
+		} else if c, ok := t.summaryPercentile(of, p); ok && (fromBuckets == nil || c.Baseline.Known()) {
+			rows = append(rows, c)
 		} else if fromBuckets != nil {
-			comparisons = append(comparisons, fromBuckets[i].Comparison)
+			rows = append(rows, fromBuckets[i].row)
 		}
 	}
-	return comparisons, bands
+	return rows, bands
 }
 
 // summaryPercentile compares a summary's quantile. Quantiles cannot be merged,
 // so this is the percentile of a typical process in a typical step.
-func (t *table) summaryPercentile(row timingRow, p percentile) (Comparison, bool) {
-	levels, routes := summaryStratum(t.View, row.measure, row.routes, p.quantile)
+func (t *table) summaryPercentile(of timing, p percentile) (row, bool) {
+	levels, routes := summaryStratum(t.View, of.measure, of.routes, p.quantile)
 	if routes == 0 {
-		return Comparison{}, false
+		return row{}, false
 	}
-	c := Comparison{Stat: p.stat, Origins: []string{row.measure.QuantilesKey()}, Basis: Summary, Pooled: routes}
+	c := t.timingRow(of, p.stat, of.measure.QuantilesKey())
+	c.Method = "summary: average of per-process " + string(p.stat) + " in a typical step"
+	if routes > 1 {
+		c.Method = "summary: request-weighted average of the routes' " + string(p.stat)
+	}
 	t.scratch.load([]stratum{levels})
-	m := row.mean
+	m := of.mean
 	m.fewest, m.quantile = p.fewest, p.quantile
-	c = t.compareTiming(row, c, t.scratch, m)
-	t.followLevels(row.points, levels, []statistic{plainMean}, &c.Trend)
+	c = t.complete(c, t.scratch, m, of.changePoints())
+	t.followLevels(of.points, levels, []statistic{plainMean}, &c.Trend)
 	return c, true
 }
 

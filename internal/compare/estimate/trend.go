@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 )
 
 const (
@@ -21,7 +22,9 @@ type Timeline struct {
 	Points int
 }
 
-func newTimeline(window fleet.Span) Timeline {
+// Timeline returns the time grid of every trend in the result.
+func (s *Study) Timeline() Timeline {
+	window := s.Window
 	grain := max((window.Steps()+mostPoints-1)/mostPoints, 1)
 	return Timeline{window, grain, int((window.Steps() + grain - 1) / grain)}
 }
@@ -32,14 +35,17 @@ func (t Timeline) Point(i int) fleet.Span {
 	return fleet.Between(from, from+t.Grain).Within(t.window)
 }
 
+// Spans returns the steps of every point.
+func (t Timeline) Spans() []fleet.Span {
+	spans := make([]fleet.Span, t.Points)
+	for i := range spans {
+		spans[i] = t.Point(i)
+	}
+	return spans
+}
+
 // gaps returns a value for each point, all missing.
 func (t Timeline) gaps() []float64 { return slices.Repeat([]float64{math.NaN()}, t.Points) }
-
-// Trend follows a comparison through time, with a value for each point and NaN for a gap.
-type Trend struct {
-	Levels            [2][]float64
-	Change, Low, High []float64 // as they stood then
-}
 
 // outlier reports whether a step's sum over its count stands out from a level.
 type outlier func(sum, count, level float64) bool
@@ -83,7 +89,7 @@ func (c *cells) spikeOrAll(in fleet.Span, standsOut outlier) fleet.Span {
 }
 
 // followLevels fills in the levels of one trend for each statistic.
-func (t Timeline) followLevels(points [2][]fleet.Span, s stratum, statistics []statistic, trends ...*Trend) {
+func (t Timeline) followLevels(points [2][]fleet.Span, s stratum, statistics []statistic, trends ...*result.Trend) {
 	means := make([]float64, len(s[baseline].sums))
 	for _, trend := range trends {
 		trend.Levels = [2][]float64{t.gaps(), t.gaps()}
@@ -110,7 +116,7 @@ func (t *table) firstTimed() int64 {
 }
 
 // followChange fills in a trend's change and interval from a step on, working them out at so many points.
-func (t Timeline) followChange(trend *Trend, from int64, points int, at func(to int64) Estimate) {
+func (t Timeline) followChange(trend *result.Trend, from int64, points int, at func(to int64) Estimate) {
 	trend.Change, trend.Low, trend.High = t.gaps(), t.gaps(), t.gaps()
 	first, previous := int((from-t.window.From)/t.Grain), -1
 	for k := 1; k <= points && first < t.Points; k++ {

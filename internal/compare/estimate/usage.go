@@ -3,10 +3,11 @@ package estimate
 import (
 	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 )
 
 // cpu compares CPU per request and per host, if it is exported.
-func (t *table) cpu() []Comparison {
+func (t *table) cpu() []row {
 	signal := fleet.CPU
 	if !t.Exports(string(signal)) {
 		signal = fleet.HostCPU
@@ -30,24 +31,25 @@ func (t *table) cpu() []Comparison {
 		return []stratum{earlier.totals}
 	})
 	origins := []string{string(signal), string(fleet.Requests)}
-	return []Comparison{
-		t.routeless(Comparison{Measure: figure.CPUPerRequest, Unit: figure.Seconds, Origins: origins},
+	return []row{
+		t.routeless(t.newRow(figure.CPUPerRequest.Mean(), figure.Seconds, origins...),
 			perRequest.totals, method{statistic: plainMean, fewest: LeastRequests, hosts: perRequest, before: before}),
-		t.routeless(Comparison{Measure: figure.CPU, Unit: figure.Cores, Origins: origins},
+		t.routeless(t.newRow(figure.CPU.Mean(), figure.Cores, origins...),
 			perHost.totals, method{statistic: t.perSecond, hosts: perHost}),
 	}
 }
 
 func (t *table) perSecond(perStep []float64, _ float64) float64 { return perStep[0] / t.Step.Seconds() }
 
-func (t *table) throughput() Comparison {
+func (t *table) throughput() row {
 	perHost := newHostLevels(t.Study, func(m *fleet.Member) (_, _ *fleet.Series) { return m.Requests, nil })
-	c := Comparison{Measure: figure.Throughput, Unit: figure.PerSecond, Origins: []string{string(fleet.Requests)}}
+	c := t.newRow(figure.Throughput.Mean(), figure.PerSecond, string(fleet.Requests))
+	c.Method = "requests per warm host"
 	return moreIsBetter(t.routeless(c, perHost.totals, method{statistic: t.perSecond, hosts: perHost}))
 }
 
 // extra compares a user's own gauge. It has no value per host, so it borrows the host term of latency.
-func (t *table) extra(extra fleet.Extra) Comparison {
+func (t *table) extra(extra fleet.Extra) row {
 	var s stratum
 	for side, g := range t.Sides {
 		values := g.Extras[extra.Name]
@@ -58,28 +60,29 @@ func (t *table) extra(extra fleet.Extra) Comparison {
 			}
 		}
 	}
-	c := Comparison{Measure: figure.Measure(extra.Name), Unit: figure.Unit(extra.Unit), Origins: []string{extra.Key()}}
-	if c = t.routeless(c, s, method{statistic: plainMean, hosts: t.latency, loosely: true}); extra.HigherIsBetter {
+	c := t.newRow(figure.Measure(extra.Name).Mean(), figure.Unit(extra.Unit), extra.Key())
+	c = t.routeless(c, s, method{statistic: plainMean, hosts: t.latency, loosely: true})
+	if extra.HigherIsBetter {
 		return moreIsBetter(c)
 	}
 	return c
 }
 
 // routeless completes the comparison of a mean that has no routes.
-func (t *table) routeless(c Comparison, s stratum, m method) Comparison {
-	c.Stat, m.alpha = figure.Mean, t.alpha
+func (t *table) routeless(c row, s stratum, m method) row {
+	m.alpha = t.alpha
 	t.scratch.load([]stratum{s})
 	c = t.complete(c, t.scratch, m, overallPoints)
 	t.followLevels(t.keepingSpikes(s, t.Design.Watched(t.To), slowStep), s, []statistic{m.statistic}, &c.Trend)
 	return c
 }
 
-func moreIsBetter(c Comparison) Comparison {
+func moreIsBetter(c row) row {
 	switch c.Outcome {
-	case Better:
-		c.Outcome = Worse
-	case Worse:
-		c.Outcome = Better
+	case result.Better:
+		c.Outcome = result.Worse
+	case result.Worse:
+		c.Outcome = result.Better
 	}
 	return c
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
 )
 
 const (
@@ -38,8 +40,10 @@ func splitsWorkers(v *fleet.View) bool {
 
 func (d workers) Name() fleet.Design { return fleet.Workers }
 
-func (d workers) Caveats() []Caveat {
-	caveats := []Caveat{{Code: WorkersSplit}}
+func (d workers) Notes() []result.Finding {
+	notes := []result.Finding{designNote("design_workers",
+		"Design: workers. Each host is compared with itself. Both halves share a queue, so total time "+
+			"understates a gain; confirm memory, crashes and capacity on whole hosts")}
 	var requests, counts [2]float64
 	for _, m := range d.Sides[candidate].MembersIn(d.Data) {
 		if twin := d.Sides[baseline].Index(m.Name); twin >= 0 {
@@ -55,9 +59,11 @@ func (d workers) Caveats() []Caveat {
 		fair = counts[candidate] / (counts[baseline] + counts[candidate])
 	}
 	if math.Abs(share-fair) > unevenSplit && min(requests[baseline], requests[candidate]) >= LeastRequests {
-		caveats = append(caveats, Caveat{Code: UnevenSplit, Amount: share, Warning: true})
+		notes = append(notes, result.Newf("uneven_split", result.Warning,
+			"The candidate's workers take %s of the requests. A server that favours some workers sends the halves "+
+				"unequal traffic: give them slots in the order ABBA BAAB", format.Percent(share)))
 	}
-	return caveats
+	return notes
 }
 
 // control leaves out what comes from hosts that divide their requests unlike the others, or not at all.

@@ -39,6 +39,23 @@ type Key struct {
 	Stat    Stat
 }
 
+// Mean names the measure's mean.
+func (m Measure) Mean() Key { return Key{m, Mean} }
+
+// Name returns a measure's name for people. That of a time leaves out the word "time": "Ruby", "Total".
+func (m Measure) Name() string {
+	if name, ok := names[m]; ok {
+		return name
+	}
+	return string(m)
+}
+
+var names = map[Measure]string{
+	RubyTime: "Ruby", TotalTime: "Total", GCTime: "GC", QueueTime: "Queue",
+	CPUPerRequest: "CPU/request", CPU: "CPU/host", Memory: "Memory/host", ErrorRate: "Error rate",
+	Throughput: "Requests/host", Crashes: "Crashes", Restarts: "Restarts",
+}
+
 // Stat says how a measure is summed up.
 type Stat string
 
@@ -62,20 +79,4 @@ const (
 	PerSecond Unit = "per_second"
 	Count     Unit = "count"
 	Cores     Unit = "cores"
-)
-
-// Standing is how a figure stands: its outcome, or its guardrail's standing where that says more.
-type Standing string
-
-// The standings.
-const (
-	Better     Standing = "better"
-	Worse      Standing = "worse"
-	NoChange   Standing = "no_change"
-	Unclear    Standing = "unclear"
-	Suspect    Standing = "suspect"
-	InBudget   Standing = "in_budget"
-	OverBudget Standing = "over_budget"
-	NotJudged  Standing = "not_judged"
-	NoData     Standing = "no_data"
 )

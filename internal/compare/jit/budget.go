@@ -96,14 +96,15 @@ func (b Budget) orDefault(bytes float64, jit string) Budget {
 	if jit == ZJIT {
 		overshoot = 1.25 // a full ZJIT goes on allocating metadata
 	}
-	if b.Limit = math.NaN(); b.Used <= bytes*overshoot {
+	b.Limit = math.NaN()
+	if b.Used <= bytes*overshoot {
 		b.Limit, b.Assumed = bytes, true
 	}
 	return b
 }
 
 // Budget returns that of the side's fullest worker, and the typical use under the same rule.
-func (s *Side) Budget() (worst Budget, typical float64, known bool) {
+func (s *side) Budget() (worst Budget, typical float64, known bool) {
 	sized := slices.DeleteFunc(slices.Clone(s.Running), func(w *Worker) bool { return math.IsNaN(w.Budget.Used) })
 	if len(sized) == 0 {
 		return Budget{}, 0, false

@@ -1,14 +1,20 @@
 package jit
 
 import (
+	"cmp"
+	"fmt"
+	"math"
 	"slices"
 	"time"
 
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
 )
 
 const (
-	NearlyFull = 0.85 // of the cap
+	nearlyFull = 0.85 // of the cap
 
 	lookback = time.Hour // over which code GCs and replaced workers are counted
 	thrash   = 2         // code GCs in one worker
@@ -20,63 +26,76 @@ const (
 	stormFloor  = 200
 )
 
-// Code identifies a Finding. The values are those of the JSON report.
-type Code string
+// diagnoses lists what is looked for in the workers that run a JIT.
+var diagnoses = []func(*side) *result.Finding{findBudget, findCodeGC, findStorm, findRecycling, findWarming}
 
-// The findings.
-const (
-	BudgetExhausted   Code = "jit_budget_exhausted"
-	BudgetNearlyFull  Code = "jit_budget_nearly_full"
-	BudgetUnknown     Code = "jit_budget_unknown"
-	CodeGCThrashing   Code = "jit_code_gc_thrashing"  // Amount code GCs in Length
-	InvalidationStorm Code = "jit_invalidation_storm" // Amount invalidations in Length
-	RecycledCold      Code = "jit_recycled_cold"      // in Length, typically Amount seconds old
-	WarmingUp         Code = "jit_warming_up"         // the share Amount of the compiling was done in Length
-)
-
-// Finding is a diagnosis of a side, with its evidence.
-type Finding struct {
-	Code    Code
-	Warning bool
-	Workers int // to which it applies
-	Worst   *Worker
-	Amount  float64
-	Length  time.Duration
-}
-
-// Findings diagnoses the workers that run a JIT.
-func (s *Side) Findings() (findings []Finding) {
-	for _, find := range []func(*Side) *Finding{findBudget, findCodeGC, findStorm, findRecycling, findWarming} {
-		if finding := find(s); finding != nil && len(s.Running) > 0 {
-			findings = append(findings, *finding)
-		}
-	}
-	return findings
+// some says to how many of the side's workers a finding applies: "2 of 8 workers".
+func (s *side) some(workers int) string {
+	return fmt.Sprintf("%d of %s", workers, format.Count(len(s.Running), "worker", "workers"))
 }
 
 // since returns the first step of the last so much of a worker's time.
-func (s *Side) since(w *Worker, d time.Duration) int64 {
+func (s *side) since(w *Worker, d time.Duration) int64 {
 	return max(s.steps.From, w.last+1-s.view.Steps(d))
 }
 
-func findBudget(s *Side) *Finding {
-	full := slices.DeleteFunc(slices.Clone(s.Running), func(w *Worker) bool { return !s.exhausted(w) })
-	if len(full) > 0 {
-		return &Finding{Code: BudgetExhausted, Warning: true, Workers: len(full), Worst: fullest(full)}
+func findBudget(s *side) *result.Finding {
+	if full := slices.DeleteFunc(slices.Clone(s.Running), func(w *Worker) bool { return !s.exhausted(w) }); len(full) > 0 {
+		return &result.Finding{
+			Code: "jit_budget_exhausted", Standing: result.Warning, Title: "JIT budget exhausted",
+			Text:   s.some(len(full)) + " at the cap, so new code runs interpreted. " + describeUse(fullest(full)),
+			Remedy: raiseCap(fullest(full)),
+		}
 	}
-	if worst, count := highest(s.Running, NearlyFull, func(w *Worker) float64 { return w.Budget.share() }); worst != nil {
-		return &Finding{Code: BudgetNearlyFull, Workers: count, Worst: worst}
+	if worst, count := highest(s.Running, nearlyFull, func(w *Worker) float64 { return w.Budget.share() }); worst != nil {
+		return &result.Finding{
+			Code: "jit_budget_nearly_full", Standing: result.Info, Title: "JIT budget nearly full",
+			Text:   fmt.Sprintf("%s above %s of the cap. %s", s.some(count), format.Percent(nearlyFull), describeUse(worst)),
+			Remedy: raiseCap(worst),
+		}
 	}
 	worst, _ := highest(s.Running, 0, func(w *Worker) float64 { return w.Budget.Used })
 	if worst == nil || worst.Budget.Limit > 0 {
 		return nil
 	}
-	return &Finding{Code: BudgetUnknown, Worst: worst}
+	why := "That is more than Ruby's default cap, and the real cap is not exported."
+	if worst.Budget.Partial {
+		why = "From Ruby 3.4 the cap also counts metadata, which is not exported and is often larger than the code."
+	}
+	return &result.Finding{
+		Code: "jit_budget_unknown", Standing: result.Info, Title: "JIT budget cannot be judged",
+		Text:   fmt.Sprintf("%s has %s of %s. %s", worst.name(), format.Bytes(worst.Budget.Used), worst.Budget.Rule, why),
+		Remedy: addProbe(s.view.Probe),
+	}
+}
+
+// describeUse says how much of its budget a worker uses.
+func describeUse(w *Worker) string {
+	b := w.Budget
+	text := fmt.Sprintf("%s uses %s of %s (%s).", w.name(), format.Bytes(b.Used), format.Bytes(b.Limit), b.Rule)
+	if b.Assumed {
+		text += " The cap is assumed: it is the default of Ruby " + cmp.Or(w.Ruby, "3.4 and later") + "."
+	}
+	return text
+}
+
+func raiseCap(w *Worker) string {
+	b := w.Budget
+	text := "Raise " + b.Option + " in RUBYOPT"
+	if b.Limit > 0 {
+		text = fmt.Sprintf("Set %s=%.0f in RUBYOPT", b.Option, b.Raised())
+	}
+	// Any option of a JIT turns that JIT on.
+	text += " on this group only, if each worker has the memory to spare."
+	if b.Option == "--yjit-mem-size" {
+		text += " From Ruby 3.4, raising --yjit-exec-mem-size alone does not help."
+	}
+	return text
 }
 
 // exhausted reports whether a worker has stopped compiling for lack of memory.
 // A cap that is only assumed needs a second sign: that the code has stopped growing.
-func (s *Side) exhausted(w *Worker) bool {
+func (s *side) exhausted(w *Worker) bool {
 	if !w.Budget.full() || w.CollectsCodeWhenFull() || s.codeGCs(w) > 0 {
 		return false
 	}
@@ -86,7 +105,7 @@ func (s *Side) exhausted(w *Worker) bool {
 
 // codeGCs counts a worker's recent code GCs. A new process inherits its
 // parent's count, and a mold may run one on purpose: neither is counted.
-func (s *Side) codeGCs(w *Worker) float64 {
+func (s *side) codeGCs(w *Worker) float64 {
 	if !(w.Reading(fleet.JITCodeGCs) > 0) {
 		return 0
 	}
@@ -94,18 +113,27 @@ func (s *Side) codeGCs(w *Worker) float64 {
 	return count
 }
 
-func findCodeGC(s *Side) *Finding {
+func findCodeGC(s *side) *result.Finding {
 	worst, count := highest(s.Running, thrash, s.codeGCs)
 	if worst == nil {
 		return nil
 	}
 	length := s.view.Duration(worst.last + 1 - s.since(worst, lookback))
-	return &Finding{CodeGCThrashing, true, count, worst, s.codeGCs(worst), length}
+	advice := raiseCap(worst)
+	if !worst.CollectsCodeWhenFull() {
+		advice += " Or drop --yjit-code-gc and calls to RubyVM::YJIT.code_gc, so that a full JIT keeps its code."
+	}
+	return &result.Finding{
+		Code: "jit_code_gc_thrashing", Standing: result.Warning, Title: "Code GC is thrashing",
+		Text: fmt.Sprintf("%s threw away all compiled code repeatedly: %s did %.0f times in %s.",
+			s.some(count), worst.name(), s.codeGCs(worst), format.Duration(length)),
+		Remedy: advice,
+	}
 }
 
 // invalidations counts a worker's recent invalidations and the time in which
 // they fell. Warm-up is left out: loading code invalidates as a matter of course.
-func (s *Side) invalidations(w *Worker) (float64, time.Duration) {
+func (s *side) invalidations(w *Worker) (float64, time.Duration) {
 	from := s.since(w, stormLength)
 	if rise, _ := w.rise(fleet.JITInvalidations, from, w.last+1, nil); rise < stormFloor {
 		return 0, 0
@@ -117,7 +145,7 @@ func (s *Side) invalidations(w *Worker) (float64, time.Duration) {
 	return count, s.view.Duration(steps)
 }
 
-func findStorm(s *Side) *Finding {
+func findStorm(s *side) *result.Finding {
 	worst, workers := highest(s.Running, stormRate, func(w *Worker) float64 {
 		if count, length := s.invalidations(w); count >= stormFloor {
 			return count / length.Minutes()
@@ -128,13 +156,19 @@ func findStorm(s *Side) *Finding {
 		return nil
 	}
 	count, length := s.invalidations(worst)
-	return &Finding{InvalidationStorm, true, workers, worst, count, length}
+	return &result.Finding{
+		Code: "jit_invalidation_storm", Standing: result.Warning, Title: "Invalidation storm",
+		Text: fmt.Sprintf("%s kept discarding compiled code after warm-up: %s had %s invalidations in %s.",
+			s.some(workers), worst.name(), format.Value(count, figure.Count), format.Duration(length)),
+		Remedy: "Stop defining constants or methods during requests: set config.eager_load = true, and look for " +
+			"OpenStruct, extend on an instance and TracePoint. The invalidate_* counters of --yjit-stats give the cause.",
+	}
 }
 
 // endedLives returns the last step of each process that recently left a
 // worker's place while its host went on serving. Reforks are left out, as a
 // reforked worker inherits its code.
-func (s *Side) endedLives(w *Worker) (lasts []int64) {
+func (s *side) endedLives(w *Worker) (lasts []int64) {
 	curve, age, generation := w.Signals[s.Curve.Signal], w.Signals[fleet.Age], w.Signals[fleet.Generation]
 	for step := s.steps.Last(s.view.Steps(lookback)).From; step <= w.last; step++ {
 		// Code GC shrinks the code, but not the count of compiled methods.
@@ -152,14 +186,14 @@ func (s *Side) endedLives(w *Worker) (lasts []int64) {
 	return lasts
 }
 
-func findRecycling(s *Side) *Finding {
+func findRecycling(s *side) *result.Finding {
 	var ended int
 	var ages []float64 // of those that were cold
 	for _, w := range s.all {
 		for _, last := range s.endedLives(w) {
 			ended++
 			age := w.Signals[fleet.Age].At(last)
-			if s.recentShare(w, last) >= busyShare || age < s.view.Duration(s.lately()).Seconds() {
+			if s.recentShare(w, last) >= busyShare || age < s.view.Duration(s.recentSteps()).Seconds() {
 				ages = append(ages, age)
 			}
 		}
@@ -168,13 +202,28 @@ func findRecycling(s *Side) *Finding {
 	if cold < churn || 2*cold < ended || 2*cold < len(s.Running) {
 		return nil
 	}
-	return &Finding{RecycledCold, true, cold, nil, median(ages), min(lookback, s.view.Duration(s.steps.Steps()))}
+	text := fmt.Sprintf("%d workers were replaced while still compiling in the last %s",
+		cold, format.Duration(min(lookback, s.view.Duration(s.steps.Steps()))))
+	if age := median(ages); age > 0 {
+		text += ", typically at " + format.Duration(time.Duration(math.Round(age))*time.Second) + " old"
+	}
+	return &result.Finding{
+		Code: "jit_recycled_cold", Standing: result.Warning, Title: "Workers are recycled before they warm up",
+		Text: text + ".",
+		Remedy: "Unless they are crashing, let workers live longer: raise the worker killer's memory or request limit, " +
+			"as the JIT adds to each worker's memory. With pitchfork, set refork_after so that new workers start warm.",
+	}
 }
 
-func findWarming(s *Side) *Finding {
+func findWarming(s *side) *result.Finding {
 	if !s.Warming() {
 		return nil
 	}
 	shares := s.stillCompiling()
-	return &Finding{Code: WarmingUp, Workers: len(shares), Amount: median(shares), Length: s.view.Duration(s.lately())}
+	return &result.Finding{
+		Code: "jit_warming_up", Standing: result.Info, Title: "JIT is still warming up",
+		Text: fmt.Sprintf("%s still compiling: the typical one did %.0f%% of its compiling in the last %s.",
+			s.some(len(shares)), 100*median(shares), format.Duration(s.view.Duration(s.recentSteps()))),
+		Remedy: "Wait, as the gain may still grow. If compiling outlasts the warm-up that is left out, raise --warmup.",
+	}
 }

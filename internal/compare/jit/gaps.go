@@ -1,97 +1,96 @@
 package jit
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 )
 
-// Remedy is the step that makes something appear.
-type Remedy int
-
-// The remedies.
-const (
-	AddProbe      Remedy = iota + 1
-	SetInRubyopt         // the probe is there, and reads the cap from RUBYOPT
-	StatsOption          // start Ruby with its option for statistics
-	NewerRuby            // 3.3 or later
-	OptionOrBuild        // which depends on a version that is not known
-	StatsBuild           // build Ruby with statistics
-)
-
-// What a Gap can lack, besides the signal of a Stat.
-const (
-	Everything fleet.Signal = "everything"
-	Version    fleet.Signal = fleet.RubyVersion
-	Cap                     = fleet.JITLimit
-)
-
-// Gap is what is not exported, and can be had by one step.
-type Gap struct {
-	Lacks  []fleet.Signal
-	Remedy Remedy
-	ZJIT   bool // the remedy's options are ZJIT's
-}
-
-// Gaps lists what is not exported about the JITs that are on, the candidate's first.
-func Gaps(sides [2]*Side) []Gap {
+// gaps lists what is not exported about the JITs that are on, the candidate's first.
+func gaps(sides [2]*side) []result.JITGap {
 	if sides[0].starting || sides[1].starting {
 		return nil
 	}
-	if sides[0].State() == Unknown && sides[1].State() == Unknown {
-		return []Gap{{Lacks: []fleet.Signal{Everything}, Remedy: AddProbe}}
+	if sides[0].State() == result.JITUnknown && sides[1].State() == result.JITUnknown {
+		return []result.JITGap{{Stat: "all JIT statistics", Advice: addProbe(sides[0].view.Probe)}}
 	}
-	return append(gapsOf(sides[fleet.Candidate]), gapsOf(sides[fleet.Baseline])...)
-}
-
-func gapsOf(s *Side) (gaps []Gap) {
-	add := func(lack fleet.Signal, remedy Remedy) {
-		if i := slices.IndexFunc(gaps, func(g Gap) bool { return g.Remedy == remedy }); i >= 0 {
-			gaps[i].Lacks = append(gaps[i].Lacks, lack)
-		} else if remedy != 0 {
-			gaps = append(gaps, Gap{[]fleet.Signal{lack}, remedy, s.Name() == ZJIT})
+	all := sides[fleet.Candidate].gaps()
+	for _, gap := range sides[fleet.Baseline].gaps() {
+		if !slices.Contains(all, gap) {
+			all = append(all, gap)
 		}
 	}
-	if s.State() == Unknown {
-		add(fleet.JITEnabled, AddProbe)
+	return all
+}
+
+// gaps gathers into one entry all that the same step would bring.
+func (s *side) gaps() (gaps []result.JITGap) {
+	add := func(stat, advice string) {
+		if i := slices.IndexFunc(gaps, func(g result.JITGap) bool { return g.Advice == advice }); i >= 0 {
+			gaps[i].Stat += ", " + stat
+		} else if advice != "" {
+			gaps = append(gaps, result.JITGap{Stat: stat, Advice: advice})
+		}
+	}
+	probe := addProbe(s.view.Probe)
+	if s.State() == result.JITUnknown {
+		add("whether the JIT is on", probe)
 	}
 	if len(s.Running) == 0 {
 		return gaps
 	}
-	rubies, forCap := s.Rubies(), SetInRubyopt // a known version suggests that the probe is there
-	if len(rubies) == 0 {
-		forCap = AddProbe
-		add(Version, AddProbe)
+	// A known version suggests that the probe is there.
+	forCap := "Turn the JIT on, or set its cap, in RUBYOPT, where the probe (jitdash probe) can read it"
+	if len(s.Rubies()) == 0 {
+		forCap = probe
+		add("Ruby version", probe)
 	}
 	if budget, _, known := s.Budget(); !known || budget.Assumed || !(budget.Limit > 0) {
-		add(Cap, forCap)
+		add("memory cap", forCap)
 	}
 	for _, stat := range allStats {
 		if s.worstAt(stat) == nil {
-			add(stat.Signal, remedyFor(stat.Signal, s.Name() == ZJIT, rubies))
+			add(strings.ToLower(stat.Label[:1])+stat.Label[1:], s.howToExport(stat.Signal))
 		}
 	}
 	return gaps
 }
 
-// remedyFor returns 0 if the JIT has no such statistic.
-func remedyFor(signal fleet.Signal, zjit bool, rubies []string) Remedy {
+// howToExport returns "" if the side's JIT has no such statistic.
+func (s *side) howToExport(signal fleet.Signal) string {
+	zjit, rubies := s.Name() == ZJIT, s.Rubies()
 	runs := func(series string) bool {
 		return slices.ContainsFunc(rubies, func(version string) bool { return rubyIs(version, series) })
 	}
+	name, option := "yjit", "--yjit-stats=quiet"
+	if zjit {
+		name, option = "zjit", "--zjit-stats-quiet"
+	}
 	switch {
 	case zjit && (signal == fleet.JITCodeGCs || signal == fleet.JITInvalidations):
-		return 0
+		return ""
 	case signal == fleet.JITSideExits,
 		signal == fleet.JITRatio && (runs("3.3") || runs("3.4")),
 		(signal == fleet.JITFailures || signal == fleet.JITInvalidations) && runs("3.3"):
-		return StatsOption
+		return "Run the probe on a host started with " + option + ", which slows it"
 	case signal != fleet.JITRatio && signal != fleet.JITCode && (runs("3.1") || runs("3.2")):
-		return NewerRuby
+		return "Ruby before 3.3 counts little without a special build: use a later one, with the probe"
 	case signal != fleet.JITRatio:
-		return AddProbe
+		return addProbe(s.view.Probe)
 	case len(rubies) == 0 && !zjit:
-		return OptionOrBuild
+		return "Needs --yjit-stats on Ruby 3.3 and 3.4; other versions count it only when built with --enable-yjit=stats"
 	}
-	return StatsBuild
+	return "Ordinary builds of this Ruby do not count it: build Ruby with --enable-" + name + "=stats and start it with " +
+		option
+}
+
+// addProbe says how to get the probe's metrics from every host.
+func addProbe(probe fleet.Probe) string {
+	if probe.Installed {
+		return "The probe does not report this from every host: install the one that jitdash probe prints on both groups"
+	}
+	return cmp.Or(probe.Advice, "Add the probe: jitdash probe > config/initializers/jitdash_probe.rb")
 }

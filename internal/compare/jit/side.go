@@ -1,5 +1,3 @@
-// Package jit describes the JIT compilers of a side's workers: whether they run,
-// what they have compiled, and what keeps them from compiling more.
 package jit
 
 import (
@@ -9,25 +7,15 @@ import (
 	"strings"
 
 	"jitdash/internal/compare/fleet"
-)
-
-// State says whether a JIT runs. The values are those of the JSON report.
-type State string
-
-// The states. Only a side can be mixed.
-const (
-	On      State = "on"
-	Off     State = "off"
-	Mixed   State = "mixed"
-	Unknown State = "unknown"
+	"jitdash/internal/compare/result"
 )
 
 // grace is how many steps a host may lag its group, or a worker's readings its
 // host, and still count as present.
 const grace = 3
 
-// Side is the workers of one side within its steps.
-type Side struct {
+// side is the workers of one side within its steps.
+type side struct {
 	Current  []*Worker // those still there at the end, by host and ID
 	Running  []*Worker // those of them with the JIT on
 	Inferred bool      // some count as off only because they export no compiled code while others do
@@ -40,8 +28,8 @@ type Side struct {
 	all      []*Worker // those that left too
 }
 
-// Read describes both sides at the end of their steps.
-func Read(v *fleet.View, steps [2]fleet.Span) (sides [2]*Side) {
+// read describes both sides at the end of their steps.
+func read(v *fleet.View, steps [2]fleet.Span) (sides [2]*side) {
 	for i, g := range v.Sides {
 		sides[i] = readSide(v, g, steps[i])
 		sides[i].starting = g.Starting
@@ -53,21 +41,21 @@ func Read(v *fleet.View, steps [2]fleet.Span) (sides [2]*Side) {
 	return sides
 }
 
-// OffOnBothSides is Read and a look at both states, but quick when the candidate's JIT is on.
+// OffOnBothSides reports whether neither side runs a JIT. It is quick when the candidate does.
 func OffOnBothSides(v *fleet.View, steps [2]fleet.Span) bool {
 	for _, m := range v.Sides[fleet.Candidate].Members {
 		for _, p := range m.Workers {
-			if w := (Worker{Process: p, last: steps[fleet.Candidate].To - 1}); m.Requests.Has(w.last) && w.state() == On {
+			if w := (Worker{Process: p, last: steps[fleet.Candidate].To - 1}); m.Requests.Has(w.last) && w.state() == result.JITOn {
 				return false
 			}
 		}
 	}
-	sides := Read(v, steps)
-	return sides[0].State() == Off && sides[1].State() == Off
+	sides := read(v, steps)
+	return sides[0].State() == result.JITOff && sides[1].State() == result.JITOff
 }
 
-func readSide(v *fleet.View, g *fleet.Side, steps fleet.Span) *Side {
-	s := &Side{view: v, steps: steps}
+func readSide(v *fleet.View, g *fleet.Side, steps fleet.Span) *side {
+	s := &side{view: v, steps: steps}
 	newest := g.LastSeen(steps)
 	for _, m := range g.Members {
 		if _, last, ok := m.Requests.Last(steps.From, steps.To); ok {
@@ -81,7 +69,7 @@ func readSide(v *fleet.View, g *fleet.Side, steps fleet.Span) *Side {
 }
 
 // addHost adds the workers of a host that served until the step before end.
-func (s *Side) addHost(m *fleet.Member, end int64, present bool) {
+func (s *side) addHost(m *fleet.Member, end int64, present bool) {
 	first, newest := len(s.all), s.steps.From
 	for _, p := range m.Workers {
 		if last, ok := lastSeen(p, s.steps.From, end); ok {
@@ -90,11 +78,13 @@ func (s *Side) addHost(m *fleet.Member, end int64, present bool) {
 		}
 	}
 	for _, w := range s.all[first:] {
-		if w.replaced = w.last < newest; w.replaced || !present || newest < end-grace {
+		w.replaced = w.last < newest
+		if w.replaced || !present || newest < end-grace {
 			continue
 		}
 		w.identify(s.view)
-		if s.Current = append(s.Current, w); w.State == On {
+		s.Current = append(s.Current, w)
+		if w.State == result.JITOn {
 			s.Running = append(s.Running, w)
 		}
 	}
@@ -102,46 +92,46 @@ func (s *Side) addHost(m *fleet.Member, end int64, present bool) {
 
 // inferOff takes the JIT to be off on every host that shows no sign of one. A
 // silent worker beside compiling ones stays unknown: it may not have reported yet.
-func (s *Side) inferOff() {
+func (s *side) inferOff() {
 	compiling := map[*fleet.Member]bool{}
 	for _, w := range s.Running {
 		compiling[w.Host] = true
 	}
 	for _, w := range s.Current {
-		if w.State == Unknown && !compiling[w.Host] {
-			w.State, s.Inferred = Off, true
+		if w.State == result.JITUnknown && !compiling[w.Host] {
+			w.State, s.Inferred = result.JITOff, true
 		}
 	}
 	s.Inferred = s.Inferred || s.served && len(s.Current) == 0
 }
 
 // State sums the workers' states up.
-func (s *Side) State() State {
-	off := s.Inferred || slices.ContainsFunc(s.Current, func(w *Worker) bool { return w.State == Off })
+func (s *side) State() result.JITState {
+	off := s.Inferred || slices.ContainsFunc(s.Current, func(w *Worker) bool { return w.State == result.JITOff })
 	switch on := len(s.Running) > 0; {
 	case on && off:
-		return Mixed
+		return result.JITMixed
 	case on:
-		return On
+		return result.JITOn
 	case off:
-		return Off
+		return result.JITOff
 	}
-	return Unknown
+	return result.JITUnknown
 }
 
 // Name returns "YJIT", "ZJIT", both with a plus, or "" if that is unknown or the JIT is off.
-func (s *Side) Name() string {
+func (s *side) Name() string {
 	return strings.Join(distinct(s.Running, func(w *Worker) string { return w.JIT }), "+")
 }
 
 // Rubies returns the versions of Ruby that the workers run.
-func (s *Side) Rubies() []string {
+func (s *side) Rubies() []string {
 	return distinct(s.Current, func(w *Worker) string { return w.Ruby })
 }
 
-// WorstFirst lists workers that lack their fellows' JIT, then the rest from the fullest budget down.
-func (s *Side) WorstFirst() []*Worker {
-	order := []State{Off, On, Unknown}
+// WorstFirst lists workers that lack the JIT that the others have, then the rest from the fullest budget down.
+func (s *side) WorstFirst() []*Worker {
+	order := []result.JITState{result.JITOff, result.JITOn, result.JITUnknown}
 	return slices.SortedStableFunc(slices.Values(s.Current), func(a, b *Worker) int {
 		return cmp.Or(
 			slices.Index(order, a.State)-slices.Index(order, b.State),
@@ -165,7 +155,8 @@ func distinct(workers []*Worker, of func(*Worker) string) []string {
 // median returns the middle value, or NaN if there is none. Of two middle values it
 // takes the higher, so that the figure is always some worker's own. It reorders its argument.
 func median(values []float64) float64 {
-	if values = slices.DeleteFunc(values, math.IsNaN); len(values) == 0 {
+	values = slices.DeleteFunc(values, math.IsNaN)
+	if len(values) == 0 {
 		return math.NaN()
 	}
 	slices.Sort(values)
@@ -177,7 +168,8 @@ func highest(workers []*Worker, threshold float64, figure func(*Worker) float64)
 	most := math.Inf(-1)
 	for _, w := range workers {
 		if value := figure(w); value >= threshold {
-			if count++; value > most {
+			count++
+			if value > most {
 				worst, most = w, value
 			}
 		}

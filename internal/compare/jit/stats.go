@@ -6,6 +6,7 @@ import (
 
 	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 )
 
 // sampleSize bounds the workers whose median makes a curve.
@@ -13,26 +14,26 @@ const sampleSize = 15
 
 // Stat is one statistic of a JIT. Its name is that of the JSON report.
 type Stat struct {
-	Name   string
-	Unit   figure.Unit
-	Signal fleet.Signal
+	Name, Label string
+	Unit        figure.Unit
+	Signal      fleet.Signal
 }
 
 var (
-	code        = Stat{"code", figure.Bytes, fleet.JITCode}
-	compiled    = Stat{"compiled", figure.Count, fleet.JITCompiled}
-	compileTime = Stat{"compile_time", figure.Seconds, fleet.JITCompileTime}
+	code        = Stat{"code", "Code", figure.Bytes, fleet.JITCode}
+	compiled    = Stat{"compiled", "Compiled methods", figure.Count, fleet.JITCompiled}
+	compileTime = Stat{"compile_time", "Compile time", figure.Seconds, fleet.JITCompileTime}
 
 	allStats = []Stat{
 		code,
-		{"metadata", figure.Bytes, fleet.JITMetadata},
+		{"metadata", "Metadata", figure.Bytes, fleet.JITMetadata},
 		compiled,
 		compileTime,
-		{"failures", figure.Count, fleet.JITFailures},
-		{"invalidations", figure.Count, fleet.JITInvalidations},
-		{"code_gcs", figure.Count, fleet.JITCodeGCs},
-		{"side_exits", figure.Count, fleet.JITSideExits},
-		{"ratio", figure.Ratio, fleet.JITRatio},
+		{"failures", "Failed compiles", figure.Count, fleet.JITFailures},
+		{"invalidations", "Invalidations", figure.Count, fleet.JITInvalidations},
+		{"code_gcs", "Code GCs", figure.Count, fleet.JITCodeGCs},
+		{"side_exits", "Side exits", figure.Count, fleet.JITSideExits},
+		{"ratio", "Ratio in JIT", figure.Ratio, fleet.JITRatio},
 	}
 )
 
@@ -45,14 +46,6 @@ func curveOf(workers []*Worker) Stat {
 	return Stat{}
 }
 
-// Reading is a statistic for the median worker and for the worst.
-type Reading struct {
-	Stat
-	Typical float64
-	Worst   *Worker
-	Trend   []float64 // the typical worker's, at each point
-}
-
 // point is some steps within the side's, and a sample of the workers that had a JIT then.
 type point struct {
 	fleet.Span
@@ -61,7 +54,7 @@ type point struct {
 
 // Readings returns the statistics that are exported, followed through some points of
 // time, and the warm-up curve: the typical worker's growth of Curve a second.
-func (s *Side) Readings(timeline []fleet.Span) (readings []Reading, compiling []float64) {
+func (s *side) Readings(timeline []fleet.Span) (readings []result.JITStat, compiling []float64) {
 	if len(s.Running) == 0 {
 		return nil, nil
 	}
@@ -75,10 +68,14 @@ func (s *Side) Readings(timeline []fleet.Span) (readings []Reading, compiling []
 		for _, w := range s.Running {
 			values = append(values, w.Reading(stat.Signal))
 		}
-		readings = append(readings, Reading{stat, median(values), worst, trend(points, func(w *Worker, p point) float64 {
-			value, _, _ := w.Signals[stat.Signal].Last(p.From, p.To)
-			return value
-		})})
+		readings = append(readings, result.JITStat{
+			Name: stat.Name, Label: stat.Label, Unit: stat.Unit, Typical: result.Number(median(values)),
+			Worst: result.Number(worst.Reading(stat.Signal)), WorstWorker: worst.name(),
+			Trend: trend(points, func(w *Worker, p point) float64 {
+				value, _, _ := w.Signals[stat.Signal].Last(p.From, p.To)
+				return value
+			}),
+		})
 	}
 	if s.Curve.Signal == "" {
 		return readings, nil
@@ -90,7 +87,7 @@ func (s *Side) Readings(timeline []fleet.Span) (readings []Reading, compiling []
 }
 
 // worstAt returns nil if no worker exports the statistic.
-func (s *Side) worstAt(stat Stat) *Worker {
+func (s *side) worstAt(stat Stat) *Worker {
 	worst, _ := highest(s.Running, math.Inf(-1), func(w *Worker) float64 {
 		if stat.Signal == fleet.JITRatio {
 			return -w.Reading(stat.Signal)
@@ -100,10 +97,11 @@ func (s *Side) worstAt(stat Stat) *Worker {
 	return worst
 }
 
-func (s *Side) points(timeline []fleet.Span) []point {
+func (s *side) points(timeline []fleet.Span) []point {
 	curves := make([]*fleet.Series, len(s.all))
 	for i, w := range s.all {
-		if curves[i] = w.Signals[s.Curve.Signal]; s.Curve.Signal == "" {
+		curves[i] = w.Signals[s.Curve.Signal]
+		if s.Curve.Signal == "" {
 			curves[i] = w.Signals[fleet.JITEnabled]
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 )
 
 // The compilers.
@@ -19,7 +20,7 @@ const (
 type Worker struct {
 	*fleet.Process
 	Host   *fleet.Member
-	State  State
+	State  result.JITState
 	JIT    string // YJIT, ZJIT or ""
 	Ruby   string
 	Budget Budget
@@ -53,10 +54,17 @@ func (w *Worker) Reading(signal fleet.Signal) float64 {
 
 // Size is Reading, for a worker whose JIT is on.
 func (w *Worker) Size(signal fleet.Signal) float64 {
-	if w.State != On {
+	if w.State != result.JITOn {
 		return math.NaN()
 	}
 	return w.Reading(signal)
+}
+
+func (w *Worker) name() string {
+	if w.ID == "" {
+		return w.Host.Name
+	}
+	return w.Host.Name + " worker " + w.ID
 }
 
 // BudgetUsed is from 0 to 1, or NaN.
@@ -66,21 +74,22 @@ func (w *Worker) fact(name string) string {
 	return cmp.Or(w.Fact(name, w.last), w.Fact(name, w.last-1))
 }
 
-func (w *Worker) state() State {
+func (w *Worker) state() result.JITState {
 	switch named, enabled := w.fact(fleet.JITName), w.Reading(fleet.JITEnabled); {
 	case enabled == 0, math.IsNaN(enabled) && strings.EqualFold(named, "none"):
-		return Off
+		return result.JITOff
 	case enabled > 0, named != "", w.Reading(fleet.JITCode) > 0, w.Reading(fleet.JITCompiled) > 0:
-		return On
+		return result.JITOn
 	case w.Reading(fleet.JITCode) == 0:
-		return Off // a JIT that is on has code from its first moment
+		return result.JITOff // a JIT that is on has code from its first moment
 	}
-	return Unknown
+	return result.JITUnknown
 }
 
 // identify works out whether the worker runs a JIT, which, and within what budget.
 func (w *Worker) identify(v *fleet.View) {
-	if w.State, w.Ruby = w.state(), w.fact(fleet.RubyVersion); w.State == On {
+	w.State, w.Ruby = w.state(), w.fact(fleet.RubyVersion)
+	if w.State == result.JITOn {
 		metric := func(signal fleet.Signal) string { return v.Origins[string(signal)].Method }
 		w.JIT = namedIn(w.fact(fleet.JITName), metric(fleet.JITEnabled), metric(fleet.JITCode))
 		w.Budget = budgetOf(w)

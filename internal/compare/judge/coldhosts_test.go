@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	. "jitdash/internal/dev/fleettest"
 )
 
@@ -15,8 +16,8 @@ func TestColdHosts(t *testing.T) {
 			}
 		})
 	}
-	testRule(t, ColdHosts, []example{
+	testCheck(t, coldHosts, []example{
 		{name: "half", change: restarted(3)},
-		{name: "most", change: restarted(5), standing: Waiting, want: Evidence{Values: [2]float64{5, 6}}},
+		{name: "most", change: restarted(5), standing: result.Waiting, says: "5 of 6 hosts"},
 	})
 }

@@ -1,50 +1,51 @@
 package judge
 
 import (
+	"slices"
 	"time"
 
 	"jitdash/internal/compare/estimate"
-)
-
-// Coverage keeps a sliver of the traffic from speaking for all of it. Amount is the share of the
-// baseline's requests in the last hour on routes that the candidate did not serve, which are in Names.
-const (
-	Coverage Code = "coverage"
-
-	// OnlyLeftOut: the Side has served nothing but routes that do not decide.
-	OnlyLeftOut Cause = "only_left_out"
-	// OtherWork: there are no routes to go by, and the candidate's few requests are far too quick to be the same ones.
-	OtherWork Cause = "other_work"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
 )
 
 const (
-	missedShare   = 0.20
-	otherWorkGain = 4 // times as fast, and as many times fewer requests a host
+	missedShare   = 0.20 // of the baseline's requests in the last hour
+	otherWorkGain = 4    // times as fast, and as many times fewer requests a host
 )
 
-var coverageRule = rule{code: Coverage, check: func(m *moment) (Standing, Evidence) {
-	sides := m.Latest(m.to, time.Hour)
-	sides[candidate].From = max(sides[candidate].From, m.Design.Timed(m.to)[candidate].From)
-	var load [2]float64 // requests of a warm host in a step
-	for side, g := range m.Sides {
-		requests, steps := m.Timed[side].Sum(sides[side])
-		_, hostSteps := g.Presence.Pair(sides[side])
-		if load[side] = requests / hostSteps; steps < estimate.LeastSteps || !(requests > 0) {
-			return pass() // too early to say
+// coverage blocks the rollout while the comparison rests on only a small part of the traffic.
+var coverage = &check{
+	code: "coverage", title: "coverage", looksFor: "busy routes that the candidate does not serve",
+	run: func(j *Judgement) result.Finding {
+		s, sides := j.study, j.latestTimed(time.Hour)
+		var load [2]float64 // requests of a warm host in a step
+		for side, g := range s.Sides {
+			requests, steps := s.Timed[side].Sum(sides[side])
+			if steps < estimate.LeastSteps || !(requests > 0) {
+				return ok() // too early to say
+			}
+			_, hostSteps := g.Presence.Pair(sides[side])
+			load[side] = requests / hostSteps
 		}
-	}
-	c := m.Routes.Coverage(sides)
-	routeless := len(m.Routes.Compared) == 1 && m.Routes.Compared[0] == ""
-	quicker := m.Latency.Value[baseline] > otherWorkGain*m.Latency.Value[candidate]
-	switch {
-	case c.Requests[candidate] == 0:
-		return Suspect, Evidence{Cause: OnlyLeftOut, Side: candidate}
-	case c.Requests[baseline] == 0:
-		return Suspect, Evidence{Cause: OnlyLeftOut, Side: baseline}
-	case c.Missed > missedShare:
-		return Suspect, Evidence{Amount: c.Missed, Names: c.Routes}
-	case routeless && quicker && load[baseline] > otherWorkGain*load[candidate]:
-		return Suspect, Evidence{Cause: OtherWork, Change: m.Latency}
-	}
-	return pass()
-}}
+		c := s.Routes.Coverage(sides)
+		for _, side := range []int{candidate, baseline} {
+			if c.Requests[side] == 0 {
+				return suspect("Only health checks or ignored routes reach %s", j.words.Hosts[side]).
+					WithRemedy("Check that the proxy sends it traffic")
+			}
+		}
+		if c.Missed > missedShare {
+			return suspect("%s of the baseline's requests are not compared", format.Percent(c.Missed)).About(c.Routes).
+				WithRemedy("Few or no requests for %s reached %s recently. Send both groups the same traffic, "+
+					"or leave routes out with --ignore-route", format.Some(c.Routes), j.words.Hosts[candidate])
+		}
+		routeless := slices.Equal(s.Routes.Compared, []string{""})
+		faster := j.Latency.Value[baseline] > otherWorkGain*j.Latency.Value[candidate]
+		if routeless && faster && load[baseline] > otherWorkGain*load[candidate] {
+			return suspect("The few requests of %s may be only health checks", j.words.Hosts[candidate]).
+				WithRemedy("They are far too fast to be the same requests. Check that the proxy sends it traffic")
+		}
+		return ok()
+	},
+}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	. "jitdash/internal/dev/fleettest"
 )
 
@@ -29,24 +30,24 @@ func TestCoverage(t *testing.T) {
 	for i := range 250 {
 		rare.Mix[string(rune('一'+i))] = 0.001
 	}
-	testRule(t, Coverage, []example{
+	testCheck(t, coverage, []example{
 		{name: "the same routes"},
 		{name: "a quarter is missed", cand: only("fast"),
-			standing: Suspect, want: Evidence{Amount: 0.25, Names: []string{"slow"}}},
+			standing: result.Suspect, says: "25% of the baseline's requests are not compared. Few or no requests for slow"},
 		{name: "a trickle beside an unknown health check", base: Plan{Mix: map[string]float64{"alive": 0.3, "fast": 0.7}},
-			cand: Plan{Mix: map[string]float64{"alive": 0.3, "fast": 0.005}}, standing: Suspect, want: Evidence{Amount: 0.7}},
+			cand: Plan{Mix: map[string]float64{"alive": 0.3, "fast": 0.005}}, standing: result.Suspect, says: "70% of the baseline's"},
 		{name: "another mix", cand: Plan{Mix: map[string]float64{"fast": 0.9, "slow": 0.1}}},
 		{name: "a tenth is missed", base: Plan{Mix: map[string]float64{"fast": 0.9, "slow": 0.1}}, cand: only("fast")},
 		{name: "a small canary misses rare routes", base: rare,
 			cand: Plan{Hosts: 1, Load: Steady(30), Mix: only("fast").Mix}},
 		{name: "too early to say", minutes: 4, cand: only("fast")},
-		{name: "since lately", minutes: 300, standing: Suspect, want: Evidence{Names: []string{"slow"}},
+		{name: "since lately", minutes: 300, standing: result.Suspect, says: "requests for slow",
 			change: func(s *fleet.Snapshot) { addRoute(s, s.Candidate, "slow", Switching(900, 200, 0), 0.3) }},
 		{name: "only health checks", cand: only("/up"),
-			standing: Suspect, want: Evidence{Cause: OnlyLeftOut, Side: candidate}},
-		{name: "only those in the baseline", base: only("/up"), standing: Suspect, want: Evidence{Cause: OnlyLeftOut}},
+			standing: result.Suspect, says: "ignored routes reach yjit"},
+		{name: "only those in the baseline", base: only("/up"), standing: result.Suspect, says: "ignored routes reach web"},
 		{name: "only health records", base: only("health_records#index"), cand: only("health_records#index")},
-		{name: "no routes, and few quick requests", base: only(""), standing: Suspect, want: Evidence{Cause: OtherWork},
+		{name: "no routes, and few quick requests", base: only(""), standing: result.Suspect, says: "may be only health checks",
 			cand: Plan{Mix: only("").Mix, Load: Steady(60), Speed: Steady(0.02)}},
 		{name: "no routes, and few requests", base: only(""), cand: Plan{Mix: only("").Mix, Load: Steady(60), Speed: quick}},
 	})
@@ -55,14 +56,14 @@ func TestCoverage(t *testing.T) {
 func TestRoutesThatDoNotDecide(t *testing.T) {
 	ignoring := func(s *fleet.Snapshot) { s.IgnoredRoutes = []string{"admin/*"} }
 	jobs, faster := func(s *fleet.Snapshot) { s.Jobs = true }, Plan{Speed: quick}
-	testRule(t, Latency, []example{
+	testCheck(t, latency, []example{
 		{name: "a stream hides a loss", cand: Plan{Speed: Steady(1.3)}, change: serving("events", 60, 50),
-			standing: Breached, relative: 0.3},
+			standing: result.Breached, relative: 0.3},
 		{name: "a stream hides a gain", cand: faster, change: serving("events", 30, 45), relative: -0.17},
 		{name: "a health check", cand: faster, change: serving("/up", 0.01, 1), relative: -0.17},
 		{name: "an ignored route", cand: faster, change: together(serving("admin/users", 0.1, 2), ignoring), relative: -0.17},
-		{name: "a report that has slowed", cand: faster, change: serving("report", 8, 12), standing: Breached},
-		{name: "a route that now hangs", cand: faster, change: serving("search", 0.1, 60), standing: Breached},
-		{name: "a long job", cand: faster, change: together(serving("ExportJob", 60, 90), jobs), standing: Breached},
+		{name: "a report that has slowed", cand: faster, change: serving("report", 8, 12), standing: result.Breached},
+		{name: "a route that now hangs", cand: faster, change: serving("search", 0.1, 60), standing: result.Breached},
+		{name: "a long job", cand: faster, change: together(serving("ExportJob", 60, 90), jobs), standing: result.Breached},
 	})
 }

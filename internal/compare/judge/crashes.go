@@ -1,39 +1,63 @@
 package judge
 
 import (
+	"fmt"
 	"math"
+	"slices"
 
-	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
 )
-
-// Crashes is suspect if the candidate crashed more than the baseline, for its size, plus the
-// budget. It is breached if the odds are also long against equal rates.
-// It sets Values and Accept, and Amount to those in an unknown half of a split.
-const Crashes Code = "crashes"
 
 // crashSlack keeps a tie from tipping, since a host that has crashed misses a few steps.
 const crashSlack = 1.02
 
-var crashesRule = rule{code: Crashes, outlastsCandidate: true, check: func(m *moment) (Standing, Evidence) {
-	c := m.CrashCounts
-	e := Evidence{Values: c.Count, Accept: math.Ceil(c.Count[candidate] - c.Expected())}
-	for _, crash := range m.Sides[candidate].Crashes {
-		if crash.HalfUnknown && m.Design.Watched(m.to)[candidate].Holds(crash.Step) {
-			e.Amount += float64(crash.Count)
+// crashes is suspect if the candidate crashed more than the baseline, for its size, plus the
+// budget. It is breached if the difference is also very unlikely to be chance.
+var crashes = &check{
+	code: "crashes", title: "crashes", looksFor: "more crashes",
+	judges:  figure.Key{Measure: figure.Crashes, Stat: figure.Events},
+	lasting: true, outlastsCandidate: true, mark: markHarm(figure.Crashes),
+	guardrail: func(g *result.Guardrails) *result.Standing { return &g.Crashes },
+	run: func(j *Judgement) result.Finding {
+		c := j.Crashes
+		if c.Uncounted[candidate] || !j.study.Exports(fleet.CrashesKey) && c.Count == [2]float64{} {
+			return j.noFigures("crashes", "a crash counter", fleet.CrashesKey)
+		}
+		if c.Count[candidate] <= crashSlack*c.Expected()+float64(j.budget.MaxCrashes) {
+			return ok()
+		}
+		before := c.Count[baseline]
+		if c.Uncounted[baseline] {
+			before = math.NaN()
+		}
+		text := format.Count(int(c.Count[candidate]), "crash", "crashes") + " " + j.baselineHad(before, figure.Count)
+		hosts, halfUnknown := crashedHosts(j)
+		if halfUnknown > 0 {
+			text += fmt.Sprintf(", counting %d for which nothing shows which half of the workers it was", halfUnknown)
+		}
+		if c.Outcome() == result.Worse {
+			return breached("%s", text).About(hosts)
+		}
+		return suspect("%s", text).About(hosts).WithRemedy(
+			"Too few separate crashes to blame the candidate: find the cause, or accept them with --max-crashes %.0f",
+			math.Ceil(c.Count[candidate]-c.Expected()))
+	},
+}
+
+// crashedHosts names the candidate's hosts that crashed, and counts the crashes in an unknown half of a split.
+func crashedHosts(j *Judgement) (names []string, halfUnknown int) {
+	for _, crash := range j.study.Sides[candidate].Crashes {
+		if !j.watched()[candidate].Holds(crash.Step) {
+			continue
+		}
+		names = append(names, crash.Host.Name)
+		if crash.HalfUnknown {
+			halfUnknown += crash.Count
 		}
 	}
-	switch {
-	case !m.Exports(fleet.CrashesKey) && c.Count == [2]float64{}:
-		return NotExported, Evidence{}
-	case c.Uncounted[candidate]:
-		return NotExported, Evidence{}
-	case c.Count[candidate] <= crashSlack*c.Expected()+m.budget.Crashes:
-		return OK, e
-	case c.Outcome() == estimate.Worse:
-		return Breached, e
-	case c.Uncounted[baseline]:
-		e.Values[baseline] = math.NaN()
-	}
-	return Suspect, e
-}}
+	slices.Sort(names)
+	return slices.Compact(names), halfUnknown
+}

@@ -4,30 +4,31 @@ import (
 	"testing"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	. "jitdash/internal/dev/fleettest"
 )
 
 func TestCrashes(t *testing.T) {
-	testRule(t, Crashes, []example{
+	testCheck(t, crashes, []example{
 		{name: "none"},
-		{name: "not counted", change: func(s *fleet.Snapshot) { delete(s.Origins, fleet.CrashesKey) }, standing: NotExported},
-		{name: "one", change: crashing(30), standing: Suspect, want: Evidence{Values: [2]float64{0, 1}, Accept: 1}},
-		{name: "one, in budget", change: crashing(30), budget: Budget{Crashes: 1}},
+		{name: "not counted", change: func(s *fleet.Snapshot) { delete(s.Origins, fleet.CrashesKey) }, standing: result.NotExported},
+		{name: "one", change: crashing(30), standing: result.Suspect, says: "1 crash (baseline 0)"},
+		{name: "one, in budget", change: crashing(30), budget: Experiment{MaxCrashes: 1}},
 		{
 			name:   "one on each side",
 			change: func(s *fleet.Snapshot) { crashing(10)(s); CrashAt(s.Baseline.Hosts["web-1"], 40) },
 		},
-		{name: "one loop", change: crashing(1, 2, 3, 4, 5, 7, 9, 12, 17), standing: Suspect, want: Evidence{Accept: 9}},
-		{name: "eight apart, in budget", change: crashing(1, 8, 15, 22, 29, 36, 43, 50), budget: Budget{Crashes: 100}},
-		{name: "a counter with no samples", standing: NotExported,
+		{name: "one loop", change: crashing(1, 2, 3, 4, 5, 7, 9, 12, 17), standing: result.Suspect, says: "--max-crashes 9"},
+		{name: "eight apart, in budget", change: crashing(1, 8, 15, 22, 29, 36, 43, 50), budget: Experiment{MaxCrashes: 100}},
+		{name: "a counter with no samples", standing: result.NotExported,
 			change: func(s *fleet.Snapshot) { s.Origins[string(fleet.CrashesCounted)] = fleet.Origin{} }},
-		{name: "eight apart", change: crashing(1, 8, 15, 22, 29, 36, 43, 50), standing: Breached},
+		{name: "eight apart", change: crashing(1, 8, 15, 22, 29, 36, 43, 50), standing: result.Breached},
 		{
 			name:     "two of a lone canary",
 			base:     Plan{Hosts: 19},
 			cand:     Plan{Hosts: 1},
 			change:   crashing(10, 40),
-			standing: Breached,
+			standing: result.Breached,
 		},
 	})
 }

@@ -1,38 +1,47 @@
 package judge
 
-import "jitdash/internal/compare/estimate"
+import (
+	"strings"
 
-// BaselineData and CandidateData withhold the verdict if a side has had no samples, no
-// traffic or no timings in its last steps. Length is for how long, or 0 if it never had.
-const (
-	BaselineData  Code = "baseline_data"
-	CandidateData Code = "candidate_data"
-
-	NoSamples Cause = "no_samples"
-	NoTraffic Cause = "no_traffic"
-	NoTimings Cause = "no_timings"
+	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/result"
 )
 
-var baselineDataRule, candidateDataRule = dataRule(BaselineData, baseline), dataRule(CandidateData, candidate)
+// baselineData and candidateData withhold the verdict while a side is silent.
+var (
+	baselineData = &check{
+		code: "baseline_data", title: "baseline data", looksFor: "a silent baseline", shows: figure.Throughput.Mean(),
+		run: func(j *Judgement) result.Finding { return j.Silence(baseline) },
+	}
+	candidateData = &check{
+		code: "candidate_data", title: "candidate data", looksFor: "a silent candidate", shows: figure.Throughput.Mean(),
+		run: func(j *Judgement) result.Finding { return j.Silence(candidate) },
+	}
+)
 
-func dataRule(code Code, side int) rule {
-	return rule{code: code, check: func(m *moment) (Standing, Evidence) {
-		e, series := Evidence{Side: side}, m.Sides[side].Requests
-		switch m.activity[side] {
-		case estimate.Silent:
-			e.Cause = NoSamples
-		case estimate.Idle:
-			e.Cause = NoTraffic
-		case estimate.Untimed:
-			e.Cause, series = NoTimings, m.Timed[side]
-		default:
-			return pass()
+// Silence finds whether a side has had no samples, no traffic or no timings in its last steps.
+func (j *Judgement) Silence(side int) result.Finding {
+	s, activity := j.study, j.activity[side]
+	what, series := "", s.Sides[side].Requests
+	switch activity {
+	case estimate.Silent:
+		what = "data"
+	case estimate.Idle:
+		what = "traffic"
+	case estimate.Untimed:
+		what, series = strings.Replace(s.Deciding.Name(), "Total", "total", 1)+" time", s.Timed[side]
+	default:
+		return ok()
+	}
+	text := "No " + what + " from " + j.words.Hosts[side]
+	if !s.Design.Running(side) {
+		return cannotTell("%s", text)
+	}
+	for step := j.to - 2; step >= s.Window.From; step-- {
+		if series.At(step) > 0 || activity == estimate.Silent && series.Has(step) {
+			return cannotTell("%s for %s", text, j.length(j.to-step-1))
 		}
-		for step := m.to - 1; step >= m.Window.From && e.Length == 0 && m.Design.Running(side); step-- {
-			if series.At(step) > 0 || e.Cause == NoSamples && series.Has(step) {
-				e.Length = m.Duration(m.to - step - 1)
-			}
-		}
-		return CannotTell, e
-	}}
+	}
+	return cannotTell("%s", strings.TrimSpace(text+" "+s.Sides[side].Selector)) // it never had any
 }

@@ -2,9 +2,9 @@ package judge
 
 import (
 	"testing"
-	"time"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	. "jitdash/internal/dev/fleettest"
 )
 
@@ -14,16 +14,16 @@ func TestData(t *testing.T) {
 			route[fleet.RubyTime].Count.Clear(Epoch+50, s.To)
 		}
 	}
-	testRule(t, CandidateData, []example{
+	testCheck(t, candidateData, []example{
 		{name: "two late samples", cand: Plan{LastStep: 58}},
 		{name: "silent", cand: Plan{LastStep: 40},
-			standing: CannotTell, want: Evidence{Cause: NoSamples, Side: candidate, Length: 20 * time.Minute}},
+			standing: result.CannotTell, says: "No data from yjit for 20m"},
 		{name: "timings that stop", change: untimed,
-			standing: CannotTell, want: Evidence{Cause: NoTimings, Side: candidate, Length: 10 * time.Minute}},
+			standing: result.CannotTell, says: "No Ruby time from yjit for 10m"},
 	})
-	testRule(t, BaselineData, []example{
+	testCheck(t, baselineData, []example{
 		{name: "only the candidate is silent", cand: Plan{LastStep: 40}},
 		{name: "idle", base: Plan{Load: Switching(600, 57, 0)},
-			standing: CannotTell, want: Evidence{Cause: NoTraffic, Length: 3 * time.Minute}},
+			standing: result.CannotTell, says: "No traffic from web for 3m"},
 	})
 }

@@ -5,13 +5,12 @@ import (
 	"time"
 
 	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/compare/stats"
+	"jitdash/internal/format"
 )
-
-// Errors compares the shares of requests that failed, which are its Values. They are those of
-// the last Length if that is set, and else of the whole window. While it waits, Length is for how long.
-const Errors Code = "errors"
 
 const (
 	suspectFactor  = 2  // times the baseline's rate over the window
@@ -22,38 +21,50 @@ const (
 	burstErrors, burstLength = 40, 3 * time.Minute
 )
 
-var errorsRule = rule{code: Errors, check: func(m *moment) (Standing, Evidence) {
-	whole := m.Responses.Errors(m.Design.Watched(m.to))
-	overall := Evidence{Values: whole.Value}
-	switch whole.Outcome() {
-	case estimate.Unknown:
-		return NotExported, Evidence{}
-	case estimate.Worse:
-		return Breached, overall
-	}
-	// The last minutes are a fresh draw every time, so they must clear more.
-	latest := m.Latest(m.to, RecentLength)
-	recent := m.Responses.ErrorCounts(latest)
-	if recent.Exceeds(candidate, suspectFactor) {
-		recent = m.Responses.Errors(latest)
-	}
-	usual := whole
-	if whole.Exceeds(candidate, 1) {
-		usual = m.Responses.LessBurst(m.Design.Watched(m.to), latest[candidate].From, m.Steps(burstLength), burstErrors)
-	}
-	lately := Evidence{Values: recent.Value, Length: m.Duration(latest[candidate].Steps())}
-	switch low, _ := recent.Bounds(); {
-	case recent.Outcome() == estimate.Worse && low > math.Log(suspectFactor):
-		return Breached, lately
-	case whole.Exceeds(candidate, suspectFactor) && usual.Value[candidate] >= suspectFactor*usual.Value[baseline]:
-		return Suspect, overall
-	case recent.Exceeds(candidate, estimate.SurgeFactor):
-		return Suspect, lately
-	case tooEarlyForErrors(whole, usual):
-		return Waiting, Evidence{Values: whole.Value, Length: timeToJudgeErrors(m, whole)}
-	}
-	return OK, overall
-}}
+// errorRate compares the shares of requests that failed, over the window and over the last minutes.
+var errorRate = &check{
+	code: "errors", title: "errors", looksFor: "a higher error rate",
+	judges: figure.ErrorRate.Mean(), mark: markHarm(figure.ErrorRate),
+	guardrail: func(g *result.Guardrails) *result.Standing { return &g.Errors },
+	run: func(j *Judgement) result.Finding {
+		s, latest := j.study, j.latest(recentLength)
+		describe := func(r estimate.Rates) string {
+			return "Error rate " + format.Rate(r.Value[candidate]) + " " + j.baselineHad(r.Value[baseline], figure.Ratio)
+		}
+		mayBeBurst := func(f result.Finding) result.Finding {
+			return f.WithRemedy("The errors may be a burst: if they go on, about %s will show it",
+				j.length(max(s.Steps(recentLength), estimate.LeastSteps)))
+		}
+		whole := s.Responses.Errors(j.watched())
+		switch whole.Outcome() {
+		case result.Unknown:
+			return j.noFigures("errors", "a status on the requests of both groups", fleet.Responses)
+		case result.Worse:
+			return breached("%s", describe(whole))
+		}
+		recent := s.Responses.ErrorCounts(latest)
+		if recent.Exceeds(candidate, suspectFactor) {
+			recent = s.Responses.Errors(latest) // only then is its confidence interval worth working out
+		}
+		usual := whole
+		if whole.Exceeds(candidate, 1) {
+			usual = s.Responses.LessBurst(j.watched(), latest[candidate].From, s.Steps(burstLength), burstErrors)
+		}
+		// The last minutes are tested again at every poll, so their thresholds are stricter.
+		switch low, _ := recent.Bounds(); {
+		case recent.Outcome() == result.Worse && low > math.Log(suspectFactor):
+			return breached("%s%s", describe(recent), j.inTheLast(latest))
+		case whole.Exceeds(candidate, suspectFactor) && usual.Value[candidate] >= suspectFactor*usual.Value[baseline]:
+			return mayBeBurst(suspect("%s", describe(whole)))
+		case recent.Exceeds(candidate, estimate.SurgeFactor):
+			return mayBeBurst(suspect("%s%s", describe(recent), j.inTheLast(latest)))
+		case tooEarlyForErrors(whole, usual):
+			wait := timeToJudgeErrors(j, whole)
+			return waiting("Too early to judge errors: needs about %s more", format.Roughly(wait)).SettlesIn(wait)
+		}
+		return ok()
+	},
+}
 
 // tooEarlyForErrors reports whether a tenfold rise that would matter is not yet ruled out.
 // Latency can settle before errors have had time to show. The usual rates leave out an old burst.
@@ -73,9 +84,9 @@ func tooEarlyForErrors(r, usual estimate.Rates) bool {
 
 // timeToJudgeErrors returns how long the candidate takes, at its present rate,
 // either to rule a tenfold rise out or to gather enough errors to be suspect.
-func timeToJudgeErrors(m *moment, r estimate.Rates) time.Duration {
+func timeToJudgeErrors(j *Judgement, r estimate.Rates) time.Duration {
 	toRuleOut := stats.CountCeiling(r.Events[candidate]) / (ruledOutFactor * r.Value[baseline] * r.Count[candidate])
 	growth := min(toRuleOut, estimate.LeastErrors/r.Events[candidate]) - 1
-	steps := float64(m.Design.Watched(m.to)[candidate].Steps())
-	return m.Duration(int64(min(max(growth*steps, estimate.LeastSteps), fleet.MostSteps)))
+	steps := float64(j.watched()[candidate].Steps())
+	return j.study.Duration(int64(min(max(growth*steps, estimate.LeastSteps), fleet.MostSteps)))
 }

@@ -1,18 +1,24 @@
 package judge
 
-import "jitdash/internal/compare/estimate"
+import (
+	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
+)
 
-// BothFailing catches an outage that the sides share, which no ratio shows. Amount is the
-// share of the candidate's requests that failed lately.
-const BothFailing Code = "both_failing"
+const failingShare = 0.20 // of the candidate's recent requests
 
-const failingShare = 0.20
-
-var failingRule = rule{code: BothFailing, check: func(m *moment) (Standing, Evidence) {
-	r := m.Responses.ErrorCounts(m.Latest(m.to, RecentLength))
-	failing := r.Value[candidate] >= failingShare && r.Events[candidate] >= estimate.LeastErrors
-	if failing && !r.Exceeds(candidate, suspectFactor) {
-		return Suspect, Evidence{Amount: r.Value[candidate]}
-	}
-	return pass()
-}}
+// bothFailing catches an outage that both sides share, which no ratio between them shows.
+var bothFailing = &check{
+	code: "both_failing", title: "both failing", looksFor: "both groups failing", shows: figure.ErrorRate.Mean(),
+	run: func(j *Judgement) result.Finding {
+		r := j.study.Responses.ErrorCounts(j.latest(recentLength))
+		failing := r.Value[candidate] >= failingShare && r.Events[candidate] >= estimate.LeastErrors
+		if failing && !r.Exceeds(candidate, suspectFactor) {
+			return suspect("%s of requests fail, on both sides: these are the timings of failures",
+				format.Percent(r.Value[candidate]))
+		}
+		return ok()
+	},
+}

@@ -4,28 +4,34 @@ import (
 	"math"
 
 	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
 )
-
-// Holes is suspect if the candidate has no data for a Length of the window in which the baseline has: it was
-// down, or did as it pleased unseen. After a hole that both share, it waits until some data is recent.
-const Holes Code = "holes"
 
 const holeShare = 0.10 // of the window
 
-var holesRule = rule{code: Holes, check: func(m *moment) (Standing, Evidence) {
-	if m.activity[baseline].Lost() || m.activity[candidate].Lost() {
-		return pass() // the checks of their data have it
-	}
-	sides := m.Design.Watched(m.to)
-	missing := m.Sides[baseline].SeenShare(sides[baseline]) - m.Sides[candidate].SeenShare(sides[candidate])
-	steps := math.Round(missing * float64(sides[candidate].Steps()))
-	if missing >= holeShare && steps >= estimate.LeastSteps {
-		return Suspect, Evidence{Side: candidate, Length: m.Duration(int64(steps))}
-	}
-	latest := m.Design.Latest(m.to, 3*estimate.LeastSteps)[candidate]
-	seen := int64(math.Round(m.Sides[candidate].SeenShare(latest) * float64(latest.Steps())))
-	if latest.Steps() == 3*estimate.LeastSteps && seen < estimate.LeastSteps {
-		return Waiting, Evidence{Side: candidate, Length: m.Duration(estimate.LeastSteps - seen)}
-	}
-	return pass()
-}}
+// holes is suspect if the candidate has no data for a part of the window in which the baseline has:
+// it was down, or ran unseen. After a gap that both share, it waits until some data is recent.
+var holes = &check{
+	code: "holes", title: "data gaps", looksFor: "long gaps in the candidate's data", shows: figure.Throughput.Mean(),
+	run: func(j *Judgement) result.Finding {
+		if j.activity[baseline].Lost() || j.activity[candidate].Lost() {
+			return ok() // a side that is silent now has a check of its own
+		}
+		s, sides := j.study, j.watched()
+		missing := s.Sides[baseline].SeenShare(sides[baseline]) - s.Sides[candidate].SeenShare(sides[candidate])
+		steps := math.Round(missing * float64(sides[candidate].Steps()))
+		if missing >= holeShare && steps >= estimate.LeastSteps {
+			return suspect("No data from %s for %s of the window", j.words.Hosts[candidate], j.length(int64(steps))).
+				WithRemedy("What it did then is unknown: find the cause, and start over with %s", j.words.StartOver)
+		}
+		latest := s.Design.Latest(j.to, 3*estimate.LeastSteps)[candidate]
+		seen := int64(math.Round(s.Sides[candidate].SeenShare(latest) * float64(latest.Steps())))
+		if latest.Steps() == 3*estimate.LeastSteps && seen < estimate.LeastSteps {
+			wait := s.Duration(estimate.LeastSteps - seen)
+			return waiting("The data has only just come back: needs %s more", format.Duration(wait)).SettlesIn(wait)
+		}
+		return ok()
+	},
+}

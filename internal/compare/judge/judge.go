@@ -1,5 +1,5 @@
-// Package judge holds the rules of the verdict, a file each, and the fold from
-// their checks to a verdict. It deals in codes and numbers; package present has the words.
+// Package judge gives the verdict. Each check has a file of its own, which holds
+// its name, its logic and its sentences. The verdict is the most urgent of their standings.
 package judge
 
 import (
@@ -8,186 +8,163 @@ import (
 	"time"
 
 	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 )
 
-const baseline, candidate = fleet.Baseline, fleet.Candidate
-
-// rules lists every rule. Among checks of one standing, the earlier is told first.
-var rules = []rule{
+// checks lists every check. Among checks of one standing, the earlier is told first.
+var checks = []*check{
 	// Is the data sound?
-	queriesRule, baselineDataRule, candidateDataRule, sameCountersRule, countersJumpRule,
-	timingDataRule, errorDataRule, memoryDataRule, crashDataRule, jitRule, coverageRule, designRule,
-	// Is the candidate faster, and is it well?
-	coldHostsRule, warmupRule, holesRule, latencyRule, crashesRule, errorsRule, routeErrorsRule, memoryRule, redeployRule,
-	recentRule, tailRule, statusMixRule, memoryLimitRule, justNowRule, restartsRule, hostsDownRule, hostsGoneRule,
-	failingRule, starvedRule, totalTimeRule,
-	requiredRule, // last, as it reads the others
+	queries, baselineData, candidateData, sameCounters, countersJump,
+	timingData, errorData, memoryData, crashData, jitOff, coverage, design,
+	// Is the candidate faster, and is it healthy?
+	coldHosts, warmup, holes, latency, crashes, errorRate, routeErrors, memory, redeploy,
+	recent, tail, statusMix, memoryLimit, justNow, restarts, hostsDown, hostsGone,
+	bothFailing, starved, totalTime,
+	required, // last, since it reads the others
 }
 
-type rule struct {
-	code  Code
-	check func(*moment) (Standing, Evidence)
-	// outlastsCandidate is set if a breach stands when the candidate falls silent, which may be its effect.
-	outlastsCandidate bool
-	// voidsBreaches is set if, unless the check is ok, the figures of later rules mean nothing.
-	voidsBreaches bool
-}
-
-// Code identifies a check or a note. Codes are in the JSON report, and never change.
-type Code string
-
-// Codes lists those of every check.
-func Codes() (codes []Code) {
-	for _, r := range rules {
-		codes = append(codes, r.code)
+// Codes lists the code of every check.
+func Codes() (codes []string) {
+	for _, c := range checks {
+		codes = append(codes, c.code)
 	}
 	return codes
 }
 
-// Standing is what a check makes of the candidate. A greater one is more pressing.
-type Standing int
+const baseline, candidate = fleet.Baseline, fleet.Candidate
 
-// The standings. Waiting and Suspect both hold a pass back.
-const (
-	OK          Standing = iota
-	NotExported          // the check is not possible
-	Waiting              // it needs more data
-	Suspect              // there is a sign of harm, and no proof
-	CannotTell           // the data cannot carry a verdict
-	Breached
-)
-
-// String returns the standing in the JSON report.
-func (s Standing) String() string {
-	return [...]string{"ok", "not_exported", "waiting", "suspect", "cannot_tell", "breached"}[s]
-}
-
-// Check is what one rule found.
-type Check struct {
-	Code     Code
-	Standing Standing
-	Evidence
-	// Outdated is set for a breach on data that is no longer current, or unsound. Its standing is CannotTell.
-	Outdated bool
-}
-
-// Evidence is the numbers behind a check or a note. Each rule says which fields it sets.
-type Evidence struct {
-	Cause    Cause
-	Side     int
-	Values   [2]float64        // a figure on both sides
-	Change   estimate.Estimate // the same, where its interval counts
-	Amount   float64           // a figure of one side
-	Accept   float64           // the budget that would accept it
-	Length   time.Duration
-	Time     time.Time
-	Names    []string // hosts, routes or the like
-	Forecast estimate.Forecast
-}
-
-// Cause says in which way a rule applied, where it has several.
-type Cause string
-
-// Budget is what the user will put up with.
-type Budget struct {
-	MemoryIncrease float64 // 0.25 allows 25% more
-	MemoryBytes    float64 // if above 0, it allows so much more instead
-	Crashes        float64 // beyond the baseline's
-	HostSpread     float64 // assumed between like hosts
-	Require        Guardrails
-}
-
-// MemoryShare returns the budget for memory as a share of what the baseline uses.
-func (b Budget) MemoryShare(memory estimate.Estimate) float64 {
-	if b.MemoryBytes > 0 {
-		return b.MemoryBytes / memory.Value[baseline]
-	}
-	return b.MemoryIncrease
-}
-
-// Judgement is a verdict, with its checks and the figures that sum it up.
+// Judgement is the verdict at one moment. The checks read its figures, and add their findings to it.
 type Judgement struct {
-	Verdict     estimate.Outcome
-	Checks      []Check           // in the order of the rules
-	Latency     estimate.Estimate // the deciding measure's mean
-	MemoryUse   estimate.Estimate
-	CrashCounts estimate.Counts
-}
+	Verdict result.Standing
+	Checks  []result.Finding // in the order of the list above
 
-// Check returns the check of a rule.
-func (j *Judgement) Check(code Code) Check {
-	return j.Checks[slices.IndexFunc(rules, func(r rule) bool { return r.code == code })]
-}
+	Latency estimate.Estimate // the deciding measure's mean
+	Memory  estimate.Estimate
+	Crashes estimate.Counts
 
-// moment is what a rule is given: the study as it stood before step to.
-type moment struct {
-	*estimate.Study
-	*Judgement
-	budget    Budget
-	to        int64
-	activity  [2]estimate.Activity
-	forecasts bool // they are wanted; they cost more than the rest of a check
+	study    *estimate.Study
+	budget   Experiment
+	words    result.Wording
+	to       int64                // the checks see the steps before this one
+	activity [2]estimate.Activity // of each side
+	replay   bool                 // skips forecasts, which cost more than all the checks
+	found    []result.Standing    // by each check, before any breach was set aside
 }
 
 // Judge gives the verdict at the end of the window.
-func Judge(s *estimate.Study, budget Budget) *Judgement {
-	j := &Judgement{}
-	(&moment{Study: s, Judgement: j, budget: budget, to: s.To, forecasts: true}).judge()
+func Judge(s *estimate.Study, e Experiment) *Judgement {
+	j := &Judgement{study: s, budget: e, words: s.Wording()}
+	j.judge(s.To)
 	return j
 }
 
-// Replay yields the verdict as it stood at the end of each step, by the same rules and
-// without forecasts. Each Judgement lasts until the next.
-func Replay(s *estimate.Study, budget Budget) iter.Seq2[int64, *Judgement] {
-	return ReplaySome(s, budget, func(int64) bool { return true })
+// Replay yields the verdict as it stood at the end of each step, by the same checks.
+// Each Judgement lasts until the next.
+func Replay(s *estimate.Study, e Experiment) iter.Seq2[int64, *Judgement] {
+	return ReplaySome(s, e, func(int64) bool { return true })
 }
 
 // ReplaySome is Replay for only the steps that are wanted.
-func ReplaySome(s *estimate.Study, budget Budget, wanted func(to int64) bool) iter.Seq2[int64, *Judgement] {
+func ReplaySome(s *estimate.Study, e Experiment, wanted func(to int64) bool) iter.Seq2[int64, *Judgement] {
 	return func(yield func(int64, *Judgement) bool) {
-		m := &moment{Study: s, Judgement: &Judgement{}, budget: budget}
-		for m.to = s.Design.Watched(s.To)[candidate].From + 1; m.to <= s.To; m.to++ {
-			if !wanted(m.to) {
+		j := &Judgement{study: s, budget: e, words: s.Wording(), replay: true}
+		for to := s.Design.Watched(s.To)[candidate].From + 1; to <= s.To; to++ {
+			if !wanted(to) {
 				continue
 			}
-			if m.judge(); !yield(m.to, m.Judgement) {
+			j.judge(to)
+			if !yield(to, j) {
 				return
 			}
 		}
 	}
 }
 
-func (m *moment) judge() {
-	m.activity = [2]estimate.Activity{m.Activity(baseline, m.to), m.Activity(candidate, m.to)}
-	m.Latency = m.Mean(m.Deciding, m.Design.Timed(m.to))
-	m.MemoryUse, m.CrashCounts = m.MemoryAt(m.to), m.Crashes(m.to)
-	m.Checks = m.Checks[:0]
-	worst, void := OK, false
-	for _, r := range rules {
-		c := Check{Code: r.code}
-		c.Standing, c.Evidence = r.check(m)
-		if c.Standing == NotExported && m.tooYoungFor(r.code) {
-			c.Standing, c.Cause = Waiting, TooYoung
-		}
-		void = void || r.voidsBreaches && c.Standing != OK
-		unsound := m.activity[baseline].Lost() || (void || m.activity[candidate].Lost()) && !r.outlastsCandidate
-		if c.Standing == Breached && unsound {
-			c.Standing, c.Outdated = CannotTell, true
-		}
-		m.Checks, worst = append(m.Checks, c), max(worst, c.Standing)
+// judge runs every check on the steps before to.
+func (j *Judgement) judge(to int64) {
+	s := j.study
+	j.to, j.activity = to, [2]estimate.Activity{s.Activity(baseline, to), s.Activity(candidate, to)}
+	j.Latency, j.Memory, j.Crashes = s.Mean(s.Deciding, j.timed()), s.MemoryAt(to), s.Crashes(to)
+	j.Checks, j.found = j.Checks[:0], j.found[:0]
+	for _, c := range checks {
+		f := c.find(j)
+		j.Checks, j.found = append(j.Checks, f), append(j.found, f.Standing)
 	}
-	switch worst {
-	case Breached:
-		m.Verdict = estimate.Worse
-	case CannotTell:
-		m.Verdict = estimate.Unknown
-	case Suspect, Waiting:
-		m.Verdict = estimate.Undecided
+	j.setAsideUnsoundBreaches()
+	switch {
+	case slices.ContainsFunc(j.Checks, standsAt(result.Breached)):
+		j.Verdict = result.Worse
+	case slices.ContainsFunc(j.Checks, standsAt(result.CannotTell)):
+		j.Verdict = result.Unknown
+	case slices.ContainsFunc(j.found, result.Standing.Blocks):
+		j.Verdict = result.Undecided
 	default:
-		m.Verdict = m.Latency.Outcome()
+		j.Verdict = j.Latency.Outcome()
 	}
 }
 
-// pass is the answer of a rule that finds nothing.
-func pass() (Standing, Evidence) { return OK, Evidence{} }
+func standsAt(standing result.Standing) func(result.Finding) bool {
+	return func(f result.Finding) bool { return f.Standing == standing }
+}
+
+// setAsideUnsoundBreaches keeps old or meaningless data from giving ROLL BACK.
+func (j *Judgement) setAsideUnsoundBreaches() {
+	unsound := j.activity[candidate].Lost()
+	for i, c := range checks {
+		f := &j.Checks[i]
+		unsound = unsound || c.voidsBreaches && f.Standing != result.OK
+		if f.Standing == result.Breached && (j.activity[baseline].Lost() || unsound && !c.outlastsCandidate) {
+			f.Standing = result.CannotTell
+		}
+	}
+}
+
+// Fill adds the verdict and the checks to a result that has its figures.
+func (j *Judgement) Fill(r *result.Result) {
+	r.Verdict = result.Verdict{State: j.Verdict, Reasons: j.reasons(), Measure: string(j.study.Deciding)}
+	r.Checks, r.Progress = j.Checks, j.progress()
+	for i, c := range checks {
+		if c.guardrail != nil {
+			*c.guardrail(&r.Guardrails) = guardrailStanding(j.found[i], j.Checks[i].Wait)
+		}
+		for k := 0; c.mark != nil && k < len(r.Comparisons); k++ {
+			c.mark(j.found[i], &r.Comparisons[k])
+		}
+	}
+	// Memory still grows during warm-up, so it is too early to call it fine.
+	if c := r.Mean(figure.Memory); c != nil && r.Progress != nil && r.Progress.WarmingUp {
+		c.WarmingUp = !c.Standing.NeedsAttention()
+	}
+}
+
+// guardrailStanding is what the JSON report's guardrails say of a check. They wait only for their first figures.
+func guardrailStanding(found result.Standing, wait time.Duration) result.Standing {
+	if found == result.Waiting && wait > 0 {
+		return result.OK
+	}
+	return found
+}
+
+// Of returns the finding of the check that tests a measure.
+func (j *Judgement) Of(measure figure.Measure) result.Finding {
+	tests := func(f result.Finding) bool { return f.Judges && f.Figure.Measure == measure }
+	return j.Checks[slices.IndexFunc(j.Checks, tests)]
+}
+
+// watched returns the steps in which errors and crashes count, warm-up included.
+func (j *Judgement) watched() estimate.Spans { return j.study.Design.Watched(j.to) }
+
+// timed returns the steps whose timings are compared.
+func (j *Judgement) timed() estimate.Spans { return j.study.Design.Timed(j.to) }
+
+// latest returns the steps of the last so much time.
+func (j *Judgement) latest(length time.Duration) estimate.Spans { return j.study.Latest(j.to, length) }
+
+// latestTimed is latest, without the candidate's warm-up after a deploy.
+func (j *Judgement) latestTimed(length time.Duration) estimate.Spans {
+	sides := j.latest(length)
+	sides[candidate].From = max(sides[candidate].From, j.timed()[candidate].From)
+	return sides
+}

@@ -8,28 +8,26 @@ import (
 	"strings"
 	"testing"
 
-	"jitdash/internal/compare/estimate"
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/result"
-	"jitdash/internal/compare/stats"
 	. "jitdash/internal/dev/fleettest"
 )
 
 var (
-	usualBudget = Budget{MemoryIncrease: 0.25, HostSpread: 0.025}
+	usualBudget = Experiment{MaxMemoryIncrease: 0.25}
 	quick       = Steady(0.83)
 )
 
-// example is one row of a rule's table: a fleet, and what the rule must make of it.
+// example is one row of a check's table: a fleet, and what the check must make of it.
 type example struct {
 	name       string
 	minutes    int64 // 60 by default
 	base, cand Plan
 	change     func(*fleet.Snapshot)
-	budget     Budget
-	standing   Standing
-	want       Evidence // the fields that are set must match, to 1%
-	relative   float64  // the Change, if it is not 0
+	budget     Experiment      // usualBudget by default, and with hosts that are 2.5% apart unless it says otherwise
+	standing   result.Standing // OK by default
+	says       string          // a part of "Text. Remedy"
+	relative   float64         // the change in the figure that the check judges, to 1%, if it is not 0
 }
 
 func (e example) judge() *Judgement {
@@ -38,24 +36,29 @@ func (e example) judge() *Judgement {
 		e.change(s)
 	}
 	budget := cmp.Or(e.budget, usualBudget)
-	return Judge(estimate.NewStudy(s, stats.Assumed(budget.HostSpread)), budget)
+	budget.HostSpread = cmp.Or(budget.HostSpread, new(0.025))
+	return Judge(budget.Study(s), budget)
 }
 
-func testRule(t *testing.T, code Code, examples []example) {
+func (e example) result() result.Result {
+	j := e.judge()
+	r := j.study.Result(nil)
+	j.Fill(&r)
+	return r
+}
+
+func testCheck(t *testing.T, c *check, examples []example) {
 	t.Helper()
-	near := func(got, want float64) bool { return want == 0 || math.Abs(got/want-1) < 0.01 }
 	for _, e := range examples {
-		got, want := e.judge().Check(code), e.want
-		change, _, _ := got.Change.Relative()
-		matches := []bool{
-			got.Standing == e.standing, got.Cause == want.Cause, got.Side == want.Side,
-			near(got.Values[0], want.Values[0]), near(got.Values[1], want.Values[1]), near(change, e.relative),
-			near(got.Amount, want.Amount), near(got.Accept, want.Accept), near(got.Length.Seconds(), want.Length.Seconds()),
-			got.Time.Equal(cmp.Or(want.Time, got.Time)), want.Names == nil || slices.Equal(got.Names, want.Names),
-			want.Forecast == estimate.Forecast{} || got.Forecast == want.Forecast,
+		got, want := e.judge().Checks[slices.Index(checks, c)], cmp.Or(e.standing, result.OK)
+		if said := got.Text + ". " + got.Remedy; got.Standing != want || !strings.Contains(said, e.says) {
+			t.Errorf("%s: %s %q, want %s %q", e.name, got.Standing, said, want, e.says)
 		}
-		if slices.Contains(matches, false) {
-			t.Errorf("%s: %s %+v\nwant %s %+v, change %v", e.name, got.Standing, got.Evidence, e.standing, want, e.relative)
+		if e.relative == 0 {
+			continue
+		}
+		if change := e.result().Figure(got.Figure, "").Change; !(math.Abs(float64(change)/e.relative-1) < 0.01) {
+			t.Errorf("%s: a change of %v, want %v", e.name, change, e.relative)
 		}
 	}
 }
@@ -73,36 +76,35 @@ func crashing(minutes ...int64) func(*fleet.Snapshot) {
 	return func(s *fleet.Snapshot) { CrashAt(s.Candidate.Hosts["yjit-1"], minutes...) }
 }
 
-func TestTheVerdictIsTheMostPressingStanding(t *testing.T) {
-	fault := func(s *fleet.Snapshot) { partialReply(s) }
-	for verdict, examples := range map[estimate.Outcome][]example{
-		estimate.Better:    {{name: "all ok", cand: Plan{Speed: quick}}},
-		estimate.NoChange:  {{name: "all ok, and alike"}},
-		estimate.Undecided: {{name: "waiting", minutes: 4}, {name: "suspect", change: crashing(30)}},
-		estimate.Unknown: {
-			{name: "suspect, and a fault", cand: Plan{Memory: Steady(2540 * MiB)}, change: fault},
+func TestTheVerdictIsTheMostUrgentStanding(t *testing.T) {
+	for verdict, examples := range map[result.Standing][]example{
+		result.Better:    {{name: "all ok", cand: Plan{Speed: quick}}},
+		result.NoChange:  {{name: "all ok, and alike"}},
+		result.Undecided: {{name: "waiting", minutes: 4}, {name: "suspect", change: crashing(30)}},
+		result.Unknown: {
+			{name: "suspect, and a fault", cand: Plan{Memory: Steady(2540 * MiB)}, change: partialReply},
 			{name: "a breach on old data", cand: Plan{Speed: Steady(1.5), LastStep: 40}},
 		},
-		estimate.Worse: {
-			{name: "a breach, and a fault", cand: Plan{Speed: Steady(1.5)}, change: fault},
+		result.Worse: {
+			{name: "a breach, and a fault", cand: Plan{Speed: Steady(1.5)}, change: partialReply},
 			{name: "crashes, then silence", base: Plan{Hosts: 19}, cand: Plan{Hosts: 1, LastStep: 45}, change: crashing(10, 40)},
 		},
 	} {
 		for _, e := range examples {
 			j := e.judge()
-			worst := slices.MaxFunc(j.Checks, func(a, b Check) int { return int(a.Standing - b.Standing) }).Standing
-			if j.Verdict != verdict || (worst == Breached) != (verdict == estimate.Worse) {
+			worst := result.MostUrgentFirst(j.Checks)[0].Standing
+			if j.Verdict != verdict || (worst == result.Breached) != (verdict == result.Worse) {
 				t.Errorf("%s: %s with a check that is %s, want %s", e.name, j.Verdict, worst, verdict)
 			}
 		}
 	}
 }
 
-func TestReplayUsesEveryRule(t *testing.T) {
+func TestReplayUsesEveryCheck(t *testing.T) {
 	s := Faster()
-	jitOff(s)
-	for to, j := range Replay(estimate.NewStudy(s, stats.RealHosts), usualBudget) {
-		if j.Verdict != estimate.Unknown || len(j.Checks) != len(rules) {
+	turnJITOff(s)
+	for to, j := range Replay(usualBudget.Study(s), usualBudget) {
+		if j.Verdict != result.Unknown || len(j.Checks) != len(checks) {
 			t.Fatalf("at minute %d: %s from %d checks", to-Epoch, j.Verdict, len(j.Checks))
 		}
 	}
@@ -111,8 +113,16 @@ func TestReplayUsesEveryRule(t *testing.T) {
 func TestTheManualListsEveryCheck(t *testing.T) {
 	manual, err := os.ReadFile("../../../docs/checks.md")
 	for _, code := range Codes() {
-		if !strings.Contains(string(manual), "`"+string(code)+"`") {
+		if !strings.Contains(string(manual), "`"+code+"`") {
 			t.Errorf("%s is not in the manual (%v)", code, err)
+		}
+	}
+}
+
+func TestEveryCheckIsDeclaredInFull(t *testing.T) {
+	for _, c := range checks {
+		if c.title == "" || len(c.title) > 14 || c.looksFor == "" {
+			t.Errorf("%s needs a title of at most 14 characters, and what it looks for", c.code)
 		}
 	}
 }

@@ -1,41 +1,49 @@
 package judge
 
-import "jitdash/internal/compare/fleet"
-
-// JustNow holds a pass back for what has happened to the candidate since the last whole
-// step, which the other rules see only minutes later. Names are the hosts.
-const (
-	JustNow Code = "just_now"
-
-	JustCrashed   Cause = "crashed"
-	JustDown      Cause = "down"
-	JustRestarted Cause = "restarted"
+import (
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
 )
 
-var justNowRule = rule{code: JustNow, check: func(m *moment) (Standing, Evidence) {
-	if m.to < m.To {
-		return pass() // in a replay, that step has since become whole
-	}
-	ours, theirs := latestOf(m.Sides[candidate], m.to), latestHosts{all: 1}
-	if m.Design.Running(baseline) {
-		theirs = latestOf(m.Sides[baseline], m.to)
-	}
-	// A page that has never answered may be a candidate that cannot start.
-	ours.down, ours.all = append(ours.down, m.NeverAnswered...), ours.all+float64(len(m.NeverAnswered))
-	ours.downTwice = ours.downTwice || len(m.NeverAnswered) > 0
+// justNow blocks the rollout for what has happened to the candidate since the
+// last whole step, which the other checks see only minutes later.
+var justNow = &check{
+	code: "just_now", title: "just now", looksFor: "a crash, restart or outage since the last step",
+	run: func(j *Judgement) result.Finding {
+		s := j.study
+		if j.to < s.To {
+			return ok() // in a replay, that step has since become whole
+		}
+		ours, theirs := latestOf(s.Sides[candidate], j.to), latestHosts{all: 1}
+		if s.Design.Running(baseline) {
+			theirs = latestOf(s.Sides[baseline], j.to)
+		}
+		// A page that has never answered may be a candidate that cannot start.
+		ours.down = append(ours.down, s.NeverAnswered...)
+		ours.all += float64(len(s.NeverAnswered))
+		ours.downTwice = ours.downTwice || len(s.NeverAnswered) > 0
 
-	expected := m.CrashCounts.Expected() + theirs.crashes*ours.all/max(theirs.all, 1)
-	oneLostScrape := len(ours.down) == 1 && !ours.downTwice && ours.all > 2
-	switch {
-	case ours.crashes > 0 && m.CrashCounts.Count[candidate]+ours.crashes > crashSlack*expected+m.budget.Crashes:
-		return Suspect, Evidence{Cause: JustCrashed, Names: ours.crashed, Amount: ours.halfUnknown}
-	case !oneLostScrape && ours.share(ours.down)-theirs.share(theirs.down) >= downShare:
-		return Suspect, Evidence{Cause: JustDown, Names: ours.down}
-	case ours.share(ours.restarted) >= downShare:
-		return Suspect, Evidence{Cause: JustRestarted, Names: ours.restarted}
-	}
-	return pass()
-}}
+		expected := j.Crashes.Expected() + theirs.crashes*ours.all/max(theirs.all, 1)
+		allowed := crashSlack*expected + float64(j.budget.MaxCrashes)
+		tooManyCrashes := ours.crashes > 0 && j.Crashes.Count[candidate]+ours.crashes > allowed
+		oneLostScrape := len(ours.down) == 1 && !ours.downTwice && ours.all > 2
+		switch {
+		case tooManyCrashes && ours.halfUnknown > 0:
+			return suspect("%s just crashed. %s", format.Some(ours.crashed), HalfUnknown).About(ours.crashed)
+		case tooManyCrashes:
+			return suspect("%s, %s, just crashed", format.Some(ours.crashed), j.words.In[candidate]).About(ours.crashed)
+		case !oneLostScrape && ours.share(ours.down)-theirs.share(theirs.down) >= downShare:
+			return suspect("Hosts are down, and fail their scrapes: %s", format.Some(ours.down)).About(ours.down)
+		case ours.share(ours.restarted) >= downShare:
+			return suspect("%s, %s, just restarted", format.Some(ours.restarted), j.words.In[candidate]).About(ours.restarted)
+		}
+		return ok()
+	},
+}
+
+// HalfUnknown explains a crash on a host with split workers that may have been in either half.
+const HalfUnknown = "Where nothing shows which half of the workers crashed, it counts against the candidate"
 
 // latestHosts sorts a side's hosts by what has just become of them.
 type latestHosts struct {

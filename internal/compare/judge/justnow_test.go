@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	. "jitdash/internal/dev/fleettest"
 )
 
@@ -21,26 +22,26 @@ func TestJustNow(t *testing.T) {
 	}
 	lost, down := fleet.Latest{FailedScrapes: 1}, fleet.Latest{FailedScrapes: 2}
 	crashed, restarted := fleet.Latest{Crashes: 1}, fleet.Latest{Restarted: true}
-	three, many, first := Plan{Hosts: 3}, Plan{Hosts: 20}, []string{"yjit-1"}
-	testRule(t, JustNow, []example{
+	three, many := Plan{Hosts: 3}, Plan{Hosts: 20}
+	testCheck(t, justNow, []example{
 		{name: "no news"},
 		{name: "every host lost a scrape", cand: three, change: just(lost, 0, 3),
-			standing: Suspect, want: Evidence{Cause: JustDown, Names: []string{"yjit-1", "yjit-2", "yjit-3"}}},
+			standing: result.Suspect, says: "scrapes: yjit-1, yjit-2, yjit-3"},
 		{name: "the only host lost a scrape", cand: Plan{Hosts: 1}, change: just(lost, 0, 1),
-			standing: Suspect, want: Evidence{Cause: JustDown, Names: first}},
+			standing: result.Suspect, says: "scrapes: yjit-1"},
 		{name: "one of three lost one scrape", cand: three, change: just(lost, 0, 1)},
 		{name: "one of three lost two", cand: three, change: just(down, 0, 1),
-			standing: Suspect, want: Evidence{Cause: JustDown, Names: first}},
+			standing: result.Suspect, says: "scrapes: yjit-1"},
 		{name: "one of twenty lost two", cand: many, change: just(down, 0, 1)},
 		{name: "down alike", change: just(down, 2, 2)},
 		{name: "a page has never answered", change: func(s *fleet.Snapshot) { s.NeverAnswered = []string{"web-9"} },
-			standing: Suspect, want: Evidence{Cause: JustDown, Names: []string{"web-9"}}},
+			standing: result.Suspect, says: "scrapes: web-9"},
 		{name: "a crash", cand: many, change: just(crashed, 0, 1),
-			standing: Suspect, want: Evidence{Cause: JustCrashed, Names: first}},
+			standing: result.Suspect, says: "yjit-1, in the candidate, just crashed"},
 		{name: "a crash on each side", change: just(crashed, 1, 1)},
-		{name: "a crash within the budget", change: just(crashed, 0, 1), budget: Budget{MemoryIncrease: 1, Crashes: 1}},
+		{name: "a crash within the budget", change: just(crashed, 0, 1), budget: Experiment{MaxMemoryIncrease: 1, MaxCrashes: 1}},
 		{name: "a restart", change: just(restarted, 0, 1),
-			standing: Suspect, want: Evidence{Cause: JustRestarted, Names: first}},
+			standing: result.Suspect, says: "yjit-1, in the candidate, just restarted"},
 		{name: "a restart among twenty", cand: many, change: just(restarted, 0, 1)},
 		{name: "the baseline restarts", change: just(restarted, 1, 0)},
 	})

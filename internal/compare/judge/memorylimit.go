@@ -3,33 +3,53 @@ package judge
 import (
 	"time"
 
+	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
 )
 
-// MemoryLimit holds a pass back while hosts of the candidate, in Names, are on course for their
-// memory limit. The first of them is soonest there: it uses the share Amount, and has Length to go.
-const MemoryLimit Code = "memory_limit"
-
-var memoryLimitRule = rule{code: MemoryLimit, check: func(m *moment) (Standing, Evidence) {
-	standing, e, steps := NotExported, Evidence{}, m.Design.Watched(m.to)[candidate]
-	for _, host := range m.Sides[candidate].Members {
-		if !host.PresentAt(m.to) || host.Signals[fleet.MemoryLimit].Empty() && len(host.Containers) == 0 {
-			continue
+// memoryLimit blocks the rollout while hosts of the candidate are on course to run out of memory.
+var memoryLimit = &check{
+	code: "memory_limit", title: "memory limit", looksFor: "a host on course for its memory limit",
+	shows: figure.Memory.Mean(),
+	run: func(j *Judgement) result.Finding {
+		var limited bool
+		var names []string
+		var first string // to run out
+		var room estimate.Headroom
+		for _, host := range j.study.Sides[candidate].Members {
+			if !host.PresentAt(j.to) || host.Signals[fleet.MemoryLimit].Empty() && len(host.Containers) == 0 {
+				continue
+			}
+			h := j.study.Headroom(host, j.watched()[candidate])
+			limited = limited || h.LimitUsed >= 0
+			if h.OnCourse {
+				names = append(names, host.Name)
+			}
+			if h.OnCourse && (first == "" || h.UntilLimit < room.UntilLimit) {
+				first, room = host.Name, h
+			}
 		}
-		h := m.Headroom(host, steps)
-		if h.LimitUsed >= 0 {
-			standing = OK
+		if !limited {
+			return j.noFigures("the memory limit", "a memory limit, as Kubernetes and Nomad export", fleet.MemoryLimit)
 		}
-		if !h.OnCourse {
-			continue
+		if names == nil {
+			return ok()
 		}
-		until := time.Duration(h.UntilLimit) * time.Second
-		if e.Names = append(e.Names, host.Name); len(e.Names) == 1 || until < e.Length {
-			e.Amount, e.Length, e.Names[0], e.Names[len(e.Names)-1] = h.LimitUsed, until, host.Name, e.Names[0]
+		left := format.Roughly(time.Duration(room.UntilLimit) * time.Second)
+		f := suspect("%s will be out of memory in about %s", first, left)
+		if len(names) > 1 {
+			f = suspect("%d hosts will run out of memory, the first in about %s", len(names), left)
 		}
-	}
-	if e.Names != nil {
-		return Suspect, e
-	}
-	return standing, e
-}}
+		return f.About(names).WithRemedy(
+			"%s is at %s of its limit and growing: wait for that to level off, or raise the limit",
+			first, format.Percent(room.LimitUsed))
+	},
+	mark: func(found result.Standing, c *result.Comparison) {
+		if c.Measure == figure.Memory && found == result.Suspect && c.Standing != result.OverBudget {
+			c.Standing = result.Suspect
+		}
+	},
+}

@@ -4,9 +4,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
-	"time"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	. "jitdash/internal/dev/fleettest"
 )
 
@@ -30,24 +30,23 @@ func TestMemoryLimit(t *testing.T) {
 	levelling := func(rise, minutes float64) func(float64) float64 {
 		return func(m float64) float64 { return 700 - rise*math.Expm1(-m/minutes) }
 	}
-	leaking := Evidence{Names: []string{"yjit-2"}}
-	testRule(t, MemoryLimit, []example{
-		{name: "no limit", standing: NotExported},
+	testCheck(t, memoryLimit, []example{
+		{name: "no limit", standing: result.NotExported},
 		{name: "flat", change: using(5, leak(0, 0))},
 		{name: "flat, and near it", change: using(2, func(float64) float64 { return 1000 })},
-		{name: "on course", change: using(0, leak(0, 2)), standing: Suspect,
-			want: Evidence{Names: leaking.Names, Amount: 914.0 / 1024, Length: 55 * time.Minute}},
-		{name: "on course, with noise", change: using(8, leak(0, 2)), standing: Suspect, want: leaking},
-		{name: "on course, in four hours", change: using(2, leak(0, 0.75)), standing: Suspect, want: leaking},
-		{name: "on course, and young", minutes: 12, change: using(2, leak(0, 4)), standing: Suspect, want: leaking},
+		{name: "on course", change: using(0, leak(0, 2)), standing: result.Suspect,
+			says: "yjit-2 will be out of memory in about 55m. yjit-2 is at 89%"},
+		{name: "on course, with noise", change: using(8, leak(0, 2)), standing: result.Suspect, says: "yjit-2 will"},
+		{name: "on course, in four hours", change: using(2, leak(0, 0.75)), standing: result.Suspect, says: "yjit-2 will"},
+		{name: "on course, and young", minutes: 12, change: using(2, leak(0, 4)), standing: result.Suspect, says: "yjit-2 will"},
 		{name: "a creep that takes days", change: using(0, leak(0, 0.05))},
-		{name: "late in a long day", minutes: 1440, change: using(2, leak(1405, 2)), standing: Suspect, want: leaking},
-		{name: "fast, in the last minutes", change: using(2, leak(50, 12)), standing: Suspect, want: leaking},
-		{name: "after the first growth", standing: Suspect, want: leaking,
+		{name: "late in a long day", minutes: 1440, change: using(2, leak(1405, 2)), standing: result.Suspect, says: "yjit-2 will"},
+		{name: "fast, in the last minutes", change: using(2, leak(50, 12)), standing: result.Suspect, says: "yjit-2 will"},
+		{name: "after the first growth", standing: result.Suspect, says: "yjit-2 will",
 			change: using(2, func(m float64) float64 { return levelling(120, 8)(m) + 1.5*m })},
-		{name: "long after the first growth", minutes: 90, standing: Suspect, want: leaking,
+		{name: "long after the first growth", minutes: 90, standing: result.Suspect, says: "yjit-2 will",
 			change: using(0, func(m float64) float64 { return levelling(150, 5)(m) - 100 + 3*max(m-35, 0) })},
-		{name: "in a sawtooth", standing: Suspect, want: leaking,
+		{name: "in a sawtooth", standing: result.Suspect, says: "yjit-2 will",
 			change: using(2, func(m float64) float64 { return leak(0, 2)(m) + 4*math.Mod(m, 5) })},
 		{name: "a sawtooth alone", change: using(2, func(m float64) float64 { return 800 + 4*math.Mod(m, 25) })},
 		{name: "one step", change: using(2, func(m float64) float64 { return 800 + 100*math.Floor(m/40) })},
@@ -57,6 +56,6 @@ func TestMemoryLimit(t *testing.T) {
 		{name: "levelling off, with noise", change: using(4, levelling(200, 20))},
 		{name: "up to a plateau", change: using(2, func(m float64) float64 { return 700 + 5*min(m, 45) })},
 		{name: "as a logarithm", change: using(2, func(m float64) float64 { return 700 + 50*math.Log1p(m/2) })},
-		{name: "levelling off beyond it", change: using(2, levelling(500, 80)), standing: Suspect, want: leaking},
+		{name: "levelling off beyond it", change: using(2, levelling(500, 80)), standing: result.Suspect, says: "yjit-2 will"},
 	})
 }

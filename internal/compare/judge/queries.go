@@ -1,18 +1,24 @@
 package judge
 
-import "jitdash/internal/compare/result"
+import (
+	"strings"
 
-// Queries withholds the verdict if a needed query failed, a reply was partial, or
-// history is still loading. Names holds what the poller said of each.
-const Queries Code = "queries"
+	"jitdash/internal/compare/result"
+)
 
-var queriesRule = rule{code: Queries, check: func(m *moment) (Standing, Evidence) {
-	var faults []string
-	for _, fault := range result.Faults(m.Findings) {
-		faults = append(faults, fault.Text)
-	}
-	if len(faults) > 0 {
-		return CannotTell, Evidence{Names: faults}
-	}
-	return pass()
-}}
+// queries withholds the verdict if polling reports a fault: a failed query, a partial reply, or history still loading.
+var queries = &check{
+	code: "queries", title: "queries", looksFor: "a failed query or a partial reply",
+	run: func(j *Judgement) result.Finding {
+		var texts []string
+		for _, fault := range result.Faults(j.study.Findings) {
+			texts = append(texts, fault.Text)
+		}
+		f := ok()
+		if texts != nil {
+			f = cannotTell("%s", strings.Join(texts, "; "))
+		}
+		f.Topic = result.AboutPolling
+		return f
+	},
+}

@@ -1,12 +1,15 @@
 package judge
 
-import "testing"
+import (
+	"testing"
+
+	"jitdash/internal/compare/result"
+)
 
 func TestQueries(t *testing.T) {
-	faults := []string{"partial reply"}
-	testRule(t, Queries, []example{
+	testCheck(t, queries, []example{
 		{name: "all answered"},
 		{name: "a fault", change: partialReply,
-			standing: CannotTell, want: Evidence{Names: faults}},
+			standing: result.CannotTell, says: "partial reply"},
 	})
 }

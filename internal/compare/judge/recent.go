@@ -3,44 +3,53 @@ package judge
 import (
 	"math"
 	"time"
-)
 
-// Recent keeps a long good window from hiding a fresh regression: the Change of the
-// deciding measure over the last Length is surely above recentLimit.
-const (
-	Recent Code = "recent"
-
-	// Worsened: unlike hosts could explain the Change, but not that it has risen so far above that of the whole window.
-	Worsened Cause = "worsened"
+	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
 )
 
 const (
-	RecentLength = 15 * time.Minute
-	freshLength  = 5 * time.Minute // a regression this young holds a pass back, but does not fail it
+	recentLength = 15 * time.Minute
+	freshLength  = 5 * time.Minute // a regression this young blocks the rollout, but does not roll it back
 	recentLimit  = 0.10
 )
 
-var recentRule = rule{code: Recent, check: func(m *moment) (Standing, Evidence) {
-	if !m.Exports(string(m.Deciding)) {
-		return NotExported, Evidence{}
-	}
-	standing, worsened := pass()
-	// A span that the regression only partly fills has a wide interval, so shorter ones are tried too.
-	for _, length := range []time.Duration{RecentLength, RecentLength * 2 / 3, freshLength} {
-		sides := m.Latest(m.to, length)
-		sides[candidate].From = max(sides[candidate].From, m.Design.Timed(m.to)[candidate].From)
-		change, above := m.MeanAbove(m.Deciding, sides, recentLimit)
-		e := Evidence{Change: change, Length: m.Duration(sides[candidate].Steps())}
-		if above {
-			if _, unlike := m.explainedByStatus(change, sides, recentLimit); unlike || length == freshLength {
-				return Suspect, e
+// recent catches a new regression that a long good window would hide: the deciding
+// measure's change over the last minutes is clearly above recentLimit.
+var recent = &check{
+	code: "recent", title: "last 15m", looksFor: "a slowdown in the last minutes", shows: decidingMean,
+	guardrail: func(g *result.Guardrails) *result.Standing { return &g.Recent },
+	run: func(j *Judgement) result.Finding {
+		s, f := j.study, ok()
+		if !s.Exports(string(s.Deciding)) {
+			return notExported("request timings")
+		}
+		// A span that the regression only partly fills has a wide confidence interval, so shorter ones are tried too.
+		for _, length := range []time.Duration{recentLength, recentLength * 2 / 3, freshLength} {
+			sides := j.latestTimed(length)
+			change, above := s.MeanAbove(s.Deciding, sides, recentLimit)
+			if above {
+				if status, _ := j.explainedByStatus(change, sides, recentLimit); status == "" && length != freshLength {
+					return slowdown(j, result.Breached, change, sides)
+				}
+				return slowdown(j, result.Suspect, change, sides).
+					WithRemedy("If the slowdown lasts %s, the verdict is to roll back", format.Duration(recentLength))
 			}
-			return Breached, e
+			// Differences between hosts could explain the change, but not that it has risen so far above the window's.
+			worsened := change.LogRatio-change.TimeTerm > max(j.Latency.LogRatio+math.Log1p(recentLimit), 0)
+			if worsened && f.Standing == result.OK {
+				f = slowdown(j, result.Suspect, change, sides).
+					WithRemedy("The candidate has slowed since the window began: find what changed, and start over with --since")
+			}
 		}
-		if change.LogRatio-change.TimeTerm > max(m.Latency.LogRatio+math.Log1p(recentLimit), 0) && standing == OK {
-			e.Cause = Worsened
-			standing, worsened = Suspect, e
-		}
-	}
-	return standing, worsened
-}}
+		return f
+	},
+}
+
+func slowdown(j *Judgement, standing result.Standing, change estimate.Estimate, sides estimate.Spans) result.Finding {
+	f := result.Finding{Standing: standing, Text: j.speed(change) + j.inTheLast(sides)}
+	// When the last minutes are the whole window, they say nothing new.
+	f.Repeats = change.Steps == j.Latency.Steps && j.Of(j.study.Deciding).Standing == standing
+	return f
+}

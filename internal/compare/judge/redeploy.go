@@ -1,16 +1,22 @@
 package judge
 
-// Redeploy holds a pass back after another deploy, at Time, until the steps since would pass by themselves.
-const Redeploy Code = "redeploy"
+import (
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
+)
 
-var redeployRule = rule{code: Redeploy, check: func(m *moment) (Standing, Evidence) {
-	at := m.Past.Redeploy
-	steps := m.to - m.StepAt(at)
-	if at.IsZero() || steps <= 0 || !m.Design.Running(baseline) || m.warmingUp() {
-		return pass()
-	}
-	if m.Mean(m.Deciding, m.Design.Latest(m.to, steps)).Outcome().Good() {
-		return pass()
-	}
-	return Suspect, Evidence{Time: at}
-}}
+// redeploy blocks the rollout after another deploy, until the time since then would pass by itself.
+var redeploy = &check{
+	code: "redeploy", title: "later deploy", looksFor: "a later deploy that lost the gain", shows: decidingMean,
+	run: func(j *Judgement) result.Finding {
+		s, at := j.study, j.study.Past.Redeploy
+		steps := j.to - s.StepAt(at)
+		if at.IsZero() || steps <= 0 || !s.Design.Running(baseline) || j.warmingUp() {
+			return ok()
+		}
+		if s.Mean(s.Deciding, s.Design.Latest(j.to, steps)).Outcome().Passes() {
+			return ok()
+		}
+		return suspect("No gain shown since the deploy at %s: judge it alone with --since", format.Clock(at, s.Zone))
+	},
+}

@@ -1,28 +1,33 @@
 package judge
 
-import "slices"
+import (
+	"strings"
 
-// Required withholds the verdict if a guardrail that the user insists on cannot be
-// watched. Names are their codes. It reads other checks, and so comes after them.
-const Required Code = "required"
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/result"
+)
 
-// Guardrails picks some of the guardrails.
-type Guardrails struct{ Errors, Crashes, Memory bool }
-
-var requiredRule = rule{code: Required, check: func(m *moment) (Standing, Evidence) {
-	asked := m.budget.Require
-	required := map[Code]bool{Errors: asked.Errors, Crashes: asked.Crashes, Memory: asked.Memory}
-	if m.warmingUp() && m.Memory != "" {
-		required[Memory] = false // it is exported, and is compared once the hosts are warm
-	}
-	var missing []string
-	for _, c := range m.Checks {
-		if c.Standing == NotExported && required[c.Code] {
-			missing = append(missing, string(c.Code))
+// required withholds the verdict if a metric that the user asked for with --require is not exported.
+var required = &check{
+	code: "required", title: "required", looksFor: "a required metric that is missing", lasting: true,
+	run: func(j *Judgement) result.Finding {
+		asked := j.budget.Require
+		if j.warmingUp() && j.study.Memory != "" {
+			asked.Memory = false // it is exported, and is compared once the hosts are warm
 		}
-	}
-	if slices.Sort(missing); len(missing) > 0 {
-		return CannotTell, Evidence{Names: missing}
-	}
-	return pass()
-}}
+		var missing []string
+		need := func(isAsked bool, measure figure.Measure) {
+			if isAsked && j.Of(measure).Standing == result.NotExported {
+				missing = append(missing, j.Of(measure).Code)
+			}
+		}
+		need(asked.Crashes, figure.Crashes)
+		need(asked.Errors, figure.ErrorRate)
+		need(asked.Memory, figure.Memory)
+		if missing == nil {
+			return ok()
+		}
+		return cannotTell("Required, and not exported: %s", strings.Join(missing, ", ")).
+			WithRemedy("jitdash doctor says how to export what is missing; or leave it out of --require")
+	},
+}

@@ -4,21 +4,23 @@ import (
 	"testing"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 )
 
 func TestRequired(t *testing.T) {
-	requiring := func(g Guardrails) Budget { return Budget{MemoryIncrease: 0.25, Require: g} }
+	requiring := func(g Required) Experiment { return Experiment{MaxMemoryIncrease: 0.25, Require: g} }
 	crashesCounted := func(counted bool) func(*fleet.Snapshot) {
 		return func(s *fleet.Snapshot) {
-			if s.Origins[fleet.CrashesKey] = (fleet.Origin{Method: "a counter"}); !counted {
+			s.Origins[fleet.CrashesKey] = fleet.Origin{Method: "a counter"}
+			if !counted {
 				delete(s.Origins, fleet.CrashesKey)
 			}
 		}
 	}
-	testRule(t, Required, []example{
-		{name: "all are there", budget: requiring(Guardrails{true, true, true}), change: crashesCounted(true)},
-		{name: "another is missing", budget: requiring(Guardrails{Errors: true}), change: crashesCounted(false)},
-		{name: "one is missing", budget: requiring(Guardrails{true, true, true}), change: crashesCounted(false),
-			standing: CannotTell, want: Evidence{Names: []string{"crashes"}}},
+	testCheck(t, required, []example{
+		{name: "all are there", budget: requiring(Required{true, true, true}), change: crashesCounted(true)},
+		{name: "another is missing", budget: requiring(Required{Errors: true}), change: crashesCounted(false)},
+		{name: "one is missing", budget: requiring(Required{true, true, true}), change: crashesCounted(false),
+			standing: result.CannotTell, says: "not exported: crashes."},
 	})
 }

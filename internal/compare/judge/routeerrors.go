@@ -1,53 +1,74 @@
 package judge
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
 	"time"
 
 	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
 )
-
-// RouteErrors keeps a rare route that fails from hiding in the overall rate. It is breached when the odds are
-// long, and suspect while most of the route's few requests fail. Values are the error rates of the first of Names.
-const RouteErrors Code = "route_errors"
 
 const (
 	routeOdds      = 20   // times the number of routes, which share the chance of a false alarm
-	routeErrorGap  = 0.01 // between the rates; a smaller rise is for the overall check
+	routeErrorGap  = 0.01 // between the rates; a smaller rise shows in the overall error rate
 	routeErrorRise = 3    // times the baseline's rate
 	mostlyFails    = 0.5
 	leastFailures  = 3 // steps of a host
 )
 
-var routeErrorsRule = rule{code: RouteErrors, check: func(m *moment) (Standing, Evidence) {
-	if !m.Exports(fleet.RouteErrorsKey) {
-		return NotExported, Evidence{}
-	}
-	find := func(sides estimate.Spans, applies func(estimate.FailingRoute) bool) (e Evidence) {
-		for _, r := range m.Responses.FailingRoutes(sides, leastFailures) {
-			own, other := r.Rates[candidate], r.Rates[baseline]
-			if own >= routeErrorRise*other && own-other >= routeErrorGap && applies(r) {
-				if e.Names = append(e.Names, r.Name); own > e.Values[candidate] {
-					last := len(e.Names) - 1
-					e.Values, e.Names[0], e.Names[last] = r.Rates, r.Name, e.Names[0]
-				}
-			}
+// routeErrors catches a rare route that fails, which the overall error rate would hide. It is breached
+// when that is very unlikely to be chance, and suspect while most of the route's few requests fail.
+var routeErrors = &check{
+	code: "route_errors", title: "route errors", looksFor: "one route that fails more", shows: figure.ErrorRate.Mean(),
+	run: func(j *Judgement) result.Finding {
+		s := j.study
+		if !s.Exports(fleet.RouteErrorsKey) {
+			return notExported("an error count with a route label")
 		}
-		return e
+		proven := func(r estimate.FailingRoute) bool { return r.Odds >= routeOdds*float64(len(s.Routes.Compared)) }
+		if text, routes := failingRoutes(j, j.watched(), proven); routes != nil {
+			return breached("%s", text).About(routes)
+		}
+		// A route that began to fail late is lost in the window. The last hour is tested
+		// again at every poll, so it only blocks the rollout.
+		sides := j.latest(time.Hour)
+		for sides[candidate].Steps() > 0 && !s.Timed[candidate].Has(sides[candidate].From) {
+			sides[candidate].From++ // requests are not counted by route during warm-up
+		}
+		failing := func(r estimate.FailingRoute) bool { return r.Rates[candidate] >= mostlyFails || proven(r) }
+		if text, routes := failingRoutes(j, sides, failing); routes != nil {
+			return suspect("%s", text).About(routes).WithRemedy("If the route goes on failing, the verdict is to roll back")
+		}
+		return ok()
+	},
+}
+
+// failingRoutes describes and names the routes that fail far more on the candidate and pass a test, the worst first.
+func failingRoutes(j *Judgement, sides estimate.Spans, test func(estimate.FailingRoute) bool) (string, []string) {
+	routes := slices.DeleteFunc(j.study.Responses.FailingRoutes(sides, leastFailures), func(r estimate.FailingRoute) bool {
+		own, other := r.Rates[candidate], r.Rates[baseline]
+		return !(own >= routeErrorRise*other && own-other >= routeErrorGap && test(r))
+	})
+	if len(routes) == 0 {
+		return "", nil
 	}
-	sure := func(r estimate.FailingRoute) bool { return r.Odds >= routeOdds*float64(len(m.Routes.Compared)) }
-	sides := m.Design.Watched(m.to)
-	if e := find(sides, sure); e.Names != nil {
-		return Breached, e
+	slices.SortStableFunc(routes, func(a, b estimate.FailingRoute) int {
+		return cmp.Compare(b.Rates[candidate], a.Rates[candidate])
+	})
+	var names []string
+	for _, r := range routes {
+		names = append(names, r.Name)
 	}
-	// A route that began to fail late is lost in the window. The last hour is a fresh draw, and fails nothing.
-	sides = m.Latest(m.to, time.Hour)
-	for sides[candidate].Steps() > 0 && !m.Timed[candidate].Has(sides[candidate].From) {
-		sides[candidate].From++ // requests are not counted by route during warm-up
+	worst := routes[0].Rates
+	text := fmt.Sprintf("%s fails %s of the time %s",
+		names[0], format.Rate(worst[candidate]), j.baselineHad(worst[baseline], figure.Ratio))
+	if len(names) > 1 {
+		text += "; also failing: " + format.Some(names[1:])
 	}
-	failing := func(r estimate.FailingRoute) bool { return r.Rates[candidate] >= mostlyFails || sure(r) }
-	if e := find(sides, failing); e.Names != nil {
-		return Suspect, e
-	}
-	return pass()
-}}
+	return text, names
+}

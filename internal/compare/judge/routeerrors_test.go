@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	. "jitdash/internal/dev/fleettest"
 )
 
@@ -22,19 +23,18 @@ func failingRoute(route string, base, cand Course) func(*fleet.Snapshot) {
 
 func TestRouteErrors(t *testing.T) {
 	never, always := Steady(0), Steady(6)
-	checkout := func(rate float64) Evidence { return Evidence{Names: []string{"checkout"}, Values: [2]float64{0, rate}} }
-	testRule(t, RouteErrors, []example{
-		{name: "no routes on the errors", standing: NotExported},
-		{name: "always", change: failingRoute("checkout", never, always), standing: Breached, want: checkout(1)},
+	testCheck(t, routeErrors, []example{
+		{name: "no routes on the errors", standing: result.NotExported},
+		{name: "always", change: failingRoute("checkout", never, always), standing: result.Breached, says: "checkout fails 100% of the time (baseline 0%)"},
 		{name: "now and then", change: failingRoute("checkout", never, Steady(1)),
-			standing: Breached, want: checkout(1.0 / 6)},
+			standing: result.Breached, says: "checkout fails 16.7%"},
 		{name: "on both sides", change: failingRoute("checkout", Steady(5), always)},
 		{name: "one bad minute", change: failingRoute("checkout", never, Switching(0, 59, 6))},
-		{name: "its first minute", minutes: 1, change: failingRoute("checkout", never, always), standing: Suspect},
-		{name: "late in a long day", minutes: 1440, standing: Suspect, want: Evidence{Names: []string{"checkout"}},
+		{name: "its first minute", minutes: 1, change: failingRoute("checkout", never, always), standing: result.Suspect},
+		{name: "late in a long day", minutes: 1440, standing: result.Suspect, says: "checkout fails",
 			change: failingRoute("checkout", Switching(1, 600, 0), Switching(0, 1425, 6))},
 		{name: "a health check", change: failingRoute("/healthz", never, always)},
-		{name: "the worst is named first", standing: Breached, want: Evidence{Names: []string{"checkout", "cart"}},
+		{name: "the worst is named first", standing: result.Breached, says: "checkout fails 100% of the time (baseline 0%); also failing: cart",
 			change: together(failingRoute("cart", never, Steady(3)), failingRoute("checkout", never, always))},
 		{name: "the baseline's errors have no route", change: together(failingRoute("checkout", always, always),
 			func(s *fleet.Snapshot) { s.Baseline.Responses = nil })},

@@ -5,32 +5,37 @@ import (
 	"time"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
 )
-
-// SameCounters withholds the verdict if both selectors reach the counters of the hosts in Names,
-// as two Services that select the same pods do. Unlike workers of one host have counters of their own.
-const SameCounters Code = "same_counters"
 
 // sameSeconds is the share by which two scrapes of one counter may differ over some steps, being at different moments.
 const sameSeconds = 0.015
 
-var sameCountersRule = rule{code: SameCounters, voidsBreaches: true, check: func(m *moment) (Standing, Evidence) {
-	sides := m.Latest(m.to, time.Hour)
-	var names []string
-	for _, host := range m.Sides[candidate].Members {
-		twin := m.Baseline.Hosts[host.Name]
-		if twin != nil && twin != host.Host && sameCounters(host.Host, twin, sides[candidate], m.ByWorker) {
-			names = append(names, host.Name)
+// sameCounters withholds the verdict if both selectors reach the same counters, as two Services
+// that select the same pods do. The split workers of one host have counters of their own.
+var sameCounters = &check{
+	code: "same_counters", title: "same counters", looksFor: "two groups that read the same counters",
+	lasting: true, voidsBreaches: true,
+	run: func(j *Judgement) result.Finding {
+		s, steps := j.study, j.latest(time.Hour)[candidate]
+		var names []string
+		for _, host := range s.Sides[candidate].Members {
+			twin := s.Baseline.Hosts[host.Name]
+			if twin != nil && twin != host.Host && countersMatch(host.Host, twin, steps, s.ByWorker) {
+				names = append(names, host.Name)
+			}
 		}
-	}
-	if names != nil {
-		return CannotTell, Evidence{Names: names}
-	}
-	return pass()
-}}
+		if names == nil {
+			return ok()
+		}
+		return cannotTell("Both groups read the same counters: %s", format.Some(names)).About(names).WithRemedy(
+			"Two Services or jobs may select the same pods. Tell the groups apart by a label of the pods themselves")
+	},
+}
 
-// sameCounters asks for equal readings if the sides are known to be workers, whose counters may run close by chance.
-func sameCounters(a, b *fleet.Host, steps fleet.Span, exactly bool) bool {
+// countersMatch asks for equal readings if the sides are known to be workers, whose counters may run close by chance.
+func countersMatch(a, b *fleet.Host, steps fleet.Span, exactly bool) bool {
 	var shared, equal int
 	var seconds [2]float64
 	ownLifetime, otherLifetime := a.Signals[fleet.Lifetime], b.Signals[fleet.Lifetime]

@@ -4,10 +4,9 @@ import (
 	"math"
 	"slices"
 	"testing"
-	"time"
 
-	"jitdash/internal/compare/estimate"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	. "jitdash/internal/dev/fleettest"
 )
 
@@ -44,11 +43,10 @@ func TestSameCounters(t *testing.T) {
 			s.Baseline.Hosts["web-1"], s.Candidate.Hosts["web-1"], s.ByWorker = read(0, 1), read(ahead, slower), byWorker
 		}
 	}
-	same := Evidence{Names: []string{"web-1"}}
-	testRule(t, SameCounters, []example{
+	testCheck(t, sameCounters, []example{
 		{name: "like hosts"},
-		{name: "one scrape", change: twin(0, 1, false), standing: CannotTell, want: same},
-		{name: "two scrapes, a moment apart", change: twin(70, 1.002, false), standing: CannotTell, want: same},
+		{name: "one scrape", change: twin(0, 1, false), standing: result.CannotTell, says: "counters: web-1"},
+		{name: "two scrapes, a moment apart", change: twin(70, 1.002, false), standing: result.CannotTell, says: "counters: web-1"},
 		{name: "two servers on one machine", change: twin(50_000, 1, false)},
 		{name: "as many requests, in less time", change: twin(70, 0.8, false)},
 		{name: "workers whose counters run close", change: twin(70, 1.002, true)},
@@ -56,34 +54,32 @@ func TestSameCounters(t *testing.T) {
 }
 
 func TestCountersJump(t *testing.T) {
-	jumping := Evidence{Names: []string{"yjit-2"}}
-	testRule(t, CountersJump, []example{
-		{name: "all along", change: marking(fleet.Jumps, 0, 60, "yjit-2"), standing: CannotTell, want: jumping},
+	testCheck(t, countersJump, []example{
+		{name: "all along", change: marking(fleet.Jumps, 0, 60, "yjit-2"), standing: result.CannotTell, says: "on yjit-2"},
 		{name: "a short crash loop", change: marking(fleet.Jumps, 20, 28, "yjit-2")},
 		{name: "late in a long day", minutes: 1440, change: marking(fleet.Jumps, 1410, 1440, "yjit-2"),
-			standing: CannotTell, want: jumping},
+			standing: result.CannotTell, says: "on yjit-2"},
 	})
 	j := example{cand: Plan{Speed: Steady(2)}, change: marking(fleet.Jumps, 0, 60, "yjit-2")}.judge()
-	if j.Verdict != estimate.Unknown {
+	if j.Verdict != result.Unknown {
 		t.Errorf("a slowdown in counters that jump is %s", j.Verdict)
 	}
 }
 
 func TestDataOnSomeHosts(t *testing.T) {
 	all := []string{"yjit-1", "yjit-2", "yjit-3", "yjit-4", "yjit-5", "yjit-6"}
-	some := func(hosts []string) Evidence { return Evidence{Cause: SomeHosts, Side: candidate, Names: hosts} }
 	unpaired := func(hosts []string) func(*fleet.Snapshot) {
 		return together(marking(fleet.TotalSeconds, 0, 60, all...), marking(fleet.SumsMissing, 0, 60, hosts...))
 	}
-	testRule(t, TimingData, []example{
+	testCheck(t, timingData, []example{
 		{name: "half lack sums", change: unpaired(all[:3])},
-		{name: "most do", change: unpaired(all[:4]), standing: CannotTell, want: some(all[:4])},
+		{name: "most do", change: unpaired(all[:4]), standing: result.CannotTell, says: "yjit-1, yjit-2, yjit-3 and 1 more"},
 		{name: "most lack counts", change: together(unpaired(all[:4]), absent(candidate, 4, 0, 60)),
-			standing: CannotTell, want: some(all[:4])},
+			standing: result.CannotTell, says: "yjit-1, yjit-2, yjit-3 and 1 more"},
 	})
-	testRule(t, CrashData, []example{
+	testCheck(t, crashData, []example{
 		{name: "one in six lacks it", change: marking(fleet.CrashesCounted, 0, 60, all[1:]...)},
-		{name: "two do", change: marking(fleet.CrashesCounted, 0, 60, all[2:]...), standing: CannotTell, want: some(all[:2])},
+		{name: "two do", change: marking(fleet.CrashesCounted, 0, 60, all[2:]...), standing: result.CannotTell, says: "from yjit-1, yjit-2."},
 		{name: "two have only just come", change: together(marking(fleet.CrashesCounted, 0, 60, all[2:]...),
 			onCandidate(func(_ int64, host *fleet.Host) {
 				if slices.Contains(all[:2], host.Name) {
@@ -98,24 +94,24 @@ func TestHoles(t *testing.T) {
 		load := map[bool]float64{true: math.NaN(), false: 600}
 		return Plan{Load: func(m int64) float64 { return load[from <= m && m < to] }}
 	}
-	testRule(t, Holes, []example{
+	testCheck(t, holes, []example{
 		{name: "a few lost scrapes", cand: gap(20, 23)},
 		{name: "a long hole", cand: gap(20, 40),
-			standing: Suspect, want: Evidence{Side: candidate, Length: 20 * time.Minute}},
+			standing: result.Suspect, says: "for 20m of the window"},
 		{name: "the server was down", base: gap(20, 40), cand: gap(20, 40)},
 		{name: "and has just come back", base: gap(20, 57), cand: gap(20, 57),
-			standing: Waiting, want: Evidence{Side: candidate, Length: 2 * time.Minute}},
+			standing: result.Waiting, says: "needs 2m more"},
 		{name: "in the baseline", base: gap(20, 40)},
 	})
 }
 
 func TestHostsGone(t *testing.T) {
-	testRule(t, HostsGone, []example{
+	testCheck(t, hostsGone, []example{
 		{name: "all stay"},
-		{name: "one leaves", change: absent(candidate, 1, 40, 60), want: Evidence{Names: []string{"yjit-1"}}},
-		{name: "half leave", change: absent(candidate, 3, 40, 60), standing: Suspect,
-			want: Evidence{Values: [2]float64{6, 3}, Names: []string{"yjit-1", "yjit-2", "yjit-3"}}},
-		{name: "early in a long day", minutes: 1440, change: absent(candidate, 5, 30, 1440), standing: Suspect},
+		{name: "one leaves", change: absent(candidate, 1, 40, 60)},
+		{name: "half leave", change: absent(candidate, 3, 40, 60), standing: result.Suspect,
+			says: "3 of the 6 hosts of yjit went missing. Find why yjit-1, yjit-2, yjit-3 went"},
+		{name: "early in a long day", minutes: 1440, change: absent(candidate, 5, 30, 1440), standing: result.Suspect},
 		{name: "both are scaled in", change: together(absent(baseline, 3, 40, 60), absent(candidate, 4, 40, 60))},
 		{name: "they came back", change: absent(candidate, 5, 20, 40)},
 		{name: "old hosts overlap with new", change: func(s *fleet.Snapshot) {
@@ -124,4 +120,11 @@ func TestHostsGone(t *testing.T) {
 			})
 		}},
 	})
+}
+
+func TestOneHostThatLeavesIsANote(t *testing.T) {
+	notes := example{change: absent(candidate, 1, 40, 60)}.judge().HostsLeft()
+	if len(notes) != 1 || notes[0].Text != "1 of the 6 hosts of yjit went missing: yjit-1" {
+		t.Error(notes)
+	}
 }

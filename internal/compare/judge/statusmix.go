@@ -2,33 +2,45 @@ package judge
 
 import (
 	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
 )
-
-// StatusMix catches a candidate that turns requests away: redirects, 401s, 404s and 429s are quick, and no
-// errors. Values are the shares of responses with the status in Names, over the window or the last Length.
-const StatusMix Code = "status_mix"
 
 const (
 	leastStatusGap = 0.01 // between the shares, if the candidate's is twice the baseline's
 	wideStatusGap  = 0.05 // whatever their ratio
 )
 
-var statusMixRule = rule{code: StatusMix, check: func(m *moment) (Standing, Evidence) {
-	if !m.Exports(fleet.StatusesKey) {
-		return NotExported, Evidence{}
-	}
-	for i, sides := range []estimate.Spans{m.Design.Watched(m.to), m.Latest(m.to, RecentLength)} {
-		if status, r := m.Responses.GrownStatus(sides, statusMatters); status != "" {
-			e := Evidence{Values: r.Value, Names: []string{status}}
-			if i > 0 {
-				e.Length = m.Duration(sides[candidate].Steps())
-			}
-			return Suspect, e
+// statusMix catches a candidate that turns requests away: redirects, 401s, 404s and 429s are fast, and are not errors.
+var statusMix = &check{
+	code: "status_mix", title: "statuses", looksFor: "more redirects or refusals",
+	run: func(j *Judgement) result.Finding {
+		if !j.study.Exports(fleet.StatusesKey) {
+			return notExported("an HTTP status on the requests")
 		}
-	}
-	return pass()
-}}
+		when, latest := "", j.latest(recentLength)
+		status, r := j.study.Responses.GrownStatus(j.watched(), statusMatters)
+		if status == "" {
+			when = j.inTheLast(latest)
+			status, r = j.study.Responses.GrownStatus(latest, statusMatters)
+		}
+		if status == "" {
+			return ok()
+		}
+		return suspect("Status %s on %s of requests %s%s",
+			status, format.Rate(r.Value[candidate]), j.baselineHad(r.Value[baseline], figure.Ratio), when).
+			WithRemedy("Such responses are fast, but are no gain: find why there are more of them")
+	},
+	// Fast refusals look like speed wherever they cannot be told from full responses.
+	mark: func(found result.Standing, c *result.Comparison) {
+		timing := c.Unit == figure.Seconds || c.Measure == figure.CPU
+		if found == result.Suspect && timing && !c.ByStatus && c.Outcome == result.Better {
+			c.Standing = result.Unclear
+		}
+	},
+}
 
 func statusMatters(r estimate.Rates) bool {
 	gap := r.Value[candidate] - r.Value[baseline]

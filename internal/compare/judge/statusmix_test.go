@@ -2,9 +2,9 @@ package judge
 
 import (
 	"testing"
-	"time"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	. "jitdash/internal/dev/fleettest"
 )
 
@@ -45,27 +45,24 @@ func TestStatusMix(t *testing.T) {
 	steady := func(route, status string, base, cand float64) func(*fleet.Snapshot) {
 		return answering(route, status, Steady(base), Steady(cand))
 	}
-	found := func(status string, base, cand float64) Evidence {
-		return Evidence{Names: []string{status}, Values: [2]float64{base, cand}}
-	}
 	burst := func(m int64) float64 { return map[int64]float64{30: 0.5, 31: 0.5}[m] }
-	testRule(t, StatusMix, []example{
-		{name: "no status", standing: NotExported},
+	testCheck(t, statusMix, []example{
+		{name: "no status", standing: result.NotExported},
 		{name: "both redirect a lot", change: steady("fast", "302", 0.40, 0.43)},
 		{name: "many more redirects", change: steady("fast", "302", 0.40, 0.47),
-			standing: Suspect, want: found("302", 0.4, 0.47)},
+			standing: result.Suspect, says: "302 on 47.0% of requests (baseline 40.0%)"},
 		{name: "twice a tiny share", change: steady("fast", "404", 0.002, 0.006)},
 		{name: "thrice a small one", change: steady("fast", "401", 0.01, 0.03),
-			standing: Suspect, want: found("401", 0.01, 0.03)},
-		{name: "behind a wider gap that does not matter", standing: Suspect, want: found("429", 0, 0.02),
+			standing: result.Suspect, says: "401 on 3.00% of requests (baseline 1.00%)"},
+		{name: "behind a wider gap that does not matter", standing: result.Suspect, says: "429 on 2.00%",
 			change: together(steady("fast", "302", 0.40, 0.44), steady("fast", "429", 0, 0.02))},
 		{name: "on a middleware's route", change: steady("other", "429", 0, 0.2),
-			standing: Suspect, want: found("429", 0, 0.2)},
+			standing: result.Suspect, says: "429 on 20.0%"},
 		{name: "on a scanner's paths", change: steady(fleet.OtherRoutes, "404", 0, 0.2)},
 		{name: "on a health check", change: together(serving("/up", 0.01, 0.01), steady("/up", "301", 0, 0.2))},
 		{name: "a burst", change: answering("fast", "429", Steady(0), burst)},
 		{name: "late in a long day", minutes: 1440,
 			change:   answering("fast", "302", Steady(0.01), Switching(0.01, 1425, 0.3)),
-			standing: Suspect, want: Evidence{Names: []string{"302"}, Length: 15 * time.Minute}},
+			standing: result.Suspect, says: "302 on 30.0% of requests (baseline 1.00%) in the last 15m"},
 	})
 }

@@ -2,9 +2,9 @@ package judge
 
 import (
 	"testing"
-	"time"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	. "jitdash/internal/dev/fleettest"
 )
 
@@ -36,20 +36,20 @@ func TestTail(t *testing.T) {
 		}
 	}
 	exported := func(s *fleet.Snapshot) { s.Origins[fleet.TotalTime.QuantilesKey()] = fleet.Origin{} }
-	testRule(t, Tail, []example{
-		{name: "no percentiles", standing: NotExported},
+	testCheck(t, tail, []example{
+		{name: "no percentiles", standing: result.NotExported},
 		{name: "none yet", minutes: 8, change: exported},
-		{name: "none for long", change: exported, standing: NotExported},
+		{name: "none for long", change: exported, standing: result.NotExported},
 		{name: "all faster", base: buckets, cand: faster},
 		{name: "the same stalls", base: buckets, cand: faster, change: stalling(Steady(0.02), Steady(0.02))},
 		{name: "new stalls", base: buckets, cand: faster, change: stalling(never, Steady(0.015)),
-			standing: Breached, want: Evidence{Amount: 2.5}},
+			standing: result.Breached, says: "take over 2.50s"},
 		{name: "twice the stalls", base: buckets, cand: faster, change: stalling(Steady(0.02), Steady(0.04)),
-			standing: Suspect},
+			standing: result.Suspect},
 		{name: "too few to reach p99", base: buckets, cand: faster, change: stalling(never, Steady(0.002))},
-		{name: "late in a long day", minutes: 1440, base: buckets, cand: faster, standing: Suspect,
-			change: stalling(never, Switching(0, 1420, 0.02)), want: Evidence{Amount: 2.5, Length: 15 * time.Minute}},
+		{name: "late in a long day", minutes: 1440, base: buckets, cand: faster, standing: result.Suspect,
+			change: stalling(never, Switching(0, 1420, 0.02)), says: "take over 2.50s (baseline 0.013%) in the last 15m"},
 		{name: "a summary's, alike", base: summary, cand: summary},
-		{name: "a summary's, tripled", base: summary, cand: summary, change: p99(3), standing: Suspect, relative: 2},
+		{name: "a summary's, tripled", base: summary, cand: summary, change: p99(3), standing: result.Suspect, says: "Total p99 200% higher"},
 	})
 }

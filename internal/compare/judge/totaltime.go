@@ -3,28 +3,24 @@ package judge
 import (
 	"jitdash/internal/compare/estimate"
 	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/result"
 )
 
-// TotalTime catches a candidate that spends less time in Ruby and keeps its users waiting
-// longer: the Change of total time is surely above recentLimit.
-const (
-	TotalTime Code = "total_time"
-
-	// InRuby: most of the rise is Ruby time, and not waits.
-	InRuby Cause = "in_ruby"
-)
-
-var totalTimeRule = rule{code: TotalTime, check: func(m *moment) (Standing, Evidence) {
-	if m.Deciding == figure.TotalTime {
-		return pass() // the latency check has it
-	}
-	if change, above := m.MeanAbove(figure.TotalTime, m.Design.Timed(m.to), recentLimit); above {
-		e := Evidence{Change: change}
-		rise := func(e estimate.Estimate) float64 { return e.Value[candidate] - e.Value[baseline] }
-		if 2*rise(m.Latency) > rise(change) {
-			e.Cause = InRuby
+// totalTime catches a candidate that spends less time in Ruby and yet keeps its users waiting longer.
+var totalTime = &check{
+	code: "total_time", title: "total time", looksFor: "slower responses", judges: figure.TotalTime.Mean(),
+	run: func(j *Judgement) result.Finding {
+		if j.study.Deciding == figure.TotalTime {
+			return ok() // it is judged already
 		}
-		return Suspect, e
-	}
-	return pass()
-}}
+		change, above := j.study.MeanAbove(figure.TotalTime, j.timed(), recentLimit)
+		if !above {
+			return ok()
+		}
+		rise := func(e estimate.Estimate) float64 { return e.Value[candidate] - e.Value[baseline] }
+		if 2*rise(j.Latency) > rise(change) {
+			return suspect("Total time is %s, mostly in Ruby", higherOrLower(change))
+		}
+		return suspect("Total time is %s: look at the database and other waits", higherOrLower(change))
+	},
+}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/dev/fleettest"
 )
 
@@ -17,10 +18,10 @@ func TestTotalTime(t *testing.T) {
 			}
 		}
 	}
-	testRule(t, TotalTime, []example{
-		{name: "longer waits", change: waiting(1.5), standing: Suspect, relative: 0.5},
+	testCheck(t, totalTime, []example{
+		{name: "longer waits", change: waiting(1.5), standing: result.Suspect, says: "50% higher: look at the database"},
 		{name: "all of it in Ruby", cand: fleettest.Plan{Speed: fleettest.Steady(1.5)},
-			standing: Suspect, want: Evidence{Cause: InRuby}},
+			standing: result.Suspect, says: "mostly in Ruby"},
 		{name: "a little longer", change: waiting(1.05)},
 	})
 }

@@ -1,20 +1,37 @@
 package judge
 
-import "jitdash/internal/compare/estimate"
+import (
+	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
+)
 
-// Warmup waits while no host of a side is warm, which is for Length more, or while a side is TooYoung to tell.
-const Warmup Code = "warmup"
+// warmup waits while a side has no warm host.
+var warmup = &check{
+	code: "warmup", title: "warm-up", looksFor: "a group that is still warming up", shows: decidingMean,
+	run: (*Judgement).Warmup,
+}
 
-var warmupRule = rule{code: Warmup, check: func(m *moment) (Standing, Evidence) {
-	if m.to == m.To && (m.Sides[baseline].Starting || m.Sides[candidate].Starting) {
-		return Waiting, Evidence{Cause: TooYoung}
+// Warmup finds whether a side is still warming up, and for how long.
+func (j *Judgement) Warmup() result.Finding {
+	if j.starting() {
+		return waiting("Just started: the first figures take %s or so", j.length(1))
 	}
-	if m.warmingUp() {
-		return Waiting, Evidence{Length: m.WarmupLeft(m.to)}
+	if !j.warmingUp() {
+		return ok()
 	}
-	return pass()
-}}
+	left, thenNeeds := j.study.WarmupLeft(j.to), j.length(estimate.LeastSteps)
+	if left == 0 {
+		return waiting("Warm-up is ending; the first verdict needs %s more", thenNeeds)
+	}
+	return waiting("Warming up: %s left, then %s or more to a verdict", format.Duration(left), thenNeeds)
+}
 
-func (m *moment) warmingUp() bool {
-	return m.activity[baseline] == estimate.WarmingUp || m.activity[candidate] == estimate.WarmingUp
+// starting reports whether a side began to serve too recently for any whole step to show it.
+func (j *Judgement) starting() bool {
+	return j.to == j.study.To && (j.study.Sides[baseline].Starting || j.study.Sides[candidate].Starting)
+}
+
+func (j *Judgement) warmingUp() bool {
+	return j.activity[baseline] == estimate.WarmingUp || j.activity[candidate] == estimate.WarmingUp
 }

@@ -2,9 +2,9 @@ package judge
 
 import (
 	"testing"
-	"time"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	. "jitdash/internal/dev/fleettest"
 )
 
@@ -12,8 +12,8 @@ func TestWarmup(t *testing.T) {
 	started := func(minute int64) func(*fleet.Snapshot) {
 		return func(s *fleet.Snapshot) { StartGroup(s, s.Candidate, minute) }
 	}
-	testRule(t, Warmup, []example{
+	testCheck(t, warmup, []example{
 		{name: "warm", change: started(40)},
-		{name: "just started", change: started(58), standing: Waiting, want: Evidence{Length: 8 * time.Minute}},
+		{name: "just started", change: started(58), standing: result.Waiting, says: "8m left"},
 	})
 }

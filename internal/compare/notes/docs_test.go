@@ -8,11 +8,12 @@ import (
 	"testing"
 )
 
-// declared finds a note's code where it is a constant, or is written into the note.
-var declared = regexp.MustCompile(`(?:\b(?:Note|Caveat)?Code = |\.Warn\(|Newf\(|Finding\{+Code: )"(\w+)"`)
+// declared finds a note's code where it is a constant, a field, or the first argument of a function that makes notes.
+var declared = regexp.MustCompile(
+	`(?:\bNoteCode = |\b[cC]ode: +|\.Warn\(|\b(?:Newf|note|designNote|missingMetric)\()"(\w+)"(, title)?`)
 
-// elsewhere is the code that is not read: checks have codes too, and the JIT's findings a page of their own.
-var elsewhere = regexp.MustCompile(`^internal/(compare/judge|compare/jit|dev)/|_test\.go$`)
+// elsewhere is the code that is not read. The JIT's findings have a page of their own.
+var elsewhere = regexp.MustCompile(`^internal/(compare/jit|dev)/|_test\.go$`)
 
 func TestTheManualListsEveryNoteAndNoOther(t *testing.T) {
 	project, codes := os.DirFS("../../.."), map[string]bool{}
@@ -22,7 +23,9 @@ func TestTheManualListsEveryNoteAndNoOther(t *testing.T) {
 		}
 		source, err := fs.ReadFile(project, path)
 		for _, found := range declared.FindAllSubmatch(source, -1) {
-			codes[string(found[1])] = true
+			if isCheck := len(found[2]) > 0; !isCheck {
+				codes[string(found[1])] = true
+			}
 		}
 		return err
 	})

@@ -1,83 +1,87 @@
 package notes
 
 import (
+	"fmt"
 	"slices"
+	"time"
 
-	"jitdash/internal/compare/estimate"
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/jit"
-	"jitdash/internal/compare/judge"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
 )
 
-// The ways in which the sides can differ besides the change under test.
-const (
-	JITOffInCandidate Code = "jit_off_in_candidate"
-	JITMixed          Code = "jit_mixed"
-	JITOnInBaseline   Code = "jit_on_in_baseline"
-	AgeGap            Code = "age_gap"
-	UnevenLoad        Code = "uneven_load"
-	RouteMix          Code = "route_mix"
-	RouteOneSide      Code = "route_one_side" // only Side served the routes in Names
-	BucketLayout      Code = "bucket_layout"  // Count is 1 if the hosts of one side differ, and 2 if the sides do
-)
+// The notes of this file say how the sides differ, besides the change under test.
 
-const (
-	unevenLoad = 1.25 // requests per host, greater ÷ lesser
-	unlikeMix  = 0.10 // the share of requests that would have to change route
-)
-
-func unfairness(c Case) []Note {
-	notes := unfairJIT(c)
-	// Where the baseline lies in the past, its workers are always older, and its load is a fact and not a sample.
-	together := c.Design.Running(baseline)
-	if c.Ages(c.To).Unlike() {
-		notes = append(notes, Note{Code: AgeGap, Severity: warningIf(together)})
+func ageGap(c comparison) []result.Finding {
+	s, ages := c.study, c.study.Ages(c.study.To)
+	if !ages.Unlike() {
+		return nil
 	}
-	load := c.Figures.Find(figure.Throughput, figure.Mean)
-	change, _, _ := load.Relative()
-	if ratio := change + 1; max(ratio, 1/ratio) > unevenLoad && (load.Outcome != estimate.Undecided || !together) {
-		notes = append(notes, Note{Code: UnevenLoad, Severity: Warning})
-	}
-	if c.Figures.MixMoved > unlikeMix+c.Figures.MixChance {
-		notes = append(notes, Note{Code: RouteMix, Severity: Warning})
-	}
-	for side := range c.Sides {
-		note := Note{Code: RouteOneSide, Side: side}
-		for _, route := range c.Figures.Routes {
-			if route.OnlyIn[side] && route.LeftOut == "" {
-				note.Names = append(note.Names, route.Name)
-			}
-		}
-		if note.Names != nil {
-			notes = append(notes, note)
+	var old [2]string
+	for side, seconds := range ages.Seconds {
+		old[side] = format.Roughly(time.Duration(seconds) * time.Second)
+		if ages.AtLeast[side] {
+			old[side] = "over " + old[side]
 		}
 	}
-	mixed := func(c estimate.Comparison) bool { return c.Remark == estimate.MixedBuckets }
-	mixedIn := func(r estimate.Route) bool { return slices.ContainsFunc(r.Comparisons, mixed) }
-	if slices.ContainsFunc(c.Figures.Overall, mixed) || slices.ContainsFunc(c.Figures.Routes, mixedIn) {
-		return append(notes, Note{Code: BucketLayout, Severity: Warning, Count: 1})
+	text := fmt.Sprintf("Workers are %s old %s and %s %s",
+		old[candidate], c.words.In[candidate], old[baseline], c.words.In[baseline])
+	if c.judgement.Of(figure.Memory).Standing != result.NotExported {
+		text += "; the younger may still grow"
 	}
-	if c.Figures.UnlikeBuckets {
-		return append(notes, Note{Code: BucketLayout, Severity: Warning, Count: 2})
+	// A baseline that lies in the past is always older, so that is no cause for a warning.
+	return note("age_gap", result.WarningIf(s.Design.Running(baseline)), "%s", text)
+}
+
+func unevenLoad(c comparison) []result.Finding {
+	const uneven = 1.25 // requests per host, greater ÷ lesser
+	load := c.result.Mean(figure.Throughput)
+	// The load of a baseline that lies in the past is a fact, and not a sample.
+	proven := load.Outcome != result.Undecided || !c.study.Design.Running(baseline)
+	if ratio := load.Change + 1; max(ratio, 1/ratio) > uneven && proven {
+		return note("uneven_load", result.Warning, "Load per host is %s %s and %s %s; busier hosts run slower",
+			format.Value(float64(load.Candidate), load.Unit), c.words.In[candidate],
+			format.Value(float64(load.Baseline), load.Unit), c.words.In[baseline])
+	}
+	return nil
+}
+
+func routeMix(c comparison) []result.Finding {
+	const different = 0.10 // the share of requests that would have to change route
+	if moved, byChance := c.study.RouteMix(); moved > different+byChance {
+		return note("route_mix", result.Warning, "The route mix differs by %s of requests; "+
+			"overall means allow for that, but overall percentiles and CPU do not", format.Percent(moved))
+	}
+	return nil
+}
+
+func oneSidedRoutes(c comparison) (notes []result.Finding) {
+	for _, side := range result.Sides {
+		if names := routesWhere(c, func(r result.Route) bool { return r.OnlyIn == side && r.LeftOut == "" }); names != nil {
+			notes = append(notes, result.Newf("route_one_side", result.Info,
+				"Left out, as only the %s served them: %s", side, format.Some(names)))
+		}
 	}
 	return notes
 }
 
-func unfairJIT(c Case) (notes []Note) {
-	before, after := c.JIT[baseline], c.JIT[candidate]
+func bucketLayout(c comparison) []result.Finding {
+	var text string
 	switch {
-	case c.Judgement.Check(judge.JIT).Standing != judge.OK:
-		notes = append(notes, Note{Code: JITOffInCandidate, Severity: Alarm})
-	case after.State() == jit.Off && (before.State() != jit.Off || c.Candidate.ClaimsJIT):
-		notes = append(notes, Note{Code: JITOffInCandidate, Severity: Warning})
-	case after.State() == jit.Mixed:
-		notes = append(notes, Note{Code: JITMixed, Severity: Warning})
+	case slices.ContainsFunc(c.result.Comparisons, func(c result.Comparison) bool { return c.MixedBuckets }):
+		text = "Hosts of one group have different histogram buckets, so their sum gives no percentiles"
+	case c.study.BucketsDiffer():
+		text = "The groups have different histogram buckets; percentiles use only the bounds that they share"
+	default:
+		return nil
 	}
-	if len(before.Running) == 0 {
-		return notes
+	return note("bucket_layout", result.Warning, "%s", text)
+}
+
+func workerCounts(c comparison) []result.Finding {
+	if !c.study.SummedRSS {
+		return nil
 	}
-	// Another JIT or another Ruby is a fair thing to test.
-	both := before.State() == jit.On && after.State() == jit.On
-	fair := both && (before.Name() != after.Name() || !slices.Equal(before.Rubies(), after.Rubies()))
-	return append(notes, Note{Code: JITOnInBaseline, Severity: warningIf(!fair)})
+	return note("unlike_workers", result.Info, "The groups run different numbers of workers, so memory is "+
+		"the sum of each host's RSS, which counts shared pages more than once")
 }

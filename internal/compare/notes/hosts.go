@@ -2,17 +2,14 @@ package notes
 
 import (
 	"cmp"
-	"math"
 	"slices"
+	"strings"
+	"time"
 
 	"jitdash/internal/compare/estimate"
-)
-
-// The notes on Hosts.
-const (
-	MemoryLeak  Code = "memory_leak"
-	MemoryLimit Code = "memory_limit"
-	SlowHost    Code = "slow_host"
+	"jitdash/internal/compare/judge"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
 )
 
 const (
@@ -22,92 +19,159 @@ const (
 	slowHost  = 0.15 // above its group's median, at the least
 )
 
-// Diagnosis is what stands out about a host, set against the others of its side.
-type Diagnosis struct {
-	*estimate.Host
-	Side     int
-	Severity Severity
-	Problems []Code // of Crash, MemoryLeak or MemoryLimit, SlowHost and Restart
+// hostWarning declares one way in which a host can stand out from its group.
+type hostWarning struct {
+	code    string
+	applies func(h result.Host, g group) bool
+	briefly func(h result.Host) string // for a table of hosts
+	fully   func(h result.Host) string // for a note
+	worse   func(a, b result.Host) int // orders the hosts that it applies to
 }
 
-// warnings leaves out crashes and restarts, which have notes of their own.
-func (d Diagnosis) warnings() []Code {
-	return slices.DeleteFunc(slices.Clone(d.Problems), func(code Code) bool { return code == Crash || code == Restart })
+// group is what a host is compared with.
+type group struct {
+	growths []float64 // of its warm hosts' memory, sorted
+	slow    float64   // how far above the median latency a host stands out
 }
 
-// hostNotes gives each warning once for a side, with all the hosts that it applies to.
-func hostNotes(c Case, hosts []Diagnosis) (notes []Note) {
-	for _, side := range []int{candidate, baseline} {
-		for _, code := range []Code{MemoryLeak, MemoryLimit, SlowHost} {
-			note := Note{Code: code, Severity: Warning, Side: side}
-			for _, d := range hosts {
-				if d.Side == side && slices.Contains(d.Problems, code) {
-					note.Hosts = append(note.Hosts, d.Host)
-				}
-			}
-			if slices.SortStableFunc(note.Hosts, worseFirst(code)); note.Hosts != nil && c.Design.Running(side) {
-				notes = append(notes, note)
+var hostWarnings = []hostWarning{
+	{
+		code: "memory_leak", applies: leaks, fully: describeMemory, worse: soonerFull,
+		briefly: func(h result.Host) string { return "leaking " + format.Bytes(float64(h.Growth)) + "/h" },
+	},
+	{
+		code: "memory_limit", fully: describeMemory, worse: soonerFull,
+		applies: func(h result.Host, g group) bool {
+			near := h.Headroom != nil && (h.Headroom.OnCourse || h.Headroom.Share >= nearLimit)
+			return near && h.Status != result.HostGone && !leaks(h, g)
+		},
+		briefly: func(h result.Host) string { return format.Percent(h.Headroom.Share) + " of limit" },
+	},
+	{
+		code: "slow_host",
+		applies: func(h result.Host, g group) bool {
+			return h.Status == result.HostWarm && h.Requests >= estimate.LeastRequests && float64(h.VersusGroup) > g.slow
+		},
+		briefly: func(h result.Host) string { return format.Percent(float64(h.VersusGroup)) + " slower" },
+		fully: func(h result.Host) string {
+			return h.Name + " is " + format.Percent(float64(h.VersusGroup)) + " slower than the median host of its group"
+		},
+		worse: func(a, b result.Host) int { return cmp.Compare(b.VersusGroup, a.VersusGroup) },
+	},
+}
+
+// diagnoseHosts gives each host of the result its problems, puts the worst first, and returns the notes on them.
+func diagnoseHosts(c comparison, e judge.Experiment) (notes []result.Finding) {
+	hosts := c.result.Hosts
+	groups := map[string]group{}
+	for _, side := range result.Sides {
+		groups[side] = groupOf(hosts, side, e)
+	}
+	warningsOf := func(h result.Host) []hostWarning {
+		fine := func(w hostWarning) bool { return !w.applies(h, groups[h.Side]) }
+		return slices.DeleteFunc(slices.Clone(hostWarnings), fine)
+	}
+	for i, h := range hosts {
+		hosts[i].Severity, hosts[i].Problem = problems(h, warningsOf(h))
+	}
+	slices.SortStableFunc(hosts, func(a, b result.Host) int {
+		return cmp.Or(b.Severity.Urgency()-a.Severity.Urgency(), len(warningsOf(b))-len(warningsOf(a)),
+			crashCount(b)-crashCount(a), cmp.Compare(b.VersusGroup, a.VersusGroup))
+	})
+	for _, side := range candidateFirst {
+		for _, w := range hostWarnings {
+			affected := slices.DeleteFunc(slices.Clone(hosts), func(h result.Host) bool {
+				return h.Side != result.Sides[side] || !w.applies(h, groups[h.Side])
+			})
+			if len(affected) > 0 && c.study.Design.Running(side) {
+				notes = append(notes, w.note(affected))
 			}
 		}
 	}
 	return notes
 }
 
-// worseFirst orders hosts by how badly a warning applies. An unknown figure comes last.
-func worseFirst(code Code) func(x, y *estimate.Host) int {
-	if code == SlowHost {
-		return func(x, y *estimate.Host) int { return cmp.Compare(y.VersusGroup, x.VersusGroup) }
+func groupOf(hosts []result.Host, side string, e judge.Experiment) group {
+	g := group{slow: slowHost}
+	if e.HostSpread != nil {
+		g.slow = max(slowHost, 4**e.HostSpread)
 	}
-	return func(x, y *estimate.Host) int {
-		return cmp.Or(cmp.Compare(-y.UntilLimit, -x.UntilLimit),
-			cmp.Compare(y.LimitUsed, x.LimitUsed), cmp.Compare(y.Growth, x.Growth))
-	}
-}
-
-// Diagnose returns the hosts of both sides, worst first.
-func Diagnose(c Case) (all []Diagnosis) {
-	for side, hosts := range c.Figures.Hosts {
-		var growths []float64
-		for _, h := range hosts {
-			if h.Status == estimate.Warm && !math.IsNaN(h.Growth) {
-				growths = append(growths, h.Growth)
-			}
-		}
-		slices.Sort(growths)
-		for _, h := range hosts {
-			all = append(all, diagnose(h, side, growths, max(slowHost, 4*c.Budget.HostSpread)))
+	for _, h := range hosts {
+		if h.Side == side && h.Status == result.HostWarm && h.Growth.Known() {
+			g.growths = append(g.growths, float64(h.Growth))
 		}
 	}
-	slices.SortStableFunc(all, func(x, y Diagnosis) int {
-		return cmp.Or(int(y.Severity-x.Severity), len(y.warnings())-len(x.warnings()),
-			y.CrashCount()-x.CrashCount(), cmp.Compare(y.VersusGroup, x.VersusGroup))
-	})
-	return all
+	slices.Sort(g.growths)
+	return g
 }
 
-// diagnose is given the sorted growths of memory in the host's group.
-func diagnose(h *estimate.Host, side int, growths []float64, slow float64) Diagnosis {
-	d := Diagnosis{Host: h, Side: side}
-	flag := func(applies bool, code Code, severity Severity) {
-		if applies {
-			d.Problems, d.Severity = append(d.Problems, code), max(d.Severity, severity)
-		}
+func crashCount(h result.Host) int {
+	if !h.Crashes.Known() {
+		return 0
 	}
-	present := h.Status != estimate.Gone
-	leaking := present && leaks(h, growths)
-	flag(len(h.Crashes) > 0, Crash, Alarm)
-	flag(leaking, MemoryLeak, Warning)
-	flag(present && !leaking && (h.OnCourse || h.LimitUsed >= nearLimit), MemoryLimit, Warning)
-	flag(h.Status == estimate.Warm && h.Requests >= estimate.LeastRequests && h.VersusGroup > slow, SlowHost, Warning)
-	flag(h.Restarts > 0, Restart, Warning)
-	return d
+	return int(h.Crashes)
 }
 
-// leaks allows that young processes all grow. A leak outgrows its peers, or goes on for too long.
-func leaks(h *estimate.Host, growths []float64) bool {
-	least := max(leakBytes, leakShare*h.Memory)
-	outgrows := len(growths) > 1 && h.Growth > 2*growths[(len(growths)-1)/2]+least/2
-	noGuide := len(growths) == 1 || math.IsNaN(h.Age)
-	lasts := h.Age > estimate.PlateauAge.Seconds() || h.Watched >= estimate.GrowthLength && noGuide
-	return h.Steady && h.Growth >= least && (outgrows || lasts)
+// problems says what stands out about a host, in a few words, and how urgent that is.
+func problems(h result.Host, warnings []hostWarning) (result.Standing, string) {
+	var parts []string
+	for _, w := range warnings {
+		parts = append(parts, w.briefly(h))
+	}
+	if h.Restarts > 0 {
+		parts = append(parts, format.Count(h.Restarts, "restart", "restarts"))
+	}
+	if n := crashCount(h); n > 0 {
+		return result.Alarm, strings.Join(slices.Insert(parts, 0, format.Count(n, "crash", "crashes")), ", ")
+	}
+	return result.WarningIf(parts != nil), strings.Join(parts, ", ")
+}
+
+// note describes the worst of some hosts, and names the others.
+func (w hostWarning) note(hosts []result.Host) result.Finding {
+	slices.SortStableFunc(hosts, w.worse)
+	f := result.Finding{Code: w.code, Standing: result.Warning, Text: w.fully(hosts[0])}
+	for _, h := range hosts {
+		f.Subjects = append(f.Subjects, h.Name)
+	}
+	if len(hosts) > 1 {
+		f.Text += "; also " + format.Some(f.Subjects[1:])
+	}
+	return f
+}
+
+// leaks allows that young processes all grow. A leak outgrows the other hosts, or goes on for too long.
+func leaks(h result.Host, g group) bool {
+	growth, least := float64(h.Growth), max(leakBytes, leakShare*float64(h.Memory))
+	outgrows := len(g.growths) > 1 && growth > 2*g.growths[(len(g.growths)-1)/2]+least/2
+	noGuide := len(g.growths) == 1 || !h.Age.Known()
+	lasts := float64(h.Age) > estimate.PlateauAge.Seconds() || h.WarmFor >= estimate.GrowthLength && noGuide
+	return h.Status != result.HostGone && h.SteadyGrowth && growth >= least && (outgrows || lasts)
+}
+
+// soonerFull puts first the host that will run out of memory first. An unknown figure comes last.
+func soonerFull(a, b result.Host) int {
+	share := func(h result.Host) float64 { return cmp.Or(h.Headroom, &result.Headroom{}).Share }
+	return cmp.Or(cmp.Compare(-b.UntilLimit, -a.UntilLimit),
+		cmp.Compare(share(b), share(a)), cmp.Compare(b.Growth, a.Growth))
+}
+
+// describeMemory begins with the time that is left, which matters most.
+func describeMemory(h result.Host) string {
+	rising := "rising " + format.Bytes(float64(h.Growth)) + "/h"
+	if h.Headroom == nil {
+		return h.Name + " may be leaking: its memory is " + rising
+	}
+	text := h.Name + " is "
+	if float64(h.UntilLimit) < estimate.LongestWait.Seconds() {
+		text += "full in about " + format.Roughly(time.Duration(h.UntilLimit)*time.Second) + ": it is "
+	}
+	text += "at " + format.Percent(h.Headroom.Share) + " of its memory limit"
+	if h.Headroom.Container != "" {
+		text += " (container " + h.Headroom.Container + ")"
+	}
+	if h.SteadyGrowth {
+		text += " and " + rising
+	}
+	return text
 }

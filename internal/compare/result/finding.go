@@ -34,18 +34,37 @@ type Finding struct {
 	Repeats bool `json:"-"`
 }
 
-// Topic marks the notes that a view has a special place for.
+// Topic marks the findings that have a special place.
 type Topic int
 
 // The topics.
 const (
 	AboutDesign        Topic = iota + 1 // how the groups are compared
+	AboutPolling                        // whether the queries were answered
 	AboutMissingMetric                  // something that is not exported
 )
 
 // Newf returns a finding whose text is formatted as by fmt.Sprintf.
 func Newf(code string, standing Standing, format string, args ...any) Finding {
 	return Finding{Code: code, Standing: standing, Text: fmt.Sprintf(format, args...)}
+}
+
+// WithRemedy returns the finding with a remedy, formatted as by fmt.Sprintf.
+func (f Finding) WithRemedy(format string, args ...any) Finding {
+	f.Remedy = fmt.Sprintf(format, args...)
+	return f
+}
+
+// About returns the finding with the hosts or routes that it concerns.
+func (f Finding) About(subjects []string) Finding {
+	f.Subjects = subjects
+	return f
+}
+
+// SettlesIn returns the finding with the time that should settle it.
+func (f Finding) SettlesIn(wait time.Duration) Finding {
+	f.Wait = wait
+	return f
 }
 
 // SaysTheSame reports whether two findings have the same code, standing and text.

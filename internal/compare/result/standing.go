@@ -56,7 +56,7 @@ var byUrgency = []Standing{
 // Urgency ranks a standing among the others. A higher one is more urgent.
 func (s Standing) Urgency() int { return slices.Index(byUrgency, s) }
 
-// Passes reports whether a verdict lets the rollout go on, or a figure is surely no worse.
+// Passes reports whether a verdict lets the rollout go on, or a figure is clearly no worse.
 func (s Standing) Passes() bool { return s == Better || s == NoChange }
 
 // Blocks reports whether a check with this standing blocks the rollout.

@@ -106,11 +106,11 @@ func TestDesigns(t *testing.T) {
 
 		design  string
 		change  float64
-		verdict model.State
+		verdict model.Standing
 		says    string // a note's code, or words of the verdict
 	}{
 		{name: "a label changes", exporter: labelled, hosts: switchedAt(80),
-			design: "history", change: -0.25, verdict: model.Better, says: "raw gap -2.5%"},
+			design: "history", change: -0.25, verdict: model.Better, says: "-2.5% before correcting"},
 		{name: "and the window starts later", exporter: labelled, hosts: switchedAt(80), flags: []string{"--since", at(105)},
 			design: "history", change: -0.25, verdict: model.Better},
 		{name: "and the hosts have unlike routes", exporter: labelled, hosts: switchedAt(80), serves: busyHost,

@@ -40,7 +40,7 @@ func TestAnUntidyFleetOnRealServers(t *testing.T) {
 			file := fixture.File(t, fixture.New(time.Now().Add(45*time.Second)).Store(exporters...))
 			r := report(t, testserver.Load(t, kind, file).URL).Results[0]
 			noted := func(code string) bool {
-				return slices.ContainsFunc(r.Notes, func(n model.Note) bool { return n.Code == code })
+				return slices.ContainsFunc(r.Notes, func(n model.Finding) bool { return n.Code == code })
 			}
 			if r.Verdict.State != model.Better || r.Candidate.Hosts != 3 ||
 				!noted("stored_twice") || !noted("routes_folded") || noted("memory_limit") {

@@ -49,7 +49,7 @@ func givesKnownAnswer(t *testing.T, e fixture.Exporter, got model.Report) {
 			t.Errorf("%s %s: the method %q lacks %q", want.Measure, want.Stat, c.Method, want.Options["method"])
 		}
 		if state := want.Options["verdict"]; state != "" {
-			verdict = model.State(state)
+			verdict = model.Standing(state)
 		}
 	}
 	if r.Verdict.State != verdict {

@@ -25,17 +25,17 @@ type fault struct {
 	sideBySide bool   // it needs two groups
 	plant      func(*scene)
 
-	verdicts []model.State // FASTER if there are none
-	check    string        // the one that must find it
-	says     string        // a pattern for that check's finding and remedy, or else for the reasons and notes
-	never    string        // and one that nothing must fit
+	verdicts []model.Standing // FASTER if there are none
+	check    string           // the one that must find it
+	says     string           // a pattern for that check's finding and remedy, or else for the reasons and notes
+	never    string           // and one that nothing must fit
 }
 
 var (
-	rollBack   = []model.State{model.Worse}
-	heldBack   = []model.State{model.Undecided}
-	noPass     = []model.State{model.Worse, model.Undecided}
-	cannotTell = []model.State{model.Unknown}
+	rollBack   = []model.Standing{model.Worse}
+	heldBack   = []model.Standing{model.Undecided}
+	noPass     = []model.Standing{model.Worse, model.Undecided}
+	cannotTell = []model.Standing{model.Unknown}
 )
 
 const watchedMinutes = 24

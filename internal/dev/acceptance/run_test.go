@@ -62,7 +62,7 @@ func agree(t *testing.T, a, b model.Report, tolerance float64, which func(model.
 			if c.Route != nil {
 				route = *c.Route
 			}
-			o := find(t, other, c.Measure, c.Stat, route)
+			o := find(t, other, string(c.Measure), string(c.Stat), route)
 			if c.Change.Known() != o.Change.Known() || c.Change.Known() && !near(c.Change, float64(o.Change), tolerance) {
 				t.Errorf("%s %s %q: change %v against %v", c.Measure, c.Stat, route, c.Change, o.Change)
 			}

@@ -37,7 +37,7 @@ func TestThanosFrontendShowsHostsThatHaveJustSwitched(t *testing.T) {
 func TestThanosFrontendsCacheHidesNoLateSamples(t *testing.T) {
 	world, exporter := fixture.New(unaligned), exporters(t)["yabeda"]
 	stack := testserver.StartThanos(t, fixture.File(t, world.Store(exporter)))
-	state := func() model.State { return report(t, stack.Frontend.URL, until(unaligned)).State() }
+	state := func() model.Standing { return report(t, stack.Frontend.URL, until(unaligned)).State() }
 	if got := state(); got != model.Better {
 		t.Fatalf("before the errors arrive: %s", got)
 	}

@@ -3,11 +3,12 @@ package main
 import (
 	"bytes"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
-	"jitdash/internal/compare/estimate"
 	"jitdash/internal/compare/judge"
+	"jitdash/internal/compare/result"
 )
 
 func within(t *testing.T, name string, value, least, most float64) {
@@ -48,7 +49,7 @@ func TestChangesAreCalledSoon(t *testing.T) {
 		within(t, s.design.name, medianPass(repeat(sample{1, 45}, s, watchGain)), warmup+5, soonPassed.bound)
 	}
 	s := setting{design: history, hosts: size{3, 3}, hardware: realHosts, shape: logNormal}
-	late := timeToVerdict(lateLoss, estimate.Worse, lateLoss.regressesAt, hour)
+	late := timeToVerdict(lateLoss, result.Worse, lateLoss.regressesAt, hour)
 	within(t, "a late loss", median(repeat(sample{1, 3}, s, late)), 5, 15)
 }
 
@@ -62,9 +63,9 @@ func TestTheRealPairs(t *testing.T) {
 func TestASmallCalibrationOfDeploys(t *testing.T) {
 	s, n := setting{design: beforeAfter, hosts: size{3}, hardware: realHosts}, sample{1, 20}
 	within(t, "false verdicts", percent(repeat(n, s, watchAlike(hour, false)), alikeTrial.wrong), 0, 10)
-	within(t, "gains found", percent(repeat(n, s, timeToVerdict(gain, estimate.Better, warmup, hour)), inTime), 75, 100)
+	within(t, "gains found", percent(repeat(n, s, timeToVerdict(gain, result.Better, warmup, hour)), inTime), 75, 100)
 	s.calm = true
-	within(t, "in a calm", percent(repeat(n, s, timeToVerdict(gain, estimate.Better, warmup, hour)), inTime), 90, 100)
+	within(t, "in a calm", percent(repeat(n, s, timeToVerdict(gain, result.Better, warmup, hour)), inTime), 90, 100)
 }
 
 func TestAMissedTargetIsReported(t *testing.T) {
@@ -82,7 +83,7 @@ func TestALateLossEndsThePassOfPlainGroups(t *testing.T) {
 	noticed := func(r *rand.Rand, s setting) (held bool) {
 		end := lateLoss.regressesAt + 20
 		for _, j := range s.looks(simulate(r, s, lateLoss, end)[0], func(minute int) bool { return minute == end }) {
-			held = j.Check(judge.Recent).Standing >= judge.Suspect
+			held = j.Checks[slices.Index(judge.Codes(), "recent")].Standing.NeedsAttention()
 		}
 		return held
 	}

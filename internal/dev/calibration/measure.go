@@ -11,10 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"jitdash/internal/compare/estimate"
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/judge"
-	"jitdash/internal/compare/stats"
+	"jitdash/internal/compare/result"
 	"jitdash/model"
 )
 
@@ -32,13 +31,13 @@ func thinningOut(minute int) bool { return minute <= warmup+patience || minute%3
 
 // looks yields the verdict at the end of some minutes. It is model.Replay, but shows every check.
 func (s setting) looks(snapshot *fleet.Snapshot, at func(minute int) bool) iter.Seq2[int, *judge.Judgement] {
-	prior, budget := stats.RealHosts, judge.Budget{MemoryIncrease: model.DefaultExperiment().MaxMemoryIncrease}
+	e := model.DefaultExperiment()
 	if s.hostSpread > 0 {
-		prior = stats.Assumed(s.hostSpread)
+		e.HostSpread = &s.hostSpread
 	}
 	return func(yield func(int, *judge.Judgement) bool) {
 		wanted := func(to int64) bool { return at(int(to - origin)) }
-		for to, j := range judge.ReplaySome(estimate.NewStudy(snapshot, prior), budget, wanted) {
+		for to, j := range judge.ReplaySome(e.Study(snapshot), e, wanted) {
 			if !yield(int(to-origin), j) {
 				return
 			}
@@ -46,25 +45,22 @@ func (s setting) looks(snapshot *fleet.Snapshot, at func(minute int) bool) iter.
 	}
 }
 
-func decided(verdict estimate.Outcome) bool {
-	return verdict == estimate.Better || verdict == estimate.Worse
+func decided(verdict result.Standing) bool {
+	return verdict == result.Better || verdict == result.Worse
 }
 
-// cause returns the check behind a verdict: the most pressing one, or latency if all are content.
-func cause(j *judge.Judgement) judge.Code {
-	worst := judge.Check{Code: judge.Latency}
-	for _, c := range j.Checks {
-		if c.Standing > worst.Standing {
-			worst = c
-		}
+// cause returns the code of the check behind a verdict: the most urgent one, or latency if none blocks.
+func cause(j *judge.Judgement) string {
+	if worst := result.MostUrgentFirst(j.Checks)[0]; worst.Standing.Blocks() {
+		return worst.Code
 	}
-	return worst.Code
+	return "latency"
 }
 
 // alikeTrial is what watching showed when nothing had changed.
 type alikeTrial struct {
-	falseVerdict judge.Code // the check behind the first FASTER or ROLL BACK of any arm, or ""
-	missed       bool       // the interval of the deciding measure missed the truth at some look
+	falseVerdict string // the check behind the first FASTER or ROLL BACK of any arm, or ""
+	missed       bool   // the interval of the deciding measure missed the truth at some look
 	rivalsCalled [len(rivals)]bool
 }
 
@@ -91,23 +87,23 @@ func watchAlike(minutes int, withRivals bool) func(*rand.Rand, setting) alikeTri
 
 // gainTrial is what `check --wait` made of a good candidate. Times are minutes from the start, warm-up included.
 type gainTrial struct {
-	passed float64    // when the verdict was first FASTER
-	heldBy judge.Code // the check that most kept it back, if checks did so for over longHold while latency was better
+	passed float64 // when the verdict was first FASTER
+	heldBy string  // the check that most kept it back, if checks did so for over longHold while latency was better
 }
 
 func (t gainTrial) held() bool { return t.heldBy != "" }
 
 func watchGain(r *rand.Rand, s setting) gainTrial {
-	t, held, holds := gainTrial{passed: never}, 0, map[judge.Code]int{}
-	var holder judge.Code
+	t, held, holds := gainTrial{passed: never}, 0, map[string]int{}
+	var holder string
 	for minute, j := range s.looks(simulate(r, s, gain, warmup+patience)[0], everyMinute) {
 		switch {
-		case j.Verdict == estimate.Better:
+		case j.Verdict == result.Better:
 			t.passed = float64(minute)
 			return t
-		case j.Verdict == estimate.Worse:
+		case j.Verdict == result.Worse:
 			return gainTrial{never, cause(j)}
-		case j.Latency.Outcome() != estimate.Better:
+		case j.Latency.Outcome() != result.Better:
 			continue
 		}
 		code := cause(j)
@@ -122,7 +118,7 @@ func watchGain(r *rand.Rand, s setting) gainTrial {
 }
 
 // timeToVerdict returns a trial that gives the minutes from one of them until a verdict, if it comes within so many.
-func timeToVerdict(planted change, verdict estimate.Outcome, from, within int) func(*rand.Rand, setting) float64 {
+func timeToVerdict(planted change, verdict result.Standing, from, within int) func(*rand.Rand, setting) float64 {
 	return func(r *rand.Rand, s setting) float64 {
 		since := func(minute int) bool { return minute > from }
 		for minute, j := range s.looks(simulate(r, s, planted, from+within)[0], since) {
@@ -137,8 +133,8 @@ func timeToVerdict(planted change, verdict estimate.Outcome, from, within int) f
 // badGainPasses does as `check --wait`: it takes the first verdict that is not a wait.
 func badGainPasses(r *rand.Rand, s setting) bool {
 	for _, j := range s.looks(simulate(r, s, badGain, warmup+patience)[0], everyMinute) {
-		if j.Verdict.Good() || j.Verdict == estimate.Worse {
-			return j.Verdict.Good()
+		if j.Verdict.Passes() || j.Verdict == result.Worse {
+			return j.Verdict.Passes()
 		}
 	}
 	return false

@@ -18,12 +18,7 @@ func countMessages(s setting, snapshot *fleet.Snapshot, crashes []model.Event) (
 	var batcher alert.Batcher
 	for minute, j := range s.looks(snapshot, everyMinute) {
 		now := fixture.At(int64(minute))
-		r := model.Result{StepSeconds: snapshot.Step.Seconds(), Verdict: model.Verdict{State: model.State(j.Verdict)}}
-		for _, c := range j.Checks {
-			if standing := model.Guardrail(c.Standing.String()); standing == model.Suspect || standing == model.Breached {
-				r.Checks = append(r.Checks, model.Check{Code: string(c.Code), Standing: standing})
-			}
-		}
+		r := model.Result{StepSeconds: snapshot.Step.Seconds(), Verdict: model.Verdict{State: j.Verdict}, Checks: j.Checks}
 		for _, crash := range crashes {
 			if !crash.Time.After(now) {
 				r.Events = append(r.Events, crash)

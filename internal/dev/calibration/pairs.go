@@ -3,7 +3,7 @@ package main
 import (
 	"math/rand/v2"
 
-	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/result"
 )
 
 // Of the 63 real pairs, at most so many are to be called different, and a gain is to be called in at least so many.
@@ -28,13 +28,13 @@ func calledDifferent(minutes int) func(*rand.Rand, setting) bool {
 }
 
 func gainFound(r *rand.Rand, s setting) bool {
-	return inTime(timeToVerdict(gain, estimate.Better, 0, 2*hour)(r, s))
+	return inTime(timeToVerdict(gain, result.Better, 0, 2*hour)(r, s))
 }
 
 // gainShown asks only the deciding measure.
 func gainShown(r *rand.Rand, s setting) bool {
 	for _, j := range s.looks(simulate(r, s, gain, 2*hour)[0], everyMinute) {
-		if j.Latency.Outcome() == estimate.Better {
+		if j.Latency.Outcome() == result.Better {
 			return true
 		}
 	}

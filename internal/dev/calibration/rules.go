@@ -11,7 +11,7 @@ import (
 
 // watch yields a call for the end of each minute: Better, Worse, or another state
 // for neither. A call is worked out only if it is asked for.
-type watch = iter.Seq2[int, func() model.State]
+type watch = iter.Seq2[int, func() model.Standing]
 
 // rule is a way to judge latency.
 type rule struct {
@@ -23,7 +23,7 @@ type rule struct {
 var rivals = [...]rule{{"5% threshold", watchThreshold}, {"Kayenta's rule", watchKayenta}}
 
 // timeTo returns the minutes from a start until a rule first gives one of some calls.
-func timeTo(calls watch, start int, wanted ...model.State) float64 {
+func timeTo(calls watch, start int, wanted ...model.Standing) float64 {
 	for minute, call := range calls {
 		if minute > start && slices.Contains(wanted, call()) {
 			return float64(minute - start)
@@ -33,8 +33,8 @@ func timeTo(calls watch, start int, wanted ...model.State) float64 {
 }
 
 // watchTimings feeds a rule each minute's timings over all routes, and offers its call from the fifth.
-func watchTimings(s *fleet.Snapshot, add func(side int, count, sum float64), call func() model.State) watch {
-	return func(yield func(int, func() model.State) bool) {
+func watchTimings(s *fleet.Snapshot, add func(side int, count, sum float64), call func() model.Standing) watch {
+	return func(yield func(int, func() model.Standing) bool) {
 		for step, seen := s.From, 0; step < s.To; step++ {
 			var counts, sums [2]float64
 			for side, g := range []*fleet.Group{s.Baseline, s.Candidate} {
@@ -65,7 +65,7 @@ func watchThreshold(s *fleet.Snapshot) watch {
 		counts[side] += count
 		sums[side] += sum
 	}
-	return watchTimings(s, add, func() model.State {
+	return watchTimings(s, add, func() model.Standing {
 		switch ratio := (sums[1] / counts[1]) / (sums[0] / counts[0]); {
 		case ratio < 0.95:
 			return model.Better
@@ -86,7 +86,7 @@ func watchKayenta(s *fleet.Snapshot) watch {
 		sorted[side] = slices.Insert(sorted[side], i, sum/count)
 		total[side] += sum / count
 	}
-	return watchTimings(s, add, func() model.State {
+	return watchTimings(s, add, func() model.Standing {
 		switch {
 		case total[1] > total[0] && shiftedUp(sorted[0], sorted[1]):
 			return model.Worse

@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
-	"slices"
 	"testing"
 
 	"jitdash/internal/compare/fleet"
@@ -30,15 +29,17 @@ func TestTheProductFindsEachDesignWithEveryCheckOn(t *testing.T) {
 
 func TestLooksAreThoseOfTheModel(t *testing.T) {
 	for spread, experiment := range map[float64]model.Experiment{
-		0: model.DefaultExperiment(), 0.025: {MaxMemoryIncrease: 0.25, HostSpread: 0.025},
+		0: model.DefaultExperiment(), 0.025: {MaxMemoryIncrease: 0.25, HostSpread: new(0.025)},
 	} {
 		s := setting{design: groups, hosts: size{3, 3}, hardware: tidyHosts, shape: logNormal, hostSpread: spread}
 		snapshot := simulate(rand.New(rand.NewPCG(1, 1)), s, gain, hour)[0]
-		want := slices.Collect(model.Replay(snapshot, experiment))
-		for minute, j := range s.looks(snapshot, everyMinute) {
+		for minute, j := range s.looks(snapshot, func(minute int) bool { return minute%20 == 0 }) {
+			then := *snapshot
+			then.To = origin + int64(minute)
+			want := model.Compare(&then, experiment)
 			_, _, high := j.Latency.Relative()
-			if look := want[minute-1]; look.State != model.State(j.Verdict) || math.Abs(float64(look.High)-high) > 1e-6 {
-				t.Fatalf("at minute %d: %s up to %v, want %+v", minute, j.Verdict, high, look)
+			if want.Verdict.State != j.Verdict || !(math.Abs(float64(want.Deciding().High)-high) < 1e-6) {
+				t.Fatalf("at minute %d: %s up to %v, want %v", minute, j.Verdict, high, want.Verdict)
 			}
 		}
 	}

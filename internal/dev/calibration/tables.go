@@ -3,7 +3,7 @@ package main
 import (
 	"slices"
 
-	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/result"
 )
 
 // The targets for any design with every check on.
@@ -104,7 +104,7 @@ func (p *printer) printRivals() {
 		for i := range rivals {
 			cells = append(cells, spell(percent(trials, func(t alikeTrial) bool { return t.rivalsCalled[i] }), "%"))
 		}
-		late := repeat(p.times(0.3), s, timeToVerdict(lateLoss, estimate.Worse, lateLoss.regressesAt, patience))
+		late := repeat(p.times(0.3), s, timeToVerdict(lateLoss, result.Worse, lateLoss.regressesAt, patience))
 		p.row(append(cells, spell(median(late), ""))...)
 	}
 }
@@ -118,10 +118,10 @@ func (p *printer) printDeploys() {
 		if s.design, s.hosts = beforeAfter, (size{3}); s.calm {
 			name = "Swings 0.3 times as large, "
 		}
-		found := func(planted change, verdict estimate.Outcome) string {
+		found := func(planted change, verdict result.Standing) string {
 			return spell(percent(repeat(p.sample, s, timeToVerdict(planted, verdict, warmup, hour)), inTime), "%")
 		}
 		wrong := percent(repeat(p.sample, s, watchAlike(hour, false)), alikeTrial.wrong)
-		p.row(name+s.hardware.name, p.judged(wrong, "%", fewFalse), found(gain, estimate.Better), found(loss, estimate.Worse))
+		p.row(name+s.hardware.name, p.judged(wrong, "%", fewFalse), found(gain, result.Better), found(loss, result.Worse))
 	}
 }

@@ -71,6 +71,8 @@ func jsonFields(path string, t reflect.Type) (fields []string) {
 	switch {
 	case t.Kind() == reflect.Pointer:
 		return jsonFields(path, t.Elem())
+	case t.Kind() == reflect.Slice && t.Implements(reflect.TypeFor[json.Marshaler]()):
+		return writtenFields(path+"[]", reflect.MakeSlice(t, 1, 1).Interface())
 	case t.Kind() == reflect.Slice:
 		return jsonFields(path+"[]", t.Elem())
 	case t.Kind() != reflect.Struct || t.Implements(reflect.TypeFor[json.Marshaler]()):
@@ -82,6 +84,18 @@ func jsonFields(path string, t reflect.Type) (fields []string) {
 		} else if field.IsExported() && name != "-" {
 			fields = append(fields, jsonFields(path+"."+name, field.Type)...)
 		}
+	}
+	return fields
+}
+
+// writtenFields is jsonFields for a list of flat objects that writes its own JSON.
+func writtenFields(path string, list any) (fields []string) {
+	var objects []map[string]any
+	if text, err := json.Marshal(list); err != nil || json.Unmarshal(text, &objects) != nil {
+		return nil
+	}
+	for name, value := range objects[0] {
+		fields = append(fields, path+"."+name+" "+reflect.TypeOf(value).Kind().String())
 	}
 	return fields
 }

@@ -54,7 +54,7 @@ func wantChange(t *testing.T, r model.Result, measure, stat, route string, plant
 	}
 }
 
-func wantVerdict(t *testing.T, r model.Result, want model.State) {
+func wantVerdict(t *testing.T, r model.Result, want model.Standing) {
 	t.Helper()
 	if r.Verdict.State != want {
 		t.Errorf("%v is %s, want %s: %q", r.Split, r.Verdict.State, want, r.Verdict.Reasons)
@@ -118,7 +118,7 @@ func TestBadRolloutIsFasterAndStillRolledBack(t *testing.T) {
 		if c := r.Find("ruby_time", "mean", ""); c.Outcome != model.Better || r.Guardrails.Crashes != model.Breached {
 			t.Errorf("Ruby time is %s and the crash guardrail %s", c.Outcome, r.Guardrails.Crashes)
 		}
-		if !slices.ContainsFunc(r.JIT.Findings, func(f model.JITFinding) bool { return f.Code == "jit_budget_exhausted" }) {
+		if !slices.ContainsFunc(r.JIT.Findings, func(f model.Finding) bool { return f.Code == "jit_budget_exhausted" }) {
 			t.Errorf("the JIT's findings are %v", r.JIT.Findings)
 		}
 		var leaking []string

@@ -70,9 +70,9 @@ func yjitIsBetter(r model.Result) error {
 	return nil
 }
 
-func hasNote(r model.Result, code string, severity model.Severity, text string) error {
-	if !slices.ContainsFunc(r.Notes, func(n model.Note) bool {
-		return n.Code == code && n.Severity == severity && strings.Contains(n.Text, text)
+func hasNote(r model.Result, code string, severity model.Standing, text string) error {
+	if !slices.ContainsFunc(r.Notes, func(n model.Finding) bool {
+		return n.Code == code && n.Standing == severity && strings.Contains(n.Text, text)
 	}) {
 		return fmt.Errorf("no %s %s about %q in %+v", code, severity, text, r.Notes)
 	}
@@ -170,7 +170,7 @@ func TestTinyBudgetIsDiagnosedAsExhausted(t *testing.T) {
 	if budget := r.JIT.Candidate.Budget; budget.Limit != 1<<20 || budget.Assumed {
 		t.Errorf("the budget is %+v", budget)
 	}
-	if advice := r.JIT.Findings[0].Advice; !strings.Contains(advice, "--yjit-mem-size=") {
+	if advice := r.JIT.Findings[0].Remedy; !strings.Contains(advice, "--yjit-mem-size=") {
 		t.Errorf("the advice is %q", advice)
 	}
 }

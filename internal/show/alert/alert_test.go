@@ -18,7 +18,7 @@ func minute(n int) time.Time { return noon.Add(time.Duration(n) * time.Minute) }
 
 // A script has a letter for each minute: the verdict's, s for a suspect check, x for no answer,
 // and a capital if a host crashes too. At | jitdash restarts, and continues its recording.
-var states = map[rune]model.State{
+var states = map[rune]model.Standing{
 	'k': model.Undecided, 'f': model.Better, 'n': model.NoChange, 'r': model.Worse, 'c': model.Unknown,
 	's': model.Undecided,
 }
@@ -39,9 +39,9 @@ func messages(script string) (sent []string) {
 		r := model.Result{StepSeconds: 60, Verdict: model.Verdict{State: states[lower]}, Events: crashes}
 		switch lower {
 		case 'r':
-			r.Checks = []model.Check{{Code: "errors", Standing: model.Breached}}
+			r.Checks = []model.Finding{{Code: "errors", Standing: model.Breached}}
 		case 's':
-			r.Checks = []model.Check{{Code: "errors", Standing: model.Suspect}}
+			r.Checks = []model.Finding{{Code: "errors", Standing: model.Suspect}}
 		}
 		look := Look{Time: minute(i), Report: model.Report{Results: []model.Result{r}}}
 		if letter == 'x' {
@@ -115,7 +115,7 @@ func TestAnAlarmIsNeverDelayed(t *testing.T) {
 						last = word
 					}
 				}
-				if said := model.State(last); strings.Contains(sent[0], last) && passes(said) && said != state {
+				if said := model.Standing(last); strings.Contains(sent[0], last) && said.Passes() && said != state {
 					t.Fatalf("%s: minute %d told %s", script, i, sent[0])
 				}
 				sent = sent[1:]
@@ -132,9 +132,9 @@ func TestAnAlarmIsNeverDelayed(t *testing.T) {
 
 func TestSplitsAreFollowedApartAndAPartialLookEndsNoAlarm(t *testing.T) {
 	var tracker Tracker
-	see := func(at int, partial bool, a, b model.State) (texts []string) {
+	see := func(at int, partial bool, a, b model.Standing) (texts []string) {
 		look := Look{Time: minute(at), Partial: partial}
-		for i, state := range []model.State{a, b} {
+		for i, state := range []model.Standing{a, b} {
 			r := model.Result{StepSeconds: 60, Split: map[string]string{"zone": "ab"[i : i+1]}}
 			r.Verdict = model.Verdict{State: state, Reasons: []string{"why"}}
 			look.Report.Results = append(look.Report.Results, r)

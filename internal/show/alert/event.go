@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"jitdash/internal/compare/present"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -29,8 +29,8 @@ const (
 type Event struct {
 	Time     time.Time         `json:"time"`
 	Kind     Kind              `json:"kind"`
-	State    model.State       `json:"state"` // the verdict at that time
-	Previous model.State       `json:"previous,omitempty"`
+	State    model.Standing    `json:"state"` // the verdict at that time
+	Previous model.Standing    `json:"previous,omitempty"`
 	Split    map[string]string `json:"split,omitempty"`
 	Arm      string            `json:"arm,omitempty"`
 	Check    string            `json:"check,omitempty"`
@@ -59,7 +59,7 @@ func (e Event) StillTrue(later []Event) bool {
 }
 
 // Posted holds the last verdict that reached the chat, by the result's name.
-type Posted map[string]model.State
+type Posted map[string]model.Standing
 
 // Add takes note of a message that was delivered.
 func (p Posted) Add(events []Event) {
@@ -86,7 +86,7 @@ func about(r model.Result, kind Kind, headline, detail string) Event {
 	return Event{Kind: kind, State: r.Verdict.State, Split: r.Split, Arm: r.Arm, Text: headline, result: r.Name()}
 }
 
-func verdictEvent(r model.Result, previous model.State) Event {
+func verdictEvent(r model.Result, previous model.Standing) Event {
 	headline, reason := r.Verdict.State.Headline(), ""
 	if previous != "" {
 		headline += " (was " + previous.Headline() + ")"
@@ -99,14 +99,14 @@ func verdictEvent(r model.Result, previous model.State) Event {
 	return e
 }
 
-func breachEvent(r model.Result, c model.Check) Event {
-	e := about(r, Breach, "Breached check "+present.CheckName(c.Code), c.Text)
+func breachEvent(r model.Result, c model.Finding) Event {
+	e := about(r, Breach, "Breached check "+c.Title, c.Text)
 	e.Check = c.Code
 	return e
 }
 
 func crashEvent(r model.Result, crash model.Event) Event {
-	if crash.Side == present.Sides[0] {
+	if crash.Side == result.Sides[0] {
 		r.Arm = "" // the baseline is every arm's
 	}
 	e := about(r, Crash, "Crash in the "+crash.Side, crash.Text+" at "+crash.Time.UTC().Format("15:04 UTC"))
@@ -118,6 +118,6 @@ func staleEvent(trouble string) Event {
 	return Event{Kind: Stale, State: model.Unknown, Text: model.Unknown.Headline() + ": no current data: " + trouble}
 }
 
-func freshEvent(state model.State, outage time.Duration) Event {
+func freshEvent(state model.Standing, outage time.Duration) Event {
 	return Event{Kind: Fresh, State: state, Text: "The data is back after " + format.Duration(outage)}
 }

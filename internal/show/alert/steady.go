@@ -17,16 +17,15 @@ const (
 	mostTakingBack = 4   // doublings of passSteps
 )
 
-func urgent(state model.State) bool { return state == model.Worse || state == model.Unknown }
-func passes(state model.State) bool { return state == model.Better || state == model.NoChange }
+func urgent(state model.Standing) bool { return state == model.Worse || state == model.Unknown }
 
 func stepOf(r model.Result) time.Duration { return time.Duration(r.StepSeconds * float64(time.Second)) }
 
 // steady decides when a change of verdict is announced, so that one on the edge is not a stream of messages.
 type steady struct {
-	told      model.State // "" at first
-	lastSure  model.State // the last that was told, but for CANNOT TELL
-	takenBack int         // passes that were told, and did not last
+	told      model.Standing // "" at first
+	lastSure  model.Standing // the last that was told, but for CANNOT TELL
+	takenBack int            // passes that were told, and did not last
 
 	// Since when the verdict has differed from the told one, has been a pass, and has had a sign of harm.
 	awaySince, passSince, doubtSince time.Time
@@ -35,9 +34,9 @@ type steady struct {
 // see reports whether the verdict is to be told now.
 func (s *steady) see(now time.Time, r model.Result, atOnce bool) bool {
 	state, step := r.Verdict.State, stepOf(r)
-	suspect := slices.ContainsFunc(r.Checks, func(c model.Check) bool { return c.Standing == model.Suspect })
+	suspect := slices.ContainsFunc(r.Checks, func(c model.Finding) bool { return c.Standing == model.Suspect })
 	s.doubtSince = since(s.doubtSince, now, suspect)
-	s.awaySince, s.passSince = since(s.awaySince, now, state != s.told), since(s.passSince, now, passes(state))
+	s.awaySince, s.passSince = since(s.awaySince, now, state != s.told), since(s.passSince, now, state.Passes())
 	lasted := func(start time.Time, steps int) bool {
 		return !start.IsZero() && now.Sub(start) >= time.Duration(steps)*step
 	}
@@ -48,16 +47,16 @@ func (s *steady) see(now time.Time, r model.Result, atOnce bool) bool {
 	case s.told == "" || urgent(state) || atOnce:
 		due = true
 	case s.told == model.Unknown:
-		due = lasted(s.awaySince, recoverySteps) && (!passes(state) || state == s.lastSure || lasted(s.passSince, sure))
+		due = lasted(s.awaySince, recoverySteps) && (!state.Passes() || state == s.lastSure || lasted(s.passSince, sure))
 	case s.told == model.Worse:
-		due = lasted(s.awaySince, rollBackSteps) && (!passes(state) || lasted(s.passSince, sure))
+		due = lasted(s.awaySince, rollBackSteps) && (!state.Passes() || lasted(s.passSince, sure))
 	case s.told == model.Undecided:
 		due = lasted(s.passSince, sure)
 	default:
 		due = lasted(s.doubtSince, doubtSteps) || lasted(s.awaySince, lapseSteps)
 	}
 	if due {
-		if passes(s.told) && state != model.Unknown {
+		if s.told.Passes() && state != model.Unknown {
 			s.takenBack++
 		}
 		s.told, s.awaySince = state, time.Time{}

@@ -134,7 +134,7 @@ type followed struct {
 
 // resume carries on from the verdict that an earlier run posted, if it posted one. It returns the events
 // with which any run begins, marked as repeats, unless the verdict has since become an alarm.
-func (f *followed) resume(look Look, r model.Result, posted model.State) (events []Event) {
+func (f *followed) resume(look Look, r model.Result, posted model.Standing) (events []Event) {
 	if posted == "" {
 		return nil
 	}
@@ -152,7 +152,7 @@ func (f *followed) resume(look Look, r model.Result, posted model.State) (events
 func (f *followed) see(look Look, r model.Result, crashes []Event) (events []Event) {
 	state, previous := r.Verdict.State, f.verdict.told
 	// A crash that ends a pass is one event with it, and not two.
-	atOnce := !passes(state) && passes(previous) && len(crashes) > 0
+	atOnce := !state.Passes() && previous.Passes() && len(crashes) > 0
 	if (!look.Partial || urgent(state)) && f.verdict.see(look.Time, r, atOnce) {
 		events, f.resumedRollBack = append(events, verdictEvent(r, previous)), false
 		if !urgent(state) {

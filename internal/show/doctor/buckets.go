@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/present"
 	"jitdash/internal/compare/stats"
+	"jitdash/internal/format"
 	"jitdash/model"
 )
 
@@ -20,7 +20,7 @@ const fine = 1.5
 func coarseBuckets(r model.Result) string {
 	for _, measure := range []string{r.Verdict.Measure, string(figure.TotalTime)} {
 		at := slices.IndexFunc(r.Comparisons, func(c model.Comparison) bool {
-			return c.Measure == measure && c.Route == nil && len(c.Distribution) > 1
+			return string(c.Measure) == measure && c.Route == nil && len(c.Distribution) > 1
 		})
 		if at < 0 {
 			continue
@@ -31,7 +31,7 @@ func coarseBuckets(r model.Result) string {
 				bounds := suggest(holding(bands, 0.05), holding(bands, 0.99))
 				return fmt.Sprintf("The p%.0f of %s lies %s, too wide a bucket to show a small change in it; "+
 					"means are unaffected. Better bounds, in seconds: %s.",
-					100*q, strings.ReplaceAll(measure, "_", " "), present.Bucket(band.Lower, band.Upper), bounds)
+					100*q, strings.ReplaceAll(measure, "_", " "), format.Bucket(band.Lower, band.Upper), bounds)
 			}
 		}
 		break
@@ -42,7 +42,8 @@ func coarseBuckets(r model.Result) string {
 // holding returns the band in which the baseline's quantile q lies.
 func holding(bands []model.Band, q float64) model.Band {
 	for _, band := range bands {
-		if q -= band.Baseline; q <= 0 {
+		q -= band.Baseline
+		if q <= 0 {
 			return band
 		}
 	}

@@ -12,9 +12,6 @@ import (
 	"time"
 
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/judge"
-	"jitdash/internal/compare/notes"
-	"jitdash/internal/compare/present"
 	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/internal/read/promapi"
@@ -39,7 +36,8 @@ type Exam struct {
 // What a server will not answer is left out, as Err has already said what is wrong with it.
 func (e *Exam) Examine(ctx context.Context, client *query.Client, o query.Options, poller *query.Poller) {
 	_, unwell := errors.AsType[*promapi.Error](e.Err)
-	if e.findDeploy = o.FindDeploy; unwell && poller == nil {
+	e.findDeploy = o.FindDeploy
+	if unwell && poller == nil {
 		return
 	}
 	all := query.Options{Until: o.Until, Baseline: o.Baseline, Candidate: o.Candidate, Arms: o.Arms}
@@ -138,11 +136,6 @@ func (e Exam) writeMeasures(p page) {
 	}
 }
 
-// toldAbove are the notes that the list of measures has already given, with better advice.
-var toldAbove = []notes.Code{
-	notes.JITStatsMissing, notes.CrashesMissing, notes.RubyTimeMissing, notes.Code("other_applications"),
-}
-
 // writeFindings lists the checks that found something, and the notes.
 func (e Exam) writeFindings(p page) {
 	var shown []string
@@ -166,22 +159,21 @@ func (e Exam) writeFindings(p page) {
 	for _, r := range e.Report.Results {
 		for _, c := range r.Checks {
 			if status := findings[c.Standing]; status != "" {
-				once("Check", status, lead(r)+c.Text, sentences(c.Remedy, "("+present.CheckName(c.Code)+")"))
+				once("Check", status, lead(r)+c.Text, sentences(c.Remedy, "("+c.Title+")"))
 			}
 		}
 		for _, note := range r.Notes {
-			if !slices.Contains(toldAbove, notes.Code(note.Code)) {
-				once("Note", string(note.Severity), note.Text, "")
+			// The lists of applications and of measures have said these, with better advice.
+			if note.Topic != result.AboutMissingMetric && note.Code != "other_applications" {
+				once("Note", string(note.Standing), note.Text, "")
 			}
 		}
 	}
 }
 
-func standing(s judge.Standing) model.Guardrail { return model.Guardrail(s.String()) }
-
 // findings names the standings of a check that has found something.
-var findings = map[model.Guardrail]string{
-	standing(judge.CannotTell): "fault", standing(judge.Breached): "breached", standing(judge.Suspect): "suspect",
+var findings = map[model.Standing]string{
+	model.CannotTell: "fault", model.Breached: "breached", model.Suspect: "suspect",
 }
 
 // sentences joins two texts, of which the first may lack its full stop and either may be empty.

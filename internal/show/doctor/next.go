@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"jitdash/internal/compare/fleet"
-	"jitdash/internal/compare/judge"
 	"jitdash/model"
 	"jitdash/query"
 )
@@ -18,7 +17,7 @@ var guardrails = []string{"error_rate", "memory", "crashes"}
 // armsNotes are the notes that end with the --arms to give.
 var armsNotes = []string{"arms_left_out", "arms_pooled"}
 
-// nextStep returns the one thing to do now: get two groups, mend their data, tell arms apart, watch
+// nextStep returns the one thing to do now: get two groups, fix their data, tell arms apart, watch
 // the guardrails, or look. It returns "" if Err says all that is known.
 func (e Exam) nextStep() string {
 	if ambiguous, ok := errors.AsType[*query.AmbiguousError](e.Err); ok {
@@ -28,14 +27,14 @@ func (e Exam) nextStep() string {
 	}
 	for _, r := range e.Report.Results {
 		for _, c := range r.Checks {
-			if c.Standing == standing(judge.CannotTell) {
-				return sentences("Mend the data, which cannot carry a verdict: "+lead(r)+c.Text, c.Remedy)
+			if c.Standing == model.CannotTell {
+				return sentences("Fix the data, which cannot support a verdict: "+lead(r)+c.Text, c.Remedy)
 			}
 		}
 	}
 	for _, r := range e.Report.Results {
 		for _, note := range r.Notes {
-			if slices.Contains(armsNotes, note.Code) && note.Severity == model.Warning {
+			if slices.Contains(armsNotes, note.Code) && note.Standing == model.Warning {
 				return note.Text
 			}
 		}

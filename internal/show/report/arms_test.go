@@ -13,15 +13,14 @@ func withArms(split string) (results []model.Result) {
 	for i, name := range []string{"big", "yjit", "zjit"} {
 		r := passing(split)
 		r.Arm, r.Candidate.Name, r.Best = name, name, new(name == "zjit")
-		r.Guardrails = model.Guardrails{Errors: model.OK, Crashes: model.OK, Memory: model.OK, Recent: model.OK}
 		c := &r.Comparisons[0]
 		c.Change = []model.Number{-0.5, -0.1, -0.3}[i]
 		c.RawChange = c.Change
 		c.Low, c.High, c.Standing, r.Trade.CPUCores = c.Change-0.05, c.Change+0.05, "better", 10*c.Change
 		results = append(results, r)
 	}
-	results[0].Verdict.State, results[0].Guardrails.Crashes = model.Worse, model.Breached
-	results[0].Checks = []model.Check{{Standing: model.Breached, Text: "9 crashes"}}
+	results[0].Verdict.State = model.Worse
+	results[0].Checks = []model.Finding{{Title: "crashes", Standing: model.Breached, Text: "9 crashes"}}
 	return results
 }
 
@@ -36,10 +35,10 @@ func TestTheRankingLeadsWithTheBestAndEndsWithTheBroken(t *testing.T) {
 		}
 	}
 	want := [3]string{
-		"Compared with interp, the time that a request spends in Ruby is 30% lower (25% to 35%) on zjit, " +
-			"10% lower (5% to 15%) on yjit and 50% lower (45% to 55%) on big.",
-		"Rolled out to every host, zjit saves 3.00 CPU cores and spends 1.00GiB of memory.",
-		"Roll back big: 9 crashes; go ahead with zjit: it is surely the best of the 3 arms, and no check has found harm.",
+		"Compared with interp, the time that a request spends in Ruby is 30% lower " +
+			"(confidence interval 25% to 35%) on zjit, 10% lower (5% to 15%) on yjit and 50% lower (45% to 55%) on big.",
+		"Rolled out to every host, zjit saves 3.00 CPU cores and costs 1.00GiB of memory.",
+		"Roll back big: 9 crashes; go ahead with zjit: it is clearly the best of the 3 arms, and no check has found harm.",
 	}
 	if got := opening(report); got != want {
 		t.Errorf("got %q", got)
@@ -54,7 +53,7 @@ func TestTheBestIsNamedOnlyWhenTheResultsSaySo(t *testing.T) {
 		"with zjit would be faster":         {Results: append(withArms("a"), tied...)},
 		"Decide nothing":                    model.Report{Results: withArms("")}.Withheld("no answer"),
 	} {
-		if advice := opening(report)[2]; !strings.Contains(advice, want) || strings.Contains(advice, "it is surely") {
+		if advice := opening(report)[2]; !strings.Contains(advice, want) || strings.Contains(advice, "it is clearly") {
 			t.Errorf("got %q, want %q", advice, want)
 		}
 	}

@@ -13,7 +13,7 @@ func (p *htmlPage) arms(arms []model.Result) {
 	for _, r := range arms {
 		row := bar{name: r.Name(), about: placing(r)}
 		if r.Verdict.State != model.Unknown {
-			row.Comparison = deciding(r)
+			row.Comparison = r.Deciding()
 		}
 		rows = append(rows, row)
 	}
@@ -49,8 +49,9 @@ func (p *htmlPage) bars(rows []bar) {
 				if interval == format.Missing {
 					interval = "no interval"
 				}
-				p.drawing(chart.Bar(change, c.Standing, axis, float64(c.Change), float64(c.Low), float64(c.High)))
-				p.WriteString(`<div class="result">` + tag("span", c.Standing, change+" "+standing(*c)) +
+				_, shown := c.Word()
+				p.drawing(chart.Bar(change, string(shown), axis, float64(c.Change), float64(c.Low), float64(c.High)))
+				p.WriteString(`<div class="result">` + tag("span", string(shown), change+" "+standing(*c)) +
 					tag("small", "", interval) + "</div>\n")
 			}
 		})

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/present"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -82,10 +82,9 @@ func (s *section) timings(route string) []model.Comparison {
 }
 
 func (s *section) comparisonRow(c model.Comparison) []string {
-	unit := figure.Unit(c.Unit)
 	change, interval := changeText(c)
 	return []string{
-		c.Label, value(c.Baseline, unit), value(c.Candidate, unit), rawText(c), change, interval,
+		c.Label, value(c.Baseline, c.Unit), value(c.Candidate, c.Unit), rawText(c), change, interval,
 		s.cite(c.Method), standing(c),
 	}
 }
@@ -97,8 +96,8 @@ func changeText(c model.Comparison) (change, interval string) {
 
 // standing gives the screen's word for a figure, and a remark for which the screen has no room.
 func standing(c model.Comparison) string {
-	word, _ := present.FigureWord(c.Standing, c.Remark)
-	if len(c.Remark) > present.WordWidth {
+	word, _ := c.Word()
+	if len(c.Remark) > result.WordWidth {
 		return word + ": " + c.Remark
 	}
 	return word
@@ -116,10 +115,3 @@ func (s *section) cite(method string) string {
 }
 
 func footnote(index int) string { return fmt.Sprintf("(%d)", index+1) }
-
-func routeOf(c model.Comparison) string {
-	if c.Route == nil {
-		return ""
-	}
-	return *c.Route
-}

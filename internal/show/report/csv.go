@@ -23,7 +23,8 @@ func writeCSV(w io.Writer, report model.Report) error {
 	for _, r := range report.Results {
 		for _, c := range r.Comparisons {
 			line := []string{
-				csvText(format.Split(r.Split)), csvText(c.Measure), c.Stat, csvText(routeOf(c)), csvText(c.Unit),
+				csvText(format.Split(r.Split)), csvText(string(c.Measure)), string(c.Stat),
+				csvText(c.RouteName()), csvText(string(c.Unit)),
 				csvNumber(c.Baseline), csvNumber(c.Candidate), csvNumber(c.Change), csvNumber(c.Low), csvNumber(c.High),
 				string(c.Outcome), csvText(c.Method), string(r.Verdict.State), strconv.FormatBool(report.Source.Simulated),
 				r.Design, csvNumber(c.RawChange),

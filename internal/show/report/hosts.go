@@ -43,7 +43,7 @@ func (s *section) hosts() {
 // events shows the newest events. When there are too many, routine ones give way first.
 func (s *section) events() {
 	shown := s.Events
-	for _, severity := range []model.Severity{model.Info, model.Warning, model.Alarm} {
+	for _, severity := range []model.Standing{model.Info, model.Warning, model.Alarm} {
 		shown = dropOldest(shown, severity, len(shown)-maxEvents)
 	}
 	var items []string
@@ -55,7 +55,7 @@ func (s *section) events() {
 }
 
 // dropOldest returns the events without the first n of one severity.
-func dropOldest(events []model.Event, severity model.Severity, n int) []model.Event {
+func dropOldest(events []model.Event, severity model.Standing, n int) []model.Event {
 	var kept []model.Event
 	for _, e := range events {
 		if e.Severity == severity && n > 0 {

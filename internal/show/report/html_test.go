@@ -17,7 +17,7 @@ func withTrends(report model.Report) model.Report {
 	r.Timeline = model.Timeline{Start: r.Window.Start, Interval: time.Hour, Points: 3}
 	for i := range r.Comparisons {
 		r.Comparisons[i].Trend = model.Trend{
-			Baseline: []float64{3, 4, 3}, Candidate: []float64{2, 3, 2},
+			Levels: [2][]float64{{3, 4, 3}, {2, 3, 2}},
 			Change: []float64{-0.3, -0.2, -0.2}, Low: []float64{-0.9, -0.3, -0.3}, High: []float64{4, -0.1, -0.1},
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/present"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/internal/show/chart"
 	"jitdash/model"
@@ -36,7 +36,7 @@ func illustrate(p *htmlPage, report model.Report) {
 	topic("Routes", illustrated.routes)
 	topic("Memory and CPU", illustrated.memory)
 	topic("The JIT", illustrated.jit)
-	if arms := Ranked(report); len(arms) > 0 {
+	if arms := report.Arms(); len(arms) > 0 {
 		p.element("h2", "", "The arms")
 		p.arms(arms)
 	}
@@ -54,8 +54,8 @@ type illustrated struct {
 
 func (s illustrated) speed() {
 	defer s.facts(s.design())
-	c := deciding(s.Result)
-	if c == nil || !slices.ContainsFunc(slices.Concat(c.Trend.Baseline, c.Trend.Candidate), known) {
+	c := s.Deciding()
+	if c == nil || !slices.ContainsFunc(slices.Concat(c.Trend.Levels[:]...), known) {
 		s.paragraph("There are no timings to draw yet.")
 		return
 	}
@@ -64,7 +64,7 @@ func (s illustrated) speed() {
 	axis := chart.Changes(t.Change, t.Low[late:], t.High[late:])
 	s.page.within(`div class="charts"`, func() {
 		s.levels(c)
-		s.figure("The change so far, and its interval", changeAndInterval(*c), axis,
+		s.figure("The change so far, and its confidence interval", changeAndInterval(*c), axis,
 			chart.Line{Class: "change", Values: t.Change, Low: t.Low, High: t.High})
 	})
 }
@@ -72,29 +72,29 @@ func (s illustrated) speed() {
 // levels draws a figure of both groups on one scale.
 func (s illustrated) levels(c *model.Comparison) {
 	if c != nil {
-		unit := figure.Unit(c.Unit)
-		s.pair(c.Label, unit, c.Trend.Baseline, c.Trend.Candidate, value(c.Baseline, unit), value(c.Candidate, unit))
+		s.pair(c.Label, c.Unit, c.Trend.Levels, value(c.Baseline, c.Unit), value(c.Candidate, c.Unit))
 	}
 }
 
-func (s illustrated) pair(title string, unit figure.Unit, baseline, candidate []float64, values ...string) {
+func (s illustrated) pair(title string, unit figure.Unit, levels [2][]float64, values ...string) {
 	var keys []string
-	for side, name := range []string{s.Baseline.Name, s.Candidate.Name} {
+	for side, name := range []string{s.Baseline.Title(), s.Candidate.Title()} {
 		if side < len(values) {
 			name += " " + values[side]
 		}
-		if slices.ContainsFunc([][]float64{baseline, candidate}[side], known) {
-			keys = append(keys, tag("span", "key "+present.Sides[side], name))
+		if slices.ContainsFunc(levels[side], known) {
+			keys = append(keys, tag("span", "key "+result.Sides[side], name))
 		}
 	}
-	s.figure(title, strings.Join(keys, ""), chart.Levels(unit, baseline, candidate),
-		chart.Line{Class: "baseline", Values: baseline}, chart.Line{Class: "candidate", Values: candidate})
+	s.figure(title, strings.Join(keys, ""), chart.Levels(unit, levels[:]...),
+		chart.Line{Class: "baseline", Values: levels[0]}, chart.Line{Class: "candidate", Values: levels[1]})
 }
 
 // figure draws a chart under a title and a legend, which is HTML. A chart of nothing is left out.
 func (s illustrated) figure(title, legend string, axis chart.Axis, lines ...chart.Line) {
 	c := chart.Chart{Title: format.Plain(title), Start: s.Timeline.Start, Interval: s.Timeline.Interval}
-	if c.Axis, c.Lines = axis, lines; s.Deploy != nil {
+	c.Axis, c.Lines = axis, lines
+	if s.Deploy != nil {
 		c.Mark, legend = *s.Deploy, legend+tag("span", "key deploy", "deploy")
 	}
 	if svg, err := c.SVG(); svg != "" || err != nil {
@@ -122,7 +122,8 @@ func (s illustrated) routes() {
 	var rows []bar
 	for _, route := range routes {
 		row := bar{name: route.Name, about: s.shareOf(route)}
-		if timings := s.timings(route.Name); route.OnlyIn != "" {
+		timings := s.timings(route.Name)
+		if route.OnlyIn != "" {
 			row.about += ", seen only in the " + route.OnlyIn
 		} else if len(timings) > 0 {
 			row.Comparison = &timings[0]
@@ -134,7 +135,7 @@ func (s illustrated) routes() {
 }
 
 func (s illustrated) memory() {
-	memory, cpu := mean(s.Result, figure.Memory), mean(s.Result, figure.CPUPerRequest)
+	memory, cpu := s.Mean(figure.Memory), s.Mean(figure.CPUPerRequest)
 	s.page.within(`div class="charts"`, func() {
 		s.levels(memory)
 		s.levels(cpu)
@@ -160,14 +161,14 @@ func (s illustrated) jit() {
 		}
 	}
 	s.page.within(`div class="charts"`, func() {
-		s.pair("Compiled code of a typical worker", figure.Bytes, code[0], code[1])
+		s.pair("Compiled code of a typical worker", figure.Bytes, code)
 	})
 	s.section.jit()
 }
 
 func (s illustrated) safety() {
 	s.list(s.Verdict.Reasons)
-	s.facts([]fact{s.guardrails()})
+	s.facts([]fact{s.checks()})
 	s.notes()
 	s.hosts()
 	s.events()

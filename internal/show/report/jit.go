@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/present"
 	"jitdash/model"
 )
 
@@ -18,7 +17,7 @@ func (s *section) jit() {
 
 	var items []string
 	for _, f := range s.JIT.Findings {
-		items = append(items, flagged(f.Severity, fmt.Sprintf("%s (%s). %s %s", f.Title, f.Side, f.Evidence, f.Advice)))
+		items = append(items, flagged(f.Standing, fmt.Sprintf("%s (%s). %s %s", f.Title, f.Side, f.Text, f.Remedy)))
 	}
 	for _, gap := range s.JIT.Missing {
 		items = append(items, "Not exported: "+gap.Stat+". "+gap.Advice)
@@ -27,7 +26,7 @@ func (s *section) jit() {
 }
 
 func jitState(g model.JITGroup) string {
-	state, _ := present.JITState(g.State, g.Inferred, g.On, g.Workers)
+	state, _ := g.Word()
 	parts := []string{strings.TrimSpace(g.Name + " " + state)}
 	if len(g.Ruby) > 0 {
 		parts = append(parts, "Ruby "+strings.Join(g.Ruby, " and "))
@@ -51,7 +50,7 @@ func jitRows(side string, g model.JITGroup) [][]string {
 		rows = append(rows, []string{name, value(b.Typical, figure.Bytes), value(b.Worst, figure.Bytes), ""})
 	}
 	for _, stat := range g.Stats {
-		unit := figure.Unit(stat.Unit)
+		unit := stat.Unit
 		rows = append(rows, []string{stat.Label, value(stat.Typical, unit), value(stat.Worst, unit), stat.WorstWorker})
 	}
 	if len(rows) == 0 {

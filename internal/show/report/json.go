@@ -21,13 +21,14 @@ func writeJSON(w io.Writer, r model.Report) error { return encode(w, withLists(r
 func WriteVerdict(w io.Writer, r model.Report, exitCode int, fault error) error {
 	sentences := opening(r)
 	verdict := struct {
-		State    model.State `json:"state"`
-		ExitCode int         `json:"exit_code"`
-		Error    string      `json:"error,omitempty"`
-		Summary  []string    `json:"summary"`
+		State    model.Standing `json:"state"`
+		ExitCode int            `json:"exit_code"`
+		Error    string         `json:"error,omitempty"`
+		Summary  []string       `json:"summary"`
 		model.Report
 	}{r.State(), exitCode, "", sentences[:], withLists(r)}
-	if verdict.Schema = 1; fault != nil {
+	verdict.Schema = 1
+	if fault != nil {
 		verdict.Error = fault.Error()
 	}
 	return encode(w, verdict, "  ")
@@ -60,11 +61,11 @@ func withLists(report model.Report) model.Report {
 		ensure(&r.Verdict.Reasons)
 		ensure(&r.Checks)
 		ensure(&r.Comparisons)
-		ensure(&r.Notes)
+		ensure((*[]model.Finding)(&r.Notes))
 		ensure(&r.Routes)
 		ensure(&r.Hosts)
 		ensure(&r.Events)
-		ensure(&r.JIT.Findings)
+		ensure((*[]model.Finding)(&r.JIT.Findings))
 		ensure(&r.JIT.Missing)
 		for _, side := range []*model.JITGroup{&r.JIT.Baseline, &r.JIT.Candidate} {
 			ensure(&side.Ruby)

@@ -1,80 +1,108 @@
 package report
 
 import (
-	"math"
+	"fmt"
 	"slices"
+	"strings"
 
-	"jitdash/internal/compare/estimate"
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/present"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
 
-// opening returns the three sentences with which a report opens.
+// opening returns the three sentences with which a report opens: what changed, what it costs and what to do.
 func opening(report model.Report) [3]string {
-	var pressing, others []present.Gist
-	results, arms := report.Results, Ranked(report)
-	if len(arms) > 0 {
-		results = arms
+	results := report.Arms()
+	if len(results) == 0 {
+		urgent := func(r model.Result) bool { return r.Verdict.State == report.State() }
+		results = append(where(report.Results, urgent), slices.DeleteFunc(slices.Clone(report.Results), urgent)...)
 	}
+	known := where(results, func(r model.Result) bool { return r.Verdict.State != model.Unknown })
+	switch {
+	case len(results) == 0:
+		return [3]string{"There is nothing to compare.", "No cost is known.", "Run jitdash doctor to see what is missing."}
+	case len(known) == 0:
+		return [3]string{"The data cannot show what changed.", "Nor can it show the cost.", whatToDo(results) + "."}
+	}
+	// The cost is that of one candidate, in all its splits.
+	sameArm := func(r model.Result) bool { return r.Arm == known[0].Arm }
+	costed := where(known, sameArm)
+	partly := len(costed) < len(where(results, sameArm))
+	return [3]string{whatChanged(known, report.Source) + ".", whatItCosts(costed, partly) + ".", whatToDo(results) + "."}
+}
+
+func whatChanged(results []model.Result, source model.Source) string {
+	const mostNamed = 3
+	first, words := results[0], results[0].Wording()
+	work := "request"
+	if source.Workload == "jobs" {
+		work = "job"
+	}
+	subject := "the average time of a " + work
+	if first.Verdict.Measure == string(figure.RubyTime) {
+		subject = "the time that a " + work + " spends in Ruby"
+	}
+	if first.Arm == "" {
+		subject += words.On
+	}
+	if c := first.Deciding(); c != nil && c.Adjusted() {
+		subject = "and correcting for differences between the hosts, " + subject
+	}
+	var parts []string
+	intervalName := "confidence interval " // once is enough
+	for _, r := range results[:min(len(results), mostNamed)] {
+		part := "not known yet"
+		if c := r.Deciding(); c != nil && c.Low.Known() && c.High.Known() {
+			size, interval := describeChange(*c)
+			part, intervalName = size+" ("+intervalName+interval+")", ""
+		}
+		if r.Arm != "" {
+			part += " on " + r.Arm
+		}
+		parts = append(parts, part+inSplits(r))
+	}
+	lead := words.Against + ", " + subject + " is "
+	if rest := len(results) - len(parts); rest > 0 {
+		return lead + strings.Join(parts, ", ") + fmt.Sprintf(", with %d more below", rest)
+	}
+	return lead + format.List(parts)
+}
+
+// describeChange puts a change and its confidence interval into words, and claims no more than its outcome.
+func describeChange(c model.Comparison) (size, interval string) {
+	unsigned := func(n model.Number) string { return format.Percent(float64(n)) }
+	signed := func(n model.Number) string {
+		if n < 0 {
+			return unsigned(n) + " lower"
+		}
+		return unsigned(n) + " higher"
+	}
+	switch c.Outcome {
+	case model.Better:
+		return signed(c.Change), unsigned(c.High) + " to " + unsigned(c.Low)
+	case model.Worse:
+		return signed(c.Change), unsigned(c.Low) + " to " + unsigned(c.High)
+	case model.NoChange:
+		return "about the same", signed(c.Low) + " to " + signed(c.High)
+	}
+	return "not settled", signed(c.Low) + " to " + signed(c.High)
+}
+
+// where returns the results that pass a test.
+func where(results []model.Result, test func(model.Result) bool) []model.Result {
+	return slices.DeleteFunc(slices.Clone(results), func(r model.Result) bool { return !test(r) })
+}
+
+// inSplits names the splits of some results: " in cluster=free". It is "" if they have none.
+func inSplits(results ...model.Result) string {
+	var names []string
 	for _, r := range results {
-		if g := gistOf(r, report.Source); r.Arm == "" && r.Verdict.State == report.State() {
-			pressing = append(pressing, g)
-		} else {
-			others = append(others, g)
+		if len(r.Split) > 0 {
+			names = append(names, format.Split(r.Split))
 		}
 	}
-	return present.Opening(append(pressing, others...))
-}
-
-func gistOf(r model.Result, source model.Source) present.Gist {
-	g := present.Gist{
-		Split: format.Split(r.Split), Baseline: r.Baseline.Name, Candidate: r.Candidate.Name,
-		Arm: r.Arm, Best: r.IsBest(), Tied: r.Tied, Deploy: r.Deploy != nil, Jobs: source.Workload == "jobs",
-		Verdict: estimate.Outcome(r.Verdict.State), Reason: weightiest(r), Measure: figure.Measure(r.Verdict.Measure),
-		Cores: math.NaN(), Bytes: math.NaN(), RSS: math.NaN(),
+	if names == nil {
+		return ""
 	}
-	g.Speed, g.CPU = changeOf(mean(r, g.Measure)), changeOf(mean(r, figure.CPUPerRequest))
-	g.Adjusted = deciding(r) != nil && adjusted(*deciding(r))
-	memory := mean(r, figure.Memory)
-	if g.Memory = changeOf(memory); memory != nil && memory.Change.Known() && r.Trade != nil {
-		g.RSS, g.RSSLabel = float64(memory.Candidate-memory.Baseline), memory.Label
-	}
-	if t := r.Trade; t != nil {
-		g.Cores, g.Bytes = float64(t.CPUCores), float64(t.MemoryBytes)
-		if m := t.Money; m != nil {
-			g.Money = &estimate.Money{Amount: m.PerMonth, Low: m.Low, High: m.High, Omits: figure.Measure(m.Omits)}
-			g.Currency = m.Currency
-		}
-	}
-	for _, guardrail := range guardrailsOf(r) {
-		if guardrail.standing == model.NotExported {
-			g.Unwatched = append(g.Unwatched, guardrail.name)
-		}
-	}
-	return g
-}
-
-// weightiest returns what the most pressing check found.
-func weightiest(r model.Result) string {
-	for _, standing := range []model.Guardrail{model.Breached, model.CannotTell, model.Suspect, model.Waiting} {
-		if i := slices.IndexFunc(r.Checks, func(c model.Check) bool { return c.Standing == standing }); i >= 0 {
-			return r.Checks[i].Text
-		}
-	}
-	return "there is no data"
-}
-
-// mean returns the comparison of a measure's mean over all routes, or nil.
-func mean(r model.Result, measure figure.Measure) *model.Comparison {
-	return r.Find(string(measure), string(figure.Mean), "")
-}
-
-func changeOf(c *model.Comparison) present.Change {
-	if c == nil {
-		return present.Change{Outcome: estimate.Unknown, Size: math.NaN(), Low: math.NaN(), High: math.NaN()}
-	}
-	size, low, high := float64(c.Change), float64(c.Low), float64(c.High)
-	return present.Change{Outcome: estimate.Outcome(c.Outcome), Size: size, Low: low, High: high}
+	return " in " + format.Some(names)
 }

@@ -3,11 +3,9 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/present"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -41,8 +39,8 @@ type column struct {
 
 const (
 	simulated = "SIMULATED data: no real servers were measured"
-	caveat    = "A change is candidate / baseline - 1. Its interval allows for noise and for chance " +
-		"differences between hosts, but not for anything else that sets the groups apart, " +
+	caveat    = "A change is candidate / baseline - 1. Its confidence interval allows for noise and for " +
+		"chance differences between hosts, but not for anything else that sets the groups apart, " +
 		"such as zone, hardware or tenants."
 )
 
@@ -58,7 +56,7 @@ func outline(p page, report model.Report) {
 		p.verdict(report.State().Headline())
 	}
 	p.opening(opening(report))
-	if arms := Ranked(report); len(arms) > 0 {
+	if arms := report.Arms(); len(arms) > 0 {
 		p.heading("The arms")
 		ranking(p, arms)
 	}
@@ -71,7 +69,7 @@ func outline(p page, report model.Report) {
 			p.verdict(headline)
 			s := &section{layout: p, Result: r, source: report.Source}
 			s.list(r.Verdict.Reasons)
-			s.facts(slices.Concat(s.groups(), s.design(), []fact{s.guardrails()}, s.trade()))
+			s.facts(slices.Concat(s.groups(), s.design(), []fact{s.checks()}, s.trade()))
 			s.notes()
 			s.measures()
 			s.routes()
@@ -80,7 +78,8 @@ func outline(p page, report model.Report) {
 			s.heading("JIT")
 			s.jit()
 			s.heading("Method")
-			if s.method(); i == len(report.Results)-1 {
+			s.method()
+			if i == len(report.Results)-1 {
 				closing(p, report)
 			}
 		})
@@ -96,16 +95,7 @@ func closing(l layout, report model.Report) {
 	}
 }
 
-// guardrail shouts the standings that call for a look.
-func guardrail(standing model.Guardrail) string {
-	word, tone := present.CheckWord(standing)
-	if tone >= present.Unsure {
-		return strings.ToUpper(word)
-	}
-	return word
-}
-
-func flagged(severity model.Severity, text string) string {
+func flagged(severity model.Standing, text string) string {
 	switch severity {
 	case model.Alarm:
 		return "ALARM: " + text

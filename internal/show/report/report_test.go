@@ -94,7 +94,8 @@ func TestMarkdownKeepsLabelValuesAsText(t *testing.T) {
 		"@here me@host":          "- @&#8203;here me@host",
 	} {
 		p := &markdownPage{}
-		if p.list([]string{text}); p.blocks[0] != want {
+		p.list([]string{text})
+		if p.blocks[0] != want {
 			t.Errorf("%q became %q, want %q", text, p.blocks[0], want)
 		}
 	}
@@ -192,14 +193,14 @@ func TestUnknownFormatListsTheKnownOnes(t *testing.T) {
 	}
 }
 
-func TestEveryFormatNamesTheDesignAndShowsTheRawGap(t *testing.T) {
+func TestEveryFormatNamesTheDesignAndShowsTheRawChange(t *testing.T) {
 	report := withTrends(sampleReport(""))
 	if text := render(t, report, "text"); strings.Contains(text, "Raw") {
 		t.Errorf("nothing was adjusted in:\n%s", text)
 	}
 	report.Results[0].Design, report.Results[0].Comparisons[0].RawChange = "history", -0.375
 	for _, format := range Formats {
-		want := []string{"history: ", "-37.5% as measured, and -18.8% without", "Raw"}
+		want := []string{"history: ", "-37.5% as measured, and -18.8% after", "Raw"}
 		if format == "json" || format == "csv" {
 			want = []string{"history", "raw_change", "-0.375"}
 		}

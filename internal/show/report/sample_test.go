@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"jitdash/internal/compare/figure"
 	"jitdash/model"
 )
 
@@ -19,13 +20,13 @@ var (
 func sampleReport(name string) model.Report {
 	window := model.Window{Start: noon.Add(-3 * time.Hour), End: noon}
 	show, rare := name+"topics#show", name+"admin#index"
-	timing := func(label, stat string, route *string, change model.Number, outcome model.State,
+	timing := func(label, stat string, route *string, change model.Number, outcome model.Standing,
 		method string) model.Comparison {
 		return model.Comparison{
-			Measure: "ruby_time", Stat: stat, Route: route, Unit: "seconds", Label: label, Method: method,
+			Measure: "ruby_time", Stat: figure.Stat(stat), Route: route, Unit: "seconds", Label: label, Method: method,
 			Baseline: 0.125, Candidate: 0.125 * (1 + change), Change: change, RawChange: change,
 			Low: change - 0.03125, High: change + 0.03125,
-			Outcome: outcome, Standing: map[model.State]string{model.Better: "better", model.Undecided: "unclear"}[outcome],
+			Outcome: outcome, Standing: map[bool]model.Standing{true: "better", false: "unclear"}[outcome == model.Better],
 		}
 	}
 	return model.Report{
@@ -62,8 +63,12 @@ func sampleReport(name string) model.Report {
 					Measure: "ruby_time",
 					Reasons: []string{name + "web-11 crashed once", "Ruby time is 19% lower"},
 				},
+				Checks: []model.Finding{
+					{Code: "latency", Title: "latency", Standing: model.OK},
+					{Code: "crashes", Title: "crashes", Standing: model.Suspect, Text: "1 crash (baseline 0)"},
+					{Code: "errors", Title: "errors", Standing: model.NotExported, Text: "Needs a status", Judges: true},
+				},
 				Guardrails: model.Guardrails{Errors: model.NotExported, Crashes: model.Suspect, Memory: model.OK, Recent: model.OK},
-				Checks:     []model.Check{{Code: "crashes", Standing: model.Suspect, Text: "1 crash (baseline 0)"}},
 				Comparisons: []model.Comparison{
 					timing("Ruby mean", "mean", nil, -0.1875, model.Better, "sum/count"),
 					{Measure: "ruby_time", Stat: "p99", Unit: "seconds", Label: "Ruby p99", Method: "buckets", Remark: "over 10s",
@@ -76,13 +81,13 @@ func sampleReport(name string) model.Report {
 					timing("Ruby mean", "mean", &show, -0.25, model.Better, "sum/count"),
 					timing("Ruby p50", "p50", &show, -0.015625, model.Undecided, "buckets"),
 				},
-				Notes: []model.Note{
+				Notes: []model.Finding{
 					{
 						Code:     "uneven_load",
-						Severity: model.Warning,
+						Standing: model.Warning,
 						Text:     name + "web serves 30% more requests a host, which can by itself make its requests slower.",
 					},
-					{Code: "jit_stats_missing", Severity: model.Info, Text: "Not exported: side exits."},
+					{Code: "jit_stats_missing", Standing: model.Info, Text: "Not exported: side exits.", Repeats: true},
 				},
 				Trade: &model.Trade{CPUCores: -1.5, MemoryBytes: 540 * mib, Text: "1.5 cores saved for 540MiB more memory"},
 				Routes: []model.Route{
@@ -132,9 +137,9 @@ func sampleReport(name string) model.Report {
 							{Name: "code", Label: "Code", Unit: "bytes", Typical: 24 * mib, Worst: 39 * mib, WorstWorker: name + "web-11/2"},
 						},
 					},
-					Findings: []model.JITFinding{{
-						Code: "jit_budget_exhausted", Severity: model.Warning, Side: "candidate", Title: "JIT budget exhausted",
-						Evidence: name + "web-11/2 is at the cap.", Advice: "Set --yjit-mem-size=256 in RUBYOPT.",
+					Findings: []model.Finding{{
+						Code: "jit_budget_exhausted", Standing: model.Warning, Side: "candidate", Title: "JIT budget exhausted",
+						Text: name + "web-11/2 is at the cap.", Remedy: "Set --yjit-mem-size=256 in RUBYOPT.",
 					}},
 					Missing: []model.JITGap{{Stat: "side exits", Advice: "Run one host with --yjit-stats."}},
 				},

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/present"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -22,36 +21,50 @@ type section struct {
 // groups says what was compared.
 func (s *section) groups() []fact {
 	rows := []fact{{"Baseline", s.group(s.Baseline)}, {"Candidate", s.group(s.Candidate)}, {"Window", span(s.Window)}}
-	if s.Switched != nil {
-		rows = append(rows, fact{"Switched", moment(*s.Switched)})
+	for _, m := range s.Milestones() {
+		rows = append(rows, fact{capitalised(m.Name), moment(m.Time)})
 	}
-	if s.Deploy != nil {
-		rows = append(rows, fact{"Deploy", moment(*s.Deploy)},
-			fact{"Before", span(s.Baseline.Window)}, fact{"After", span(s.Candidate.Window)})
+	if s.Baseline.Window != s.Candidate.Window {
+		rows = append(rows, fact{"Before", span(s.Baseline.Window)}, fact{"After", span(s.Candidate.Window)})
 	}
 	if s.Coverage.Known() {
-		leftOut := slices.DeleteFunc(slices.Clone(s.Routes), func(r model.Route) bool { return r.LeftOut == "" })
-		rows = append(rows, fact{"Coverage", present.Coverage(float64(s.Coverage), s.work(), len(leftOut))})
+		rows = append(rows, fact{"Coverage", s.coverage()})
 	}
 	return rows
 }
 
-type namedGuardrail struct {
-	name     string
-	standing model.Guardrail
-}
-
-func guardrailsOf(r model.Result) []namedGuardrail {
-	g := r.Guardrails
-	return []namedGuardrail{{"errors", g.Errors}, {"crashes", g.Crashes}, {"memory", g.Memory}, {"last 15m", g.Recent}}
-}
-
-func (s *section) guardrails() fact {
-	var parts []string
-	for _, g := range guardrailsOf(s.Result) {
-		parts = append(parts, g.name+" "+guardrail(g.standing))
+func (s *section) coverage() string {
+	text := format.PercentCovered(float64(s.Coverage)) + " of the baseline's " + s.work()
+	leftOut := slices.DeleteFunc(slices.Clone(s.Routes), func(r model.Route) bool { return r.LeftOut == "" })
+	if len(leftOut) > 0 {
+		text += ", besides " + format.Count(len(leftOut), "route that is", "routes that are") + " left out"
 	}
-	return fact{"Guardrails", strings.Join(parts, ", ")}
+	return text
+}
+
+// checks accounts for every check. It names those that block the rollout and those that could not run.
+func (s *section) checks() fact {
+	var parts []string
+	if blocking := blockingChecks(s.Result); blocking != nil {
+		parts = append(parts, strings.Join(blocking, ", "))
+	}
+	parts = append(parts, fmt.Sprintf("%d of %d ok", len(s.ChecksAt(model.OK)), len(s.Checks)))
+	if missing := s.ChecksAt(model.NotExported); missing != nil {
+		parts = append(parts, "not exported: "+strings.Join(missing, ", "))
+	}
+	return fact{"Checks", strings.Join(parts, "; ")}
+}
+
+// blockingChecks gives each check that blocks the rollout with its standing, in capitals if it needs attention.
+func blockingChecks(r model.Result) (texts []string) {
+	for _, c := range r.Blocking() {
+		word := c.Standing.Word()
+		if c.Standing.NeedsAttention() {
+			word = strings.ToUpper(word)
+		}
+		texts = append(texts, c.Title+" "+word)
+	}
+	return texts
 }
 
 func (s *section) trade() []fact {
@@ -59,9 +72,9 @@ func (s *section) trade() []fact {
 	case t == nil:
 		return nil
 	case t.Money != nil:
-		return []fact{{"Trade", t.Text + ", which comes to " + t.Money.Text}}
+		return []fact{{"Trade-off", t.Text + ", which comes to " + t.Money.Text}}
 	}
-	return []fact{{"Trade", s.Trade.Text}}
+	return []fact{{"Trade-off", s.Trade.Text}}
 }
 
 func (s *section) group(g model.Group) string {
@@ -75,7 +88,7 @@ func (s *section) group(g model.Group) string {
 	if g.Errors.Known() {
 		parts = append(parts, value(g.Errors, figure.Count)+" failed")
 	}
-	return strings.TrimSpace(g.Name+" "+g.Selector) + ": " + strings.Join(parts, ", ")
+	return strings.TrimSpace(g.Title()+" "+g.Selector) + ": " + strings.Join(parts, ", ")
 }
 
 // work names what the servers do.
@@ -89,8 +102,8 @@ func (s *section) work() string {
 func (s *section) notes() {
 	var items []string
 	for _, note := range s.Notes {
-		if note.Code != "jit_stats_missing" { // the JIT section lists those
-			items = append(items, flagged(note.Severity, note.Text))
+		if !note.Repeats {
+			items = append(items, flagged(note.Standing, note.Text))
 		}
 	}
 	s.listUnder("Notes", items)

@@ -1,0 +1,86 @@
+package result
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"jitdash/internal/compare/figure"
+	"jitdash/internal/format"
+)
+
+// Trade is what would change if the candidate ran on every host, at today's traffic.
+type Trade struct {
+	CPUCores    Number `json:"cpu_cores"`    // negative when CPU is saved
+	MemoryBytes Number `json:"memory_bytes"` // positive when more is used; missing for RSS, which cannot be added up
+	Text        string `json:"text"`
+	Money       *Money `json:"money,omitempty"` // nil without Prices, or without a confidence interval
+}
+
+// Prices are what a CPU core and a GiB of memory cost a month.
+type Prices struct {
+	Core, GiB float64
+	Currency  string // a sign or a code, or ""
+}
+
+// Money is a Trade at the user's Prices. Low and High bound it, and a saving is negative.
+type Money struct {
+	PerMonth float64 `json:"per_month"`
+	Low      float64 `json:"low"`
+	High     float64 `json:"high"`
+	Currency string  `json:"currency"`
+	Omits    string  `json:"omits,omitempty"` // "cpu" or "memory", if that could not be priced
+	Text     string  `json:"text"`            // as Describe gives it
+}
+
+// Describe says what the money comes to: "a saving of $120 a month ($90 to $150)".
+func (m Money) Describe() string {
+	// The interval supports no more than two digits of its own width.
+	unit := max(math.Pow(10, math.Floor(math.Log10(m.High-m.Low))-1), 0.01)
+	amount := func(v float64) string { return format.Money(math.Round(math.Abs(v)/unit)*unit, unit < 1, m.Currency) }
+	var text string
+	switch {
+	case m.High < 0:
+		text = fmt.Sprintf("a saving of %s a month (%s to %s)", amount(m.PerMonth), amount(m.High), amount(m.Low))
+	case m.Low > 0:
+		text = fmt.Sprintf("a cost of %s a month (%s to %s)", amount(m.PerMonth), amount(m.Low), amount(m.High))
+	default:
+		text = fmt.Sprintf("anything from a saving of %s to a cost of %s a month", amount(m.Low), amount(m.High))
+	}
+	if m.Omits != "" {
+		text += ", not counting " + strings.Replace(m.Omits, "cpu", "CPU", 1)
+	}
+	return text
+}
+
+// negligible is the relative change below which a resource is said to be used about the same.
+const negligible = 0.01
+
+// DescribeCPU says what a change in CPU per request comes to: "saves 4.20 CPU cores".
+func DescribeCPU(c Comparison, cores Number) string {
+	return describeUse(c, "CPU", format.Value(math.Abs(float64(cores)), figure.Cores)+" CPU cores")
+}
+
+// DescribeMemory says what a change in memory comes to. Without a total, it gives the change in RSS that c has.
+func DescribeMemory(c Comparison, total Number) string {
+	if !total.Known() {
+		each := format.Bytes(math.Abs(float64(c.Candidate - c.Baseline)))
+		return describeUse(c, "memory", each+" of "+strings.Replace(c.Label, "/", " per ", 1))
+	}
+	return describeUse(c, "memory", format.Bytes(math.Abs(float64(total)))+" of memory")
+}
+
+// describeUse claims no more than the comparison's outcome supports.
+func describeUse(c Comparison, resource, amount string) string {
+	verb := "cost"
+	if c.Change < 0 {
+		verb = "save"
+	}
+	switch {
+	case c.Outcome == Better || c.Outcome == Worse:
+		return verb + "s " + amount
+	case c.Outcome == NoChange || math.Abs(float64(c.Change)) < negligible:
+		return "uses about the same " + resource
+	}
+	return "may " + verb + " " + amount
+}

@@ -1,0 +1,124 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"jitdash/internal/format"
+	"jitdash/model"
+)
+
+// whatToDo puts the verdict into words. The results come with the most urgent first or, if they are arms, the best.
+func whatToDo(results []model.Result) string {
+	r, words := results[0], results[0].Wording()
+	if r.Arm != "" {
+		return whichArm(results)
+	}
+	same := where(results, func(other model.Result) bool { return other.Verdict.State == r.Verdict.State })
+	splits, because := "", ": "+mainCause(r)
+	if len(same) < len(results) {
+		splits = inSplits(same...)
+	}
+	if len(same) > 1 {
+		because += inSplits(r)
+	}
+	switch r.Verdict.State {
+	case model.Worse:
+		return "Roll back " + words.Subject + splits + because
+	case model.Undecided:
+		return "Keep watching, and go no further yet" + splits + because
+	case model.Better:
+		return words.GoAhead + ": it is faster" + splits + ", and " + noHarm(r)
+	case model.NoChange:
+		return "Keep " + words.Subject + " only if it is worth its cost for another reason: it is no faster, and " + noHarm(r)
+	}
+	return "Decide nothing" + splits + " until this is fixed" + because
+}
+
+// mainCause returns what the most urgent check found.
+func mainCause(r model.Result) string {
+	if blocking := r.Blocking(); len(blocking) > 0 {
+		return strings.TrimSuffix(blocking[0].Text, ".")
+	}
+	return "there is no data"
+}
+
+func noHarm(r model.Result) string {
+	if unwatched := r.Unwatched(); unwatched != nil {
+		return "no check has found harm, though " + format.List(unwatched) + " could not be checked"
+	}
+	return "no check has found harm"
+}
+
+// whichArm says what to do with several arms, which come best first.
+func whichArm(results []model.Result) string {
+	arms := acrossSplits(results)
+	at := func(state model.Standing) []model.Result {
+		return where(arms, func(r model.Result) bool { return r.Verdict.State == state })
+	}
+	var clauses []string
+	if worse := at(model.Worse); len(worse) > 0 {
+		clauses = append(clauses, "roll back "+format.List(armNames(worse))+": "+armCause(worse))
+	}
+	if unknown := at(model.Unknown); len(unknown) > 0 {
+		clauses = append(clauses,
+			"decide nothing on "+format.List(armNames(unknown))+" until this is fixed: "+armCause(unknown))
+	}
+	best, faster := where(arms, model.Result.IsBest), where(arms, func(r model.Result) bool { return r.Tied })
+	if len(faster) == 0 {
+		faster = at(model.Better)
+	}
+	switch undecided, same := at(model.Undecided), at(model.NoChange); {
+	case len(best) > 0:
+		clauses = append(clauses, fmt.Sprintf("go ahead with %s: it is clearly the best of the %d arms, and %s",
+			best[0].Arm, len(arms), noHarm(best[0])))
+	case len(faster) > 0:
+		clauses = append(clauses, fmt.Sprintf("going ahead with %s would be faster and %s, but no arm is clearly the best",
+			strings.Join(armNames(faster), " or "), noHarm(faster[0])))
+	case len(undecided) > 0:
+		clauses = append(clauses, "keep watching "+format.List(armNames(undecided))+": "+armCause(undecided))
+	case len(same) > 0:
+		clauses = append(clauses, "expect no gain from "+strings.Join(armNames(same), " or "))
+	}
+	return capitalised(strings.Join(clauses, "; "))
+}
+
+// acrossSplits returns one result for each arm: that of the split in which it does worst.
+// An arm is best, or tied, only if it is so in every split.
+func acrossSplits(results []model.Result) (arms []model.Result) {
+	worstFirst := []model.Standing{model.Worse, model.Unknown, model.Undecided, model.NoChange, model.Better}
+	for _, r := range results {
+		i := slices.IndexFunc(arms, func(arm model.Result) bool { return arm.Arm == r.Arm })
+		if i < 0 {
+			arms = append(arms, r)
+			continue
+		}
+		best := arms[i].IsBest() && r.IsBest()
+		unbeaten := (arms[i].IsBest() || arms[i].Tied) && (r.IsBest() || r.Tied)
+		if slices.Index(worstFirst, r.Verdict.State) < slices.Index(worstFirst, arms[i].Verdict.State) {
+			arms[i] = r
+		}
+		arms[i].Best, arms[i].Tied = &best, unbeaten && !best
+	}
+	return arms
+}
+
+func armNames(arms []model.Result) (names []string) {
+	for _, r := range arms {
+		names = append(names, r.Arm)
+	}
+	return names
+}
+
+// armCause gives the main cause of the first arm's verdict.
+func armCause(arms []model.Result) string {
+	cause := mainCause(arms[0]) + inSplits(arms[0])
+	if len(arms) > 1 {
+		cause += " on " + arms[0].Arm
+	}
+	return cause
+}
+
+// capitalised is for the report's own words, which begin with an ASCII letter.
+func capitalised(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

@@ -1,0 +1,56 @@
+package report
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"jitdash/internal/compare/fleet"
+	. "jitdash/internal/dev/fleettest"
+	"jitdash/model"
+)
+
+// inEveryFormat returns the words of a snapshot's text, Markdown and HTML reports, with single spaces between them.
+func inEveryFormat(t *testing.T, s *fleet.Snapshot) (texts []string) {
+	report := model.Report{Results: []model.Result{model.Compare(s, model.DefaultExperiment())}}
+	_, page := parsePage(t, report)
+	for _, text := range []string{render(t, report, "text"), render(t, report, "markdown"), page} {
+		texts = append(texts, strings.Join(strings.Fields(strings.ReplaceAll(text, "|", " ")), " "))
+	}
+	return texts
+}
+
+func TestMemoryIsNotCalledOKWhileAHostRunsOutOfIt(t *testing.T) {
+	withGrowth := func(perMinute float64) *fleet.Snapshot {
+		s := Faster()
+		host := s.Candidate.Hosts["yjit-2"]
+		host.Signals[fleet.MemoryLimit] = SeriesOf(0, 60, Steady(1160*MiB))
+		host.Signals[fleet.HostMemory] = SeriesOf(0, 60, func(m int64) float64 { return (800 + perMinute*float64(m)) * MiB })
+		return s
+	}
+	memoryIsFine := regexp.MustCompile(`(?i)memory( \w+)? ok|in budget`)
+	for _, text := range inEveryFormat(t, withGrowth(2)) {
+		if !strings.Contains(text, "out of memory in about 2h") || !strings.Contains(text, "memory limit SUSPECT") ||
+			memoryIsFine.MatchString(text) {
+			t.Errorf("a host that leaks:\n%s", text)
+		}
+	}
+	for _, text := range inEveryFormat(t, withGrowth(0)) {
+		if strings.Contains(text, "SUSPECT") {
+			t.Errorf("a host that does not:\n%s", text)
+		}
+	}
+}
+
+func TestAnArmsChecksAgreeWithItsVerdict(t *testing.T) {
+	// At 8% slower, latency is the only check that objects.
+	for speed, want := range map[float64]string{1.08: "latency BREACHED ROLL BACK", 0.83: "% ok FASTER"} {
+		s := SideBySide(60, Plan{}, Plan{Speed: Steady(speed)})
+		s.Arms = []*fleet.Group{s.Candidate}
+		for _, text := range inEveryFormat(t, s) {
+			if !strings.Contains(text, want) {
+				t.Errorf("%q is missing from:\n%s", want, text)
+			}
+		}
+	}
+}
