@@ -109,7 +109,11 @@ func crashEvent(r model.Result, crash model.Event) Event {
 	if crash.Side == result.Sides[0] {
 		r.Arm = "" // the baseline is every arm's
 	}
-	e := about(r, Crash, "Crash in the "+crash.Side, crash.Text+" at "+crash.Time.UTC().Format("15:04 UTC"))
+	headline := "Crash in the " + crash.Side
+	if crash.HalfUnknown {
+		headline = "Crash"
+	}
+	e := about(r, Crash, headline, crash.Text+" at "+crash.Time.UTC().Format("15:04 UTC"))
 	e.Side, e.Host = crash.Side, crash.Host
 	return e
 }
