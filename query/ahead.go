@@ -68,7 +68,7 @@ func (p *Poller) newestSample(
 			newest = later(newest, time.UnixMilli(point.Time))
 		}
 	})
-	a, err := batch.Query(ctx, p.client.api, terms.Exprs(all), at)
+	a, err := batch.Query(ctx, p.client, terms.Exprs(all), at)
 	for i, found := range a.Series {
 		for _, series := range found {
 			all[i].Store(series)

@@ -28,7 +28,7 @@ func (h *history) load(ctx context.Context, p *Poller) error {
 	var earlier *Poller
 	if found.HasHistory() {
 		reads := p.plan.Earlier()
-		earlier = &Poller{client: p.client, plan: reads, fetcher: newFetcher(p.client.api, reads)}
+		earlier = &Poller{client: p.client, plan: reads, fetcher: newFetcher(p.client, reads)}
 		// A restart shows up to three steps late.
 		until := slices.MinFunc([]time.Time{found.By.Add(fleet.CurrentSteps * p.plan.Step), p.until}, time.Time.Compare)
 		earlier.setWindow(later(found.AlikeSince, found.After.Add(-plan.MostHistory)), until)
@@ -79,8 +79,8 @@ func (h *history) addTo(snapshots []*fleet.Snapshot, found *plan.Switch) {
 // lookForSwitch brings discovery forward if the candidate's hosts have just begun to run another Ruby or JIT.
 func (s *sightings) lookForSwitch(f *fetcher, to int64, now time.Time) {
 	since := fleet.Between(f.plan.StepOf(f.plan.Newest.UnixMilli())-fleet.CurrentSteps, to).Last(rediscoverPause)
-	if len(f.plan.Sides) > 1 && since.Steps() > fleet.CurrentSteps+1 &&
-		slices.ContainsFunc(f.table.Snapshots(fleet.Snapshot{From: since.From, To: since.To}), lifecycle.AnyUpgrade) {
+	if !f.plan.BeforeAfter() && since.Steps() > fleet.CurrentSteps+1 &&
+		slices.ContainsFunc(f.table.Snapshots(since, nil, nil), lifecycle.AnyUpgrade) {
 		s.suspect(now, f.plan.Step)
 	}
 }

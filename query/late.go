@@ -36,7 +36,7 @@ func (p *Poller) count(ctx context.Context, steps fleet.Span) error {
 	if steps.Steps() == 0 {
 		return nil
 	}
-	a, err := batch.Query(ctx, p.client.api, late.exprs, p.plan.Times(steps))
+	a, err := batch.Query(ctx, p.client, late.exprs, p.plan.Times(steps))
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ type oldSteps struct {
 // oldStepsOf returns none for a before/after comparison, which sets single hours against each other.
 func oldStepsOf(p *plan.Plan, window fleet.Span) oldSteps {
 	for _, l := range blockLengths {
-		if window.Steps() >= l.window && len(p.Sides) > 1 {
+		if window.Steps() >= l.window && !p.BeforeAfter() {
 			return oldSteps{fleet.Between(window.From, window.To-max(int64(recent/p.Step), l.block)), l.block}
 		}
 	}

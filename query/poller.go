@@ -26,9 +26,7 @@ const (
 // It is not safe for concurrent use.
 type Poller struct {
 	client  *Client
-	options Options
 	plan    *plan.Plan
-	choices []Choice
 	fetcher *fetcher
 
 	history history

@@ -369,7 +369,7 @@ func TestAnExtraMeasureMayHaveAnyNameThatTheReportLacks(t *testing.T) {
 		if want.Route == nil && (c.Method != want.Method || !slices.Equal(c.Queries, want.Queries)) {
 			t.Errorf("%s is now from %s: %q", want.Measure, c.Method, c.Queries)
 		}
-		if (Options{Measures: []Measure{{Name: string(want.Measure), Query: "1"}}}).Check() == nil {
+		if Check(Options{Measures: []Measure{{Name: string(want.Measure), Query: "1"}}}) == nil {
 			t.Errorf("an extra measure may be called %s", want.Measure)
 		}
 	}
@@ -381,7 +381,7 @@ func TestTheShownQueriesGiveTheSeriesBehindAFigure(t *testing.T) {
 	client := connect(t, w.Store(fullApp(t)).Transport())
 	poller := discover(t, w.Store(fullApp(t)).Transport(), Options{Warmup: 10 * time.Minute})
 	queries := poll(t, poller, end).Find("total_time", "mean", "topics#show").Queries
-	result, err := client.api.Query(t.Context(), queries[0], end)
+	result, err := client.Query(t.Context(), queries[0], end)
 	if err != nil || len(result.Series) != 2 {
 		t.Fatal(queries, result, err)
 	}

@@ -43,7 +43,7 @@ func (p *Poller) Record(ctx context.Context, into Recorder) error {
 		selectors, window.From = append(selectors, more...), min(window.From, earlier.window().From)
 	}
 	times := p.plan.Times(fleet.Between(window.From-p.plan.Lookback()-plan.MaxAbsence, window.To))
-	r := recording{api: p.client.api, into: into, newest: map[string]int64{}, native: map[string]bool{}}
+	r := recording{api: p.client, into: into, newest: map[string]int64{}, native: map[string]bool{}}
 	for _, older := range p.plan.OlderSeries {
 		// Any one series will do to show that the server was running before the application.
 		older.Labels["__name__"] = "up"

@@ -60,7 +60,7 @@ func (s *sightings) suspect(now time.Time, step time.Duration) {
 
 // rediscover takes up what a fresh run would find. It keeps the loaded steps if they would be read the same.
 func (p *Poller) rediscover(ctx context.Context, until time.Time) error {
-	o := p.options
+	o := p.plan.Options
 	o.Until = until
 	fresh, err := discoverWith(ctx, p.client, o, p.junkWindow)
 	if err != nil {
@@ -71,12 +71,12 @@ func (p *Poller) rediscover(ctx context.Context, until time.Time) error {
 		return err
 	}
 	fresh.until, fresh.junkWindow = until, p.junkWindow
-	fresh.options.Until, fresh.fetcher.fetches = p.options.Until, p.fetcher.fetches+1
+	fresh.plan.Options.Until, fresh.fetcher.fetches = p.plan.Options.Until, p.fetcher.fetches+1
 	if !p.keep(*fresh.plan) {
 		*p = *fresh
 		return nil
 	}
-	p.choices, p.sightings = fresh.choices, fresh.sightings
+	p.sightings = fresh.sightings
 	p.fetcher.fetches++
 	return nil
 }

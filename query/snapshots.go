@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
@@ -15,18 +14,13 @@ import (
 // They share the poller's memory, and hold until the next Poll.
 func (p *Poller) Snapshots() []*model.Snapshot {
 	window, f := p.window(), p.fetcher
-	s := fleet.Snapshot{From: window.From, To: window.To, Origins: f.terms().Origins(window)}
-	if len(p.plan.Sides) == 1 {
-		s.PeriodNames = [2]string{p.options.BaselineName, p.options.CandidateName}
+	snapshots := f.table.Snapshots(window, f.terms().Origins(window), p.findings())
+	extras := slices.DeleteFunc(slices.Clone(p.plan.Options.Measures), func(m Measure) bool {
+		return f.unusable[m.Name] != ""
+	})
+	for _, s := range snapshots {
+		s.Extras = extras
 	}
-	s.Findings = p.findings()
-	for _, m := range p.plan.Extras {
-		if f.unusable[m.Name] == "" {
-			s.Extras = append(s.Extras, fleet.Extra{Name: m.Name, Unit: m.Unit, HigherIsBetter: m.HigherIsBetter})
-		}
-	}
-	s.Insisted, s.ByWorker = p.plan.Design, p.plan.ByWorker
-	snapshots := f.table.Snapshots(s)
 	p.history.addTo(snapshots, p.plan.Switch)
 	return snapshots
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"jitdash/internal/choice"
 	"jitdash/internal/feed"
 	"jitdash/model"
 )
@@ -29,17 +30,17 @@ func mustChoose() feed.Update {
 	return feed.Update{
 		Source: shop, MustChoose: true,
 		Fault: &feed.Fault{Summary: "several labels could separate the groups", Detail: "Pass --baseline and --candidate."},
-		Choices: []feed.Choice{
-			{Application: "shop (yabeda)", Label: "track", Options: []feed.Option{
-				{Name: "blue", Hosts: 8, PerSecond: 120},
+		Choices: []choice.Choice{
+			{Application: "shop (yabeda)", Label: "track", Groups: []choice.Group{
 				{Name: "green", Hosts: 2, PerSecond: 31.5},
+				{Name: "blue", Hosts: 8, PerSecond: 120},
 				{Name: "grey", Hosts: 1, PerSecond: math.NaN()},
 			}},
-			{Application: "admin (discourse)", Label: "pool", Options: []feed.Option{
-				{Name: "a", Hosts: 1, PerSecond: 2}, {Name: "b", Hosts: 1, PerSecond: 2},
+			{Application: "admin (discourse)", Label: "pool", Groups: []choice.Group{
+				{Name: "b", Hosts: 1, PerSecond: 2}, {Name: "a", Hosts: 1, PerSecond: 2},
 			}},
-			{Application: "shop (yabeda)", Label: "deploy", Deploy: true,
-				Options: []feed.Option{{Name: "11:05", Hosts: 11, PerSecond: 150}}},
+			{Application: "shop (yabeda)", Label: "deploy",
+				Deploys: []time.Time{time.Date(2026, 1, 2, 11, 5, 0, 0, time.Local)}},
 		},
 	}
 }

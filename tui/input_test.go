@@ -153,9 +153,9 @@ func TestQuit(t *testing.T) {
 
 func TestPicker(t *testing.T) {
 	for keys, want := range map[string]feed.Pick{
-		"enter j enter enter enter":         {Candidate: 1, Baseline: 0},
-		"enter enter j enter j enter":       {Candidate: 0, Baseline: 2, Save: true},
-		"enter esc j enter enter enter l":   {Choice: 1, Candidate: 0, Baseline: 1},
+		"enter j enter enter enter":         {Candidate: 0, Baseline: 1},
+		"enter enter j enter j enter":       {Candidate: 1, Baseline: 2, Save: true},
+		"enter esc j enter enter enter l":   {Choice: 1, Candidate: 1, Baseline: 0},
 		"esc o G enter enter enter":         {Choice: 2},
 		"enter enter esc G enter enter l q": {Candidate: 2, Baseline: 0},
 	} {
@@ -173,7 +173,7 @@ func TestPickerOffersArms(t *testing.T) {
 	s.press("enter")
 	s.sees("each of them (--arms)")
 	s.press("G enter enter enter")
-	if diff := cmp.Diff([]feed.Request{feed.Pick{Candidate: feed.AllArms, Baseline: 1}}, s.sent); diff != "" {
+	if diff := cmp.Diff([]feed.Request{feed.Pick{Candidate: feed.AllArms, Baseline: 0}}, s.sent); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -182,7 +182,7 @@ func TestPickerSurvivesReorderedChoices(t *testing.T) {
 	s := open(t, 80, 24, mustChoose())
 	s.press("enter j enter") // green
 	s.tell(changed(mustChoose(), func(u *feed.Update) {
-		u.Choices[0].Options = u.Choices[0].Options[1:]
+		u.Choices[0].Groups = slices.Delete(u.Choices[0].Groups, 1, 2)
 		slices.Reverse(u.Choices)
 	}))
 	s.press("enter enter")

@@ -133,7 +133,10 @@ func (c fuzzer) update() feed.Update {
 	c.label(&u.Source.Name)
 	c.label(&u.Notice)
 	for i := range u.Choices {
-		c.label(&u.Choices[i].Options[0].Name)
+		c.label(&u.Choices[i].Label)
+		for j := range u.Choices[i].Groups {
+			c.label(&u.Choices[i].Groups[j].Name)
+		}
 	}
 	switch c.IntN(12) {
 	case 0:

@@ -8,6 +8,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"jitdash/internal/choice"
 	"jitdash/internal/compare/figure"
 	"jitdash/internal/feed"
 	"jitdash/internal/format"
@@ -41,7 +42,7 @@ func newPicker() *picker {
 
 // resolve replays the answers against today's choices. It returns those that
 // still stand and the next question, which has no text once the pick is complete.
-func (p *picker) resolve(choices []feed.Choice) (given []answer, next question, pick feed.Pick) {
+func (p *picker) resolve(choices []choice.Choice) (given []answer, next question, pick feed.Pick) {
 	ask := func(q question) (int, bool) {
 		next = q
 		for _, a := range q.answers {
@@ -56,15 +57,11 @@ func (p *picker) resolve(choices []feed.Choice) (given []answer, next question, 
 	if pick.Choice, ok = ask(choiceQuestion(choices)); !ok {
 		return given, next, pick
 	}
-	choice := choices[pick.Choice]
-	if choice.Deploy {
-		pick.Candidate, ok = ask(optionQuestion("Compare before and after which deploy?", choice, -1))
-	} else if pick.Candidate, ok = ask(candidateQuestion(choice)); ok {
-		q := optionQuestion("Which group is the baseline?", choice, pick.Candidate)
-		if pick.Candidate == feed.AllArms { // the options begin with the likeliest candidate, and then baseline
-			q.answers[0], q.answers[1] = q.answers[1], q.answers[0]
-		}
-		pick.Baseline, ok = ask(q)
+	c := choices[pick.Choice]
+	if len(c.Groups) == 0 {
+		pick.Candidate, ok = ask(question{"Compare before and after which deploy?", options(c)})
+	} else if pick.Candidate, ok = ask(candidateQuestion(c)); ok {
+		pick.Baseline, ok = ask(baselineQuestion(c, pick.Candidate))
 	}
 	if ok {
 		save, _ := ask(question{"Remember this choice?", []answer{
@@ -76,16 +73,14 @@ func (p *picker) resolve(choices []feed.Choice) (given []answer, next question, 
 	return given, next, pick
 }
 
-func choiceQuestion(choices []feed.Choice) question {
+func choiceQuestion(choices []choice.Choice) question {
 	q := question{text: "What separates the groups, and in which application?"}
 	for i, c := range choices {
 		a := answer{name: c.Label + " in " + c.Application, index: i, perSecond: math.NaN()}
 		var names []string
-		for _, option := range c.Options {
-			names = append(names, option.Name)
-			if !c.Deploy {
-				a.hosts, a.perSecond = a.hosts+option.Hosts, sumKnown(a.perSecond, option.PerSecond)
-			}
+		for _, option := range options(c) {
+			names = append(names, option.name)
+			a.hosts, a.perSecond = a.hosts+option.hosts, sumKnown(a.perSecond, option.perSecond)
 		}
 		a.about = strings.Join(names, ", ")
 		q.answers = append(q.answers, a)
@@ -102,22 +97,35 @@ func sumKnown(a, b float64) float64 {
 	return b
 }
 
-func candidateQuestion(c feed.Choice) question {
-	q := optionQuestion("Which group is the candidate, with the change?", c, -1)
+func candidateQuestion(c choice.Choice) question {
+	q := question{"Which group is the candidate, with the change?", options(c)}
 	if c.Arms {
 		q.answers = append(q.answers, answer{name: "each of them (--arms)", index: feed.AllArms, perSecond: math.NaN()})
 	}
 	return q
 }
 
-func optionQuestion(text string, c feed.Choice, taken int) question {
-	q := question{text: text}
-	for i, option := range c.Options {
-		if i != taken {
-			q.answers = append(q.answers, answer{name: option.Name, index: i, hosts: option.Hosts, perSecond: option.PerSecond})
-		}
+func baselineQuestion(c choice.Choice, candidate int) question {
+	others := slices.DeleteFunc(options(c), func(a answer) bool { return a.index == candidate })
+	slices.SortFunc(others, func(a, b answer) int { return a.index - b.index })
+	return question{"Which group is the baseline?", others}
+}
+
+// options returns a choice's groups, with the likeliest candidate first, or else its deploys.
+func options(c choice.Choice) (answers []answer) {
+	for i, g := range c.Groups {
+		answers = append(answers, answer{name: g.Name, index: i, hosts: g.Hosts, perSecond: g.PerSecond})
 	}
-	return q
+	if len(answers) > 1 {
+		answers[0], answers[1] = answers[1], answers[0]
+	}
+	for i, deploy := range c.Deploys {
+		answers = append(answers, answer{name: deploy.Local().Format("Jan 2 15:04"), index: i, perSecond: math.NaN()})
+	}
+	if len(answers) == 0 {
+		return []answer{{name: "the latest", perSecond: math.NaN()}}
+	}
+	return answers
 }
 
 func (p *picker) draw(s screenData) []line {

@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"jitdash/internal/choice"
 	"jitdash/internal/compare/figure"
 	"jitdash/internal/feed"
 	"jitdash/model"
@@ -20,7 +21,7 @@ type screenData struct {
 	arms                  []*model.Result // ranked; nil unless the result is one of them
 	source                model.Source
 	fault                 *feed.Fault
-	choices               []feed.Choice
+	choices               []choice.Choice
 	timeStat              timeStat
 	zone                  *time.Location
 	withheld              bool // the verdict is, because the data is stale or still loading

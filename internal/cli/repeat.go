@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"jitdash/internal/config"
+	"jitdash/internal/format"
 	"jitdash/query"
 )
 
@@ -26,10 +27,7 @@ func (s *setup) repeat(o query.Options) string {
 	default:
 		return ""
 	}
-	flags, err := config.Flags(s.settings, o)
-	if err != nil {
-		return ""
-	}
+	flags := config.Flags(s.settings, o)
 	words := slices.Concat([]string{"jitdash", "report", source}, flags, more, s.invoked)
 	for i, word := range words {
 		words[i] = shellWord(word)
@@ -57,5 +55,5 @@ func shellWord(text string) string {
 	if plainWord.MatchString(text) {
 		return text
 	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	return format.ShellQuote(text)
 }

@@ -10,16 +10,12 @@ import (
 
 // Flags returns the flags that repeat a comparison as discovery resolved it. Like a recording,
 // they hold no address and no credentials. Extra measures have no flag, and are left out.
-func Flags(s Settings, o query.Options) ([]string, error) {
-	labels, err := RecordingLabels(s, o)
-	if err != nil {
-		return nil, err
-	}
-	resolved, err := FromRecording(labels)
+func Flags(s Settings, o query.Options) []string {
+	resolved := Settings{Comparison: comparisonOf(o), Budgets: s.Budgets}
 	// These come out the same each time, so they are given only if the user gave them.
 	resolved.Warmup, resolved.Step, resolved.Profile, resolved.Workload = s.Warmup, s.Step, s.Profile, s.Workload
-	resolved.CorePrice, resolved.GiBPrice, resolved.Measures = s.CorePrice, s.GiBPrice, nil
-	return flagsOf(reflect.ValueOf(resolved)), err
+	resolved.CorePrice, resolved.GiBPrice = s.CorePrice, s.GiBPrice
+	return flagsOf(reflect.ValueOf(resolved))
 }
 
 // flagsOf relies on a key of the config file being its flag's name, with underscores.

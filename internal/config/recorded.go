@@ -3,7 +3,6 @@ package config
 import (
 	"encoding/json"
 	"fmt"
-	"time"
 
 	"jitdash/query"
 )
@@ -22,18 +21,11 @@ type recorded struct {
 
 // RecordingLabels returns the labels of RecordingMetric for a comparison as discovery resolved it.
 func RecordingLabels(s Settings, o query.Options) (map[string]string, error) {
-	text, err := json.Marshal(recorded{Comparison{
-		Baseline: o.Baseline, Candidate: o.Candidate, Arms: o.Arms, Filter: o.Filter, Split: o.Split,
-		BaselineName: o.BaselineName, CandidateName: o.CandidateName,
-		Deploy: Deploy(At(o.Deploy)), Since: At(o.Since), Until: At(o.Until),
-		Warmup: inMilliseconds(o.Warmup), Step: inMilliseconds(o.Step),
-		Profile: o.Profile, ProfileText: o.ProfileText, Workload: o.Workload, Measures: s.Measures,
-		IgnoreRoutes: o.IgnoreRoutes, Design: o.Design, Switched: At(o.Switched),
-	}, s.Budgets})
+	r := recorded{comparisonOf(o), s.Budgets}
+	r.Measures = s.Measures
+	text, err := json.Marshal(r)
 	return map[string]string{"__name__": RecordingMetric, "format": recordingFormat, "settings": string(text)}, err
 }
-
-func inMilliseconds(d time.Duration) Duration { return Duration(fmt.Sprintf("%dms", d.Milliseconds())) }
 
 // FromRecording returns the settings that the labels of RecordingMetric hold.
 func FromRecording(labels map[string]string) (Settings, error) {

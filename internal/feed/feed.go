@@ -5,6 +5,7 @@ package feed
 import (
 	"time"
 
+	"jitdash/internal/choice"
 	"jitdash/model"
 )
 
@@ -38,7 +39,7 @@ type Update struct {
 
 	// Choices lists the comparisons that the data allows, the likeliest first.
 	// MustChoose is set when discovery could not pick one; Fault then says why.
-	Choices    []Choice
+	Choices    []choice.Choice
 	MustChoose bool
 
 	Notice string // the answer to the last Request, if it needs one: "saved to ..."
@@ -68,23 +69,6 @@ type Progress struct {
 	Done  float64 // 0 to 1
 }
 
-// Choice is one label that could separate the groups of one application, or
-// that application's deploys.
-type Choice struct {
-	Application string // `shop (yabeda)`
-	Label       string // "variant"; "deploy" for a choice of deploys
-	Deploy      bool   // pick one option, not two
-	Arms        bool   // the candidate may be AllArms
-	Options     []Option
-}
-
-// Option is one possible group or deploy.
-type Option struct {
-	Name      string
-	Hosts     int
-	PerSecond float64 // requests; NaN if unknown
-}
-
 // Request is one of the types below.
 type Request interface{ request() }
 
@@ -106,14 +90,14 @@ type Swap struct{}
 // Retry polls at once. Unless there is a Fault, it discovers and reads everything again.
 type Retry struct{}
 
-// Pick starts the comparison of two options of Update.Choices[Choice]. For a
+// Pick starts the comparison of two groups of Update.Choices[Choice]. For a
 // choice of deploys, Candidate is the deploy. Save stores it in the config file.
 type Pick struct {
 	Choice, Baseline, Candidate int
 	Save                        bool
 }
 
-// AllArms, as a Pick's Candidate, compares every other option with the Baseline.
+// AllArms, as a Pick's Candidate, compares every other group with the Baseline.
 const AllArms = -1
 
 func (SetLength) request() {}

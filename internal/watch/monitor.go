@@ -24,7 +24,6 @@ type Monitor struct {
 	showsPartial bool     // the numbers so far are worked out while history loads
 	session      *Session // nil until the source is open
 	state        feed.Update
-	choices      []query.Choice
 	afresh       bool // the last poll discovered and read everything
 	failures     int
 	pause        time.Duration // before the next poll; 0 if none is planned
@@ -127,7 +126,7 @@ func (m *Monitor) refresh(ctx context.Context) {
 	if !s.Unbroken.IsZero() && s.following() && noFigures {
 		m.awaitFirstStep()
 	}
-	m.offer(s.plan.Choices)
+	m.state.Choices = s.plan.Choices
 	following := m.state.View.Live && s.pinned.IsZero()
 	mayClear := s.Source.Kind == "prometheus" && report.State() == model.Unknown
 	if !m.state.View.Paused && (following || mayClear) {
@@ -188,10 +187,10 @@ func (m *Monitor) planRetry(err error) {
 	pause := backoff(m.failures, err)
 	ambiguous, mustChoose := errors.AsType[*query.AmbiguousError](err)
 	if mustChoose {
-		m.offer(ambiguous.Choices)
+		m.state.Choices = ambiguous.Choices
 		pause = max(pause, 4*m.session.Refresh) // discovery costs more than a poll
 	}
-	m.state.MustChoose = mustChoose && len(m.choices) > 0
+	m.state.MustChoose = mustChoose && len(m.state.Choices) > 0
 	if m.session.Source.Kind == "file" || m.state.View.Paused {
 		return
 	}

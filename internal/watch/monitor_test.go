@@ -193,10 +193,10 @@ func TestAResultExpiresWithoutAnUpdate(t *testing.T) {
 func TestPickingGroups(t *testing.T) {
 	watching(t, "", func(h *fixture.Host) { h.Group = map[bool]string{false: "a", true: "b"}[h.Candidate] }, func(r *rig) {
 		u := r.after(time.Second)
-		if !u.MustChoose || u.Choices[0].Label != "variant" || u.Choices[0].Options[1].Hosts != 3 {
+		if !u.MustChoose || u.Choices[0].Label != "variant" || u.Choices[0].Groups[0].Hosts != 3 {
 			r.t.Fatalf("%+v", u)
 		}
-		u = r.send(feed.Pick{Candidate: 0, Baseline: 1, Save: true})
+		u = r.send(feed.Pick{Candidate: 1, Baseline: 0, Save: true})
 		if saved := <-r.saved; u.MustChoose || state(u) != model.Better ||
 			u.Notice != "saved in saved.yaml" || saved.Candidate != `variant="b"` {
 			r.t.Errorf("%+v, saved %+v", u, saved)
@@ -237,14 +237,14 @@ func TestPickingArms(t *testing.T) {
 		if u := r.after(time.Second); !u.MustChoose || !u.Choices[0].Arms {
 			r.t.Fatalf("%+v", u)
 		}
-		u := r.send(feed.Pick{Candidate: feed.AllArms, Baseline: 1, Save: true})
+		u := r.send(feed.Pick{Candidate: feed.AllArms, Baseline: 0, Save: true})
 		if saved := <-r.saved; len(u.Report.Results) != 2 || saved.Arms != "variant" || saved.Baseline != `variant="interp"` {
 			r.t.Errorf("%+v, saved %+v", u, saved)
 		}
 		if u = r.send(feed.Swap{}); u.Report.Results[0].Baseline.Name != "interp" || u.Notice == "" {
 			r.t.Errorf("after a swap: %+v", u)
 		}
-		if u = r.send(feed.Pick{Candidate: 0, Baseline: 1}); len(u.Report.Results) != 1 || u.Report.Results[0].Best != nil {
+		if u = r.send(feed.Pick{Candidate: 1, Baseline: 0}); len(u.Report.Results) != 1 || u.Report.Results[0].Best != nil {
 			r.t.Errorf("after picking a pair: %+v", u)
 		}
 	})

@@ -40,7 +40,7 @@ func (s *Session) play(ctx context.Context) (err error) {
 // the candidate began, so cue reads on until it has hosts.
 func (s *Session) cue(ctx context.Context) error {
 	p, lead := &s.playback, 3*s.plan.Step
-	if !s.plan.Deploy.IsZero() {
+	if s.plan.BeforeAfter() {
 		p.at = s.plan.Deploy.Add(lead)
 		return nil
 	}

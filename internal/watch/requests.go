@@ -2,8 +2,6 @@ package watch
 
 import (
 	"context"
-	"math"
-	"slices"
 	"time"
 
 	"jitdash/internal/feed"
@@ -62,7 +60,7 @@ func (m *Monitor) applyAll(requests []feed.Request) bool {
 func (m *Monitor) apply(request feed.Request) bool {
 	s := m.session
 	m.state.Notice = ""
-	beforeAfter := !s.plan.Deploy.IsZero()
+	beforeAfter := s.plan.BeforeAfter()
 	switch r := request.(type) {
 	case feed.Pause:
 		m.state.View.Paused = bool(r)
@@ -103,7 +101,7 @@ func (s *Session) pan(quarters int) {
 	}
 	since, until := s.window()
 	first := s.plan.Since
-	if !s.plan.Deploy.IsZero() {
+	if s.plan.BeforeAfter() {
 		since, first = s.plan.Deploy, s.plan.Deploy
 	}
 	length := max(until.Sub(since), s.length)
@@ -119,43 +117,17 @@ func (s *Session) pan(quarters int) {
 	}
 }
 
-func (m *Monitor) offer(choices []query.Choice) {
-	m.choices, m.state.Choices = choices, make([]feed.Choice, len(choices))
-	for i, c := range choices {
-		shown := feed.Choice{Application: c.Application, Label: c.Label, Deploy: len(c.Groups) == 0, Arms: c.Arms}
-		for _, g := range candidateFirst(c.Groups) {
-			shown.Options = append(shown.Options, feed.Option{Name: g.Name, Hosts: g.Hosts, PerSecond: g.PerSecond})
-		}
-		for _, deploy := range c.Deploys {
-			name := deploy.Local().Format("Jan 2 15:04")
-			shown.Options = append(shown.Options, feed.Option{Name: name, PerSecond: math.NaN()})
-		}
-		if len(shown.Options) == 0 {
-			shown.Options = []feed.Option{{Name: "the latest", PerSecond: math.NaN()}}
-		}
-		m.state.Choices[i] = shown
-	}
-}
-
-// candidateFirst puts groups in the order in which the picker asks for them.
-func candidateFirst(groups []query.Group) []query.Group {
-	if groups = slices.Clone(groups); len(groups) > 1 {
-		groups[0], groups[1] = groups[1], groups[0]
-	}
-	return groups
-}
-
 func (m *Monitor) pick(r feed.Pick) {
 	within := func(i, n int) bool { return i >= 0 && i < n }
-	if !within(r.Choice, len(m.choices)) {
+	if !within(r.Choice, len(m.state.Choices)) {
 		return
 	}
-	s, choice := m.session, m.choices[r.Choice]
+	s, choice := m.session, m.state.Choices[r.Choice]
 	o := s.Options
 	o.Filter, o.Baseline, o.Candidate, o.Deploy, o.FindDeploy = choice.Filter, "", "", time.Time{}, false
 	o.BaselineName, o.CandidateName = "", "" // they were other groups'
 	o.Arms, o.Design, o.Switched = "", "", time.Time{}
-	switch groups := candidateFirst(choice.Groups); {
+	switch groups := choice.Groups; {
 	case within(r.Baseline, len(groups)) && r.Candidate == feed.AllArms && choice.Arms:
 		o.Baseline, o.Arms = groups[r.Baseline].Selector, choice.Label
 	case within(r.Baseline, len(groups)) && within(r.Candidate, len(groups)):

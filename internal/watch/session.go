@@ -63,7 +63,7 @@ func Connect(source model.Source, server query.Server, o query.Options, e model.
 	source.Name = cmp.Or(source.Name, client.Name())
 	s := &Session{Source: source, Client: client, Options: o, Experiment: e}
 	s.Refresh, s.timeout = 15*time.Second, server.Timeout
-	return s, o.Check()
+	return s, query.Check(o)
 }
 
 // shelfLife is how long a result stays current: long enough for one poll to be slow.
@@ -105,7 +105,7 @@ func (s *Session) window() (since, until time.Time) {
 	if length == 0 && s.Options.Since.IsZero() {
 		length = longestDefault
 	}
-	if cut := until.Add(-length); length > 0 && s.plan.Deploy.IsZero() && cut.After(since) {
+	if cut := until.Add(-length); length > 0 && !s.plan.BeforeAfter() && cut.After(since) {
 		since = cut
 	}
 	if s.First.After(since) {

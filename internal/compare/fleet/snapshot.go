@@ -92,8 +92,8 @@ const (
 
 // Extra describes a measure that the user gave as PromQL.
 type Extra struct {
-	Name, Unit     string
-	HigherIsBetter bool
+	Name, Query, Unit string
+	HigherIsBetter    bool
 }
 
 // Key is the measure's key in Origins, where its bare name could be taken for a signal's.

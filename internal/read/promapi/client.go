@@ -108,14 +108,15 @@ func (c *Client) Query(ctx context.Context, expr string, at time.Time) (Result, 
 	return r.Result, err
 }
 
-// Now returns the time by the server's clock.
+// Now returns the time by the server's clock, which is where a live window should end.
+// If the server answers but does not tell, it is this machine's time.
 func (c *Client) Now(ctx context.Context) (time.Time, error) {
 	r, err := c.uncached(ctx, "query", url.Values{"query": {"vector(time())"}})
-	if err != nil {
+	if err != nil && !Is(err, Failed) && !Is(err, Invalid) {
 		return time.Time{}, err
 	}
 	if len(r.Series) != 1 || len(r.Series[0].Points) != 1 || !(r.Series[0].Points[0].Value > 0) {
-		return time.Time{}, &Error{Kind: Failed, Summary: "the server does not tell its time"}
+		return time.Now(), nil
 	}
 	return time.UnixMilli(int64(r.Series[0].Points[0].Value * 1000)), nil
 }

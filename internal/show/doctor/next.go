@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"jitdash/internal/choice"
 	"jitdash/internal/compare/fleet"
 	"jitdash/model"
 	"jitdash/query"
@@ -54,10 +55,10 @@ func (e Exam) addProbe() string {
 		"Add the probe to both groups: jitdash probe > config/initializers/jitdash_probe.rb")
 }
 
-func (e Exam) getGroups(choices []query.Choice) string {
+func (e Exam) getGroups(choices []choice.Choice) string {
 	const turnOn = "Turn the JIT on for some of the hosts only, with RUBY_YJIT_ENABLE=1"
 	// Any label makes a choice, even that of two hosts, but only a side or a deploy makes an experiment.
-	begun := slices.ContainsFunc(choices, func(c query.Choice) bool {
+	begun := slices.ContainsFunc(choices, func(c choice.Choice) bool {
 		return len(c.Deploys) > 0 || len(c.Groups) > 0 && !c.Guessed
 	})
 	start := turnOn + `, and label their targets variant="yjit".`

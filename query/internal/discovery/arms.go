@@ -21,10 +21,10 @@ func (d *discovery) pairArms(apps []*application) (pairing, error) {
 	if len(labelled) == 0 {
 		return pairing{}, noMatch("--arms", anyValue, apps)
 	}
-	if d.Baseline != nil {
-		hasBaseline := func(app *application) bool { return len(app.group(*app.viaInfo(d.Baseline), nil).targets) > 0 }
+	if d.baseline != nil {
+		hasBaseline := func(app *application) bool { return len(app.group(*app.viaInfo(d.baseline), nil).targets) > 0 }
 		if labelled = where(apps, hasBaseline); len(labelled) == 0 {
-			return pairing{}, noMatch("--baseline", *d.Baseline, apps)
+			return pairing{}, noMatch("--baseline", *d.baseline, apps)
 		}
 	}
 	if len(labelled) > 1 {
@@ -36,7 +36,7 @@ func (d *discovery) pairArms(apps []*application) (pairing, error) {
 	if by == nil {
 		return pairing{}, noMatch("--arms", anyValue, labelled)
 	}
-	pair, err := armFinder{app, by}.pair(d.Request, d.history())
+	pair, err := armFinder{app, by}.pair(d.request, d.history())
 	if err != nil {
 		return pairing{}, fmt.Errorf("--arms %s: %w", format.Plain(d.Arms), err)
 	}
@@ -50,14 +50,14 @@ type armFinder struct {
 }
 
 // pair sets the values that the request asks for against its baseline, or else the one that it finds.
-func (a armFinder) pair(r Request, history grid) (pair pairing, err error) {
+func (a armFinder) pair(r request, history grid) (pair pairing, err error) {
 	if len(a.by.options) > mostValues {
 		return pair, tooManyArms(slices.Collect(maps.Keys(a.by.options)))
 	}
-	pair = pairing{app: a.application, armsBy: a.by, baselineFound: r.Baseline == nil}
+	pair = pairing{app: a.application, armsBy: a.by, baselineFound: r.baseline == nil}
 	values := a.values()
-	if r.Baseline != nil {
-		pair.baseline = a.group(*a.viaInfo(r.Baseline), nil)
+	if r.baseline != nil {
+		pair.baseline = a.group(*a.viaInfo(r.baseline), nil)
 	} else if pair.baseline, err = a.findBaseline(values); err != nil {
 		return pair, err
 	}
@@ -65,7 +65,7 @@ func (a armFinder) pair(r Request, history grid) (pair pairing, err error) {
 		if a.isBaseline(value, pair.baseline) {
 			continue
 		}
-		if arm, wanted, err := a.narrow(value, a.viaInfo(r.Candidate)); err != nil {
+		if arm, wanted, err := a.narrow(value, a.viaInfo(r.candidate)); err != nil {
 			return pair, err
 		} else if wanted {
 			pair.arms = append(pair.arms, arm)

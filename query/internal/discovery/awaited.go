@@ -12,7 +12,7 @@ import (
 // listAwaited writes into the plan what, if it appeared, would call for another discovery.
 func (d *discovery) listAwaited(p *plan.Plan, app *application) {
 	inUse := func(label string) bool { return slices.Max(plan.Values(p.Targets, label)) != "" }
-	p.Asked, p.FleetLabels = d.Filter, slices.Concat(where(applicationLabels, inUse), fleetLabels, []string{p.Split})
+	p.UserFilter, p.FleetLabels = d.filter, slices.Concat(where(applicationLabels, inUse), fleetLabels, []string{p.Split})
 	var metrics []string
 	for _, m := range fleet.Measures {
 		described := p.Workload.Timing(m)
@@ -26,7 +26,7 @@ func (d *discovery) listAwaited(p *plan.Plan, app *application) {
 			p.AwaitedMetrics = append(p.AwaitedMetrics, p.Metric(name))
 		}
 	}
-	for _, from := range d.Profiles {
+	for _, from := range d.profiles {
 		for _, key := range profile.Keys {
 			for _, source := range from.Signals[key] {
 				source.Metric = cmp.Or(source.Witness, source.Metric)

@@ -22,7 +22,7 @@ type binder struct {
 	*plan.Plan
 	app      *application
 	groups   []group
-	metrics  Catalog
+	metrics  catalog
 	survey   batch.Survey
 	offers   []offer
 	examples map[fleet.Measure][]plan.Labels // of the counts and sums behind each time
@@ -55,7 +55,7 @@ func (d *discovery) bind(ctx context.Context, p *plan.Plan, pair pairing) error 
 	}
 	b.chooseSignals()
 	p.HalfLabels = b.halfLabels()
-	p.ByWorker = d.Design == fleet.Workers || b.labelsWorkers(pair)
+	p.ByWorker = d.RequiredDesign() == fleet.Workers || b.labelsWorkers(pair)
 	if ruby := p.Timings[fleet.RubyTime]; len(ruby.Minus) > 0 {
 		ruby.Mean = cmp.Or(ruby.Mean, p.Total)
 		p.Timings[fleet.RubyTime] = ruby
@@ -74,9 +74,9 @@ func (d *discovery) bind(ctx context.Context, p *plan.Plan, pair pairing) error 
 
 // profilesFor returns all profiles, with the application's ahead of its equals, or of all if it is the user's own.
 func (d *discovery) profilesFor(app *application) []*profile.Profile {
-	others := where(d.Profiles, func(p *profile.Profile) bool { return p != app.Profile })
+	others := where(d.profiles, func(p *profile.Profile) bool { return p != app.Profile })
 	at := slices.IndexFunc(others, func(p *profile.Profile) bool { return p.Priority <= app.Profile.Priority })
-	if at < 0 || d.Chosen == d.Profiles[0] {
+	if at < 0 || d.chosen == d.profiles[0] {
 		at = 0
 	}
 	return slices.Insert(others, at, app.Profile)
@@ -171,7 +171,7 @@ func (b *binder) askTiming(m fleet.Measure) {
 // labelsWorkers reports whether one target serves both groups, under a label that the application gave.
 // Two targets for one host may well be the same counters.
 func (b *binder) labelsWorkers(pair pairing) bool {
-	if len(b.groups) == 1 || pair.candidate.Metric != "" || !pair.sharesHosts() {
+	if b.BeforeAfter() || pair.candidate.Metric != "" || !pair.sharesHosts() {
 		return false
 	}
 	oneTarget := slices.ContainsFunc(b.Signals, func(s plan.Signal) bool { return s.Key.Is(fleet.Up) && s.OfBoth })
@@ -197,7 +197,7 @@ func (b *binder) halfLabels() []string {
 // They cannot if one host serves both groups and the metric lacks their label.
 func (b *binder) tellsSidesApart(example plan.Labels) bool {
 	baseline := b.groups[0]
-	if len(b.groups) == 1 || baseline.Metric != "" || slices.ContainsFunc(baseline.Matchers.Names(), example.Has) {
+	if baseline.Metric != "" || slices.ContainsFunc(baseline.Matchers.Names(), example.Has) {
 		return true
 	}
 	for i, g := range b.groups {

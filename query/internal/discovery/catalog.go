@@ -9,11 +9,11 @@ import (
 	"jitdash/query/internal/profile"
 )
 
-// Catalog is the names of the metrics on a server, sorted.
-type Catalog []string
+// catalog is the names of the metrics on a server, sorted.
+type catalog []string
 
 // Has reports whether the server has a metric.
-func (c Catalog) Has(name string) bool {
+func (c catalog) Has(name string) bool {
 	_, found := slices.BinarySearch(c, name)
 	return found
 }
@@ -21,7 +21,7 @@ func (c Catalog) Has(name string) bool {
 func underscored(name string) string { return strings.ReplaceAll(name, ".", "_") }
 
 // families lists every way in which a workload's total time could be on the server.
-func (c Catalog) families(p *profile.Profile, kind profile.Kind) []*plan.Family {
+func (c catalog) families(p *profile.Profile, kind profile.Kind) []*plan.Family {
 	var found []*plan.Family
 	w := p.Workload(kind)
 	for _, native := range []bool{false, true} {
@@ -41,7 +41,7 @@ func (c Catalog) families(p *profile.Profile, kind profile.Kind) []*plan.Family 
 }
 
 // prefixes returns those of the profile's prefixes under which a name exists.
-func (c Catalog) prefixes(p *profile.Profile, name string) []string {
+func (c catalog) prefixes(p *profile.Profile, name string) []string {
 	var found []string
 	for _, metric := range c {
 		if prefix, ok := strings.CutSuffix(metric, name); ok && (prefix == p.Prefix || p.Prefix == profile.AnyPrefix) {

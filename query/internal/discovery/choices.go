@@ -5,37 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"jitdash/internal/choice"
 	"jitdash/query/internal/plan"
 )
 
-// Choice is a set of groups that could be compared or, with no groups, an application's deploys.
-type Choice struct {
-	Application, Filter, Label string
-	Groups                     []Group // the likeliest baseline, then the likeliest candidate
-	Guessed                    bool    // nothing shows which of those two is which
-	Arms                       bool    // all the groups but one can be compared with that one
-}
-
-// Group is one value of a Choice's label.
-type Group struct {
-	Name, Selector string
-	Hosts          int
-	PerSecond      float64
-}
-
-// Ambiguous is the error for data that allows no single comparison.
-type Ambiguous struct {
-	Problem string
-	Choices []Choice
-}
-
-func (e *Ambiguous) Error() string { return e.Problem }
-
 // choices lists every grouping, with each application's likeliest pairing first and the deploys last.
-func (d *discovery) choices(apps []*application) []Choice {
-	var likely, rest, deploys []Choice
+func (d *discovery) choices(apps []*application) []choice.Choice {
+	var likely, rest, deploys []choice.Choice
 	for _, app := range apps {
-		filter := d.Filter.String()
+		filter := d.filter.String()
 		if len(apps) > 1 {
 			filter = app.scope.String()
 		}
@@ -46,7 +24,7 @@ func (d *discovery) choices(apps []*application) []Choice {
 				continue
 			}
 			at := slices.IndexFunc(proposals, func(p pairing) bool { return slices.ContainsFunc(groups, p.candidate.is) })
-			choice := Choice{Application: app.name(), Filter: filter, Label: grouping.label}
+			c := choice.Choice{Application: app.name(), Filter: filter, Label: grouping.label}
 			if at >= 0 {
 				rank := func(g group) int {
 					return weigh(g.is(proposals[at].baseline), 2) + weigh(g.is(proposals[at].candidate), 1)
@@ -56,19 +34,21 @@ func (d *discovery) choices(apps []*application) []Choice {
 				slices.SortFunc(groups, func(a, b group) int { return compareNaturally(a.name, b.name) })
 				groups = append([]group{baseline}, groups...)
 			} else {
-				choice.Guessed = guessOrder(groups)
+				c.Guessed = guessOrder(groups)
 			}
-			choice.Arms = len(groups) > 2 && len(groups) <= plan.MaxArms+1
+			c.Arms = len(groups) > 2 && len(groups) <= plan.MaxArms+1
 			for _, g := range groups {
-				choice.Groups = append(choice.Groups, Group{g.name, g.Bare(), len(g.hosts(app)), g.current().perSecond()})
+				c.Groups = append(c.Groups, choice.Group{
+					Name: g.name, Selector: g.Bare(), Hosts: len(g.hosts(app)), PerSecond: g.current().perSecond(),
+				})
 			}
 			if at == 0 {
-				likely = append(likely, choice)
+				likely = append(likely, c)
 			} else {
-				rest = append(rest, choice)
+				rest = append(rest, c)
 			}
 		}
-		deploys = append(deploys, Choice{Application: app.name(), Filter: filter, Label: "deploy"})
+		deploys = append(deploys, choice.Choice{Application: app.name(), Filter: filter, Label: "deploy"})
 	}
 	return slices.Concat(likely, rest, deploys)
 }

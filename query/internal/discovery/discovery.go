@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"jitdash/internal/compare/fleet"
 	"jitdash/internal/format"
 	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/batch"
@@ -21,61 +20,49 @@ import (
 	"jitdash/query/internal/promql"
 )
 
-// Request says what to compare. Discovery finds whatever is left empty.
-type Request struct {
-	Baseline, Candidate *promql.Selector
-	Names               [2]string // of the baseline and the candidate
-	Arms                string    // the label whose values are the candidates
-	Filter              promql.Matchers
-	Split               string             // a label, or NoSplit
-	Profiles            []*profile.Profile // all of them, the highest priority first
-	Chosen              *profile.Profile   // nil unless the user named one
-	Workload            profile.Kind
-	BeforeAfter         bool
-	Design              fleet.Design // that the user insists on, or ""
-	Switched            time.Time
-
-	Deploy, Since, Until time.Time
-	Step, Warmup         time.Duration
-	JunkWindow           time.Duration // how far back to look for junk routes, once a poll has met too many
-	Extras               []plan.Extra
-	IgnoredRoutes        []string
-}
-
-// NoSplit is the Split that pools all fleets.
-const NoSplit = "none"
-
-// Result is what discovery found.
-type Result struct {
-	Plan    *plan.Plan // with one side if no groups were asked for or found
-	Choices []Choice   // what else could be compared; the last is a deploy
-}
-
 // discovery is the state of one Run.
 type discovery struct {
-	Request
-	api      *promapi.Client
-	metrics  Catalog
-	newest   time.Time // the newest time with data, at or before Until
-	prefixes []string  // of the applications found
-	listing  bool      // applications are only listed, and none is to be compared
-	newborn  bool      // some series have been scraped only once
-	foreign  []string  // jobs left out as other runtimes
+	request
+	junkWindow time.Duration
+	api        *promapi.Client
+	metrics    catalog
+	newest     time.Time // the newest time with data, at or before Until
+	prefixes   []string  // of the applications found
+	listing    bool      // applications are only listed, and none is to be compared
+	newborn    bool      // some series have been scraped only once
+	foreign    []string  // jobs left out as other runtimes
 }
 
-// Run plans a comparison. If the data allows several, the error is an *Ambiguous.
-func Run(ctx context.Context, api *promapi.Client, r Request) (Result, error) {
-	d := &discovery{Request: r, api: api, newest: r.Until.Truncate(time.Millisecond)}
+// Run plans a comparison. The plan has one side if no groups were asked for or found. If the data allows several
+// comparisons, the error is a *choice.AmbiguousError. A junkWindow says how far back to look for junk routes.
+func Run(
+	ctx context.Context, api *promapi.Client, o plan.Options, builtIn []*profile.Profile, junkWindow time.Duration,
+) (*plan.Plan, error) {
+	d, err := newDiscovery(api, o, builtIn)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkTimes(d.Options); err != nil {
+		return nil, err
+	}
+	d.junkWindow = junkWindow
 	apps, err := d.applications(ctx)
 	if err != nil {
-		return Result{}, err
+		return nil, err
 	}
 	pair, err := d.pair(apps)
 	if err != nil {
-		return Result{}, err
+		return nil, err
 	}
-	p, err := d.plan(ctx, pair, apps)
-	return Result{p, d.choices(apps)}, err
+	return d.plan(ctx, pair, apps)
+}
+
+func newDiscovery(api *promapi.Client, o plan.Options, builtIn []*profile.Profile) (*discovery, error) {
+	if o.Until.IsZero() {
+		o.Until = time.Now()
+	}
+	r, err := parse(o, builtIn)
+	return &discovery{request: r, api: api, newest: o.Until.Truncate(time.Millisecond)}, err
 }
 
 func (d *discovery) now() batch.Times { return batch.Times{Last: d.newest} }
@@ -85,16 +72,16 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 	app, grid := pair.app, d.history()
 	first := grid.begins(pair.seen().first())
 	p := &plan.Plan{
-		Family: app.Family, Application: app.name(), HostLabel: app.hostLabel, InfoJoins: app.infoJoins,
-		Targets: app.targets.labels(), Routes: len(app.routes), Scope: app.scope, Filter: d.Filter,
-		SplitValues: []string{""}, Deploy: d.Deploy, Warmup: d.Warmup, Extras: d.Extras, Newest: d.newest,
+		Options: d.Options, Family: app.Family, Application: app.name(), HostLabel: app.hostLabel, InfoJoins: app.infoJoins,
+		Targets: app.targets.labels(), Routes: len(app.routes), Scope: app.scope, Filter: d.filter,
+		SplitValues: []string{""}, Deploy: d.Deploy, Newest: d.newest,
 		Began: cmp.Or(d.Since, grid.begins(max(pair.began(), 0))), BeganUnknown: d.Since.IsZero() && pair.began() <= 0,
-		FirstSeenAfter: first, FirstSeenBy: first.Add(grid.Step), IgnoredRoutes: d.IgnoredRoutes,
+		FirstSeenAfter: first, FirstSeenBy: first.Add(grid.Step),
 	}
 	if len(app.routes) > 0 {
 		p.BusiestRoute = app.routes[0].labels
 	}
-	p.Arms, p.Settings = d.Arms, settingsOf(pair)
+	p.Settings = settingsOf(pair)
 	for i, side := range pair.planned() {
 		p.Sides = append(p.Sides, plan.Side{
 			Selector: side.Selector, Name: d.sideNames(pair)[i], ClaimsJIT: side.claims(jitWords), Serving: side.seen.now(),
@@ -118,11 +105,12 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 	if err := (copyFinder{d.api, grid}).find(ctx, p, pair); err != nil {
 		return nil, err
 	}
-	if err := (routePlanner{d.api, d.now(), d.JunkWindow}).plan(ctx, p, app.routes); err != nil {
+	if err := (routePlanner{d.api, d.now(), d.junkWindow}).plan(ctx, p, app.routes); err != nil {
 		return nil, err
 	}
 	err := d.bind(ctx, p, pair)
 	d.listAwaited(p, app)
+	p.Choices = d.choices(apps)
 	return p, err
 }
 

@@ -28,7 +28,7 @@ func (d *discovery) applications(ctx context.Context) ([]*application, error) {
 	if err := d.readMetricNames(ctx); err != nil {
 		return nil, err
 	}
-	kinds := []profile.Kind{cmp.Or(d.Workload, profile.Web), cmp.Or(d.Workload, profile.Jobs)}
+	kinds := []profile.Kind{cmp.Or(d.kind, profile.Web), cmp.Or(d.kind, profile.Jobs)}
 	for _, kind := range slices.Compact(kinds) {
 		apps, err := d.findLatest(ctx, kind)
 		if err != nil {
@@ -56,8 +56,8 @@ func (d *discovery) readMetricNames(ctx context.Context) error {
 // findLatest looks for every family of a workload, and moves d.newest back if their samples end before it.
 func (d *discovery) findLatest(ctx context.Context, kind profile.Kind) ([]*application, error) {
 	var families []*plan.Family
-	for _, p := range d.Profiles {
-		if p.Workload(kind) != nil && (d.Chosen == nil || d.Chosen == p) {
+	for _, p := range d.profiles {
+		if p.Workload(kind) != nil && (d.chosen == nil || d.chosen == p) {
 			families = append(families, d.metrics.families(p, kind)...)
 		}
 	}
@@ -67,7 +67,7 @@ func (d *discovery) findLatest(ctx context.Context, kind profile.Kind) ([]*appli
 	}
 	var newest int64
 	err = d.askFamilies(ctx, families, batch.Times(d.history()), func(s *batch.Survey, f *plan.Family) {
-		samples := promql.Over("count_over_time", f.Total.Series(plan.Count, f.Own(), d.Filter), trafficWindow)
+		samples := promql.Over("count_over_time", f.Total.Series(plan.Count, f.Own(), d.filter), trafficWindow)
 		s.AskEach("group("+samples+")", func(series promapi.Series) {
 			for _, point := range series.Points {
 				newest = max(newest, point.Time)
@@ -109,11 +109,11 @@ func (d *discovery) findCurrent(ctx context.Context, families []*plan.Family) ([
 	found := map[*plan.Family]targets{}
 	recognised, foreign := map[*plan.Family]map[string]bool{}, foreignProcesses{} // the first by applicationKey
 	err := d.askFamilies(ctx, families, d.now(), func(s *batch.Survey, f *plan.Family) {
-		rates := promql.Without("sum", f.RequestLabels(), f.Total.Over("rate", plan.Count, trafficWindow, f.Own(), d.Filter))
+		rates := promql.Without("sum", f.RequestLabels(), f.Total.Over("rate", plan.Count, trafficWindow, f.Own(), d.filter))
 		s.AskEach(rates, func(series promapi.Series) {
 			found[f] = append(found[f], &target{labels: series.Labels, perSecond: batch.Value(series)})
 		})
-		if d.Chosen != nil {
+		if d.chosen != nil {
 			return
 		}
 		if recognise := f.Workload.Recognise; len(recognise) > 0 {
@@ -180,7 +180,7 @@ func (d *discovery) applicationKey(labels plan.Labels) string {
 	var parts []string
 	for _, name := range applicationLabels {
 		mentions := func(s *promql.Selector) bool { return s != nil && s.Metric == "" && s.Matchers.Mention(name) }
-		if !mentions(d.Baseline) && !mentions(d.Candidate) && name != d.Arms {
+		if !mentions(d.baseline) && !mentions(d.candidate) && name != d.Arms {
 			parts = append(parts, stem(name, labels[name]))
 		}
 	}

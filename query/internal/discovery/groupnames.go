@@ -78,13 +78,13 @@ func groupName(s promql.Selector) string {
 // sideNames names the baseline and the candidate: as the user did, by their selectors, or by their roles.
 func (d *discovery) sideNames(pair pairing) []string {
 	if len(pair.arms) > 0 {
-		return armNames(pair, d.Names[0])
+		return armNames(pair, d.BaselineName)
 	}
 	names := [2]string{groupName(pair.baseline.Selector), groupName(pair.candidate.Selector)}
 	if names[0] == names[1] || slices.Contains(names[:], "") {
 		names = [2]string{"baseline", "candidate"}
 	}
-	return []string{cmp.Or(d.Names[0], names[0]), cmp.Or(d.Names[1], names[1])}
+	return []string{cmp.Or(d.BaselineName, names[0]), cmp.Or(d.CandidateName, names[1])}
 }
 
 // armNames names the baseline and then the arms, each unlike the others.

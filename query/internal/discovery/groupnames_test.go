@@ -3,6 +3,7 @@ package discovery
 import (
 	"testing"
 
+	"jitdash/query/internal/plan"
 	"jitdash/query/internal/promql"
 )
 
@@ -34,7 +35,7 @@ func TestGroupsAreNamedAsAPersonWould(t *testing.T) {
 		if got := (&discovery{}).sideNames(pair); [2]string(got) != want {
 			t.Errorf("%s: %q, want %q", selectors, got, want)
 		}
-		named := &discovery{Request: Request{Names: [2]string{"", "new"}}}
+		named := &discovery{request: request{Options: plan.Options{CandidateName: "new"}}}
 		if got := named.sideNames(pair); [2]string(got) != [2]string{want[0], "new"} {
 			t.Errorf("%s, with a name given: %q", selectors, got)
 		}

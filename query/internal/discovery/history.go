@@ -33,7 +33,7 @@ func (d *discovery) history() grid {
 func (d *discovery) readHistory(ctx context.Context, apps []*application) error {
 	var routes, past, info batch.Survey
 	for _, app := range apps {
-		app.scope = slices.Concat(d.Filter, app.identity(apps))
+		app.scope = slices.Concat(d.filter, app.identity(apps))
 		rates := app.Total.Over("rate", plan.Count, trafficWindow, app.Own(), app.scope)
 		busy, seconds := map[string]float64{}, app.Total.Over("rate", plan.Sum, trafficWindow, app.Own(), app.scope)
 		routes.AskEach(promql.By("sum", app.RouteLabels(), seconds), func(series promapi.Series) {
@@ -58,7 +58,7 @@ func (d *discovery) readHistory(ctx context.Context, apps []*application) error 
 		})
 		// A group that has its own job may have gone silent, so the scope is left
 		// open here and the targets of other applications are dropped afterwards.
-		series := app.Total.Series(plan.Count, app.Own(), d.Filter, app.busiest(1))
+		series := app.Total.Series(plan.Count, app.Own(), d.filter, app.busiest(1))
 		samples := promql.Over("count_over_time", series, grid.Step)
 		past.Ask(promql.Without("max", app.RequestLabels(), samples), func(found []promapi.Series) {
 			addHistory(app, found, grid, d.applicationKey)
@@ -68,7 +68,7 @@ func (d *discovery) readHistory(ctx context.Context, apps []*application) error 
 		return err
 	}
 	for _, app := range apps {
-		app.scope = slices.Concat(d.Filter, app.identity(apps))
+		app.scope = slices.Concat(d.filter, app.identity(apps))
 		app.addLabelGroupings()
 		app.addDeployments()
 		d.askInfo(&info, app, grid)

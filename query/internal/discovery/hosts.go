@@ -82,7 +82,7 @@ func noteUnseenHosts(p *plan.Plan, pair pairing) {
 	case !pair.app.targets.have(p.HostLabel):
 		p.Notes = append(p.Notes, plan.HostsUnseen.Warning("The series name no host, %s %s",
 			effect, cmp.Or(advice, "Add a label such as instance or pod.")))
-	case len(hosts) == 1 && len(p.Sides) > 1 && advice != "":
+	case len(hosts) == 1 && !p.BeforeAfter() && advice != "":
 		p.Notes = append(p.Notes, plan.HostsUnseen.Warning("Both groups report through %s and name no host, %s %s",
 			format.Plain(hosts[0]), effect, advice))
 	}

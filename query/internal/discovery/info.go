@@ -30,10 +30,10 @@ func (d *discovery) infoSources(app *application) []infoSource {
 			sources = append(sources, source)
 		}
 	}
-	for _, s := range []*promql.Selector{d.Baseline, d.Candidate} {
+	for _, s := range []*promql.Selector{d.baseline, d.candidate} {
 		if s != nil && s.Metric != "" {
 			add(infoSource{Selector: *s, given: true}, app.sameTarget())
-			for _, p := range d.Profiles {
+			for _, p := range d.profiles {
 				add(infoSource{Selector: *s, given: true}, app.joinsOf(p)...)
 			}
 		}

@@ -3,25 +3,29 @@ package discovery
 import (
 	"context"
 	"slices"
-	"time"
 
 	"jitdash/internal/read/promapi"
+	"jitdash/query/internal/plan"
 	"jitdash/query/internal/profile"
 )
 
-// Listed is an application as List describes it.
-type Listed struct {
+// Application is a program whose requests or jobs a server has timings of.
+type Application struct {
 	Name, Profile, Workload string
-	Filter                  string
+	Filter                  string // picks it
 	Hosts                   int
 	PerSecond               float64
 }
 
 // List finds the applications of both workloads, those that serve requests first.
-func List(ctx context.Context, api *promapi.Client, r Request) ([]Listed, error) {
-	var all []Listed
+func List(ctx context.Context, api *promapi.Client, o plan.Options, builtIn []*profile.Profile) ([]Application, error) {
+	var all []Application
 	for _, kind := range []profile.Kind{profile.Web, profile.Jobs} {
-		d := &discovery{Request: r, api: api, newest: r.Until.Truncate(time.Millisecond), listing: true}
+		d, err := newDiscovery(api, o, builtIn)
+		if err != nil {
+			return nil, err
+		}
+		d.listing = true
 		if err := d.readMetricNames(ctx); err != nil {
 			return nil, err
 		}
@@ -30,8 +34,8 @@ func List(ctx context.Context, api *promapi.Client, r Request) ([]Listed, error)
 			return nil, err
 		}
 		for _, app := range apps {
-			filter := slices.Concat(d.Filter, app.identity(apps)).String()
-			all = append(all, Listed{
+			filter := slices.Concat(d.filter, app.identity(apps)).String()
+			all = append(all, Application{
 				app.name(), app.Profile.Name, string(kind), filter, len(app.hosts()), app.targets.perSecond(),
 			})
 		}

@@ -20,9 +20,9 @@ var ErrNoKnownMetrics = errors.New("no known metrics")
 
 // nothingFound explains why there is no application.
 func (d *discovery) nothingFound(ctx context.Context) error {
-	if filter := d.Filter; len(filter) > 0 {
-		d.Filter = nil
-		if apps, err := d.findLatest(ctx, cmp.Or(d.Workload, profile.Web)); err != nil || len(apps) > 0 {
+	if filter := d.filter; len(filter) > 0 {
+		d.filter = nil
+		if apps, err := d.findLatest(ctx, cmp.Or(d.kind, profile.Web)); err != nil || len(apps) > 0 {
 			return cmp.Or(err, noMatch("--filter", promql.Selector{Matchers: filter}, apps))
 		}
 	}
@@ -35,26 +35,26 @@ func (d *discovery) nothingFound(ctx context.Context) error {
 		return fmt.Errorf("%w: the server has no samples in %s\nFor older data, give --until", ErrNoKnownMetrics, period)
 	}
 	cause := fmt.Sprintf("none of the %d on the server is the latency of a Ruby application", len(d.metrics))
-	if d.Chosen != nil {
-		cause = "the profile " + d.Chosen.Name + " finds no " + d.Chosen.Workload(d.Workload).TotalTime.Metrics[0]
+	if d.chosen != nil {
+		cause = "the profile " + d.chosen.Name + " finds no " + d.chosen.Workload(d.kind).TotalTime.Metrics[0]
 	}
 	lines := []string{cause + " in " + period}
 	if len(d.foreign) > 0 {
 		lines = append(lines, "Left out as not Ruby: "+list(d.foreign)+". To compare one anyway, name its --profile.")
 	}
-	for _, p := range d.Profiles {
-		if w := p.Workload(d.Workload); w != nil && w.Setup != "" && len(d.metrics.prefixes(p, w.Responses.Metric)) > 0 {
+	for _, p := range d.profiles {
+		if w := p.Workload(d.kind); w != nil && w.Setup != "" && len(d.metrics.prefixes(p, w.Responses.Metric)) > 0 {
 			lines = append(lines, w.Setup)
 		}
 	}
 	advice := "Add the probe to the application (jitdash probe), or describe its metrics in a file for --profile."
-	if d.Chosen == nil && d.metrics.hasProbe(d.Profiles) {
+	if d.chosen == nil && d.metrics.hasProbe(d.profiles) {
 		advice = "The probe is there, but has timed nothing: send the application some work other than health checks."
 	}
 	return fmt.Errorf("%w: %s\n%s", ErrNoKnownMetrics, strings.Join(lines, "\n"), advice+" For older data, give --until.")
 }
 
-func (c Catalog) hasProbe(profiles []*profile.Profile) bool {
+func (c catalog) hasProbe(profiles []*profile.Profile) bool {
 	return slices.ContainsFunc(profiles, func(p *profile.Profile) bool {
 		return p.Name == profile.Probe && slices.ContainsFunc(p.Signals[fleet.JITName], func(s profile.Source) bool {
 			return len(c.prefixes(p, s.Metric)) > 0

@@ -29,7 +29,7 @@ const (
 type routePlanner struct {
 	api        *promapi.Client
 	now        batch.Times
-	junkWindow time.Duration // as in Request
+	junkWindow time.Duration // as given to Run
 }
 
 // plan decides which routes are folded into one, and which get percentiles.
@@ -64,7 +64,7 @@ func findLeftOut(p *plan.Plan, routes []route) {
 	for i, r := range routes {
 		profiles[i] = fleet.RouteProfile{Name: p.Route(r.labels), Requests: r.perSecond, Seconds: r.busy}
 	}
-	left := fleet.LeaveOut(profiles, float64(len(p.Targets)), p.Kind == profile.Jobs, p.IgnoredRoutes)
+	left := fleet.LeaveOut(profiles, float64(len(p.Targets)), p.Kind == profile.Jobs, p.Options.IgnoreRoutes)
 	for _, r := range routes {
 		if left[p.Route(r.labels)] != "" {
 			p.LeftOut = append(p.LeftOut, r.labels)

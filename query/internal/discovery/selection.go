@@ -9,6 +9,7 @@ import (
 
 	"github.com/prometheus/prometheus/model/labels"
 
+	"jitdash/internal/choice"
 	"jitdash/internal/format"
 	"jitdash/query/internal/promql"
 )
@@ -17,14 +18,17 @@ const severalApplications = "several applications could be meant; choose one:"
 
 // pair decides what to compare. When nothing points to a candidate, both sides are the whole application.
 func (d *discovery) pair(apps []*application) (pairing, error) {
-	if d.Arms != "" {
+	switch {
+	case d.Arms != "":
 		return d.pairArms(apps)
-	} else if d.Baseline != nil || d.Candidate != nil {
+	case d.baseline != nil || d.candidate != nil:
 		return d.pairAsTold(apps)
+	case d.BeforeAfter():
+		return d.pairWithPast(apps)
 	}
 	var best []pairing
 	for _, app := range apps {
-		if proposals := app.proposals(); len(proposals) > 0 && !d.BeforeAfter {
+		if proposals := app.proposals(); len(proposals) > 0 {
 			if slices.ContainsFunc(proposals, proposals[0].rivalOf) {
 				return d.ambiguous(apps, app.name()+" has more than one group that could be the candidate; choose one:")
 			}
@@ -32,25 +36,31 @@ func (d *discovery) pair(apps []*application) (pairing, error) {
 		}
 	}
 	switch {
-	case len(best) == 0 && len(apps) == 1 && !d.BeforeAfter && apps[0].idleHalf() != "":
-		return pairing{}, &Ambiguous{Problem: "the workers are split, but those with " + apps[0].idleHalf() +
+	case len(best) == 0 && len(apps) == 1 && apps[0].idleHalf() != "":
+		return pairing{}, &choice.AmbiguousError{Problem: "the workers are split, but those with " + apps[0].idleHalf() +
 			" have served no request. At light load a server may give every request to its first worker: " +
 			"send more requests at once, or compare whole hosts"}
 	case len(best) == 0 && len(apps) == 1:
-		whole := apps[0].group(promql.Selector{}, nil)
-		return pairing{app: apps[0], baseline: whole, candidate: whole}, nil
-	case d.BeforeAfter:
-		choices := d.choices(apps)
-		return pairing{}, &Ambiguous{severalApplications, choices[len(choices)-len(apps):]}
+		return d.pairWithPast(apps)
 	case len(best) == 0:
 		return d.ambiguous(apps,
 			"there are several applications, and none has a group that looks like a candidate; choose one:")
-	case len(apps) > 1 && len(d.Filter) > 0:
+	case len(apps) > 1 && len(d.filter) > 0:
 		return d.ambiguous(apps, "--filter matches several applications; narrow it to one:")
 	case len(best) > 1:
 		return d.ambiguous(apps, severalApplications)
 	}
 	return best[0], nil
+}
+
+// pairWithPast makes the whole application both sides, to be compared before and after a deploy.
+func (d *discovery) pairWithPast(apps []*application) (pairing, error) {
+	if len(apps) > 1 {
+		choices := d.choices(apps)
+		return pairing{}, &choice.AmbiguousError{Problem: severalApplications, Choices: choices[len(choices)-len(apps):]}
+	}
+	whole := apps[0].group(promql.Selector{}, nil)
+	return pairing{app: apps[0], baseline: whole, candidate: whole}, nil
 }
 
 // idleHalf returns the label of some workers that report a JIT of their own, on hosts whose requests all have
@@ -74,7 +84,7 @@ func (a *application) idleHalf() string {
 func (d *discovery) hasGroups(app *application) bool {
 	if d.Arms != "" {
 		return app.groupingBy(d.Arms) != nil
-	} else if d.Baseline == nil && d.Candidate == nil {
+	} else if d.baseline == nil && d.candidate == nil {
 		return len(app.proposals()) > 0
 	}
 	_, err := d.pairAsTold([]*application{app})
@@ -82,7 +92,7 @@ func (d *discovery) hasGroups(app *application) bool {
 }
 
 func (d *discovery) ambiguous(apps []*application, problem string) (pairing, error) {
-	return pairing{}, &Ambiguous{problem, d.choices(apps)}
+	return pairing{}, &choice.AmbiguousError{Problem: problem, Choices: d.choices(apps)}
 }
 
 func (d *discovery) pairAsTold(apps []*application) (pairing, error) {
@@ -90,7 +100,7 @@ func (d *discovery) pairAsTold(apps []*application) (pairing, error) {
 	var baselines, candidates, withBaseline int
 	for _, app := range apps {
 		p := pairing{app: app}
-		baseline, candidate := app.viaInfo(d.Baseline), app.viaInfo(d.Candidate)
+		baseline, candidate := app.viaInfo(d.baseline), app.viaInfo(d.candidate)
 		if baseline != nil {
 			p.baseline = app.group(*baseline, candidate)
 		}
@@ -109,16 +119,16 @@ func (d *discovery) pairAsTold(apps []*application) (pairing, error) {
 		}
 	}
 	switch {
-	case d.Baseline != nil && d.Candidate != nil && d.Baseline.String() == d.Candidate.String():
-		return pairing{}, fmt.Errorf("the groups overlap: both are %s\nGive two different selectors", d.Baseline)
-	case d.Baseline != nil && baselines == 0:
-		return pairing{}, noMatch("--baseline", *d.Baseline, apps)
-	case d.Candidate != nil && candidates == 0:
-		return pairing{}, noMatch("--candidate", *d.Candidate, apps)
+	case d.baseline != nil && d.candidate != nil && d.baseline.String() == d.candidate.String():
+		return pairing{}, fmt.Errorf("the groups overlap: both are %s\nGive two different selectors", d.baseline)
+	case d.baseline != nil && baselines == 0:
+		return pairing{}, noMatch("--baseline", *d.baseline, apps)
+	case d.candidate != nil && candidates == 0:
+		return pairing{}, noMatch("--candidate", *d.candidate, apps)
 	case withBaseline > 1 && len(found) > 0:
 		// Otherwise staging would stand in for a production whose candidate has not come up.
 		return d.ambiguous(apps, "--baseline matches several applications; name one with --filter:")
-	case len(found) == 0 && (d.Baseline == nil || d.Candidate == nil):
+	case len(found) == 0 && (d.baseline == nil || d.candidate == nil):
 		return d.ambiguous(apps, "the other group is not clear; give both --baseline and --candidate:")
 	case len(found) == 0:
 		return d.ambiguous(apps, "--baseline and --candidate match different applications; choose groups within one:")

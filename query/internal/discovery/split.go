@@ -17,7 +17,7 @@ func (d *discovery) splitFleets(p *plan.Plan, pair pairing) error {
 		candidate = slices.Concat(candidate, pair.app.withDown(g))
 	}
 	labels := fleetLabels
-	if d.Split != "" && d.Split != NoSplit {
+	if d.Split != "" && d.Split != plan.NoSplit {
 		if !pair.app.targets.have(d.Split) {
 			return noMatch("--split", promql.Selector{Matchers: promql.Present(d.Split)}, []*application{pair.app})
 		}
@@ -39,7 +39,7 @@ func (d *discovery) splitFleets(p *plan.Plan, pair pairing) error {
 			p.Notes = append(p.Notes, plan.UnlikeFleets.Warning(
 				"The groups also differ in %s (%s against %s), which may explain any change.", label, list(ours), list(theirs)))
 			continue
-		case !asked && (d.Split == NoSplit || len(both) > 1 && p.Split != ""):
+		case !asked && (d.Split == plan.NoSplit || len(both) > 1 && p.Split != ""):
 			p.Notes = append(p.Notes, plan.FleetsPooled.Warning("Hosts of several values of %s are pooled (%s). "+
 				"Compare them apart with --split %[1]s or --filter.", label, list(all)))
 			continue
@@ -93,7 +93,7 @@ func placeArms(p *plan.Plan, pair pairing) error {
 		if len(hosts) == 0 && len(arm.targets) > 0 {
 			return fmt.Errorf("--arms %s: %s runs only in fleets that have no baseline\n"+
 				"Pool the fleets with --split none, or leave the arm out with --candidate",
-				format.Plain(p.Arms), format.Plain(side.Name))
+				format.Plain(p.Options.Arms), format.Plain(side.Name))
 		} else if len(hosts) == 0 || p.Split == "" {
 			continue
 		}

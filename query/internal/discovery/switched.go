@@ -22,7 +22,7 @@ func (t *target) says(what string, when presence) {
 // planDesign looks for the switch: the time before which the hosts of every side ran alike.
 func (d *discovery) planDesign(p *plan.Plan, pair pairing) {
 	grid, sides := d.history(), pair.planned()
-	if p.Design = d.Design; len(sides) == 1 || pair.sharesHosts() {
+	if pair.sharesHosts() { // in a split, and before and after a deploy
 		return
 	}
 	s := switchSearch{pair.app, sides, make([]targets, len(sides))}

@@ -21,7 +21,7 @@ func noteLeftOut(p *plan.Plan, pair pairing) {
 	label, _ := subject(pair.candidate.Selector)
 	app := pair.app
 	by := app.groupingBy(label)
-	if by == nil || len(p.Sides) < 2 || len(pair.arms) > 0 {
+	if by == nil || len(pair.arms) > 0 {
 		return
 	}
 	compared := slices.Concat(pair.baseline.targets, pair.candidate.targets)

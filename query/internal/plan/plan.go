@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"jitdash/internal/choice"
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/result"
 	"jitdash/internal/read/promapi"
@@ -32,6 +33,9 @@ const (
 
 // Plan is everything that polling needs to know.
 type Plan struct {
+	Options Options         // as the user gave them
+	Choices []choice.Choice // what else could be compared; the last is a deploy
+
 	*Family
 	Application string // for people: "shop (yabeda)"
 	HostLabel   string
@@ -39,7 +43,6 @@ type Plan struct {
 	Routes      int      // how many there are
 
 	Sides       []Side          // the baseline and then each candidate, or one group for before/after
-	Arms        string          // the label whose values are the candidates, if there are arms
 	Scope       promql.Matchers // for every side
 	Filter      promql.Matchers // the part of the scope that holds for other jobs' metrics too
 	Fleet       promql.Matchers // the part of the filter that means the same to every exporter, as a region does
@@ -47,16 +50,15 @@ type Plan struct {
 	Split       string          // the label whose values are compared apart, if any
 	SplitValues []string        // one "" if there is no split
 	Deploy      time.Time
-	Design      fleet.Design // that the user insists on, or ""
-	Switch      *Switch      // nil if none is known
-	ByWorker    bool         // the sides are workers of the same hosts
-	HalfLabels  []string     // those that tell the sides apart within a host, if any host serves two
+	Switch      *Switch  // nil if none is known
+	ByWorker    bool     // the sides are workers of the same hosts
+	HalfLabels  []string // those that tell the sides apart within a host, if any host serves two
 
 	Copies       []string        // the labels in which the copies of a target that is stored twice differ
 	BusiestRoute Labels          // shows which copy missed a scrape
 	Junk         map[string]bool // the routes that are folded into OtherRoutes
 
-	Scrape, Step, Warmup time.Duration
+	Scrape, Step time.Duration
 
 	Began, Newest time.Time // the start of the experiment, and the newest time with data
 	BeganUnknown  bool      // the data reaches back further than discovery looked
@@ -67,14 +69,12 @@ type Plan struct {
 	Timings          map[fleet.Measure]Timing
 	PercentileRoutes []Labels // nil for every route
 	LeftOut          []Labels // the routes that do not decide, as far as discovery could tell
-	IgnoredRoutes    []string
 	Responses        Responses
 	Signals          []Signal
-	Extras           []Extra
 	Notes            []result.Finding
 
 	// The rest is for noticing that the server has come to hold more.
-	Asked          promql.Matchers // the user's own filter
+	UserFilter     promql.Matchers // Options.Filter, parsed
 	FleetLabels    []string        // those that tell fleets and applications apart
 	Settings       []Setting
 	AwaitedMetrics []string // of the workload
@@ -94,14 +94,24 @@ type Side struct {
 // Setting is a label of an info metric that can tell arms apart or, without a label, a gauge that can.
 type Setting struct{ Metric, Label string }
 
-// Extra is a measure that the user gave as PromQL.
-type Extra struct {
-	Name, Query, Unit string
-	HigherIsBetter    bool
-}
-
-// GroupPlaceholder stands for each group's matchers in the query of an Extra.
+// GroupPlaceholder stands for each group's matchers in the query of an extra measure.
 const GroupPlaceholder = "$group"
+
+// BeforeAfter reports whether one group is compared with its own past.
+func (p *Plan) BeforeAfter() bool { return len(p.Sides) == 1 }
+
+// Candidates returns the sides that are compared with the first in a split. Before and after a deploy, that is itself.
+func (p *Plan) Candidates(split string) (sides []int) {
+	if p.BeforeAfter() {
+		return []int{0}
+	}
+	for side := 1; side < len(p.Sides); side++ {
+		if !slices.Contains(p.Sides[side].AbsentFrom, split) {
+			sides = append(sides, side)
+		}
+	}
+	return sides
+}
 
 // RateWindow is the range over which rates are taken. With one scrape more than a
 // step, neighbouring steps meet without overlapping.
@@ -118,7 +128,9 @@ func (p *Plan) GaugeWindow(external bool) time.Duration {
 
 // Lookback is how many steps of the hosts' series precede the routes': enough to
 // see every start whose warm-up reaches into them.
-func (p *Plan) Lookback() int64 { return int64((p.Warmup+SummaryWindow)/p.Step) + MaxAbsence + 2 }
+func (p *Plan) Lookback() int64 {
+	return int64((p.Options.Warmup+SummaryWindow)/p.Step) + MaxAbsence + 2
+}
 
 // Times returns the times at which some steps end.
 func (p *Plan) Times(steps fleet.Span) batch.Times {

@@ -17,7 +17,7 @@ func (t *Table) FindStarts() {
 	for _, host := range t.Hosts() {
 		raise(anyone, host.Signals[fleet.Lifetime])
 	}
-	clock := &fleet.Snapshot{Step: t.plan.Step}
+	clock := t.clock
 	serverHadData := func(step int64) bool {
 		// One step's grace, as the first scrapes of a server's targets are staggered.
 		_, _, others := anyone.Last(step-plan.MaxAbsence, step-1)
@@ -104,15 +104,15 @@ type Warmup struct {
 
 // Warmups lists the warm-ups of a side within some steps, each made longer by a duration.
 func (t *Table) Warmups(side int, within fleet.Span, longer time.Duration) []Warmup {
-	if t.plan.Warmup <= 0 {
+	if t.plan.Options.Warmup <= 0 {
 		return nil
 	}
 	var all []Warmup
-	for split, snapshot := range t.splits {
-		for name, host := range t.Group(side, split).Hosts {
+	for split, groups := range t.splits {
+		for name, host := range groups[side].Hosts {
 			for _, start := range host.Starts {
-				from, to := snapshot.WarmupSteps(start)
-				steps := fleet.Between(from, to+snapshot.Steps(longer)).Within(within)
+				from, to := t.clock.WarmupSteps(start)
+				steps := fleet.Between(from, to+t.clock.Steps(longer)).Within(within)
 				if steps.Steps() == 0 || !serves(host) {
 					continue
 				}

@@ -13,7 +13,8 @@ import (
 // Table holds the loaded steps of every side and split of a plan.
 type Table struct {
 	plan    *plan.Plan
-	splits  map[string]*fleet.Snapshot // by the split's value
+	splits  map[string][]*fleet.Group // each side, by the split's value
+	clock   *fleet.Snapshot           // turns steps into times
 	aliases map[string]*Alias
 }
 
@@ -29,49 +30,29 @@ const (
 
 // New returns an empty table.
 func New(p *plan.Plan) *Table {
-	t := &Table{plan: p, splits: map[string]*fleet.Snapshot{}}
+	t := &Table{plan: p, splits: map[string][]*fleet.Group{}}
+	t.clock = &fleet.Snapshot{Step: p.Step, Warmup: p.Options.Warmup}
 	for _, split := range p.SplitValues {
-		snapshot := &fleet.Snapshot{Step: p.Step, Warmup: p.Warmup}
-		if p.Split != "" {
-			snapshot.Split = map[string]string{p.Split: split}
-		}
-		var groups []*fleet.Group
 		for _, side := range p.Sides {
-			groups = append(groups, &fleet.Group{
-				Name: side.Name, Selector: side.String(), ClaimsJIT: side.ClaimsJIT, Routes: map[string]fleet.Route{},
-			})
+			g := &fleet.Group{Name: side.Name, Selector: side.String(), ClaimsJIT: side.ClaimsJIT}
+			g.Routes = map[string]fleet.Route{}
+			t.splits[split] = append(t.splits[split], g)
 		}
-		if len(groups) == 1 {
-			groups[0].Name, groups[0].Selector = "all", "{"+p.Scope.String()+"}"
-		}
-		snapshot.Baseline, snapshot.Candidate = groups[0], groups[len(groups)-1]
-		snapshot.Arms = groups[1:]
-		t.splits[split] = snapshot
 	}
 	return t
 }
 
 // Group returns a side of a split, or nil if the split is not being compared.
 func (t *Table) Group(side int, split string) *fleet.Group {
-	switch snapshot := t.splits[split]; {
-	case snapshot == nil:
-		return nil
-	case side == 0:
-		return snapshot.Baseline
-	default:
-		return snapshot.Arms[side-1]
+	if groups := t.splits[split]; groups != nil {
+		return groups[side]
 	}
+	return nil
 }
 
 // Groups returns every side of every split.
 func (t *Table) Groups() []*fleet.Group {
-	var all []*fleet.Group
-	for split := range t.splits {
-		for side := range t.plan.Sides {
-			all = append(all, t.Group(side, split))
-		}
-	}
-	return all
+	return slices.Concat(slices.Collect(maps.Values(t.splits))...)
 }
 
 // Hosts returns the hosts of every group.

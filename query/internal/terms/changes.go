@@ -77,15 +77,15 @@ func (w Writer) Sightings() []string {
 	serving := func(matchers ...promql.Matchers) string {
 		return w.Total.Over("rate", plan.Count, 2*w.RateWindow(), append(matchers, w.Own())...)
 	}
-	exprs := []string{promql.By("group", by, serving(w.Asked, w.oneRoute()))}
+	exprs := []string{promql.By("group", by, serving(w.UserFilter, w.oneRoute()))}
 	for _, s := range w.sides() {
 		exprs = append(exprs, promql.By("group", by, s.within(serving(s.matchers()))))
 		// A host that gains a target may have begun to be stored twice.
 		targets := promql.Without("group", w.RequestLabels(), serving(s.matchers(), w.oneRoute()))
 		exprs = append(exprs, `count_values("targets", `+promql.By("count", s.hostLabels(), targets)+")")
 	}
-	if w.Arms != "" { // an arm that crashes at boot never serves
-		exprs = append(exprs, promql.By("group", []string{w.Arms}, promql.Series("up", w.Scope)+" == 0"))
+	if w.Options.Arms != "" { // an arm that crashes at boot never serves
+		exprs = append(exprs, promql.By("group", []string{w.Options.Arms}, promql.Series("up", w.Scope)+" == 0"))
 	}
 	for _, setting := range w.Settings {
 		exprs = append(exprs, w.valuesOf(setting))

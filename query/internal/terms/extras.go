@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"jitdash/internal/compare/fleet"
 	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/table"
@@ -14,8 +13,8 @@ import (
 // extraTerms returns the user's own measures.
 func (s side) extraTerms() []Term {
 	var terms []Term
-	for _, m := range s.Extras {
-		if len(s.Sides) > 1 && (s.byInfo() || !strings.Contains(m.Query, plan.GroupPlaceholder)) {
+	for _, m := range s.Options.Measures {
+		if !s.BeforeAfter() && (s.byInfo() || !strings.Contains(m.Query, plan.GroupPlaceholder)) {
 			s.unusable[m.Name] = "cannot tell the groups apart: its query needs $group, and the groups a label of their own"
 			continue
 		}
@@ -29,7 +28,7 @@ func (s side) extraTerms() []Term {
 				return
 			}
 			s.table.Add(table.Entry(&g.Extras, m.Name), found, 1)
-		}, []string{fleet.Extra{Name: m.Name}.Key()}})
+		}, []string{m.Key()}})
 	}
 	return terms
 }

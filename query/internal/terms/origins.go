@@ -75,8 +75,8 @@ func methods(p *plan.Plan) map[string]string {
 		}
 		methods[string(s.Key)] = method
 	}
-	for _, m := range p.Extras {
-		methods[fleet.Extra{Name: m.Name}.Key()] = "your PromQL"
+	for _, m := range p.Options.Measures {
+		methods[m.Key()] = "your PromQL"
 	}
 	return methods
 }

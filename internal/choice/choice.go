@@ -1,4 +1,6 @@
-package query
+// Package choice lists the comparisons that the data allows. Discovery finds them, and the user picks one
+// in the dashboard or by flags.
+package choice
 
 import (
 	"fmt"
@@ -6,7 +8,6 @@ import (
 	"time"
 
 	"jitdash/internal/format"
-	"jitdash/query/internal/discovery"
 )
 
 // Choice is a set of groups that could be compared, or the deploys of an application.
@@ -14,12 +15,12 @@ type Choice struct {
 	Application string
 	Filter      string // picks the application
 	Label       string
-	Groups      []Group
+	Groups      []Group     // the likeliest baseline, then the likeliest candidate; none for a choice of deploys
 	Deploys     []time.Time // newest first
 
 	// Guessed is set when nothing shows that the first group is the baseline and the second the candidate.
 	Guessed bool
-	// Arms is set when Label can be Options.Arms, with the first group as the baseline.
+	// Arms is set when Label can be given to --arms, with the first group as the baseline.
 	Arms bool
 }
 
@@ -30,19 +31,19 @@ type Group struct {
 	PerSecond      float64
 }
 
-// AmbiguousError is Discover's answer when the data allows no single comparison.
+// AmbiguousError is discovery's answer when the data allows no single comparison.
 // Its text lists the choices with the flags that make each.
 type AmbiguousError struct {
 	Choices []Choice
-	problem string
+	Problem string
 }
 
 func (e *AmbiguousError) Error() string {
-	lines := []string{e.problem}
+	lines := []string{e.Problem}
 	for _, c := range e.Choices[:min(len(e.Choices), 10)] {
 		flags := "    "
 		if c.Filter != "" {
-			flags += "--filter " + shellQuote(c.Filter) + " "
+			flags += "--filter " + format.ShellQuote(c.Filter) + " "
 		}
 		switch {
 		case len(c.Groups) > 1:
@@ -52,9 +53,9 @@ func (e *AmbiguousError) Error() string {
 					format.Plain(g.Name), format.Count(g.Hosts, "host", "hosts"), format.Value(g.PerSecond, "per_second")))
 			}
 			lines = append(lines, "  "+c.Application+" by "+format.Plain(c.Label)+": "+strings.Join(groups, ", "),
-				flags+"--baseline "+shellQuote(c.Groups[0].Selector)+" --candidate "+shellQuote(c.Groups[1].Selector))
+				flags+"--baseline "+format.ShellQuote(c.Groups[0].Selector)+" --candidate "+format.ShellQuote(c.Groups[1].Selector))
 			if c.Arms {
-				lines = append(lines, flags+"--baseline "+shellQuote(c.Groups[0].Selector)+" --arms "+shellQuote(c.Label))
+				lines = append(lines, flags+"--baseline "+format.ShellQuote(c.Groups[0].Selector)+" --arms "+format.ShellQuote(c.Label))
 			}
 			if c.Guessed {
 				lines = append(lines, "    Which is the candidate is a guess: the wrong way round, slower reads as FASTER.")
@@ -69,17 +70,4 @@ func (e *AmbiguousError) Error() string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-
-func publicChoices(found []discovery.Choice) []Choice {
-	choices := make([]Choice, len(found))
-	for i, c := range found {
-		choices[i] = Choice{Application: c.Application, Filter: c.Filter, Label: c.Label, Guessed: c.Guessed, Arms: c.Arms}
-		for _, g := range c.Groups {
-			choices[i].Groups = append(choices[i].Groups, Group(g))
-		}
-	}
-	return choices
 }
