@@ -16,8 +16,8 @@ import (
 	"jitdash/model"
 )
 
-// The release wrote this recording of a simulated fleet, under the experiment "site" of testdata/stored/config.yaml.
-// It also wrote saved.yaml there. The config file and the profile beside it use every key that it knew.
+// A release wrote this recording of a simulated fleet, under the experiment "site" of testdata/stored/config.yaml.
+// It also wrote saved.yaml there. With those in arms/, the config files and profiles use every key that is released.
 const recording = "testdata/stored/recording.om.gz"
 
 // summary reports on a source, and spells what each stored setting should have led to.
@@ -60,30 +60,39 @@ func TestTheRecordingOpensWhole(t *testing.T) {
 	}
 }
 
-// installed copies the stored files, points them at a server that holds the recording, and returns the config file.
-func installed(t *testing.T) string {
+// installed copies a folder of stored files, points them at a server that holds its recording, and returns the
+// config file. The server asks for the headers that are given.
+func installed(t *testing.T, folder string, headers map[string]string) string {
 	store := embedded.New()
-	must(t, store.Load(t.Context(), recording, nil))
+	must(t, store.Load(t.Context(), folder+"/recording.om.gz", nil))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("X-Scope-OrgID") != "site" || r.Header.Get("Authorization") != "Bearer made-up" {
-			http.Error(w, "the config file's credentials are missing", http.StatusUnauthorized)
-			return
+		for name, value := range headers {
+			if r.Header.Get(name) != value {
+				http.Error(w, "the config file's credentials are missing", http.StatusUnauthorized)
+				return
+			}
 		}
 		store.ServeHTTP(w, r)
 	}))
 	t.Cleanup(server.Close)
 	dir := t.TempDir()
-	for _, name := range []string{"config.yaml", "auth.yaml", "saved.yaml", "profile.yaml"} {
-		text, err := os.ReadFile("testdata/stored/" + name)
+	files, err := filepath.Glob(folder + "/*.yaml")
+	must(t, err)
+	for _, file := range files {
+		text, err := os.ReadFile(file)
 		must(t, err)
 		moved := strings.ReplaceAll(string(text), "http://prometheus.invalid:9090", server.URL)
-		must(t, os.WriteFile(filepath.Join(dir, name), []byte(moved), 0o600))
+		must(t, os.WriteFile(filepath.Join(dir, filepath.Base(file)), []byte(moved), 0o600))
 	}
 	return filepath.Join(dir, "config.yaml")
 }
 
+func installedSite(t *testing.T) string {
+	return installed(t, "testdata/stored", map[string]string{"X-Scope-OrgID": "site", "Authorization": "Bearer made-up"})
+}
+
 func TestTheConfigFileAndProfileOpenWhole(t *testing.T) {
-	if diff := cmp.Diff(wantSummary, summary(t, "--config", installed(t), "--experiment", "site")); diff != "" {
+	if diff := cmp.Diff(wantSummary, summary(t, "--config", installedSite(t), "--experiment", "site")); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -91,7 +100,7 @@ func TestTheConfigFileAndProfileOpenWhole(t *testing.T) {
 func TestTheSavedChoiceApplies(t *testing.T) {
 	// Discovery would have them the other way round.
 	const want = `{variant="interp"} against {variant="yjit"}`
-	if got := summary(t, "--config", installed(t))[1]; got != want {
+	if got := summary(t, "--config", installedSite(t))[1]; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -3,7 +3,10 @@
 package released
 
 import (
+	"os"
 	"os/exec"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,5 +26,13 @@ func TestProbeMetricsAndMethods(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	stillOffers(t, "probe.txt", strings.Split(strings.TrimSpace(string(out)), "\n"))
+	manual, err := os.ReadFile("../../../docs/probe.md")
+	must(t, err)
+	// Only what the manual names is promised.
+	offered := slices.DeleteFunc(strings.Split(strings.TrimSpace(string(out)), "\n"), func(line string) bool {
+		name, _, _ := strings.Cut(strings.TrimSuffix(line, "="), "#")
+		named := regexp.MustCompile(regexp.QuoteMeta(name) + `\b`)
+		return strings.HasPrefix(line, "JitdashProbe") && !named.Match(manual)
+	})
+	stillOffers(t, "probe.txt", offered)
 }
