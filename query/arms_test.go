@@ -190,7 +190,7 @@ func TestAThirdValueIsNeverSilent(t *testing.T) {
 			`arms_left_out: Also running, and left out: "zjit". Compare every value with --arms variant.`},
 		"pooled by a pattern": {usual, Options{Baseline: "variant=interp", Candidate: "variant!=interp"},
 			"yjit on 3 hosts, zjit on 3 hosts. Compare them apart with --arms variant."},
-		"unlike JITs": {canary("none", "zjit-64", "yjit-128"), jitOn,
+		"different JITs": {canary("none", "zjit-64", "yjit-128"), jitOn,
 			"yjit on 3 hosts, zjit on 3 hosts. Compare them apart with --arms jit."},
 		"unlike budgets": {canary("none", "yjit-48", "yjit-128"), Options{},
 			"48.0MiB on 3 hosts, 128MiB on 3 hosts. Compare them apart with --arms jitdash_jit_limit_bytes."},

@@ -11,9 +11,9 @@ import (
 	"jitdash/query/internal/plan"
 )
 
-// settleDeploy sets the deploy around which one group is compared. Unless a deploy was
+// chooseDeploy sets the deploy around which one group is compared. Unless a deploy was
 // asked for, it only offers those that it finds, along with whatever groups there are.
-func (p *Poller) settleDeploy(ctx context.Context) error {
+func (p *Poller) chooseDeploy(ctx context.Context) error {
 	if p.plan.Deploy.IsZero() {
 		deploys, err := p.findDeploys(ctx)
 		if err != nil {

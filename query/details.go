@@ -15,21 +15,22 @@ const longWindow = 320
 func (p *Poller) loadDetails(ctx context.Context) error {
 	f := p.fetcher
 	for p.lacksDetails() {
-		next := p.undetailed.Within(p.read()).Last(f.slice)
-		if next.From = f.old.align(next.From); next.From < p.wanted.From {
-			next.From = max(p.undetailed.From, p.hostsFrom, p.wanted.From-p.plan.Lookback())
+		next := p.lackingDetails.Within(p.read()).Last(f.slice)
+		next.From = f.old.align(next.From)
+		if next.From < p.wanted.From {
+			next.From = max(p.lackingDetails.From, p.hostsFrom, p.wanted.From-p.plan.Lookback())
 		}
 		if err := f.fetchDetails(ctx, next, next.Within(p.loaded)); err != nil {
 			return err
 		}
-		p.undetailed.To = next.From
+		p.lackingDetails.To = next.From
 	}
 	return nil
 }
 
 func (p *Poller) lacksDetails() bool {
 	shown := fleet.Between(p.wanted.From-p.plan.Lookback(), p.loaded.To)
-	return p.undetailed.Within(p.read()).Within(shown).Steps() > 0
+	return p.lackingDetails.Within(p.read()).Within(shown).Steps() > 0
 }
 
 // fetchDetails reads those of the host round for some steps, and those of the route round for others.

@@ -33,9 +33,9 @@ func discoverWith(ctx context.Context, c *Client, o Options, junkWindow time.Dur
 		return nil, err
 	}
 	p := &Poller{client: c, plan: found, fetcher: newFetcher(c, found)}
-	p.sightings.due = found.Options.Until.Add(rediscoverEvery)
+	p.rediscovery.due = found.Options.Until.Add(rediscoverEvery)
 	if found.BeforeAfter() {
-		if err := p.settleDeploy(ctx); err != nil {
+		if err := p.chooseDeploy(ctx); err != nil {
 			return nil, err
 		}
 	}

@@ -49,16 +49,16 @@ func (f *fetcher) terms() terms.Writer {
 type depth int
 
 const (
-	hostsOnly  depth = iota
-	essentials       // all that the first numbers need
-	decisive         // all that the verdict needs
+	hostsOnly       depth = iota
+	forFirstNumbers       // all that the first numbers need
+	forVerdict            // all that the verdict needs
 	everything
 )
 
 // keep returns the terms that are read at a depth.
 func (f *fetcher) keep(d depth, all []terms.Term) []terms.Term {
 	return slices.DeleteFunc(all, func(t terms.Term) bool {
-		return d == essentials && t.Batch.Optional || d == decisive && t.IsDetail(f.plan)
+		return d == forFirstNumbers && t.Batch.Optional || d == forVerdict && t.IsDetail(f.plan)
 	})
 }
 
@@ -108,14 +108,14 @@ func (f *fetcher) readHosts(ctx context.Context, depth depth, steps fleet.Span, 
 		err = f.checkOldSums(ctx, steps, blocks, out)
 	}
 	if err == nil {
-		f.table.SettleErrors(steps)
+		f.table.CompleteErrors(steps)
 		f.table.FindStarts()
 	}
 	return err
 }
 
 func (f *fetcher) readRoutes(ctx context.Context, depth depth, steps fleet.Span, out *outcome) error {
-	bucketsLater := f.old.blocksOf(steps).Steps() > 0 && depth >= decisive
+	bucketsLater := f.old.blocksOf(steps).Steps() > 0 && depth >= forVerdict
 	for _, part := range f.withFewWarmups(steps) {
 		r := request{terms: f.keep(depth, f.terms().RouteRound(part, part)), steps: part}
 		r.terms = slices.DeleteFunc(r.terms, func(t terms.Term) bool { return bucketsLater && t.Batch.Buckets })
@@ -127,7 +127,7 @@ func (f *fetcher) readRoutes(ctx context.Context, depth depth, steps fleet.Span,
 			return err
 		}
 		f.table.AlignNative()
-		f.table.SettleLimits(part)
+		f.table.AddUpLimits(part)
 	}
 	if !bucketsLater {
 		return nil

@@ -55,9 +55,10 @@ func (h *history) addTo(snapshots []*fleet.Snapshot, found *plan.Switch) {
 	}
 	for i, s := range snapshots {
 		past, shown := pasts[i], false
-		if s.Switched = found.After; past != nil && found.By.After(found.After) {
+		s.Switched = found.After
+		if past != nil && found.By.After(found.After) {
 			cell := fleet.Between(s.StepAt(found.After), s.StepAt(found.By)+fleet.CurrentSteps)
-			if at, ok := lifecycle.FirstRenewal(past, cell); ok {
+			if at, ok := lifecycle.FirstRestart(past, cell); ok {
 				s.Switched, shown = at, true
 			}
 		}
@@ -77,10 +78,10 @@ func (h *history) addTo(snapshots []*fleet.Snapshot, found *plan.Switch) {
 }
 
 // lookForSwitch brings discovery forward if the candidate's hosts have just begun to run another Ruby or JIT.
-func (s *sightings) lookForSwitch(f *fetcher, to int64, now time.Time) {
+func (s *rediscovery) lookForSwitch(f *fetcher, to int64, now time.Time) {
 	since := fleet.Between(f.plan.StepOf(f.plan.Newest.UnixMilli())-fleet.CurrentSteps, to).Last(rediscoverPause)
 	if !f.plan.BeforeAfter() && since.Steps() > fleet.CurrentSteps+1 &&
 		slices.ContainsFunc(f.table.Snapshots(since, nil, nil), lifecycle.AnyUpgrade) {
-		s.suspect(now, f.plan.Step)
+		s.bringForward(now, f.plan.Step)
 	}
 }

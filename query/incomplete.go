@@ -22,7 +22,8 @@ func (reads incompleteReads) replace(read fleet.Span, missed incompleteReads, sl
 	var kept, merged incompleteReads
 	for _, r := range reads {
 		for _, rest := range []fleet.Span{fleet.Between(r.From, read.From), fleet.Between(read.To, r.To)} {
-			if rest = rest.Within(r.Span); rest.Steps() > 0 {
+			rest = rest.Within(r.Span)
+			if rest.Steps() > 0 {
 				kept = append(kept, incompleteRead{rest, r.reason, r.optional})
 			}
 		}

@@ -99,7 +99,8 @@ func (p *Poller) lookForLateSamples(ctx context.Context, newStep bool) (backfill
 	if err := p.count(ctx, nextTurn(&late.countFrom, older, countedInTurn)); err != nil {
 		return false, err
 	}
-	if late.untilSweep--; late.changed.Steps() == 0 || late.changed.From > older.To {
+	late.untilSweep--
+	if late.changed.Steps() == 0 || late.changed.From > older.To {
 		return false, nil
 	}
 	return true, p.count(ctx, older) // to find all of it at once
@@ -111,7 +112,8 @@ func nextTurn(from *int64, all fleet.Span, steps int64) fleet.Span {
 		*from = all.From
 	}
 	turn := fleet.Between(*from, *from+steps).Within(all)
-	if *from = turn.To; turn.To == all.To { // the span grows, and would keep the turn at its end
+	*from = turn.To
+	if turn.To == all.To { // the span grows, and would keep the turn at its end
 		*from = all.From
 	}
 	return turn

@@ -36,13 +36,13 @@ type Poller struct {
 	capped         bool       // the window was cut to maxSteps
 	failure        error      // of the last poll
 	emptied        fleet.Span // loaded steps, by that failure
-	undetailed     fleet.Span // loaded steps that may lack their details
+	lackingDetails fleet.Span // loaded steps that may lack their details
 
-	until      time.Time // the latest of any poll
-	late       lateSamples
-	sightings  sightings
-	future     futureSamples
-	junkWindow time.Duration // how far back discovery looks for junk routes, once there were too many
+	until       time.Time // the latest of any poll
+	late        lateSamples
+	rediscovery rediscovery
+	future      futureSamples
+	junkWindow  time.Duration // how far back discovery looks for junk routes, once there were too many
 }
 
 // Poll brings the whole steps between since and until up to date: first the newest,
@@ -59,21 +59,22 @@ func (p *Poller) Poll(
 	p.failure = nil
 	began := p.plan.Began
 	if err = p.lookForChanges(ctx, since, until); err == nil {
-		err = p.load(ctx, decisive, progress)
+		err = p.load(ctx, forVerdict, progress)
 	}
 	if errors.Is(err, plan.ErrTooManyRoutes) {
 		// Some may be junk from before the time that discovery looked at.
-		if p.junkWindow = until.Sub(since); p.rediscover(ctx, until) == nil {
+		p.junkWindow = until.Sub(since)
+		if p.rediscover(ctx, until) == nil {
 			p.setWindow(since, until)
 			p.reset()
-			err = p.load(ctx, decisive, progress)
+			err = p.load(ctx, forVerdict, progress)
 		}
 	}
 	if err == nil {
 		err = p.history.load(ctx, p)
 	}
 	if err == nil && p.wanted != wanted {
-		p.sightings.lookForSwitch(p.fetcher, p.loaded.To, p.until)
+		p.rediscovery.lookForSwitch(p.fetcher, p.loaded.To, p.until)
 	}
 	if err == nil {
 		changed, err = p.fetcher.readLatest(ctx, until)
@@ -98,8 +99,8 @@ func (p *Poller) lookForChanges(ctx context.Context, since, until time.Time) err
 	p.until = later(until, p.until)
 	p.setWindow(since, until)
 	newStep := ended || p.wanted.To > p.loaded.To
-	if p.sightings.known == nil {
-		if err := p.sightings.lookForNews(ctx, p.fetcher, p.plan.Newest); err != nil {
+	if p.rediscovery.known == nil {
+		if err := p.rediscovery.lookForNewSeries(ctx, p.fetcher, p.plan.Newest); err != nil {
 			return err
 		}
 	}
@@ -109,18 +110,18 @@ func (p *Poller) lookForChanges(ctx context.Context, since, until time.Time) err
 			return err
 		}
 		if backfilled {
-			p.sightings.suspect(until, p.plan.Step)
+			p.rediscovery.bringForward(until, p.plan.Step)
 		}
 	}
 	if until.Before(later(p.until, p.plan.Newest).Add(-p.plan.Step)) {
 		return nil // a look at the past must not change what is compared
 	}
 	if newStep && until.After(p.plan.Newest) || ended {
-		if err := p.sightings.lookForNews(ctx, p.fetcher, until); err != nil {
+		if err := p.rediscovery.lookForNewSeries(ctx, p.fetcher, until); err != nil {
 			return err
 		}
 	}
-	if !until.Before(p.sightings.due) {
+	if !until.Before(p.rediscovery.due) {
 		if err := p.rediscover(ctx, until); err != nil {
 			return err
 		}
@@ -149,11 +150,11 @@ func (p *Poller) window() fleet.Span {
 // reset forgets all data.
 func (p *Poller) reset() {
 	p.loaded, p.fetcher.table, p.fetcher.incomplete = fleet.Span{}, table.New(p.plan), nil
-	p.fetcher.spread, p.undetailed = fleet.Series{}, fleet.Span{}
+	p.fetcher.spread, p.lackingDetails = fleet.Series{}, fleet.Span{}
 	p.late = lateSamples{exprs: p.fetcher.terms().SampleCounts(), untilSweep: sweepEvery}
 }
 
-// load reads the wanted steps. Only the history of a long window is read no deeper than decisive.
+// load reads the wanted steps. Only the history of a long window is read without its details.
 func (p *Poller) load(ctx context.Context, depth depth, progress func(float64)) error {
 	report := func() {
 		if have := p.window(); progress != nil && have != p.wanted {
@@ -161,8 +162,9 @@ func (p *Poller) load(ctx context.Context, depth depth, progress func(float64)) 
 		}
 	}
 	history := depth
-	if depth == decisive {
-		if depth = everything; p.wanted.Steps() < longWindow {
+	if depth == forVerdict {
+		depth = everything
+		if p.wanted.Steps() < longWindow {
 			history = everything
 		}
 	}
@@ -172,7 +174,7 @@ func (p *Poller) load(ctx context.Context, depth depth, progress func(float64)) 
 		p.reset()
 		if progress != nil && p.fetcher.fleetSize() > largeFleet && p.wanted.Steps() > p.fetcher.slice {
 			// Percentiles would more than double the wait for the first numbers.
-			err = p.loadNewest(ctx, min(depth, essentials), report)
+			err = p.loadNewest(ctx, min(depth, forFirstNumbers), report)
 		}
 		if err == nil {
 			err = p.loadNewest(ctx, depth, report)
@@ -198,7 +200,7 @@ func (p *Poller) fetch(ctx context.Context, depth depth, hosts, routes fleet.Spa
 	return err
 }
 
-// loadNewest reads the newest slice afresh, even of an empty window, so that a dead server shows.
+// loadNewest reads the newest slice again, even of an empty window, so that a dead server shows.
 func (p *Poller) loadNewest(ctx context.Context, depth depth, report func()) error {
 	p.loaded, p.hostsFrom = p.wanted.Last(0), math.MaxInt64
 	return p.loadOlder(ctx, depth, report)
@@ -207,16 +209,17 @@ func (p *Poller) loadNewest(ctx context.Context, depth depth, report func()) err
 // loadOlder reads the slice before those that are loaded.
 func (p *Poller) loadOlder(ctx context.Context, depth depth, report func()) error {
 	next := fleet.Between(p.wanted.From, p.loaded.From).Last(p.fetcher.slice)
-	if next.From = p.fetcher.old.align(next.From); next.From-p.wanted.From < p.fetcher.slice/8 {
+	next.From = p.fetcher.old.align(next.From)
+	if next.From-p.wanted.From < p.fetcher.slice/8 {
 		next.From = p.wanted.From // the rest is not worth a slice
 	}
 	// The oldest steps of the host round so far were read without their past, and are read again.
 	const overlap = plan.MaxScrapeGap
 	hosts := fleet.Between(next.From-p.plan.Lookback(), min(p.hostsFrom, next.To-overlap)+overlap)
-	if depth == decisive {
-		p.undetailed = hull(p.undetailed, fleet.Between(hosts.From, next.To))
+	if depth == forVerdict {
+		p.lackingDetails = hull(p.lackingDetails, fleet.Between(hosts.From, next.To))
 	}
-	if depth >= decisive {
+	if depth >= forVerdict {
 		// Counted first, so that a sample that arrives in between is read twice and not missed.
 		if err := p.count(ctx, hosts); err != nil {
 			return err

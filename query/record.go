@@ -28,7 +28,7 @@ type Recorder interface {
 }
 
 // Record reads every series that the last Poll's queries read, over its window
-// and the time before it from which warm-up and the luck of the hosts are judged.
+// and the time before it that shows their warm-ups and how the hosts differed.
 func (p *Poller) Record(ctx context.Context, into Recorder) error {
 	selectors, err := p.selectors()
 	if err != nil {
@@ -131,7 +131,8 @@ func (r *recording) read(ctx context.Context, selector string, from, to time.Tim
 }
 
 func (r *recording) write(series promapi.Series) error {
-	if name := series.Labels["__name__"]; len(series.Histograms) > 0 {
+	name := series.Labels["__name__"]
+	if len(series.Histograms) > 0 {
 		r.native[name] = true
 		count, sum := promapi.Series{Labels: maps.Clone(series.Labels)}, promapi.Series{Labels: maps.Clone(series.Labels)}
 		count.Labels["__name__"], sum.Labels["__name__"] = name+"_count", name+"_sum"

@@ -15,20 +15,20 @@ import (
 const (
 	// rediscoverEvery is the time after which discovery runs again though nothing new was seen.
 	rediscoverEvery = 6 * time.Hour
-	// rediscoverPause is the least number of steps between two runs on mere suspicion.
+	// rediscoverPause is the least number of steps between two runs that are brought forward.
 	rediscoverPause = 10
 )
 
-// sightings are what discovery would find differently: the fleets, groups and metrics seen since it ran.
-type sightings struct {
-	known     map[string]bool // nil until the first poll
-	due       time.Time       // of the next discovery
-	suspected time.Time       // when one was last brought forward on suspicion
+// rediscovery decides when discovery runs again, from the fleets, groups and metrics seen since it last did.
+type rediscovery struct {
+	known          map[string]bool // nil until the first poll
+	due            time.Time       // of the next discovery
+	broughtForward time.Time       // when one was last brought forward
 }
 
-// lookForNews makes discovery due if there is a fleet, a group or a metric that it has not seen.
-func (s *sightings) lookForNews(ctx context.Context, f *fetcher, at time.Time) error {
-	first, questions := s.known == nil, f.terms().Sightings()
+// lookForNewSeries makes discovery due if there is a fleet, a group or a metric that it has not seen.
+func (s *rediscovery) lookForNewSeries(ctx context.Context, f *fetcher, at time.Time) error {
+	first, questions := s.known == nil, f.terms().Changes()
 	a, err := batch.Query(ctx, f.api, questions, batch.Times{Last: at})
 	if err != nil && isServerFault(err) {
 		return err
@@ -37,7 +37,7 @@ func (s *sightings) lookForNews(ctx context.Context, f *fetcher, at time.Time) e
 		s.known = map[string]bool{}
 	}
 	if err != nil && !first { // some servers cannot match names by a pattern
-		s.suspect(at, f.plan.Step)
+		s.bringForward(at, f.plan.Step)
 	}
 	for i, found := range a.Series {
 		for _, series := range found {
@@ -51,10 +51,10 @@ func (s *sightings) lookForNews(ctx context.Context, f *fetcher, at time.Time) e
 	return nil
 }
 
-// suspect brings discovery forward, but not so often that a lasting cause loads the server.
-func (s *sightings) suspect(now time.Time, step time.Duration) {
-	if soon := later(now, s.suspected.Add(rediscoverPause*step)); soon.Before(s.due) {
-		s.due, s.suspected = soon, soon
+// bringForward makes discovery due sooner, but not so often that a lasting cause loads the server.
+func (s *rediscovery) bringForward(now time.Time, step time.Duration) {
+	if soon := later(now, s.broughtForward.Add(rediscoverPause*step)); soon.Before(s.due) {
+		s.due, s.broughtForward = soon, soon
 	}
 }
 
@@ -66,8 +66,8 @@ func (p *Poller) rediscover(ctx context.Context, until time.Time) error {
 	if err != nil {
 		return err
 	}
-	fresh.sightings.suspected = p.sightings.suspected
-	if err := fresh.sightings.lookForNews(ctx, fresh.fetcher, fresh.plan.Newest); err != nil {
+	fresh.rediscovery.broughtForward = p.rediscovery.broughtForward
+	if err := fresh.rediscovery.lookForNewSeries(ctx, fresh.fetcher, fresh.plan.Newest); err != nil {
 		return err
 	}
 	fresh.until, fresh.junkWindow = until, p.junkWindow
@@ -76,7 +76,7 @@ func (p *Poller) rediscover(ctx context.Context, until time.Time) error {
 		*p = *fresh
 		return nil
 	}
-	p.sightings = fresh.sightings
+	p.rediscovery = fresh.rediscovery
 	p.fetcher.fetches++
 	return nil
 }

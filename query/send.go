@@ -105,7 +105,8 @@ func (f *fetcher) pack(r request, long bool) (unions [][]terms.Term) {
 	var batches []terms.Batch
 	members := map[terms.Batch][]terms.Term{}
 	for _, t := range r.terms {
-		if members[t.Batch] = append(members[t.Batch], t); len(members[t.Batch]) == 1 {
+		members[t.Batch] = append(members[t.Batch], t)
+		if len(members[t.Batch]) == 1 {
 			batches = append(batches, t.Batch)
 		}
 	}
@@ -145,7 +146,8 @@ func (f *fetcher) store(union []terms.Term, a batch.Answer, steps fleet.Span, ou
 			t.Store(series)
 		}
 		heaviest := &out.pointsPerStep
-		if all += points; t.Batch.Buckets {
+		all += points
+		if t.Batch.Buckets {
 			heaviest = &out.bucketsPerStep
 		}
 		*heaviest = max(*heaviest, float64(points)/float64(steps.Steps()))

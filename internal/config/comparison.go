@@ -48,7 +48,8 @@ type Direction string
 
 // UnmarshalText checks and keeps the text.
 func (d *Direction) UnmarshalText(text []byte) error {
-	if *d = Direction(text); *d != "higher" && *d != "lower" {
+	*d = Direction(text)
+	if *d != "higher" && *d != "lower" {
 		return fmt.Errorf("better is %q, and must be higher or lower", text)
 	}
 	return nil

@@ -78,7 +78,7 @@ func (f *File) beside(path string) string {
 // NamesSource reports whether the settings say where the data is.
 func (s Settings) NamesSource() bool { return s.Source+s.Targets != "" }
 
-// SameSource reports whether two layers name one source, however each spells it.
+// SameSource reports whether two layers name one source, however each writes it.
 func (s Settings) SameSource(other Settings) bool {
 	absolute := func(path string) string {
 		path, _ = filepath.Abs(path)

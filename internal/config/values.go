@@ -99,8 +99,8 @@ func At(t time.Time) Moment {
 }
 
 func parseMoment(text string, now time.Time) (time.Time, error) {
-	spelled := strings.ToUpper(strings.TrimSpace(text))
-	if seconds, err := strconv.ParseFloat(spelled, 64); err == nil && seconds >= 1e9 && seconds < 1e13 {
+	typed := strings.ToUpper(strings.TrimSpace(text))
+	if seconds, err := strconv.ParseFloat(typed, 64); err == nil && seconds >= 1e9 && seconds < 1e13 {
 		if seconds >= 1e12 { // milliseconds, as in Grafana's addresses
 			seconds /= 1000
 		}
@@ -108,7 +108,7 @@ func parseMoment(text string, now time.Time) (time.Time, error) {
 			return time.UnixMilli(int64(math.Round(seconds * 1000))), nil
 		}
 	}
-	dated := strings.NewReplacer(" UTC", "Z", " +", "+", " -", "-", " ", "T", "/", "-").Replace(spelled)
+	dated := strings.NewReplacer(" UTC", "Z", " +", "+", " -", "-", " ", "T", "/", "-").Replace(typed)
 	for _, layout := range []string{"2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02"} {
 		for _, zone := range []string{"", "Z07:00", "Z0700"} {
 			t, err := time.ParseInLocation(layout+zone, dated, now.Location())
@@ -118,7 +118,7 @@ func parseMoment(text string, now time.Time) (time.Time, error) {
 		}
 	}
 	for _, layout := range []string{"15:04", "15:04:05", "3:04PM", "3PM"} {
-		if clock, err := time.Parse(layout, strings.ReplaceAll(spelled, " ", "")); err == nil {
+		if clock, err := time.Parse(layout, strings.ReplaceAll(typed, " ", "")); err == nil {
 			t := time.Date(now.Year(), now.Month(), now.Day(), clock.Hour(), clock.Minute(), clock.Second(), 0, now.Location())
 			if t.After(now) {
 				t = t.AddDate(0, 0, -1)
@@ -126,10 +126,10 @@ func parseMoment(text string, now time.Time) (time.Time, error) {
 			return t, nil
 		}
 	}
-	if spelled == "NOW" {
+	if typed == "NOW" {
 		return now, nil
 	}
-	back := strings.TrimPrefix(strings.TrimSpace(strings.TrimPrefix(strings.TrimSuffix(spelled, "AGO"), "NOW")), "-")
+	back := strings.TrimPrefix(strings.TrimSpace(strings.TrimPrefix(strings.TrimSuffix(typed, "AGO"), "NOW")), "-")
 	if d, err := parseDuration(back); err == nil {
 		return now.Add(-d), nil
 	}

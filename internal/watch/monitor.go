@@ -24,7 +24,7 @@ type Monitor struct {
 	showsPartial bool     // the numbers so far are worked out while history loads
 	session      *Session // nil until the source is open
 	state        feed.Update
-	afresh       bool // the last poll discovered and read everything
+	readAll      bool // the last poll discovered and read everything
 	failures     int
 	pause        time.Duration // before the next poll; 0 if none is planned
 
@@ -82,7 +82,7 @@ func (m *Monitor) Poll(ctx context.Context) feed.Update {
 // Confirm returns what a run that started now would, to act on. Polls find most late
 // samples within a step, but some only much later.
 func (m *Monitor) Confirm(ctx context.Context) feed.Update {
-	if m.afresh || m.session == nil {
+	if m.readAll || m.session == nil {
 		return m.state
 	}
 	m.session.poller = nil
@@ -95,14 +95,15 @@ func (m *Monitor) openSource(ctx context.Context) {
 		m.state.Fault, m.state.Progress = nil, &p
 		m.OnChange(m.state)
 	})
-	if m.state.Progress = nil; err != nil {
+	m.state.Progress = nil
+	if err != nil {
 		m.fail(err, now())
 	}
 }
 
 func (m *Monitor) refresh(ctx context.Context) {
 	s, began := m.session, now()
-	m.afresh = s.poller == nil
+	m.readAll = s.poller == nil
 	report, err := s.poll(ctx, m.loading())
 	if err == nil && s.following() && now().Sub(began) > s.shelfLife() {
 		// The newest step was read too long ago: history was slow, or the machine slept.
@@ -194,7 +195,8 @@ func (m *Monitor) planRetry(err error) {
 	if m.session.Source.Kind == "file" || m.state.View.Paused {
 		return
 	}
-	if m.pause = pause; !m.state.MustChoose {
+	m.pause = pause
+	if !m.state.MustChoose {
 		m.state.Fault.RetryAt = now().Add(pause)
 	}
 }

@@ -25,7 +25,8 @@ func (s *Session) play(ctx context.Context) (err error) {
 	case !p.moved.IsZero():
 		p.at = p.at.Add(time.Duration(float64(now().Sub(p.moved)) * s.Speed))
 	}
-	if p.moved = now(); p.held {
+	p.moved = now()
+	if p.held {
 		p.moved = time.Time{}
 	}
 	if err != nil {
@@ -45,7 +46,8 @@ func (s *Session) cue(ctx context.Context) error {
 		return nil
 	}
 	for ahead := 2 * lead; ; ahead *= 2 {
-		if p.at = s.plan.Since.Add(ahead); !p.at.Before(s.sourceEnd()) {
+		p.at = s.plan.Since.Add(ahead)
+		if !p.at.Before(s.sourceEnd()) {
 			p.at = s.plan.Since.Add(lead)
 			return nil
 		}
@@ -61,7 +63,8 @@ func (s *Session) cue(ctx context.Context) error {
 
 // hold stops the playback where it is, or lets it go on.
 func (p *playback) hold(held bool) {
-	if p.held = held; held {
+	p.held = held
+	if held {
 		p.moved = time.Time{}
 	}
 }

@@ -112,7 +112,8 @@ func (s *Session) pan(quarters int) {
 	if earliest := first.Add(max(s.length, length/4, s.plan.Step)); until.Before(earliest) {
 		until = earliest
 	}
-	if s.pinned = until; until.Add(max(length/8, s.plan.Step/2)).After(s.naturalEnd()) {
+	s.pinned = until
+	if until.Add(max(length/8, s.plan.Step/2)).After(s.naturalEnd()) {
 		s.pinned = time.Time{}
 	}
 }

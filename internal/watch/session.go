@@ -155,7 +155,8 @@ func (s *Session) poll(ctx context.Context, progress func(done float64)) (*model
 // prepare learns how the source is doing, and makes a poller if there is none.
 func (s *Session) prepare(ctx context.Context) (err error) {
 	if s.Scrapes != nil {
-		if s.scrapes = s.Scrapes(); s.scrapes.Err != nil {
+		s.scrapes = s.Scrapes()
+		if s.scrapes.Err != nil {
 			return s.scrapes.Err
 		}
 	}
@@ -238,8 +239,10 @@ func (s *Session) compare(snapshots []*model.Snapshot) *model.Report {
 	for _, snapshot := range snapshots {
 		report.Results = append(report.Results, model.Compare(snapshot, s.Experiment))
 	}
-	if o := s.plan.Options; s.Repeat != nil && len(report.Results) > 0 {
-		if o.Since, o.Until = report.Results[0].Window.Start, report.Results[0].Window.End; s.swapped {
+	if s.Repeat != nil && len(report.Results) > 0 {
+		o := s.plan.Options
+		o.Since, o.Until = report.Results[0].Window.Start, report.Results[0].Window.End
+		if s.swapped {
 			o.Baseline, o.Candidate = o.Candidate, o.Baseline
 		}
 		report.Command = s.Repeat(o)

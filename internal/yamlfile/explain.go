@@ -21,7 +21,7 @@ var (
 	noSpace   = regexp.MustCompile(`^ *[a-z_]+:[^\s\x{a0}]`)
 )
 
-// explain says where a file's first mistake is, and how to mend it.
+// explain says where a file's first mistake is, and how to fix it.
 func explain(name string, text []byte, root reflect.Type, err error) error {
 	mistake, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {

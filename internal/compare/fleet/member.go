@@ -123,7 +123,8 @@ func (m *Member) MeanOfWorkers(signal Signal, in Span) *Series {
 	for _, p := range m.Workers {
 		values, first := p.Signals[signal].Stored(in)
 		for i, v := range values {
-			if step := first + int64(i); v >= 0 {
+			step := first + int64(i)
+			if v >= 0 {
 				mean.AddAt(step, float64(v))
 				workers[step-in.From]++
 			}

@@ -44,7 +44,7 @@ func routePattern(names string) *regexp.Regexp {
 		`/?(\.json|\(\.:format\))?$`)
 }
 
-// RouteProfile is what it takes to tell whether a route decides.
+// RouteProfile is what LeaveOut needs to know of a route.
 type RouteProfile struct {
 	Name              string
 	Requests, Seconds float64 // of the baseline

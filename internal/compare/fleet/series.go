@@ -155,7 +155,8 @@ func (s *Series) Reserve(from, to int64) {
 
 // Clear removes the values of the steps [from, to).
 func (s *Series) Clear(from, to int64) {
-	if from, to = max(from, s.First), min(to, s.End()); from < to {
+	from, to = max(from, s.First), min(to, s.End())
+	if from < to {
 		fill(s.Values[from-s.First : to-s.First])
 	}
 	for len(s.Values) > 0 && !s.Has(s.End()-1) {

@@ -31,7 +31,8 @@ func (g *Side) addUp(v *View, side int) {
 	g.Requests, g.Warm = Blank(in), Blank(in)
 	present, warm := make([]float64, in.Steps()), make([]float64, in.Steps())
 	for _, m := range g.Members {
-		if m.Memory = m.memory(v.Memory, in); side == Candidate && !v.Switched.IsZero() {
+		m.Memory = m.memory(v.Memory, in)
+		if side == Candidate && !v.Switched.IsZero() {
 			m.warmups = append(m.warmups, Between(v.WarmupSteps(Start{Time: v.Switched})))
 		}
 		if counts, _ := v.takesUnlabelled(m, side, v.To); counts {

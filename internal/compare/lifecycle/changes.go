@@ -1,5 +1,5 @@
-// Package lifecycle works out what befell the hosts: starts, reforks, restarts
-// and deploys. Each shows in several series, and is told once.
+// Package lifecycle works out what happened to the hosts: starts, reforks, restarts
+// and deploys. Each shows in several series, and is reported once.
 package lifecycle
 
 import (
@@ -13,7 +13,7 @@ import (
 // sameMoment is how far apart two signs of one event may lie, at the least.
 const sameMoment = 30 * time.Second
 
-// Kind is what befell a host's processes. A greater kind explains more.
+// Kind is what happened to a host's processes. A greater kind explains more.
 type Kind int
 
 // The kinds of change.
@@ -47,8 +47,8 @@ type Detail struct {
 	Fact, Old, New string // a fleet.Fact changed; or fleet.JITEnabled did, to "on" or "off"
 }
 
-// renews reports whether the change could be the host's part in a deploy.
-func (c Change) renews() bool {
+// mayBeDeploy reports whether the change could be the host's part in a deploy.
+func (c Change) mayBeDeploy() bool {
 	return c.Kind >= AllReplaced && c.Kind <= Upgraded && (!c.counted || c.Kind >= Joined)
 }
 
@@ -63,7 +63,7 @@ func newReader(s *fleet.Snapshot) reader { return reader{s, fleet.Between(s.From
 // near returns sameMoment in steps.
 func (r reader) near() int64 { return max(r.Steps(sameMoment), fleet.CurrentSteps) }
 
-// changes lists what befell a host, oldest first, with the signs of one event merged.
+// changes lists what happened to a host, oldest first, with the signs of one event merged.
 func (r reader) changes(m *fleet.Member) []Change {
 	var signs []Change
 	for _, start := range m.Starts {

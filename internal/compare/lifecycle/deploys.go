@@ -40,7 +40,7 @@ func (r reader) waves(g *fleet.Side, changes []Change) []Wave {
 		open = open[n:]
 	}
 	for _, c := range changes {
-		if !c.renews() {
+		if !c.mayBeDeploy() {
 			continue
 		}
 		again := slices.IndexFunc(open, func(earlier Change) bool { return earlier.Host == c.Host })
@@ -78,14 +78,14 @@ func (r reader) reachesMost(g *fleet.Side, changes []Change) bool {
 	first, last := changes[0].Step, changes[len(changes)-1].Step
 	settled := min(last+r.Steps(rolloutGap), r.To)
 	ahead := fleet.Between(first-r.Steps(rolloutGap), max(first, r.From+1)).Within(r.steps)
-	var serving, renewed, left int
+	var serving, restarted, left int
 	for _, m := range g.Members {
 		i := slices.IndexFunc(changes, func(c Change) bool { return c.Host == m })
 		_, _, served := m.Requests.Last(ahead.From, ahead.To)
 		switch {
 		case i >= 0 && changes[i].Kind != Joined:
 			serving++
-			renewed++
+			restarted++
 		case i < 0 && served && m.PresentAt(settled):
 			serving++
 		case i < 0 && served:
@@ -94,13 +94,13 @@ func (r reader) reachesMost(g *fleet.Side, changes []Change) bool {
 		}
 	}
 	// Hosts that left count only as far as new ones came: scaling in is no deploy.
-	return 2*(renewed+min(left, len(changes)-renewed)) > serving
+	return 2*(restarted+min(left, len(changes)-restarted)) > serving
 }
 
-// FirstRenewal returns when, within some steps, a host of the candidate first restarted or changed its Ruby or JIT.
-func FirstRenewal(s *fleet.Snapshot, in fleet.Span) (time.Time, bool) {
+// FirstRestart returns when, within some steps, a host of the candidate first restarted or changed its Ruby or JIT.
+func FirstRestart(s *fleet.Snapshot, in fleet.Span) (time.Time, bool) {
 	for _, c := range newReader(s).unexplained(fleet.NewSide(s, s.Candidate)) {
-		if c.renews() && in.Holds(c.Step) {
+		if c.mayBeDeploy() && in.Holds(c.Step) {
 			return c.Time, true
 		}
 	}

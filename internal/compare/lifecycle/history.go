@@ -94,7 +94,8 @@ func (h *History) read(side int) {
 // add keeps an event that falls within the window.
 func (h *History) add(e Event) {
 	step := h.view.StepAt(e.Time)
-	if e.Side = h.frame.SideAt(e.Side, step); !h.frame.Window.Holds(step) {
+	e.Side = h.frame.SideAt(e.Side, step)
+	if !h.frame.Window.Holds(step) {
 		return
 	}
 	h.Events = append(h.Events, e)

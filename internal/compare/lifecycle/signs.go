@@ -52,19 +52,19 @@ func (r reader) findNewWorkers(m *fleet.Member, found onSign) {
 	for _, p := range m.Workers {
 		lives = append(lives, life(p))
 	}
-	var births []int64
+	var replacements []int64
 	for _, p := range m.Workers {
-		for _, step := range r.births(p, lives) {
+		for _, step := range r.replacements(p, lives) {
 			if !(p.Signals[fleet.Generation].At(step) > oldestGeneration(m, step-1)) {
-				births = append(births, step)
+				replacements = append(replacements, step)
 			}
 		}
 	}
-	slices.Sort(births)
-	for len(births) > 0 {
-		step := births[0]
-		together, _ := slices.BinarySearch(births, step+r.near()+1)
-		births = births[together:]
+	slices.Sort(replacements)
+	for len(replacements) > 0 {
+		step := replacements[0]
+		together, _ := slices.BinarySearch(replacements, step+r.near()+1)
+		replacements = replacements[together:]
 		workers := 0
 		for _, l := range lives {
 			if l.From < step && l.To >= step-r.near() {
@@ -79,8 +79,8 @@ func (r reader) findNewWorkers(m *fleet.Member, found onSign) {
 	}
 }
 
-// births returns the steps in which a process began in place of another.
-func (r reader) births(p *fleet.Process, others []fleet.Span) (steps []int64) {
+// replacements returns the steps in which a process began in place of another.
+func (r reader) replacements(p *fleet.Process, others []fleet.Span) (steps []int64) {
 	own := life(p)
 	succeeds := func(other fleet.Span) bool {
 		return other.From < own.From && other.To < r.To && max(other.To-own.From, own.From-other.To) <= r.near()

@@ -182,7 +182,8 @@ func (b *bench) pressKeys(s *session) error {
 		if err != nil {
 			return err
 		}
-		if all = append(all, took.Seconds()); active > 0 {
+		all = append(all, took.Seconds())
+		if active > 0 {
 			refreshing = append(refreshing, took.Seconds())
 		}
 		if err := s.idle(40 * time.Millisecond); err != nil { // a held key repeats about this fast

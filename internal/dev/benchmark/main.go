@@ -108,7 +108,8 @@ func (b *bench) runParts(ctx context.Context, chosen []string) (err error) {
 		if !slices.Contains(chosen, p.name) {
 			continue
 		}
-		if err := p.run(b, ctx); ctx.Err() != nil {
+		err := p.run(b, ctx)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
 			failed++

@@ -174,7 +174,8 @@ func (p *simulatedPage) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 	for _, l := range p.lines {
 		value := l.to
 		if l.isCounter {
-			if value = l.from + share*(l.to-l.from); l.to == math.Floor(l.to) {
+			value = l.from + share*(l.to-l.from)
+			if l.to == math.Floor(l.to) {
 				value = math.Floor(value)
 			}
 		}

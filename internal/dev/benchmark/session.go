@@ -91,7 +91,8 @@ func (b *bench) onFleet(ctx context.Context, f fleet, serve startServer, measure
 	if err != nil {
 		return err
 	}
-	if b.loads[f.name] = own; b.against.commit == "" || f.ofFirstRelease == 0 {
+	b.loads[f.name] = own
+	if b.against.commit == "" || f.ofFirstRelease == 0 {
 		return nil
 	}
 	other, err := run(b.against)

@@ -35,7 +35,8 @@ var noLimit = math.Inf(1)
 
 // add prints a figure that should be at most a limit.
 func (t *table) add(figure string, spell unit, value, limit float64, detail string) {
-	if t.rows++; t.rows == 1 {
+	t.rows++
+	if t.rows == 1 {
 		fmt.Fprint(t.out, "| Figure | Measured | At most | Met | Detail |\n|---|--:|--:|---|---|\n")
 	}
 	if t.commit != "" {

@@ -23,7 +23,8 @@ func (d *discovery) pairArms(apps []*application) (pairing, error) {
 	}
 	if d.baseline != nil {
 		hasBaseline := func(app *application) bool { return len(app.group(*app.viaInfo(d.baseline), nil).targets) > 0 }
-		if labelled = where(apps, hasBaseline); len(labelled) == 0 {
+		labelled = where(apps, hasBaseline)
+		if len(labelled) == 0 {
 			return pairing{}, noMatch("--baseline", *d.baseline, apps)
 		}
 	}
@@ -130,7 +131,7 @@ func (a armFinder) narrow(value group, candidate *promql.Selector) (arm group, w
 		if a.within(value, *candidate) {
 			return value, true, nil
 		}
-		return value, false, fmt.Errorf("--candidate %s cannot narrow %s, as they are on unlike metrics\n"+
+		return value, false, fmt.Errorf("--candidate %s cannot narrow %s, as they are on different metrics\n"+
 			"Narrow both groups with --filter", candidate, value.Selector)
 	}
 	s := value.Selector
@@ -161,7 +162,8 @@ func (a armFinder) settle(p pairing, values []group) (pairing, error) {
 			return p, err
 		}
 	}
-	if p.baseline = a.group(p.baseline.Selector, rivals...); len(p.baseline.targets) == 0 {
+	p.baseline = a.group(p.baseline.Selector, rivals...)
+	if len(p.baseline.targets) == 0 {
 		return p, fmt.Errorf("every host of the baseline, %s, is in an arm too\nNarrow the arms with --candidate",
 			p.baseline.Selector)
 	}

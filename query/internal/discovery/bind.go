@@ -107,7 +107,7 @@ func (d *discovery) possibleSignals(app *application, p *profile.Profile, key pr
 					*name = prefix + *name
 				}
 			}
-			s.Match, s.Label = slices.Concat(s.Match, p.Processes(app.Kind)), app.Spell(s.Label)
+			s.Match, s.Label = slices.Concat(s.Match, p.Processes(app.Kind)), app.ServerName(s.Label)
 			for _, join := range app.joinsOf(p) {
 				found = append(found, plan.Signal{Source: s, Key: key, Profile: p, Join: join})
 			}
@@ -141,7 +141,8 @@ func (b *binder) askTiming(m fleet.Measure) {
 	}
 	ask := func(metric string, also promql.Matchers, use func(*plan.Timing)) {
 		b.askExample(metric, slices.Concat(match, also), func(example plan.Labels) {
-			if t := b.Timings[m]; b.tellsSidesApart(example) {
+			t := b.Timings[m]
+			if b.tellsSidesApart(example) {
 				use(&t)
 				t.Match, t.Example = match, example
 				b.Timings[m], b.examples[m] = t, append(b.examples[m], example)
@@ -174,7 +175,7 @@ func (b *binder) labelsWorkers(pair pairing) bool {
 	if b.BeforeAfter() || pair.candidate.Metric != "" || !pair.sharesHosts() {
 		return false
 	}
-	oneTarget := slices.ContainsFunc(b.Signals, func(s plan.Signal) bool { return s.Key.Is(fleet.Up) && s.OfBoth })
+	oneTarget := slices.ContainsFunc(b.Signals, func(s plan.Signal) bool { return s.Key.Is(fleet.Up) && s.WholeHost })
 	return oneTarget || b.Profile.Name == profile.Probe && slices.Contains(pair.candidate.Matchers.Names(), "jit")
 }
 
@@ -230,22 +231,23 @@ func (b *binder) askSignal(s plan.Signal) {
 		covered := map[int]bool{}
 		for _, series := range found {
 			for _, side := range sides[s.Join.TheirKey(series.Labels)] {
-				if covered[side] = true; s.Example == nil || b.tellsSidesApart(series.Labels) {
+				covered[side] = true
+				if s.Example == nil || b.tellsSidesApart(series.Labels) {
 					s.Example = series.Labels
 				}
 			}
 		}
-		// What befalls a host befalls both halves of its workers.
-		s.OfBoth = !b.tellsSidesApart(s.Example)
+		// These apply to both halves of a host whose workers are split.
+		s.WholeHost = !b.tellsSidesApart(s.Example)
 		ofHost := s.Key.Is(fleet.Age, fleet.Generation, fleet.Up, fleet.Restarts, fleet.CrashesKey, fleet.RubyVersion)
-		if len(covered) > 0 && (!s.OfBoth || ofHost) {
+		if len(covered) > 0 && (!s.WholeHost || ofHost) {
 			b.offers = append(b.offers, offer{s, len(covered) == len(b.groups)})
 		}
 	})
 }
 
-// chooseSignals binds the best offer of each signal. Memory and CPU compare only like with
-// like, so there a lesser metric of both sides beats a better one of one side.
+// chooseSignals binds the best offer of each signal. Both sides must have the same metric
+// for memory and for CPU, so there a worse metric that both have beats a better one that only one has.
 func (b *binder) chooseSignals() {
 	isMemory := func(o offer) bool { return o.Key.Is(fleet.PSS, fleet.RSS, fleet.HostMemory) }
 	for _, o := range b.offers {
@@ -261,12 +263,14 @@ func (b *binder) chooseSignals() {
 		if s.Key != fleet.CrashesKey {
 			continue
 		}
-		// A counter that has a witness is born with each event, and is read so already.
-		if s.AtBirth = true; s.Witness == "" {
+		// A counter's first value may be a crash too. One that has a witness appears with each event, and is read so.
+		s.FirstValue = true
+		if s.Witness == "" {
 			b.Signals = append(b.Signals, s)
 		}
 		s.Key, s.Source = profile.Key(fleet.CrashesCounted), profile.Source{Metric: cmp.Or(s.Witness, s.Metric)}
-		if s.AtBirth = false; !counters[s.Metric] {
+		s.FirstValue = false
+		if !counters[s.Metric] {
 			b.Signals, counters[s.Metric] = append(b.Signals, s), true
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sort"
 	"strings"
 
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/format"
 	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/plan"
@@ -126,7 +126,7 @@ func (a *application) twinsIn(other *application) (twins [2]*target, covered boo
 // sameCounters reports whether two targets are readings of the same counters, by the
 // seconds spent in the busiest routes while both were there.
 func (c copyFinder) sameCounters(ctx context.Context, app *application, twins [2]*target) (bool, error) {
-	byRequest := map[string][2][]promapi.Point{}
+	byRequest := map[string][2][]fleet.Reading{}
 	for i, t := range twins {
 		var exact promql.Matchers
 		for _, label := range append(slices.Sorted(maps.Keys(t.labels)), differing(twins[0].labels, twins[1].labels)...) {
@@ -138,39 +138,22 @@ func (c copyFinder) sameCounters(ctx context.Context, app *application, twins [2
 			return false, err
 		}
 		for _, series := range result.Series {
-			for _, h := range series.Histograms {
-				series.Points = append(series.Points, promapi.Point{Time: h.Time, Value: h.Sum})
-			}
 			key := plan.Labels(series.Labels).Join(app.RequestLabels(), "\xff")
 			both := byRequest[key]
-			both[i] = series.Points
+			both[i] = nil
+			for _, point := range series.Points {
+				both[i] = append(both[i], fleet.Reading(point))
+			}
+			for _, h := range series.Histograms {
+				both[i] = append(both[i], fleet.Reading{Time: h.Time, Value: h.Sum})
+			}
 			byRequest[key] = both
 		}
 	}
-	var agree, disagree int
-	for _, both := range byRequest {
-		for _, point := range both[0] {
-			if fits, telling := fitsAmong(point, both[1]); telling && fits {
-				agree++
-			} else if telling {
-				disagree++
-			}
-		}
-	}
-	return agree >= 2 && disagree <= agree/20, nil
-}
-
-// fitsAmong reports whether a sample could be a reading of the counter that gave some others: it
-// equals one of the same time, or else lies between its neighbours. An idle counter tells nothing.
-func fitsAmong(sample promapi.Point, others []promapi.Point) (fits, telling bool) {
 	const skew = 1000 // ms between the clocks of two servers
-	from := func(ms int64) int { return sort.Search(len(others), func(i int) bool { return others[i].Time >= ms }) }
-	before, at, after := from(sample.Time-skew)-1, from(sample.Time), from(sample.Time+skew)
-	if before < 0 || after == len(others) || !(others[before].Value < others[after].Value) {
-		return false, false
+	var agreement fleet.Agreement
+	for _, both := range byRequest {
+		agreement.Add(both[0], both[1], skew)
 	}
-	if others[at].Time == sample.Time {
-		return others[at].Value == sample.Value, true
-	}
-	return others[before].Value <= sample.Value && sample.Value <= others[after].Value, true
+	return agreement.Same(20), nil
 }

@@ -23,14 +23,14 @@ import (
 // discovery is the state of one Run.
 type discovery struct {
 	request
-	junkWindow time.Duration
-	api        *promapi.Client
-	metrics    catalog
-	newest     time.Time // the newest time with data, at or before Until
-	prefixes   []string  // of the applications found
-	listing    bool      // applications are only listed, and none is to be compared
-	newborn    bool      // some series have been scraped only once
-	foreign    []string  // jobs left out as other runtimes
+	junkWindow  time.Duration
+	api         *promapi.Client
+	metrics     catalog
+	newest      time.Time // the newest time with data, at or before Until
+	prefixes    []string  // of the applications found
+	listing     bool      // applications are only listed, and none is to be compared
+	scrapedOnce bool      // some series have been scraped only once
+	foreign     []string  // jobs left out as other runtimes
 }
 
 // Run plans a comparison. The plan has one side if no groups were asked for or found. If the data allows several
@@ -109,7 +109,7 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 		return nil, err
 	}
 	err := d.bind(ctx, p, pair)
-	d.listAwaited(p, app)
+	d.listMissing(p, app)
 	p.Choices = d.choices(apps)
 	return p, err
 }
@@ -172,7 +172,8 @@ func (d *discovery) measureScrapes(ctx context.Context, p *plan.Plan, pair pairi
 	if p.Scrape == 0 {
 		return errors.New("too few samples to tell the scrape interval\nWait for a few more scrapes")
 	}
-	if p.Step = cmp.Or(d.Step, max(time.Minute, p.Scrape)); p.Step < p.Scrape {
+	p.Step = cmp.Or(d.Step, max(time.Minute, p.Scrape))
+	if p.Step < p.Scrape {
 		return fmt.Errorf("--step %s is shorter than the scrape interval, %s\nGive at least that",
 			format.Duration(p.Step), format.Duration(p.Scrape))
 	}

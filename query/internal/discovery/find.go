@@ -75,7 +75,7 @@ func (d *discovery) findLatest(ctx context.Context, kind profile.Kind) ([]*appli
 		})
 	})
 	if err != nil || newest == 0 || newest == d.newest.UnixMilli() {
-		d.newborn = d.newborn || newest > 0 && len(d.foreign) == 0
+		d.scrapedOnce = d.scrapedOnce || newest > 0 && len(d.foreign) == 0
 		return nil, err
 	}
 	d.newest = time.UnixMilli(newest)
@@ -118,14 +118,14 @@ func (d *discovery) findCurrent(ctx context.Context, families []*plan.Family) ([
 		}
 		if recognise := f.Workload.Recognise; len(recognise) > 0 {
 			recognised[f] = map[string]bool{}
-			signs := promql.Over("count_over_time", f.Total.Series(plan.Count, recognise.Rename(f.Spell)), trafficWindow)
+			signs := promql.Over("count_over_time", f.Total.Series(plan.Count, recognise.Rename(f.ServerName)), trafficWindow)
 			s.AskEach(promql.Without("group", f.RequestLabels(), signs), func(series promapi.Series) {
 				recognised[f][d.applicationKey(series.Labels)] = true
 			})
 		}
 		for _, sign := range f.Workload.Foreign {
 			if d.metrics.Has(sign.Metric) {
-				foreign.ask(s, promql.Series(sign.Metric, sign.Matchers.Rename(f.Spell)))
+				foreign.ask(s, promql.Series(sign.Metric, sign.Matchers.Rename(f.ServerName)))
 			}
 		}
 	})

@@ -54,7 +54,8 @@ func groupName(s promql.Selector) string {
 		if m == nil {
 			return ""
 		}
-		if value = m[1]; negated {
+		value = m[1]
+		if negated {
 			value = "not " + value
 		}
 	}
@@ -87,7 +88,7 @@ func (d *discovery) sideNames(pair pairing) []string {
 	return []string{cmp.Or(d.BaselineName, names[0]), cmp.Or(d.CandidateName, names[1])}
 }
 
-// armNames names the baseline and then the arms, each unlike the others.
+// armNames names the baseline and then the arms, each differently.
 func armNames(pair pairing, baseline string) []string {
 	all := []string{cmp.Or(baseline, groupName(pair.baseline.Selector), "baseline")}
 	short := names(pair.arms)

@@ -99,7 +99,7 @@ func (a *application) group(s promql.Selector, rivals ...*promql.Selector) group
 }
 
 func (a *application) namesHosts(label string) bool {
-	return label == a.hostLabel || slices.Contains(a.SpellAll(hostLabels...), label)
+	return label == a.hostLabel || slices.Contains(a.ServerNames(hostLabels...), label)
 }
 
 // groups returns a grouping's groups, or none if it does not divide the application.

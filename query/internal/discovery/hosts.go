@@ -13,10 +13,10 @@ import (
 // findHostLabel decides which label names a host. That is the profile's, unless it is absent or
 // names a collector: one of its values then stands for several values of a label such as hostname.
 func (a *application) findHostLabel() {
-	listed := a.SpellAll(a.Workload.Host...)
+	listed := a.ServerNames(a.Workload.Host...)
 	scraped := listed[max(slices.IndexFunc(listed, a.targets.have), 0)]
 	a.hostLabel = scraped
-	for _, label := range a.SpellAll(machineLabels...) {
+	for _, label := range a.ServerNames(machineLabels...) {
 		labelled := where(a.targets, func(t *target) bool { return t.labels.Has(label) })
 		switch {
 		case len(labelled) == 0, a.targets.have(scraped) && labelled.determine(scraped, label):
@@ -62,7 +62,8 @@ func (a *application) joinsOf(p *profile.Profile) []plan.Join {
 func (a *application) pastCollector(listed plan.Join) plan.Join {
 	j := plan.Join{}
 	for theirs, ours := range listed {
-		if j[theirs] = ours; ours == "instance" {
+		j[theirs] = ours
+		if ours == "instance" {
 			j[theirs] = a.hostLabel
 		} else if a.targets.have("exported_" + ours) {
 			j[theirs] = "exported_" + ours

@@ -114,7 +114,8 @@ func (a *application) addInfo(t *target, source infoSource, series promapi.Serie
 		for _, label := range slices.Sorted(maps.Keys(series.Labels)) {
 			if source.join[label] == "" && (source.label != "" || label != "job" && label != "instance") {
 				t.mark(a.addValue(source.Selector, label, series.Labels[label]), on)
-				if g := a.grouping(source.Metric, label); source.key == fleet.JITName {
+				g := a.grouping(source.Metric, label)
+				if source.key == fleet.JITName {
 					g.namesJIT, g.tunesJIT = label == source.label, label != source.label
 				}
 			}

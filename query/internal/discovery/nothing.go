@@ -26,7 +26,7 @@ func (d *discovery) nothingFound(ctx context.Context) error {
 			return cmp.Or(err, noMatch("--filter", promql.Selector{Matchers: filter}, apps))
 		}
 	}
-	if d.newborn {
+	if d.scrapedOnce {
 		return errors.New("too few samples: the application has been scraped only once\nWait for a few more scrapes")
 	}
 	period := fmt.Sprintf("the %s before %s",

@@ -18,22 +18,24 @@ func (b *binder) askResponses() {
 		metric, own = b.Metric(described.Metric), nil
 	}
 	for _, errors := range slices.Concat([]promql.Matchers{described.Errors}, described.OtherErrors) {
-		if errors = errors.Rename(b.Spell); len(errors) == 0 && described.Failures == "" {
+		errors = errors.Rename(b.ServerName)
+		if len(errors) == 0 && described.Failures == "" {
 			continue
 		}
 		b.askExample(metric, slices.Concat(own, promql.Present(errors.Names()...)), func(example plan.Labels) {
-			if r.Example = example; len(errors) > 0 {
+			r.Example = example
+			if len(errors) > 0 {
 				r.Errors = append(r.Errors, errors)
 			}
 			r.ByRoute = r.ByRoute || slices.ContainsFunc(b.RouteLabels(), example.Has)
 		})
 	}
-	for _, label := range b.SpellAll(described.Status...) {
+	for _, label := range b.ServerNames(described.Status...) {
 		b.askExample(metric, slices.Concat(own, promql.Matching(label, httpStatus)), func(plan.Labels) {
 			if r.Status == "" {
 				r.Status = label
 			}
-			if b.Spell(described.Required) == label {
+			if b.ServerName(described.Required) == label {
 				r.MustHave = []string{label}
 			}
 		})
@@ -46,7 +48,7 @@ func (b *binder) askResponses() {
 
 // statusOfTimings returns the first of the profile's labels for a status that all the timers behind a time have.
 func (b *binder) statusOfTimings(examples []plan.Labels) string {
-	for _, label := range b.SpellAll(b.Workload.Responses.Status...) {
+	for _, label := range b.ServerNames(b.Workload.Responses.Status...) {
 		if len(examples) > 0 && !slices.ContainsFunc(examples, func(l plan.Labels) bool { return !l.Has(label) }) {
 			return label
 		}

@@ -66,7 +66,7 @@ const anyPod = "-[^-]+-[^-]+"
 
 // addDeployments groups pods by their Deployment, whose name is often all that tells a canary.
 func (a *application) addDeployments() {
-	for _, label := range where(a.SpellAll(podLabels...), a.targets.have) {
+	for _, label := range where(a.ServerNames(podLabels...), a.targets.have) {
 		g := &grouping{label: label, byDeployment: true, options: map[string]promql.Selector{}}
 		for _, pod := range a.targets.values(label) {
 			if m := podName.FindStringSubmatch(pod); m != nil {

@@ -46,7 +46,8 @@ func (rp routePlanner) plan(ctx context.Context, p *plan.Plan, routes []route) e
 	}
 	var kept, all float64
 	for i, route := range routes {
-		if all += route.perSecond; i < percentileRoutes {
+		all += route.perSecond
+		if i < percentileRoutes {
 			kept, p.PercentileRoutes = all, append(p.PercentileRoutes, route.labels)
 		}
 	}
@@ -151,8 +152,9 @@ func (rp routePlanner) byRoute(ctx context.Context, p *plan.Plan, operator, expr
 // statusOf returns the metric that counts responses, and its label for their status if it has one.
 func statusOf(p *plan.Plan) (metric, label string) {
 	described := p.Workload.Responses
-	if metric = p.Total.Metric(plan.Count); described.Metric != "" {
+	metric = p.Total.Metric(plan.Count)
+	if described.Metric != "" {
 		metric = p.Metric(described.Metric)
 	}
-	return metric, cmp.Or(p.SpellAll(described.Status...)...)
+	return metric, cmp.Or(p.ServerNames(described.Status...)...)
 }

@@ -9,7 +9,7 @@ import (
 	"jitdash/query/internal/promql"
 )
 
-// splitFleets decides how the plan deals with unlike fleets: one comparison for each,
+// splitFleets decides how the plan deals with different fleets: one comparison for each,
 // or only the fleet that holds both groups, or a warning that they are pooled.
 func (d *discovery) splitFleets(p *plan.Plan, pair pairing) error {
 	baseline, candidate := pair.baseline.targets, targets(nil)
@@ -36,7 +36,7 @@ func (d *discovery) splitFleets(p *plan.Plan, pair pairing) error {
 		case !asked && (len(all) < 2 || namesGroups || everyone.determine(p.Split, label)):
 			continue
 		case len(both) == 0:
-			p.Notes = append(p.Notes, plan.UnlikeFleets.Warning(
+			p.Notes = append(p.Notes, plan.DifferentFleets.Warning(
 				"The groups also differ in %s (%s against %s), which may explain any change.", label, list(ours), list(theirs)))
 			continue
 		case !asked && (d.Split == plan.NoSplit || len(both) > 1 && p.Split != ""):

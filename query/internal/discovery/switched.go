@@ -9,7 +9,7 @@ import (
 	"jitdash/query/internal/plan"
 )
 
-// alikePoints is for how long the sides must have run alike, for a change of gauge to be a switch and no blip.
+// alikePoints is for how long the sides must have run the same Ruby and JIT, for a change to count as a switch.
 const alikePoints = 6
 
 func (t *target) says(what string, when presence) {
@@ -19,7 +19,7 @@ func (t *target) says(what string, when presence) {
 	t.runs[what] = t.runs[what].or(when)
 }
 
-// planDesign looks for the switch: the time before which the hosts of every side ran alike.
+// planDesign looks for the switch: the time before which the hosts of every side ran the same Ruby and JIT.
 func (d *discovery) planDesign(p *plan.Plan, pair pairing) {
 	grid, sides := d.history(), pair.planned()
 	if pair.sharesHosts() { // in a split, and before and after a deploy
@@ -39,7 +39,8 @@ func (d *discovery) planDesign(p *plan.Plan, pair pairing) {
 	if !d.Switched.IsZero() {
 		found.After, found.By = d.Switched, d.Switched
 	}
-	if found.Hosts = s.chooseHosts(at); byLabel && !found.HasHistory() {
+	found.Hosts = s.chooseHosts(at)
+	if byLabel && !found.HasHistory() {
 		return // new hosts have come, and none was switched
 	}
 	from := at
@@ -51,7 +52,8 @@ func (d *discovery) planDesign(p *plan.Plan, pair pairing) {
 	if from == at {
 		found.AlikeSince = found.By
 	}
-	if p.Switch = found; !byLabel && found.After.After(p.Began) {
+	p.Switch = found
+	if !byLabel && found.After.After(p.Began) {
 		p.Began, p.BeganUnknown = found.After.Add(-time.Minute), false
 	}
 }
@@ -64,7 +66,7 @@ type switchSearch struct {
 }
 
 // changeOfGauge returns the point of the grid at which groups that kept their labels began to run
-// unlike Rubies or JITs, or -1. A gauge that merely appears shows nothing.
+// different Rubies or JITs, or -1. A gauge that merely appears shows nothing.
 func (s switchSearch) changeOfGauge() int {
 	for i, side := range s.sides {
 		s.targets[i] = side.targets
@@ -102,7 +104,8 @@ func (s switchSearch) chooseHosts(at int) [][]string {
 	machines, sidesOf := map[string]targets{}, map[string][]presence{}
 	for _, t := range s.app.targets {
 		key := s.machine(t)
-		if machines[key] = append(machines[key], t); sidesOf[key] == nil {
+		machines[key] = append(machines[key], t)
+		if sidesOf[key] == nil {
 			sidesOf[key] = make([]presence, len(s.sides))
 		}
 		for i, side := range s.sides {

@@ -10,7 +10,7 @@ import (
 	"jitdash/query/internal/promql"
 )
 
-// Family is a profile's workload as one server spells it.
+// Family is a profile's workload under the names that one server gives it.
 type Family struct {
 	Profile  *profile.Profile
 	Kind     profile.Kind
@@ -20,37 +20,37 @@ type Family struct {
 	Total    Timer // the metric by which it was found
 }
 
-// Spell returns a name from a profile as this server spells it.
-func (f *Family) Spell(name string) string {
+// ServerName returns a name from a profile as this server has it.
+func (f *Family) ServerName(name string) string {
 	if f.Dotted {
 		return name
 	}
 	return strings.ReplaceAll(name, ".", "_")
 }
 
-// SpellAll spells several names.
-func (f *Family) SpellAll(names ...string) []string {
-	spelled := make([]string, len(names))
+// ServerNames is ServerName for several.
+func (f *Family) ServerNames(names ...string) []string {
+	renamed := make([]string, len(names))
 	for i, name := range names {
-		spelled[i] = f.Spell(name)
+		renamed[i] = f.ServerName(name)
 	}
-	return spelled
+	return renamed
 }
 
 // Metric returns the full name of one of the profile's metrics.
-func (f *Family) Metric(name string) string { return f.Prefix + f.Spell(name) }
+func (f *Family) Metric(name string) string { return f.Prefix + f.ServerName(name) }
 
 // RouteLabels returns the labels that name a route.
-func (f *Family) RouteLabels() []string { return f.SpellAll(f.Workload.Route...) }
+func (f *Family) RouteLabels() []string { return f.ServerNames(f.Workload.Route...) }
 
 // RequestLabels returns the labels that vary within a host.
 func (f *Family) RequestLabels() []string {
-	return append(f.RouteLabels(), f.SpellAll(f.Workload.RequestLabels...)...)
+	return append(f.RouteLabels(), f.ServerNames(f.Workload.RequestLabels...)...)
 }
 
 // Own matches this exporter's series, and not those of another with the same name.
 func (f *Family) Own() promql.Matchers {
-	return slices.Concat(f.Workload.Match, promql.Present(f.Workload.Require...)).Rename(f.Spell)
+	return slices.Concat(f.Workload.Match, promql.Present(f.Workload.Require...)).Rename(f.ServerName)
 }
 
 // Route names the route of a series, or returns "" if it has none.
@@ -126,16 +126,16 @@ type Responses struct {
 	ByRoute     bool              // errors are known by route
 }
 
-// Signal is a profile's source with its names as the server spells them.
+// Signal is a profile's source with its names as the server has them.
 type Signal struct {
 	profile.Source
 	Key     profile.Key
 	Profile *profile.Profile
 	Join    Join
 	Example Labels // of one of its series
-	// AtBirth makes it count the crashes with which a series first appears, in place of its rises.
-	AtBirth bool
-	OfBoth  bool // its hosts serve both sides, and it does not say which it describes
+	// FirstValue makes it count the crashes with which a series first appears, in place of its rises.
+	FirstValue bool
+	WholeHost  bool // its hosts serve both sides, and it does not say which it describes
 }
 
 // External reports whether the signal comes from an exporter outside the application, such as cAdvisor.

@@ -77,8 +77,8 @@ type Plan struct {
 	UserFilter     promql.Matchers // Options.Filter, parsed
 	FleetLabels    []string        // those that tell fleets and applications apart
 	Settings       []Setting
-	AwaitedMetrics []string // of the workload
-	AwaitedSignals []Signal // not bound, and without the prefix that their metric may have
+	MissingMetrics []string // of the workload
+	MissingSignals []Signal // not bound, and without the prefix that their metric may have
 }
 
 // Side is one group of the comparison.
@@ -184,10 +184,10 @@ func (p *Plan) CheckRoutes(n int) error {
 		p.Application, n, ErrTooManyRoutes, p.RouteLabels()[0])
 }
 
-// NoteCode names a kind of remark from discovery or polling.
+// NoteCode names a kind of note from discovery or polling.
 type NoteCode string
 
-// The codes, which docs/reference.md explains.
+// The codes, which docs/checks.md explains.
 const (
 	OtherBaselines     NoteCode = "other_baselines"
 	OtherApplications  NoteCode = "other_applications"
@@ -198,7 +198,7 @@ const (
 	StoredTwice        NoteCode = "stored_twice"
 	RoutesFolded       NoteCode = "routes_folded"
 	ExporterCaveat     NoteCode = "exporter_caveat"
-	UnlikeFleets       NoteCode = "unlike_fleets"
+	DifferentFleets    NoteCode = "unlike_fleets"
 	FleetsPooled       NoteCode = "fleets_pooled"
 	FleetsLeftOut      NoteCode = "fleets_left_out"
 	PercentilesCapped  NoteCode = "percentiles_capped"

@@ -12,7 +12,7 @@ import (
 // MostHistory is how much of the time before a switch is read.
 const MostHistory = 6 * time.Hour
 
-// Switch is the time at which the sides' hosts ceased to run alike.
+// Switch is the time at which the sides' hosts ceased to run the same Ruby and JIT.
 type Switch struct {
 	After, By  time.Time  // it lies between these
 	AlikeSince time.Time  // the earliest time that can serve as history

@@ -127,7 +127,8 @@ var Keys = []Key{
 
 // UnmarshalText refuses an unknown key.
 func (k *Key) UnmarshalText(text []byte) error {
-	if *k = Key(text); slices.Contains(Keys, *k) {
+	*k = Key(text)
+	if slices.Contains(Keys, *k) {
 		return nil
 	}
 	var names []string
@@ -167,7 +168,8 @@ type Unit float64
 
 // UnmarshalText reads "seconds" or "milliseconds".
 func (u *Unit) UnmarshalText(text []byte) error {
-	if *u = map[string]Unit{"seconds": 1, "milliseconds": 1e-3}[string(text)]; *u == 0 {
+	*u = map[string]Unit{"seconds": 1, "milliseconds": 1e-3}[string(text)]
+	if *u == 0 {
 		return fmt.Errorf("unknown unit %q: write seconds or milliseconds", text)
 	}
 	return nil
@@ -176,7 +178,7 @@ func (u *Unit) UnmarshalText(text []byte) error {
 // Kind is a kind of workload.
 type Kind string
 
-// The kinds, as --workload spells them.
+// The kinds, as --workload names them.
 const Web, Jobs Kind = "web", "jobs"
 
 // Workload returns the description of a workload, or nil.

@@ -62,12 +62,12 @@ func On(left, operator string, names []string, right string) string {
 }
 
 // Increase writes the exact rise of a counter in a step. Unlike increase(), it
-// counts whole events, and with fromBirth also those with which a series first
+// counts whole events, and with withFirstValue also those with which a series first
 // appears. Gaps shorter than memory are bridged. Read makes a number of a sample.
-func Increase(series string, read func(string) string, step, memory time.Duration, fromBirth bool) string {
+func Increase(series string, read func(string) string, step, memory time.Duration, withFirstValue bool) string {
 	now, before := readings(series, read, step, memory)
 	otherwise := now
-	if !fromBirth {
+	if !withFirstValue {
 		otherwise += " and " + before
 	}
 	return fmt.Sprintf("(%s - %s >= 0 or %s)", now, before, otherwise)
@@ -79,8 +79,8 @@ func readings(series string, read func(string) string, step, memory time.Duratio
 	return read(Last(series, memory)), read(earlier)
 }
 
-// Births writes the value with which each series of a counter first appears.
-func Births(series string, read func(string) string, step, memory time.Duration) string {
+// FirstValues writes the value with which each series of a counter first appears.
+func FirstValues(series string, read func(string) string, step, memory time.Duration) string {
 	now, before := readings(series, read, step, memory)
 	return fmt.Sprintf("(%s unless %s)", now, before)
 }

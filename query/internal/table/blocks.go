@@ -143,7 +143,8 @@ func (b *Blocks) sum(g *fleet.Group, m fleet.Measure, block fleet.Span) blockSum
 		}
 		requests, _ := timing.Count.Sum(block)
 		edges := b.readings[timing]
-		if served = served || requests > 0; edges == nil || !(requests > 0) {
+		served = served || requests > 0
+		if edges == nil || !(requests > 0) {
 			continue
 		}
 		all := b.rise(edges[math.Inf(1)], block)
@@ -160,7 +161,8 @@ func (b *Blocks) sum(g *fleet.Group, m fleet.Measure, block fleet.Span) blockSum
 		}
 		for upper, readings := range edges {
 			below := b.rise(readings, block)
-			if s.broken = s.broken || !(below >= 0); decides {
+			s.broken = s.broken || !(below >= 0)
+			if decides {
 				s.beyond[upper] += all - below
 			}
 		}

@@ -6,8 +6,8 @@ import (
 	"jitdash/internal/compare/fleet"
 )
 
-// SettleLimits works out the memory limit of each host that is made of containers.
-func (t *Table) SettleLimits(steps fleet.Span) {
+// AddUpLimits works out the memory limit of each host that is made of containers.
+func (t *Table) AddUpLimits(steps fleet.Span) {
 	for _, host := range t.Hosts() {
 		for step := steps.From; step < steps.To && len(host.Containers) > 0; step++ {
 			if limit := limitOf(host, step); limit > 0 {

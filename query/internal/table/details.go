@@ -45,7 +45,8 @@ func (t *Table) JudgesWithoutDetails() bool {
 			if total == nil || len(total.Buckets) < 2 {
 				continue
 			}
-			if found = true; layout == nil {
+			found = true
+			if layout == nil {
 				layout = total.Buckets
 			}
 			if !slices.EqualFunc(layout, total.Buckets, func(a, b fleet.Bucket) bool { return a.Upper == b.Upper }) {

@@ -8,7 +8,7 @@ import (
 	"jitdash/query/internal/plan"
 )
 
-// Signals of a host, which SettleErrors adds to its errors.
+// Signals of a host, which CompleteErrors adds to its errors.
 const (
 	// NoStatus counts the responses with an empty status, as some exporters write when an action raises.
 	NoStatus fleet.Signal = "no_status"
@@ -47,8 +47,8 @@ func (t *Table) AddRouteErrors(side int, found promapi.Series) {
 	}
 }
 
-// SettleErrors completes the errors of steps that were just read.
-func (t *Table) SettleErrors(steps fleet.Span) {
+// CompleteErrors completes the errors of steps that were just read.
+func (t *Table) CompleteErrors(steps fleet.Span) {
 	for _, host := range t.Hosts() {
 		responses, errors := host.Signals[fleet.Responses], host.Signals[fleet.Errors]
 		if responses == nil && errors == nil {

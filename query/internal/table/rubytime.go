@@ -64,7 +64,8 @@ func impossibleRoute(s *fleet.Snapshot, candidates []*fleet.Group) (route string
 			sums, first := timing.Sum.Stored(fleet.Between(s.From, s.To))
 			for i, sum := range sums {
 				if count := timing.Count.At(first + int64(i)); count > 0 && !math.IsNaN(float64(sum)) {
-					if requests, seconds = requests+count, seconds+float64(sum); sum < 0 {
+					requests, seconds = requests+count, seconds+float64(sum)
+					if sum < 0 {
 						negative += count
 					}
 				}

@@ -25,7 +25,8 @@ func (t *Table) FindStarts() {
 		return others || first && len(t.plan.OlderSeries) > 0
 	}
 	for _, host := range t.Hosts() {
-		if host.Starts = startsByAge(clock, host); host.Starts == nil {
+		host.Starts = startsByAge(clock, host)
+		if host.Starts == nil {
 			host.Starts = startsByCounters(clock, host.Signals[fleet.Lifetime], serverHadData)
 		}
 	}

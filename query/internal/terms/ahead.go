@@ -34,7 +34,7 @@ func (w Writer) AnySamples(window time.Duration, everyRoute bool, found func(pro
 	}
 	for _, s := range w.Signals {
 		guards := s.Key.Is(fleet.CrashesKey, fleet.Restarts, fleet.Up, fleet.PSS, fleet.RSS, fleet.HostMemory)
-		if !guards || s.AtBirth {
+		if !guards || s.FirstValue {
 			continue
 		}
 		series := promql.Series(s.Metric, s.Match, w.near(s), w.Fleet.Keep(s.Example.Has))

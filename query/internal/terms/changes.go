@@ -64,9 +64,9 @@ func (w Writer) SampleCounts() []string {
 	return exprs
 }
 
-// Sightings returns expressions that gain a series when discovery might find something
+// Changes returns expressions that gain a series when discovery might find something
 // new: a fleet, a group, or a metric. A host that is like the others adds none.
-func (w Writer) Sightings() []string {
+func (w Writer) Changes() []string {
 	by := slices.Clone(w.FleetLabels)
 	for _, s := range w.Sides {
 		if s.Metric == "" {
@@ -91,12 +91,12 @@ func (w Writer) Sightings() []string {
 		exprs = append(exprs, w.valuesOf(setting))
 	}
 
-	ends := map[string][]string{} // of the names that are awaited, by the matchers of their hosts
+	ends := map[string][]string{} // of the names that are missing, by the matchers of their hosts
 	own := w.near(plan.Signal{Profile: w.Profile})
-	for _, name := range w.AwaitedMetrics {
+	for _, name := range w.MissingMetrics {
 		ends[own.String()] = append(ends[own.String()], name)
 	}
-	for _, s := range w.AwaitedSignals {
+	for _, s := range w.MissingSignals {
 		hosts := w.near(s)
 		if s.Key.Is(fleet.CrashesKey) { // the metric may be there already, for other causes of death
 			exprs = append(exprs, namesOf([]string{s.Metric}, slices.Concat(s.Match, hosts).String()))

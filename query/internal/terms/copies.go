@@ -34,11 +34,11 @@ func highestCopy(p *plan.Plan, expr string) string {
 
 // increase writes the exact rise of a counter in a step, as promql.Increase does. Its copies are
 // merged first, so that an event counts once whichever of them saw it first.
-func increase(p *plan.Plan, series, reading string, memory time.Duration, fromBirth bool) string {
+func increase(p *plan.Plan, series, reading string, memory time.Duration, withFirstValue bool) string {
 	return promql.Increase(series, func(sample string) string {
 		if reading != "" {
 			sample = reading + "(" + sample + ")"
 		}
 		return highestCopy(p, sample)
-	}, p.Step, memory, fromBirth)
+	}, p.Step, memory, withFirstValue)
 }

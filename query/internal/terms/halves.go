@@ -51,7 +51,7 @@ func (h half) keeps(side int, signal plan.Signal) bool {
 
 // externalOwners returns the hosts that another exporter's series describes in a step.
 func externalOwners(signal plan.Signal, aliases []*table.Alias, step int64) ([]*fleet.Host, half) {
-	if !signal.OfBoth {
+	if !signal.WholeHost {
 		if host := table.Owner(aliases, step); host != nil {
 			return []*fleet.Host{host}, thisHalf
 		}

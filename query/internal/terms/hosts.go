@@ -25,8 +25,8 @@ func (s side) hostTerms() []Term {
 	}
 	withAlias := func(expr string, signal fleet.Signal) Term {
 		return Term{expr, requestBatch, func(found promapi.Series) {
-			s.table.AddToHosts(s.index, found, signal, 1)
-			s.table.AddAlias(s.index, found)
+			s.Table.AddToHosts(s.index, found, signal, 1)
+			s.Table.AddAlias(s.index, found)
 		}, nil}
 	}
 	reading := s.within(s.Total.Over("last_over_time", plan.Count, s.GaugeWindow(false), s.Own(), s.matchers()))
@@ -41,7 +41,7 @@ func (s side) hostTerms() []Term {
 	for _, part := range s.hostParts() {
 		term := Term{Expr: s.hostRate(part.timer, part.part), Batch: timeBatch, Store: func(found promapi.Series) {
 			for signal, scale := range part.into {
-				s.table.AddToHosts(s.index, found, signal, scale*s.Step.Seconds())
+				s.Table.AddToHosts(s.index, found, signal, scale*s.Step.Seconds())
 			}
 		}}
 		if part.part == plan.Count {

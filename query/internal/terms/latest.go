@@ -75,7 +75,7 @@ func (w Writer) latestEvents(soFar Writer, signal plan.Signal, step int64) (term
 // knownHosts returns the side's hosts that a series describes, if the table has them.
 func (s side) knownHosts(labels plan.Labels) (hosts []*fleet.Host) {
 	for _, split := range s.SplitValues {
-		host := s.table.Group(s.index, split).Hosts[labels[s.HostLabel]]
+		host := s.Table.Group(s.index, split).Hosts[labels[s.HostLabel]]
 		if host != nil && (labels[s.Split] == split || !labels.Has(s.Split)) {
 			hosts = append(hosts, host)
 		}

@@ -62,7 +62,7 @@ func methods(p *plan.Plan) map[string]string {
 		}
 	}
 	for _, s := range p.Signals {
-		if s.AtBirth {
+		if s.FirstValue {
 			continue
 		}
 		method, metric := s.Metric, " ("+s.Metric+")"

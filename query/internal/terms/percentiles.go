@@ -37,7 +37,7 @@ func (p percentiles) term(expr, origin string, store func(*fleet.Timing, promapi
 	batch.Buckets = origin == p.measure.BucketsKey() && !p.timing.Buckets.Native
 	return Term{expr, batch, func(found promapi.Series) {
 		isRoute := func(route plan.Labels) bool { return p.Route(route) == p.Route(found.Labels) }
-		into := p.table.Timing(p.index, found.Labels, p.measure)
+		into := p.Table.Timing(p.index, found.Labels, p.measure)
 		if into != nil && (p.routes == nil || slices.ContainsFunc(p.routes, isRoute)) {
 			store(into, found, scale)
 		}
@@ -56,12 +56,12 @@ func (p percentiles) terms(masked fleet.Span) (terms []Term) {
 }
 
 func (p percentiles) bucketTerm(masked fleet.Span) Term {
-	b, by, store := p.timing.Buckets, p.byRoute("le"), p.table.AddBucket
+	b, by, store := p.timing.Buckets, p.byRoute("le"), p.Table.AddBucket
 	if b.Native {
-		by, store = p.byRoute(), p.table.AddNative
+		by, store = p.byRoute(), p.Table.AddNative
 	}
 	rates := promql.Over("rate", b.Series(plan.Bucket, p.matchers), p.RateWindow())
-	expr := promql.By("sum", by, p.warm(p.table.Warmups(p.index, masked, 0), rates))
+	expr := promql.By("sum", by, p.warm(p.Table.Warmups(p.index, masked, 0), rates))
 	return p.term(expr, p.measure.BucketsKey(), store, b.Scale)
 }
 
@@ -69,7 +69,7 @@ func (p percentiles) bucketTerm(masked fleet.Span) Term {
 func (p percentiles) quantileTerm(masked fleet.Span) Term {
 	q := p.timing.Quantiles
 	series := promql.Series(q.Name, p.matchers, promql.OneOf("quantile", "0.5", "0.9", "0.99"))
-	warmups := p.table.Warmups(p.index, masked, plan.SummaryWindow)
+	warmups := p.Table.Warmups(p.index, masked, plan.SummaryWindow)
 	weight := p.warm(warmups, q.Over("rate", plan.Count, p.RateWindow(), p.matchers))
 	weighted := func(test string) string {
 		return promql.By("sum", p.byRoute("quantile"), fmt.Sprintf("(%s %s 0) * ignoring (quantile) group_left () (%s)",
@@ -77,7 +77,7 @@ func (p percentiles) quantileTerm(masked fleet.Span) Term {
 	}
 	store := func(into *fleet.Timing, found promapi.Series, scale float64) {
 		if quantile, err := strconv.ParseFloat(found.Labels["quantile"], 64); err == nil {
-			p.table.Add(table.Entry(&into.Quantiles, quantile), found, scale)
+			p.Table.Add(table.Entry(&into.Quantiles, quantile), found, scale)
 		}
 	}
 	return p.term(weighted(">=")+" / "+weighted(">= bool"), p.measure.QuantilesKey(), store, q.Scale)

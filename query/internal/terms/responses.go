@@ -13,7 +13,7 @@ import (
 // responses returns the counter of responses, and what selects the side's series of it.
 func (s side) responses() (plan.Timer, promql.Matchers) {
 	if described := s.Workload.Responses; described.Metric != "" {
-		matchers := slices.Concat(s.matchersFor(s.Responses.Example), described.Match.Rename(s.Spell))
+		matchers := slices.Concat(s.matchersFor(s.Responses.Example), described.Match.Rename(s.ServerName))
 		return plan.Timer{Name: s.Metric(described.Metric), Counter: true}, matchers
 	}
 	return s.Total, slices.Concat(s.Own(), s.matchers())
@@ -37,7 +37,7 @@ func (s side) statusTerms() []Term {
 	}
 	counter, matchers := s.responses()
 	ofHosts := func(expr string, signal fleet.Signal, scale float64, origin fleet.Signal) Term {
-		store := func(found promapi.Series) { s.table.AddToHosts(s.index, found, signal, scale) }
+		store := func(found promapi.Series) { s.Table.AddToHosts(s.index, found, signal, scale) }
 		return Term{promql.By("sum", s.hostLabels(), expr), statusBatch, store, []string{string(origin)}}
 	}
 	all := counter.Over("rate", plan.Count, s.RateWindow(), matchers, promql.Present(r.MustHave...))
@@ -49,7 +49,7 @@ func (s side) statusTerms() []Term {
 		blank := s.events(counter, matchers, promql.OneOf(label, ""))
 		terms = append(terms, s.errorTerm(blank, table.NoStatus, r.RouteErrors == ""))
 	}
-	if untimed := described.Untimed.Rename(s.Spell); len(untimed) > 0 {
+	if untimed := described.Untimed.Rename(s.ServerName); len(untimed) > 0 {
 		terms = append(terms, ofHosts(s.events(counter, matchers, untimed), table.MaybeErrors, 1, fleet.Errors))
 	}
 	if described.Failures != "" {
@@ -63,8 +63,8 @@ func (s side) statusTerms() []Term {
 		rates := counter.Over("rate", plan.Count, s.RateWindow(), matchers, promql.Matching(r.Status, "[134]..|20[1-9]"))
 		expr := promql.By("sum", s.byRoute(r.Status), s.within(rates)) + " > 0"
 		terms = append(terms, Term{expr, statusBatch, func(found promapi.Series) {
-			if into := s.table.Responses(s.index, found.Labels); into != nil {
-				s.table.Add(table.Entry(&into.ByStatus, found.Labels[r.Status]), found, s.Step.Seconds())
+			if into := s.Table.Responses(s.index, found.Labels); into != nil {
+				s.Table.Add(table.Entry(&into.ByStatus, found.Labels[r.Status]), found, s.Step.Seconds())
 			}
 		}, []string{fleet.StatusesKey}})
 	}
@@ -76,10 +76,10 @@ func (s side) errorTerm(events string, signal fleet.Signal, ofRoute bool) Term {
 	expr := promql.By("sum", s.byRoute(s.HostLabel), events) + " > 0"
 	return Term{expr, statusBatch, func(found promapi.Series) {
 		if signal != "" {
-			s.table.AddToHosts(s.index, found, signal, 1)
+			s.Table.AddToHosts(s.index, found, signal, 1)
 		}
 		if ofRoute {
-			s.table.AddRouteErrors(s.index, found)
+			s.Table.AddRouteErrors(s.index, found)
 		}
 	}, []string{string(fleet.Errors), fleet.RouteErrorsKey}}
 }

@@ -13,7 +13,7 @@ import (
 
 // routeTerms returns the terms that sum each route over the side's warm hosts.
 func (s side) routeTerms(steps, masked fleet.Span) []Term {
-	warmups := s.table.Warmups(s.index, masked, 0)
+	warmups := s.Table.Warmups(s.index, masked, 0)
 	var terms []Term
 	// add sums some rates, and stores them as the count or the sum of some measures.
 	add := func(rates string, by []string, batch Batch, part plan.Part, scale float64, into ...fleet.Measure) {
@@ -26,11 +26,11 @@ func (s side) routeTerms(steps, masked fleet.Span) []Term {
 		}
 		term.Store = func(found promapi.Series) {
 			for _, m := range into {
-				for _, timing := range s.table.Timings(s.index, found.Labels, m, s.Timings[into[0]].Status) {
+				for _, timing := range s.Table.Timings(s.index, found.Labels, m, s.Timings[into[0]].Status) {
 					if part == plan.Count {
-						s.table.Add(timing.Count, found, s.Step.Seconds())
+						s.Table.Add(timing.Count, found, s.Step.Seconds())
 					} else {
-						s.table.Add(timing.Sum, found, scale*s.Step.Seconds())
+						s.Table.Add(timing.Sum, found, scale*s.Step.Seconds())
 					}
 				}
 			}

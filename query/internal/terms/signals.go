@@ -37,7 +37,7 @@ func (w Writer) ownTerm(s side, signal plan.Signal) Term {
 			return
 		}
 		for _, host := range w.Table.HostsOf(s.index, found.Labels) {
-			found := w.trueEvents(signal, host, found)
+			found := w.withoutOldCrashes(signal, host, found)
 			for _, place := range placesOf(signal, host, half, found.Labels) {
 				w.Table.Add(place, found, w.scale(signal))
 			}
@@ -45,10 +45,10 @@ func (w Writer) ownTerm(s side, signal plan.Signal) Term {
 	}, []string{string(signal.Key)}}
 }
 
-// counts tells the crashes with which a counter is born from those of an unknown past. They are new if the host
-// has just started, or if its own exporter was already being scraped.
+// counts reports whether the crashes with which a counter first appears are new, and not of unknown age. They are
+// new if the host has just started, or if its own exporter was already being scraped.
 func (w Writer) counts(s plan.Signal, host *fleet.Host, step int64) bool {
-	if !s.AtBirth {
+	if !s.FirstValue {
 		return true
 	}
 	halves := []*fleet.Host{host}
@@ -66,8 +66,8 @@ func (w Writer) isNewAt(s plan.Signal, host *fleet.Host, step int64) bool {
 	})
 }
 
-func (w Writer) trueEvents(s plan.Signal, host *fleet.Host, found promapi.Series) promapi.Series {
-	if s.AtBirth {
+func (w Writer) withoutOldCrashes(s plan.Signal, host *fleet.Host, found promapi.Series) promapi.Series {
+	if s.FirstValue {
 		past := func(p promapi.Point) bool { return !w.counts(s, host, w.StepOf(p.Time)) }
 		found.Points = slices.DeleteFunc(slices.Clone(found.Points), past)
 	}
@@ -236,14 +236,14 @@ func (w Writer) signalExpr(s plan.Signal, matchers promql.Matchers, by []string,
 func (w Writer) events(s plan.Signal, matchers promql.Matchers, by []string) string {
 	counter, window := promql.Series(s.Metric, s.Match, matchers), w.GaugeWindow(s.External())
 	if s.Witness != "" {
-		// Only a short memory lets an expired counter be born again.
+		// Only a short memory lets an expired counter count when it appears again.
 		return increase(w.Plan, counter, "", max(w.Step, w.GaugeWindow(true)*3/5), true)
 	}
 	memory := plan.MaxAbsence * max(w.Step, window*2/5)
 	read := func(sample string) string { return highestCopy(w.Plan, sample) }
 	rises := increase(w.Plan, counter, "", memory, false)
-	if s.AtBirth {
-		rises = promql.Births(counter, read, w.Step, memory)
+	if s.FirstValue {
+		rises = promql.FirstValues(counter, read, w.Step, memory)
 	} else if s.Key == fleet.CrashesKey && !s.External() {
 		rises = "(" + promql.AcrossReset(counter, read, w.Step, memory) + " or " + rises + ")"
 	}

@@ -86,9 +86,7 @@ func (w Writer) TooManyWarmups(steps fleet.Span) bool {
 
 // side writes the terms of one group.
 type side struct {
-	*plan.Plan
-	table    *table.Table
-	unusable map[string]string
+	Writer
 	index    int
 	selector promql.Selector
 }
@@ -96,7 +94,7 @@ type side struct {
 func (w Writer) sides() []side {
 	sides := make([]side, len(w.Sides))
 	for i := range sides {
-		sides[i] = side{w.Plan, w.Table, w.Unusable, i, w.Sides[i].Selector}
+		sides[i] = side{w, i, w.Sides[i].Selector}
 	}
 	return sides
 }

@@ -15,7 +15,7 @@ const jumps, jumpScrapes = 3, 20
 
 // flag makes a term that marks some hosts, and answers with nothing while all is well.
 func (s side) flag(expr string, signal fleet.Signal) Term {
-	return Term{expr, timeBatch, func(found promapi.Series) { s.table.AddToHosts(s.index, found, signal, 1) }, nil}
+	return Term{expr, timeBatch, func(found promapi.Series) { s.Table.AddToHosts(s.index, found, signal, 1) }, nil}
 }
 
 // jumpTerm finds the hosts whose counters jump.
@@ -45,14 +45,14 @@ func (w Writer) SumChecks() (terms []Term) {
 // withSums keeps the rates of the routes and hosts whose timer has a count, and a sum that is a
 // number. That reads both again, so it is done only for the steps in which some host is known to need it.
 func (s side) withSums(rates string, t plan.Timing, steps fleet.Span) string {
-	if t.Mean.Native || !s.table.LacksSums(s.index, steps) {
+	if t.Mean.Native || !s.Table.LacksSums(s.index, steps) {
 		return rates
 	}
 	each := s.byRoute(s.HostLabel)
-	sound := func(part plan.Part) string {
+	usable := func(part plan.Part) string {
 		return promql.By("sum", each, s.rate(t.Mean, part, t.Match)) + " >= 0 < Inf"
 	}
-	return promql.On(rates, "and", each, sound(plan.Sum)+" and "+sound(plan.Count))
+	return promql.On(rates, "and", each, usable(plan.Sum)+" and "+usable(plan.Count))
 }
 
 // leftOutTerms take the routes that do not decide out of each host's seconds, so
@@ -72,7 +72,7 @@ func (s side) leftOutTerms() (terms []Term) {
 				if signal == fleet.Requests {
 					signal, scale = fleet.LeftOutRequests, -scale
 				}
-				s.table.AddToHosts(s.index, found, signal, -scale*s.Step.Seconds())
+				s.Table.AddToHosts(s.index, found, signal, -scale*s.Step.Seconds())
 			}
 		}, nil})
 	}

@@ -34,7 +34,8 @@ func oldStepsOf(p *plan.Plan, window fleet.Span) oldSteps {
 
 // blocksOf returns the whole blocks among some steps.
 func (o oldSteps) blocksOf(steps fleet.Span) fleet.Span {
-	if steps = steps.Within(o.Span); steps.Steps() == 0 {
+	steps = steps.Within(o.Span)
+	if steps.Steps() == 0 {
 		return fleet.Span{}
 	}
 	return fleet.Between((steps.From+o.block-1)/o.block*o.block, steps.To/o.block*o.block)
@@ -130,7 +131,8 @@ func (f *fetcher) readBuckets(ctx context.Context, measures []fleet.Measure, ste
 func (f *fetcher) tooCoarse(window fleet.Span) (found fleet.Span) {
 	for step := window.From; step < window.To; step++ {
 		if block := f.spread.At(step); block > 0 && (!f.old.Holds(step) || block > float64(f.old.block)) {
-			if found.To = step + 1; found.From == 0 {
+			found.To = step + 1
+			if found.From == 0 {
 				found.From = step
 			}
 		}

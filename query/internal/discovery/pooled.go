@@ -36,13 +36,13 @@ func noteLeftOut(p *plan.Plan, pair pairing) {
 	}
 }
 
-// notePooled says when one side holds unlike JITs, unlike settings of one, or several values of its own label.
+// notePooled says when one side holds different JITs, different settings of one, or several values of its own label.
 func notePooled(p *plan.Plan, pair pairing) {
 	app := pair.app
 	for i, side := range pair.planned() {
 		// The kind of JIT comes first, since its settings differ with it.
 		for _, test := range []func(*grouping, []group) bool{
-			func(_ *grouping, values []group) bool { return unlikeJITs(values) },
+			func(_ *grouping, values []group) bool { return severalJITs(values) },
 			func(by *grouping, _ []group) bool { return by.tunesJIT },
 			func(by *grouping, _ []group) bool {
 				isOwn := by.metric == side.Metric && side.Matchers.Mention(by.label)
@@ -57,9 +57,9 @@ func notePooled(p *plan.Plan, pair pairing) {
 			for _, value := range values {
 				parts = append(parts, value.name+" on "+format.Count(len(value.hosts(app)), "host", "hosts"))
 			}
-			note := plan.ArmsPooled.Info("The group %s pools unlike values of %s: %s. Compare them apart with --arms %[2]s.",
+			note := plan.ArmsPooled.Info("The group %s pools different values of %s: %s. Compare them apart with --arms %[2]s.",
 				format.Plain(p.Sides[i].Name), format.Plain(by.label), format.Plain(strings.Join(parts, ", ")))
-			note.Standing = result.WarningIf(by.tunesJIT || unlikeJITs(values))
+			note.Standing = result.WarningIf(by.tunesJIT || severalJITs(values))
 			p.Notes = append(p.Notes, note)
 			break
 		}
@@ -108,8 +108,8 @@ func divide(a *application, all targets, by *grouping) (parts []group) {
 	return parts
 }
 
-// unlikeJITs reports whether the names of some groups speak of more than one JIT.
-func unlikeJITs(groups []group) bool {
+// severalJITs reports whether the names of some groups speak of more than one JIT.
+func severalJITs(groups []group) bool {
 	named := where(jitWords, func(word string) bool {
 		return word != "jit" && slices.ContainsFunc(groups, func(g group) bool { return g.claims([]string{word}) })
 	})

@@ -9,8 +9,8 @@ import (
 	"jitdash/query/internal/profile"
 )
 
-// listAwaited writes into the plan what, if it appeared, would call for another discovery.
-func (d *discovery) listAwaited(p *plan.Plan, app *application) {
+// listMissing writes into the plan the labels and metrics whose appearance calls for another discovery.
+func (d *discovery) listMissing(p *plan.Plan, app *application) {
 	inUse := func(label string) bool { return slices.Max(plan.Values(p.Targets, label)) != "" }
 	p.UserFilter, p.FleetLabels = d.filter, slices.Concat(where(applicationLabels, inUse), fleetLabels, []string{p.Split})
 	var metrics []string
@@ -23,7 +23,7 @@ func (d *discovery) listAwaited(p *plan.Plan, app *application) {
 	}
 	for _, name := range append(metrics, p.Workload.Responses.Metric, p.Workload.Responses.RouteErrors) {
 		if name != "" {
-			p.AwaitedMetrics = append(p.AwaitedMetrics, p.Metric(name))
+			p.MissingMetrics = append(p.MissingMetrics, p.Metric(name))
 		}
 	}
 	for _, from := range d.profiles {
@@ -33,7 +33,7 @@ func (d *discovery) listAwaited(p *plan.Plan, app *application) {
 				bound := slices.ContainsFunc(p.Signals, func(s plan.Signal) bool { return s.Key == key && s.Profile == from })
 				for _, join := range app.joinsOf(from) {
 					if !bound || key == fleet.CrashesKey {
-						p.AwaitedSignals = append(p.AwaitedSignals, plan.Signal{Source: source, Key: key, Profile: from, Join: join})
+						p.MissingSignals = append(p.MissingSignals, plan.Signal{Source: source, Key: key, Profile: from, Join: join})
 					}
 				}
 			}

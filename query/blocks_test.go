@@ -100,7 +100,8 @@ func TestTheVerdictComesBeforeTheDetailsAndDoesNotChange(t *testing.T) {
 	hadDetails := true
 	_, err := p.Poll(t.Context(), w.At(5), end, func(done float64) {
 		s := p.Snapshots()[0]
-		if r := model.Compare(s, model.DefaultExperiment()); done == 1 {
+		r := model.Compare(s, model.DefaultExperiment())
+		if done == 1 {
 			early, hadDetails = append(early, r), s.Baseline.Routes["topics#show"][fleet.RubyTime].Buckets[0].Count.Has(s.From)
 		} else if r.Verdict.State != model.Unknown {
 			t.Errorf("%s at %v of the history", r.Verdict.State, done)
