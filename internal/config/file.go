@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"go.yaml.in/yaml/v4"
 
+	"jitdash/internal/wholefile"
 	"jitdash/internal/yamlfile"
 	"jitdash/query"
 )
@@ -130,5 +130,13 @@ func (f *File) Save(source string, choice Comparison) error {
 		return err
 	}
 	const header = "# Choices saved from jitdash's picker. Delete an entry to be asked again.\n"
-	return renameio.WriteFile(f.SavedPath(), append([]byte(header), text...), 0o600)
+	file, err := wholefile.Create(f.SavedPath())
+	if err != nil {
+		return err
+	}
+	defer file.Abort()
+	if _, err := file.Write(append([]byte(header), text...)); err != nil {
+		return err
+	}
+	return file.Commit()
 }

@@ -1,10 +1,8 @@
-package query
+package plan
 
 import (
 	"slices"
 	"time"
-
-	"jitdash/query/internal/plan"
 )
 
 // Earliest returns a time before which no query of a comparison reads. Until must be set.
@@ -13,16 +11,16 @@ func (o Options) Earliest() time.Time {
 	if o.FindDeploy {
 		o.Deploy = start
 	}
-	reaches := []time.Time{start.Add(-plan.MostHistory)}
+	reaches := []time.Time{start.Add(-MostHistory)}
 	for _, given := range []time.Time{o.Since, o.Switched} {
 		if !given.IsZero() {
-			reaches = append(reaches, given.Add(-plan.MostHistory))
+			reaches = append(reaches, given.Add(-MostHistory))
 		}
 	}
 	if !o.Deploy.IsZero() {
-		reaches = append(reaches, o.Deploy.Add(-plan.DeployHistory))
+		reaches = append(reaches, o.Deploy.Add(-DeployHistory))
 	}
 	// A host's warm-up is judged from the steps before the first.
-	lookback := o.Warmup + 4*plan.MaxAbsence*max(o.Step, time.Minute)
+	lookback := o.Warmup + 4*MaxAbsence*max(o.Step, time.Minute)
 	return slices.MinFunc(reaches, time.Time.Compare).Add(-lookback)
 }
