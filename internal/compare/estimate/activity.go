@@ -24,9 +24,10 @@ func (a Activity) Lost() bool { return a >= Untimed }
 
 // Activity tells how a side stood before step to.
 func (s *Study) Activity(side int, to int64) Activity {
-	g, latest, running := s.Sides[side], fleet.Between(s.Window.From, to).Last(fleet.CurrentSteps), s.Design.Running(side)
+	g, running := s.Sides[side], s.Design.Running(side)
+	latest := fleet.Between(s.Window.From, to).Last(fleet.CurrentSteps)
 	if !running {
-		latest = s.Design.Watched(to)[side] // its time is over, so any data will do
+		latest = s.Design.Watched(to)[side] // it lies in the past, so any of its data counts
 	}
 	requests, samples := g.Requests.Sum(latest)
 	warm, _ := g.Warm.Sum(latest)

@@ -10,9 +10,9 @@ import (
 const (
 	PlateauAge = 6 * time.Hour // by which a Ruby process has mostly stopped growing
 
-	trivialAge = 5 * time.Minute // a gap in age that never matters
-	similarAge = 1.2             // older ÷ younger, up to which memory compares fairly
-	unlikeAge  = 2.0             // and from which the gap could explain much
+	trivialAge   = 5 * time.Minute // a gap in age that never matters
+	similarAge   = 1.2             // older ÷ younger, up to which memory compares fairly
+	differentAge = 2.0             // and from which the gap could explain much
 )
 
 // Ages is how long the median worker of each side has run.
@@ -61,8 +61,8 @@ func (a Ages) younger() int {
 	return candidate
 }
 
-// Unlike reports whether one side is far older, while the other may be growing still.
-func (a Ages) Unlike() bool { return a.differ(unlikeAge) }
+// FarApart reports whether one side is far older, while the other may be growing still.
+func (a Ages) FarApart() bool { return a.differ(differentAge) }
 
 func (a Ages) differ(factor float64) bool {
 	young, old := a.Seconds[a.younger()], a.Seconds[1-a.younger()]

@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -14,15 +15,17 @@ import (
 
 const (
 	sideLength    = time.Hour        // of "before", and the most of "after" that is timed
-	placeboStride = 15 * time.Minute // between placebo deploys: times at which nothing was deployed
+	pretendStride = 15 * time.Minute // between pretend deploys: times at which nothing was deployed
 	rolloutSlack  = 15 * time.Minute // how far a named deploy may lie from the rollout that it means
 	fullHistory   = 22 * time.Hour   // a day, less what a window capped at 24 hours gives to "after"
 )
 
 // beforeAfter compares one group with its own past.
 type beforeAfter struct {
-	study  *Study
-	view   *fleet.View
+	view  *fleet.View
+	cold  stepSet
+	prior stats.Prior // of the differences between identical hosts
+
 	before fleet.Span
 	start  int64 // the first step that the deploy touches
 	warm   int64 // the first step after the last host's warm-up
@@ -31,8 +34,7 @@ type beforeAfter struct {
 
 // newBeforeAfter matches the snapshot's deploy to a rollout in the data, which
 // tells when the last host changed. Without one, the deploy is an instant.
-func newBeforeAfter(s *Study) *beforeAfter {
-	v := s.View
+func newBeforeAfter(v *fleet.View, cold stepSet, prior stats.Prior) *beforeAfter {
 	start, end, nearest := v.Deploy, v.Deploy, rolloutSlack
 	for _, rollout := range lifecycle.Deploys(v.Snapshot) {
 		if away := max(rollout.Start().Sub(v.Deploy), v.Deploy.Sub(rollout.End()), 0); away < nearest {
@@ -41,18 +43,18 @@ func newBeforeAfter(s *Study) *beforeAfter {
 			end = slices.MaxFunc([]time.Time{v.Deploy, rollout.End()}, time.Time.Compare)
 		}
 	}
-	d := &beforeAfter{study: s, view: v, length: max(v.Steps(sideLength), LeastSteps)}
+	d := &beforeAfter{view: v, cold: cold, prior: prior, length: max(v.Steps(sideLength), MinSteps)}
 	d.start = min(max(v.StepAt(start), v.Data.From), v.Data.To)
 	d.warm = max(v.StepAt(end.Add(max(v.Warmup, 0)-1))+1, d.start)
 	d.before = fleet.Between(v.Data.From, d.start).Last(d.length)
 	return d
 }
 
-func (d *beforeAfter) Name() fleet.Design     { return fleet.BeforeAfter }
-func (d *beforeAfter) Window() fleet.Span     { return fleet.Between(d.before.From, d.view.To) }
-func (d *beforeAfter) Deploy() fleet.Span     { return fleet.Between(d.start, d.warm+1) }
-func (d *beforeAfter) Running(side int) bool  { return side == candidate }
-func (d *beforeAfter) history() time.Duration { return d.view.Duration(d.start - d.view.Data.From) }
+func (d *beforeAfter) Name() fleet.Design      { return fleet.BeforeAfter }
+func (d *beforeAfter) Window() fleet.Span      { return fleet.Between(d.before.From, d.view.To) }
+func (d *beforeAfter) Wording() result.Wording { return result.BeforeAndAfter() }
+func (d *beforeAfter) Running(side int) bool   { return side == candidate }
+func (d *beforeAfter) history() time.Duration  { return d.view.Duration(d.start - d.view.Data.From) }
 
 func (d *beforeAfter) Watched(to int64) Spans {
 	return Spans{d.before, fleet.Between(d.start, max(to, d.start))}
@@ -67,14 +69,22 @@ func (d *beforeAfter) Latest(to, steps int64) Spans {
 	return Spans{d.before, d.Watched(to)[candidate].Last(steps)}
 }
 
-func (d *beforeAfter) SideAt(_ int, step int64) int {
-	if step < d.start {
-		return baseline
-	}
-	return candidate
+func (d *beforeAfter) groupNames() [2]string {
+	return [2]string{cmp.Or(d.view.PeriodNames[baseline], "before"), cmp.Or(d.view.PeriodNames[candidate], "after")}
 }
 
-func (d *beforeAfter) Notes() []result.Finding {
+func (d *beforeAfter) frame() lifecycle.Frame {
+	frame := lifecycle.Frame{Window: d.Window(), Deploy: fleet.Between(d.start, d.warm+1), Running: []int{candidate}}
+	frame.SideAt = func(_ int, step int64) int {
+		if step < d.start {
+			return baseline
+		}
+		return candidate
+	}
+	return frame
+}
+
+func (d *beforeAfter) notes(*method) []result.Finding {
 	notes := []result.Finding{result.Newf("before_after", result.Info,
 		"A before/after comparison cannot tell the deploy from anything else that changed at that time")}
 	if timed := d.Timed(d.view.To)[candidate]; timed.To < d.view.To {
@@ -91,38 +101,145 @@ func (d *beforeAfter) Notes() []result.Finding {
 }
 
 func (d *beforeAfter) newEstimator(int64) estimator {
-	return &drift{design: d, stride: d.view.Steps(placeboStride)}
+	return &drift{design: d, stride: d.view.Steps(pretendStride)}
 }
 
-// control allows for the hosts that came or went, and for the luck of a fresh process on those that stayed,
-// which no placebo deploy shows.
-func (d *beforeAfter) control(e *Estimate, m *method, sides Spans) {
+// allowForHosts allows for hosts that were replaced, as groups does, and for the restart of those that stayed,
+// which no pretend deploy shows.
+func (d *beforeAfter) allowForHosts(e *Estimate, m *method, sides Spans) {
 	var all, stayed float64
 	before := m.hosts.levels(baseline, sides[baseline])
 	for i, after := range m.hosts.levels(candidate, sides[candidate]) {
 		twin := m.hosts.groups[candidate].twins[i]
-		if was := twin >= 0 && before[twin].Weight > 0; was && after.Weight > 0 {
+		was := twin >= 0 && before[twin].Weight > 0
+		if was && after.Weight > 0 {
 			all, stayed = all+1, stayed+1
 		} else if was || after.Weight > 0 {
 			all++
 		}
 	}
 	share := stayed / max(all, 1)
-	e.HostTerm = m.hosts.spread(sides).Term(d.study.prior, m.alpha, d.study.student) * math.Sqrt(1-share)
-	if own := m.hosts.luck(sides, ownChanges); own.known {
-		// That luck and the drift are independent, and each is drawn once, so they add as squares.
-		fresh := own.spread.Term(ownControl, m.alpha, d.study.student) * math.Sqrt(share)
-		if finite(e.TimeTerm) {
-			fresh = math.Hypot(e.TimeTerm, fresh) - e.TimeTerm
+	e.HostMargin = m.hostMargin(m.hosts.spread(sides), d.prior) * math.Sqrt(1-share)
+	if own := m.hosts.changes(sides, betweenSides); own.known {
+		// The restart and the drift are independent, and each happens once, so they add as squares.
+		restart := m.hostMargin(own.spread, restartSpread) * math.Sqrt(share)
+		if finite(e.NoiseMargin) {
+			restart = math.Hypot(e.NoiseMargin, restart) - e.NoiseMargin
 		}
-		e.HostTerm += fresh
+		e.HostMargin += restart
 	}
 }
 
-func (d *beforeAfter) forecast(e Estimate, to int64) Forecast {
+func (d *beforeAfter) forecast(e Estimate, _ *method, to int64) Forecast {
 	if e.shortHistory {
-		needed := 2*d.length + d.warm - d.start + (stats.MinPlacebos-1)*d.view.Steps(placeboStride)
+		needed := 2*d.length + d.warm - d.start + (stats.MinPretendDeploys-1)*d.view.Steps(pretendStride)
 		return Forecast{Need: MoreHistory, Wait: d.view.Duration(needed), History: d.history()}
 	}
 	return Forecast{Need: LessDrift, Wait: d.view.Duration(max(d.warm+d.length-to, 0))}
+}
+
+// drift is the estimator for before and after. Load does not cancel, so the
+// interval comes from what the same comparison finds at pretend deploys, spread
+// through the history before the real one.
+type drift struct {
+	design *beforeAfter
+	stride int64 // steps between pretend deploys
+
+	logs    bool
+	pairs   []fleet.Totals // count, then the sum of each column
+	means   [2][]float64
+	changes []float64 // at each pretend deploy
+}
+
+func (d *drift) load(pairs []pair) {
+	columns := len(pairs[0][baseline].sums)
+	d.logs = pairs[0][baseline].logs
+	d.means = [2][]float64{make([]float64, columns), make([]float64, columns)}
+	d.pairs = slices.Grow(d.pairs[:0], len(pairs))[:len(pairs)]
+	row := make([]float64, 1+columns)
+	for i := range pairs {
+		own := &pairs[i][baseline]
+		steps := d.design.view.Data.Within(own.extent())
+		d.pairs[i].Reset(len(row), steps.Steps())
+		for step := steps.From; step < steps.To; step++ {
+			row[0] = own.requests(step)
+			if row[0] == 0 || d.design.cold.has(step) {
+				continue
+			}
+			check := row[0]
+			for column, sums := range own.sums {
+				row[1+column] = sums.At(step)
+				if d.logs {
+					row[1+column] = row[0] * math.Log(row[1+column])
+				}
+				check += row[1+column]
+			}
+			if finite(check) {
+				d.pairs[i].Add(step, row...)
+			}
+		}
+	}
+}
+
+func (d *drift) estimate(sides Spans, of statistic, alpha float64) Estimate {
+	pretend, start, oldest := sides, d.design.start, d.design.view.Data.From
+	if sides[candidate].To > d.design.warm+d.design.length {
+		// Long after the deploy, the history may not reach across the same gap.
+		// The longest gap that it does reach across stands in.
+		room := sides[baseline].From - oldest - stats.MinPretendDeploys*d.stride
+		excess := min(sides[candidate].To-start-room, sides[candidate].From-d.design.warm)
+		pretend[candidate] = sides[candidate].Earlier(max(excess, 0))
+	}
+	d.changes = d.changes[:0]
+	for back := pretend[candidate].To - start; pretend[baseline].From-back >= oldest; back += d.stride {
+		e := d.change(Spans{pretend[baseline].Earlier(back), pretend[candidate].Earlier(back)}, of)
+		if !math.IsNaN(e.LogRatio) {
+			d.changes = append(d.changes, e.LogRatio)
+		}
+	}
+	e := d.change(sides, of)
+	e.NoiseMargin = stats.DriftMargin(d.changes, alpha)
+	e.shortHistory = math.IsInf(e.NoiseMargin, 0)
+	return e
+}
+
+// change compares two spans, with each pair weighted by its requests in the first.
+func (d *drift) change(sides Spans, of statistic) Estimate {
+	e := Estimate{means: d.means}
+	clear(d.means[baseline])
+	clear(d.means[candidate])
+	for i := range d.pairs {
+		d.addPair(&e, &d.pairs[i], sides)
+	}
+	scale := 1 / e.weight
+	for _, means := range d.means {
+		for i := range means {
+			means[i] *= scale
+		}
+	}
+	e.Value = of.both(d.means, e.SmallerCount(), d.logs)
+	e.LogRatio = logRatio(e.Value)
+	return e
+}
+
+func (d *drift) addPair(e *Estimate, totals *fleet.Totals, sides Spans) {
+	var first, end [2]int
+	for side, steps := range sides {
+		first[side], end[side] = totals.Rows(steps)
+		if first[side] == end[side] {
+			return
+		}
+	}
+	weight := totals.Row(end[baseline])[0] - totals.Row(first[baseline])[0]
+	e.weight += weight
+	e.Steps = max(e.Steps, min(end[baseline]-first[baseline], end[candidate]-first[candidate]))
+	for side, means := range d.means {
+		from, to := totals.Row(first[side]), totals.Row(end[side])
+		count := to[0] - from[0]
+		e.Count[side] += count
+		scale := weight / count
+		for i := range means {
+			means[i] += scale * (to[1+i] - from[1+i])
+		}
+	}
 }

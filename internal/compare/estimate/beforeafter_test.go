@@ -31,19 +31,20 @@ func deployOnDrift(before int, successor string) *fleet.Snapshot {
 }
 
 func TestBeforeAndAfterAllowsForTheUsualDrift(t *testing.T) {
-	// Any hour lies 0.02 above the one before it, so the time term is 2.5·0.02. A restart adds t(4)·0.02 in quadrature.
+	// Any hour lies 0.02 above the one before it, so the noise margin is 2.5·0.02.
+	// A restart adds t(4)·0.02 in quadrature.
 	e := wholeMean(t, study(deployOnDrift(285, "a")), fleet.BeforeAfter)
 	wantInterval(t, e, math.Log(0.8)+0.02, math.Hypot(2.5*0.02, t4*0.02))
 }
 
-func TestAReplacedHostAddsTheHostTermOfGroups(t *testing.T) {
+func TestAReplacedHostAddsTheHostMarginOfGroups(t *testing.T) {
 	e := wholeMean(t, study(deployOnDrift(285, "b")), fleet.BeforeAfter)
 	wantInterval(t, e, math.Log(0.8)+0.02, 2.5*0.02+t2*0.055*math.Sqrt2)
 }
 
 func TestDriftTakesTwelvePretendDeploys(t *testing.T) {
 	// The first needs two hours, and each of the other eleven 15 minutes more: 285 minutes.
-	near(t, "the time term", wholeMean(t, study(deployOnDrift(284, "a")), fleet.BeforeAfter).TimeTerm, math.Inf(1))
+	near(t, "the noise margin", wholeMean(t, study(deployOnDrift(284, "a")), fleet.BeforeAfter).NoiseMargin, math.Inf(1))
 }
 
 func TestRoutesAreWeightedByTheirRequestsBeforeTheDeploy(t *testing.T) {

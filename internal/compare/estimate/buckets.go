@@ -23,13 +23,13 @@ type bucketed struct {
 
 // bucketPercentiles compares every percentile, or returns nil without buckets.
 func (t *table) bucketPercentiles(of timing) ([]bucketed, []result.Band) {
-	edges, strata := bucketStrata(t.Study, of.measure, of.routes)
+	edges, pairs := bucketPairs(t.study.View, t.timed, of.measure, of.routes)
 	if len(edges) == 0 {
 		return nil, nil
 	}
-	pooled := pool(strata, t.Data)
-	t.scratch.load([]stratum{pooled})
-	whole := t.scratch.change(t.Design.Timed(t.To), plainMean)
+	pooled := pool(pairs, t.study.Data)
+	t.scratch.load([]pair{pooled})
+	whole := t.scratch.change(t.timed, plainMean)
 	mixed := !cumulative(whole.means[baseline]) || !cumulative(whole.means[candidate])
 	var bands []result.Band
 	if !mixed && whole.Steps > 0 {
@@ -40,7 +40,7 @@ func (t *table) bucketPercentiles(of timing) ([]bucketed, []result.Band) {
 	statistics, trends := make([]statistic, len(percentiles)), make([]*result.Trend, len(percentiles))
 	for i, p := range percentiles {
 		m := of.mean
-		m.fewest, m.quantile, m.edges = p.fewest, p.quantile, edges
+		m.data, m.minRequests, m.quantile, m.edges = t.scratch, p.minRequests, p.quantile, edges
 		m.statistic = func(shares []float64, requests float64) float64 {
 			if mixed {
 				return math.NaN()
@@ -50,25 +50,34 @@ func (t *table) bucketPercentiles(of timing) ([]bucketed, []result.Band) {
 		r := &results[i]
 		c := t.timingRow(of, p.stat, of.measure.BucketsKey())
 		c.Method = "interpolated from " + cmp.Or(c.Method, "buckets")
-		if len(strata) > 1 {
-			c.Method += fmt.Sprintf(", summed over %d routes", len(strata))
+		if len(pairs) > 1 {
+			c.Method += fmt.Sprintf(", summed over %d routes", len(pairs))
 		}
-		r.row, statistics[i], trends[i] = t.complete(c, t.scratch, m, of.changePoints()), m.statistic, &r.Trend
-		switch lower, upper := m.widestBucket(r.estimate); {
+		r.row, statistics[i], trends[i] = t.complete(c, m, of.changePoints()), m.statistic, &r.Trend
+		switch lower, upper := widestBucket(edges, r.estimate.means, p.quantile); {
 		case mixed:
 			r.Remark, r.MixedBuckets = "mixed buckets", true
-		case r.estimate.distortion >= 1:
+		case r.estimate.bucketError >= 1:
 			r.Remark = format.Bucket(lower, upper) // it is too wide to place the percentile
 		default:
 			r.fine = r.estimate.Steps > 0 && stats.FineBucket(lower, upper)
 		}
 	}
-	t.followLevels(of.points, pooled, statistics, trends...)
+	t.timeline.followLevels(of.points, pooled, statistics, trends...)
 	return results, bands
 }
 
+// widestBucket returns the wider of the buckets that hold each side's quantile.
+func widestBucket(edges []float64, shares [2][]float64, quantile float64) (lower, upper float64) {
+	lower, upper = stats.Bucket(edges, shares[baseline], quantile)
+	if l, u := stats.Bucket(edges, shares[candidate], quantile); u/l > upper/lower {
+		return l, u
+	}
+	return lower, upper
+}
+
 // cumulative reports whether shares rise from edge to edge. They do not when the
-// hosts that were summed have unlike buckets, as each edge then counts only some hosts.
+// hosts that were summed have different buckets, as each edge then counts only some hosts.
 func cumulative(shares []float64) bool {
 	const slack = 0.01 // a rate misses the first request of each new series
 	for i := 1; i < len(shares); i++ {
@@ -79,19 +88,20 @@ func cumulative(shares []float64) bool {
 	return true
 }
 
-// bucketStrata returns the routes that have buckets on both sides, cut down to
+// bucketPairs returns the routes that have buckets on both sides, cut down to
 // the edges that all of them share. With the same edges, buckets distort both
 // sides alike and cannot make up a change.
-func bucketStrata(s *Study, measure figure.Measure, routes []string) (edges []float64, strata []stratum) {
+func bucketPairs(v *fleet.View, timed Spans, measure figure.Measure, routes []string) ([]float64, []pair) {
+	var edges []float64
 	var timings [][2]*fleet.Timing
 	for _, route := range routes {
-		pair := [2]*fleet.Timing{s.Sides[baseline].Timing(route, measure), s.Sides[candidate].Timing(route, measure)}
-		if len(pair[baseline].Buckets) == 0 || len(pair[candidate].Buckets) == 0 {
+		both := [2]*fleet.Timing{v.Sides[baseline].Timing(route, measure), v.Sides[candidate].Timing(route, measure)}
+		if len(both[baseline].Buckets) == 0 || len(both[candidate].Buckets) == 0 {
 			continue
 		}
-		timings = append(timings, pair)
-		for side, timing := range pair {
-			own, ok := layout(timing, s.Design.Timed(s.To)[side])
+		timings = append(timings, both)
+		for side, timing := range both {
+			own, ok := layout(timing, timed[side])
 			if ok && edges == nil {
 				edges = own
 			} else if ok {
@@ -100,12 +110,13 @@ func bucketStrata(s *Study, measure figure.Measure, routes []string) (edges []fl
 		}
 	}
 	if edges == nil && len(timings) > 0 {
-		edges, _ = layout(timings[0][baseline], s.Data) // so that the rows stand, empty, while hosts warm up
+		edges, _ = layout(timings[0][baseline], v.Data) // so that the rows stand, empty, while hosts warm up
 	}
-	for _, pair := range timings {
-		strata = append(strata, stratum{bucketCells(pair[baseline], edges), bucketCells(pair[candidate], edges)})
+	var pairs []pair
+	for _, both := range timings {
+		pairs = append(pairs, pair{bucketSample(both[baseline], edges), bucketSample(both[candidate], edges)})
 	}
-	return edges, strata
+	return edges, pairs
 }
 
 // layout returns the positive, finite edges that a timing has throughout a span,
@@ -131,18 +142,17 @@ func layout(timing *fleet.Timing, in fleet.Span) ([]float64, bool) {
 	return edges, len(probes) > 0
 }
 
-// unlikeLayouts reports whether the sides have other edges for some time of a route.
-func unlikeLayouts(s *Study, route string) bool {
-	sides := s.Design.Timed(s.To)
+// layoutsDiffer reports whether the sides have different edges for some time of a route.
+func layoutsDiffer(v *fleet.View, sides Spans, route string) bool {
 	return slices.ContainsFunc(fleet.Measures, func(measure figure.Measure) bool {
-		before, hasBefore := layout(s.Sides[baseline].Timing(route, measure), sides[baseline])
-		after, hasAfter := layout(s.Sides[candidate].Timing(route, measure), sides[candidate])
+		before, hasBefore := layout(v.Sides[baseline].Timing(route, measure), sides[baseline])
+		after, hasAfter := layout(v.Sides[candidate].Timing(route, measure), sides[candidate])
 		return hasBefore && hasAfter && !slices.Equal(before, after)
 	})
 }
 
-func bucketCells(timing *fleet.Timing, edges []float64) cells {
-	c := cells{count: timing.Buckets[len(timing.Buckets)-1].Count, sums: make([]*fleet.Series, len(edges))}
+func bucketSample(timing *fleet.Timing, edges []float64) sample {
+	c := sample{count: timing.Buckets[len(timing.Buckets)-1].Count, sums: make([]*fleet.Series, len(edges))}
 	for _, bucket := range timing.Buckets {
 		if i := slices.Index(edges, bucket.Upper); i >= 0 {
 			c.sums[i] = bucket.Count

@@ -43,7 +43,7 @@ func coldSteps(v *fleet.View) stepSet {
 	var steps []int64
 	for _, g := range v.Sides {
 		for _, c := range g.Crashes {
-			hosts := g.MeanHosts(fleet.Between(c.Step-LeastSteps, c.Step+1))
+			hosts := g.MeanHosts(fleet.Between(c.Step-MinSteps, c.Step+1))
 			workers := max(c.Host.WorkerCount(v.Memory, c.Step), 1)
 			if c.Host.WarmAt(c.Step+1) && coldShare*hosts*workers <= 1 {
 				steps = append(steps, c.Step)

@@ -7,26 +7,27 @@ import (
 	"jitdash/internal/compare/stats"
 )
 
-const countEvidence = 20 // odds at which two counts are called unequal
+const minOdds = 20 // odds at which two counts are called unequal
 
 // Counts compares two counts of rare events.
 type Counts struct {
 	Count     [2]float64
-	Separate  [2]float64 // with each loop of them counted once
+	Separate  [2]float64 // with a crash loop counted once
 	Share     float64    // the candidate's share of host time
 	Uncounted [2]bool    // set for a side that lacks the counter
 }
 
-func (s *Study) newCounts(sides Spans) Counts {
-	before, _ := s.Sides[baseline].Presence.Pair(sides[baseline])
-	after, _ := s.Sides[candidate].Presence.Pair(sides[candidate])
-	return Counts{Share: after / (before + after)}
+// hostTimeShare returns the candidate's share of the time that hosts were up.
+func hostTimeShare(v *fleet.View, sides Spans) float64 {
+	before, _ := v.Sides[baseline].Presence.Pair(sides[baseline])
+	after, _ := v.Sides[candidate].Presence.Pair(sides[candidate])
+	return after / (before + after)
 }
 
 // Crashes counts the crashes before step to.
 func (s *Study) Crashes(to int64) Counts {
 	sides := s.Design.Watched(to)
-	counts := s.newCounts(sides)
+	counts := Counts{Share: hostTimeShare(s.View, sides)}
 	var counted [2]bool
 	for side, g := range s.Sides {
 		counted[side] = g.CountsCrashes(sides[side])
@@ -34,7 +35,8 @@ func (s *Study) Crashes(to int64) Counts {
 			if !sides[side].Holds(c.Step) {
 				continue
 			}
-			if counts.Count[side] += float64(c.Count); !c.Loop {
+			counts.Count[side] += float64(c.Count)
+			if !c.Loop {
 				counts.Separate[side]++
 			}
 		}
@@ -49,7 +51,7 @@ func (s *Study) Crashes(to int64) Counts {
 // Restarts counts the unexplained restarts before step to that pass a test.
 func (s *Study) Restarts(to int64, counted func(lifecycle.Change) bool) Counts {
 	sides := s.Design.Watched(to)
-	counts := s.newCounts(sides)
+	counts := Counts{Share: hostTimeShare(s.View, sides)}
 	for side, restarts := range s.Past.Restarts {
 		for _, c := range restarts {
 			if sides[side].Holds(c.Step) && counted(c) {
@@ -67,7 +69,7 @@ func (c Counts) Outcome() result.Standing {
 	switch {
 	case !(c.Share > 0 && c.Share < 1) || c.Uncounted != [2]bool{}:
 		return result.Unknown
-	case stats.CountEvidence(a, b, c.Share) < countEvidence:
+	case stats.OddsOfDifferentRates(a, b, c.Share) < minOdds:
 		return result.Undecided
 	case b/(a+b) > c.Share:
 		return result.Worse

@@ -31,7 +31,7 @@ func crossing(periods ...[]float64) *fleet.Snapshot {
 // twoApart is how far the mean of two hosts at ±0.02 lies above their middle: ln cosh 0.02.
 const twoApart = 0.0002
 
-// oneSwapHosts is the host term before it is halved: t(6)·sqrt((1/2 + 1/2)·(4·0.02² + 0.0016)/6).
+// oneSwapHosts is the host margin before it is halved: t(6)·sqrt((1/2 + 1/2)·(4·0.02² + 0.0016)/6).
 var oneSwapHosts = t6 * math.Sqrt((4*0.02*0.02+0.0016)/6)
 
 func TestACrossoverCancelsTheGapBetweenItsSets(t *testing.T) {
@@ -40,14 +40,14 @@ func TestACrossoverCancelsTheGapBetweenItsSets(t *testing.T) {
 	wantInterval(t, e, math.Log(0.8)+twoApart, oneSwapHosts/2)
 }
 
-func TestOneSwapHalvesBothTerms(t *testing.T) {
+func TestOneSwapHalvesBothMargins(t *testing.T) {
 	// Without a usual minute, the first period has (8 + 1.9)/9 = 1.1, and the second (3 + 1.2)/4 = 1.05.
 	s := crossing(append(minutes(9, 1), 1.9), append(minutes(4, 1), 1.2))
 	noise := math.Hypot(k10*oneOddBlock(10, math.Log(1.1)), k5*oneOddBlock(5, math.Log(1.05)))
 	wantInterval(t, wholeMean(t, study(s), fleet.Crossover), math.Log(1.09*1.04)/2+twoApart, (noise+oneSwapHosts)/2)
 }
 
-func TestFromTheFourthPeriodTheTermsAddInQuadrature(t *testing.T) {
+func TestFromTheFourthPeriodTheMarginsAddInQuadrature(t *testing.T) {
 	// The first arrangement has ten minutes in two periods. Without a usual one, (8 + 1.18)/9 = 1.02.
 	quiet, noisy := minutes(5, 1), append(minutes(4, 1), 1.18)
 	change, noise := math.Log(1.018)/2+twoApart, k10*oneOddBlock(10, math.Log(1.02))
@@ -66,7 +66,7 @@ func TestASpanWithOneArrangementIsCorrectedByTheWindow(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			// The last five minutes show 0.64 or 1, and the window shows that the sets are 1.25 apart.
-			// One period has no second to average with, so the host term is not halved.
+			// One period has no second to average with, so the host margin is not halved.
 			s := study(crossing(periods...))
 			wantInterval(t, s.Mean(figure.TotalTime, s.Latest(s.To, 5*time.Minute)), math.Log(0.8)+twoApart, oneSwapHosts)
 		})
@@ -78,7 +78,7 @@ func TestTheCorrectionOfASpanBringsItsNoise(t *testing.T) {
 	// The first period has a mean of 1.09. Half of that is taken for a gap between the sets, with half of its noise.
 	e := s.Mean(figure.TotalTime, s.Latest(s.To, 5*time.Minute))
 	near(t, "the change", e.LogRatio, math.Log(1.09)/2+twoApart)
-	near(t, "the time term", e.TimeTerm, k10*oneOddBlock(10, math.Log(1.1))/2)
+	near(t, "the noise margin", e.NoiseMargin, k10*oneOddBlock(10, math.Log(1.1))/2)
 }
 
 func TestASwapCountsFromItsFifthStep(t *testing.T) {

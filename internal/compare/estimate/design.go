@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/lifecycle"
 	"jitdash/internal/compare/result"
 	"jitdash/internal/compare/stats"
 )
@@ -9,14 +10,14 @@ import (
 // Spans holds some steps for each side.
 type Spans = [2]fleet.Span
 
-// ownControl is the spread that is assumed of one host's change when nothing has changed: the luck of a fresh process.
-var ownControl = stats.Assumed(0.02)
+// restartSpread is how much one host's speed is assumed to change by chance when its processes restart.
+var restartSpread = stats.Assumed(0.02)
 
-// Design is a way to set up an experiment. It says which steps of each side are
-// set against each other, and how. Its to is the step after the last that is known.
+// Design is a way to set up an experiment. It says which steps of each side are compared, and how.
+// Each has a file of its own. In its methods, to is the step after the last that is known.
 type Design interface {
 	Name() fleet.Design
-	// Window returns the steps that are shown. History that is only learnt from lies before it.
+	// Window returns the steps that are shown. History that only serves as a reference lies before it.
 	Window() fleet.Span
 	// Watched returns the steps in which errors and crashes count, warm-up included.
 	Watched(to int64) Spans
@@ -26,40 +27,42 @@ type Design interface {
 	Latest(to, steps int64) Spans
 	// Running reports whether a side still serves, or lies in the past.
 	Running(side int) bool
-	// SideAt returns the side to which a step of a running side's hosts belongs.
-	SideAt(side int, step int64) int
-	// Deploy returns the steps in which the sides changed over, if they did.
-	Deploy() fleet.Span
-	// Notes says what the design does, cannot do, or has to assume.
-	Notes() []result.Finding
+	// Wording returns the words in which sentences refer to the two sides.
+	Wording() result.Wording
 
+	groupNames() [2]string
+	// frame says which deploys and changes of side are part of the design.
+	frame() lifecycle.Frame
 	// newEstimator returns one that can tell apart spans so many steps long.
 	newEstimator(grain int64) estimator
-	// control takes what is known of the hosts' luck out of an estimate, and sets the host term for the rest.
-	control(e *Estimate, m *method, sides Spans)
-	// forecast says what would narrow an interval that has enough data and no outcome.
-	forecast(e Estimate, to int64) Forecast
+	// allowForHosts corrects an estimate for the known differences between hosts, and sets its margin for the rest.
+	allowForHosts(e *Estimate, m *method, sides Spans)
+	// forecast says what would narrow an interval of the deciding mean that has enough data and no outcome.
+	forecast(e Estimate, mean *method, to int64) Forecast
+	notes(mean *method) []result.Finding
 }
 
-// chooseDesign is the one place that asks which design a snapshot calls for. It goes by who served
-// when, and never by a result. If the user insists on one that the data does not allow, it gives groups.
-func chooseDesign(s *Study) Design {
-	if !s.Deploy.IsZero() {
-		return newBeforeAfter(s)
+// chooseDesign is the one place that asks which design a snapshot calls for. It goes by who served when, and
+// never by a result. If the user insists on one that the data does not allow, it gives groups.
+// It also returns a study of the time before the switch, if the design uses that.
+func chooseDesign(v *fleet.View, cold stepSet, prior stats.Prior) (design Design, earlier *Study) {
+	if !v.Deploy.IsZero() {
+		return newBeforeAfter(v, cold, prior), nil
 	}
-	allowed := func(name fleet.Design) bool { return s.Insisted == "" || s.Insisted == name }
-	var design Design = groups{s}
-	if allowed(fleet.Workers) && splitsWorkers(s.View) {
-		asWholeHosts(s.View)
-		return workers{groups{s}}
+	allowed := func(name fleet.Design) bool { return v.Insisted == "" || v.Insisted == name }
+	plain := groups{v, cold, prior}
+	if allowed(fleet.Workers) && splitsWorkers(v) {
+		return workers{plain}, nil
 	}
-	if allowed(fleet.History) && !s.Switched.IsZero() {
-		design = newHistory(s)
+	design = plain
+	if allowed(fleet.History) && !v.Switched.IsZero() {
+		d := newHistory(plain)
+		design, earlier = d, d.earlier
 	}
-	if swap, ok := newCrossover(s, design); ok && allowed(fleet.Crossover) {
-		return swap
+	if swap, ok := newCrossover(v, cold, design); ok && allowed(fleet.Crossover) {
+		design = swap
 	}
-	return design
+	return design, earlier
 }
 
 // designNote returns the note that explains how a design compares the groups.

@@ -1,6 +1,10 @@
-// Package estimate measures how a figure differs between two sides, and how far
-// that can be trusted, under a Design. It knows no budget and gives no verdict.
-// docs/method.md explains the intervals.
+// Package estimate measures how each figure differs between the baseline and the candidate, with a confidence
+// interval. It knows no budget and gives no verdict. docs/method.md has the formulas.
+//
+// To follow the mean of Ruby time, read study.go, which chooses a Design and loads each route's sums (samples.go);
+// paired.go, which gives the change and its noise; groups.go, which adds the differences between hosts
+// (hostlevels.go); this file, which makes a confidence interval of both; and figures.go, which makes
+// that a row of the result.
 package estimate
 
 import (
@@ -8,36 +12,37 @@ import (
 
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/result"
+	"jitdash/internal/compare/stats"
 )
 
 const baseline, candidate = fleet.Baseline, fleet.Candidate
 
 // Thresholds on a change are in natural-log units, in which 0.01 is about 1%.
 const (
-	LeastChange    = 0.01 // an interval must clear this to be better or worse
+	MinChange      = 0.01 // a confidence interval must clear this to be better or worse
 	NoChangeMargin = 0.05 // and lie within this to be no change
-	LeastSteps     = 5    // for an interval
-	LeastRequests  = 1000 // that the smaller side needs for an interval on a mean
-	overallAlpha   = 0.05 // the chance that an interval ever misses; routes share it
+	MinSteps       = 5    // for an interval
+	MinRequests    = 1000 // that the smaller side needs for an interval on a mean
+	totalAlpha     = 0.05 // the chance that an interval ever misses; routes share it
 )
 
-// Estimate is a figure on both sides, and how far its change can be trusted.
+// Estimate is a figure on both sides, its change, and the two margins of error that make up its confidence interval.
 type Estimate struct {
 	Value [2]float64
 	Count [2]float64 // requests
 	Steps int        // in which both sides had some
 
-	LogRatio float64 // ln(candidate ÷ baseline), less Luck
-	Luck     float64 // the part of the gap that the design puts down to the hosts
-	TimeTerm float64 // the half-width that noise calls for; infinite with too little data
-	HostTerm float64 // and the one that chance differences between hosts call for
+	LogRatio    float64 // ln(candidate ÷ baseline), less Correction
+	Correction  float64 // the part of the raw gap that comes from differences between the hosts
+	NoiseMargin float64 // for noise over time; infinite with too little data
+	HostMargin  float64 // for the differences between hosts that are not corrected
 
-	distortion   float64      // of a percentile by its bucket
+	bucketError  float64      // the share by which a percentile's bucket may stretch the change
 	weight       float64      // of these routes in a figure over all routes
 	means        [2][]float64 // the columns behind each value; they last until the estimator's next call
-	fixedNoise   float64      // the part of the time term that waiting does not shrink
-	exchanged    bool         // it is that of a crossover
-	shortHistory bool         // the time term is infinite for want of history
+	fixedNoise   float64      // the part of the noise margin that waiting does not shrink
+	swapped      bool         // a swap of the groups has corrected it
+	shortHistory bool         // the noise margin is infinite because there is too little history
 }
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
@@ -58,17 +63,17 @@ func logRatio(value [2]float64) float64 {
 	return math.NaN()
 }
 
-// Fewest returns the requests of the smaller side.
-func (e Estimate) Fewest() float64 { return min(e.Count[baseline], e.Count[candidate]) }
+// SmallerCount returns the requests of the smaller side.
+func (e Estimate) SmallerCount() float64 { return min(e.Count[baseline], e.Count[candidate]) }
 
-// Bounds returns the interval of LogRatio, and NaN where it is unbounded.
+// Bounds returns the confidence interval of LogRatio, and NaN where it is unbounded.
 func (e Estimate) Bounds() (low, high float64) {
-	half := e.TimeTerm + e.HostTerm
+	half := e.NoiseMargin + e.HostMargin
 	if math.IsInf(half, 0) {
 		return math.NaN(), math.NaN()
 	}
 	low, high = e.LogRatio-half, e.LogRatio+half
-	return low - e.distortion*math.Abs(low), high + e.distortion*math.Abs(high)
+	return low - e.bucketError*math.Abs(low), high + e.bucketError*math.Abs(high)
 }
 
 // Relative returns the change and its interval as shares of the baseline.
@@ -79,23 +84,104 @@ func (e Estimate) Relative() (change, low, high float64) {
 
 // Difference returns what the change amounts to, in the figure's unit.
 func (e Estimate) Difference() float64 {
-	if e.Luck == 0 {
+	if e.Correction == 0 {
 		return e.Value[candidate] - e.Value[baseline]
 	}
 	return e.Value[baseline] * math.Expm1(e.LogRatio)
 }
 
-// Outcome takes less to be better.
+// Outcome says where the whole interval lies. Less is better.
 func (e Estimate) Outcome() result.Standing {
 	switch low, high := e.Bounds(); {
 	case math.IsNaN(e.Value[baseline] + e.Value[candidate]):
 		return result.Unknown
-	case high < -LeastChange:
+	case high < -MinChange:
 		return result.Better
-	case low > LeastChange:
+	case low > MinChange:
 		return result.Worse
 	case low >= -NoChangeMargin && high <= NoChangeMargin:
 		return result.NoChange
 	}
 	return result.Undecided
+}
+
+// statistic turns one side's columns, per request, into a figure.
+type statistic func(means []float64, requests float64) float64
+
+func plainMean(means []float64, _ float64) float64 { return means[0] }
+
+// both returns the figure of each side. If the means are of logarithms, it undoes that.
+func (of statistic) both(means [2][]float64, requests float64, logs bool) (value [2]float64) {
+	for side := range value {
+		value[side] = of(means[side], requests)
+		if logs {
+			value[side] = math.Exp(value[side])
+		}
+	}
+	return value
+}
+
+// estimator compares the two sides of some pairs. The Design chooses which one.
+type estimator interface {
+	// load replaces the contents. There is at least one pair.
+	load(pairs []pair)
+	// change returns an estimate with no interval.
+	change(sides Spans, of statistic) Estimate
+	// estimate adds the noise margin, and leaves the host margin to its caller.
+	estimate(sides Spans, of statistic, alpha float64) Estimate
+}
+
+// method is one figure's data, and how to estimate its change.
+type method struct {
+	data        estimator
+	statistic   statistic
+	minRequests float64 // that the smaller side needs for an interval
+	alpha       float64
+	hosts       *hostLevels
+	// uncorrected is set if the hosts' levels are those of another figure. They then widen the interval,
+	// and do not move the change.
+	uncorrected bool
+	earlierGap  Estimate // before the switch, with its standard error as NoiseMargin; it has no steps if unknown
+
+	quantile float64   // set for a percentile
+	edges    []float64 // set if it is read from buckets
+}
+
+// estimate returns the change over some steps, with both its margins.
+func (m *method) estimate(design Design, sides Spans) Estimate {
+	e := m.data.estimate(sides, m.statistic, m.alpha)
+	if !m.hasEnough(e) {
+		e.NoiseMargin = math.Inf(1)
+	}
+	if m.quantile > 0 && e.SmallerCount() < m.minRequests {
+		e.LogRatio = math.NaN() // a handful of slow requests would set it
+	}
+	design.allowForHosts(&e, m, sides)
+	if m.edges != nil && e.Steps > 0 {
+		e.bucketError = stats.BucketError(widestBucket(m.edges, e.means, m.quantile))
+	}
+	if e.bucketError >= 1 {
+		e.Value, e.LogRatio = [2]float64{math.NaN(), math.NaN()}, math.NaN()
+	}
+	return e
+}
+
+func (m *method) hasEnough(e Estimate) bool {
+	return e.Steps >= MinSteps && e.SmallerCount() >= m.minRequests
+}
+
+// hostMargin returns the margin of error for hosts that differ by some spread.
+func (m *method) hostMargin(spread stats.Spread, prior stats.Prior) float64 {
+	return spread.Margin(prior, m.alpha, m.hosts.student)
+}
+
+// correct takes the gap between the hosts out of a change. What is left to allow for is how far each host's own
+// change differs from the others'.
+func (m *method) correct(e *Estimate, gap float64, ownChanges stats.Spread) {
+	e.HostMargin = m.hostMargin(ownChanges, restartSpread)
+	if m.uncorrected {
+		e.HostMargin += math.Abs(gap)
+	} else {
+		e.LogRatio, e.Correction = e.LogRatio-gap, gap
+	}
 }

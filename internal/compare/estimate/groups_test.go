@@ -63,7 +63,7 @@ func oneAgainstOne(requests float64, candidate []float64) *fleet.Snapshot {
 	return s
 }
 
-func TestTheTimeTermIsABlockJackknife(t *testing.T) {
+func TestTheNoiseMarginIsABlockJackknife(t *testing.T) {
 	for name, c := range map[string]struct {
 		requests  float64
 		candidate []float64
@@ -78,14 +78,24 @@ func TestTheTimeTermIsABlockJackknife(t *testing.T) {
 		"four steps":          {1000, minutes(4, 100), math.Inf(1)},
 		"995 requests":        {199, minutes(5, 100), math.Inf(1)},
 	} {
-		near(t, name, wholeMean(t, study(oneAgainstOne(c.requests, c.candidate)), fleet.Groups).TimeTerm, c.want)
+		near(t, name, wholeMean(t, study(oneAgainstOne(c.requests, c.candidate)), fleet.Groups).NoiseMargin, c.want)
 	}
 }
 
-func TestTheIntervalAddsBothTerms(t *testing.T) {
+func TestTheIntervalAddsBothMargins(t *testing.T) {
 	s := oneAgainstOne(200, []float64{100, 100, 140, 100, 100})
 	// 8.453·0.8·ln 1.1 = 0.6445, and 4.303·0.055·√2 = 0.3347.
 	wantInterval(t, wholeMean(t, study(s), fleet.Groups), math.Log(1.08), 0.6445+0.3347)
+}
+
+func TestTheWarmupAfterACrashIsLeftOutOfBothGroups(t *testing.T) {
+	s := oneAgainstOne(1000, slices.Concat(minutes(5, 80), minutes(3, 200), minutes(7, 80)))
+	s.Warmup = 3 * time.Minute
+	near(t, "without a crash", wholeMean(t, study(s), fleet.Groups).LogRatio, math.Log((12*80+3*200)/1500.0))
+	s.Candidate.Hosts["b"].Crashes = map[string]*fleet.Series{"SEGV": series(5, []float64{1})}
+	e := wholeMean(t, study(s), fleet.Groups)
+	near(t, "with one", e.LogRatio, math.Log(0.8))
+	near(t, "the baseline's requests", e.Count[fleet.Baseline], 12_000)
 }
 
 // steadyGroups has no noise. Its hosts lie at some log distances from 100 ms in the baseline, and 80 ms in the other.
@@ -96,7 +106,7 @@ func steadyGroups(baseline, candidate []float64) *fleet.Snapshot {
 	return s
 }
 
-func TestTheHostTermOfGroups(t *testing.T) {
+func TestTheHostMarginOfGroups(t *testing.T) {
 	one, three := []float64{0}, []float64{-0.1, 0, 0.1} // the squares of the three add up to 0.02
 	const assumed = 2 * 0.055 * 0.055
 	for name, c := range map[string]struct {
@@ -113,7 +123,7 @@ func TestTheHostTermOfGroups(t *testing.T) {
 		"the same for a lone host": {three, one, stats.Assumed(0.03), t6 * math.Sqrt(4.0/3*(4*0.03*0.03+0.02)/6)},
 	} {
 		s := estimate.NewStudy(steadyGroups(c.baseline, c.candidate), c.prior)
-		near(t, name, wholeMean(t, s, fleet.Groups).HostTerm, c.want)
+		near(t, name, wholeMean(t, s, fleet.Groups).HostMargin, c.want)
 	}
 }
 
@@ -125,8 +135,8 @@ func TestArmsShareTheChanceOfErrorAndPoolTheirHosts(t *testing.T) {
 	s.Arms = []*fleet.Group{s.Candidate, other}
 	// α is 2.5%. SS = 0.02 + 0.02 + 0.08, and ν = 2 + 3·2. Without a usual minute, (13·100 + 240)/14 = 110 ms.
 	e := wholeMean(t, study(s), fleet.Groups)
-	near(t, "the time term", e.TimeTerm, k15Half*oneOddBlock(15, math.Log(1.1)))
-	near(t, "the host term", e.HostTerm, t8Half*math.Sqrt(2.0/3*(2*0.055*0.055+0.12)/8))
+	near(t, "the noise margin", e.NoiseMargin, k15Half*oneOddBlock(15, math.Log(1.1)))
+	near(t, "the host margin", e.HostMargin, t8Half*math.Sqrt(2.0/3*(2*0.055*0.055+0.12)/8))
 }
 
 func TestTheOutcomeIsWhereTheWholeIntervalLies(t *testing.T) {
@@ -140,7 +150,7 @@ func TestTheOutcomeIsWhereTheWholeIntervalLies(t *testing.T) {
 		{-0.04, -0.02, result.Better},
 	} {
 		quarter := (c.high - c.low) / 4
-		e := estimate.Estimate{LogRatio: (c.low + c.high) / 2, TimeTerm: quarter, HostTerm: quarter}
+		e := estimate.Estimate{LogRatio: (c.low + c.high) / 2, NoiseMargin: quarter, HostMargin: quarter}
 		if got := e.Outcome(); got != c.want {
 			t.Errorf("%v to %v is %s, want %s", c.low, c.high, got, c.want)
 		}
@@ -158,15 +168,15 @@ func TestTheForecast(t *testing.T) {
 		t.Errorf("with too few requests: %+v, want %+v", got, want)
 	}
 
-	// A change of ln 0.83 = −0.186 is called at a half-width of 0.176. The host term may take two thirds of that, 0.118.
-	// With H hosts in each group it is t(2H)·0.055·sqrt(2/H): 0.153 for two, and 0.110 for three.
+	// A change of ln 0.83 = −0.186 is called at a margin of error of 0.176. The host margin may take two thirds
+	// of that, 0.118. With H hosts a group it is t(2H)·0.055·sqrt(2/H): 0.153 for two, and 0.110 for three.
 	want = estimate.Forecast{Need: estimate.Swap, Hosts: 3}
 	if got := forecast(oneAgainstOne(1000, minutes(10, 83))); got != want {
 		t.Errorf("with one host: %+v, want %+v", got, want)
 	}
 
-	// The mean is (14·40 + 190)/15 = 50 ms, and ln 0.5 = −0.693 leaves the time term 0.693 − 0.01 − 0.335 = 0.348.
-	// That term is 3.538·(14/15)·ln((13·40 + 190)/14/40) = 0.784, and shrinks with the root of the time. So it takes
+	// The mean is (14·40 + 190)/15 = 50 ms, so the noise margin may be ln 2 − 0.01 − 0.335 = 0.348.
+	// That margin is 3.538·(14/15)·ln((13·40 + 190)/14/40) = 0.784, and shrinks with the root of the time. So it takes
 	// 15·(0.784/0.348)² = 76 minutes, or 61 more. A forecast may round up by an eighth.
 	got := forecast(oneAgainstOne(1000, slices.Concat(minutes(14, 40), []float64{190})))
 	if got.Need != estimate.MoreTime || got.Wait < 61*time.Minute || got.Wait > 69*time.Minute {

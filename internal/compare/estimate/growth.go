@@ -11,14 +11,14 @@ import (
 const (
 	GrowthLength = 3 * time.Hour // over which memory growth is measured
 
-	growthLeast  = 20 * time.Minute
-	growthPoints = 16
+	minGrowthLength = 20 * time.Minute
+	growthPoints    = 16
 )
 
 // lifeSpan is a span, and the part of it since a host's last warm-up.
 type lifeSpan struct{ whole, warm fleet.Span }
 
-func sinceWarm(v *fleet.View, m *fleet.Member, steps fleet.Span) lifeSpan {
+func sinceWarmup(v *fleet.View, m *fleet.Member, steps fleet.Span) lifeSpan {
 	life := lifeSpan{steps, steps}
 	if start, ok := m.LastStart(v.Time(steps.To)); ok {
 		life.warm.From = max(steps.From, m.WarmUntil(v.StepAt(start)))
@@ -28,10 +28,10 @@ func sinceWarm(v *fleet.View, m *fleet.Member, steps fleet.Span) lifeSpan {
 
 // measureGrowth gives a host its memory at the end of a span, and how fast that grows.
 func measureGrowth(h *result.Host, s *Study, m *fleet.Member, steps fleet.Span) {
-	warm := sinceWarm(s.View, m, steps).warm.Within(m.Memory.Extent())
+	warm := sinceWarmup(s.View, m, steps).warm.Within(m.Memory.Extent())
 	h.Memory, h.Growth, h.WarmFor = result.NumberOf(reading(m.Memory, steps)), result.Missing, s.Duration(warm.Steps())
 	hours, values := samplePoints(s.View, m.Memory, warm.Last(s.Steps(GrowthLength)))
-	if h.WarmFor >= growthLeast && len(values) >= LeastSteps {
+	if h.WarmFor >= minGrowthLength && len(values) >= MinSteps {
 		perHour, steady := stats.Slope(hours, values)
 		h.Growth, h.SteadyGrowth = result.NumberOf(perHour), steady
 	}

@@ -11,46 +11,46 @@ import (
 	"jitdash/internal/format"
 )
 
-// leastHistory is an hour of it, less a warm-up and the steps at either end.
-const leastHistory = 45 * time.Minute
+// minHistory is an hour of it, less a warm-up and the steps at either end.
+const minHistory = 45 * time.Minute
 
-// history subtracts the gap that the same hosts had before the switch, when they all ran alike.
-// Without enough of that it is groups.
+// history subtracts the gap that the same hosts had before the switch, when they all ran the same code.
+// Without enough data from then, it is groups.
 type history struct {
 	groups
-	length time.Duration // that could be compared
+	earlier *Study        // of the time before the switch; nil if that will not do
+	length  time.Duration // of that time, in which the groups could be compared
 }
 
-// newHistory sets the study's before, if that will do.
-func newHistory(s *Study) history {
-	d := history{groups: groups{s}}
-	if s.Baseline.Before == nil || s.Candidate.Before == nil {
+func newHistory(plain groups) history {
+	d, v := history{groups: plain}, plain.view
+	if v.Baseline.Before == nil || v.Candidate.Before == nil {
 		return d
 	}
-	earlier := *s.Snapshot
-	earlier.From, earlier.To, earlier.Switched, earlier.Insisted = s.History.From, s.History.To, time.Time{}, fleet.Groups
-	earlier.Baseline, earlier.Candidate, earlier.Arms, earlier.Extras = s.Baseline.Before, s.Candidate.Before, nil, nil
-	before := NewStudy(&earlier, s.prior)
-	for side := range s.Sides {
-		if len(d.without(before, side)) == d.hostCount(side) && d.hostCount(side) > 0 {
+	then := *v.Snapshot
+	then.From, then.To, then.Switched, then.Insisted = v.History.From, v.History.To, time.Time{}, fleet.Groups
+	then.Baseline, then.Candidate, then.Arms, then.Extras = v.Baseline.Before, v.Candidate.Before, nil, nil
+	earlier := NewStudy(&then, d.prior)
+	for side := range v.Sides {
+		if hosts := d.hosts(side); len(hosts) > 0 && len(newHosts(hosts, earlier.View)) == len(hosts) {
 			return d
 		}
 	}
-	gap := before.Mean(before.Deciding, before.Design.Timed(before.To))
-	if d.length = s.Duration(int64(gap.Steps)); d.length >= leastHistory && finite(gap.TimeTerm+gap.LogRatio) &&
-		before.Deciding == s.Deciding {
-		s.before = before
+	gap := earlier.Mean(earlier.Deciding, earlier.Design.Timed(earlier.To))
+	d.length = v.Duration(int64(gap.Steps))
+	if d.length >= minHistory && finite(gap.NoiseMargin+gap.LogRatio) && earlier.Deciding == decidingMeasure(v) {
+		d.earlier = earlier
 	}
 	return d
 }
 
-// without names the hosts that a side has now, and that were not there before the switch.
-func (d history) without(before *Study, side int) (names []string) {
-	for _, m := range d.Sides[side].MembersIn(d.Data) {
+// newHosts names those of some hosts that were not there before the switch.
+func newHosts(hosts []*fleet.Member, earlier *fleet.View) (names []string) {
+	for _, m := range hosts {
 		served := func(g *fleet.Side) bool {
 			return g.Index(m.Name) >= 0 && !g.Hosts[m.Name].Signals[fleet.Requests].Empty()
 		}
-		if !slices.ContainsFunc(before.Sides[:], served) {
+		if !slices.ContainsFunc(earlier.Sides[:], served) {
 			names = append(names, m.Name)
 		}
 	}
@@ -58,66 +58,42 @@ func (d history) without(before *Study, side int) (names []string) {
 }
 
 func (d history) Name() fleet.Design {
-	if d.before == nil {
+	if d.earlier == nil {
 		return fleet.Groups
 	}
 	return fleet.History
 }
 
-func (d history) Notes() []result.Finding {
-	length, switched := format.Duration(d.length), format.Clock(d.Switched, d.Zone)
-	if d.before == nil {
-		return append(d.groups.Notes(), result.Newf("history_unused", result.Info,
-			"Hosts were switched at %s. Earlier data would correct for differences between the hosts, "+
-				"but that needs about an hour of it, and today's hosts have %s", switched, length))
-	}
-	gap, direction := math.Expm1(d.means[d.Deciding].before.LogRatio), "slower"
-	if gap < 0 {
-		direction = "faster"
-	}
-	notes := []result.Finding{designNote("design_history",
-		"Design: history. In the %s before the switch at %s the candidate's hosts were %s %s; "+
-			"the timings are corrected for that", length, switched, format.Rate(math.Abs(gap)), direction)}
-	if names := slices.Concat(d.without(d.before, candidate), d.without(d.before, baseline)); names != nil {
-		notes = append(notes, result.Newf("hosts_without_history", result.Info,
-			"No data from before the switch, so only their errors, crashes and memory count: %s", format.Some(names)))
-	}
-	return notes
-}
-
-// gapBefore estimates a figure before the switch. It has no steps if the history cannot give it.
-func (s *Study) gapBefore(strata func(*Study) []stratum) Estimate {
-	if s.before == nil {
-		return Estimate{}
-	}
-	from := s.before.Design.newEstimator(1)
-	from.load(strata(s.before))
-	e := from.estimate(s.before.Design.Timed(s.before.To), plainMean, overallAlpha)
-	// The history is looked at once, so that a plain standard error will do.
-	if e.TimeTerm /= stats.Multiplier(min(e.Steps, stats.MaxBlocks), overallAlpha); !finite(e.TimeTerm+e.LogRatio) ||
-		s.Duration(int64(e.Steps)) < leastHistory {
+// earlierGap estimates the gap in some pairs from before the switch. It has no steps if they cannot give it.
+func earlierGap(earlier *Study, pairs []pair) Estimate {
+	data := earlier.Design.newEstimator(1)
+	data.load(pairs)
+	e := data.estimate(earlier.Design.Timed(earlier.To), plainMean, totalAlpha)
+	// The history is looked at only once, so a plain standard error will do.
+	e.NoiseMargin /= stats.Multiplier(min(e.Steps, stats.MaxBlocks), totalAlpha)
+	if !finite(e.NoiseMargin+e.LogRatio) || earlier.Duration(int64(e.Steps)) < minHistory {
 		return Estimate{}
 	}
 	return e
 }
 
-func (d history) control(e *Estimate, m *method, sides Spans) {
-	found := luck{}
-	if m.before.Steps > 0 {
-		found = m.hosts.luck(sides, changesSince)
+func (d history) allowForHosts(e *Estimate, m *method, sides Spans) {
+	var own hostChanges
+	if m.earlierGap.Steps > 0 {
+		own = m.hosts.changes(sides, sinceSwitch)
 	}
-	if !found.known {
-		d.groups.control(e, m, sides)
+	if !own.known {
+		d.groups.allowForHosts(e, m, sides)
 		return
 	}
-	e.fixedNoise = stats.OneLook(m.alpha) * m.before.TimeTerm
-	e.TimeTerm = math.Hypot(e.TimeTerm, e.fixedNoise)
-	m.takeOut(e, m.before.LogRatio+found.gap, found.spread.Term(ownControl, m.alpha, d.student))
+	e.fixedNoise = stats.OneLookMultiplier(m.alpha) * m.earlierGap.NoiseMargin
+	e.NoiseMargin = math.Hypot(e.NoiseMargin, e.fixedNoise)
+	m.correct(e, m.earlierGap.LogRatio+own.gap, own.spread)
 }
 
-// changesSince sets each host against its own history. Its gap is what hosts that came, went or
-// changed their share of the traffic have added to the gap of before.
-func changesSince(h *hostLevels, sides Spans) luck {
+// sinceSwitch compares each host with its own history. Its gap is what has been added to the earlier gap by hosts
+// that came, went, or changed their share of the traffic.
+func sinceSwitch(h *hostLevels, sides Spans) hostChanges {
 	var changes [2][]stats.Host
 	for side := range changes {
 		for i, now := range h.levels(side, sides[side]) {
@@ -127,12 +103,33 @@ func changesSince(h *hostLevels, sides Spans) luck {
 		}
 	}
 	gap := h.gap(sides) - h.oldGap - (stats.MeanLevel(changes[candidate]) - stats.MeanLevel(changes[baseline]))
-	return luck{gap, stats.HostSpread(changes[:]...), finite(gap)}
+	return hostChanges{gap, stats.HostSpread(changes[:]...), finite(gap)}
 }
 
-func (d history) forecast(e Estimate, to int64) Forecast {
-	if found := d.latency.luck(d.Timed(to), changesSince); d.before != nil && found.known {
-		return d.timeOr(e, Forecast{Need: Swap}, found.spread, ownControl)
+func (d history) forecast(e Estimate, mean *method, to int64) Forecast {
+	if own := mean.hosts.changes(d.Timed(to), sinceSwitch); own.known {
+		return waitOr(Swap, e, mean, d.view.Step, own.spread, restartSpread)
 	}
-	return d.groups.forecast(e, to)
+	return d.groups.forecast(e, mean, to)
+}
+
+func (d history) notes(mean *method) []result.Finding {
+	length, switched := format.Duration(d.length), format.Clock(d.view.Switched, d.view.Zone)
+	if d.earlier == nil {
+		return append(d.groups.notes(mean), result.Newf("history_unused", result.Info,
+			"Hosts were switched at %s. Earlier data would correct for differences between the hosts, "+
+				"but that needs about an hour of it, and today's hosts have %s", switched, length))
+	}
+	gap, direction := math.Expm1(mean.earlierGap.LogRatio), "slower"
+	if gap < 0 {
+		direction = "faster"
+	}
+	notes := []result.Finding{designNote("design_history",
+		"Design: history. In the %s before the switch at %s the candidate's hosts were %s %s; "+
+			"the timings are corrected for that", length, switched, format.Rate(math.Abs(gap)), direction)}
+	if names := newHosts(slices.Concat(d.hosts(candidate), d.hosts(baseline)), d.earlier.View); names != nil {
+		notes = append(notes, result.Newf("hosts_without_history", result.Info,
+			"No data from before the switch, so only their errors, crashes and memory count: %s", format.Some(names)))
+	}
+	return notes
 }

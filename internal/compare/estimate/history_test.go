@@ -46,17 +46,17 @@ func TestHistoryAddsItsOwnNoiseInQuadrature(t *testing.T) {
 	before, now := oneOddBlock(15, math.Log(1.2)), oneOddBlock(15, math.Log(1.1))
 	e := wholeMean(t, study(s), fleet.History)
 	near(t, "the change", e.LogRatio, math.Log((1400+240)/(1400+380.0)))
-	near(t, "the time term", e.TimeTerm, math.Hypot(k15*now, 2*before))
+	near(t, "the noise margin", e.NoiseMargin, math.Hypot(k15*now, 2*before))
 }
 
-func TestTheHostTermOfHistoryIsOfEachHostsOwnChange(t *testing.T) {
+func TestTheHostMarginOfHistoryIsOfEachHostsOwnChange(t *testing.T) {
 	s := withHistory(45)
 	enterHosts(s.Baseline.Before, "a", 0, minutes(45, 100), -0.2, 0, 0.2)
 	enterHosts(s.Candidate.Before, "b", 0, minutes(45, 100), -0.3, 0, 0.3)
 	enterHosts(s.Baseline, "a", 45, minutes(15, 100), -0.2-0.01, 0, 0.2+0.01)
 	enterHosts(s.Candidate, "b", 45, minutes(15, 80), -0.3+0.03, 0, 0.3-0.03)
 	// However far apart the hosts are, SS = 2·0.01² + 2·0.03² = 0.002, and ν = 4 + 4.
-	near(t, "the host term", wholeMean(t, study(s), fleet.History).HostTerm, t8*math.Sqrt(2.0/3*(4*0.02*0.02+0.002)/8))
+	near(t, "the host margin", wholeMean(t, study(s), fleet.History).HostMargin, t8*math.Sqrt(2.0/3*(4*0.02*0.02+0.002)/8))
 }
 
 func TestAHostWithoutHistoryIsLeftOutOfTheChange(t *testing.T) {

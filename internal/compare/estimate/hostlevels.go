@@ -4,48 +4,70 @@ import (
 	"math"
 	"slices"
 
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/stats"
 )
 
-// hostRatio picks a figure from a host, as the series of its numerator and
+// hostFigure picks a figure from a host, as the series of its numerator and
 // denominator. A nil denominator counts 1 for each step.
-type hostRatio func(*fleet.Member) (amount, per *fleet.Series)
+type hostFigure func(*fleet.Member) (amount, per *fleet.Series)
 
-// eachWarmStep visits the steps in which a warm host has the figure.
-func (ratio hostRatio) eachWarmStep(m *fleet.Member, in fleet.Span, visit func(step int64, amount, per float64)) {
-	ratio.eachStep(m, in, func(step int64, amount, per float64) {
-		if m.WarmAt(step) {
-			visit(step, amount, per)
+// hostLatency is the deciding measure, or total time where hosts have only that.
+func hostLatency(deciding figure.Measure) hostFigure {
+	return func(m *fleet.Member) (seconds, requests *fleet.Series) {
+		if ruby := m.Signals[fleet.RubySeconds]; deciding == figure.RubyTime && !ruby.Empty() {
+			return ruby, m.Compared
 		}
-	})
+		return m.SoundSeconds, m.Compared
+	}
 }
 
-// eachStep visits the steps in which a host has the figure.
-func (ratio hostRatio) eachStep(m *fleet.Member, in fleet.Span, visit func(step int64, amount, per float64)) {
-	amounts, pers := ratio(m)
+func hostThroughput(m *fleet.Member) (requests, _ *fleet.Series) { return m.Requests, nil }
+
+// eachStep visits the steps in which a host has the figure: all of them, or only those after its warm-up.
+func (of hostFigure) eachStep(m *fleet.Member, in fleet.Span, warm bool, visit func(step int64, amount, per float64)) {
+	amounts, pers := of(m)
 	values, first := amounts.Stored(in)
 	for i, amount := range values {
 		step, per := first+int64(i), 1.0
 		if pers != nil {
 			per = pers.At(step)
 		}
-		if amount >= 0 && per > 0 {
+		if amount >= 0 && per > 0 && (!warm || m.WarmAt(step)) {
 			visit(step, float64(amount), per)
 		}
 	}
 }
 
+// Which steps of a host count.
+const warmSteps, allSteps = true, false
+
+// total adds the figure up over some hosts.
+func (of hostFigure) total(hosts []*fleet.Member, in fleet.Span, warm bool) sample {
+	amounts, pers := fleet.Blank(in), fleet.Blank(in)
+	for _, m := range hosts {
+		of.eachStep(m, in, warm, func(step int64, amount, per float64) {
+			amounts.AddAt(step, amount)
+			pers.AddAt(step, per)
+		})
+	}
+	return oneColumn(pers, amounts)
+}
+
 // hostLevels tells how one figure differs from host to host, warm-up left out.
-// A host is set against what the whole fleet did in the same steps, so that one
-// which missed a busy hour does not look fast.
+// A host's level is its figure against the whole fleet's in the same steps, as a
+// logarithm, so that a host which missed a busy hour does not look fast.
 type hostLevels struct {
-	totals  stratum               // each side's sums over its hosts
+	totals  pair                  // each side's sums over its hosts
 	groups  []levelGroup          // the two sides, and then the other arms
 	earlier map[string]stats.Host // each host's level before the switch, by its name, if there is history
 	oldGap  float64               // between the sides' mean levels then
+
+	// These remember answers, which serve every route and percentile.
+	student stats.Student
 	spreads map[Spans]stats.Spread
-	lucks   map[Spans]luck
+	changed map[Spans]hostChanges
 }
 
 // levelGroup is the hosts of one group, by name.
@@ -56,27 +78,20 @@ type levelGroup struct {
 	levels  []stats.Host   // working memory
 }
 
-func newHostLevels(s *Study, ratio hostRatio) *hostLevels {
-	h := &hostLevels{spreads: map[Spans]stats.Spread{}, lucks: map[Spans]luck{}}
+func newHostLevels(s *Study, of hostFigure) *hostLevels {
+	h := &hostLevels{student: s.student, spreads: map[Spans]stats.Spread{}, changed: map[Spans]hostChanges{}}
 	fleetAmount, fleetPer := fleet.Blank(s.Data), fleet.Blank(s.Data)
 	for side, g := range s.Sides {
-		amounts, pers := fleet.Blank(s.Data), fleet.Blank(s.Data)
-		for _, m := range g.Members {
-			ratio.eachWarmStep(m, s.Data, func(step int64, amount, per float64) {
-				amounts.AddAt(step, amount)
-				pers.AddAt(step, per)
-			})
-		}
-		h.totals[side] = oneColumn(pers, amounts)
-		fleetAmount.Add(amounts)
-		fleetPer.Add(pers)
+		h.totals[side] = of.total(g.Members, s.Data, warmSteps)
+		fleetAmount.Add(h.totals[side].sums[0])
+		fleetPer.Add(h.totals[side].count)
 	}
 	for i, g := range slices.Concat(s.Sides[:], s.otherArms) {
 		group := levelGroup{members: g.Members, totals: make([]fleet.Totals, len(g.Members))}
 		for k, m := range g.Members {
 			totals := &group.totals[k]
 			totals.Reset(2, s.Window.Within(m.Requests.Extent()).Steps())
-			ratio.eachWarmStep(m, s.Window, func(step int64, amount, per float64) {
+			of.eachStep(m, s.Window, warmSteps, func(step int64, amount, per float64) {
 				if expected := per * fleetAmount.At(step) / fleetPer.At(step); expected >= 0 && !s.cold.has(step) {
 					totals.Add(step, amount, expected)
 				}
@@ -141,26 +156,26 @@ func (h *hostLevels) eachChange(sides Spans, visit func(*fleet.Member, stats.Hos
 	}
 }
 
-// luck is what a design makes of hosts that are their own controls.
-type luck struct {
+// hostChanges is what a design learns from comparing each host with itself.
+type hostChanges struct {
 	gap    float64      // the part of the sides' gap that comes from which hosts they have
 	spread stats.Spread // of the hosts' own changes
-	known  bool         // false if too few hosts are their own controls
+	known  bool         // false if too few hosts can be compared with themselves
 }
 
-// luck remembers a design's answer, which serves every route and percentile.
-func (h *hostLevels) luck(sides Spans, find func(*hostLevels, Spans) luck) luck {
-	found, known := h.lucks[sides]
+// changes remembers what a design's way to compare them finds.
+func (h *hostLevels) changes(sides Spans, compare func(*hostLevels, Spans) hostChanges) hostChanges {
+	found, known := h.changed[sides]
 	if !known {
-		found = find(h, sides)
-		h.lucks[sides] = found
+		found = compare(h, sides)
+		h.changed[sides] = found
 	}
 	return found
 }
 
-// ownChanges sets each host against itself, where hosts are on both sides.
-func ownChanges(h *hostLevels, sides Spans) luck {
+// betweenSides compares each host that is on both sides with itself.
+func betweenSides(h *hostLevels, sides Spans) hostChanges {
 	var changes []stats.Host
 	h.eachChange(sides, func(_ *fleet.Member, change stats.Host) { changes = append(changes, change) })
-	return luck{h.gap(sides) - stats.MeanLevel(changes), stats.HostSpread(changes), len(changes) > 0}
+	return hostChanges{h.gap(sides) - stats.MeanLevel(changes), stats.HostSpread(changes), len(changes) > 0}
 }

@@ -14,6 +14,27 @@ const (
 	goneLength = time.Hour        // for which a host that has left stays listed
 )
 
+func windowOf(v *fleet.View, steps fleet.Span) result.Window {
+	return result.Window{Start: v.Time(steps.From), End: v.Time(steps.To)}
+}
+
+// describeGroup describes one side, given the estimate of the deciding mean. It rounds counts, which come from rates.
+func describeGroup(s *Study, side int, mean Estimate) result.Group {
+	g, watched := s.Sides[side], s.Design.Watched(s.To)
+	group := result.Group{
+		Name: s.Design.groupNames()[side], Selector: g.Selector, Hosts: len(g.MembersIn(watched[side])),
+		Window: windowOf(s.View, watched[side]), Requests: result.Missing, Errors: result.Missing, Compared: result.Missing,
+	}
+	if requests, samples := g.Requests.Sum(watched[side]); samples > 0 {
+		group.Requests = result.NumberOf(math.Round(requests))
+		group.Compared = min(result.NumberOf(math.Round(mean.Count[side])), group.Requests)
+	}
+	if errors := s.Responses.ErrorCounts(watched); errors.Count[side] > 0 {
+		group.Errors = result.NumberOf(math.Round(errors.Events[side]))
+	}
+	return group
+}
+
 // describeHosts lists the hosts that served recently or crashed, by side and name.
 func describeHosts(s *Study, timeline Timeline) (all []result.Host) {
 	for side, steps := range s.Design.Watched(s.To) {
@@ -75,14 +96,14 @@ func describeHost(s *Study, m *fleet.Member, side int, timeline Timeline) result
 	if _, last, ok := m.Requests.Last(steps.From, steps.To); ok {
 		steps.To = last + 1
 	}
-	measureLoad(&h, s, m, steps.Last(max(s.Steps(hostLength), LeastSteps)))
+	measureLoad(&h, s, m, steps.Last(max(s.Steps(hostLength), MinSteps)))
 	measureProcesses(&h, s, m, steps)
 	measureGrowth(&h, s, m, steps)
 	h.Age = result.NumberOf(stats.Median(workerAges(s.View, m, steps.To)))
 	if start, ok := m.LastStart(s.Time(steps.To)); ok {
 		h.Age = result.Number(s.Time(steps.To).Sub(start).Seconds())
 	}
-	seconds, requests := s.hostLatency(m)
+	seconds, requests := hostLatency(s.Deciding)(m)
 	h.LatencyTrend = timeline.followLatency(oneColumn(requests, seconds), watched)
 	h.MemoryTrend = timeline.followGauge(m.Memory, requests, watched)
 
@@ -90,15 +111,15 @@ func describeHost(s *Study, m *fleet.Member, side int, timeline Timeline) result
 	h.MemoryLimit, h.UntilLimit = result.NumberOf(room.Limit), result.NumberOf(room.UntilLimit)
 	if finite(room.LimitUsed) {
 		h.Headroom = &result.Headroom{
-			Container: room.Container, Limit: room.Bound, Share: room.LimitUsed, OnCourse: room.OnCourse,
-			Used: timeline.followGauge(room.bounded, requests, watched),
+			Container: room.Container, Limit: room.ownLimit, Share: room.LimitUsed, OnCourse: room.OnCourse,
+			Used: timeline.followGauge(room.ownMemory, requests, watched),
 		}
 	}
 	return h
 }
 
 // followLatency returns a host's mean at each point.
-func (t Timeline) followLatency(latency cells, in fleet.Span) []float64 {
+func (t Timeline) followLatency(latency sample, in fleet.Span) []float64 {
 	trend, mean := t.gaps(), []float64{0}
 	for i := range trend {
 		if latency.average(latency.spikeOrAll(t.Point(i).Within(in), slowStep), mean) > 0 {
@@ -125,13 +146,14 @@ func measureLoad(h *result.Host, s *Study, m *fleet.Member, steps fleet.Span) {
 	requests, samples := m.Requests.Sum(steps)
 	h.Throughput = result.NumberOf(requests / s.Duration(int64(samples)).Seconds())
 	var seconds float64
-	hostRatio(s.hostLatency).eachWarmStep(m, steps, func(_ int64, amount, per float64) {
+	hostLatency(s.Deciding).eachStep(m, steps, warmSteps, func(_ int64, amount, per float64) {
 		seconds += amount
 		h.Requests += per
 	})
 	h.Latency = result.NumberOf(seconds / h.Requests)
-	series, compared := s.hostLatency(m)
-	if seconds, samples := series.Sum(steps); h.Requests == 0 && samples > 0 && seconds >= 0 {
+	series, compared := hostLatency(s.Deciding)(m)
+	seconds, samples = series.Sum(steps)
+	if h.Requests == 0 && samples > 0 && seconds >= 0 {
 		requests, _ = compared.Sum(steps)
 		h.Latency = result.NumberOf(seconds / requests)
 	}

@@ -17,8 +17,8 @@ import (
 
 // Student's two-sided quantiles from a printed table, by degrees of freedom: at 5%, and at 2.5%.
 const (
-	t2, t4, t5, t6, t8 = 4.303, 2.776, 2.571, 2.447, 2.306
-	t4Half, t8Half     = 3.495, 2.752
+	t2, t4, t5, t6, t8     = 4.303, 2.776, 2.571, 2.447, 2.306
+	t4Half, t6Half, t8Half = 3.495, 2.969, 2.752
 )
 
 // The multipliers of a standard error, by the number n of blocks: sqrt((n−1)(1−p)/(p−r)), with r = 1/(n+1) and
@@ -139,10 +139,10 @@ func near(t *testing.T, what string, got, want float64) {
 }
 
 // wantInterval checks a change and both ends of its confidence interval, as logarithms.
-func wantInterval(t *testing.T, e estimate.Estimate, change, halfWidth float64) {
+func wantInterval(t *testing.T, e estimate.Estimate, change, margin float64) {
 	t.Helper()
 	low, high := e.Bounds()
 	near(t, "the change", e.LogRatio, change)
-	near(t, "the interval's lower half", e.LogRatio-low, halfWidth)
-	near(t, "the interval's upper half", high-e.LogRatio, halfWidth)
+	near(t, "the interval's lower half", e.LogRatio-low, margin)
+	near(t, "the interval's upper half", high-e.LogRatio, margin)
 }

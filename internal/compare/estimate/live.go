@@ -16,49 +16,42 @@ func (t *table) addLive(rows []row) {
 	if !t.anyCold() {
 		return
 	}
-	perRequest := func(signal fleet.Signal) hostRatio {
+	perRequest := func(signal fleet.Signal) hostFigure {
 		return func(m *fleet.Member) (_, _ *fleet.Series) { return m.Signals[signal], m.Compared }
 	}
-	for measure, ratio := range map[figure.Measure]hostRatio{
+	for measure, ratio := range map[figure.Measure]hostFigure{
 		figure.RubyTime: perRequest(fleet.RubySeconds), figure.TotalTime: perRequest(fleet.TotalSeconds),
 	} {
 		if c := findMean(rows, measure); c != nil {
 			c.Live = t.live(ratio, plainMean)
 		}
 	}
-	perHost := func(m *fleet.Member) (_, _ *fleet.Series) { return m.Requests, nil }
-	findMean(rows, figure.Throughput).Live = t.live(perHost, t.perSecond)
+	findMean(rows, figure.Throughput).Live = t.live(hostThroughput, t.perSecond)
 }
 
 func (t *table) anyCold() bool {
-	for _, g := range t.Sides {
-		if hosts, warm := g.Presence.Pair(t.Window); warm < hosts {
+	for _, g := range t.study.Sides {
+		if hosts, warm := g.Presence.Pair(t.study.Window); warm < hosts {
 			return true
 		}
 	}
-	return t.WarmingUp(t.To)
+	return t.study.WarmingUp(t.study.To)
 }
 
 // live returns nil if no host has the figure.
-func (t *table) live(ratio hostRatio, of statistic) *result.Live {
+func (t *table) live(ratio hostFigure, of statistic) *result.Live {
 	var now [2]float64
-	l, watched := &result.Live{}, t.Design.Watched(t.To)
-	for side, latest := range t.Design.Latest(t.To, liveSteps) {
-		amounts, pers := fleet.Blank(t.Window), fleet.Blank(t.Window)
-		for _, m := range t.Sides[side].Members {
-			ratio.eachStep(m, watched[side].Within(t.Window), func(step int64, amount, per float64) {
-				amounts.AddAt(step, amount)
-				pers.AddAt(step, per)
-			})
-		}
+	l := &result.Live{}
+	for side, latest := range t.study.Design.Latest(t.study.To, liveSteps) {
+		total := ratio.total(t.study.Sides[side].Members, t.watched[side].Within(t.study.Window), allSteps)
 		level := func(in fleet.Span) float64 {
-			amount, _ := amounts.Sum(in)
-			per, _ := pers.Sum(in)
+			amount, _ := total.sums[0].Sum(in)
+			per, _ := total.count.Sum(in)
 			return orNaN(of([]float64{amount / per}, per))
 		}
-		now[side], l.Levels[side] = level(latest), t.gaps()
-		for i := range t.Points {
-			l.Levels[side][i] = level(t.Point(i))
+		now[side], l.Levels[side] = level(latest), t.timeline.gaps()
+		for i := range t.timeline.Points {
+			l.Levels[side][i] = level(t.timeline.Point(i))
 		}
 	}
 	if !finite(now[baseline]) && !finite(now[candidate]) {

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	memorySpread = 0.05 // assumed between like hosts
-	memoryNoise  = 0.01 // stands in for a time term: watching a gauge longer adds little
+	memorySpread = 0.05 // assumed between identical hosts
+	memoryNoise  = 0.01 // is the noise margin: watching a gauge longer adds little
 	// memorySteps is how many steps' median makes a reading. A dead process lingers
 	// beside its successor for up to two.
 	memorySteps = 5
@@ -49,21 +49,37 @@ func memoryLevels(g *fleet.Side, in fleet.Span) (levels []stats.Host, mean float
 
 // MemoryAt compares memory as it stood before step to. The host is the sample.
 func (s *Study) MemoryAt(to int64) Estimate {
-	e := Estimate{TimeTerm: memoryNoise}
+	e := Estimate{NoiseMargin: memoryNoise}
 	var levels [2][]stats.Host
 	for side, steps := range s.Design.Watched(to) {
 		levels[side], e.Value[side] = memoryLevels(s.Sides[side], steps)
 	}
 	e.LogRatio = logRatio(e.Value)
-	e.HostTerm = stats.HostSpread(levels[:]...).Term(stats.Assumed(memorySpread), overallAlpha, s.student)
+	e.HostMargin = stats.HostSpread(levels[:]...).Margin(stats.Assumed(memorySpread), totalAlpha, s.student)
 	return e
 }
 
-// asWholeHosts makes the PSS of a part of a host's workers what the host would use if all were like them.
+// makeMemoryComparable adjusts each host's memory where the sides run different numbers of workers.
+// It reports whether that memory is now the sum of RSS.
+func makeMemoryComparable(v *fleet.View, design fleet.Design, watched Spans) (summedRSS bool) {
+	switch {
+	case design == fleet.Workers && v.Memory == fleet.PSS:
+		asWholeHosts(v)
+	case design != fleet.Workers && v.Memory == fleet.RSS && workerCountsDiffer(v, watched):
+		// Fewer workers are larger ones. The sum counts shared pages more than once, but it does so on both sides.
+		for _, m := range slices.Concat(v.Sides[baseline].Members, v.Sides[candidate].Members) {
+			m.Memory = m.SumOfProcesses(fleet.RSS, v.Data)
+		}
+		return true
+	}
+	return false
+}
+
+// asWholeHosts scales the PSS of half a host's workers up to what the host would use if all ran as they do.
 func asWholeHosts(v *fleet.View) {
 	for side, g := range v.Sides {
 		for _, m := range g.Members {
-			if twin := v.Sides[1-side].Index(m.Name); twin >= 0 && v.Memory == fleet.PSS {
+			if twin := v.Sides[1-side].Index(m.Name); twin >= 0 {
 				other := v.Sides[1-side].Members[twin]
 				m.Memory = m.MeanOfWorkers(fleet.PSS, v.Data)
 				for i := range m.Memory.Values {
@@ -75,30 +91,19 @@ func asWholeHosts(v *fleet.View) {
 	}
 }
 
-// sumRSSIfWorkersDiffer makes each host's memory the sum of its processes' RSS, if a side runs fewer workers
-// and so larger ones. That counts shared pages more than once, but it does so on both sides.
-func sumRSSIfWorkersDiffer(s *Study) bool {
-	const unlike = 1.05
-	if s.Design.Name() == fleet.Workers {
-		return false
-	}
+// workerCountsDiffer reports whether the median host of one side runs over 5% more workers than that of the other.
+func workerCountsDiffer(v *fleet.View, watched Spans) bool {
 	var workers [2]float64
-	for side, steps := range s.Design.Watched(s.To) {
+	for side, g := range v.Sides {
 		var counts []float64
-		for _, m := range s.Sides[side].MembersIn(steps) {
+		for _, m := range g.MembersIn(watched[side]) {
 			for back := range int64(memorySteps) {
-				if count := m.WorkerCount(fleet.RSS, s.Sides[side].LastSeen(steps)-back); count > 0 {
+				if count := m.WorkerCount(fleet.RSS, g.LastSeen(watched[side])-back); count > 0 {
 					counts = append(counts, count)
 				}
 			}
 		}
 		workers[side] = stats.Median(counts)
 	}
-	if s.Memory != fleet.RSS || !(max(workers[0]/workers[1], workers[1]/workers[0]) > unlike) {
-		return false
-	}
-	for _, m := range slices.Concat(s.Sides[baseline].Members, s.Sides[candidate].Members) {
-		m.Memory = m.SumOfProcesses(fleet.RSS, s.Data)
-	}
-	return true
+	return max(workers[0]/workers[1], workers[1]/workers[0]) > 1.05
 }

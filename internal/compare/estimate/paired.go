@@ -2,12 +2,13 @@ package estimate
 
 import (
 	"math"
+	"slices"
 
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/stats"
 )
 
-// paired is the estimator for groups that run side by side. Each step of each stratum
+// paired is the estimator for groups that run side by side. Each step of each pair
 // gets one weight for both, which cancels shared load, a changing traffic split
 // and the mix of routes.
 type paired struct {
@@ -23,7 +24,7 @@ type paired struct {
 	// Working memory, kept between loads.
 	rows    []float64
 	factors [2][]float64 // for each step, what turns a side's sums into weighted means
-	shared  []bool       // the steps in which any stratum has both sides
+	shared  []bool       // the steps in which any pair has both sides
 	sums    []float64
 	means   [2][]float64
 }
@@ -36,20 +37,20 @@ const (
 	sumColumns   = countColumns + 2 // the baseline's, then the candidate's
 )
 
-// sharedWeight is the precision of a difference between means of so many requests.
+// sharedWeight is the precision of a difference between the means of a and b requests.
 func sharedWeight(a, b float64) float64 { return a * b / (a + b) }
 
-func (p *paired) load(strata []stratum) {
-	p.columns, p.logs = len(strata[0][baseline].sums), strata[0][baseline].logs
+func (p *paired) load(pairs []pair) {
+	p.columns, p.logs = len(pairs[0][baseline].sums), pairs[0][baseline].logs
 	width, rows := sumColumns+2*p.columns, (p.window.Steps()+p.grain-1)/p.grain
 	p.width, p.rows, p.sums = width, zeroed(p.rows, int(rows)*width), zeroed(p.sums, width)
 	p.shared = zeroed(p.shared, int(p.window.Steps()))
 	p.means = [2][]float64{zeroed(p.means[baseline], p.columns), zeroed(p.means[candidate], p.columns)}
 	p.totals.Reset(width, rows)
-	for i := range strata {
-		p.weigh(&strata[i])
-		for side, cells := range strata[i] {
-			for column, sums := range cells.sums {
+	for i := range pairs {
+		p.weigh(&pairs[i])
+		for side, own := range pairs[i] {
+			for column, sums := range own.sums {
 				p.addColumn(sumColumns+side*p.columns+column, sums, p.factors[side])
 			}
 		}
@@ -69,12 +70,12 @@ func (p *paired) row(i int64) []float64 {
 	return p.rows[int(i)*p.width:][:p.width]
 }
 
-// weigh sets the factors of a stratum, and adds its weights and counts to the rows.
-func (p *paired) weigh(s *stratum) {
+// weigh sets the factors of a pair, and adds its weights and counts to the rows.
+func (p *paired) weigh(s *pair) {
 	p.factors = [2][]float64{zeroed(p.factors[baseline], len(p.shared)), zeroed(p.factors[candidate], len(p.shared))}
 	steps := p.window
-	for _, cells := range s {
-		steps = steps.Within(cells.extent())
+	for _, own := range s {
+		steps = steps.Within(own.extent())
 	}
 	for row := (steps.From - p.window.From) / p.grain; p.window.From+row*p.grain < steps.To; row++ {
 		from := p.window.From + row*p.grain
@@ -82,7 +83,7 @@ func (p *paired) weigh(s *stratum) {
 	}
 }
 
-func (p *paired) weighRow(s *stratum, row []float64, steps fleet.Span) {
+func (p *paired) weighRow(s *pair, row []float64, steps fleet.Span) {
 	for step := steps.From; step < steps.To; step++ {
 		a, b := s[baseline].requests(step), s[candidate].requests(step)
 		if a == 0 || b == 0 || p.skip.has(step) {
@@ -136,11 +137,12 @@ func (p *paired) change(sides Spans, of statistic) Estimate {
 	}
 	e := Estimate{Steps: int(p.sums[stepsColumn]), Count: [2]float64(p.sums[countColumns:])}
 	e.weight, e.means = p.sums[weightColumn], p.means
-	e.Value = p.without(first, first, of, e.Fewest())
+	e.Value = p.without(first, first, of, e.SmallerCount())
 	e.LogRatio = logRatio(e.Value)
 	return e
 }
 
+// estimate cuts the steps into blocks, and works the change out again without each one: a block jackknife.
 func (p *paired) estimate(sides Spans, of statistic, alpha float64) Estimate {
 	e := p.change(sides, of)
 	first, end := p.totals.Rows(sides[candidate])
@@ -148,15 +150,15 @@ func (p *paired) estimate(sides Spans, of statistic, alpha float64) Estimate {
 	blocks := min(end-first, stats.MaxBlocks)
 	for i := range blocks {
 		block := fleet.Between(int64(first), int64(end)).Part(i, blocks)
-		leftOut[i] = logRatio(p.without(int(block.From), int(block.To), of, e.Fewest()))
+		leftOut[i] = logRatio(p.without(int(block.From), int(block.To), of, e.SmallerCount()))
 	}
 	e = p.change(sides, of) // which restores the means
-	e.TimeTerm = stats.TimeTerm(leftOut[:blocks], alpha)
+	e.NoiseMargin = stats.NoiseMargin(leftOut[:blocks], alpha)
 	return e
 }
 
 // without returns both sides' figures from p.sums, less the steps between two rows.
-func (p *paired) without(first, end int, of statistic, requests float64) (value [2]float64) {
+func (p *paired) without(first, end int, of statistic, requests float64) [2]float64 {
 	from, to := p.totals.Row(first), p.totals.Row(end)
 	scale := 1 / (p.sums[weightColumn] - (to[weightColumn] - from[weightColumn]))
 	for side, means := range p.means {
@@ -164,9 +166,13 @@ func (p *paired) without(first, end int, of statistic, requests float64) (value 
 			column := sumColumns + side*p.columns + i
 			means[i] = (p.sums[column] - (to[column] - from[column])) * scale
 		}
-		if value[side] = of(means, requests); p.logs {
-			value[side] = math.Exp(value[side])
-		}
 	}
-	return value
+	return of.both(p.means, requests, p.logs)
+}
+
+// zeroed returns n zeros, in the memory of a slice if they fit.
+func zeroed[T any](slice []T, n int) []T {
+	slice = slices.Grow(slice[:0], n)[:n]
+	clear(slice)
+	return slice
 }

@@ -9,13 +9,13 @@ import (
 )
 
 const (
-	ErrorGap    = 0.0005 // error rates closer than this are level
-	LeastErrors = 10     // fewer show nothing
+	ErrorGap    = 0.0005 // error rates closer than this count as equal
+	MinErrors   = 10     // fewer show nothing
 	SurgeFactor = 5      // times the usual rate of errors is a surge
 
-	errorSpread    = 0.55 // stands in for the host term's t × spread, with hosts 20% apart
-	errorLean      = 0.8  // the share of blocks that must agree
-	levelResponses = 6000 // that each side needs for "no change"
+	errorSpread  = 0.55 // is t × spread for the host margin, with hosts' error rates 20% apart
+	lastingShare = 0.8  // the share of blocks that must agree
+	minResponses = 6000 // that each side needs for "no change"
 )
 
 // Rates compares the shares of responses that ended in some way, such as an error.
@@ -32,22 +32,24 @@ func countRates(totals [2]*fleet.Totals, sides Spans) (r Rates) {
 		r.Count[side], r.Events[side] = t.Pair(sides[side])
 		r.Value[side] = r.Events[side] / r.Count[side]
 	}
-	r.LogRatio, r.TimeTerm = smoothedRatio(r.Events, r.Count), math.Inf(1)
+	r.LogRatio, r.NoiseMargin = smoothedRatio(r.Events, r.Count), math.Inf(1)
 	return r
 }
 
-// meanHosts returns how many hosts each side had in its steps, and at least 1.
-func meanHosts(s *Study, sides Spans) (hosts [2]float64) {
-	for side, g := range s.Sides {
+// hostFactor returns sqrt(1/HA + 1/HB) for the mean numbers of hosts, by which their spread shrinks in the gap.
+func hostFactor(v *fleet.View, sides Spans) float64 {
+	var sum float64
+	for side, g := range v.Sides {
 		hostSteps, _ := g.Presence.Pair(sides[side])
-		hosts[side] = max(hostSteps/float64(sides[side].Steps()), 1)
+		sum += 1 / max(hostSteps/float64(sides[side].Steps()), 1)
 	}
-	return hosts
+	return math.Sqrt(sum)
 }
 
-func ratesOf(s *Study, totals [2]*fleet.Totals, sides Spans) Rates {
-	r, hosts := countRates(totals, sides), meanHosts(s, sides)
-	r.HostTerm = errorSpread * math.Sqrt(1/hosts[baseline]+1/hosts[candidate])
+// estimateRates is countRates with a confidence interval.
+func estimateRates(v *fleet.View, totals [2]*fleet.Totals, sides Spans) Rates {
+	r := countRates(totals, sides)
+	r.HostMargin = errorSpread * hostFactor(v, sides)
 
 	var leftOut [stats.MaxBlocks]float64
 	blocks := int(min(sides[baseline].Steps(), sides[candidate].Steps(), stats.MaxBlocks))
@@ -64,7 +66,7 @@ func ratesOf(s *Study, totals [2]*fleet.Totals, sides Spans) Rates {
 			}
 		}
 	}
-	r.TimeTerm = stats.TimeTerm(leftOut[:blocks], overallAlpha)
+	r.NoiseMargin = stats.NoiseMargin(leftOut[:blocks], totalAlpha)
 	return r
 }
 
@@ -85,20 +87,20 @@ func (r Rates) Outcome() result.Standing {
 		return result.Worse
 	case high < 0 && r.Exceeds(baseline, 1) && r.Lasts(baseline):
 		return result.Better
-	case r.Fewest() >= levelResponses && level*max(math.Expm1(high), -math.Expm1(low)) < ErrorGap:
+	case r.SmallerCount() >= minResponses && level*max(math.Expm1(high), -math.Expm1(low)) < ErrorGap:
 		return result.NoChange
 	}
 	return result.Undecided
 }
 
 // Lasts reports whether a side's rate was the higher nearly all along, which a burst is not.
-func (r Rates) Lasts(side int) bool { return r.Higher[side] >= errorLean-1e-9 }
+func (r Rates) Lasts(side int) bool { return r.Higher[side] >= lastingShare-1e-9 }
 
-// Exceeds reports whether a side's rate is so many times the other's, by a gap
+// Exceeds reports whether a side's rate is at least factor times the other's, by a gap
 // and on a number of events that matter.
 func (r Rates) Exceeds(side int, factor float64) bool {
 	own, other := r.Value[side], r.Value[1-side]
-	return own >= factor*other && own-other >= ErrorGap && math.Round(r.Events[side]) >= LeastErrors
+	return own >= factor*other && own-other >= ErrorGap && math.Round(r.Events[side]) >= MinErrors
 }
 
 // shown returns the estimate with the plain ratio of the rates as its change,
@@ -106,6 +108,6 @@ func (r Rates) Exceeds(side int, factor float64) bool {
 func (r Rates) shown() Estimate {
 	e := r.Estimate
 	e.LogRatio = logRatio(r.Value)
-	e.TimeTerm += math.Abs(e.LogRatio - r.LogRatio)
+	e.NoiseMargin += math.Abs(e.LogRatio - r.LogRatio)
 	return e
 }

@@ -35,23 +35,23 @@ func routeTraffic(s *Study) (routes []traffic, total traffic) {
 
 // routes describes each route and compares its timings, given the estimate of the deciding mean over all of them.
 func (t *table) routes(overall Estimate) (routes []result.Route, rows []row) {
-	served, total := routeTraffic(t.Study)
+	served, total := routeTraffic(t.study)
 	for _, r := range served {
 		route := result.Route{
 			Name: r.name, Share: result.NumberOf(r.both() / total.both()), Impact: result.Missing,
-			LeftOut: string(t.Routes.LeftOut[r.name]),
+			LeftOut: string(t.study.Routes.LeftOut[r.name]),
 		}
 		for side, name := range result.Sides {
 			if r.requests[1-side] == 0 && total.requests[1-side] > 0 {
 				route.OnlyIn = name
 			}
 		}
-		for _, c := range t.timings(scope{[]string{r.name}, true, t.alpha / float64(len(served))}) {
+		for _, c := range t.timings(scope{[]string{r.name}, true, t.study.alpha / float64(len(served))}) {
 			c.Route = &r.name
 			if route.OnlyIn != "" {
 				c.Remark, c.WarmingUp, c.MixedBuckets = route.OnlyIn+" only", false, false
 			}
-			if c.Key() == t.Deciding.Mean() && route.LeftOut == "" {
+			if c.Key() == t.study.Deciding.Mean() && route.LeftOut == "" {
 				part := c.estimate.weight * c.estimate.Difference()
 				route.Impact = result.NumberOf(part / (overall.weight * overall.Value[baseline]))
 			}
@@ -78,5 +78,5 @@ func (s *Study) RouteMix() (moved, byChance float64) {
 func (s *Study) BucketsDiffer() bool {
 	routes, total := routeTraffic(s)
 	busiest := append(routes, total)[0] // or the timings that have no route
-	return unlikeLayouts(s, busiest.name)
+	return layoutsDiffer(s.View, s.Design.Timed(s.To), busiest.name)
 }

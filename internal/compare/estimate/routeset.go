@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	expectedRequests = 5   // of a route that the candidate must have been due, for their absence to count
-	trickle          = 0.1 // of those that it was due, below which it has not served the route
+	minExpected = 5   // requests that the candidate should have had on a route, for their absence to count
+	minServed   = 0.1 // of those, below which it has not served the route
 )
 
 // RouteSet divides the routes into those that decide and those that are only shown.
@@ -21,26 +21,26 @@ type RouteSet struct {
 }
 
 // newRouteSet judges routes by the baseline, so that a route which the candidate has made slow stays in.
-func newRouteSet(s *Study) *RouteSet {
-	g, steps := s.Sides[baseline], s.Design.Timed(s.To)[baseline]
+func newRouteSet(v *fleet.View, deciding figure.Measure, timed Spans) *RouteSet {
+	g, steps := v.Sides[baseline], timed[baseline]
 	var profiles []fleet.RouteProfile
-	for _, name := range s.RouteNames() {
+	for _, name := range v.RouteNames() {
 		p, total := fleet.RouteProfile{Name: name}, g.Timing(name, figure.TotalTime)
 		p.Requests, _ = total.Count.Sum(steps)
 		p.Seconds, _ = total.Sum.Sum(steps)
-		if ruby, known := g.Timing(name, s.Deciding).Sum.Sum(steps); known > 0 {
+		if ruby, known := g.Timing(name, deciding).Sum.Sum(steps); known > 0 {
 			p.Waited = 1 - ruby/p.Seconds
 		}
-		p.Slowed = slowed(p, s.Sides[candidate].Timing(name, figure.TotalTime), s.Design.Timed(s.To)[candidate])
+		p.Slowed = slowed(p, v.Sides[candidate].Timing(name, figure.TotalTime), timed[candidate])
 		profiles = append(profiles, p)
 	}
-	_, warmSteps := g.Presence.Pair(steps)
-	r := &RouteSet{LeftOut: fleet.LeaveOut(profiles, warmSteps*s.Step.Seconds(), s.Jobs, s.IgnoredRoutes)}
+	_, hostSteps := g.Presence.Pair(steps)
+	r := &RouteSet{LeftOut: fleet.LeaveOut(profiles, hostSteps*v.Step.Seconds(), v.Jobs, v.IgnoredRoutes)}
 	for _, p := range profiles {
 		if r.LeftOut[p.Name] == "" {
 			r.Compared = append(r.Compared, p.Name)
 			r.counts = append(r.counts, [2]*fleet.Series{
-				g.Timing(p.Name, s.Deciding).Count, s.Sides[candidate].Timing(p.Name, s.Deciding).Count,
+				g.Timing(p.Name, deciding).Count, v.Sides[candidate].Timing(p.Name, deciding).Count,
 			})
 		}
 	}
@@ -60,7 +60,7 @@ func slowed(before fleet.RouteProfile, after *fleet.Timing, in fleet.Span) bool 
 type Coverage struct {
 	Requests [2]float64
 	Covered  float64  // the share of the baseline's on routes that the candidate served too
-	Missed   float64  // the share on routes that it did not serve, although it was due some
+	Missed   float64  // the share on routes that it did not serve, although it should have
 	Routes   []string // those routes
 }
 
@@ -77,8 +77,10 @@ func (r *RouteSet) Coverage(sides Spans) (c Coverage) {
 	}
 	for i, route := range r.Compared {
 		share, served := requests[i][baseline]/c.Requests[baseline], requests[i][candidate]
-		switch due := share * c.Requests[candidate]; {
-		case share > 0 && route != fleet.OtherRoutes && (!shared || due >= expectedRequests && served < trickle*due):
+		expected := share * c.Requests[candidate]
+		missed := !shared || expected >= minExpected && served < minServed*expected
+		switch {
+		case share > 0 && route != fleet.OtherRoutes && missed:
 			c.Missed, c.Routes = c.Missed+share, append(c.Routes, route)
 		case served > 0:
 			c.Covered += share

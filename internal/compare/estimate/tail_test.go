@@ -8,13 +8,17 @@ import (
 	"jitdash/internal/compare/fleet"
 )
 
-// setSlowShare gives a group's route one bucket edge, at a second, with a share of the requests beyond it.
-func setSlowShare(g *fleet.Group, share float64) {
-	timing, quick := g.Routes["home"][fleet.TotalTime], &fleet.Series{}
-	for i, requests := range timing.Count.Values {
-		quick.Set(timing.Count.First+int64(i), float64(requests)*(1-share))
+// setBuckets gives a group's route some bucket edges, and the share of its requests within each.
+func setBuckets(g *fleet.Group, edges []float64, shares ...float64) {
+	timing := g.Routes["home"][fleet.TotalTime]
+	for i, edge := range edges {
+		within := &fleet.Series{}
+		for k, requests := range timing.Count.Values {
+			within.Set(timing.Count.First+int64(k), float64(requests)*shares[i])
+		}
+		timing.Buckets = append(timing.Buckets, fleet.Bucket{Upper: edge, Count: within})
 	}
-	timing.Buckets = []fleet.Bucket{{Upper: 1, Count: quick}, {Upper: math.Inf(1), Count: timing.Count}}
+	timing.Buckets = append(timing.Buckets, fleet.Bucket{Upper: math.Inf(1), Count: timing.Count})
 }
 
 func longestTail(t *testing.T, snapshot *fleet.Snapshot) estimate.Estimate {
@@ -27,13 +31,13 @@ func longestTail(t *testing.T, snapshot *fleet.Snapshot) estimate.Estimate {
 	return e
 }
 
-func TestTheHostTermOfTheTail(t *testing.T) {
+func TestTheHostMarginOfTheTail(t *testing.T) {
 	// For log-normal times with a sigma of 0.6, the share beyond p99 moves φ(2.326)/0.01/0.6 = 4.4 times as far
 	// as the times do. Hosts that differ in their means therefore differ so much more in that share.
 	const leverage = 4.4
 	for name, c := range map[string]struct {
-		hosts     []float64
-		halfWidth float64
+		hosts  []float64
+		margin float64
 	}{
 		"hosts far apart": {[]float64{-0.2, 0, 0.2}, leverage * t6 * math.Sqrt(2.0/3*(2*0.055*0.055+0.16)/6)},
 		// The same formula gives 0.28, which is below the least that is allowed for: 0.5·sqrt(m).
@@ -41,12 +45,21 @@ func TestTheHostTermOfTheTail(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := steadyGroups(c.hosts, c.hosts)
-			setSlowShare(s.Baseline, 0.02)
-			setSlowShare(s.Candidate, 0.2)
+			setBuckets(s.Baseline, []float64{1}, 0.98)
+			setBuckets(s.Candidate, []float64{1}, 0.8)
 			// Of 45,000 requests, 900 and 9,000 are slow. Each count gets one more, so that none is ever 0.
-			wantInterval(t, longestTail(t, s), math.Log(9001.0/901), c.halfWidth)
+			wantInterval(t, longestTail(t, s), math.Log(9001.0/901), c.margin)
 		})
 	}
+}
+
+func TestTheEdgesInTheTailShareTheChanceOfError(t *testing.T) {
+	hosts := []float64{-0.2, 0, 0.2}
+	s := steadyGroups(hosts, hosts)
+	setBuckets(s.Baseline, []float64{1, 2}, 0.98, 0.995)
+	setBuckets(s.Candidate, []float64{1, 2}, 0.8, 0.96)
+	// Ten times as many requests take over a second, and eight times as many over two. Both are tested, at 2.5%.
+	wantInterval(t, longestTail(t, s), math.Log(9001.0/901), 4.4*t6Half*math.Sqrt(2.0/3*(2*0.055*0.055+0.16)/6))
 }
 
 func TestHistoryWidensTheTailAndDoesNotCorrectIt(t *testing.T) {
@@ -54,7 +67,7 @@ func TestHistoryWidensTheTailAndDoesNotCorrectIt(t *testing.T) {
 	for g, p99 := range map[*fleet.Group]float64{s.Baseline: 0.5, s.Candidate: 1.5} {
 		g.Routes["home"][fleet.TotalTime].Quantiles = map[float64]*fleet.Series{0.99: series(45, minutes(15, p99))}
 	}
-	// The hosts' means were 10% apart before. Their p99 may or may not have been, so that is added to the host term.
+	// The hosts' means were 10% apart before. Their p99 may or may not have been, so that is added to the host margin.
 	wantInterval(t, longestTail(t, s), math.Log(3), t4*0.02*math.Sqrt2+math.Log(1.1))
 }
 

@@ -9,7 +9,7 @@ import (
 
 func TestMoney(t *testing.T) {
 	between := func(used, ratio, spread float64) resource {
-		return resource{used, Estimate{LogRatio: math.Log(ratio), TimeTerm: math.Log(spread)}}
+		return resource{used, Estimate{LogRatio: math.Log(ratio), NoiseMargin: math.Log(spread)}}
 	}
 	// 10 cores at 30 fall to 0.8 (0.64 to 1), and 20 GiB at 5 rise to 1.2 (1 to 1.44).
 	cpu, memory := between(10, 0.8, 1.25), between(20, 1.2, 1.2)

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	mostPoints = 120
-	// The change is worked out afresh at so many points, and joined up between them.
+	maxPoints = 120
+	// The change is estimated at this many points, and interpolated between them.
 	overallPoints = 24
 	routePoints   = 4
 )
@@ -25,7 +25,7 @@ type Timeline struct {
 // Timeline returns the time grid of every trend in the result.
 func (s *Study) Timeline() Timeline {
 	window := s.Window
-	grain := max((window.Steps()+mostPoints-1)/mostPoints, 1)
+	grain := max((window.Steps()+maxPoints-1)/maxPoints, 1)
 	return Timeline{window, grain, int((window.Steps() + grain - 1) / grain)}
 }
 
@@ -55,7 +55,7 @@ func slowStep(sum, count, level float64) bool { return sum/count > level*(1.5+6/
 
 // keepingSpikes returns the steps to draw at each point of each side: all of the
 // point's, or only its highest step if that one stands out from the rest.
-func (t Timeline) keepingSpikes(s stratum, watched Spans, standsOut outlier) (points [2][]fleet.Span) {
+func (t Timeline) keepingSpikes(s pair, watched Spans, standsOut outlier) (points [2][]fleet.Span) {
 	for side := range points {
 		points[side] = make([]fleet.Span, t.Points)
 		for i := range points[side] {
@@ -66,10 +66,10 @@ func (t Timeline) keepingSpikes(s stratum, watched Spans, standsOut outlier) (po
 }
 
 // spikeOrAll judges steps by their first column.
-func (c *cells) spikeOrAll(in fleet.Span, standsOut outlier) fleet.Span {
-	steps := in.Within(c.extent())
-	sums, _ := c.sums[0].Stored(steps)
-	counts, _ := c.count.Stored(steps)
+func (own *sample) spikeOrAll(in fleet.Span, standsOut outlier) fleet.Span {
+	steps := in.Within(own.extent())
+	sums, _ := own.sums[0].Stored(steps)
+	counts, _ := own.count.Stored(steps)
 	var sum, count, peakSum, peakCount float64
 	var peak int64
 	for i := range sums {
@@ -89,7 +89,7 @@ func (c *cells) spikeOrAll(in fleet.Span, standsOut outlier) fleet.Span {
 }
 
 // followLevels fills in the levels of one trend for each statistic.
-func (t Timeline) followLevels(points [2][]fleet.Span, s stratum, statistics []statistic, trends ...*result.Trend) {
+func (t Timeline) followLevels(points [2][]fleet.Span, s pair, statistics []statistic, trends ...*result.Trend) {
 	means := make([]float64, len(s[baseline].sums))
 	for _, trend := range trends {
 		trend.Levels = [2][]float64{t.gaps(), t.gaps()}
@@ -107,15 +107,15 @@ func (t Timeline) followLevels(points [2][]fleet.Span, s stratum, statistics []s
 
 // firstTimed returns the first step that is compared in which the candidate has timings, which is after its warm-up.
 func (t *table) firstTimed() int64 {
-	steps := t.Design.Timed(t.To)[candidate]
-	values, first := t.Timed[candidate].Stored(steps)
+	steps := t.timed[candidate]
+	values, first := t.study.Timed[candidate].Stored(steps)
 	if i := slices.IndexFunc(values, func(requests float32) bool { return requests > 0 }); i >= 0 {
 		return first + int64(i)
 	}
 	return steps.From
 }
 
-// followChange fills in a trend's change and interval from a step on, working them out at so many points.
+// followChange fills in a trend's change and interval from a step on, estimating them at a number of points.
 func (t Timeline) followChange(trend *result.Trend, from int64, points int, at func(to int64) Estimate) {
 	trend.Change, trend.Low, trend.High = t.gaps(), t.gaps(), t.gaps()
 	first, previous := int((from-t.window.From)/t.Grain), -1

@@ -9,10 +9,10 @@ import (
 // cpu compares CPU per request and per host, if it is exported.
 func (t *table) cpu() []row {
 	signal := fleet.CPU
-	if !t.Exports(string(signal)) {
+	if !t.study.Exports(string(signal)) {
 		signal = fleet.HostCPU
 	}
-	if !t.Exports(string(signal)) {
+	if !t.study.Exports(string(signal)) {
 		return nil
 	}
 	levels := func(s *Study, per func(*fleet.Member) *fleet.Series) *hostLevels {
@@ -24,44 +24,46 @@ func (t *table) cpu() []row {
 		})
 	}
 	requests := func(m *fleet.Member) *fleet.Series { return m.Requests }
-	perRequest, perHost := levels(t.Study, requests), levels(t.Study, func(*fleet.Member) *fleet.Series { return nil })
-	before := t.gapBefore(func(s *Study) []stratum {
-		earlier := levels(s, requests)
-		perRequest.rememberEarlier(earlier, s.Data)
-		return []stratum{earlier.totals}
-	})
+	perRequest, perHost := levels(t.study, requests), levels(t.study, func(*fleet.Member) *fleet.Series { return nil })
+	perRequestMethod := method{statistic: plainMean, minRequests: MinRequests, hosts: perRequest}
+	if earlier := t.study.earlier; earlier != nil {
+		then := levels(earlier, requests)
+		perRequest.rememberEarlier(then, earlier.Data)
+		perRequestMethod.earlierGap = earlierGap(earlier, []pair{then.totals})
+	}
 	origins := []string{string(signal), string(fleet.Requests)}
 	return []row{
-		t.routeless(t.newRow(figure.CPUPerRequest.Mean(), figure.Seconds, origins...),
-			perRequest.totals, method{statistic: plainMean, fewest: LeastRequests, hosts: perRequest, before: before}),
+		t.routeless(t.newRow(figure.CPUPerRequest.Mean(), figure.Seconds, origins...), perRequest.totals, perRequestMethod),
 		t.routeless(t.newRow(figure.CPU.Mean(), figure.Cores, origins...),
 			perHost.totals, method{statistic: t.perSecond, hosts: perHost}),
 	}
 }
 
-func (t *table) perSecond(perStep []float64, _ float64) float64 { return perStep[0] / t.Step.Seconds() }
+func (t *table) perSecond(perStep []float64, _ float64) float64 {
+	return perStep[0] / t.study.Step.Seconds()
+}
 
 func (t *table) throughput() row {
-	perHost := newHostLevels(t.Study, func(m *fleet.Member) (_, _ *fleet.Series) { return m.Requests, nil })
+	perHost := newHostLevels(t.study, hostThroughput)
 	c := t.newRow(figure.Throughput.Mean(), figure.PerSecond, string(fleet.Requests))
 	c.Method = "requests per warm host"
 	return moreIsBetter(t.routeless(c, perHost.totals, method{statistic: t.perSecond, hosts: perHost}))
 }
 
-// extra compares a user's own gauge. It has no value per host, so it borrows the host term of latency.
+// extra compares a user's own gauge. It has no value per host, so it borrows the host margin of latency.
 func (t *table) extra(extra fleet.Extra) row {
-	var s stratum
-	for side, g := range t.Sides {
+	var s pair
+	for side, g := range t.study.Sides {
 		values := g.Extras[extra.Name]
-		s[side] = oneColumn(fleet.Blank(t.Data), values)
-		for step := t.Data.From; step < t.Data.To; step++ {
+		s[side] = oneColumn(fleet.Blank(t.study.Data), values)
+		for step := t.study.Data.From; step < t.study.Data.To; step++ {
 			if values.Has(step) {
 				s[side].count.Set(step, 1)
 			}
 		}
 	}
 	c := t.newRow(figure.Measure(extra.Name).Mean(), figure.Unit(extra.Unit), extra.Key())
-	c = t.routeless(c, s, method{statistic: plainMean, hosts: t.latency, loosely: true})
+	c = t.routeless(c, s, method{statistic: plainMean, hosts: t.study.latency, uncorrected: true})
 	if extra.HigherIsBetter {
 		return moreIsBetter(c)
 	}
@@ -69,11 +71,11 @@ func (t *table) extra(extra fleet.Extra) row {
 }
 
 // routeless completes the comparison of a mean that has no routes.
-func (t *table) routeless(c row, s stratum, m method) row {
-	m.alpha = t.alpha
-	t.scratch.load([]stratum{s})
-	c = t.complete(c, t.scratch, m, overallPoints)
-	t.followLevels(t.keepingSpikes(s, t.Design.Watched(t.To), slowStep), s, []statistic{m.statistic}, &c.Trend)
+func (t *table) routeless(c row, s pair, m method) row {
+	m.data, m.alpha = t.scratch, t.study.alpha
+	t.scratch.load([]pair{s})
+	c = t.complete(c, m, overallPoints)
+	t.timeline.followLevels(t.timeline.keepingSpikes(s, t.watched, slowStep), s, []statistic{m.statistic}, &c.Trend)
 	return c
 }
 

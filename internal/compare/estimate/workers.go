@@ -40,17 +40,17 @@ func splitsWorkers(v *fleet.View) bool {
 
 func (d workers) Name() fleet.Design { return fleet.Workers }
 
-func (d workers) Notes() []result.Finding {
+func (d workers) notes(*method) []result.Finding {
 	notes := []result.Finding{designNote("design_workers",
 		"Design: workers. Each host is compared with itself. Both halves share a queue, so total time "+
 			"understates a gain; confirm memory, crashes and capacity on whole hosts")}
 	var requests, counts [2]float64
-	for _, m := range d.Sides[candidate].MembersIn(d.Data) {
-		if twin := d.Sides[baseline].Index(m.Name); twin >= 0 {
-			for side, half := range [2]*fleet.Member{d.Sides[baseline].Members[twin], m} {
-				served, _ := half.Requests.Sum(d.Data)
+	for _, m := range d.hosts(candidate) {
+		if twin := d.view.Sides[baseline].Index(m.Name); twin >= 0 {
+			for side, half := range [2]*fleet.Member{d.view.Sides[baseline].Members[twin], m} {
+				served, _ := half.Requests.Sum(d.view.Data)
 				requests[side] += served
-				counts[side] += half.WorkerCount(d.Memory, d.To)
+				counts[side] += half.WorkerCount(d.view.Memory, d.view.To)
 			}
 		}
 	}
@@ -58,7 +58,7 @@ func (d workers) Notes() []result.Finding {
 	if min(counts[baseline], counts[candidate]) > 0 {
 		fair = counts[candidate] / (counts[baseline] + counts[candidate])
 	}
-	if math.Abs(share-fair) > unevenSplit && min(requests[baseline], requests[candidate]) >= LeastRequests {
+	if math.Abs(share-fair) > unevenSplit && min(requests[baseline], requests[candidate]) >= MinRequests {
 		notes = append(notes, result.Newf("uneven_split", result.Warning,
 			"The candidate's workers take %s of the requests. A server that favours some workers sends the halves "+
 				"unequal traffic: give them slots in the order ABBA BAAB", format.Percent(share)))
@@ -66,15 +66,15 @@ func (d workers) Notes() []result.Finding {
 	return notes
 }
 
-// control leaves out what comes from hosts that divide their requests unlike the others, or not at all.
-func (d workers) control(e *Estimate, m *method, sides Spans) {
-	if found := m.hosts.luck(sides, ownChanges); found.known {
-		m.takeOut(e, found.gap, found.spread.Term(ownControl, m.alpha, d.student))
+// allowForHosts corrects for hosts that divide their requests differently from the others, or not at all.
+func (d workers) allowForHosts(e *Estimate, m *method, sides Spans) {
+	if own := m.hosts.changes(sides, betweenSides); own.known {
+		m.correct(e, own.gap, own.spread)
 	} else {
-		d.groups.control(e, m, sides)
+		d.groups.allowForHosts(e, m, sides)
 	}
 }
 
-func (d workers) forecast(e Estimate, to int64) Forecast {
-	return d.timeOr(e, Forecast{Need: MoreHosts}, d.latency.luck(d.Timed(to), ownChanges).spread, ownControl)
+func (d workers) forecast(e Estimate, mean *method, to int64) Forecast {
+	return waitOr(MoreHosts, e, mean, d.view.Step, mean.hosts.changes(d.Timed(to), betweenSides).spread, restartSpread)
 }

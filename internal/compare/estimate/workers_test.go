@@ -7,12 +7,12 @@ import (
 	"jitdash/internal/compare/fleet"
 )
 
-func TestTheHostTermOfWorkersIsOfTheGapsBetweenHalves(t *testing.T) {
+func TestTheHostMarginOfWorkersIsOfTheGapsBetweenHalves(t *testing.T) {
 	s := newSnapshot(15)
 	enterHosts(s.Baseline, "a", 0, minutes(15, 100), -0.3, 0, 0.3)
 	enterHosts(s.Candidate, "a", 0, minutes(15, 80), -0.3+0.03, 0, 0.3-0.03)
 	// The three gaps are ln 0.8 + 0.03, ln 0.8 and ln 0.8 − 0.03. SS = 0.0018, ν = 4 + 2, and m = 1/3.
-	near(t, "the host term", wholeMean(t, study(s), fleet.Workers).HostTerm, t6*math.Sqrt((4*0.02*0.02+0.0018)/6/3))
+	near(t, "the host margin", wholeMean(t, study(s), fleet.Workers).HostMargin, t6*math.Sqrt((4*0.02*0.02+0.0018)/6/3))
 }
 
 func TestWorkersAreComparedWithinEachHost(t *testing.T) {

@@ -22,7 +22,7 @@ var coverage = &check{
 		var load [2]float64 // requests of a warm host in a step
 		for side, g := range s.Sides {
 			requests, steps := s.Timed[side].Sum(sides[side])
-			if steps < estimate.LeastSteps || !(requests > 0) {
+			if steps < estimate.MinSteps || !(requests > 0) {
 				return ok() // too early to say
 			}
 			_, hostSteps := g.Presence.Pair(sides[side])

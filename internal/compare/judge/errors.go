@@ -33,7 +33,7 @@ var errorRate = &check{
 		}
 		mayBeBurst := func(f result.Finding) result.Finding {
 			return f.WithRemedy("The errors may be a burst: if they go on, about %s will show it",
-				j.length(max(s.Steps(recentLength), estimate.LeastSteps)))
+				j.length(max(s.Steps(recentLength), estimate.MinSteps)))
 		}
 		whole := s.Responses.Errors(j.watched())
 		switch whole.Outcome() {
@@ -48,7 +48,7 @@ var errorRate = &check{
 		}
 		usual := whole
 		if whole.Exceeds(candidate, 1) {
-			usual = s.Responses.LessBurst(j.watched(), latest[candidate].From, s.Steps(burstLength), burstErrors)
+			usual = s.Responses.WithoutBurst(j.watched(), latest[candidate].From, s.Steps(burstLength), burstErrors)
 		}
 		// The last minutes are tested again at every poll, so their thresholds are stricter.
 		switch low, _ := recent.Bounds(); {
@@ -79,14 +79,14 @@ func tooEarlyForErrors(r, usual estimate.Rates) bool {
 	}
 	telling := errors >= tellingErrors && rate[candidate]-rate[baseline] >= estimate.ErrorGap
 	matters := telling || (ruledOutFactor-1)*rate[baseline] >= estimate.ErrorGap
-	return matters && stats.CountCeiling(errors)/r.Count[candidate] >= ruledOutFactor*rate[baseline]
+	return matters && stats.CountUpperBound(errors)/r.Count[candidate] >= ruledOutFactor*rate[baseline]
 }
 
 // timeToJudgeErrors returns how long the candidate takes, at its present rate,
 // either to rule a tenfold rise out or to gather enough errors to be suspect.
 func timeToJudgeErrors(j *Judgement, r estimate.Rates) time.Duration {
-	toRuleOut := stats.CountCeiling(r.Events[candidate]) / (ruledOutFactor * r.Value[baseline] * r.Count[candidate])
-	growth := min(toRuleOut, estimate.LeastErrors/r.Events[candidate]) - 1
+	toRuleOut := stats.CountUpperBound(r.Events[candidate]) / (ruledOutFactor * r.Value[baseline] * r.Count[candidate])
+	growth := min(toRuleOut, estimate.MinErrors/r.Events[candidate]) - 1
 	steps := float64(j.watched()[candidate].Steps())
-	return j.study.Duration(int64(min(max(growth*steps, estimate.LeastSteps), fleet.MostSteps)))
+	return j.study.Duration(int64(min(max(growth*steps, estimate.MinSteps), fleet.MostSteps)))
 }

@@ -22,14 +22,14 @@ var holes = &check{
 		s, sides := j.study, j.watched()
 		missing := s.Sides[baseline].SeenShare(sides[baseline]) - s.Sides[candidate].SeenShare(sides[candidate])
 		steps := math.Round(missing * float64(sides[candidate].Steps()))
-		if missing >= holeShare && steps >= estimate.LeastSteps {
+		if missing >= holeShare && steps >= estimate.MinSteps {
 			return suspect("No data from %s for %s of the window", j.words.Hosts[candidate], j.length(int64(steps))).
 				WithRemedy("What it did then is unknown: find the cause, and start over with %s", j.words.StartOver)
 		}
-		latest := s.Design.Latest(j.to, 3*estimate.LeastSteps)[candidate]
+		latest := s.Design.Latest(j.to, 3*estimate.MinSteps)[candidate]
 		seen := int64(math.Round(s.Sides[candidate].SeenShare(latest) * float64(latest.Steps())))
-		if latest.Steps() == 3*estimate.LeastSteps && seen < estimate.LeastSteps {
-			wait := s.Duration(estimate.LeastSteps - seen)
+		if latest.Steps() == 3*estimate.MinSteps && seen < estimate.MinSteps {
+			wait := s.Duration(estimate.MinSteps - seen)
 			return waiting("The data has only just come back: needs %s more", format.Duration(wait)).SettlesIn(wait)
 		}
 		return ok()

@@ -48,7 +48,7 @@ func lostHosts(j *Judgement) (text string, names []string, many bool) {
 	var most, now [2]float64
 	for side, g := range s.Sides {
 		// Each part is long enough that the overlap of old and new hosts in a rolling deploy counts little.
-		parts := int(min(max(watched[side].Steps()/(2*estimate.LeastSteps), 1), goneParts))
+		parts := int(min(max(watched[side].Steps()/(2*estimate.MinSteps), 1), goneParts))
 		for i := range parts {
 			most[side] = max(most[side], g.MeanHosts(watched[side].Part(i, parts)))
 		}

@@ -55,7 +55,7 @@ type Judgement struct {
 
 // Judge gives the verdict at the end of the window.
 func Judge(s *estimate.Study, e Experiment) *Judgement {
-	j := &Judgement{study: s, budget: e, words: s.Wording()}
+	j := &Judgement{study: s, budget: e, words: s.Design.Wording()}
 	j.judge(s.To)
 	return j
 }
@@ -69,7 +69,7 @@ func Replay(s *estimate.Study, e Experiment) iter.Seq2[int64, *Judgement] {
 // ReplaySome is Replay for only the steps that are wanted.
 func ReplaySome(s *estimate.Study, e Experiment, wanted func(to int64) bool) iter.Seq2[int64, *Judgement] {
 	return func(yield func(int64, *Judgement) bool) {
-		j := &Judgement{study: s, budget: e, words: s.Wording(), replay: true}
+		j := &Judgement{study: s, budget: e, words: s.Design.Wording(), replay: true}
 		for to := s.Design.Watched(s.To)[candidate].From + 1; to <= s.To; to++ {
 			if !wanted(to) {
 				continue

@@ -30,7 +30,7 @@ var latency = &check{
 
 // slower is only suspect if the candidate may look slower because it gives fewer fast answers, such as 304s.
 func slower(j *Judgement) result.Finding {
-	status, shares := j.explainedByStatus(j.Latency, j.timed(), estimate.LeastChange)
+	status, shares := j.explainedByStatus(j.Latency, j.timed(), estimate.MinChange)
 	if status == "" {
 		return breached("%s", j.speed(j.Latency))
 	}
@@ -78,7 +78,7 @@ func whatWouldSettle(j *Judgement, need estimate.Forecast) (f result.Finding) {
 			format.Duration(need.Wait), format.Duration(need.History))
 	case estimate.LessDrift:
 		f = waiting("%s, within normal variation of %s", speed,
-			format.Percent(j.Latency.TimeTerm+j.Latency.HostTerm+estimate.LeastChange))
+			format.Percent(j.Latency.NoiseMargin+j.Latency.HostMargin+estimate.MinChange))
 		if need.Wait > 0 {
 			return f.WithRemedy("The comparison will include %s more, which may settle it", format.Duration(need.Wait))
 		}

@@ -21,7 +21,7 @@ var memory = &check{
 			return j.noFigures("memory", "PSS, container memory or RSS from both groups", fleet.PSS, fleet.HostMemory, fleet.RSS)
 		case change <= j.memoryBudget():
 			return ok()
-		case j.study.Ages(j.to).Unlike():
+		case j.study.Ages(j.to).FarApart():
 			return suspect("Memory %s", j.memoryAgainstBudget()).
 				WithRemedy("Memory compares fairly once the workers are of similar age: wait, or restart both groups together")
 		case low > j.memoryBudget():

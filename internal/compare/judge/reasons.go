@@ -84,7 +84,7 @@ func (j *Judgement) measurement() string {
 	if !math.IsNaN(low + high) {
 		text += " (confidence interval " + format.Interval(low, high) + ")"
 	}
-	if raw := math.Expm1(e.LogRatio + e.Luck); math.Abs(raw-change) >= result.Visible {
+	if raw := math.Expm1(e.LogRatio + e.Correction); math.Abs(raw-change) >= result.Visible {
 		text += "; " + format.Change(raw, low, high) + " before correcting for the hosts"
 	}
 	return text

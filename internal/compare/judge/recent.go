@@ -37,7 +37,7 @@ var recent = &check{
 					WithRemedy("If the slowdown lasts %s, the verdict is to roll back", format.Duration(recentLength))
 			}
 			// Differences between hosts could explain the change, but not that it has risen so far above the window's.
-			worsened := change.LogRatio-change.TimeTerm > max(j.Latency.LogRatio+math.Log1p(recentLimit), 0)
+			worsened := change.LogRatio-change.NoiseMargin > max(j.Latency.LogRatio+math.Log1p(recentLimit), 0)
 			if worsened && f.Standing == result.OK {
 				f = slowdown(j, result.Suspect, change, sides).
 					WithRemedy("The candidate has slowed since the window began: find what changed, and start over with --since")

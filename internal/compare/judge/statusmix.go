@@ -45,5 +45,5 @@ var statusMix = &check{
 func statusMatters(r estimate.Rates) bool {
 	gap := r.Value[candidate] - r.Value[baseline]
 	wide := gap >= wideStatusGap || gap >= leastStatusGap && r.Exceeds(candidate, 2)
-	return wide && r.Events[candidate] >= estimate.LeastRefusals
+	return wide && r.Events[candidate] >= estimate.MinRefusals
 }

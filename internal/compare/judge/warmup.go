@@ -20,7 +20,7 @@ func (j *Judgement) Warmup() result.Finding {
 	if !j.warmingUp() {
 		return ok()
 	}
-	left, thenNeeds := j.study.WarmupLeft(j.to), j.length(estimate.LeastSteps)
+	left, thenNeeds := j.study.WarmupLeft(j.to), j.length(estimate.MinSteps)
 	if left == 0 {
 		return waiting("Warm-up is ending; the first verdict needs %s more", thenNeeds)
 	}

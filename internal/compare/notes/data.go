@@ -34,7 +34,7 @@ func dataHoles(c comparison) (notes []result.Finding) {
 	for side, watched := range s.Design.Watched(s.To) {
 		g := s.Sides[side]
 		watched.To = g.LastSeen(watched) // a side that is silent now has a check of its own
-		if missing := math.Round((1 - g.SeenShare(watched)) * float64(watched.Steps())); missing >= estimate.LeastSteps {
+		if missing := math.Round((1 - g.SeenShare(watched)) * float64(watched.Steps())); missing >= estimate.MinSteps {
 			notes = append(notes, result.Newf("data_holes", result.Warning,
 				"There is no data for %s %s: errors and crashes in that time may be unseen",
 				format.Duration(s.Duration(int64(missing))), c.words.In[side]))

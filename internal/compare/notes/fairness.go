@@ -14,7 +14,7 @@ import (
 
 func ageGap(c comparison) []result.Finding {
 	s, ages := c.study, c.study.Ages(c.study.To)
-	if !ages.Unlike() {
+	if !ages.FarApart() {
 		return nil
 	}
 	var old [2]string

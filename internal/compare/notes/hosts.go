@@ -50,7 +50,7 @@ var hostWarnings = []hostWarning{
 	{
 		code: "slow_host",
 		applies: func(h result.Host, g group) bool {
-			return h.Status == result.HostWarm && h.Requests >= estimate.LeastRequests && float64(h.VersusGroup) > g.slow
+			return h.Status == result.HostWarm && h.Requests >= estimate.MinRequests && float64(h.VersusGroup) > g.slow
 		},
 		briefly: func(h result.Host) string { return format.Percent(float64(h.VersusGroup)) + " slower" },
 		fully: func(h result.Host) string {

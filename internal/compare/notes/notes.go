@@ -26,7 +26,7 @@ type comparison struct {
 
 // Fill adds the notes and the events to a result, and marks the hosts that stand out.
 func Fill(r *result.Result, s *estimate.Study, j *judge.Judgement, e judge.Experiment) {
-	c := comparison{s, j, r, s.Wording()}
+	c := comparison{s, j, r, s.Design.Wording()}
 	r.Events = events(c)
 	hostNotes := diagnoseHosts(c, e)
 	// Among notes of one standing, the earlier is told first.
@@ -37,7 +37,7 @@ func Fill(r *result.Result, s *estimate.Study, j *judge.Judgement, e judge.Exper
 		routesLeftOut(c), idleIgnores(c), partlyCovered(c), workerCounts(c),
 		jitWarnings(c), jitStatsMissing(c), restarts(c), laterDeploy(c),
 		errorsMissing(c), memoryMissing(c), crashesMissing(c), rubyTimeMissing(c), warmingUp(c),
-		s.Design.Notes(), fromPolling(c),
+		s.DesignNotes(), fromPolling(c),
 	))
 }
 

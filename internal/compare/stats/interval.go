@@ -1,5 +1,5 @@
-// Package stats holds the intervals, quantiles and tests behind a verdict, on
-// plain numbers. Changes and interval widths are in natural-log units, in which
+// Package stats holds the confidence intervals, quantiles and tests behind a verdict, on
+// plain numbers. Changes and margins of error are in natural-log units, in which
 // 0.01 is about 1%. docs/method.md explains the choices.
 package stats
 
@@ -9,8 +9,8 @@ import "math"
 // the window, so that they outgrow the correlation between neighbouring steps.
 const MaxBlocks = 15
 
-// Multiplier returns how many standard errors an interval needs to hold at every
-// look, not only at one, with probability 1 − alpha. It is infinite when there
+// Multiplier returns how many standard errors a confidence interval needs in order to hold every
+// time that it is looked at, not only once, with probability 1 − alpha. It is infinite when there
 // are too few blocks.
 func Multiplier(blocks int, alpha float64) float64 {
 	n := float64(blocks)
@@ -22,9 +22,9 @@ func Multiplier(blocks int, alpha float64) float64 {
 	return math.Sqrt((n - 1) * (1 - p) / (p - r))
 }
 
-// TimeTerm returns the half-width that noise over time calls for, given the
+// NoiseMargin returns the margin of error for noise over time, given the
 // estimate with each block left out in turn (a block jackknife).
-func TimeTerm(leftOut []float64, alpha float64) float64 {
+func NoiseMargin(leftOut []float64, alpha float64) float64 {
 	n := float64(len(leftOut))
 	var mean, squares float64
 	for _, v := range leftOut {
@@ -36,30 +36,30 @@ func TimeTerm(leftOut []float64, alpha float64) float64 {
 	return unboundedIfNaN(Multiplier(len(leftOut), alpha) * math.Sqrt((n-1)/n*squares))
 }
 
-// MinPlacebos is the fewest placebo deploys that can measure drift.
-const MinPlacebos = 12
+// MinPretendDeploys is the fewest pretend deploys that can measure drift.
+const MinPretendDeploys = 12
 
-// DriftTerm returns the half-width of a before/after change, given the changes
+// DriftMargin returns the margin of error of a before/after change, given the changes
 // that the same comparison finds at times when nothing was deployed. It is 2.5
 // times their root mean square at an alpha of 0.05, and follows the normal
 // quantile for other alphas.
-func DriftTerm(placebos []float64, alpha float64) float64 {
-	if len(placebos) < MinPlacebos {
+func DriftMargin(changes []float64, alpha float64) float64 {
+	if len(changes) < MinPretendDeploys {
 		return math.Inf(1)
 	}
 	var squares float64
-	for _, v := range placebos {
+	for _, v := range changes {
 		squares += v * v
 	}
-	return 1.25 * OneLook(alpha) * math.Sqrt(squares/float64(len(placebos)))
+	return 1.25 * OneLookMultiplier(alpha) * math.Sqrt(squares/float64(len(changes)))
 }
 
-// OneLook returns how many standard errors an interval needs at a single look: 2 at an alpha of 0.05.
-func OneLook(alpha float64) float64 { return 2 * probit(alpha/2) / probit(0.025) }
+// OneLookMultiplier returns how many standard errors an interval needs if it is looked at once: 2 at an alpha of 0.05.
+func OneLookMultiplier(alpha float64) float64 { return 2 * probit(alpha/2) / probit(0.025) }
 
-func unboundedIfNaN(halfWidth float64) float64 {
-	if math.IsNaN(halfWidth) {
+func unboundedIfNaN(margin float64) float64 {
+	if math.IsNaN(margin) {
 		return math.Inf(1)
 	}
-	return halfWidth
+	return margin
 }

@@ -16,14 +16,14 @@ func TestStudentMatchesAPrintedTable(t *testing.T) {
 }
 
 func TestOneLookFollowsTheNormalTable(t *testing.T) {
-	near(t, "at 5%", OneLook(0.05), 2, 1e-12)
-	near(t, "at 1%", OneLook(0.01), 2*2.5758/1.9600, 1e-4)
+	near(t, "at 5%", OneLookMultiplier(0.05), 2, 1e-12)
+	near(t, "at 1%", OneLookMultiplier(0.01), 2*2.5758/1.9600, 1e-4)
 }
 
-func TestDriftTermIsARootMeanSquare(t *testing.T) {
+func TestDriftMarginIsARootMeanSquare(t *testing.T) {
 	// (0.06² + 4·0.03²)/18 = 0.02². The mean is not taken off: a steady drift counts in full.
 	changes := append(make([]float64, 13), 0.06, 0.03, 0.03, 0.03, 0.03)
-	near(t, "DriftTerm", DriftTerm(changes, 0.05), 2.5*0.02, 1e-12)
+	near(t, "DriftMargin", DriftMargin(changes, 0.05), 2.5*0.02, 1e-12)
 }
 
 func TestHostsCountByTheirWeight(t *testing.T) {
@@ -39,9 +39,9 @@ func TestHostsCountByTheirWeight(t *testing.T) {
 
 func TestTheOddsOfTwoCounts(t *testing.T) {
 	// Beta(1+b, 1+a) = a!·b!/(a+b+1)!, over share^b·(1−share)^a.
-	near(t, "none", CountEvidence(0, 0, 0.3), 1, 1e-12)
-	near(t, "0 against 8", CountEvidence(0, 8, 0.5), 256.0/9, 1e-9)
-	near(t, "1 against 3", CountEvidence(1, 3, 0.25), 6.0/120/(0.75/64), 1e-9)
+	near(t, "none", OddsOfDifferentRates(0, 0, 0.3), 1, 1e-12)
+	near(t, "0 against 8", OddsOfDifferentRates(0, 8, 0.5), 256.0/9, 1e-9)
+	near(t, "1 against 3", OddsOfDifferentRates(1, 3, 0.25), 6.0/120/(0.75/64), 1e-9)
 }
 
 func TestAnEmptyTailHoldsHalfARequest(t *testing.T) {

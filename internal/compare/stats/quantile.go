@@ -32,9 +32,9 @@ func Quantile(edges, shares []float64, q, requests float64) float64 {
 	return edges[i-1] * math.Exp(position*math.Log(edges[i]/edges[i-1]))
 }
 
-// Distortion returns the share by which a bucket may stretch or shrink a change
+// BucketError returns the share by which a bucket may stretch or shrink a change
 // in a quantile that lies in it. At 1 or more, the change has no usable size.
-func Distortion(lower, upper float64) float64 { return 0.6 * math.Log(upper/lower) }
+func BucketError(lower, upper float64) float64 { return 0.6 * math.Log(upper/lower) }
 
 func firstAtLeast(shares []float64, q float64) int {
 	for i, share := range shares {

@@ -10,24 +10,24 @@ var levelling = []func(float64) float64{
 	func(x float64) float64 { return min(x, 1) }, func(x float64) float64 { return -math.Expm1(-x) }, math.Log1p,
 }
 
-// Slowing returns the course of points whose growth surely slows, as a rise since the last of them, and else nil.
+// Slowing returns a forecast for points whose growth clearly slows, as the rise after the last of them, or else nil.
 // It is the first of the levelling curves that fits, or if none does, one with steady growth beneath it.
 func Slowing(x, y []float64) (rise func(later float64) float64) {
 	const (
 		leastPoints = 8
 		sure        = 3 * 3 // standard errors, squared
-		roughness   = 0.004 // of the whole rise, by which any real course departs from these curves
+		roughness   = 0.004 // of the whole rise, by which real data departs from these curves
 	)
 	n := float64(len(x))
 	if n < leastPoints {
 		return nil
 	}
 	start, end := x[0], x[len(x)-1]
-	fits := slices.Repeat([]fit{{misfit: math.Inf(1)}}, len(levelling)+1)
+	fits := slices.Repeat([]fit{{residual: math.Inf(1)}}, len(levelling)+1)
 	least := math.Inf(1)
 	keep := func(best *fit, f fit) {
-		if f.size > 0 && f.misfit < best.misfit {
-			*best, least = f, min(least, f.misfit)
+		if f.size > 0 && f.residual < best.residual {
+			*best, least = f, min(least, f.residual)
 		}
 	}
 	for i, shape := range levelling {
@@ -38,12 +38,13 @@ func Slowing(x, y []float64) (rise func(later float64) float64) {
 		}
 	}
 	rough := roughness * (slices.Max(y) - slices.Min(y))
-	slack, unbent := sure*least/(n-4)+n*rough*rough, centred(y)
-	if project(centred(x), unbent); !(dot(unbent, unbent) > least+slack) {
+	slack, offLine := sure*least/(n-4)+n*rough*rough, centred(y)
+	project(centred(x), offLine)
+	if !(dot(offLine, offLine) > least+slack) {
 		return nil
 	}
-	// The best of so many fits is partly luck, so the others are allowed more.
-	best := fits[slices.IndexFunc(fits, func(f fit) bool { return f.misfit <= least+slack+sure*least/(n-4) })]
+	// The best of so many fits is partly chance, so the others are allowed more.
+	best := fits[slices.IndexFunc(fits, func(f fit) bool { return f.residual <= least+slack+sure*least/(n-4) })]
 	return func(later float64) float64 {
 		return best.size*(best.curve(end+later)-best.curve(end)) + best.slope*later
 	}
@@ -51,8 +52,8 @@ func Slowing(x, y []float64) (rise func(later float64) float64) {
 
 // fit is a multiple of a curve, plus a straight line.
 type fit struct {
-	curve               func(float64) float64
-	size, slope, misfit float64 // the last is the sum of squared residuals
+	curve                 func(float64) float64
+	size, slope, residual float64 // the last is the sum of squared residuals
 }
 
 // fitCurve fits a curve by least squares: alone, and with a line.

@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 )
 
-// Host is one host's level, as a logarithm, and its part in its group's figure.
+// Host is one host's level, as a logarithm, and its weight in its group's figure.
 type Host struct{ Level, Weight float64 }
 
 // MeanLevel returns the weighted mean of some hosts' levels, or NaN.
@@ -18,15 +18,15 @@ func MeanLevel(hosts []Host) float64 {
 	return sum / weight
 }
 
-// Spread is what some groups of like hosts show of how much they differ.
+// Spread is how much the hosts within some groups differ, as in a pooled variance.
 type Spread struct {
-	Squares, Freedom float64 // the deviations from each group's mean, and their degrees of freedom
-	// Hosts are the effective numbers in the two groups that are compared: hosts that carry little
+	Squares, Freedom float64 // the sum of squared deviations from each group's mean, and its degrees of freedom
+	// Hosts are the effective numbers in the two groups that are compared: hosts with little traffic
 	// count for little. Where one group's own mean is wanted, the other is infinite.
 	Hosts [2]float64
 }
 
-// HostSpread measures the groups that are compared, which are the first two, and any that lend evidence.
+// HostSpread measures the groups that are compared, which are the first two, and any others that show how hosts differ.
 func HostSpread(groups ...[]Host) Spread {
 	spread := Spread{Hosts: [2]float64{math.Inf(1), math.Inf(1)}}
 	for g, hosts := range groups {
@@ -49,7 +49,7 @@ func HostSpread(groups ...[]Host) Spread {
 	return spread
 }
 
-// Prior is the spread that is assumed before any is seen.
+// Prior is the standard deviation between hosts that is assumed before any is seen.
 type Prior struct {
 	SD     float64
 	Weight float64 // in degrees of freedom
@@ -57,26 +57,30 @@ type Prior struct {
 	HeavyTails bool
 }
 
-// RealHosts fits like machines in a cloud. docs/method.md has the data.
+// RealHosts fits identical machines in a cloud. docs/method.md has the data.
 var RealHosts = Prior{SD: 0.055, Weight: 2, HeavyTails: true}
 
 // Assumed is the prior for a spread that is known.
 func Assumed(sd float64) Prior { return Prior{SD: sd, Weight: 4} }
 
-// Term returns the half-width that chance differences between hosts call for. Waiting does not shrink it.
-func (s Spread) Term(p Prior, alpha float64, t Student) float64 {
+// Margin returns the margin of error for chance differences between hosts. Waiting does not shrink it.
+func (s Spread) Margin(p Prior, alpha float64, t Student) float64 {
 	if p.HeavyTails && min(s.Hosts[0], s.Hosts[1]) < 1.5 && s.Freedom >= 0.5 {
 		alpha /= 2
 	}
-	freedom := p.Weight + s.Freedom
-	variance := (p.Weight*p.SD*p.SD + s.Squares) / freedom
-	return unboundedIfNaN(t.Quantile(freedom, alpha) * math.Sqrt(variance*(1/s.Hosts[0]+1/s.Hosts[1])))
+	quantile := t.Quantile(p.Weight+s.Freedom, alpha)
+	return unboundedIfNaN(quantile * math.Sqrt(s.Variance(p)*(1/s.Hosts[0]+1/s.Hosts[1])))
 }
 
-// Student remembers quantiles of Student's distribution, each of which takes a search. Nil remembers none.
+// Variance returns that of one host's level: the weighted mean of what is assumed and what is seen.
+func (s Spread) Variance(p Prior) float64 {
+	return (p.Weight*p.SD*p.SD + s.Squares) / (p.Weight + s.Freedom)
+}
+
+// Student remembers quantiles of Student's t distribution, each of which takes a search. Nil remembers none.
 type Student map[[2]float64]float64
 
-// Quantile returns the value that is exceeded in size with a chance of alpha.
+// Quantile returns the two-sided critical value at a significance level of alpha.
 func (t Student) Quantile(freedom, alpha float64) float64 {
 	if !(freedom >= 1 && alpha > 0 && alpha < 1) {
 		return math.NaN()
@@ -85,7 +89,8 @@ func (t Student) Quantile(freedom, alpha float64) float64 {
 	quantile, known := t[key]
 	if !known {
 		x := mathext.InvRegIncBeta(key[0]/2, 0.5, alpha)
-		if quantile = math.Sqrt(key[0] * (1 - x) / x); t != nil {
+		quantile = math.Sqrt(key[0] * (1 - x) / x)
+		if t != nil {
 			t[key] = quantile
 		}
 	}

@@ -26,24 +26,24 @@ func TestMultiplier(t *testing.T) {
 	}
 }
 
-func TestTimeTermOfAMeanIsItsStandardError(t *testing.T) {
+func TestNoiseMarginOfAMeanIsItsStandardError(t *testing.T) {
 	// Leaving out each of 1 to 5, whose standard error is sqrt(1/2).
-	near(t, "TimeTerm", TimeTerm([]float64{3.5, 3.25, 3, 2.75, 2.5}, 0.05), 8.453*math.Sqrt(0.5), 0.001)
+	near(t, "NoiseMargin", NoiseMargin([]float64{3.5, 3.25, 3, 2.75, 2.5}, 0.05), 8.453*math.Sqrt(0.5), 0.001)
 	for _, leftOut := range [][]float64{nil, {1, 1, 1, 1}, {1, 2, 3, 4, math.NaN()}} {
-		near(t, "TimeTerm without enough blocks", TimeTerm(leftOut, 0.05), math.Inf(1), 0)
+		near(t, "NoiseMargin without enough blocks", NoiseMargin(leftOut, 0.05), math.Inf(1), 0)
 	}
 }
 
-func TestDriftTerm(t *testing.T) {
-	placebos := slices.Repeat([]float64{0.04, -0.04}, 6)
-	near(t, "DriftTerm", DriftTerm(placebos, 0.05), 0.1, 1e-12)
-	near(t, "DriftTerm for 20 routes", DriftTerm(placebos, 0.05/20), 0.1*3.0233/1.96, 1e-4)
-	near(t, "DriftTerm of 11", DriftTerm(placebos[1:], 0.05), math.Inf(1), 0)
+func TestDriftMargin(t *testing.T) {
+	changes := slices.Repeat([]float64{0.04, -0.04}, 6)
+	near(t, "DriftMargin", DriftMargin(changes, 0.05), 0.1, 1e-12)
+	near(t, "DriftMargin for 20 routes", DriftMargin(changes, 0.05/20), 0.1*3.0233/1.96, 1e-4)
+	near(t, "DriftMargin of 11", DriftMargin(changes[1:], 0.05), math.Inf(1), 0)
 }
 
-func TestHostTerm(t *testing.T) {
+func TestHostMargin(t *testing.T) {
 	alike := func(n int) []Host { return slices.Repeat([]Host{{Level: 3, Weight: 7}}, n) }
-	term := func(p Prior, groups ...[]Host) float64 { return HostSpread(groups...).Term(p, 0.05, Student{}) }
+	term := func(p Prior, groups ...[]Host) float64 { return HostSpread(groups...).Margin(p, 0.05, Student{}) }
 	given, apart := Assumed(0.025), []Host{{-0.02, 1}, {0, 1}, {0.02, 1}}
 	near(t, "1v1", term(given, alike(1), alike(1)), 0.098, 0.0005)
 	near(t, "no hosts", term(given, nil, nil), 0.098, 0.0005)
@@ -54,8 +54,8 @@ func TestHostTerm(t *testing.T) {
 	near(t, "real hosts, 1v1", term(RealHosts, alike(1), alike(1)), 4.303*0.055*math.Sqrt2, 0.0005)
 	lone := 2.423 * math.Sqrt(2*0.055*0.055/20*(1+1.0/19))
 	near(t, "a lone host has half the alpha", term(RealHosts, alike(19), alike(1)), lone, 0.0001)
-	lent := 2.423 * 0.055 / math.Sqrt(5)
-	near(t, "a third group lends evidence", term(RealHosts, alike(1), alike(1), alike(19)), lent, 0.0001)
+	pooled := 2.423 * 0.055 / math.Sqrt(5)
+	near(t, "a third group adds its hosts", term(RealHosts, alike(1), alike(1), alike(19)), pooled, 0.0001)
 	near(t, "one group's own mean", term(Assumed(0.02), alike(1)), 2.776*0.02, 0.0001)
 }
 
@@ -71,7 +71,7 @@ func TestQuantile(t *testing.T) {
 		}
 	}
 	near(t, "all in one bucket", Quantile(edges, []float64{0, 1}, 0.5, 1000), math.Sqrt(50*100), 1e-6)
-	near(t, "Distortion", Distortion(50, 100), 0.416, 0.0005)
+	near(t, "BucketError", BucketError(50, 100), 0.416, 0.0005)
 }
 
 func TestQuantileIsExactForLogNormalLatency(t *testing.T) {
@@ -87,21 +87,21 @@ func TestQuantileIsExactForLogNormalLatency(t *testing.T) {
 	}
 }
 
-func TestCountEvidence(t *testing.T) {
+func TestOddsOfDifferentRates(t *testing.T) {
 	for _, test := range []struct {
 		first, second, share float64
 		decisive             bool
 	}{{0, 0, 0.5, false}, {0, 7, 0.5, false}, {0, 8, 0.5, true}, {8, 0, 0.5, true}, {0, 1, 0.05, false},
 		{0, 2, 0.05, true}, {190, 10, 0.05, false}} {
-		if odds := CountEvidence(test.first, test.second, test.share); odds >= 20 != test.decisive {
+		if odds := OddsOfDifferentRates(test.first, test.second, test.share); odds >= 20 != test.decisive {
 			t.Errorf("%+v: odds of %v", test, odds)
 		}
 	}
 }
 
-func TestCountCeiling(t *testing.T) {
+func TestCountUpperBound(t *testing.T) {
 	for count, exact := range map[float64]float64{0: 4.605, 3: 10.045, 20: 33.103} {
-		near(t, "CountCeiling", CountCeiling(count), exact, 0.03)
+		near(t, "CountUpperBound", CountUpperBound(count), exact, 0.03)
 	}
 }
 

@@ -73,7 +73,8 @@ func watchAlike(minutes int, withRivals bool) func(*rand.Rand, setting) alikeTri
 		for _, snapshot := range snapshots {
 			for _, j := range s.looks(snapshot, thinningOut) {
 				low, high := j.Latency.Bounds()
-				if t.missed = t.missed || low > 0 || high < 0; decided(j.Verdict) && !t.wrong() {
+				t.missed = t.missed || low > 0 || high < 0
+				if decided(j.Verdict) && !t.wrong() {
 					t.falseVerdict = cause(j)
 				}
 			}
@@ -107,10 +108,12 @@ func watchGain(r *rand.Rand, s setting) gainTrial {
 			continue
 		}
 		code := cause(j)
-		if holds[code]++; holds[code] > holds[holder] {
+		holds[code]++
+		if holds[code] > holds[holder] {
 			holder = code
 		}
-		if held++; held > longHold {
+		held++
+		if held > longHold {
 			t.heldBy = holder
 		}
 	}

@@ -48,7 +48,7 @@ func (p *printer) printMessages() {
 	p.heading("Messages of `jitdash watch` in 24 h, real hosts at 3v3", groups.name, history.name, "Target")
 	row := func(figure string, goal target, cell func(setting) string) {
 		of := func(d design) string { return cell(setting{design: d, hosts: size{3, 3}, hardware: realHosts}) }
-		p.row(figure, of(groups), of(history), goal.spell("%"))
+		p.row(figure, of(groups), of(history), goal.text("%"))
 	}
 	quiet := func(planted change) func(setting) string {
 		return func(s setting) string {
@@ -60,6 +60,6 @@ func (p *printer) printMessages() {
 	row("A healthy rollout at -17% gives at most three", atLeast(quietPercent), quiet(gain))
 	row("The same, with no change", atLeast(quietPercent), quiet(noChange))
 	row("Median at -17%, with crashes and outages", target{}, func(s setting) string {
-		return spell(median(repeat(p.times(0.1), s, watchDay(gain))), "")
+		return text(median(repeat(p.times(0.1), s, watchDay(gain))), "")
 	})
 }

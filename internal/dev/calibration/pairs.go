@@ -49,7 +49,7 @@ func (p *printer) printPairs() {
 		for i := range p.times(0.02).runs {
 			counts = append(counts, p.judged(countPairs(p.seed+uint64(i), d, holds), "", goal))
 		}
-		p.row(figure, list(counts), goal.spell(""))
+		p.row(figure, list(counts), goal.text(""))
 	}
 	replays("Called different in 24 h, as groups", groups, calledDifferent(day), atMost(mostPairsCalled))
 	replays("The same, with 2 h of history", shortHistory, calledDifferent(day), atMost(mostPairsCalled))

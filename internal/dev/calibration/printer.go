@@ -31,26 +31,26 @@ func (t target) missedBy(value float64) bool {
 	return t != target{} && (t.least && value < t.bound || !t.least && value > t.bound)
 }
 
-func (t target) spell(unit string) string {
+func (t target) text(unit string) string {
 	switch {
 	case t == target{}:
 		return ""
 	case t.least:
-		return "≥ " + spell(t.bound, unit)
+		return "≥ " + text(t.bound, unit)
 	}
-	return "≤ " + spell(t.bound, unit)
+	return "≤ " + text(t.bound, unit)
 }
 
-// judged spells a figure, in bold if it misses its target.
+// judged formats a figure, in bold if it misses its target.
 func (p *printer) judged(value float64, unit string, goal target) string {
 	if goal.missedBy(value) {
 		p.missed++
-		return "**" + spell(value, unit) + "**"
+		return "**" + text(value, unit) + "**"
 	}
-	return spell(value, unit)
+	return text(value, unit)
 }
 
-func spell(value float64, unit string) string {
+func text(value float64, unit string) string {
 	if value == never {
 		return "–"
 	}
@@ -87,7 +87,7 @@ func (p *printer) printCauses() {
 	for _, code := range judge.Codes() {
 		wrong := count(p.alike, func(t alikeTrial) bool { return t.falseVerdict == code })
 		if held := count(p.gains, func(t gainTrial) bool { return t.heldBy == code }); wrong+held > 0 {
-			p.row("`"+string(code)+"`", spell(wrong, ""), spell(held, ""))
+			p.row("`"+code+"`", text(wrong, ""), text(held, ""))
 		}
 	}
 }

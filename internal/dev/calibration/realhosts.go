@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 )
 
-// trios holds the times of three like EC2 instances as ratios to the first of them, in two runs of a Rails benchmark.
+// trios holds the times of three identical EC2 instances as ratios to the first, in two runs of a Rails benchmark.
 // They are derived from results/20251209-093759 of github.com/speedshop/rubybencher at 525a74c: YJIT, iterations 16-25.
 var trios = [][2][3]float64{
 	{{1, 1.0335, 0.9901}, {1, 1.0593, 1.0083}}, // lobsters, c6g.medium
@@ -41,7 +41,7 @@ func drawRealHost(r *rand.Rand) (offset, change float64) {
 	return distance(trio[0]), distance(trio[1]) - distance(trio[0])
 }
 
-// realPair is the log ratio between two like hosts, in the first run and in the second.
+// realPair is the log ratio between two identical hosts, in the first run and in the second.
 type realPair [2]float64
 
 func realPairs() (pairs []realPair) {

@@ -51,7 +51,8 @@ func watchTimings(s *fleet.Snapshot, add func(side int, count, sum float64), cal
 			for side := range counts {
 				add(side, counts[side], sums[side])
 			}
-			if seen++; seen >= 5 && !yield(int(step+1-origin), call) {
+			seen++
+			if seen >= 5 && !yield(int(step+1-origin), call) {
 				return
 			}
 		}

@@ -44,7 +44,7 @@ func (d design) restarts(minutes int) []int {
 	return restarts
 }
 
-// hardware says how like hosts differ.
+// hardware says how identical hosts differ.
 type hardware struct {
 	name          string
 	spread        float64 // sd of each host's fixed log latency; 0 draws it from the real hosts

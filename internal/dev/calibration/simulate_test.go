@@ -54,7 +54,7 @@ func TestBucketsFollowTheShape(t *testing.T) {
 		requests, _ := timing.Count.Sum(all)
 		for i, edge := range []int{2, 4, 6} {
 			if n, _ := timing.Buckets[edge].Count.Sum(all); math.Abs(n/requests-want[i]) > 0.1*(1-want[i])+0.002 {
-				t.Errorf("%s: %.3f of requests are within %v s, want %v", shape.name, n/requests, timing.Buckets[edge].Upper, want[i])
+				t.Errorf("%s: %.3f of requests are in bucket %d or below, want %v", shape.name, n/requests, edge, want[i])
 			}
 		}
 	}

@@ -34,12 +34,12 @@ func (p *printer) printFalseVerdicts() {
 		var bySize []string
 		for _, hosts := range sizes {
 			trials := p.watchAlike(p.sample, setting{design: d.design, hosts: hosts, hardware: realHosts}, false)
-			all, bySize = append(all, trials...), append(bySize, spell(percent(trials, alikeTrial.wrong), ""))
+			all, bySize = append(all, trials...), append(bySize, text(percent(trials, alikeTrial.wrong), ""))
 		}
 		harsh := p.watchAlike(p.sample, setting{design: d.design, hosts: size{3, 3}, hardware: harshHosts}, false)
 		goal := atMost(d.falseVerdicts)
-		p.row(d.name, list(bySize), p.judged(percent(all, alikeTrial.wrong), "%", goal), spell(percent(all, onLatency), "%"),
-			goal.spell("%"), spell(percent(all, func(t alikeTrial) bool { return t.missed }), "%"),
+		p.row(d.name, list(bySize), p.judged(percent(all, alikeTrial.wrong), "%", goal), text(percent(all, onLatency), "%"),
+			goal.text("%"), text(percent(all, func(t alikeTrial) bool { return t.missed }), "%"),
 			p.judged(percent(harsh, alikeTrial.wrong), "%", fewFalse))
 	}
 }
@@ -55,12 +55,13 @@ func (p *printer) printTimes() {
 			s.shape = cached
 			second := p.watchGains(s)
 			both, goal := slices.Concat(first, second), atMost(d.minutes[i])
-			if goals = append(goals, "–"); goal.bound > 0 {
-				goals[i] = spell(goal.bound, "")
+			goals = append(goals, "–")
+			if goal.bound > 0 {
+				goals[i] = text(goal.bound, "")
 			}
 			plain = append(plain, p.judged(medianPass(first), "", goal))
-			twoPeaks = append(twoPeaks, spell(medianPass(second), ""))
-			passed = append(passed, spell(percent(both, func(t gainTrial) bool { return inTime(t.passed) }), ""))
+			twoPeaks = append(twoPeaks, text(medianPass(second), ""))
+			passed = append(passed, text(percent(both, func(t gainTrial) bool { return inTime(t.passed) }), ""))
 			held = append(held, p.judged(percent(both, gainTrial.held), "", fewHeld))
 		}
 		p.row(d.name, list(plain), list(goals), list(twoPeaks), list(passed), list(held))
@@ -77,8 +78,9 @@ func (p *printer) printThreeAgainstThree() {
 		{design: history, hardware: realHosts},
 	} {
 		name, fewBad := s.design.name+", "+s.hardware.name, atMost(1)
-		if s.hosts = (size{3, 3}); s.hostSpread > 0 {
-			name += ", `--host-spread " + spell(100*s.hostSpread, "%`")
+		s.hosts = size{3, 3}
+		if s.hostSpread > 0 {
+			name += ", `--host-spread " + text(100*s.hostSpread, "%`")
 		}
 		var wrong, minutes, held, bad []string
 		for _, s.shape = range shapes {
@@ -90,7 +92,7 @@ func (p *printer) printThreeAgainstThree() {
 		}
 		p.row(name, list(wrong), list(minutes), list(held), list(bad))
 	}
-	p.row("Target", fewFalse.spell(""), soonPassed.spell(""), fewHeld.spell(""), atMost(1).spell(""))
+	p.row("Target", fewFalse.text(""), soonPassed.text(""), fewHeld.text(""), atMost(1).text(""))
 }
 
 // printRivals sets the usual rules beside plain groups, and has the one canary among many hosts.
@@ -102,10 +104,10 @@ func (p *printer) printRivals() {
 		trials := repeat(p.sample, s, watchAlike(day, true))
 		cells := []string{hosts.String(), p.judged(percent(trials, alikeTrial.wrong), "%", fewFalse)}
 		for i := range rivals {
-			cells = append(cells, spell(percent(trials, func(t alikeTrial) bool { return t.rivalsCalled[i] }), "%"))
+			cells = append(cells, text(percent(trials, func(t alikeTrial) bool { return t.rivalsCalled[i] }), "%"))
 		}
 		late := repeat(p.times(0.3), s, timeToVerdict(lateLoss, result.Worse, lateLoss.regressesAt, patience))
-		p.row(append(cells, spell(median(late), ""))...)
+		p.row(append(cells, text(median(late), ""))...)
 	}
 }
 
@@ -115,11 +117,12 @@ func (p *printer) printDeploys() {
 		{hardware: realHosts}, {hardware: realHosts, calm: true}, {hardware: harshHosts, calm: true},
 	} {
 		name := "Usual swings in load, "
-		if s.design, s.hosts = beforeAfter, (size{3}); s.calm {
+		s.design, s.hosts = beforeAfter, size{3}
+		if s.calm {
 			name = "Swings 0.3 times as large, "
 		}
 		found := func(planted change, verdict result.Standing) string {
-			return spell(percent(repeat(p.sample, s, timeToVerdict(planted, verdict, warmup, hour)), inTime), "%")
+			return text(percent(repeat(p.sample, s, timeToVerdict(planted, verdict, warmup, hour)), inTime), "%")
 		}
 		wrong := percent(repeat(p.sample, s, watchAlike(hour, false)), alikeTrial.wrong)
 		p.row(name+s.hardware.name, p.judged(wrong, "%", fewFalse), found(gain, result.Better), found(loss, result.Worse))

@@ -43,7 +43,7 @@ type pool struct {
 	workers int
 	rate    float64 // requests a second, for each host
 	limit   float64 // bytes of memory, for each host
-	luck    float64 // -0.2 is for machines that take 20% less time, whatever they run
+	offset  float64 // -0.2 is for machines that take 20% less time, whatever they run
 
 	releases []release     // oldest first; there are no hosts before the first
 	lifetime time.Duration // after which a host is replaced by one with a new name; 0 for never

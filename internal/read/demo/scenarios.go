@@ -176,9 +176,9 @@ func luckyHost() Scenario {
 	compiled := plain.from(switched)
 	compiled.jit = &jit{code: 24 * mib, metadata: 46 * mib, limit: 128 * mib}
 	compiled.labels, compiled.private = []string{"variant", "yjit"}, plain.private+70*mib
-	machine := func(name string, luck float64, then release) pool {
+	machine := func(name string, offset float64, then release) pool {
 		return pool{
-			name: name, labels: []string{"job", "shop"}, hosts: 1, workers: shopWorkers, rate: 40, luck: luck,
+			name: name, labels: []string{"job", "shop"}, hosts: 1, workers: shopWorkers, rate: 40, offset: offset,
 			releases: []release{plain.from(longAgo), then},
 		}
 	}

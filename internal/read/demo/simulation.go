@@ -52,7 +52,7 @@ func (s Scenario) Simulate(seed uint64, now time.Time, sink Sink) *Simulation {
 		speeds, sizes := centredFactors(random, p.hosts, speedSpread), centredFactors(random, p.hosts, memorySpread)
 		for index := range p.hosts {
 			h := newHost(sim, p, index, rand.NewPCG(seed, uint64(len(sim.hosts)+1)))
-			h.slowness, h.size = speeds[index]*(1+p.luck), sizes[index]
+			h.slowness, h.size = speeds[index]*(1+p.offset), sizes[index]
 			sim.hosts = append(sim.hosts, h)
 		}
 	}

@@ -50,7 +50,7 @@ func (h *host) serve() {
 		if h.time != nil {
 			ruby *= h.time[i]
 		}
-		scale := busy * h.noise(h.sigma/math.Sqrt(n)) // the luck of this draw
+		scale := busy * h.noise(h.sigma/math.Sqrt(n)) // the sampling error of this mean
 		h.observe(&h.timings[i].total, n, (ruby+r.wait)*scale)
 		rubySeconds += h.observe(&h.timings[i].ruby, n, ruby*scale)
 		requests += n
