@@ -18,6 +18,21 @@ import (
 	"jitdash/internal/read/embedded"
 )
 
+// writeJournal saves a store as --record would have.
+func writeJournal(t *testing.T, store *embedded.Store, name string) string {
+	t.Helper()
+	journal, err := embedded.AppendToJournal(t.Context(), filepath.Join(t.TempDir(), name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer journal.Close()
+	_, last := store.Span()
+	if err := journal.Save(store, last); err != nil {
+		t.Fatal(err)
+	}
+	return journal.Path()
+}
+
 func TestALongRecordGivesTheSameReportAsIfItWereReadWhole(t *testing.T) {
 	t.Parallel()
 	const hour = 60
@@ -28,16 +43,7 @@ func TestALongRecordGivesTheSameReportAsIfItWereReadWhole(t *testing.T) {
 	store := world.Store(fixture.Parse(t, `target job="shop",instance="$host"
 		summary rails_request_duration_seconds{controller="$controller",action="$action"} total`))
 	whole := fixture.File(t, store)
-	record := filepath.Join(t.TempDir(), filepath.Base(whole))
-	journal, err := embedded.AppendToJournal(t.Context(), record)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer journal.Close()
-	_, last := store.Span()
-	if err := journal.Save(store, last); err != nil {
-		t.Fatal(err)
-	}
+	record := writeJournal(t, store, filepath.Base(whole))
 	const groups = "--baseline instance=old --candidate instance=new "
 	for _, flags := range []string{
 		groups, groups + "--since 1h --switched 23h", groups + "--since 60h --until 5h",
@@ -55,6 +61,19 @@ func TestALongRecordGivesTheSameReportAsIfItWereReadWhole(t *testing.T) {
 			t.Errorf("%s: %s", flags, diff)
 		}
 	}
+}
+
+func TestARecordThatBreaksOffOpensButPassesOnlyOnRequest(t *testing.T) {
+	t.Parallel()
+	store := fixture.New(time.Unix(1798200000, 0)).Store(fixture.Read(t, "../../query/testdata/exporters/yabeda.txt"))
+	record := writeJournal(t, store, "cut.om.gz")
+	expect(t, 0, []string{"check", record}, "FASTER")
+	text, _ := os.ReadFile(record)
+	if err := os.WriteFile(record, text[:len(text)-100], 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, exitNoVerdict, []string{"check", record}, "CANNOT TELL", "breaks off after", "--until now")
+	expect(t, 0, []string{"check", record, "--until", "now"}, "FASTER")
 }
 
 // watchUntil runs watch until it has printed a line with each of some texts, and returns its exit code.

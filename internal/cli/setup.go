@@ -51,6 +51,13 @@ func (s *setup) open(ctx context.Context, progress func(feed.Progress)) (*watch.
 	if s.settings.Candidate == "" && s.settings.Deploy == "" {
 		s.settings.Arms = cmp.Or(s.settings.Arms, api.Arms)
 	}
+	notes := s.notes
+	if api.Cut && s.settings.Until == "" {
+		// An incomplete copy could lack the very minutes that would stop the rollout.
+		notes = append(slices.Clip(notes), result.Newf("recording_cut", result.CannotTell,
+			"The recording breaks off after %s. If it is a copy, copy it again. If jitdash was killed while it wrote, "+
+				"give --until now to judge what there is", api.End.Format(time.RFC3339)))
+	}
 	now := time.Now()
 	if !api.End.IsZero() {
 		now = api.End.Local()
@@ -87,7 +94,7 @@ func (s *setup) open(ctx context.Context, progress func(feed.Progress)) (*watch.
 	}
 	s.Name = session.Source.Name
 	session.Refresh, session.Save = s.settings.Refresh.Or(session.Refresh), s.save
-	session.Notes = slices.Concat(s.notes, api.Notes)
+	session.Notes = notes
 	session.Repeat = s.repeat
 	session.Zone, session.Speed = s.zone, s.speed
 	return session, nil

@@ -42,7 +42,11 @@ func OpenJournal(ctx context.Context, path string) (*Journal, error) {
 		return nil, err
 	}
 	j := &Journal{file: file}
-	if err := j.findEnd(ctx); err != nil {
+	err = j.findEnd(ctx)
+	if err != nil || j.Cut {
+		err = j.findEnd(ctx) // a running jitdash may have been in the middle of a write
+	}
+	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return j, nil

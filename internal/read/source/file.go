@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"jitdash/internal/compare/result"
 	"jitdash/internal/config"
 	"jitdash/internal/feed"
 	"jitdash/internal/read/embedded"
@@ -62,11 +61,7 @@ func openJournal(ctx context.Context, path string, journal *embedded.Journal, pr
 	api.Load = func(o query.Options) error {
 		return journal.Load(ctx, store, o.Earliest(), o.Until.Add(time.Hour), progress)
 	}
-	if journal.Cut {
-		api.Notes = append(api.Notes, result.Newf("recording_cut", result.Warning,
-			"The recording breaks off after %s. If jitdash was not killed then, this copy of it is incomplete.",
-			journal.Last.Format(time.RFC3339)))
-	}
+	api.Cut = journal.Cut
 	api.Recorded, err = recordedSettings(path, first)
 	return api, err
 }

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"jitdash/internal/compare/fleet"
-	"jitdash/internal/compare/result"
 	"jitdash/internal/config"
 	"jitdash/internal/feed"
 	"jitdash/internal/read/demo"
@@ -38,11 +37,11 @@ type Source struct {
 type API struct {
 	Server   query.Server
 	End      time.Time        // a file's last sample, which is its present
+	Cut      bool             // the file breaks off, so End may not be where the recording ended
 	Recorded *config.Settings // the comparison that a recording repeats
 	Deploy   bool             // a demo that compares before with after
 	Arms     string           // the label of a demo that has several candidates
 	Pages    *Scraping
-	Notes    []result.Finding
 
 	// Load, if there is one, reads the samples that a comparison needs. It comes before any query.
 	Load func(query.Options) error
