@@ -30,7 +30,8 @@ func TestBeforeAndAfter(t *testing.T) {
 	wantChange(t, r.Find("ruby_time", "p90", "slow"), -0.28, 0.005, Better)
 	wantChange(t, r.Find("cpu", "mean", ""), -0.28, 0.005, Better)
 	if r.Baseline.Name != "before" || r.Baseline.Window != (Window{Start: At(day - 60), End: At(day)}) ||
-		r.Candidate.Name != "after" || r.Window != (Window{Start: At(day - 60), End: At(day + 76)}) || !r.Deploy.Equal(At(day)) {
+		r.Candidate.Name != "after" || r.Window != (Window{Start: At(day - 60), End: At(day + 76)}) ||
+		!r.Deploy.Equal(At(day)) {
 		t.Errorf("%+v and %+v in %v", r.Baseline, r.Candidate, r.Window)
 	}
 	if len(r.Events) != 2 || r.Events[0].Kind != "deploy" || r.Find("restarts", "count", "").Candidate != 0 {

@@ -243,7 +243,7 @@ func TestJITFindings(t *testing.T) {
 		{"reforked", recycled().with(fleet.Generation, every(6)), "warming_up", ""},
 	} {
 		jit := assessJIT(jitTestHour(jitSpec{"3.4.8", "yjit", c.signals}))
-		if got := jitCodes(jit); string(got) != c.want {
+		if got := jitCodes(jit); got != c.want {
 			t.Errorf("%s: findings are %q, want %q", c.name, got, c.want)
 		} else if c.want != "" && !strings.Contains(jit.Findings[0].Text, c.evidence) {
 			t.Errorf("%s: evidence is %q, want %q in it", c.name, jit.Findings[0].Text, c.evidence)

@@ -39,8 +39,10 @@ func TestProgressIsShownOnlyWhileTimeWillHelp(t *testing.T) {
 		snapshot *Snapshot
 		want     Progress
 	}{
-		"warming up":       {startedAgo(6, Steady(0.83)), Progress{WarmingUp: true, Past: 6 * time.Minute, Left: 4 * time.Minute}},
-		"too little data":  {startedAgo(12, Steady(0.83)), Progress{WarmingUp: false, Past: 2 * time.Minute, Left: 3 * time.Minute}},
+		"warming up": {startedAgo(6, Steady(0.83)),
+			Progress{WarmingUp: true, Past: 6 * time.Minute, Left: 4 * time.Minute}},
+		"too little data": {startedAgo(12, Steady(0.83)),
+			Progress{WarmingUp: false, Past: 2 * time.Minute, Left: 3 * time.Minute}},
 		"held by a crash":  {snapshot: crashed},
 		"needs more hosts": {snapshot: SideBySide(60, Plan{Hosts: 1}, Plan{Hosts: 1, Speed: Steady(0.96)})},
 		"decided":          {snapshot: Faster()},

@@ -67,6 +67,15 @@ const (
 	Breached    = result.Breached
 )
 
+// The standings that a figure can have besides Better, NoChange, Worse and Suspect.
+const (
+	InBudget   = result.InBudget
+	OverBudget = result.OverBudget
+	Unclear    = result.Unclear
+	NotJudged  = result.NotJudged
+	NoData     = result.NoData
+)
+
 // The standings of a note, an event or a host.
 const (
 	Info    = result.Info

@@ -174,7 +174,8 @@ func TestASpikeStaysVisibleAndDecidesNothing(t *testing.T) {
 	r := judged(SideBySide(1440, Plan{}, Plan{Speed: spike}))
 	c := r.Find("ruby_time", "mean", "")
 	wantChange(t, c, 99.0/1440, 1e-4, Undecided)
-	if peak := slices.Max(c.Trend.Levels[1]) / c.Trend.Levels[0][0]; math.Abs(peak-100) > 0.01 || r.Timeline.Points != 120 {
+	if peak := slices.Max(c.Trend.Levels[1]) / c.Trend.Levels[0][0]; math.Abs(peak-100) > 0.01 ||
+		r.Timeline.Points != 120 {
 		t.Errorf("the spike is drawn %v times as high, on %d points", peak, r.Timeline.Points)
 	}
 }

@@ -39,7 +39,8 @@ func standingOfArms(arms []*model.Result) line {
 	var tied []string
 	for _, r := range arms {
 		if r.IsBest() {
-			return concat((good | bold).text(r.Arm+" is best"), plain.text(": clearly faster than any other that may be shipped"))
+			return concat((good | bold).text(r.Arm+" is best"),
+				plain.text(": clearly faster than any other that may be shipped"))
 		}
 		if r.Tied {
 			tied = append(tied, r.Arm)

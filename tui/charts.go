@@ -95,9 +95,9 @@ func changeChart(s screenData, c *model.Comparison, cursor int) chart {
 		title: "Change so far", relative: true, events: s.Events, cursor: cursor, milestone: verdictMilestone(s),
 		curves: []curve{{"estimate", t.Change, plain, heavy}},
 	}
-	if color := standingOf(c).style; color != muted {
+	if standsOut(c) {
 		drawn.curves[0].name = ""
-		drawn.curves = append(drawn.curves, curve{"estimate", clearPart(c), color, heavy})
+		drawn.curves = append(drawn.curves, curve{"estimate", clearPart(c), standingOf(c).style, heavy})
 	}
 	drawn.first = max(slices.IndexFunc(t.Change, finite), slices.IndexFunc(t.Low, finite)-1, 0)
 	drawn.stretch(len(t.Change)) // an interval closes in fastest at first

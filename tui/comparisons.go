@@ -14,7 +14,7 @@ import (
 func blankComparison(of timeStat, route *string) *model.Comparison {
 	none := result.Missing
 	return &model.Comparison{
-		Measure: of.measure, Stat: of.stat, Route: route, Standing: result.NoData,
+		Measure: of.measure, Stat: of.stat, Route: route, Standing: model.NoData,
 		Baseline: none, Candidate: none, Change: none, RawChange: none, Low: none, High: none,
 	}
 }

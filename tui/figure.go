@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -14,11 +13,11 @@ func styleOf(standing model.Standing) style {
 	switch standing {
 	case model.Better, model.OK:
 		return good
-	case model.Worse, model.Breached, model.Alarm, result.OverBudget:
+	case model.Worse, model.Breached, model.Alarm, model.OverBudget:
 		return bad
 	case model.Undecided, model.Unknown, model.Suspect, model.CannotTell, model.Warning:
 		return unsure
-	case model.NotExported, result.Unclear, result.NotJudged, result.NoData:
+	case model.NotExported:
 		return muted
 	}
 	return plain
@@ -58,10 +57,16 @@ func styled(word string, standing model.Standing) styledWord {
 	return styledWord{word, styleOf(standing)}
 }
 
+// standsOut reports whether a figure has changed, or a check has something to say of it. The others are dimmed.
+func standsOut(c *model.Comparison) bool {
+	_, standing := c.Word()
+	return standing == model.Better || standing == model.InBudget || standing.NeedsAttention()
+}
+
 func standingOf(c *model.Comparison) styledWord {
 	word, standing := c.Word()
-	if standing == model.NoChange {
-		return styledWord{word, muted} // so that the rows that did change stand out
+	if !standsOut(c) {
+		return styledWord{word, muted}
 	}
 	return styled(word, standing)
 }
@@ -115,7 +120,7 @@ func change(c *model.Comparison) line {
 		return muted.text(format.Missing)
 	case c.MayBeNoise():
 		return j.style.text("~ " + changeText(c))
-	case j.style == muted:
+	case !standsOut(c):
 		return muted.text(changeText(c))
 	default:
 		return (j.style | bold).text(changeText(c))

@@ -132,7 +132,8 @@ func healthy(cluster string) model.Result {
 			compared("throughput", "mean", "Requests/host", "per_second", 14.2, 0.002, 0.01, model.NoChange),
 		},
 		Trade: &model.Trade{Text: "On all 6 hosts the candidate would save 1.3 cores and cost 2.01GiB"},
-		Notes: []model.Finding{{Code: "other_baselines", Standing: model.Info, Text: "web-canary could also be the baseline"}},
+		Notes: []model.Finding{{Code: "other_baselines", Standing: model.Info,
+			Text: "web-canary could also be the baseline"}},
 		Events: []model.Event{
 			{Time: window.Start, Kind: "deploy", Severity: model.Info, Side: "candidate", Text: "web-yjit began on 3 hosts"},
 			{Time: warm, Kind: "warm", Severity: model.Info, Side: "candidate", Text: "warm-up ended"},

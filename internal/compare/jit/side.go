@@ -45,7 +45,8 @@ func read(v *fleet.View, steps [2]fleet.Span) (sides [2]*side) {
 func OffOnBothSides(v *fleet.View, steps [2]fleet.Span) bool {
 	for _, m := range v.Sides[fleet.Candidate].Members {
 		for _, p := range m.Workers {
-			if w := (Worker{Process: p, last: steps[fleet.Candidate].To - 1}); m.Requests.Has(w.last) && w.state() == result.JITOn {
+			w := Worker{Process: p, last: steps[fleet.Candidate].To - 1}
+			if m.Requests.Has(w.last) && w.state() == result.JITOn {
 				return false
 			}
 		}

@@ -11,7 +11,8 @@ import (
 func TestCrashes(t *testing.T) {
 	testCheck(t, crashes, []example{
 		{name: "none"},
-		{name: "not counted", change: func(s *fleet.Snapshot) { delete(s.Origins, fleet.CrashesKey) }, standing: result.NotExported},
+		{name: "not counted", change: func(s *fleet.Snapshot) { delete(s.Origins, fleet.CrashesKey) },
+			standing: result.NotExported},
 		{name: "one", change: crashing(30), standing: result.Suspect, says: "1 crash (baseline 0)"},
 		{name: "one, in budget", change: crashing(30), budget: Experiment{MaxCrashes: 1}},
 		{

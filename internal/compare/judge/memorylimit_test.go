@@ -38,9 +38,11 @@ func TestMemoryLimit(t *testing.T) {
 			says: "yjit-2 will be out of memory in about 55m. yjit-2 is at 89%"},
 		{name: "on course, with noise", change: using(8, leak(0, 2)), standing: result.Suspect, says: "yjit-2 will"},
 		{name: "on course, in four hours", change: using(2, leak(0, 0.75)), standing: result.Suspect, says: "yjit-2 will"},
-		{name: "on course, and young", minutes: 12, change: using(2, leak(0, 4)), standing: result.Suspect, says: "yjit-2 will"},
+		{name: "on course, and young", minutes: 12, change: using(2, leak(0, 4)), standing: result.Suspect,
+			says: "yjit-2 will"},
 		{name: "a creep that takes days", change: using(0, leak(0, 0.05))},
-		{name: "late in a long day", minutes: 1440, change: using(2, leak(1405, 2)), standing: result.Suspect, says: "yjit-2 will"},
+		{name: "late in a long day", minutes: 1440, change: using(2, leak(1405, 2)), standing: result.Suspect,
+			says: "yjit-2 will"},
 		{name: "fast, in the last minutes", change: using(2, leak(50, 12)), standing: result.Suspect, says: "yjit-2 will"},
 		{name: "after the first growth", standing: result.Suspect, says: "yjit-2 will",
 			change: using(2, func(m float64) float64 { return levelling(120, 8)(m) + 1.5*m })},
@@ -56,6 +58,7 @@ func TestMemoryLimit(t *testing.T) {
 		{name: "levelling off, with noise", change: using(4, levelling(200, 20))},
 		{name: "up to a plateau", change: using(2, func(m float64) float64 { return 700 + 5*min(m, 45) })},
 		{name: "as a logarithm", change: using(2, func(m float64) float64 { return 700 + 50*math.Log1p(m/2) })},
-		{name: "levelling off beyond it", change: using(2, levelling(500, 80)), standing: result.Suspect, says: "yjit-2 will"},
+		{name: "levelling off beyond it", change: using(2, levelling(500, 80)), standing: result.Suspect,
+			says: "yjit-2 will"},
 	})
 }

@@ -25,7 +25,8 @@ func TestRouteErrors(t *testing.T) {
 	never, always := Steady(0), Steady(6)
 	testCheck(t, routeErrors, []example{
 		{name: "no routes on the errors", standing: result.NotExported},
-		{name: "always", change: failingRoute("checkout", never, always), standing: result.Breached, says: "checkout fails 100% of the time (baseline 0%)"},
+		{name: "always", change: failingRoute("checkout", never, always), standing: result.Breached,
+			says: "checkout fails 100% of the time (baseline 0%)"},
 		{name: "now and then", change: failingRoute("checkout", never, Steady(1)),
 			standing: result.Breached, says: "checkout fails 16.7%"},
 		{name: "on both sides", change: failingRoute("checkout", Steady(5), always)},
@@ -34,7 +35,8 @@ func TestRouteErrors(t *testing.T) {
 		{name: "late in a long day", minutes: 1440, standing: result.Suspect, says: "checkout fails",
 			change: failingRoute("checkout", Switching(1, 600, 0), Switching(0, 1425, 6))},
 		{name: "a health check", change: failingRoute("/healthz", never, always)},
-		{name: "the worst is named first", standing: result.Breached, says: "checkout fails 100% of the time (baseline 0%); also failing: cart",
+		{name: "the worst is named first", standing: result.Breached,
+			says:   "checkout fails 100% of the time (baseline 0%); also failing: cart",
 			change: together(failingRoute("cart", never, Steady(3)), failingRoute("checkout", never, always))},
 		{name: "the baseline's errors have no route", change: together(failingRoute("checkout", always, always),
 			func(s *fleet.Snapshot) { s.Baseline.Responses = nil })},

@@ -46,7 +46,8 @@ func TestSameCounters(t *testing.T) {
 	testCheck(t, sameCounters, []example{
 		{name: "like hosts"},
 		{name: "one scrape", change: twin(0, 1, false), standing: result.CannotTell, says: "counters: web-1"},
-		{name: "two scrapes, a moment apart", change: twin(70, 1.002, false), standing: result.CannotTell, says: "counters: web-1"},
+		{name: "two scrapes, a moment apart", change: twin(70, 1.002, false), standing: result.CannotTell,
+			says: "counters: web-1"},
 		{name: "two servers on one machine", change: twin(50_000, 1, false)},
 		{name: "as many requests, in less time", change: twin(70, 0.8, false)},
 		{name: "workers whose counters run close", change: twin(70, 1.002, true)},
@@ -79,7 +80,8 @@ func TestDataOnSomeHosts(t *testing.T) {
 	})
 	testCheck(t, crashData, []example{
 		{name: "one in six lacks it", change: marking(fleet.CrashesCounted, 0, 60, all[1:]...)},
-		{name: "two do", change: marking(fleet.CrashesCounted, 0, 60, all[2:]...), standing: result.CannotTell, says: "from yjit-1, yjit-2."},
+		{name: "two do", change: marking(fleet.CrashesCounted, 0, 60, all[2:]...), standing: result.CannotTell,
+			says: "from yjit-1, yjit-2."},
 		{name: "two have only just come", change: together(marking(fleet.CrashesCounted, 0, 60, all[2:]...),
 			onCandidate(func(_ int64, host *fleet.Host) {
 				if slices.Contains(all[:2], host.Name) {

@@ -50,6 +50,7 @@ func TestTail(t *testing.T) {
 		{name: "late in a long day", minutes: 1440, base: buckets, cand: faster, standing: result.Suspect,
 			change: stalling(never, Switching(0, 1420, 0.02)), says: "take over 2.50s (baseline 0.013%) in the last 15m"},
 		{name: "a summary's, alike", base: summary, cand: summary},
-		{name: "a summary's, tripled", base: summary, cand: summary, change: p99(3), standing: result.Suspect, says: "Total p99 200% higher"},
+		{name: "a summary's, tripled", base: summary, cand: summary, change: p99(3), standing: result.Suspect,
+			says: "Total p99 200% higher"},
 	})
 }

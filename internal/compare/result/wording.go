@@ -8,6 +8,7 @@ import (
 // Wording is how sentences and screens refer to the two sides. It is the one place
 // where they differ between groups that run side by side and a before/after comparison.
 type Wording struct {
+	Roles [2]string // "baseline" and "candidate", or "before" and "after"
 	Hosts [2]string // "No data from yjit"
 	In    [2]string // "2 restarts in the candidate"
 	Of    [2]string // "3 hosts of yjit", with its leading space, or ""
@@ -42,7 +43,7 @@ func (r Result) Wording() Wording {
 func SideBySide(first, second Group) Wording {
 	baseline, candidate := first.inSentence("the baseline"), second.inSentence("the candidate")
 	return Wording{
-		Hosts: [2]string{baseline, candidate}, In: [2]string{"in the baseline", "in the candidate"},
+		Roles: Sides, Hosts: [2]string{baseline, candidate}, In: [2]string{"in the baseline", "in the candidate"},
 		Of: [2]string{" of " + baseline, " of " + candidate}, Was: "baseline",
 		Subject: candidate, Against: "Compared with " + baseline, On: " on " + candidate,
 		Everywhere: "Rolled out to every host", GoAhead: "Go ahead with " + candidate, StartOver: "--since",
@@ -60,8 +61,8 @@ func (g Group) inSentence(unnamed string) string {
 // BeforeAndAfter returns the words for one group before and after a deploy.
 func BeforeAndAfter() Wording {
 	return Wording{
-		Hosts: [2]string{"the hosts before the deploy", "the hosts"},
-		In:    [2]string{"before the deploy", "after the deploy"}, Was: "was",
+		Roles: [2]string{"before", "after"}, Hosts: [2]string{"the hosts before the deploy", "the hosts"},
+		In: [2]string{"before the deploy", "after the deploy"}, Was: "was",
 		Subject: "the deploy", Against: "Since the deploy",
 		Everywhere: "Across all hosts", GoAhead: "Keep the deploy", StartOver: "--deploy",
 		Lanes: []Lane{{"before and after", []int{0, 1}}},

@@ -213,10 +213,12 @@ func lead(r model.Result) string {
 }
 
 func groups(r model.Result) string {
-	text := lead(r)
-	side := func(g model.Group) string { return g.Selector + " on " + format.Count(g.Hosts, "host", "hosts") }
-	if r.Deploy != nil {
-		return text + "before and after " + r.Deploy.Format(time.RFC3339) + ", " + side(r.Candidate)
+	var parts []string
+	for side, g := range []model.Group{r.Baseline, r.Candidate} {
+		parts = append(parts, r.Wording().Roles[side]+" "+g.Selector+" on "+format.Count(g.Hosts, "host", "hosts"))
 	}
-	return text + "baseline " + side(r.Baseline) + ", candidate " + side(r.Candidate)
+	for _, m := range r.Milestones() {
+		parts = append(parts, m.Name+" at "+m.Time.Format(time.RFC3339))
+	}
+	return lead(r) + strings.Join(parts, ", ")
 }

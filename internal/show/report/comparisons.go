@@ -16,26 +16,26 @@ const busiestRoutes = 8
 
 func (s *section) measures() {
 	var rows [][]string
-	for _, c := range s.Comparisons {
+	for _, c := range s.result.Comparisons {
 		if c.Route == nil {
 			rows = append(rows, s.comparisonRow(c))
 		}
 	}
 	if len(rows) > 0 {
-		s.heading("Overall")
+		s.out.heading("Overall")
 		s.comparisonTable(rows)
 	}
 }
 
 // notableRoutes returns the busiest routes, and any other that got worse or that one side never served.
 func (s *section) notableRoutes() (notable []model.Route, hidden int) {
-	for i, route := range s.Routes {
+	for i, route := range s.result.Routes {
 		worse := slices.ContainsFunc(s.timings(route.Name), func(c model.Comparison) bool { return c.Outcome == model.Worse })
 		if i < busiestRoutes || worse || route.OnlyIn != "" {
 			notable = append(notable, route)
 		}
 	}
-	return notable, len(s.Routes) - len(notable)
+	return notable, len(s.result.Routes) - len(notable)
 }
 
 func (s *section) shareOf(route model.Route) string {
@@ -60,7 +60,7 @@ func (s *section) routes() {
 		}
 	}
 	if len(rows) > 0 {
-		s.heading("Routes")
+		s.out.heading("Routes")
 		s.comparisonTable(rows)
 		s.omitted(hidden, "quieter route", "quieter routes")
 	}
@@ -71,8 +71,8 @@ func (s *section) routes() {
 func (s *section) timings(route string) []model.Comparison {
 	var found []model.Comparison
 	for _, stat := range []figure.Stat{figure.Mean, figure.P50, figure.P90, figure.P99} {
-		for _, measure := range []string{s.Verdict.Measure, string(figure.TotalTime)} {
-			if c := s.Find(measure, string(stat), route); c != nil {
+		for _, measure := range []string{s.result.Verdict.Measure, string(figure.TotalTime)} {
+			if c := s.result.Find(measure, string(stat), route); c != nil {
 				found = append(found, *c)
 				break
 			}

@@ -9,9 +9,9 @@ import (
 
 // design says how the groups were compared, and what that did to the deciding figure.
 func (s *section) design() []fact {
-	name, compares := s.DescribeDesign()
+	name, compares := s.result.DescribeDesign()
 	rows := []fact{{"Design", name + ": " + compares}}
-	if c := s.Deciding(); c != nil && c.Adjusted() {
+	if c := s.result.Deciding(); c != nil && c.Adjusted() {
 		change, _ := changeText(*c)
 		rows = append(rows, fact{"Raw change",
 			rawText(*c) + " as measured, and " + change + " after correcting for differences between the hosts"})
@@ -30,7 +30,7 @@ func (s *section) comparisonTable(rows [][]string) {
 		{name: "Measure"}, {"Baseline", true}, {"Candidate", true}, {"Raw", true}, {"Change", true}, {"Interval", true},
 		{name: "How"}, {name: "Outcome"},
 	}
-	if !slices.ContainsFunc(s.Comparisons, model.Comparison.Adjusted) {
+	if !slices.ContainsFunc(s.result.Comparisons, model.Comparison.Adjusted) {
 		columns = slices.Delete(columns, raw, raw+1)
 		for i, row := range rows {
 			if len(row) > raw {
@@ -38,5 +38,5 @@ func (s *section) comparisonTable(rows [][]string) {
 			}
 		}
 	}
-	s.table(columns, rows)
+	s.out.table(columns, rows)
 }

@@ -16,7 +16,7 @@ const (
 
 // hosts shows the hosts that have a problem, worst first.
 func (s *section) hosts() {
-	troubled := slices.DeleteFunc(slices.Clone(s.Hosts), func(h model.Host) bool { return h.Problem == "" })
+	troubled := slices.DeleteFunc(slices.Clone(s.result.Hosts), func(h model.Host) bool { return h.Problem == "" })
 	if len(troubled) == 0 {
 		return
 	}
@@ -32,8 +32,8 @@ func (s *section) hosts() {
 			growth, strconv.Itoa(h.Restarts), value(h.Crashes, figure.Count),
 		})
 	}
-	s.heading("Hosts worth a look")
-	s.table([]column{
+	s.out.heading("Hosts worth a look")
+	s.out.table([]column{
 		{name: "Side"}, {"Latency", true}, {"Memory", true}, {"Limit", true}, {"Growth", true},
 		{"Restarts", true}, {"Crashes", true},
 	}, rows)
@@ -42,7 +42,7 @@ func (s *section) hosts() {
 
 // events shows the newest events. When there are too many, routine ones give way first.
 func (s *section) events() {
-	shown := s.Events
+	shown := s.result.Events
 	for _, severity := range []model.Standing{model.Info, model.Warning, model.Alarm} {
 		shown = dropOldest(shown, severity, len(shown)-maxEvents)
 	}
@@ -51,7 +51,7 @@ func (s *section) events() {
 		items = append(items, e.Time.UTC().Format("Jan 2 15:04:05 ")+flagged(e.Severity, e.Text))
 	}
 	s.listUnder("Events (UTC)", items)
-	s.omitted(len(s.Events)-len(shown), "more event", "more events")
+	s.omitted(len(s.result.Events)-len(shown), "more event", "more events")
 }
 
 // dropOldest returns the events without the first n of one severity.

@@ -17,7 +17,7 @@ import (
 func illustrate(p *htmlPage, report model.Report) {
 	var results []illustrated
 	for _, r := range report.Results {
-		results = append(results, illustrated{&section{layout: p, Result: r, source: report.Source}, p})
+		results = append(results, illustrated{&section{out: p, result: r, source: report.Source}, r, p})
 	}
 	topic := func(title string, write func(illustrated)) {
 		for i, r := range results {
@@ -25,11 +25,11 @@ func illustrate(p *htmlPage, report model.Report) {
 				p.element("h2", "", title)
 			}
 			if len(results) > 1 {
-				p.WriteString("<h3>" + escapeHTML(r.Name()) + " " +
-					tag("span", string(r.Verdict.State), r.Verdict.State.Headline()) + "</h3>\n")
+				p.WriteString("<h3>" + escapeHTML(r.result.Name()) + " " +
+					tag("span", string(r.result.Verdict.State), r.result.Verdict.State.Headline()) + "</h3>\n")
 			}
 			// The figures behind CANNOT TELL may be old, so none of them is green.
-			p.within(fmt.Sprintf(`section class="verdict-%s"`, escapeHTML(string(r.Verdict.State))), func() { write(r) })
+			p.within(fmt.Sprintf(`section class="verdict-%s"`, escapeHTML(string(r.result.Verdict.State))), func() { write(r) })
 		}
 	}
 	topic("Speed", illustrated.speed)
@@ -48,15 +48,16 @@ func illustrate(p *htmlPage, report model.Report) {
 
 // illustrated is a section with charts.
 type illustrated struct {
-	*section
-	page *htmlPage
+	section *section
+	result  model.Result
+	page    *htmlPage
 }
 
 func (s illustrated) speed() {
-	defer s.facts(s.design())
-	c := s.Deciding()
+	defer s.page.facts(s.section.design())
+	c := s.result.Deciding()
 	if c == nil || !slices.ContainsFunc(slices.Concat(c.Trend.Levels[:]...), known) {
-		s.paragraph("There are no timings to draw yet.")
+		s.page.paragraph("There are no timings to draw yet.")
 		return
 	}
 	// The first intervals are wide, and would flatten the rest.
@@ -78,7 +79,7 @@ func (s illustrated) levels(c *model.Comparison) {
 
 func (s illustrated) pair(title string, unit figure.Unit, levels [2][]float64, values ...string) {
 	var keys []string
-	for side, name := range []string{s.Baseline.Title(), s.Candidate.Title()} {
+	for side, name := range []string{s.result.Baseline.Title(), s.result.Candidate.Title()} {
 		if side < len(values) {
 			name += " " + values[side]
 		}
@@ -92,10 +93,12 @@ func (s illustrated) pair(title string, unit figure.Unit, levels [2][]float64, v
 
 // figure draws a chart under a title and a legend, which is HTML. A chart of nothing is left out.
 func (s illustrated) figure(title, legend string, axis chart.Axis, lines ...chart.Line) {
-	c := chart.Chart{Title: format.Plain(title), Start: s.Timeline.Start, Interval: s.Timeline.Interval}
+	c := chart.Chart{Title: format.Plain(title), Start: s.result.Timeline.Start, Interval: s.result.Timeline.Interval}
 	c.Axis, c.Lines = axis, lines
-	if s.Deploy != nil {
-		c.Mark, legend = *s.Deploy, legend+tag("span", "key deploy", "deploy")
+	for _, m := range s.result.Milestones() {
+		if m.Time.After(c.Start) {
+			c.Mark, legend = m.Time, legend+tag("span", "key deploy", m.Name)
+		}
 	}
 	if svg, err := c.SVG(); svg != "" || err != nil {
 		s.page.within("figure", func() {
@@ -114,15 +117,15 @@ func changeAndInterval(c model.Comparison) string {
 }
 
 func (s illustrated) routes() {
-	routes, hidden := s.notableRoutes()
+	routes, hidden := s.section.notableRoutes()
 	if len(routes) == 0 {
-		s.paragraph("The metrics name no routes.")
+		s.page.paragraph("The metrics name no routes.")
 		return
 	}
 	var rows []bar
 	for _, route := range routes {
-		row := bar{name: route.Name, about: s.shareOf(route)}
-		timings := s.timings(route.Name)
+		row := bar{name: route.Name, about: s.section.shareOf(route)}
+		timings := s.section.timings(route.Name)
 		if route.OnlyIn != "" {
 			row.about += ", seen only in the " + route.OnlyIn
 		} else if len(timings) > 0 {
@@ -131,11 +134,11 @@ func (s illustrated) routes() {
 		rows = append(rows, row)
 	}
 	s.page.bars(rows)
-	s.omitted(hidden, "quieter route", "quieter routes")
+	s.section.omitted(hidden, "quieter route", "quieter routes")
 }
 
 func (s illustrated) memory() {
-	memory, cpu := s.Mean(figure.Memory), s.Mean(figure.CPUPerRequest)
+	memory, cpu := s.result.Mean(figure.Memory), s.result.Mean(figure.CPUPerRequest)
 	s.page.within(`div class="charts"`, func() {
 		s.levels(memory)
 		s.levels(cpu)
@@ -149,13 +152,13 @@ func (s illustrated) memory() {
 			rows = append(rows, fact{c.Label, fmt.Sprintf("%s (%s), %s", change, interval, standing(*c))})
 		}
 	}
-	s.facts(append(rows, s.trade()...))
+	s.page.facts(append(rows, s.section.trade()...))
 }
 
 func (s illustrated) jit() {
 	var code [2][]float64
-	for side, g := range []model.JITGroup{s.JIT.Baseline, s.JIT.Candidate} {
-		code[side] = slices.Repeat([]float64{math.NaN()}, s.Timeline.Points)
+	for side, g := range []model.JITGroup{s.result.JIT.Baseline, s.result.JIT.Candidate} {
+		code[side] = slices.Repeat([]float64{math.NaN()}, s.result.Timeline.Points)
 		if i := slices.IndexFunc(g.Stats, func(stat model.JITStat) bool { return stat.Name == "code" }); i >= 0 {
 			copy(code[side], g.Stats[i].Trend)
 		}
@@ -167,16 +170,16 @@ func (s illustrated) jit() {
 }
 
 func (s illustrated) safety() {
-	s.list(s.Verdict.Reasons)
-	s.facts([]fact{s.checks()})
-	s.notes()
-	s.hosts()
-	s.events()
+	s.page.list(s.result.Verdict.Reasons)
+	s.page.facts([]fact{s.section.checks()})
+	s.section.notes()
+	s.section.hosts()
+	s.section.events()
 }
 
 func (s illustrated) method() {
-	s.facts(s.groups())
-	s.measures()
+	s.page.facts(s.section.groups())
+	s.section.measures()
 	s.section.method()
 }
 

@@ -9,20 +9,21 @@ import (
 )
 
 func (s *section) jit() {
-	s.facts([]fact{{"Baseline", jitState(s.JIT.Baseline)}, {"Candidate", jitState(s.JIT.Candidate)}})
+	s.out.facts([]fact{{"Baseline", jitState(s.result.JIT.Baseline)}, {"Candidate", jitState(s.result.JIT.Candidate)}})
 
-	if rows := append(jitRows("Baseline", s.JIT.Baseline), jitRows("Candidate", s.JIT.Candidate)...); len(rows) > 0 {
-		s.table([]column{{name: "Per worker"}, {"Typical", true}, {"Worst", true}, {name: "Worst worker"}}, rows)
+	rows := append(jitRows("Baseline", s.result.JIT.Baseline), jitRows("Candidate", s.result.JIT.Candidate)...)
+	if len(rows) > 0 {
+		s.out.table([]column{{name: "Per worker"}, {"Typical", true}, {"Worst", true}, {name: "Worst worker"}}, rows)
 	}
 
 	var items []string
-	for _, f := range s.JIT.Findings {
+	for _, f := range s.result.JIT.Findings {
 		items = append(items, flagged(f.Standing, fmt.Sprintf("%s (%s). %s %s", f.Title, f.Side, f.Text, f.Remedy)))
 	}
-	for _, gap := range s.JIT.Missing {
+	for _, gap := range s.result.JIT.Missing {
 		items = append(items, "Not exported: "+gap.Stat+". "+gap.Advice)
 	}
-	s.list(items)
+	s.out.list(items)
 }
 
 func jitState(g model.JITGroup) string {

@@ -44,7 +44,8 @@ func TestTheOpeningClaimsNoMoreThanTheResult(t *testing.T) {
 		want   []string
 	}{
 		"a pass": {[]string{""}, func(*model.Result, *model.Report) {}, []string{
-			"Compared with interp, the time that a request spends in Ruby on yjit is 17% lower (confidence interval 13% to 21%).",
+			"Compared with interp, the time that a request spends in Ruby on yjit is 17% lower " +
+				"(confidence interval 13% to 21%).",
 			"Rolled out to every host, yjit saves 2.00 CPU cores and costs 1.00GiB of memory.",
 			"Go ahead with yjit: it is faster, and no check has found harm.",
 		}},

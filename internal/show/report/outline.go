@@ -67,17 +67,17 @@ func outline(p page, report model.Report) {
 		}
 		p.fold(headline+": the figures", func() {
 			p.verdict(headline)
-			s := &section{layout: p, Result: r, source: report.Source}
-			s.list(r.Verdict.Reasons)
-			s.facts(slices.Concat(s.groups(), s.design(), []fact{s.checks()}, s.trade()))
+			s := &section{out: p, result: r, source: report.Source}
+			s.out.list(r.Verdict.Reasons)
+			s.out.facts(slices.Concat(s.groups(), s.design(), []fact{s.checks()}, s.trade()))
 			s.notes()
 			s.measures()
 			s.routes()
 			s.hosts()
 			s.events()
-			s.heading("JIT")
+			s.out.heading("JIT")
 			s.jit()
-			s.heading("Method")
+			s.out.heading("Method")
 			s.method()
 			if i == len(report.Results)-1 {
 				closing(p, report)

@@ -12,30 +12,33 @@ import (
 
 // A section is the part of a report about one result.
 type section struct {
-	layout
-	model.Result
+	out     layout
+	result  model.Result
 	source  model.Source
 	methods []string // those that the tables refer to, by number
 }
 
 // groups says what was compared.
 func (s *section) groups() []fact {
-	rows := []fact{{"Baseline", s.group(s.Baseline)}, {"Candidate", s.group(s.Candidate)}, {"Window", span(s.Window)}}
-	for _, m := range s.Milestones() {
+	rows := []fact{
+		{"Baseline", s.group(s.result.Baseline)}, {"Candidate", s.group(s.result.Candidate)},
+		{"Window", span(s.result.Window)},
+	}
+	for _, m := range s.result.Milestones() {
 		rows = append(rows, fact{capitalised(m.Name), moment(m.Time)})
 	}
-	if s.Baseline.Window != s.Candidate.Window {
-		rows = append(rows, fact{"Before", span(s.Baseline.Window)}, fact{"After", span(s.Candidate.Window)})
+	if s.result.Baseline.Window != s.result.Candidate.Window {
+		rows = append(rows, fact{"Before", span(s.result.Baseline.Window)}, fact{"After", span(s.result.Candidate.Window)})
 	}
-	if s.Coverage.Known() {
+	if s.result.Coverage.Known() {
 		rows = append(rows, fact{"Coverage", s.coverage()})
 	}
 	return rows
 }
 
 func (s *section) coverage() string {
-	text := format.PercentCovered(float64(s.Coverage)) + " of the baseline's " + s.work()
-	leftOut := slices.DeleteFunc(slices.Clone(s.Routes), func(r model.Route) bool { return r.LeftOut == "" })
+	text := format.PercentCovered(float64(s.result.Coverage)) + " of the baseline's " + s.work()
+	leftOut := slices.DeleteFunc(slices.Clone(s.result.Routes), func(r model.Route) bool { return r.LeftOut == "" })
 	if len(leftOut) > 0 {
 		text += ", besides " + format.Count(len(leftOut), "route that is", "routes that are") + " left out"
 	}
@@ -45,11 +48,11 @@ func (s *section) coverage() string {
 // checks accounts for every check. It names those that block the rollout and those that could not run.
 func (s *section) checks() fact {
 	var parts []string
-	if blocking := blockingChecks(s.Result); blocking != nil {
+	if blocking := blockingChecks(s.result); blocking != nil {
 		parts = append(parts, strings.Join(blocking, ", "))
 	}
-	parts = append(parts, fmt.Sprintf("%d of %d ok", len(s.ChecksAt(model.OK)), len(s.Checks)))
-	if missing := s.ChecksAt(model.NotExported); missing != nil {
+	parts = append(parts, fmt.Sprintf("%d of %d ok", len(s.result.ChecksAt(model.OK)), len(s.result.Checks)))
+	if missing := s.result.ChecksAt(model.NotExported); missing != nil {
 		parts = append(parts, "not exported: "+strings.Join(missing, ", "))
 	}
 	return fact{"Checks", strings.Join(parts, "; ")}
@@ -68,13 +71,13 @@ func blockingChecks(r model.Result) (texts []string) {
 }
 
 func (s *section) trade() []fact {
-	switch t := s.Trade; {
+	switch t := s.result.Trade; {
 	case t == nil:
 		return nil
 	case t.Money != nil:
 		return []fact{{"Trade-off", t.Text + ", which comes to " + t.Money.Text}}
 	}
-	return []fact{{"Trade-off", s.Trade.Text}}
+	return []fact{{"Trade-off", s.result.Trade.Text}}
 }
 
 func (s *section) group(g model.Group) string {
@@ -101,7 +104,7 @@ func (s *section) work() string {
 
 func (s *section) notes() {
 	var items []string
-	for _, note := range s.Notes {
+	for _, note := range s.result.Notes {
 		if !note.Repeats {
 			items = append(items, flagged(note.Standing, note.Text))
 		}
@@ -110,24 +113,24 @@ func (s *section) notes() {
 }
 
 func (s *section) method() {
-	step := format.Duration(seconds(s.StepSeconds))
+	step := format.Duration(seconds(s.result.StepSeconds))
 	rows := []fact{{"Source", fmt.Sprintf("%s, profile %s, steps of %s", s.source.Kind, s.source.Profile, step)}}
 	for i, method := range s.methods {
 		rows = append(rows, fact{footnote(i), method})
 	}
-	s.facts(rows)
+	s.out.facts(rows)
 }
 
 func (s *section) listUnder(heading string, items []string) {
 	if len(items) > 0 {
-		s.heading(heading)
-		s.list(items)
+		s.out.heading(heading)
+		s.out.list(items)
 	}
 }
 
 // omitted accounts for what a long table leaves out.
 func (s *section) omitted(n int, singular, plural string) {
 	if n > 0 {
-		s.paragraph("The JSON report has " + format.Count(n, singular, plural) + ".")
+		s.out.paragraph("The JSON report has " + format.Count(n, singular, plural) + ".")
 	}
 }
