@@ -52,10 +52,11 @@ func (e *AmbiguousError) Error() string {
 				groups = append(groups, fmt.Sprintf("%s (%s, %s)",
 					format.Plain(g.Name), format.Count(g.Hosts, "host", "hosts"), format.Value(g.PerSecond, "per_second")))
 			}
+			baseline := flags + "--baseline " + format.ShellQuote(c.Groups[0].Selector)
 			lines = append(lines, "  "+c.Application+" by "+format.Plain(c.Label)+": "+strings.Join(groups, ", "),
-				flags+"--baseline "+format.ShellQuote(c.Groups[0].Selector)+" --candidate "+format.ShellQuote(c.Groups[1].Selector))
+				baseline+" --candidate "+format.ShellQuote(c.Groups[1].Selector))
 			if c.Arms {
-				lines = append(lines, flags+"--baseline "+format.ShellQuote(c.Groups[0].Selector)+" --arms "+format.ShellQuote(c.Label))
+				lines = append(lines, baseline+" --arms "+format.ShellQuote(c.Label))
 			}
 			if c.Guessed {
 				lines = append(lines, "    Which is the candidate is a guess: the wrong way round, slower reads as FASTER.")

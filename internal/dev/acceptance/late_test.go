@@ -142,3 +142,25 @@ func TestNewsIsNoticedOnRealServers(t *testing.T) {
 		}
 	}
 }
+
+func TestSamplesStampedAheadOnRealServers(t *testing.T) {
+	const requests = `target job="shop",instance="$host",variant="$group"
+		summary rails_request_duration_seconds{controller="$controller",action="$action"} total
+		counter rails_requests_total{status="$status"} requests`
+	const crashes = `target job="%s",instance="$host",variant="$group"
+		gauge jitdash_worker_deaths_total{signal="SEGV"} 0 to=40
+		gauge jitdash_worker_deaths_total{signal="SEGV"} 10 from=40`
+	for _, kind := range testserver.Kinds {
+		for job, want := range map[string]int{"shop": 3, "blog": 0} {
+			store := fixture.New(time.Now().Add(30 * time.Second)).Store(fixture.Parse(t, requests))
+			fixture.New(time.Now().Add(10*time.Minute)).Play(fixture.Parse(t, fmt.Sprintf(crashes, job)),
+				func(s fixture.Sample) { store.Append(s.Labels, s.Time.UnixMilli(), s.Value) })
+			server := testserver.Load(t, kind, fixture.File(t, store))
+			out, errs, code := run(t, "check", server.URL, "--warmup", "0")
+			if code != want || strings.Contains(out, "ahead") != (want != 0) {
+				t.Errorf("%s, with %s's crashes ahead: exit %d\n%s%s", kind, job, code, out, errs)
+			}
+			server.Stop()
+		}
+	}
+}
