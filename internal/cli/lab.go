@@ -15,6 +15,7 @@ import (
 	"jitdash/internal/read/lab"
 	"jitdash/internal/read/source"
 	"jitdash/internal/show/report"
+	"jitdash/model"
 )
 
 // labRun is what the lab command was asked for.
@@ -153,6 +154,6 @@ func (run labRun) setup() (*setup, error) {
 	settings.Step, settings.Warmup = config.Duration(lab.Step.String()), config.Duration(lab.Warmup.String())
 	settings.Refresh = config.Duration(lab.Refresh.String())
 	src := &setup{settings: settings}
-	src.Kind = "lab"
+	src.Kind = model.SourceLab
 	return src, checkSettings(settings)
 }

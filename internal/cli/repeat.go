@@ -9,6 +9,7 @@ import (
 
 	"jitdash/internal/config"
 	"jitdash/internal/format"
+	"jitdash/model"
 	"jitdash/query"
 )
 
@@ -17,13 +18,14 @@ import (
 func (s *setup) repeat(o query.Options) string {
 	source, more := s.settings.Source, []string{}
 	switch s.Kind {
-	case "prometheus":
-		if source = s.Name; s.settings.HTTPConfigFile != "" {
+	case model.SourceServer:
+		source = s.Name
+		if s.settings.HTTPConfigFile != "" {
 			more = []string{"--http.config.file", s.settings.HTTPConfigFile}
 		}
-	case "demo": // its times are counted from its start
+	case model.SourceDemo: // its times are counted from its start
 		o.FindDeploy, o.Deploy, o.Since, o.Until, o.Switched = false, time.Time{}, time.Time{}, time.Time{}, time.Time{}
-	case "file":
+	case model.SourceFile:
 	default:
 		return ""
 	}

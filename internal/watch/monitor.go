@@ -40,7 +40,7 @@ type Opener func(ctx context.Context, progress func(feed.Progress)) (*Session, e
 // New returns a monitor that opens its source at the first poll.
 func New(source model.Source, open Opener) *Monitor {
 	m := &Monitor{OnChange: func(feed.Update) {}, open: open, wake: make(chan struct{}, 1), interrupt: func() {}}
-	m.state.Source, m.state.View.Live = source, source.Kind != "file"
+	m.state.Source, m.state.View.Live = source, source.Kind != model.SourceFile
 	return m
 }
 
@@ -129,7 +129,7 @@ func (m *Monitor) refresh(ctx context.Context) {
 	}
 	m.state.Choices = s.plan.Choices
 	following := m.state.View.Live && s.pinned.IsZero()
-	mayClear := s.Source.Kind == "prometheus" && report.State() == model.Unknown
+	mayClear := s.Source.Kind == model.SourceServer && report.State() == model.Unknown
 	if !m.state.View.Paused && (following || mayClear) {
 		m.pause = s.Refresh
 	}
@@ -192,7 +192,7 @@ func (m *Monitor) planRetry(err error) {
 		pause = max(pause, 4*m.session.Refresh) // discovery costs more than a poll
 	}
 	m.state.MustChoose = mustChoose && len(m.state.Choices) > 0
-	if m.session.Source.Kind == "file" || m.state.View.Paused {
+	if m.session.Source.Kind == model.SourceFile || m.state.View.Paused {
 		return
 	}
 	m.pause = pause

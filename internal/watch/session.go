@@ -77,7 +77,7 @@ func (s *Session) live() bool { return s.growing() && !s.playing() }
 
 // growing reports whether new data is still to come. To a file none is, whatever its dates.
 func (s *Session) growing() bool {
-	return s.Source.Kind != "file" && (s.Options.Until.IsZero() || s.Options.Until.After(s.clock.now()))
+	return s.Source.Kind != model.SourceFile && (s.Options.Until.IsZero() || s.Options.Until.After(s.clock.now()))
 }
 
 // naturalEnd is the window's end while it is not panned.
@@ -160,7 +160,7 @@ func (s *Session) prepare(ctx context.Context) (err error) {
 			return s.scrapes.Err
 		}
 	}
-	if s.Source.Kind == "prometheus" {
+	if s.Source.Kind == model.SourceServer {
 		first := s.clock.read.IsZero()
 		if err := s.clock.set(ctx, s.Client.Now); err != nil {
 			return err
