@@ -41,13 +41,19 @@ func TestImportsRunOneWay(t *testing.T) {
 		},
 		"internal/feed":          {"model", "internal/choice", "internal/format"},
 		"internal/read/embedded": {"internal/format", "internal/wholefile"},
-		"query": {"model", "internal/compare/fleet", "internal/format", "internal/yamlfile", "query/internal/batch",
-			"query/internal/discovery", "query/internal/plan", "query/internal/profile", "internal/read/promapi",
-			"query/internal/promql", "query/internal/table", "query/internal/terms", "internal/compare/figure",
-			"internal/compare/lifecycle", "internal/choice"},
-		"query/internal/table": {"internal/compare/fleet", "query/internal/plan", "query/internal/profile", "internal/read/promapi"},
-		"query/internal/terms": {"internal/compare/fleet", "query/internal/batch", "query/internal/plan", "internal/read/promapi",
-			"query/internal/promql", "query/internal/table"},
+		"query": {
+			"model", "internal/choice", "internal/compare/fleet", "internal/compare/lifecycle", "internal/format",
+			"internal/read/promapi", "internal/yamlfile", "query/internal/batch", "query/internal/discovery",
+			"query/internal/plan", "query/internal/profile", "query/internal/promql", "query/internal/table",
+			"query/internal/terms",
+		},
+		"query/internal/table": {
+			"internal/compare/fleet", "internal/read/promapi", "query/internal/plan", "query/internal/profile",
+		},
+		"query/internal/terms": {
+			"internal/compare/fleet", "internal/read/promapi", "query/internal/batch", "query/internal/plan",
+			"query/internal/promql", "query/internal/table",
+		},
 	} {
 		out, err := exec.Command("go", "list", "-f", `{{join .Imports "\n"}}`, "./"+pkg).Output()
 		if err != nil {

@@ -218,7 +218,7 @@ func (a *app) screenData() screenData {
 	}
 	const headerAndFooter = 2
 	return screenData{
-		Result: withLiveFigures(r), arms: arms, source: a.status.Source, fault: a.status.Fault, choices: a.status.Choices,
+		result: withLiveFigures(r), arms: arms, source: a.status.Source, fault: a.status.Fault, choices: a.status.Choices,
 		timeStat: a.timeStat.availableIn(r), zone: a.status.zone, ascii: a.display.charset != unicodeSet,
 		braille: a.display.charset == unicodeSet && !a.display.console, tints: a.painter.tints(),
 		zoomed: a.zoomed, withheld: a.status.Stale(a.status.now) || a.status.Progress != nil,

@@ -82,7 +82,7 @@ func armColumns(s screenData) []column[*model.Result] {
 	return []column[arm]{
 		{title: "arm", cell: func(r arm) line { return bold.text(r.Arm) }},
 		{title: "hosts", dropOrder: 5, cell: func(r arm) line { return muted.textf("%d", r.Candidate.Hosts) }},
-		{title: decidingOf(s.Result).Label, dropOrder: 4, cell: func(r arm) line {
+		{title: decidingOf(s.result).Label, dropOrder: 4, cell: func(r arm) line {
 			return figureStyle(decidingOf(r)).value(decidingOf(r).Candidate, figure.Seconds)
 		}},
 		{title: "raw", dropOrder: 3, cell: func(r arm) line { return rawChange(decidingOf(r)) }},
@@ -105,30 +105,30 @@ func armColumns(s screenData) []column[*model.Result] {
 
 // armsChart sets every arm against the baseline, the chosen one in the heavy line.
 func armsChart(s screenData) chart {
-	chosen, others := decidingOf(s.Result), "other arms"
+	chosen, others := decidingOf(s.result), "other arms"
 	before, after := liveTrends(chosen)
-	curves := []curve{{s.Baseline.Title(), before, baseline, thin}}
+	curves := []curve{{s.result.Baseline.Title(), before, baseline, thin}}
 	for _, r := range s.arms {
 		_, trend := liveTrends(decidingOf(r))
-		if r.Arm != s.Arm {
+		if r.Arm != s.result.Arm {
 			if len(s.arms) == 2 {
 				others = r.Arm
 			}
 			curves, others = append(curves, curve{others, trend, muted, thin}), ""
 		}
 	}
-	curves = append(curves, curve{s.Arm, after, candidate, heavy})
-	return levelChart(chosen.Label, figure.Seconds, s.Events, noCursor, curves...)
+	curves = append(curves, curve{s.result.Arm, after, candidate, heavy})
+	return levelChart(chosen.Label, figure.Seconds, s.result.Events, noCursor, curves...)
 }
 
 func (armsScreen) position(s screenData) int {
-	return slices.IndexFunc(s.arms, func(r *model.Result) bool { return r.Arm == s.Arm })
+	return slices.IndexFunc(s.arms, func(r *model.Result) bool { return r.Arm == s.result.Arm })
 }
 
 func (a armsScreen) draw(s screenData) []line {
 	t := newTable(armColumns(s), s.arms, s.width)
 	t.choose = func(r *model.Result) action { return action{show: r.Name()} }
-	against := join(1, muted.text("against"), baseline.text(s.Baseline.Title()).elide(s.width/3))
+	against := join(1, muted.text("against"), baseline.text(s.result.Baseline.Title()).elide(s.width/3))
 	rows := append([]line{rule("Arms", against, s.width)}, indent(standingOfArms(s.arms).wrap(s.width-2))...)
 	at, height := a.position(s), min(len(s.arms), s.height-len(rows)-1)
 	rows = append(rows, t.header())
@@ -143,7 +143,7 @@ func (a armsScreen) draw(s screenData) []line {
 		rows = append(rows, trouble.draw(s, height)...)
 	}
 	if height := s.height - len(rows); height >= leastChart {
-		charts := append([]chart{armsChart(s)}, chartsOf(s, decidingOf(s.Result), noCursor)[1:]...)
+		charts := append([]chart{armsChart(s)}, chartsOf(s, decidingOf(s.result), noCursor)[1:]...)
 		rows = append(rows, chartRow(s, charts, height)...)
 	}
 	return rows

@@ -82,7 +82,7 @@ func (c chart) empty() bool {
 func (c chart) draw(s screenData, width, height int) []line {
 	frame := box{title: (accent | bold).text(c.title)}
 	inner, rows := width-boxWidth, height-boxHeight-axisRows
-	if c.empty() || rows < 3 || s.Timeline.Points == 0 {
+	if c.empty() || rows < 3 || s.result.Timeline.Points == 0 {
 		return frame.draw(centered([]line{muted.text("no data")}, inner, height-boxHeight), width, height)
 	}
 	yRange := c.yRange.round(rows, c.unit == figure.Bytes)
@@ -114,7 +114,7 @@ func (c chart) block(s screenData, height int) func(width int) []line {
 }
 
 func (c chart) axis(s screenData, columns int) timeAxis {
-	axis := timeAxis{Timeline: s.Timeline, zone: s.zone, columns: columns, stretched: c.stretched}
+	axis := timeAxis{Timeline: s.result.Timeline, zone: s.zone, columns: columns, stretched: c.stretched}
 	for _, curve := range c.curves {
 		axis.Points = max(axis.Points, len(curve.values))
 	}

@@ -26,18 +26,19 @@ func levelChart(title string, unit figure.Unit, events []model.Event, cursor int
 // groupsChart overlays both groups. What warm-up leaves out of the comparison is dimmed.
 func groupsChart(s screenData, c *model.Comparison, cursor int) chart {
 	warm := []curve{
-		{s.Baseline.Title(), c.Trend.Levels[0], baseline, thin}, {s.Candidate.Title(), c.Trend.Levels[1], candidate, heavy},
+		{s.result.Baseline.Title(), c.Trend.Levels[0], baseline, thin},
+		{s.result.Candidate.Title(), c.Trend.Levels[1], candidate, heavy},
 	}
 	if c.Stat == figure.Events {
 		warm[0].values, warm[1].values = runningTotal(warm[0].values), runningTotal(warm[1].values)
-		return levelChart(heading(c)+" so far", c.Unit, s.Events, cursor, warm...)
+		return levelChart(heading(c)+" so far", c.Unit, s.result.Events, cursor, warm...)
 	}
 	if c.Live == nil {
-		return levelChart(heading(c), c.Unit, s.Events, cursor, warm...)
+		return levelChart(heading(c), c.Unit, s.result.Events, cursor, warm...)
 	}
 	all := slices.Clone(warm)
 	all[0].values, all[1].values = liveTrends(c)
-	drawn := levelChart(heading(c), c.Unit, s.Events, cursor, all...)
+	drawn := levelChart(heading(c), c.Unit, s.result.Events, cursor, all...)
 	for side := range all {
 		all[side] = curve{"", coldPart(all[side].values, warm[side].values), warm[side].style | dim, warm[side].stroke}
 	}
@@ -92,7 +93,7 @@ func coldPart(all, warm []float64) []float64 {
 func changeChart(s screenData, c *model.Comparison, cursor int) chart {
 	t := c.Trend
 	drawn := chart{
-		title: "Change so far", relative: true, events: s.Events, cursor: cursor, milestone: verdictMilestone(s),
+		title: "Change so far", relative: true, events: s.result.Events, cursor: cursor, milestone: verdictMilestone(s),
 		curves: []curve{{"estimate", t.Change, plain, heavy}},
 	}
 	if standsOut(c) {
@@ -134,7 +135,7 @@ func clearPart(c *model.Comparison) []float64 {
 
 // verdictMilestone marks the moment at which the verdict last changed.
 func verdictMilestone(s screenData) milestone {
-	for _, e := range slices.Backward(s.Events) {
+	for _, e := range slices.Backward(s.result.Events) {
 		if e.Verdict != "" {
 			return milestone{e.Time, e.Verdict.Headline() + " " + s.clock(e.Time), styleOf(e.Verdict) | bold}
 		}
@@ -168,7 +169,7 @@ func limitChart(s screenData, h model.Host, cursor int) chart {
 // projection returns a line from a host's last reading to its limit, or part of
 // the way if that is more than three windows ahead.
 func projection(s screenData, h model.Host) (trend []float64) {
-	used, ahead := h.Headroom.Used, float64(h.UntilLimit)/s.Timeline.Interval.Seconds()
+	used, ahead := h.Headroom.Used, float64(h.UntilLimit)/s.result.Timeline.Interval.Seconds()
 	last := len(used) - 1
 	for last >= 0 && !finite(used[last]) {
 		last--
@@ -189,7 +190,7 @@ func projection(s screenData, h model.Host) (trend []float64) {
 
 // nearestLimit returns the candidate's host that will be full soonest, or else is fullest.
 func nearestLimit(s screenData) (model.Host, bool) {
-	hosts := slices.DeleteFunc(slices.Clone(s.Hosts), func(h model.Host) bool {
+	hosts := slices.DeleteFunc(slices.Clone(s.result.Hosts), func(h model.Host) bool {
 		return h.Headroom == nil || h.Side != "candidate" || h.Status == result.HostGone
 	})
 	if len(hosts) == 0 {

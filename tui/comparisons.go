@@ -58,7 +58,7 @@ func figureColumns[T any](s screenData, of func(T) *model.Comparison) []column[T
 			cell: func(row T) line { return figureStyle(of(row)).value(n(of(row)), of(row).Unit) },
 		}
 	}
-	bounds := column[T]{title: "confidence interval", dropOrder: 5, cell: func(row T) line { return interval(of(row)) }}
+	bounds := column[T]{title: "conf. interval", dropOrder: 5, cell: func(row T) line { return interval(of(row)) }}
 	switch {
 	case s.width < widthForMargins: // the sparklines have a better claim to the room
 		bounds.cell = func(T) line { return nil }
@@ -66,8 +66,8 @@ func figureColumns[T any](s screenData, of func(T) *model.Comparison) []column[T
 		bounds.title, bounds.cell = "", func(row T) line { return muted.text(marginText(s, of(row))) }
 	}
 	return []column[T]{
-		number(s.Baseline.Title(), baseline, func(c *model.Comparison) model.Number { return c.Baseline }),
-		number(s.Candidate.Title(), candidate, func(c *model.Comparison) model.Number { return c.Candidate }),
+		number(s.result.Baseline.Title(), baseline, func(c *model.Comparison) model.Number { return c.Baseline }),
+		number(s.result.Candidate.Title(), candidate, func(c *model.Comparison) model.Number { return c.Candidate }),
 		{title: "raw", dropOrder: 1, cell: func(row T) line { return rawChange(of(row)) }},
 		{
 			title: "change", cell: func(row T) line { return change(of(row)) },
@@ -92,7 +92,7 @@ func pictureColumns[T any](s screenData, all []*model.Comparison, of func(T) *mo
 		plot := newIntervalPlot(s.width/5-16, all)
 		columns = []column[T]{plotColumn(plot, 6, of)}
 	}
-	for _, lane := range s.Wording().Lanes {
+	for _, lane := range s.result.Wording().Lanes {
 		spark := column[T]{title: lane.Title, style: plain, least: 14, dropOrder: 2}
 		if len(lane.Sides) == 1 {
 			spark.style, spark.least = sideStyle(result.Sides[lane.Sides[0]]), max(s.width/15, 6)

@@ -20,8 +20,8 @@ type timePage struct {
 }
 
 func (p *timePage) cursor(s screenData) int {
-	if p.point == noCursor || p.point >= s.Timeline.Points {
-		return s.Timeline.Points - 1
+	if p.point == noCursor || p.point >= s.result.Timeline.Points {
+		return s.result.Timeline.Points - 1
 	}
 	return p.point
 }
@@ -32,7 +32,7 @@ func (p *timePage) press(s screenData, k tea.KeyPressMsg) action {
 		p.point = max(p.cursor(s)-1, 0)
 	case key.Matches(k, keyRight):
 		p.point = p.cursor(s) + 1
-		if p.point >= s.Timeline.Points-1 {
+		if p.point >= s.result.Timeline.Points-1 {
 			p.point = noCursor
 		}
 	}
@@ -53,7 +53,7 @@ func readout(s screenData, point int, figures ...line) line {
 	if point < 0 {
 		return nil
 	}
-	moment := s.Timeline.Start.Add(time.Duration(point) * s.Timeline.Interval)
+	moment := s.result.Timeline.Start.Add(time.Duration(point) * s.result.Timeline.Interval)
 	return joinFit(s.width-1, 2, slices.Insert(figures, 0, accent.text(" ┊ "+s.clock(moment)))...)
 }
 
@@ -136,8 +136,8 @@ func comparisonReadout(s screenData, c *model.Comparison, point int) line {
 	then := model.Comparison{Change: at(c.Trend.Change, point), Low: at(c.Trend.Low, point), High: at(c.Trend.High, point)}
 	before, after := liveTrends(c)
 	return readout(s, point,
-		join(1, baseline.text(s.Baseline.Title()).elide(titleWidth), plain.value(at(before, point), c.Unit)),
-		join(1, candidate.text(s.Candidate.Title()).elide(titleWidth), plain.value(at(after, point), c.Unit)),
+		join(1, baseline.text(s.result.Baseline.Title()).elide(titleWidth), plain.value(at(before, point), c.Unit)),
+		join(1, candidate.text(s.result.Candidate.Title()).elide(titleWidth), plain.value(at(after, point), c.Unit)),
 		join(1, muted.text("so far"), plain.text(changeText(&then))), interval(&then))
 }
 

@@ -27,8 +27,8 @@ func distribution(s screenData, bands []model.Band) []line {
 		}
 	}
 	t := newTable(slices.Concat([]column[model.Band]{{title: "time taken", cell: bandName}},
-		side(s.Baseline.Title(), baseline, func(b model.Band) float64 { return b.Baseline }),
-		side(s.Candidate.Title(), candidate, func(b model.Band) float64 { return b.Candidate }),
+		side(s.result.Baseline.Title(), baseline, func(b model.Band) float64 { return b.Baseline }),
+		side(s.result.Candidate.Title(), candidate, func(b model.Band) float64 { return b.Candidate }),
 	), bands, s.width)
 	title := rule("Distribution", muted.text("share of requests"), s.width)
 	return append([]line{title, t.header()}, t.rows(bands, noCursor, len(bands))...)

@@ -20,7 +20,7 @@ func newEvents() *eventsScreen {
 }
 
 func (e *eventsScreen) rows(s screenData) []model.Event {
-	rows := slices.Clone(s.Events)
+	rows := slices.Clone(s.result.Events)
 	slices.Reverse(rows)
 	return e.arrange(rows, eventColumns(s))
 }
@@ -74,7 +74,7 @@ func (e *eventsScreen) draw(s screenData) []line {
 
 // pointAt returns the point of the timeline that holds an event, or noCursor.
 func pointAt(s screenData, e model.Event) int {
-	if point, ok := (timeAxis{Timeline: s.Timeline, columns: s.Timeline.Points}).column(e.Time); ok {
+	if point, ok := (timeAxis{Timeline: s.result.Timeline, columns: s.result.Timeline.Points}).column(e.Time); ok {
 		return point
 	}
 	return noCursor
@@ -86,7 +86,7 @@ func (e *eventsScreen) press(s screenData, k tea.KeyPressMsg) action {
 		e.navigate(s, k, e.rows(s), eventColumns(s))
 		return action{}
 	}
-	for _, h := range s.Hosts {
+	for _, h := range s.result.Hosts {
 		if h.Name == event.Host && (h.Side == event.Side || event.Side == "") {
 			return action{open: newHostDetail(h, pointAt(s, event))}
 		}

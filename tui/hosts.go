@@ -25,7 +25,7 @@ func newHosts() *hostsScreen {
 }
 
 func (h *hostsScreen) rows(s screenData) []model.Host {
-	return h.arrange(slices.Clone(s.Hosts), hostColumns(s))
+	return h.arrange(slices.Clone(s.result.Hosts), hostColumns(s))
 }
 
 func hostColumns(s screenData) []column[model.Host] {
@@ -67,12 +67,12 @@ func hostColumns(s screenData) []column[model.Host] {
 // hostTrendColumn draws every host's memory on one scale, or its latency if memory is not exported.
 func hostTrendColumn(s screenData) column[model.Host] {
 	title, unit, of := "memory trend", figure.Bytes, func(h model.Host) []float64 { return h.MemoryTrend }
-	if !slices.ContainsFunc(s.Hosts, func(h model.Host) bool { return h.Memory.Known() }) {
+	if !slices.ContainsFunc(s.result.Hosts, func(h model.Host) bool { return h.Memory.Known() }) {
 		title, unit, of = "latency trend", figure.Seconds, func(h model.Host) []float64 { return h.LatencyTrend }
 	}
 	shared := sync.OnceValue(func() sparkScale {
 		var all [][]float64
-		for _, h := range s.Hosts {
+		for _, h := range s.result.Hosts {
 			all = append(all, of(h))
 		}
 		return newSparkScale(s.zoomed, all...)
@@ -126,7 +126,7 @@ func (h *hostsScreen) draw(s screenData) []line {
 	var preview []line
 	if host, ok := h.chosen(rows); ok && s.height >= 16 {
 		preview = hostSummary(s, host)
-		if height := chartRoom(s, len(preview)+2+len(s.Hosts)); height > 0 {
+		if height := chartRoom(s, len(preview)+2+len(s.result.Hosts)); height > 0 {
 			preview = append(preview, chartRow(s, hostCharts(s, host, noCursor), height)...)
 		}
 	}
@@ -179,7 +179,7 @@ func hostCharts(s screenData, h model.Host, cursor int) []chart {
 }
 
 func hostEvents(s screenData, h model.Host) []model.Event {
-	return slices.DeleteFunc(slices.Clone(s.Events), func(e model.Event) bool { return e.Host != h.Name })
+	return slices.DeleteFunc(slices.Clone(s.result.Events), func(e model.Event) bool { return e.Host != h.Name })
 }
 
 func (h *hostsScreen) press(s screenData, k tea.KeyPressMsg) action {
@@ -207,11 +207,11 @@ func newHostDetail(h model.Host, point int) *hostDetail {
 }
 
 func (d *hostDetail) lines(s screenData) []line {
-	i := slices.IndexFunc(s.Hosts, func(h model.Host) bool { return h.Name == d.name && h.Side == d.side })
+	i := slices.IndexFunc(s.result.Hosts, func(h model.Host) bool { return h.Name == d.name && h.Side == d.side })
 	if i < 0 {
 		return absent(s, d.name)
 	}
-	h, point := s.Hosts[i], d.cursor(s)
+	h, point := s.result.Hosts[i], d.cursor(s)
 	rows := append(hostSummary(s, h), readout(s, point,
 		join(1, muted.text("memory"), plain.value(at(h.MemoryTrend, point), figure.Bytes)),
 		join(1, muted.text("latency"), plain.value(at(h.LatencyTrend, point), figure.Seconds))))

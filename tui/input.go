@@ -109,15 +109,15 @@ func (a *app) adjust(k tea.KeyPressMsg) bool {
 		a.zoomed = !a.zoomed
 		return true
 	case key.Matches(k, keyStat):
-		wanted.stat = nextIn(wanted.stat, offeredStats(s.Result, wanted.measure))
+		wanted.stat = nextIn(wanted.stat, offeredStats(s.result, wanted.measure))
 	case key.Matches(k, keyMeasure):
-		wanted.measure = nextIn(wanted.measure, offeredMeasures(s.Result))
+		wanted.measure = nextIn(wanted.measure, offeredMeasures(s.result))
 	default:
 		var names []string
 		for _, r := range a.status.report().Results {
 			names = append(names, r.Name())
 		}
-		a.result = nextIn(s.Name(), names)
+		a.result = nextIn(s.result.Name(), names)
 		if len(names) < 2 {
 			a.notify(plain.text("there is only one comparison; --split LABEL makes one per cluster"))
 		}
@@ -128,7 +128,7 @@ func (a *app) adjust(k tea.KeyPressMsg) bool {
 	}
 	a.timeStat = wanted
 	if d, ok := a.top().(*detail); ok {
-		d.refocus(s.timeStat, wanted.availableIn(s.Result))
+		d.refocus(s.timeStat, wanted.availableIn(s.result))
 	}
 	return true
 }

@@ -13,7 +13,7 @@ import (
 
 // jitSides returns the side whose JIT matters most, then the other.
 func jitSides(s screenData) (lead, other string) {
-	if !s.JIT.Candidate.Running() && s.JIT.Baseline.Running() {
+	if !s.result.JIT.Candidate.Running() && s.result.JIT.Baseline.Running() {
 		return "baseline", "candidate"
 	}
 	return "candidate", "baseline"
@@ -21,12 +21,14 @@ func jitSides(s screenData) (lead, other string) {
 
 func (s screenData) jit(side string) model.JITGroup {
 	if side == "candidate" {
-		return s.JIT.Candidate
+		return s.result.JIT.Candidate
 	}
-	return s.JIT.Baseline
+	return s.result.JIT.Baseline
 }
 
-func jitName(s screenData) string { return cmp.Or(s.JIT.Candidate.Name, s.JIT.Baseline.Name, "JIT") }
+func jitName(s screenData) string {
+	return cmp.Or(s.result.JIT.Candidate.Name, s.result.JIT.Baseline.Name, "JIT")
+}
 
 func jitState(g model.JITGroup) line {
 	return styled(g.Word()).line()
@@ -44,7 +46,7 @@ func warmSince(s screenData, g model.JITGroup) line {
 
 // jitStyle colours a side's budget by the most urgent finding about that side.
 func jitStyle(s screenData, side string) style {
-	for _, f := range s.JIT.Findings {
+	for _, f := range s.result.JIT.Findings {
 		if f.Side == side && f.Standing.NeedsAttention() {
 			return styleOf(f.Standing)
 		}
@@ -64,13 +66,13 @@ func budgetLine(color style, used, limit model.Number, barWidth int) line {
 func jitSummary(s screenData, width int) []line {
 	side, other := jitSides(s)
 	g := s.jit(side)
-	if !g.Running() && g.State != result.JITOff && len(s.JIT.Findings) == 0 {
-		if len(s.JIT.Missing) == 0 {
+	if !g.Running() && g.State != result.JITOff && len(s.result.JIT.Findings) == 0 {
+		if len(s.result.JIT.Missing) == 0 {
 			return []line{muted.text("no data")}
 		}
 		const lacking = "stats not exported"
 		pointer := join(2, muted.text(lacking), hint{"4", "says how to add them"}.line())
-		return []line{firstFit(width, muted.text(lacking+": "+s.JIT.Missing[0].Advice), pointer)}
+		return []line{firstFit(width, muted.text(lacking+": "+s.result.JIT.Missing[0].Advice), pointer)}
 	}
 	named := func(side string) line {
 		return join(1, sideStyle(side).text(s.group(side).Title()).elide(titleWidth), jitState(s.jit(side)))
@@ -90,7 +92,7 @@ func jitSummary(s screenData, width int) []line {
 	if len(gauges) > 0 {
 		rows = append(rows, gauges)
 	}
-	for _, f := range s.JIT.Findings {
+	for _, f := range s.result.JIT.Findings {
 		rows = append(rows, findingTitle(f).fit(width))
 	}
 	var figures []line
@@ -105,10 +107,10 @@ func findingTitle(f model.Finding) line {
 }
 
 func worstFinding(s screenData) line {
-	if len(s.JIT.Findings) == 0 {
+	if len(s.result.JIT.Findings) == 0 {
 		return nil
 	}
-	return findingTitle(s.JIT.Findings[0])
+	return findingTitle(s.result.JIT.Findings[0])
 }
 
 // jitContent is the JIT screen: both sides, findings, statistics, gaps and workers.
@@ -117,10 +119,10 @@ func jitContent(s screenData) []line {
 	rows := slices.Concat(beside(s.width, panel("baseline"), panel("candidate")), jitFindings(s))
 	lead, other := jitSides(s)
 	rows = slices.Concat(rows, jitProgress(s, lead), jitStats(s, other, s.width))
-	if len(s.JIT.Missing) > 0 {
+	if len(s.result.JIT.Missing) > 0 {
 		rows = append(rows, rule("Not exported", nil, s.width))
 	}
-	for _, gap := range s.JIT.Missing {
+	for _, gap := range s.result.JIT.Missing {
 		advice := concat(bold.text(gap.Stat), plain.text(": "+gap.Advice))
 		rows = append(rows, wrapBeside(muted.text(" · "), advice, s.width-1)...)
 	}
@@ -145,18 +147,18 @@ func jitPanel(s screenData, side string, width int) []line {
 			muted.text(counts+b.Rule))
 	}
 	height := 1
-	if s.JIT.Baseline.Budget != nil || s.JIT.Candidate.Budget != nil {
+	if s.result.JIT.Baseline.Budget != nil || s.result.JIT.Candidate.Budget != nil {
 		height = 4
 	}
 	return frame.draw(rows, width, height+boxHeight)
 }
 
 func jitFindings(s screenData) []line {
-	if len(s.JIT.Findings) == 0 {
+	if len(s.result.JIT.Findings) == 0 {
 		return nil
 	}
 	rows := []line{rule("Findings", nil, s.width)}
-	for _, f := range s.JIT.Findings {
+	for _, f := range s.result.JIT.Findings {
 		title := join(2, (styleOf(f.Standing) | bold).text(f.Title), sideStyle(f.Side).text(s.group(f.Side).Title()))
 		rows = slices.Concat(rows,
 			wrapBeside(concat(space(1), severityMark(f.Standing)), title, s.width-1),
@@ -201,7 +203,7 @@ func jitStats(s screenData, side string, width int) []line {
 }
 
 func warmUpChart(s screenData) chart {
-	c := chart{title: "Warm-up: compiled each second", events: s.Events, cursor: noCursor}
+	c := chart{title: "Warm-up: compiled each second", events: s.result.Events, cursor: noCursor}
 	for _, side := range []string{"candidate", "baseline"} {
 		g := s.jit(side)
 		unit := g.CompilingUnit
@@ -212,11 +214,11 @@ func warmUpChart(s screenData) chart {
 		}
 	}
 	whole, _ := scaleOf(append(c.series(), []float64{0})...) // the peak is the point
-	c.yRange, c.first = whole.widened(0.1), s.Timeline.Points
+	c.yRange, c.first = whole.widened(0.1), s.result.Timeline.Points
 	for _, curve := range c.curves {
 		c.first = min(c.first, slices.IndexFunc(curve.values, finite))
 	}
-	c.stretch(s.Timeline.Points)
+	c.stretch(s.result.Timeline.Points)
 	if c.unit == figure.Count {
 		c.unit = figure.PerSecond
 	}

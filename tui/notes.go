@@ -17,28 +17,28 @@ func notesContent(s screenData) []line {
 		fault := indent(faultLines(s.fault.Summary, s.fault.Detail, s.width-2))
 		rows = slices.Concat([]line{rule("Fault", nil, s.width)}, fault, []line{nil})
 	}
-	rows = append(rows, rule("Why "+s.Verdict.State.Headline(), nil, s.width))
-	for _, reason := range s.Verdict.Reasons {
+	rows = append(rows, rule("Why "+s.result.Verdict.State.Headline(), nil, s.width))
+	for _, reason := range s.result.Verdict.Reasons {
 		rows = append(rows, wrapBeside(muted.text(" · "), plain.text(reason), s.width-1)...)
 	}
 	rows = slices.Concat(rows, []line{nil, rule("Checks", nil, s.width)}, checkRows(s))
-	if len(s.Notes) > 0 {
+	if len(s.result.Notes) > 0 {
 		rows = append(rows, nil, rule("Notes", nil, s.width))
 	}
-	for _, note := range s.Notes {
+	for _, note := range s.result.Notes {
 		rows = append(rows, wrapBeside(concat(space(1), severityMark(note.Standing)), plain.text(note.Text), s.width-1)...)
 	}
 	rows = append(rows, nil, rule("Experiment", nil, s.width))
 	for _, side := range []string{"baseline", "candidate"} {
 		rows = append(rows, namedValue(side, describeGroup(s, side), s.width)...)
 	}
-	design, _ := s.DescribeDesign()
+	design, _ := s.result.DescribeDesign()
 	rows = append(rows, namedValue("design", plain.text(design), s.width)...)
-	for _, m := range s.Milestones() {
+	for _, m := range s.result.Milestones() {
 		rows = append(rows, namedValue(m.Name, plain.text(s.clock(m.Time)), s.width)...)
 	}
-	if s.Trade != nil {
-		rows = append(rows, namedValue("trade-off", plain.text(s.Trade.Text), s.width)...)
+	if s.result.Trade != nil {
+		rows = append(rows, namedValue("trade-off", plain.text(s.result.Trade.Text), s.width)...)
 	}
 	source := join(2, plain.text(s.source.Name), muted.text("profile "+s.source.Profile))
 	return append(rows, namedValue("source", source, s.width)...)
@@ -46,12 +46,12 @@ func notesContent(s screenData) []line {
 
 // checkRows lists each check that is not ok, the most urgent first, and then names the rest.
 func checkRows(s screenData) (rows []line) {
-	for _, c := range result.MostUrgentFirst(s.Checks) {
+	for _, c := range result.MostUrgentFirst(s.result.Checks) {
 		if c.Standing != model.OK {
 			rows = append(rows, namedValue(c.Title, join(2, checkStanding(c).line(), plain.text(c.Text)), s.width)...)
 		}
 	}
-	return append(rows, namedValue("ok", muted.text(strings.Join(s.ChecksAt(model.OK), ", ")), s.width)...)
+	return append(rows, namedValue("ok", muted.text(strings.Join(s.result.ChecksAt(model.OK), ", ")), s.width)...)
 }
 
 func describeGroup(s screenData, side string) line {
@@ -78,10 +78,10 @@ func faultLines(summary, detail string, width int) []line {
 // remarks lists what the rest of the overview leaves unsaid: the trade, and the notes
 // that are no warning. One that explains the design comes first, since the figures depend on it.
 func remarks(s screenData) (texts []string) {
-	if s.Trade != nil && !s.warmingUp() {
-		texts = append(texts, s.Trade.Text)
+	if s.result.Trade != nil && !s.warmingUp() {
+		texts = append(texts, s.result.Trade.Text)
 	}
-	for _, note := range s.Notes {
+	for _, note := range s.result.Notes {
 		switch {
 		case note.Standing.NeedsAttention() || note.Repeats:
 		case explainsDesign(note):

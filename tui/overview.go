@@ -83,7 +83,7 @@ func planOverview(s screenData, trouble troublePanel, measures, routes, notes in
 	grow(&p.routes, min(routes, 3), 1)
 	growWhole(&p.charts, leastChart)
 	growCharts(15)
-	grow(&p.trouble, trouble.height(len(s.Notes)+len(s.Checks)), boxHeight)
+	grow(&p.trouble, trouble.height(len(s.result.Notes)+len(s.result.Checks)), boxHeight)
 	grow(&p.measures, min(measures, 8), 0)
 	grow(&p.routes, min(routes, 5), 1)
 	growFoot(3)
@@ -104,8 +104,8 @@ const (
 // repeat their mean, so they are listed only when chosen, or when they tell another story.
 // What warm-up leaves empty is not listed.
 func (o *overview) rows(s screenData) (measures, routes []*model.Comparison) {
-	for i := range s.Comparisons {
-		switch c := &s.Comparisons[i]; {
+	for i := range s.result.Comparisons {
+		switch c := &s.result.Comparisons[i]; {
 		case c.WarmingUp && !c.Baseline.Known() && !c.Candidate.Known() && keyOf(c) != decidingKey(s, ""):
 		case c.Route != nil && timeStatOf(c) == s.timeStat && len(routes) < overviewRoutes && !leftOut(s, *c.Route):
 			routes = append(routes, c)
@@ -119,7 +119,7 @@ func (o *overview) rows(s screenData) (measures, routes []*model.Comparison) {
 
 // leftOut reports whether a route has no part in the verdict.
 func leftOut(s screenData, route string) bool {
-	return slices.ContainsFunc(s.Routes, func(r model.Route) bool { return r.Name == route && r.LeftOut != "" })
+	return slices.ContainsFunc(s.result.Routes, func(r model.Route) bool { return r.Name == route && r.LeftOut != "" })
 }
 
 func repeatsItsMean(s screenData, c *model.Comparison) bool {
@@ -184,7 +184,7 @@ func (o *overview) draw(s screenData) []line {
 	rows = append(append(rows, t.header()), t.rows(measures, at, p.measures)...)
 	if p.routes > 0 {
 		noun, _ := s.routeNoun()
-		aside := muted.textf("busiest of %d", len(s.Routes))
+		aside := muted.textf("busiest of %d", len(s.result.Routes))
 		title := rule(routes[0].Label+" by "+noun, aside, s.width)
 		rows = append(append(rows, title), t.rows(routes, at-len(measures), p.routes)...)
 	}

@@ -29,16 +29,16 @@ func newRoutes() *routesScreen {
 // routeRows pairs each route with its comparison, which is blank if it has none.
 func routeRows(s screenData, of timeStat) []routeRow {
 	byName := map[string]*model.Comparison{}
-	for i := range s.Comparisons {
-		if c := &s.Comparisons[i]; c.Route != nil && timeStatOf(c) == of {
+	for i := range s.result.Comparisons {
+		if c := &s.result.Comparisons[i]; c.Route != nil && timeStatOf(c) == of {
 			byName[*c.Route] = c
 		}
 	}
-	rows := make([]routeRow, len(s.Routes))
-	for i, route := range s.Routes {
+	rows := make([]routeRow, len(s.result.Routes))
+	for i, route := range s.result.Routes {
 		rows[i] = routeRow{route, byName[route.Name]}
 		if rows[i].comparison == nil {
-			rows[i].comparison = blankComparison(of, &s.Routes[i].Name)
+			rows[i].comparison = blankComparison(of, &s.result.Routes[i].Name)
 		}
 	}
 	return rows
@@ -82,16 +82,16 @@ func impact(r routeRow) line { return plain.text(format.Change(float64(r.Impact)
 func (r *routesScreen) draw(s screenData) []line {
 	noun, _ := s.routeNoun()
 	title := "By " + noun
-	if i := slices.IndexFunc(s.Comparisons, func(c model.Comparison) bool {
+	if i := slices.IndexFunc(s.result.Comparisons, func(c model.Comparison) bool {
 		return c.Route != nil && timeStatOf(&c) == s.timeStat
 	}); i >= 0 {
-		title = s.Comparisons[i].Label + " by " + noun
+		title = s.result.Comparisons[i].Label + " by " + noun
 	}
 	rows := r.rows(s)
 	top := slices.Concat(movers(s), oneSided(s))
 	var charts []line
 	if row, ok := r.chosen(rows); ok {
-		if height := chartRoom(s, len(top)+2+len(s.Routes)); height > 0 {
+		if height := chartRoom(s, len(top)+2+len(s.result.Routes)); height > 0 {
 			charts = chartRow(s, chartsOf(s, row.comparison, noCursor), height)
 		}
 	}
@@ -101,10 +101,10 @@ func (r *routesScreen) draw(s screenData) []line {
 
 // movers draws the clear gains and regressions that weigh most in the deciding measure.
 func movers(s screenData) []line {
-	if s.height < 18 || len(s.Routes) == 0 {
+	if s.height < 18 || len(s.result.Routes) == 0 {
 		return nil
 	}
-	rows := routeRows(s, timeStat{deciding(s.Result), figure.Mean})
+	rows := routeRows(s, timeStat{deciding(s.result), figure.Mean})
 	rows = slices.DeleteFunc(rows, func(r routeRow) bool { return r.LeftOut != "" })
 	descending(func(r routeRow) model.Number { return model.Number(math.Abs(float64(r.Impact))) })(rows, false)
 	panel := func(title string, outcome model.Standing) func(int) []line {
@@ -136,7 +136,7 @@ func oneSided(s screenData) []line {
 	var rows []line
 	for _, side := range []string{"baseline", "candidate"} {
 		var names []line
-		for _, route := range s.Routes {
+		for _, route := range s.result.Routes {
 			if route.OnlyIn == side {
 				names = append(names, plain.text(route.Name))
 			}

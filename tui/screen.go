@@ -17,7 +17,7 @@ import (
 // screenData is all that a screen may read. Layout is a pure function of it and
 // of the screen's own cursor.
 type screenData struct {
-	*model.Result                         // empty until there are numbers
+	result                *model.Result   // empty until there are numbers
 	arms                  []*model.Result // ranked; nil unless the result is one of them
 	source                model.Source
 	fault                 *feed.Fault
@@ -55,13 +55,13 @@ type focuser interface {
 
 func (s screenData) wide() bool { return s.width >= 120 }
 
-func (s screenData) warmingUp() bool { return s.Progress != nil && s.Progress.WarmingUp }
+func (s screenData) warmingUp() bool { return s.result.Progress != nil && s.result.Progress.WarmingUp }
 
 func (s screenData) group(side string) model.Group {
 	if side == "candidate" {
-		return s.Candidate
+		return s.result.Candidate
 	}
-	return s.Baseline
+	return s.result.Baseline
 }
 
 // routeNoun is what this workload calls a route.
@@ -75,11 +75,11 @@ func (s screenData) routeNoun() (singular, plural string) {
 // clock formats a moment, with its day if the window holds more than one.
 func (s screenData) clock(t time.Time) string {
 	layout := "15:04"
-	if s.StepSeconds < 60 {
+	if s.result.StepSeconds < 60 {
 		layout = time.TimeOnly
 	}
 	t = t.In(s.zone)
-	if t.YearDay() != s.Window.End.In(s.zone).YearDay() {
+	if t.YearDay() != s.result.Window.End.In(s.zone).YearDay() {
 		layout = "Jan 2 " + layout
 	}
 	return t.Format(layout)
@@ -154,11 +154,11 @@ func keyOf(c *model.Comparison) figureKey {
 
 // decidingKey names the mean that decides, for a route or with "" for all.
 func decidingKey(s screenData, route string) figureKey {
-	return figureKey{deciding(s.Result), figure.Mean, route}
+	return figureKey{deciding(s.result), figure.Mean, route}
 }
 
 func (b figureKey) in(s screenData) *model.Comparison {
-	return s.Figure(figure.Key{Measure: b.measure, Stat: b.stat}, b.route)
+	return s.result.Figure(figure.Key{Measure: b.measure, Stat: b.stat}, b.route)
 }
 
 func (b figureKey) String() string {

@@ -122,10 +122,10 @@ func healthTile(s screenData, width, height int) []line {
 // checkCount says how many of the checks that are possible pass.
 func checkCount(s screenData, width int) line {
 	counts, color := map[model.Standing]int{}, plain
-	for _, c := range s.Checks {
+	for _, c := range s.result.Checks {
 		counts[c.Standing]++
 	}
-	ok, possible := counts[model.OK], len(s.Checks)-counts[model.NotExported]
+	ok, possible := counts[model.OK], len(s.result.Checks)-counts[model.NotExported]
 	if ok == possible {
 		color = good
 	}

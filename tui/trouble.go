@@ -24,15 +24,15 @@ func checkName(c model.Finding) line {
 // blocking returns the checks that block the rollout, the most urgent first. It leaves
 // out those that the top rows stand for: a wait that has a progress bar, and data that is stale or loading.
 func blocking(s screenData) []model.Finding {
-	return slices.DeleteFunc(s.Blocking(), func(c model.Finding) bool {
+	return slices.DeleteFunc(s.result.Blocking(), func(c model.Finding) bool {
 		waits := c.Standing == model.Waiting
-		return waits && s.Progress != nil || s.withheld && (waits || c.Standing == model.CannotTell)
+		return waits && s.result.Progress != nil || s.withheld && (waits || c.Standing == model.CannotTell)
 	})
 }
 
 // figureBehind returns the comparison that best shows what a check found, or nil.
 func figureBehind(s screenData, check model.Finding) *model.Comparison {
-	return s.Figure(check.Figure, "")
+	return s.result.Figure(check.Figure, "")
 }
 
 // A troublePanel holds whatever calls for a person. It cuts no sentence: one is shown whole, or counted.
@@ -53,17 +53,17 @@ func newTroublePanel(s screenData) troublePanel {
 	var remedies [][]line
 	for _, c := range p.checks {
 		// Beside a check that has settled the verdict, one that only waits is merely named.
-		if c.Standing == model.Waiting && s.Verdict.State != model.Undecided {
+		if c.Standing == model.Waiting && s.result.Verdict.State != model.Undecided {
 			break
 		}
 		p.findings = append(p.findings, wrapBeside(checkName(c).left(names+2), checkStanding(c).style.text(c.Text), width))
-		if c.Remedy != "" && s.Verdict.State != model.Worse {
+		if c.Remedy != "" && s.result.Verdict.State != model.Worse {
 			remedies = append(remedies, wrapBeside(accent.text("→ "), plain.text(c.Remedy), width))
 		}
 	}
 	first := min(len(remedies), 1)
 	p.others = slices.Clone(remedies[:first])
-	for _, note := range s.Notes {
+	for _, note := range s.result.Notes {
 		if note.Standing.NeedsAttention() && !note.Repeats {
 			text := styleOf(note.Standing).text(note.Text)
 			p.others = append(p.others, wrapBeside(severityMark(note.Standing), text, width))
@@ -111,8 +111,8 @@ func (p troublePanel) draw(s screenData, height int) []line {
 	rows, hidden := p.fit(height)
 	frame := box{title: (unsure | bold).text("Watch"), border: faint}
 	if len(p.checks) > 0 {
-		frame.border = styleOf(s.Verdict.State)
-		frame.title = (frame.border | bold).text("Why " + s.Verdict.State.Headline())
+		frame.border = styleOf(s.result.Verdict.State)
+		frame.title = (frame.border | bold).text("Why " + s.result.Verdict.State.Headline())
 		frame.legend = hint{"v", "evidence"}.line()
 	}
 	if hidden > 0 {

@@ -90,7 +90,7 @@ func needsNoResult(s screen) bool {
 
 func (a *app) drawBody(s screenData) []line {
 	var rows []line
-	if s.Verdict.State != "" || needsNoResult(a.top()) || a.top() == a.tabs[notesTab] && s.fault != nil {
+	if s.result.Verdict.State != "" || needsNoResult(a.top()) || a.top() == a.tabs[notesTab] && s.fault != nil {
 		rows = a.top().draw(s)
 	} else {
 		rows = a.status.waiting(s.width, s.height)

@@ -20,7 +20,7 @@ func newWhy() *whyScreen {
 // rows puts the most urgent checks first, and among equals those that judge a figure.
 func (w *whyScreen) rows(s screenData) []model.Finding {
 	var judging, rest []model.Finding
-	for _, c := range s.Checks {
+	for _, c := range s.result.Checks {
 		if c.Judges || c.Standing.Blocks() {
 			judging = append(judging, c)
 		} else {
@@ -69,7 +69,7 @@ func (w *whyScreen) draw(s screenData) []line {
 	at, height := w.position(checks), min(len(checks), max(s.height/4, 4))
 	shown := evidence(s, check, s.height-1-height)
 	height = min(len(checks), s.height-1-len(shown))
-	title := rule("Why "+s.Verdict.State.Headline(), muted.textf("check %d of %d", at+1, len(checks)), s.width)
+	title := rule("Why "+s.result.Verdict.State.Headline(), muted.textf("check %d of %d", at+1, len(checks)), s.width)
 	return slices.Concat([]line{title}, t.rows(checks, at, height), shown)
 }
 
@@ -95,7 +95,7 @@ func evidence(s screenData, check model.Finding, height int) []line {
 
 // hostsBehind returns the hosts that a check names, worst first.
 func hostsBehind(s screenData, check model.Finding) []model.Host {
-	return slices.DeleteFunc(slices.Clone(s.Hosts), func(h model.Host) bool {
+	return slices.DeleteFunc(slices.Clone(s.result.Hosts), func(h model.Host) bool {
 		return !slices.Contains(check.Subjects, h.Name) || check.Side != "" && h.Side != check.Side
 	})
 }

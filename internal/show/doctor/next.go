@@ -12,14 +12,14 @@ import (
 	"jitdash/query"
 )
 
-// guardrails are the measures without which a pass says little, the most needed first.
-var guardrails = []string{"error_rate", "memory", "crashes"}
+// essentials are the measures without which a pass says little, the most needed first.
+var essentials = []string{"error_rate", "memory", "crashes"}
 
 // armsNotes are the notes that end with the --arms to give.
 var armsNotes = []string{"arms_left_out", "arms_pooled"}
 
 // nextStep returns the one thing to do now: get two groups, fix their data, tell arms apart, watch
-// the guardrails, or look. It returns "" if Err says all that is known.
+// errors, memory and crashes, or look. It returns "" if Err says all that is known.
 func (e Exam) nextStep() string {
 	if ambiguous, ok := errors.AsType[*query.AmbiguousError](e.Err); ok {
 		return e.getGroups(ambiguous.Choices)
@@ -41,8 +41,8 @@ func (e Exam) nextStep() string {
 		}
 	}
 	for _, m := range measures {
-		// Where the probe cannot give a guardrail, it takes more than one step, and can wait.
-		if advice := e.adviceOn(m); slices.Contains(guardrails, m.name) && m.method(e.Snapshot.Origins) == "" &&
+		// Where the probe cannot supply one, getting it needs more than one step, and can wait.
+		if advice := e.adviceOn(m); slices.Contains(essentials, m.name) && m.method(e.Snapshot.Origins) == "" &&
 			strings.Contains(advice, "$probe") {
 			return sentences("Nothing watches "+strings.ToLower(m.title)+". "+e.addProbe(), "Then run doctor again.")
 		}
