@@ -38,8 +38,8 @@ func Slowing(x, y []float64) (rise func(later float64) float64) {
 		}
 	}
 	rough := roughness * (slices.Max(y) - slices.Min(y))
-	slack, offLine := sure*least/(n-4)+n*rough*rough, centred(y)
-	project(centred(x), offLine)
+	slack, offLine := sure*least/(n-4)+n*rough*rough, centred(slices.Clone(y))
+	project(centred(slices.Clone(x)), offLine)
 	if !(dot(offLine, offLine) > least+slack) {
 		return nil
 	}
@@ -58,11 +58,12 @@ type fit struct {
 
 // fitCurve fits a curve by least squares: alone, and with a line.
 func fitCurve(curve func(float64) float64, x, y []float64) (alone, withLine fit) {
-	values := make([]float64, len(x))
+	var buffers [3][16]float64 // a replay makes millions of fits, which these keep off the heap
+	values, line, rest := buffers[0][:0], append(buffers[1][:0], x...), append(buffers[2][:0], y...)
 	for i := range x {
-		values[i] = curve(x[i])
+		values = append(values, curve(x[i]))
 	}
-	values, line, rest := centred(values), centred(x), centred(y)
+	values, line, rest = centred(values), centred(line), centred(rest)
 	size := project(values, rest)
 	alone = fit{curve, size, 0, dot(rest, rest)}
 	shared := project(values, line)
@@ -73,17 +74,16 @@ func fitCurve(curve func(float64) float64, x, y []float64) (alone, withLine fit)
 	return alone, fit{curve, size - slope*shared, slope, dot(rest, rest)}
 }
 
-// centred returns the values less their mean.
+// centred subtracts their mean from the values, and returns them.
 func centred(values []float64) []float64 {
 	var sum float64
 	for _, v := range values {
 		sum += v
 	}
-	moved := make([]float64, len(values))
-	for i, v := range values {
-		moved[i] = v - sum/float64(len(values))
+	for i := range values {
+		values[i] -= sum / float64(len(values))
 	}
-	return moved
+	return values
 }
 
 // project returns the multiple of x that is nearest to y, and takes it away from y.
