@@ -14,10 +14,10 @@ func TestRecent(t *testing.T) {
 			standing: result.Breached, says: "30% higher in the last 15m"},
 		{name: "five minutes in", minutes: 725, cand: late,
 			standing: result.Suspect, says: "30% higher in the last 5m"},
-		{name: "within the hosts' luck, but not as before", minutes: 735, cand: late,
+		{name: "within the host margin, but not as before", minutes: 735, cand: late,
 			budget: Experiment{MaxMemoryIncrease: 0.25, HostSpread: new(0.3)}, standing: result.Suspect,
 			says: "has slowed since"},
-		{name: "within the hosts' luck all along", minutes: 735, cand: Plan{Speed: Steady(1.3)},
+		{name: "within the host margin all along", minutes: 735, cand: Plan{Speed: Steady(1.3)},
 			budget: Experiment{MaxMemoryIncrease: 0.25, HostSpread: new(0.3)}},
 		{name: "a slowdown that both share", minutes: 735, base: late, cand: late},
 	})

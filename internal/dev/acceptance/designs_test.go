@@ -183,7 +183,7 @@ func TestDesigns(t *testing.T) {
 	}
 }
 
-// Total time has less of the hosts' luck than Ruby time has, and each route has its own share.
+// Hosts differ less in total time than in Ruby time, and by another share on each route.
 func TestHistoryCorrectsEachFigureByItsOwnPast(t *testing.T) {
 	r := report(t, fixture.File(t, twoHours(switchedAt(80)).Store(fixture.Parse(t, labelled)))).Results[0]
 	for _, want := range []struct {
