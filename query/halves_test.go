@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -164,6 +165,49 @@ func TestTheSentencesNameOnlyAHalfThatIsKnown(t *testing.T) {
 	}
 }
 
+func TestUnequalTrafficInASplitIsNoted(t *testing.T) {
+	const thirdWorker = `gauge jitdash_process_pss_bytes{jit="yjit",worker="2",role="worker"} memory only=candidate`
+	for name, c := range map[string]struct {
+		requests      [2]float64 // in the 20 minutes
+		exporter      string
+		candidateFrom int
+		since         int
+		noted         bool
+	}{
+		"66 and 1":                  {requests: [2]float64{66, 1}, exporter: splitProbe, noted: true},
+		"1 and 66":                  {requests: [2]float64{1, 66}, exporter: splitProbe, noted: true},
+		"mostly before the window":  {requests: [2]float64{66, 1}, exporter: splitProbe, since: 19, noted: true},
+		"on another exporter":       {requests: [2]float64{66, 1}, exporter: splitYabeda, noted: true},
+		"a lasting lean":            {requests: [2]float64{6000, 4000}, exporter: splitProbe, noted: true},
+		"by chance":                 {requests: [2]float64{42, 25}, exporter: splitProbe},
+		"by chance, among very few": {requests: [2]float64{6, 1}, exporter: splitProbe},
+		"by the number of workers":  {requests: [2]float64{3000, 6000}, exporter: splitProbe + thirdWorker},
+		"by an unknown number":      {requests: [2]float64{3000, 6000}, exporter: splitYabeda},
+		"a half that started later": {requests: [2]float64{200, 200}, exporter: splitProbe, candidateFrom: 17},
+	} {
+		w := splitHost()
+		w.Hosts[1].From = c.candidateFrom
+		w.Serves = func(now fixture.Moment, usual []fixture.Requests) []fixture.Requests {
+			usual[0].PerSecond = c.requests[fleet.Baseline] / 1200
+			if now.Candidate {
+				usual[0].PerSecond = c.requests[fleet.Candidate] / 1200
+			}
+			return usual[:1]
+		}
+		w.Edit = func(_ fixture.Moment, s *fixture.Sample) bool { // a series appears with its first whole request
+			if !strings.HasSuffix(s.Labels.Get("__name__"), "_count") {
+				return true
+			}
+			s.Value = math.Round(s.Value)
+			return s.Value > 0
+		}
+		r := compare(t, w.Store(fixture.Parse(t, c.exporter)), Options{Since: w.At(c.since)})
+		if r.Design != "workers" && c.noted || strings.Contains(notes(r), "uneven_split") != c.noted {
+			t.Errorf("%s: %s\n%s", name, r.Design, notes(r))
+		}
+	}
+}
+
 func TestAHalfWithNoRequestsIsNamed(t *testing.T) {
 	w := splitHost()
 	w.Serves = func(now fixture.Moment, usual []fixture.Requests) []fixture.Requests {
@@ -173,7 +217,7 @@ func TestAHalfWithNoRequestsIsNamed(t *testing.T) {
 		return usual
 	}
 	_, err := Discover(t.Context(), connect(t, w.Store(fixture.Parse(t, splitProbe)).Transport()), Options{Until: end})
-	if err == nil || !strings.Contains(err.Error(), `those with jit="yjit" have served no request`) {
+	if err == nil || !strings.Contains(err.Error(), `workers with jit="yjit" have served no request`) {
 		t.Errorf("got %v", err)
 	}
 }

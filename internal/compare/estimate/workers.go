@@ -5,12 +5,14 @@ import (
 
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/result"
+	"jitdash/internal/compare/stats"
 	"jitdash/internal/format"
 )
 
 const (
 	sharedTraffic = 0.8  // of each side's requests must come from hosts that serve both
 	unevenSplit   = 0.05 // by which the candidate's share of the requests may miss its share of the workers
+	unevenOdds    = 100  // against such a miss being chance
 )
 
 // workers compares the workers of each host with the others of the same host.
@@ -31,10 +33,10 @@ func splitsWorkers(v *fleet.View) bool {
 			}
 		}
 	}
-	if v.ByWorker && !(min(all[baseline], all[candidate]) > 0) {
-		return true // it is too early to tell by the requests
-	}
 	lasting := v.ByWorker || v.Data.Steps() > 2*fleet.CurrentSteps
+	if !(min(all[baseline], all[candidate]) > 0) { // an idle half still has its counters
+		return v.ByWorker || lasting && shared[baseline]+shared[candidate] > sharedTraffic*(all[baseline]+all[candidate])
+	}
 	return lasting && shared[baseline] > 0 && shared[candidate] > sharedTraffic*all[candidate]
 }
 
@@ -44,24 +46,15 @@ func (d workers) notes(*method) []result.Finding {
 	notes := []result.Finding{designNote("design_workers",
 		"Design: workers. Each host is compared with itself. Both halves share a queue, so total time "+
 			"understates a gain; confirm memory, crashes and capacity on whole hosts")}
-	var requests, counts [2]float64
-	for _, m := range d.hosts(candidate) {
-		if twin := d.view.Sides[baseline].Index(m.Name); twin >= 0 {
-			for side, half := range [2]*fleet.Member{d.view.Sides[baseline].Members[twin], m} {
-				served, _ := half.Requests.Sum(d.view.Data)
-				requests[side] += served
-				counts[side] += half.WorkerCount(d.view.Memory, d.view.To)
-			}
-		}
-	}
-	share, fair := requests[candidate]/(requests[baseline]+requests[candidate]), 0.5
-	if min(counts[baseline], counts[candidate]) > 0 {
-		fair = counts[candidate] / (counts[baseline] + counts[candidate])
-	}
-	if math.Abs(share-fair) > unevenSplit && min(requests[baseline], requests[candidate]) >= MinRequests {
+	t := d.view.SplitTraffic(MinRequests)
+	before, after := t.Requests[baseline], t.Requests[candidate]
+	share := after / (before + after)
+	fair := min(max(share, t.FairLow), t.FairHigh)
+	if math.Abs(share-fair) > unevenSplit && stats.OddsOfDifferentRates(before, after, fair) > unevenOdds {
 		notes = append(notes, result.Newf("uneven_split", result.Warning,
-			"The candidate's workers take %s of the requests. A server that favours some workers sends the halves "+
-				"unequal traffic: give them slots in the order ABBA BAAB", format.Percent(share)))
+			"The halves get unequal traffic: the baseline's workers served %s and the candidate's %.0f. At light load "+
+				"a server may favour its first workers: send more requests at once, or compare whole hosts",
+			format.Count(int(math.Round(before)), "request", "requests"), after))
 	}
 	return notes
 }

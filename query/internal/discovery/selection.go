@@ -37,9 +37,9 @@ func (d *discovery) pair(apps []*application) (pairing, error) {
 	}
 	switch {
 	case len(best) == 0 && len(apps) == 1 && apps[0].idleHalf() != "":
-		return pairing{}, &choice.AmbiguousError{Problem: "the workers are split, but those with " + apps[0].idleHalf() +
-			" have served no request. At light load a server may give every request to its first worker: " +
-			"send more requests at once, or compare whole hosts"}
+		return pairing{}, fmt.Errorf("the halves get unequal traffic: the workers with %s have served no request\n"+
+			"At light load a server may favour its first workers: send more requests at once, or compare whole hosts",
+			apps[0].idleHalf())
 	case len(best) == 0 && len(apps) == 1:
 		return d.pairWithPast(apps)
 	case len(best) == 0:
