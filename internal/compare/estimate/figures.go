@@ -48,9 +48,12 @@ func (s *Study) Result(prices *result.Prices) result.Result {
 			Start: s.Time(s.Window.From), Interval: s.Duration(t.timeline.Grain), Points: t.timeline.Points,
 		},
 	}
-	for _, c := range slices.Concat(overall, byRoute) {
-		c.Standing = c.standing()
-		r.Comparisons = append(r.Comparisons, c.Comparison)
+	r.Comparisons = make([]result.Comparison, 0, len(overall)+len(byRoute))
+	for _, rows := range [][]row{overall, byRoute} {
+		for _, c := range rows {
+			c.Standing = c.standing()
+			r.Comparisons = append(r.Comparisons, c.Comparison)
+		}
 	}
 	return r
 }

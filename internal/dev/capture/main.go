@@ -38,7 +38,7 @@ var pictures = []picture{
 	{name: "overview-small", args: "demo", width: 80, height: 24, shows: "FASTER"},
 	{name: "warm-up", args: "demo --speed 60", width: 120, height: 35, shows: "3m left"},
 	{name: "arms", args: "demo:arms", width: 120, height: 28, shows: "is best"},
-	{name: "lucky-host", args: "demo:lucky-host", width: 120, height: 35, shows: "raw gap"},
+	{name: "lucky-host", args: "demo:lucky-host", width: 120, height: 35, shows: "raw change"},
 	{name: "why", args: "demo:bad-rollout", width: 120, height: 32, keys: "\r", shows: "check 1 of"},
 	{name: "routes", args: "demo", width: 120, height: 30, keys: "2", shows: "Largest gains"},
 	{name: "hosts", args: "demo:bad-rollout", width: 120, height: 32, keys: "3jjj", shows: "worst first"},
