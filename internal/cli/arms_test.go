@@ -41,7 +41,7 @@ func TestCheckPassesOnlyIfEveryArmDoes(t *testing.T) {
 func TestDoctorOffersArms(t *testing.T) {
 	t.Parallel()
 	pooled := []string{"doctor", threeArms(t, func(*fixture.Host) {}), "--candidate", "variant!=interp"}
-	expect(t, 0, pooled, "Next step                 The group not interp pools unlike values of variant")
+	expect(t, 0, pooled, "Next step                 The group not interp pools different values of variant")
 }
 
 func TestARecordingHoldsAllArms(t *testing.T) {
