@@ -10,6 +10,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 )
@@ -35,7 +36,8 @@ func newProxy(server *url.URL) *proxy {
 	forward.ErrorLog = log.New(io.Discard, "", 0) // calls are cut short whenever jitdash is stopped
 	p.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		r.Body = io.NopCloser(bytes.NewReader(body))
+		body = hideTheFuture(body)
+		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 		form, _ := url.ParseQuery(r.URL.RawQuery + "&" + string(body))
 		c, reply := call{path: r.URL.Path, form: form, from: time.Now()}, httptest.NewRecorder()
 
@@ -50,6 +52,18 @@ func newProxy(server *url.URL) *proxy {
 		_, _ = reply.Body.WriteTo(w)
 	}))
 	return p
+}
+
+// hideTheFuture moves a query about the future past the end of the data. The server holds the samples of the whole
+// run from its start, and jitdash would find them stamped ahead and withhold its verdict.
+func hideTheFuture(body []byte) []byte {
+	form, _ := url.ParseQuery(string(body))
+	at, _ := strconv.ParseFloat(form.Get("time"), 64)
+	if at < float64(time.Now().Add(time.Hour).Unix()) {
+		return body
+	}
+	form.Set("time", strconv.FormatFloat(at+day.Seconds(), 'f', 3, 64))
+	return []byte(form.Encode())
 }
 
 func (p *proxy) begin() {
