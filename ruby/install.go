@@ -5,12 +5,13 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 
-	"github.com/google/renameio/v2"
+	"jitdash/internal/wholefile"
 )
 
 // Where Install puts things, from the application's folder.
@@ -60,11 +61,7 @@ func Install(app string) (Installed, error) {
 	if !isRails {
 		return ForRack, nil
 	}
-	did, err := writeInitializer(app)
-	if err != nil {
-		return 0, fmt.Errorf("cannot write %s: %w", Initializer, err)
-	}
-	return did, nil
+	return writeInitializer(app)
 }
 
 // checkForOtherCopies looks for the probe under another name. Rails might load that one first, and never the upgrade.
@@ -97,7 +94,7 @@ func writeInitializer(app string) (Installed, error) {
 	}
 	did := WroteNew
 	if probe := wholeProbe.Find(settings); probe != nil {
-		if err := renameio.WriteFile(filepath.Join(app, OldInitializer), settings, 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(app, OldInitializer), settings, 0o600); err != nil {
 			return 0, err
 		}
 		did, settings = ReplacedOneFile, settings[len(probe):]
@@ -111,5 +108,13 @@ func writeInitializer(app string) (Installed, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return 0, err
 	}
-	return did, renameio.WriteFile(path, []byte(text), 0o666)
+	file, err := wholefile.Create(path)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Abort()
+	if _, err := io.WriteString(file, text); err != nil {
+		return 0, err
+	}
+	return did, file.Commit()
 }
