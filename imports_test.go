@@ -1,9 +1,11 @@
 package main
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -91,6 +93,27 @@ func TestTheProductImportsNoDevelopmentTool(t *testing.T) {
 	for pkg := range strings.FieldsSeq(string(out)) {
 		if strings.HasPrefix(pkg, "jitdash/internal/dev/") {
 			t.Errorf("the product imports %s", pkg)
+		}
+	}
+}
+
+func TestTheGuideNamesFilesThatExist(t *testing.T) {
+	guide, err := os.ReadFile("docs/architecture.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var files []string
+	err = filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
+		files = append(files, "/"+path)
+		return err
+	})
+	named := regexp.MustCompile("`([\\w/]+\\.go)`").FindAllStringSubmatch(string(guide), -1)
+	if err != nil || len(named) == 0 {
+		t.Fatalf("the guide names %d files: %v", len(named), err)
+	}
+	for _, name := range named {
+		if !slices.ContainsFunc(files, func(path string) bool { return strings.HasSuffix(path, "/"+name[1]) }) {
+			t.Errorf("docs/architecture.md names %s, which does not exist", name[1])
 		}
 	}
 }
