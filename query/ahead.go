@@ -8,7 +8,6 @@ import (
 	"jitdash/internal/format"
 	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/batch"
-	"jitdash/query/internal/plan"
 	"jitdash/query/internal/terms"
 )
 
@@ -83,8 +82,9 @@ func (f futureSamples) findings() []result.Finding {
 	}
 	ahead := format.Duration(f.ahead)
 	return []result.Finding{
-		plan.SamplesAhead.Fault("Some samples cannot be read yet: they are stamped up to %s ahead", ahead),
-		plan.SamplesAhead.Warning("Samples are stamped up to %s ahead of the server's clock, and there is no pass "+
-			"until they are read. Set the clock of whatever scrapes or sends them.", ahead),
+		result.Newf("samples_ahead", result.CannotTell,
+			"Some samples cannot be read yet: they are stamped up to %s ahead", ahead),
+		result.Newf("samples_ahead", result.Warning, "Samples are stamped up to %s ahead of the server's clock, "+
+			"and there is no pass until they are read. Set the clock of whatever scrapes or sends them.", ahead),
 	}
 }

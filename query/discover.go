@@ -24,11 +24,7 @@ func Discover(ctx context.Context, c *Client, o Options) (*Poller, error) {
 
 // discoverWith is Discover, looking further back for junk routes.
 func discoverWith(ctx context.Context, c *Client, o Options, junkWindow time.Duration) (*Poller, error) {
-	profiles, err := builtIn()
-	if err != nil {
-		return nil, err
-	}
-	found, err := discovery.Run(ctx, c, o, profiles, junkWindow)
+	found, err := discovery.Run(ctx, c, o, builtIn(), junkWindow)
 	if err != nil {
 		return nil, err
 	}
@@ -74,11 +70,7 @@ var ErrNoKnownMetrics = discovery.ErrNoKnownMetrics
 // Applications lists the applications of every workload that a server holds, whether or not they
 // have groups to compare. Of the options, it uses the filter, the profile, the selectors and Until.
 func Applications(ctx context.Context, c *Client, o Options) ([]Application, error) {
-	profiles, err := builtIn()
-	if err != nil {
-		return nil, err
-	}
-	return discovery.List(ctx, c, o, profiles)
+	return discovery.List(ctx, c, o, builtIn())
 }
 
 // Application is a program whose requests or jobs a server has timings of.

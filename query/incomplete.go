@@ -29,15 +29,14 @@ func (reads incompleteReads) replace(read fleet.Span, missed incompleteReads, sl
 		}
 	}
 	for _, r := range append(kept, missed...) {
-		both := func(q incompleteRead) fleet.Span { return fleet.Between(min(r.From, q.From), max(r.To, q.To)) }
 		i := slices.IndexFunc(merged, func(q incompleteRead) bool {
 			touches := q.To >= r.From && r.To >= q.From
-			return q.optional == r.optional && touches && both(q).Steps() <= max(slice, r.Steps(), q.Steps())
+			return q.optional == r.optional && touches && hull(r.Span, q.Span).Steps() <= max(slice, r.Steps(), q.Steps())
 		})
 		if i < 0 {
 			merged = append(merged, r)
 		} else {
-			merged[i].Span = both(merged[i])
+			merged[i].Span = hull(r.Span, merged[i].Span)
 		}
 	}
 	return merged

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"math"
+	"slices"
 
 	"jitdash/internal/compare/fleet"
 	"jitdash/query/internal/batch"
@@ -41,14 +42,9 @@ func (p *Poller) count(ctx context.Context, steps fleet.Span) error {
 		return err
 	}
 	counts := fleet.Blank(steps)
-	for _, found := range a.Series {
-		for _, series := range found {
-			for _, point := range series.Points {
-				if step := p.plan.StepOf(point.Time); steps.Holds(step) {
-					counts.AddAt(step, point.Value)
-				}
-			}
-		}
+	for _, series := range slices.Concat(a.Series...) {
+		p.fetcher.dropUnwanted(&series, steps)
+		p.fetcher.table.Add(counts, series, 1)
 	}
 	late.counts.Reserve(steps.From, steps.To)
 	for step := steps.From; step < steps.To; step++ {

@@ -21,32 +21,22 @@ type Options = plan.Options
 type Measure = fleet.Extra
 
 // Check reports what is wrong with some options, without asking a server.
-func Check(o Options) error {
-	profiles, err := builtIn()
-	if err != nil {
-		return err
-	}
-	return discovery.Check(o, profiles)
-}
+func Check(o Options) error { return discovery.Check(o, builtIn()) }
 
 //go:embed profiles/*.yaml
 var profileFiles embed.FS
 
-var builtIn = sync.OnceValues(func() ([]*profile.Profile, error) {
-	names, err := fs.Glob(profileFiles, "profiles/*.yaml")
-	if err != nil {
-		return nil, err
-	}
-	all := make([]*profile.Profile, len(names))
-	for i, name := range names {
-		text, err := profileFiles.ReadFile(name)
+// builtIn returns the profiles that are compiled in. A mistake in one fails every test.
+var builtIn = sync.OnceValue(func() (all []*profile.Profile) {
+	names, _ := fs.Glob(profileFiles, "profiles/*.yaml")
+	for _, name := range names {
+		text, _ := profileFiles.ReadFile(name)
+		p, err := profile.Parse(name, text)
 		if err != nil {
-			return nil, err
+			panic(err)
 		}
-		if all[i], err = profile.Parse(name, text); err != nil {
-			return nil, err
-		}
+		all = append(all, p)
 	}
 	slices.SortStableFunc(all, func(a, b *profile.Profile) int { return cmp.Compare(b.Priority, a.Priority) })
-	return all, nil
+	return all
 })

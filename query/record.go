@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/prometheus/prometheus/model/labels"
+
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/batch"
@@ -17,55 +19,49 @@ import (
 	"jitdash/query/internal/terms"
 )
 
-// Recorder receives the raw samples behind a comparison.
-type Recorder interface {
-	// Series returns the function that takes a series' next samples, oldest first,
-	// at Unix milliseconds. It may be called again for the same labels.
-	Series(labels map[string]string) func(ms int64, value float64) error
-	Progress(done float64)
-	// Lost is told what could not be given as plain samples.
-	Lost(what string)
-}
-
 // Record reads every series that the last Poll's queries read, over its window
 // and the time before it that shows their warm-ups and how the hosts differed.
-func (p *Poller) Record(ctx context.Context, into Recorder) error {
+// It gives add each series' samples oldest first, at Unix milliseconds, and returns
+// what could not be given as plain samples.
+func (p *Poller) Record(
+	ctx context.Context, add func(series labels.Labels, ms int64, value float64) error, progress func(done float64),
+) (lost []string, err error) {
 	selectors, err := p.selectors()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	window := p.window()
 	if earlier := p.history.poller; earlier != nil {
 		more, err := earlier.selectors()
 		if err != nil {
-			return err
+			return nil, err
 		}
 		selectors, window.From = append(selectors, more...), min(window.From, earlier.window().From)
 	}
 	times := p.plan.Times(fleet.Between(window.From-p.plan.Lookback()-plan.MaxAbsence, window.To))
-	r := recording{api: p.client, into: into, newest: map[string]int64{}, native: map[string]bool{}}
+	r := recording{api: p.client, add: add, newest: map[string]int64{}, native: map[string]bool{}}
 	for _, older := range p.plan.OlderSeries {
 		// Any one series will do to show that the server was running before the application.
 		older.Labels["__name__"] = "up"
 		if err := r.write(older); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	for i, selector := range selectors {
 		end := later(times.Last, p.plan.Newest)
-		progress := func(at time.Time) {
+		reached := func(at time.Time) {
 			done := at.Sub(times.First).Seconds() / end.Sub(times.First).Seconds()
-			into.Progress((float64(i) + done) / float64(len(selectors)))
+			progress((float64(i) + done) / float64(len(selectors)))
 		}
-		if err := r.read(ctx, selector, times.First, end, progress); err != nil {
-			return err
+		if err := r.read(ctx, selector, times.First, end, reached); err != nil {
+			return nil, err
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.native)) {
-		into.Lost("the buckets of " + name + ", as OpenMetrics text has no native histograms; " +
+		lost = append(lost, "the buckets of "+name+", as OpenMetrics text has no native histograms; "+
 			"its means are saved, and its percentiles are not")
 	}
-	return nil
+	return lost, nil
 }
 
 // selectors lists the stored series that the poller's queries read.
@@ -97,7 +93,7 @@ const recordedPoints = 50_000
 
 type recording struct {
 	api    *promapi.Client
-	into   Recorder
+	add    func(labels.Labels, int64, float64) error
 	newest map[string]int64 // by series, since selectors and slices overlap
 	native map[string]bool  // the names of native histograms
 }
@@ -142,10 +138,10 @@ func (r *recording) write(series promapi.Series) error {
 		}
 		return cmp.Or(r.write(count), r.write(sum))
 	}
-	key, add := plan.Labels(series.Labels).Key(), r.into.Series(series.Labels)
+	key, set := plan.Labels(series.Labels).Key(), labels.FromMap(series.Labels)
 	for _, point := range series.Points {
 		if point.Time > r.newest[key] && !math.IsNaN(point.Value) {
-			if err := add(point.Time, point.Value); err != nil {
+			if err := r.add(set, point.Time, point.Value); err != nil {
 				return err
 			}
 			r.newest[key] = point.Time

@@ -172,8 +172,7 @@ func (f *fetcher) dropUnwanted(series *promapi.Series, steps fleet.Span) int {
 
 // isServerFault reports whether an error says that the server is in trouble, and not just one query.
 func isServerFault(err error) bool {
-	ofOneQuery := []promapi.Kind{promapi.Failed, promapi.Invalid, promapi.TooLarge, promapi.Timeout}
-	return !slices.ContainsFunc(ofOneQuery, func(kind promapi.Kind) bool { return promapi.Is(err, kind) })
+	return !promapi.Answered(err) && !promapi.Is(err, promapi.Timeout)
 }
 
 func firstLine(err error) string {

@@ -7,7 +7,6 @@ import (
 	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
-	"jitdash/query/internal/plan"
 )
 
 // Snapshots returns what is loaded of the window, one snapshot for each split and each of its arms.
@@ -29,19 +28,21 @@ func (p *Poller) Snapshots() []*model.Snapshot {
 func (p *Poller) findings() []result.Finding {
 	findings := slices.Concat(p.plan.Notes, p.future.findings())
 	if p.failure != nil {
-		findings = append(findings, plan.QueryFailed.Fault("%s", firstLine(p.failure)))
+		findings = append(findings, result.Newf("query_failed", result.CannotTell, "%s", firstLine(p.failure)))
 	} else if p.window() != p.wanted && p.wanted.Steps() > 0 || p.history.lacks(p.plan.Switch) {
-		findings = append(findings, plan.QueryFailed.Fault("history is still loading"))
+		findings = append(findings, result.Newf("query_failed", result.CannotTell, "history is still loading"))
 	}
 	if p.capped {
-		findings = append(findings, plan.WindowCapped.Info("The window is cut to its last %s, the limit of %d steps. "+
-			"A larger --step reaches further back.", format.Duration(maxSteps*p.plan.Step), maxSteps))
+		findings = append(findings, result.Newf("window_capped", result.Info,
+			"The window is cut to its last %s, the limit of %d steps. A larger --step reaches further back.",
+			format.Duration(maxSteps*p.plan.Step), maxSteps))
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.fetcher.unusable)) {
-		findings = append(findings, plan.UnusableExtra.Warning("The measure %s %s.", name, p.fetcher.unusable[name]))
+		findings = append(findings, result.Newf("extra_measure", result.Warning,
+			"The measure %s %s.", name, p.fetcher.unusable[name]))
 	}
 	for _, read := range p.fetcher.incomplete {
-		failed := plan.QueryFailed.Fault("%s", read.reason)
+		failed := result.Newf("query_failed", result.CannotTell, "%s", read.reason)
 		if read.optional {
 			failed.Standing = result.Warning
 		}

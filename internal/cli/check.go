@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,7 +70,7 @@ func (p *program) check(ctx context.Context, src *setup, wait time.Duration) (ou
 	found := outcome{report: update.Current(time.Now()), fault: faultOf(monitor, update)}
 	found.report.Source, found.code = update.Source, exitOf(found.report.State())
 	if update.Report == nil {
-		if !retried && !answered(found.fault) {
+		if !retried && !promapi.Answered(found.fault) {
 			return outcome{}, found.fault
 		}
 		found.status = statusLine(update)
@@ -105,12 +104,6 @@ func mostPressingFirst(report model.Report) []model.Result {
 	all, state := report.Results, report.State()
 	at := slices.IndexFunc(all, func(r model.Result) bool { return r.Verdict.State == state })
 	return slices.Concat(all[at:at+1], all[:at], all[at+1:])
-}
-
-// answered reports whether an error is a query that a Prometheus API took and failed.
-func answered(err error) bool {
-	failure, ok := errors.AsType[*promapi.Error](err)
-	return ok && failure.Answered()
 }
 
 func statusLine(u feed.Update) string {

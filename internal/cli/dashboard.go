@@ -52,25 +52,23 @@ and then ` + defaultSource + `.`,
 			return p.dashboard(cmd.Context(), src)
 		},
 	}
-	cmd.Flags().Var(&speed, "speed", "play a demo or a recording from its deploy, at this many times its own pace")
+	cmd.Flags().Var(textFlag{&speed, "factor"}, "speed",
+		"play a demo or a recording from its deploy, at this many times its own pace")
 	p.addWebhookFlag(cmd)
 	return p.readsSource(cmd)
 }
 
 type speedFlag float64
 
-func (f *speedFlag) Set(text string) error {
+func (f *speedFlag) UnmarshalText(text []byte) error {
 	const fastest = 10000
-	speed, err := strconv.ParseFloat(strings.TrimRight(strings.TrimSpace(text), "xX"), 64)
+	speed, err := strconv.ParseFloat(strings.TrimRight(strings.TrimSpace(string(text)), "xX"), 64)
 	*f = speedFlag(speed)
 	if err != nil || !(speed >= 1 && speed <= fastest) {
 		return fmt.Errorf("%q is not a number from 1 to %d, such as 40", text, fastest)
 	}
 	return nil
 }
-
-func (f *speedFlag) String() string { return "" }
-func (f *speedFlag) Type() string   { return "factor" }
 
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)

@@ -27,12 +27,12 @@ func (f textFlag) Set(text string) error { return f.UnmarshalText([]byte(text)) 
 func (f textFlag) String() string        { return "" }
 func (f textFlag) Type() string          { return f.kind }
 
-// selectorFlag adds up when it is repeated. It refuses an empty value, which in a
+// A selector adds up when its flag is repeated. It refuses an empty value, which in a
 // pipeline is an unset variable, and would leave discovery to choose.
-type selectorFlag struct{ into *string }
+type selector struct{ into *string }
 
-func (f selectorFlag) Set(text string) error {
-	text = strings.TrimSpace(text)
+func (f selector) UnmarshalText(typed []byte) error {
+	text := strings.TrimSpace(string(typed))
 	if text == "" {
 		return errors.New(`it is empty: write label="value", or leave the flag out`)
 	}
@@ -48,9 +48,6 @@ func (f selectorFlag) Set(text string) error {
 	*f.into = text
 	return nil
 }
-
-func (f selectorFlag) String() string { return "" }
-func (f selectorFlag) Type() string   { return "selector" }
 
 // readsSource gives a command the SOURCE argument and the flags that go with it.
 func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
@@ -75,14 +72,15 @@ func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 	}
 	s, f := &p.flags, cmd.Flags()
 	f.SortFlags = false
-	f.Var(selectorFlag{&s.Baseline}, "baseline",
+	f.Var(textFlag{selector{&s.Baseline}, "selector"}, "baseline",
 		"the selector of the baseline, such as variant=interp (found if left out)")
-	f.Var(selectorFlag{&s.Candidate}, "candidate",
+	f.Var(textFlag{selector{&s.Candidate}, "selector"}, "candidate",
 		"the selector of the candidate, such as variant=yjit (found if left out)")
 	f.StringVar(&s.Arms, "arms", "", "compare every value of this `label` with the baseline, and name the best")
 	f.StringVar(&s.BaselineName, "baseline-name", "", "the baseline's `name` on screen and in reports")
 	f.StringVar(&s.CandidateName, "candidate-name", "", "the candidate's `name` on screen and in reports")
-	f.Var(selectorFlag{&s.Filter}, "filter", "a selector for both groups, which also picks the application")
+	f.Var(textFlag{selector{&s.Filter}, "selector"}, "filter",
+		"a selector for both groups, which also picks the application")
 	f.StringVar(&s.Split, "split", "", "one comparison per value of this `label`, or none")
 	f.Var(textFlag{&s.Deploy, "time"}, "deploy", "compare before with after this time, or auto for the latest deploy")
 	f.StringVar(&s.Design, "design", "", "insist on a `design`: groups, history, crossover or workers (default auto)")

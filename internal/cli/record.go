@@ -54,26 +54,12 @@ that jitdash replays and promtool imports.`,
 	return p.readsSource(cmd)
 }
 
-// recorder passes a poller's samples to a file.
-type recorder struct {
-	writer *embedded.Writer
-	bar    *progressBar
-	lost   []string
-}
-
-func (r *recorder) Series(set map[string]string) func(int64, float64) error {
-	series := labels.FromMap(set)
-	return func(ms int64, value float64) error { return r.writer.Add(series, ms, value) }
-}
-
-func (r *recorder) Progress(done float64) { r.bar.show(&feed.Progress{Label: "recording", Done: done}) }
-func (r *recorder) Lost(what string)      { r.lost = append(r.lost, what) }
-
 // record saves what a poller last read.
 func (p *program) record(ctx context.Context, src *setup, poller *query.Poller, w *embedded.Writer, path string) error {
-	r := &recorder{writer: w, bar: p.progressBar()}
-	defer r.bar.clear()
-	if err := poller.Record(ctx, r); err != nil {
+	bar := p.progressBar()
+	defer bar.clear()
+	lost, err := poller.Record(ctx, w.Add, func(done float64) { bar.show(&feed.Progress{Label: "recording", Done: done}) })
+	if err != nil {
 		return fmt.Errorf("%s: %w", src.Name, err)
 	}
 	options, polled := poller.Plan().Options, poller.Snapshots()[0]
@@ -86,15 +72,15 @@ func (p *program) record(ctx context.Context, src *setup, poller *query.Poller, 
 		return err
 	}
 	samples := w.Samples()
-	if err := r.Series(settings)(options.Until.UnixMilli(), 1); err != nil {
+	if err := w.Add(labels.FromMap(settings), options.Until.UnixMilli(), 1); err != nil {
 		return err
 	}
 	if err := w.Commit(); err != nil {
 		return err
 	}
-	r.bar.clear()
+	bar.clear()
 	fmt.Fprintf(p.Err, "Saved %d samples to %s\n", samples, path)
-	for _, what := range r.lost {
+	for _, what := range lost {
 		fmt.Fprintln(p.Err, "Not saved: "+format.Plain(what)+".")
 	}
 	if w.NeedsPrometheus3() {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"jitdash/internal/read/promapi"
 	"jitdash/internal/show/doctor"
 	"jitdash/internal/show/report"
 	"jitdash/model"
@@ -75,7 +76,7 @@ func (p *program) doctorCommand() *cobra.Command {
 			if session.Poller() != nil {
 				exam.Report = update.Report
 			}
-			if src.Kind == model.SourceServer && (err == nil || answered(err)) {
+			if src.Kind == model.SourceServer && (err == nil || promapi.Answered(err)) {
 				exam.Version, _ = session.Client.Version(cmd.Context()) // proxies often lack this call
 			}
 			exam.Examine(cmd.Context(), session.Client, session.Options, session.Poller())

@@ -55,10 +55,3 @@ func (p Preferences) Prices() (*model.Prices, error) {
 	}
 	return &model.Prices{Core: core.monthly, GiB: gib.monthly, Currency: cmp.Or(core.currency, gib.currency)}, nil
 }
-
-// Experiment returns the budgets and the prices.
-func (s Settings) Experiment() model.Experiment {
-	e := s.Budgets.Experiment()
-	e.Prices, _ = s.Prices() // a mistake in them is reported when the settings are checked
-	return e
-}

@@ -34,6 +34,3 @@ func (r *Required) UnmarshalText(text []byte) error {
 	*r = Required(strings.TrimPrefix(string(*r)+","+string(text), ","))
 	return nil
 }
-
-// Guardrails returns those that are listed.
-func (r Required) Guardrails() model.Required { return valueOr(r, model.Required{}, parseRequired) }

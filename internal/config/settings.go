@@ -82,14 +82,16 @@ func fill(into, from reflect.Value) {
 	}
 }
 
-// Experiment returns the budgets, with defaults for those not given.
-func (b Budgets) Experiment() model.Experiment {
+// Experiment returns the budgets and the prices, with defaults for those not given.
+func (s Settings) Experiment() model.Experiment {
 	e := model.DefaultExperiment()
-	if b.HostSpread != "" {
-		e.HostSpread = new(b.HostSpread.Or(0))
+	if share, err := parsePercent(string(s.HostSpread)); err == nil {
+		e.HostSpread = &share
 	}
-	memory := valueOr(b.MaxMemoryIncrease, allowance{share: e.MaxMemoryIncrease}, parseMemoryBudget)
-	e.MaxMemoryIncrease, e.MaxMemoryBytes, e.MaxCrashes = memory.share, memory.bytes, b.MaxCrashes.Or(e.MaxCrashes)
-	e.Require = b.Require.Guardrails()
+	memory := valueOr(s.MaxMemoryIncrease, allowance{share: e.MaxMemoryIncrease}, parseMemoryBudget)
+	e.MaxMemoryIncrease, e.MaxMemoryBytes = memory.share, memory.bytes
+	e.MaxCrashes = valueOr(s.MaxCrashes, e.MaxCrashes, parseCount)
+	e.Require = valueOr(s.Require, model.Required{}, parseRequired)
+	e.Prices, _ = s.Prices() // a mistake in them is reported when the settings are checked
 	return e
 }

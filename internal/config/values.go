@@ -67,9 +67,6 @@ func parsePercent(text string) (float64, error) {
 // UnmarshalText checks and keeps the text.
 func (p *Percent) UnmarshalText(text []byte) error { return keep(p, text, parsePercent) }
 
-// Or returns the share from 0 to 1, or a default if none was given.
-func (p Percent) Or(fallback float64) float64 { return valueOr(p, fallback, parsePercent) }
-
 // Count is a whole number.
 type Count string
 
@@ -83,9 +80,6 @@ func parseCount(text string) (int, error) {
 
 // UnmarshalText checks and keeps the text.
 func (c *Count) UnmarshalText(text []byte) error { return keep(c, text, parseCount) }
-
-// Or returns the number, or a default if none was given.
-func (c Count) Or(fallback int) int { return valueOr(c, fallback, parseCount) }
 
 // Moment is a time: RFC 3339, Unix seconds, "14:05", or a duration to count back.
 type Moment string

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"jitdash/internal/feed"
+	"jitdash/internal/read/promapi"
 	"jitdash/model"
 	"jitdash/query"
 )
@@ -204,11 +205,8 @@ func (m *Monitor) planRetry(err error) {
 // backoff returns how long to wait after a run of failures, the last with err.
 func backoff(failures int, err error) time.Duration {
 	wait := min(time.Second<<min(failures-1, 5), 30*time.Second)
-	if limited, ok := errors.AsType[interface {
-		error
-		RetryAfter() time.Duration
-	}](err); ok {
-		return max(wait, limited.RetryAfter())
+	if limited, ok := errors.AsType[*promapi.Error](err); ok {
+		return max(wait, limited.Wait)
 	}
 	return wait
 }

@@ -14,6 +14,7 @@ import (
 
 	"jitdash/internal/dev/fixture"
 	"jitdash/internal/feed"
+	"jitdash/internal/read/promapi"
 	"jitdash/model"
 	"jitdash/query"
 )
@@ -215,13 +216,9 @@ func TestAChangeOfVerdictIsAnEvent(t *testing.T) {
 	})
 }
 
-type limited struct{ error }
-
-func (limited) RetryAfter() time.Duration { return 5 * time.Minute }
-
 func TestBackoff(t *testing.T) {
-	plain := errors.New("down")
-	got := []time.Duration{backoff(1, plain), backoff(3, plain), backoff(1000, plain), backoff(1, limited{plain})}
+	plain, limited := errors.New("down"), &promapi.Error{Wait: 5 * time.Minute}
+	got := []time.Duration{backoff(1, plain), backoff(3, plain), backoff(1000, plain), backoff(1, limited)}
 	if !slices.Equal(got, []time.Duration{time.Second, 4 * time.Second, 30 * time.Second, 5 * time.Minute}) {
 		t.Error(got)
 	}

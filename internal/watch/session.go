@@ -40,7 +40,6 @@ type Session struct {
 	// Repeat, if set, gives a report its Command.
 	Repeat func(query.Options) string
 
-	timeout  time.Duration // of each request
 	poller   *query.Poller
 	plan     query.Plan
 	length   time.Duration // of the window; 0 for the whole experiment
@@ -55,19 +54,16 @@ type Session struct {
 
 // Connect returns a session that polls every 15 seconds. It checks the settings, and sends nothing.
 func Connect(source model.Source, server query.Server, o query.Options, e model.Experiment) (*Session, error) {
-	server.Timeout = cmp.Or(server.Timeout, 10*time.Second)
 	client, err := query.Connect(server)
 	if err != nil {
 		return nil, err
 	}
 	source.Name = cmp.Or(source.Name, client.Name())
-	s := &Session{Source: source, Client: client, Options: o, Experiment: e}
-	s.Refresh, s.timeout = 15*time.Second, server.Timeout
-	return s, query.Check(o)
+	return &Session{Source: source, Client: client, Options: o, Experiment: e, Refresh: 15 * time.Second}, query.Check(o)
 }
 
 // shelfLife is how long a result stays current: long enough for one poll to be slow.
-func (s *Session) shelfLife() time.Duration { return 2 * (s.Refresh + s.timeout) }
+func (s *Session) shelfLife() time.Duration { return 2 * (s.Refresh + s.Client.Timeout()) }
 
 // following reports whether the window moves with the present.
 func (s *Session) following() bool { return s.live() && s.pinned.IsZero() }

@@ -8,9 +8,9 @@ import (
 	"testing"
 )
 
-// declared finds a note's code where it is a constant, a field, or the first argument of a function that makes notes.
+// declared finds a note's code where it is a field, or the first argument of a function that makes notes.
 var declared = regexp.MustCompile(
-	`(?:\bNoteCode = |\b[cC]ode: +|\.Warn\(|\b(?:Newf|note|designNote|missingMetric)\()"(\w+)"(, title)?`)
+	`(?:\b[cC]ode: +|\.(?:Warn|Note)\(|\b(?:Newf|note|designNote|missingMetric)\()"(\w+)"(, title)?`)
 
 // elsewhere is the code that is not read. The JIT's findings have a page of their own.
 var elsewhere = regexp.MustCompile(`^internal/(compare/jit|dev)/|_test\.go$`)

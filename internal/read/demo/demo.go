@@ -45,7 +45,7 @@ func Names() []string {
 // Start returns a store with a scenario's history up to now, and keeps adding to
 // it as time passes until ctx ends. An empty name is the default scenario.
 func Start(ctx context.Context, name string, seed uint64, now time.Time) (*embedded.Store, Scenario, error) {
-	scenario, err := find(name)
+	scenario, err := Find(name)
 	if err != nil {
 		return nil, Scenario{}, err
 	}
@@ -56,13 +56,14 @@ func Start(ctx context.Context, name string, seed uint64, now time.Time) (*embed
 	return store, scenario, nil
 }
 
-func find(name string) (Scenario, error) {
+// Find returns the scenario of a name, or the default for "".
+func Find(name string) (Scenario, error) {
 	for _, s := range scenarios() {
 		if name == s.Name || name == "" {
 			return s, nil
 		}
 	}
-	return Scenario{}, fmt.Errorf("there is no demo called %q: try demo:%s", name, strings.Join(Names(), ", demo:"))
+	return Scenario{}, fmt.Errorf("the demo is %q, and must be one of %s", name, strings.Join(Names(), ", "))
 }
 
 // keepMoving follows the wall clock, which unlike the monotonic one runs on while

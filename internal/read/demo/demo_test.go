@@ -124,7 +124,7 @@ func TestStartKeepsMovingUntilCancelled(t *testing.T) {
 
 func TestAnUnknownNameListsTheScenarios(t *testing.T) {
 	_, _, err := Start(t.Context(), "discours", 1, noon)
-	if err == nil || !strings.Contains(err.Error(), "demo:discourse, demo:isucon, demo:akatsuki, demo:bad-rollout") {
+	if err == nil || !strings.Contains(err.Error(), "discourse, isucon, akatsuki, bad-rollout") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"math"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -24,8 +24,8 @@ const (
 	maxSteps = 11_000
 )
 
-// ServeHTTP answers the query, query_range, label values and buildinfo calls of
-// the Prometheus HTTP API.
+// ServeHTTP answers the calls of the Prometheus HTTP API that promapi makes, with
+// times and steps in seconds.
 func (s *Store) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	reply := s.answer(r)
 	w.Header().Set("Content-Type", "application/json")
@@ -62,21 +62,24 @@ func (s *Store) answer(r *http.Request) reply {
 		return badData(err)
 	}
 	p := &params{Values: r.Form}
-	switch call := strings.TrimPrefix(r.URL.Path, "/api/v1/"); {
-	case call == "query":
+	switch r.URL.Path {
+	case "/api/v1/query":
 		return s.instantQuery(r.Context(), p)
-	case call == "query_range":
+	case "/api/v1/query_range":
 		return s.rangeQuery(r.Context(), p)
-	case call == "status/buildinfo":
+	case "/api/v1/status/buildinfo":
 		return success(map[string]string{"version": engineVersion, "application": "jitdash"})
-	case strings.HasPrefix(call, "label/") && strings.HasSuffix(call, "/values"):
-		return s.labelQuery(strings.TrimSuffix(strings.TrimPrefix(call, "label/"), "/values"), p)
+	case "/api/v1/label/__name__/values":
+		return s.metricNames(p)
 	}
 	return failure(http.StatusNotFound, "not_found", fmt.Errorf("no such call: %s", r.URL.Path))
 }
 
 func (s *Store) instantQuery(ctx context.Context, p *params) reply {
-	at := time.UnixMilli(p.optionalTime("time", time.Now().UnixMilli()))
+	at := time.Now()
+	if p.Has("time") {
+		at = time.UnixMilli(p.milliseconds("time"))
+	}
 	if p.err != nil {
 		return badData(p.err)
 	}
@@ -88,19 +91,19 @@ func (s *Store) instantQuery(ctx context.Context, p *params) reply {
 }
 
 func (s *Store) rangeQuery(ctx context.Context, p *params) reply {
-	start, end, step := p.time("start"), p.time("end"), p.duration("step")
+	start, end, step := p.milliseconds("start"), p.milliseconds("end"), p.milliseconds("step")
 	switch {
 	case p.err != nil:
 		return badData(p.err)
 	case end < start:
 		return badData(invalid("end", errors.New("end timestamp must not be before start time")))
-	case step < time.Millisecond:
+	case step <= 0:
 		return badData(invalid("step", errors.New("the step must be positive")))
-	case (end-start)/step.Milliseconds() > maxSteps:
+	case (end-start)/step > maxSteps:
 		return badData(errors.New("exceeded maximum resolution of 11,000 points per timeseries"))
 	}
-	from, to := time.UnixMilli(start), time.UnixMilli(end)
-	query, err := engine().NewRangeQuery(ctx, s.Queryable(), nil, p.Get("query"), from, to, step)
+	from, to, every := time.UnixMilli(start), time.UnixMilli(end), time.Duration(step)*time.Millisecond
+	query, err := engine().NewRangeQuery(ctx, s.Queryable(), nil, p.Get("query"), from, to, every)
 	if err != nil {
 		return badData(invalid("query", err))
 	}
@@ -119,14 +122,15 @@ func execute(ctx context.Context, query promql.Query) reply {
 	return queryReply(query.String(), result)
 }
 
-func (s *Store) labelQuery(name string, p *params) reply {
-	start, end := p.optionalTime("start", math.MinInt64), p.optionalTime("end", math.MaxInt64)
-	selectors, err := promQL.ParseMetricSelectors(p.Values["match[]"])
-	p.fail("match[]", err)
+// metricNames applies the time bounds to whole chunks, as a server does.
+func (s *Store) metricNames(p *params) reply {
+	start, end := p.milliseconds("start"), p.milliseconds("end")
 	if p.err != nil {
 		return badData(p.err)
 	}
-	return success(s.labelValues(model.UnescapeName(name, model.ValueEncodingEscaping), start, end, selectors))
+	names := []string{}
+	s.each(start, end, nil, func(x *series) { names = append(names, x.labels.Get(model.MetricNameLabel)) })
+	return success(slices.Compact(names))
 }
 
 // params reads the parameters of a request, and keeps the first error.
@@ -135,37 +139,12 @@ type params struct {
 	err error
 }
 
-func (p *params) fail(name string, err error) {
-	if err != nil && p.err == nil {
-		p.err = invalid(name, err)
+func (p *params) milliseconds(name string) int64 {
+	ms, ok := milliseconds(p.Get(name))
+	if !ok && p.err == nil {
+		p.err = invalid(name, errors.New("it is not a number of seconds"))
 	}
-}
-
-// time reads Unix seconds or RFC 3339, as milliseconds.
-func (p *params) time(name string) int64 {
-	if ms, ok := milliseconds(p.Get(name)); ok {
-		return ms
-	}
-	t, err := time.Parse(time.RFC3339Nano, p.Get(name))
-	p.fail(name, err)
-	return t.UnixMilli()
-}
-
-func (p *params) optionalTime(name string, otherwise int64) int64 {
-	if p.Get(name) == "" {
-		return otherwise
-	}
-	return p.time(name)
-}
-
-// duration reads seconds or a PromQL duration.
-func (p *params) duration(name string) time.Duration {
-	if ms, ok := milliseconds(p.Get(name)); ok {
-		return time.Duration(ms) * time.Millisecond
-	}
-	d, err := model.ParseDuration(p.Get(name))
-	p.fail(name, err)
-	return time.Duration(d)
+	return ms
 }
 
 // milliseconds converts a number of seconds that fits a time.Duration.

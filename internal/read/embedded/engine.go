@@ -2,7 +2,6 @@ package embedded
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -73,20 +72,4 @@ func (s *seriesSet) Err() error {
 		}
 	}
 	return nil
-}
-
-// labelValues returns the sorted values of a label among the series that match
-// any of the selectors. As on a server, the time bounds apply to whole chunks.
-func (s *Store) labelValues(name string, from, to int64, selectors [][]*labels.Matcher) []string {
-	if len(selectors) == 0 {
-		selectors = [][]*labels.Matcher{nil}
-	}
-	seen := map[string]bool{}
-	for _, matchers := range selectors {
-		s.each(from, to, matchers, func(x *series) { seen[x.labels.Get(name)] = true })
-	}
-	delete(seen, "")
-	values := slices.AppendSeq([]string{}, maps.Keys(seen))
-	slices.Sort(values)
-	return values
 }

@@ -4,7 +4,6 @@
 package promapi
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -185,7 +184,6 @@ func (c *Client) attempt(ctx context.Context, method, endpoint string, args url.
 	if body.err != nil {
 		return reply{}, c.networkError(body.err)
 	}
-	r.cutOff = r.malformed && bytes.HasPrefix(body.head, []byte(`{"status"`))
 	if resp.StatusCode/100 != 2 || r.status != "success" || !r.hasData && method == http.MethodPost {
 		return reply{}, c.replyError(resp, body.head, r)
 	}

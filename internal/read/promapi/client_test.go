@@ -165,7 +165,7 @@ func TestRetryAfter(t *testing.T) {
 		t.Errorf("a short wait: %v after %d calls", err, calls.Load())
 	}
 	_, err := ask(t, Config{Address: server.URL, Headers: []string{"Wait: 600"}})
-	if limited, ok := errors.AsType[*Error](err); !ok || limited.RetryAfter() != 10*time.Minute || calls.Load() != 3 {
+	if limited, ok := errors.AsType[*Error](err); !ok || limited.Wait != 10*time.Minute || calls.Load() != 3 {
 		t.Errorf("a long wait: %v after %d calls", err, calls.Load())
 	}
 }
@@ -263,7 +263,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte(good))
 	f.Add([]byte(native))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		if r := decode(bytes.NewReader(body)); r.cutOff && (r.status != "" || len(r.Series) > 0) {
+		if r := decode(bytes.NewReader(body)); r.malformed && (r.status != "" || len(r.Series) > 0) {
 			t.Fatalf("%q is cut off, and yet gives %+v", body, r)
 		}
 	})

@@ -44,11 +44,10 @@ type Bucket struct{ Lower, Upper, Count float64 }
 // client allocate some 200 bytes a point, and drop VictoriaMetrics's isPartial.
 type reply struct {
 	Result
-	status, failure     string
-	names               []string
-	version             string
-	hasData, cutOff     bool
-	isVector, malformed bool
+	status, failure              string
+	names                        []string
+	version                      string
+	hasData, isVector, malformed bool
 }
 
 // engineRemark matches a remark on an expression, which says nothing of missing data.

@@ -1,6 +1,7 @@
 package promapi
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -47,11 +48,8 @@ func (e *Error) Error() string {
 	return e.Summary + "\n" + e.Advice
 }
 
-// Answered reports whether a Prometheus API took the request, if only to fail.
-func (e *Error) Answered() bool { return e.Kind >= Failed }
-
-// RetryAfter returns how long the server asked to be left alone.
-func (e *Error) RetryAfter() time.Duration { return e.Wait }
+// Answered reports whether an error is a query that a Prometheus API took and failed.
+func Answered(err error) bool { return Is(err, Failed) || Is(err, Invalid) || Is(err, TooLarge) }
 
 // Is reports whether err is an Error of the given kind.
 func Is(err error, kind Kind) bool {
@@ -128,7 +126,7 @@ func (c *Client) replyError(resp *http.Response, body []byte, r reply) *Error {
 		}
 	case code >= 500:
 		e.Kind, e.Summary = Unreachable, "server down: "+status
-	case code/100 == 2 && r.cutOff:
+	case code/100 == 2 && r.malformed && bytes.HasPrefix(body, []byte(`{"status"`)):
 		e.Kind, e.Summary = Unreachable, "the reply was cut off"
 	default:
 		if isHTML(body) {

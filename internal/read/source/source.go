@@ -3,13 +3,10 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -110,15 +107,15 @@ func server(s query.Server) (Source, error) {
 
 func simulation(name string, seed uint64) (Source, error) {
 	_, name, _ = strings.Cut(name, ":")
-	name = cmp.Or(name, demo.Names()[0])
-	if !slices.Contains(demo.Names(), name) {
-		return Source{}, fmt.Errorf("the demo is %q, and must be one of %s", name, strings.Join(demo.Names(), ", "))
+	scenario, err := demo.Find(name)
+	if err != nil {
+		return Source{}, err
 	}
 	open := func(ctx context.Context, _ func(feed.Progress)) (API, error) {
-		store, scenario, err := demo.Start(ctx, name, seed, time.Now())
+		store, _, err := demo.Start(ctx, name, seed, time.Now())
 		api := Embedded(store)
 		api.Deploy, api.Arms = scenario.Deploy, scenario.Arms
 		return api, err
 	}
-	return Source{Source: model.Source{Kind: model.SourceDemo, Name: name, Simulated: true}, Open: open}, nil
+	return Source{Source: model.Source{Kind: model.SourceDemo, Name: scenario.Name, Simulated: true}, Open: open}, nil
 }

@@ -22,7 +22,7 @@ func (d *discovery) pairArms(apps []*application) (pairing, error) {
 		return pairing{}, noMatch("--arms", anyValue, apps)
 	}
 	if d.baseline != nil {
-		hasBaseline := func(app *application) bool { return len(app.group(*app.viaInfo(d.baseline), nil).targets) > 0 }
+		hasBaseline := func(app *application) bool { return len(app.group(*app.viaInfo(d.baseline)).targets) > 0 }
 		labelled = where(apps, hasBaseline)
 		if len(labelled) == 0 {
 			return pairing{}, noMatch("--baseline", *d.baseline, apps)
@@ -58,7 +58,7 @@ func (a armFinder) pair(r request, history grid) (pair pairing, err error) {
 	pair = pairing{app: a.application, armsBy: a.by, baselineFound: r.baseline == nil}
 	values := a.values()
 	if r.baseline != nil {
-		pair.baseline = a.group(*a.viaInfo(r.baseline), nil)
+		pair.baseline = a.group(*a.viaInfo(r.baseline))
 	} else if pair.baseline, err = a.findBaseline(values); err != nil {
 		return pair, err
 	}
@@ -96,7 +96,7 @@ func (a armFinder) values() []group {
 	}
 	var groups []group
 	for _, value := range slices.SortedFunc(maps.Keys(options), compareNaturally) {
-		if g := a.group(options[value], nil); len(a.withDown(g)) > 0 {
+		if g := a.group(options[value]); len(a.withDown(g)) > 0 {
 			groups = append(groups, g)
 		}
 	}
@@ -141,7 +141,7 @@ func (a armFinder) narrow(value group, candidate *promql.Selector) (arm group, w
 			t.mark(s, both(t))
 		}
 	}
-	arm = a.group(s, nil)
+	arm = a.group(s)
 	arm.name = value.name
 	return arm, true, nil
 }

@@ -172,7 +172,7 @@ func (b *binder) askTiming(m fleet.Measure) {
 // labelsWorkers reports whether one target serves both groups, under a label that the application gave.
 // Two targets for one host may well be the same counters.
 func (b *binder) labelsWorkers(pair pairing) bool {
-	if b.BeforeAfter() || pair.candidate.Metric != "" || !pair.sharesHosts() {
+	if pair.candidate.Metric != "" || !pair.sharesHosts() {
 		return false
 	}
 	oneTarget := slices.ContainsFunc(b.Signals, func(s plan.Signal) bool { return s.Key.Is(fleet.Up) && s.WholeHost })

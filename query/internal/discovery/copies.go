@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/plan"
@@ -42,8 +43,8 @@ func (c copyFinder) find(ctx context.Context, p *plan.Plan, pair pairing) error 
 		}
 	}
 	if len(p.Copies) > 0 {
-		p.Notes = append(p.Notes, plan.StoredTwice.Info("Some targets are stored more than once, under several "+
-			"values of %s. Each request, error and crash is counted once.", format.Plain(strings.Join(p.Copies, " and "))))
+		p.Note("stored_twice", result.Info, "Some targets are stored more than once, under several "+
+			"values of %s. Each request, error and crash is counted once.", format.Plain(strings.Join(p.Copies, " and ")))
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/batch"
@@ -117,27 +118,27 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 // noteChoices says what was chosen where the user might have meant something else.
 func noteChoices(p *plan.Plan, pair pairing, apps []*application) {
 	if caveat := p.Workload.Caveat; caveat != "" {
-		p.Notes = append(p.Notes, plan.ExporterCaveat.Info("%s", caveat))
+		p.Note("exporter_caveat", result.Info, "%s", caveat)
 	}
 	if len(pair.app.copies) > 0 {
-		p.Notes = append(p.Notes, plan.StoredTwice.Info("The same targets are also stored as %s, "+
-			"which is left out so that each request counts once.", list(pair.app.copies)))
+		p.Note("stored_twice", result.Info, "The same targets are also stored as %s, "+
+			"which is left out so that each request counts once.", list(pair.app.copies))
 	}
 	if pair.inferred != "" {
-		p.Notes = append(p.Notes, plan.SidesInferred.Info(
-			"The candidate is %s: %s.", format.Plain(pair.candidate.Bare()), pair.inferred))
+		p.Note("sides_inferred", result.Info,
+			"The candidate is %s: %s.", format.Plain(pair.candidate.Bare()), pair.inferred)
 	}
 	if _, value := subject(pair.baseline.Selector); pair.baselineFound && !soundsLikeBaseline(value) {
-		p.Notes = append(p.Notes, plan.SidesInferred.Info("The baseline is taken to be %s, "+
-			"as the only group with no sign of a JIT or a canary; choose with --baseline.", format.Plain(pair.baseline.Bare())))
+		p.Note("sides_inferred", result.Info, "The baseline is taken to be %s, "+
+			"as the only group with no sign of a JIT or a canary; choose with --baseline.", format.Plain(pair.baseline.Bare()))
 	}
 	var baselines, others []string
 	for _, g := range where(pair.others, func(g group) bool { return !g.claims(candidateWords) }) {
 		baselines = append(baselines, g.Bare())
 	}
 	if len(baselines) > 0 {
-		p.Notes = append(p.Notes, plan.OtherBaselines.Info(
-			"The baseline could also be %s; choose with --baseline.", format.Plain(strings.Join(baselines, " or "))))
+		p.Note("other_baselines", result.Info,
+			"The baseline could also be %s; choose with --baseline.", format.Plain(strings.Join(baselines, " or ")))
 	}
 	for _, other := range apps {
 		if other != pair.app {
@@ -145,8 +146,8 @@ func noteChoices(p *plan.Plan, pair pairing, apps []*application) {
 		}
 	}
 	if len(others) > 0 {
-		p.Notes = append(p.Notes, plan.OtherApplications.Warning(
-			"Comparing %s. The server also holds %s; choose with --filter.", p.Application, list(others)))
+		p.Note("other_applications", result.Warning,
+			"Comparing %s. The server also holds %s; choose with --filter.", p.Application, list(others))
 	}
 }
 

@@ -109,7 +109,7 @@ func (a *application) groups(g *grouping) []group {
 	}
 	var groups []group
 	for _, value := range slices.Sorted(maps.Keys(g.options)) {
-		if found := a.group(g.options[value], nil); len(found.targets) > 0 {
+		if found := a.group(g.options[value]); len(found.targets) > 0 {
 			groups = append(groups, found)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/profile"
@@ -81,10 +82,10 @@ func noteUnseenHosts(p *plan.Plan, pair pairing) {
 	const effect = "so hosts cannot be seen: each group counts as one, and a slow, cold or dead host goes unnoticed."
 	switch {
 	case !pair.app.targets.have(p.HostLabel):
-		p.Notes = append(p.Notes, plan.HostsUnseen.Warning("The series name no host, %s %s",
-			effect, cmp.Or(advice, "Add a label such as instance or pod.")))
+		p.Note("hosts_unseen", result.Warning, "The series name no host, %s %s",
+			effect, cmp.Or(advice, "Add a label such as instance or pod."))
 	case len(hosts) == 1 && !p.BeforeAfter() && advice != "":
-		p.Notes = append(p.Notes, plan.HostsUnseen.Warning("Both groups report through %s and name no host, %s %s",
-			format.Plain(hosts[0]), effect, advice))
+		p.Note("hosts_unseen", result.Warning, "Both groups report through %s and name no host, %s %s",
+			format.Plain(hosts[0]), effect, advice)
 	}
 }

@@ -13,10 +13,10 @@ import (
 // noteLeftOut says which values of the candidate's label are on no side.
 func noteLeftOut(p *plan.Plan, pair pairing) {
 	if len(pair.retired) > 0 {
-		p.Notes = append(p.Notes, plan.ArmsLeftOut.Info("Ended before the window: %s.", list(names(pair.retired))))
+		p.Note("arms_left_out", result.Info, "Ended before the window: %s.", list(names(pair.retired)))
 	}
 	if len(pair.unwanted) > 0 {
-		p.Notes = append(p.Notes, plan.ArmsLeftOut.Info("Left out by --candidate: %s.", list(names(pair.unwanted))))
+		p.Note("arms_left_out", result.Info, "Left out by --candidate: %s.", list(names(pair.unwanted)))
 	}
 	label, _ := subject(pair.candidate.Selector)
 	app := pair.app
@@ -29,10 +29,9 @@ func noteLeftOut(p *plan.Plan, pair pairing) {
 		return g.seen.now() && !slices.ContainsFunc(g.current(), func(t *target) bool { return slices.Contains(compared, t) })
 	})
 	if len(left) > 0 {
-		note := plan.ArmsLeftOut.Info("Also running, and left out: %s. Compare every value with --arms %s.",
+		standing := result.WarningIf(slices.ContainsFunc(left, func(g group) bool { return g.claims(candidateWords) }))
+		p.Note("arms_left_out", standing, "Also running, and left out: %s. Compare every value with --arms %s.",
 			list(names(left)), format.Plain(label))
-		note.Standing = result.WarningIf(slices.ContainsFunc(left, func(g group) bool { return g.claims(candidateWords) }))
-		p.Notes = append(p.Notes, note)
 	}
 }
 
@@ -57,10 +56,9 @@ func notePooled(p *plan.Plan, pair pairing) {
 			for _, value := range values {
 				parts = append(parts, value.name+" on "+format.Count(len(value.hosts(app)), "host", "hosts"))
 			}
-			note := plan.ArmsPooled.Info("The group %s pools different values of %s: %s. Compare them apart with --arms %[2]s.",
+			p.Note("arms_pooled", result.WarningIf(by.tunesJIT || severalJITs(values)),
+				"The group %s pools different values of %s: %s. Compare them apart with --arms %[2]s.",
 				format.Plain(p.Sides[i].Name), format.Plain(by.label), format.Plain(strings.Join(parts, ", ")))
-			note.Standing = result.WarningIf(by.tunesJIT || severalJITs(values))
-			p.Notes = append(p.Notes, note)
 			break
 		}
 	}
@@ -101,7 +99,7 @@ func divide(a *application, all targets, by *grouping) (parts []group) {
 		}
 	}
 	for _, value := range slices.SortedFunc(maps.Keys(byValue), compareNaturally) {
-		part := a.group(by.options[value], nil)
+		part := a.group(by.options[value])
 		part.targets = byValue[value]
 		parts = append(parts, part)
 	}

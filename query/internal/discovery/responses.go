@@ -13,9 +13,9 @@ const httpStatus = "[1-5].."
 // One that has none must not pass for one with no errors.
 func (b *binder) askResponses() {
 	described, r := b.Workload.Responses, &b.Responses
-	metric, own := b.Total.Metric(plan.Count), b.Own()
+	metric, own := b.ResponseCounter().Metric(plan.Count), b.Own()
 	if described.Metric != "" {
-		metric, own = b.Metric(described.Metric), nil
+		own = nil
 	}
 	for _, errors := range slices.Concat([]promql.Matchers{described.Errors}, described.OtherErrors) {
 		errors = errors.Rename(b.ServerName)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/batch"
@@ -52,9 +53,9 @@ func (rp routePlanner) plan(ctx context.Context, p *plan.Plan, routes []route) e
 		}
 	}
 	if len(routes) > percentileRoutes {
-		p.Notes = append(p.Notes, plan.PercentilesCapped.Info("Percentiles cover the %d busiest of %d routes "+
+		p.Note("percentiles_capped", result.Info, "Percentiles cover the %d busiest of %d routes "+
 			"(%.0f%% of requests); means cover them all. Pick other routes with --filter.",
-			percentileRoutes, len(routes), 100*kept/cmp.Or(all, 1)))
+			percentileRoutes, len(routes), 100*kept/cmp.Or(all, 1))
 	}
 	return p.CheckRoutes(len(routes))
 }
@@ -105,8 +106,8 @@ func (rp routePlanner) findJunk(ctx context.Context, p *plan.Plan, tooMany bool)
 	}
 	if len(junk) >= leastJunk || len(junk) > 0 && tooMany {
 		p.Junk = junk
-		p.Notes = append(p.Notes, plan.RoutesFolded.Info("%d routes that %s are folded into %s. Their requests and "+
-			"errors still count.", len(junk), why, plan.OtherRoutes))
+		p.Note("routes_folded", result.Info, "%d routes that %s are folded into %s. Their requests and "+
+			"errors still count.", len(junk), why, plan.OtherRoutes)
 	}
 	return nil
 }
@@ -117,12 +118,13 @@ func (rp routePlanner) neverFound(
 	ctx context.Context, p *plan.Plan, window time.Duration, tooMany bool,
 ) (map[string]bool, error) {
 	junk, unrouted := map[string]bool{}, []string{"400", "404", "405"}
-	metric, status := statusOf(p)
+	status := cmp.Or(p.ServerNames(p.Workload.Responses.Status...)...)
 	if status == "" {
 		return junk, nil
 	}
 	routesWith := func(statuses promql.Matchers) (map[string]float64, error) {
-		return rp.byRoute(ctx, p, "group", promql.Over("count_over_time", promql.Series(metric, p.Scope, statuses), window))
+		series := p.ResponseCounter().Series(plan.Count, p.Scope, statuses)
+		return rp.byRoute(ctx, p, "group", promql.Over("count_over_time", series, window))
 	}
 	refused, err := routesWith(promql.OneOf(status, unrouted...))
 	if err != nil || len(refused) < leastJunk && !tooMany {
@@ -147,14 +149,4 @@ func (rp routePlanner) byRoute(ctx context.Context, p *plan.Plan, operator, expr
 		}
 	})
 	return values, survey.Run(ctx, rp.api, rp.now)
-}
-
-// statusOf returns the metric that counts responses, and its label for their status if it has one.
-func statusOf(p *plan.Plan) (metric, label string) {
-	described := p.Workload.Responses
-	metric = p.Total.Metric(plan.Count)
-	if described.Metric != "" {
-		metric = p.Metric(described.Metric)
-	}
-	return metric, cmp.Or(p.ServerNames(described.Status...)...)
 }

@@ -59,7 +59,7 @@ func (d *discovery) pairWithPast(apps []*application) (pairing, error) {
 		choices := d.choices(apps)
 		return pairing{}, &choice.AmbiguousError{Problem: severalApplications, Choices: choices[len(choices)-len(apps):]}
 	}
-	whole := apps[0].group(promql.Selector{}, nil)
+	whole := apps[0].group(promql.Selector{})
 	return pairing{app: apps[0], baseline: whole, candidate: whole}, nil
 }
 
@@ -71,7 +71,7 @@ func (a *application) idleHalf() string {
 			continue
 		}
 		for _, value := range slices.Sorted(maps.Keys(g.options)) {
-			running := a.group(g.options[value], nil).seen.now()
+			running := a.group(g.options[value]).seen.now()
 			if running && !slices.Contains(a.targets.values(g.label), value) {
 				return format.Plain(promql.OneOf(g.label, value).String())
 			}
@@ -105,7 +105,7 @@ func (d *discovery) pairAsTold(apps []*application) (pairing, error) {
 			p.baseline = app.group(*baseline, candidate)
 		}
 		if candidate != nil {
-			p.candidate = app.group(*candidate, nil)
+			p.candidate = app.group(*candidate)
 		}
 		baselines, candidates = baselines+len(p.baseline.targets), candidates+len(p.candidate.targets)
 		withBaseline += min(len(p.baseline.targets), 1)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/promql"
@@ -36,20 +37,20 @@ func (d *discovery) splitFleets(p *plan.Plan, pair pairing) error {
 		case !asked && (len(all) < 2 || namesGroups || everyone.determine(p.Split, label)):
 			continue
 		case len(both) == 0:
-			p.Notes = append(p.Notes, plan.DifferentFleets.Warning(
-				"The groups also differ in %s (%s against %s), which may explain any change.", label, list(ours), list(theirs)))
+			p.Note("unlike_fleets", result.Warning,
+				"The groups also differ in %s (%s against %s), which may explain any change.", label, list(ours), list(theirs))
 			continue
 		case !asked && (d.Split == plan.NoSplit || len(both) > 1 && p.Split != ""):
-			p.Notes = append(p.Notes, plan.FleetsPooled.Warning("Hosts of several values of %s are pooled (%s). "+
-				"Compare them apart with --split %[1]s or --filter.", label, list(all)))
+			p.Note("fleets_pooled", result.Warning, "Hosts of several values of %s are pooled (%s). "+
+				"Compare them apart with --split %[1]s or --filter.", label, list(all))
 			continue
 		}
 		if asked || len(both) > 1 {
 			p.Split, p.SplitValues = label, both
 		}
 		if left := where(all, func(v string) bool { return !slices.Contains(both, v) }); len(left) > 0 {
-			p.Notes = append(p.Notes, plan.FleetsLeftOut.Warning(
-				"Left out, as it holds only one of the groups: %s %s.", format.Plain(label), list(left)))
+			p.Note("fleets_left_out", result.Warning,
+				"Left out, as it holds only one of the groups: %s %s.", format.Plain(label), list(left))
 			within := promql.OneOf(label, both...)
 			baseline, candidate = baseline.matching(within), candidate.matching(within)
 			p.Scope, p.Filter = slices.Concat(p.Scope, within), slices.Concat(p.Filter, within)
@@ -100,8 +101,8 @@ func placeArms(p *plan.Plan, pair pairing) error {
 		present := hosts.values(p.Split)
 		side.AbsentFrom = where(p.SplitValues, func(split string) bool { return !slices.Contains(present, split) })
 		if len(side.AbsentFrom) > 0 {
-			p.Notes = append(p.Notes, plan.ArmsLeftOut.Info("The arm %s has no hosts in %s %s.",
-				format.Plain(side.Name), format.Plain(p.Split), list(side.AbsentFrom)))
+			p.Note("arms_left_out", result.Info, "The arm %s has no hosts in %s %s.",
+				format.Plain(side.Name), format.Plain(p.Split), list(side.AbsentFrom))
 		}
 	}
 	return nil

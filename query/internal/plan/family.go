@@ -53,6 +53,14 @@ func (f *Family) Own() promql.Matchers {
 	return slices.Concat(f.Workload.Match, promql.Present(f.Workload.Require...)).Rename(f.ServerName)
 }
 
+// ResponseCounter returns what counts the responses: a counter of their own, or else total time.
+func (f *Family) ResponseCounter() Timer {
+	if name := f.Workload.Responses.Metric; name != "" {
+		return Timer{Name: f.Metric(name), Counter: true}
+	}
+	return f.Total
+}
+
 // Route names the route of a series, or returns "" if it has none.
 func (f *Family) Route(labels Labels) string { return labels.Join(f.RouteLabels(), "#") }
 

@@ -100,19 +100,6 @@ const GroupPlaceholder = "$group"
 // BeforeAfter reports whether one group is compared with its own past.
 func (p *Plan) BeforeAfter() bool { return len(p.Sides) == 1 }
 
-// Candidates returns the sides that are compared with the first in a split. Before and after a deploy, that is itself.
-func (p *Plan) Candidates(split string) (sides []int) {
-	if p.BeforeAfter() {
-		return []int{0}
-	}
-	for side := 1; side < len(p.Sides); side++ {
-		if !slices.Contains(p.Sides[side].AbsentFrom, split) {
-			sides = append(sides, side)
-		}
-	}
-	return sides
-}
-
 // RateWindow is the range over which rates are taken. With one scrape more than a
 // step, neighbouring steps meet without overlapping.
 func (p *Plan) RateWindow() time.Duration { return p.Step + p.Scrape }
@@ -184,43 +171,7 @@ func (p *Plan) CheckRoutes(n int) error {
 		p.Application, n, ErrTooManyRoutes, p.RouteLabels()[0])
 }
 
-// NoteCode names a kind of note from discovery or polling.
-type NoteCode string
-
-// The codes, which docs/checks.md explains.
-const (
-	OtherBaselines     NoteCode = "other_baselines"
-	OtherApplications  NoteCode = "other_applications"
-	ArmsLeftOut        NoteCode = "arms_left_out"
-	ArmsPooled         NoteCode = "arms_pooled"
-	SidesInferred      NoteCode = "sides_inferred"
-	HostsUnseen        NoteCode = "hosts_unseen"
-	StoredTwice        NoteCode = "stored_twice"
-	RoutesFolded       NoteCode = "routes_folded"
-	ExporterCaveat     NoteCode = "exporter_caveat"
-	DifferentFleets    NoteCode = "unlike_fleets"
-	FleetsPooled       NoteCode = "fleets_pooled"
-	FleetsLeftOut      NoteCode = "fleets_left_out"
-	PercentilesCapped  NoteCode = "percentiles_capped"
-	WindowCapped       NoteCode = "window_capped"
-	RubyTimeIncomplete NoteCode = "ruby_time_incomplete"
-	RubyTimeImpossible NoteCode = "ruby_time_impossible"
-	UnusableExtra      NoteCode = "extra_measure"
-	QueryFailed        NoteCode = "query_failed"
-	SamplesAhead       NoteCode = "samples_ahead"
-)
-
-// Info makes a note that needs no action.
-func (c NoteCode) Info(format string, args ...any) result.Finding {
-	return result.Newf(string(c), result.Info, format, args...)
-}
-
-// Warning makes a note of something that may mislead.
-func (c NoteCode) Warning(format string, args ...any) result.Finding {
-	return result.Newf(string(c), result.Warning, format, args...)
-}
-
-// Fault makes a finding that withholds the verdict.
-func (c NoteCode) Fault(format string, args ...any) result.Finding {
-	return result.Newf(string(c), result.CannotTell, format, args...)
+// Note adds a finding to every snapshot. docs/checks.md explains the codes.
+func (p *Plan) Note(code string, standing result.Standing, format string, args ...any) {
+	p.Notes = append(p.Notes, result.Newf(code, standing, format, args...))
 }

@@ -61,35 +61,31 @@ func On(left, operator string, names []string, right string) string {
 	return fmt.Sprintf("%s %s on (%s) (%s)", left, operator, Labels(names), right)
 }
 
-// Increase writes the exact rise of a counter in a step. Unlike increase(), it
-// counts whole events, and with withFirstValue also those with which a series first
-// appears. Gaps shorter than memory are bridged. Read makes a number of a sample.
-func Increase(series string, read func(string) string, step, memory time.Duration, withFirstValue bool) string {
-	now, before := readings(series, read, step, memory)
-	otherwise := now
-	if !withFirstValue {
-		otherwise += " and " + before
-	}
-	return fmt.Sprintf("(%s - %s >= 0 or %s)", now, before, otherwise)
-}
+// Counter holds the expressions for a counter's value at the end of a step, at its start, and at its highest.
+type Counter struct{ now, before, peak string }
 
-// readings writes a counter's value at the end of a step and at its start.
-func readings(series string, read func(string) string, step, memory time.Duration) (now, before string) {
+// NewCounter bridges gaps that are shorter than memory. Read makes a number of a sample.
+func NewCounter(series string, read func(string) string, step, memory time.Duration) Counter {
 	earlier := fmt.Sprintf("last_over_time(%s[%s] offset %s)", series, model.Duration(memory), model.Duration(step))
-	return read(Last(series, memory)), read(earlier)
+	return Counter{read(Last(series, memory)), read(earlier), read(Over("max_over_time", series, step))}
 }
 
-// FirstValues writes the value with which each series of a counter first appears.
-func FirstValues(series string, read func(string) string, step, memory time.Duration) string {
-	now, before := readings(series, read, step, memory)
-	return fmt.Sprintf("(%s unless %s)", now, before)
+// Increase writes the exact rise in a step. Unlike increase(), it counts whole events, and
+// with withFirstValue also those with which a series first appears.
+func (c Counter) Increase(withFirstValue bool) string {
+	otherwise := c.now
+	if !withFirstValue {
+		otherwise += " and " + c.before
+	}
+	return fmt.Sprintf("(%s - %s >= 0 or %s)", c.now, c.before, otherwise)
 }
 
-// AcrossReset writes the rise of a counter in a step in which it rose and was then reset, which Increase misses.
-func AcrossReset(series string, read func(string) string, step, memory time.Duration) string {
-	now, before := readings(series, read, step, memory)
-	peak := read(Over("max_over_time", series, step))
-	return fmt.Sprintf("(%s - %s > 0) + (%s < %s)", peak, before, now, peak)
+// FirstValues writes the value with which each series first appears.
+func (c Counter) FirstValues() string { return fmt.Sprintf("(%s unless %s)", c.now, c.before) }
+
+// AcrossReset writes the rise in a step in which the counter rose and was then reset, which Increase misses.
+func (c Counter) AcrossReset() string {
+	return fmt.Sprintf("(%s - %s > 0) + (%s < %s)", c.peak, c.before, c.now, c.peak)
 }
 
 // Between writes a vector that exists only at evaluation times from first to last.
@@ -148,11 +144,10 @@ func NotMatching(name, pattern string) Matchers {
 
 // OneOf matches exactly the given values of a label.
 func OneOf(name string, values ...string) Matchers {
-	values = slices.Compact(slices.Sorted(slices.Values(values)))
-	if len(values) == 1 {
+	if len(values) > 0 && slices.Min(values) == slices.Max(values) {
 		return Matchers{labels.MustNewMatcher(labels.MatchEqual, name, values[0])}
 	}
-	return Matchers{labels.MustNewMatcher(labels.MatchRegexp, name, alternatives(values))}
+	return Matching(name, Alternatives(values...))
 }
 
 // NoneOf matches all but the given values of a label.
@@ -164,23 +159,23 @@ func NoneOf(name string, values ...string) Matchers {
 // Around matches the given values, with or without a port, and perhaps more: a
 // long list shrinks to its common prefix so that the query stays short.
 func Around(name string, values []string) Matchers {
-	values = slices.Compact(slices.Sorted(slices.Values(values)))
-	pattern := "(" + alternatives(values) + ")(:[0-9]+)?"
+	pattern := "(" + Alternatives(values...) + ")(:[0-9]+)?"
 	if len(pattern) > 600 {
-		first, last := values[0], values[len(values)-1]
+		first, last := slices.Min(values), slices.Max(values)
 		n := 0
 		for n < len(first) && n < len(last) && first[n] == last[n] {
 			n++
 		}
-		pattern = alternatives([]string{first[:n]}) + ".*"
+		pattern = Alternatives(first[:n]) + ".*"
 	}
-	return Matchers{labels.MustNewMatcher(labels.MatchRegexp, name, pattern)}
+	return Matching(name, pattern)
 }
 
-func alternatives(values []string) string {
-	parts := make([]string, len(values))
-	for i, value := range values {
-		parts[i] = regexp.QuoteMeta(strings.ToValidUTF8(value, ""))
+// Alternatives writes a pattern that matches exactly the given values.
+func Alternatives(values ...string) string {
+	var parts []string
+	for _, value := range slices.Compact(slices.Sorted(slices.Values(values))) {
+		parts = append(parts, regexp.QuoteMeta(strings.ToValidUTF8(value, "")))
 	}
 	return strings.Join(parts, "|")
 }

@@ -8,7 +8,6 @@ import (
 
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/result"
-	"jitdash/query/internal/plan"
 )
 
 // whyNoRubyTime reports whether Ruby time, derived as total time less the waits, would be wrong.
@@ -17,11 +16,13 @@ func (t *Table) whyNoRubyTime(split string, s *fleet.Snapshot, candidates []*fle
 		return result.Finding{}, false
 	}
 	if wait := t.missingWait(split, fleet.Between(s.From, s.To)); wait != "" {
-		return plan.RubyTimeIncomplete.Warning("Ruby-only time cannot be derived, since some hosts lack %s.", wait), true
+		return result.Newf("ruby_time_incomplete", result.Warning,
+			"Ruby-only time cannot be derived, since some hosts lack %s.", wait), true
 	}
 	route, found := impossibleRoute(s, candidates)
-	return plan.RubyTimeImpossible.Warning("Total time decides, since the waits of %s add up to more than "+
-		"its total, as they do with load_async. The probe measures Ruby time itself.", cmp.Or(route, "a request")), found
+	return result.Newf("ruby_time_impossible", result.Warning, "Total time decides, since the waits of %s add up to "+
+		"more than its total, as they do with load_async. The probe measures Ruby time itself.",
+		cmp.Or(route, "a request")), found
 }
 
 // missingWait names a time that is subtracted to derive Ruby time, if it matters

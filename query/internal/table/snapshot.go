@@ -26,17 +26,18 @@ func (t *Table) Snapshots(
 		if p.Split != "" {
 			s.Split = map[string]string{p.Split: split}
 		}
-		groups := make([]*fleet.Group, len(p.Sides))
-		for side := range groups {
-			groups[side] = t.withOwnHosts(t.Group(side, split))
-			groups[side].Starting = t.starting(side, split, s)
-		}
-		var candidates []*fleet.Group
-		for _, side := range p.Candidates(split) {
-			candidates = append(candidates, groups[side])
+		var groups []*fleet.Group
+		for i, side := range p.Sides {
+			if !slices.Contains(side.AbsentFrom, split) {
+				g := t.withOwnHosts(t.Group(i, split))
+				g.Starting = t.starting(i, split, s)
+				groups = append(groups, g)
+			}
 		}
 		s.Baseline = groups[0]
+		candidates := groups[1:]
 		if p.BeforeAfter() {
+			candidates = groups // the one group is compared with itself
 			s.Deploy, s.PeriodNames = p.Deploy, [2]string{o.BaselineName, o.CandidateName}
 			s.Baseline.Name, s.Baseline.Selector = "all", "{"+p.Scope.String()+"}"
 		}

@@ -2,11 +2,8 @@ package terms
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/prometheus/prometheus/model/labels"
 
 	"jitdash/internal/compare/fleet"
 	"jitdash/query/internal/plan"
@@ -124,13 +121,7 @@ func (w Writer) valuesOf(s plan.Setting) string {
 
 // namesOf writes which metrics exist whose names have one of the given ends.
 func namesOf(ends []string, matchers string) string {
-	quoted := make([]string, len(ends))
-	for i, end := range ends {
-		quoted[i] = regexp.QuoteMeta(end)
-	}
-	slices.Sort(quoted)
-	pattern := ".*(" + strings.Join(slices.Compact(quoted), "|") + ")"
-	name := labels.MustNewMatcher(labels.MatchRegexp, "__name__", pattern)
+	name := promql.Matching("__name__", ".*("+promql.Alternatives(ends...)+")")
 	series := "{" + strings.TrimSuffix(name.String()+","+matchers, ",") + "}"
 	return fmt.Sprintf(`group by (metric) (label_replace(%s, "metric", "$1", "__name__", "(.*)"))`, series)
 }

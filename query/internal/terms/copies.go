@@ -32,13 +32,12 @@ func highestCopy(p *plan.Plan, expr string) string {
 	return promql.Without("max", p.Copies, expr)
 }
 
-// increase writes the exact rise of a counter in a step, as promql.Increase does. Its copies are
-// merged first, so that an event counts once whichever of them saw it first.
-func increase(p *plan.Plan, series, reading string, memory time.Duration, withFirstValue bool) string {
-	return promql.Increase(series, func(sample string) string {
-		if reading != "" {
-			sample = reading + "(" + sample + ")"
+// readCounter merges a counter's copies first, so that an event counts once whichever of them saw it first.
+func (w Writer) readCounter(series string, native bool, memory time.Duration) promql.Counter {
+	return promql.NewCounter(series, func(sample string) string {
+		if native {
+			sample = "histogram_count(" + sample + ")"
 		}
-		return highestCopy(p, sample)
-	}, p.Step, memory, withFirstValue)
+		return highestCopy(w.Plan, sample)
+	}, w.Step, memory)
 }

@@ -38,10 +38,7 @@ func (w Writer) Origins(window fleet.Span) map[string]fleet.Origin {
 func methods(p *plan.Plan) map[string]string {
 	methods := map[string]string{string(fleet.Requests): "request count"}
 	if p.Responses.Example != nil {
-		name := p.Total.Name
-		if metric := p.Workload.Responses.Metric; metric != "" {
-			name = p.Metric(metric)
-		}
+		name := p.ResponseCounter().Name
 		methods[string(fleet.Responses)], methods[string(fleet.Errors)] = name, name
 		if p.Responses.Status != "" {
 			methods[fleet.StatusesKey] = name

@@ -13,8 +13,7 @@ import (
 // responses returns the counter of responses, and what selects the side's series of it.
 func (s side) responses() (plan.Timer, promql.Matchers) {
 	if described := s.Workload.Responses; described.Metric != "" {
-		matchers := slices.Concat(s.matchersFor(s.Responses.Example), described.Match.Rename(s.ServerName))
-		return plan.Timer{Name: s.Metric(described.Metric), Counter: true}, matchers
+		return s.ResponseCounter(), slices.Concat(s.matchersFor(s.Responses.Example), described.Match.Rename(s.ServerName))
 	}
 	return s.Total, slices.Concat(s.Own(), s.matchers())
 }
@@ -22,11 +21,8 @@ func (s side) responses() (plan.Timer, promql.Matchers) {
 // events writes the exact rise of a counter's series in a step. A rate would miss the error with
 // which each series first appears, and so flatter a fresh candidate against an old baseline.
 func (s side) events(counter plan.Timer, matchers ...promql.Matchers) string {
-	reading := ""
-	if counter.Native {
-		reading = "histogram_count"
-	}
-	return s.within(increase(s.Plan, counter.Series(plan.Count, matchers...), reading, plan.MaxScrapeGap*s.Step, true))
+	series := counter.Series(plan.Count, matchers...)
+	return s.within(s.readCounter(series, counter.Native, plan.MaxScrapeGap*s.Step).Increase(true))
 }
 
 // statusTerms count each host's responses and errors, and how each route's requests ended.

@@ -234,18 +234,17 @@ func (w Writer) signalExpr(s plan.Signal, matchers promql.Matchers, by []string,
 
 // events writes the rises of a counter, while its condition holds if it has one.
 func (w Writer) events(s plan.Signal, matchers promql.Matchers, by []string) string {
-	counter, window := promql.Series(s.Metric, s.Match, matchers), w.GaugeWindow(s.External())
+	series, window := promql.Series(s.Metric, s.Match, matchers), w.GaugeWindow(s.External())
 	if s.Witness != "" {
 		// Only a short memory lets an expired counter count when it appears again.
-		return increase(w.Plan, counter, "", max(w.Step, w.GaugeWindow(true)*3/5), true)
+		return w.readCounter(series, false, max(w.Step, w.GaugeWindow(true)*3/5)).Increase(true)
 	}
-	memory := plan.MaxAbsence * max(w.Step, window*2/5)
-	read := func(sample string) string { return highestCopy(w.Plan, sample) }
-	rises := increase(w.Plan, counter, "", memory, false)
+	counter := w.readCounter(series, false, plan.MaxAbsence*max(w.Step, window*2/5))
+	rises := counter.Increase(false)
 	if s.FirstValue {
-		rises = promql.FirstValues(counter, read, w.Step, memory)
+		rises = counter.FirstValues()
 	} else if s.Key == fleet.CrashesKey && !s.External() {
-		rises = "(" + promql.AcrossReset(counter, read, w.Step, memory) + " or " + rises + ")"
+		rises = "(" + counter.AcrossReset() + " or " + rises + ")"
 	}
 	if s.When.Metric == "" {
 		return rises
