@@ -50,7 +50,8 @@ func New(name string, darkBackground bool, colors colorprofile.Profile) Theme {
 	case "colorblind":
 		onDark, onLight = &colorblindDark, &colorblindLight
 	}
-	switch rich := colors >= colorprofile.ANSI256; {
+	rich := colors >= colorprofile.ANSI256
+	switch {
 	case name == "mono" || colors < colorprofile.ANSI:
 		return Theme{}
 	case darkBackground:

@@ -32,7 +32,8 @@ func (a *alerter) observe(s status) (ring bool) {
 		split := r.Name()
 		states[split] = r.Verdict.State
 		for _, e := range r.Events {
-			if host := split + " " + e.Host; e.Kind == "crash" && e.Time.After(a.crashes[host]) {
+			host := split + " " + e.Host
+			if e.Kind == "crash" && e.Time.After(a.crashes[host]) {
 				a.crashes[host], a.crash, ring = e.Time, "crash", true
 				if e.Host != "" {
 					a.crash += " on " + e.Host
@@ -48,7 +49,8 @@ func (a *alerter) observe(s status) (ring bool) {
 }
 
 func (a *alerter) title(s status) string {
-	title := s.verdict(s.report().State()).word + " - jitdash"
+	title, _ := s.verdict(s.report().State())
+	title += " - jitdash"
 	if a.crash != "" {
 		title = a.crash + " - " + title
 	}

@@ -45,7 +45,7 @@ func TestBellRingsOncePerEvent(t *testing.T) {
 		{with(model.Worse, time.Hour), false, "crash on web-10 - ROLL BACK - jitdash"},
 		{with(model.Worse, time.Hour, time.Minute), true, "crash on web-10 - ROLL BACK - jitdash"},
 	} {
-		s := status{step.update, noon, time.UTC}
+		s := status{step.update, noon}
 		if ring, title := a.observe(s), a.title(s); ring != step.ring || title != step.title {
 			t.Errorf("step %d: rang %t with title %q, want %t and %q", i, ring, title, step.ring, step.title)
 		}
@@ -55,9 +55,9 @@ func TestBellRingsOncePerEvent(t *testing.T) {
 func TestBellRingsForASplitThatIsNotOnShow(t *testing.T) {
 	var a alerter
 	business := healthy("business")
-	a.observe(status{live(healthy("free"), business), noon, time.UTC})
+	a.observe(status{live(healthy("free"), business), noon})
 	business.Verdict.State = model.Worse
-	if !a.observe(status{live(healthy("free"), business), noon, time.UTC}) {
+	if !a.observe(status{live(healthy("free"), business), noon}) {
 		t.Error("no bell")
 	}
 }
@@ -72,7 +72,7 @@ func TestClockWakesOnlyWhenTheScreenChanges(t *testing.T) {
 		{live(), 50 * time.Second, 60 * time.Second},
 		{feed.Update{Fault: refused()}, 0, time.Second},
 	} {
-		if got := (status{c.update, noon.Add(c.now), time.UTC}).nextChange().Sub(noon); got != c.want {
+		if got := (status{c.update, noon.Add(c.now)}).nextChange().Sub(noon); got != c.want {
 			t.Errorf("at %s the next change is at %s, want %s", c.now, got, c.want)
 		}
 	}

@@ -3,11 +3,13 @@ package tui
 import (
 	"context"
 	"os"
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/feed"
 	"jitdash/model"
 )
@@ -21,7 +23,7 @@ type app struct {
 	display display
 
 	jobControl bool // a shell can resume the program after ctrl-z
-	suspension suspension
+	suspended  bool // the process has stopped itself
 	clicks     bool // the terminal reports them, in place of selecting text
 
 	width, height int
@@ -29,7 +31,7 @@ type app struct {
 	tab           int
 	stack         []screen // opened above the tab, the top one last
 	result        string   // the name of the one on show
-	timeStat      timeStat
+	timeStat      figure.Key
 	zoomed        bool
 	whole         time.Duration // the experiment's length, when it was last shown whole
 
@@ -54,7 +56,7 @@ type (
 func newApp(ctx context.Context, f feed.Feed, d display, clock func() time.Time, zone *time.Location) *app {
 	return &app{
 		ctx: ctx, feed: f, clock: clock, display: d, painter: d.painter(),
-		status: status{now: clock().Round(0).In(zone), zone: zone},
+		status: status{now: clock().Round(0).In(zone)},
 		tabs: []screen{
 			newOverview(), newRoutes(), newHosts(), &page{content: jitContent}, newEvents(), &page{content: notesContent},
 			armsScreen{},
@@ -81,7 +83,8 @@ func (a *app) listen() tea.Cmd {
 	return func() tea.Msg {
 		ticker := time.NewTicker(time.Second)
 		defer ticker.Stop()
-		for updates := f.Updates(); ; {
+		updates := f.Updates()
+		for {
 			select {
 			case <-ctx.Done():
 				return nil
@@ -100,7 +103,7 @@ func (a *app) listen() tea.Cmd {
 }
 
 func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	a.status.now = a.clock().Round(0).In(a.status.zone)
+	a.status.now = a.clock().Round(0).In(a.status.now.Location())
 	switch msg := msg.(type) {
 	case feed.Update:
 		a.receive(msg)
@@ -117,7 +120,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		a.notice, a.body = notice{}, paintedBody{}
 		return a, a.mouse(msg.(tea.MouseMsg).Mouse())
 	case os.Signal:
-		return a, a.suspension.signalled(msg)
+		return a, a.signalled(msg)
 	case tea.PasteMsg:
 		if f := a.typing(); f != nil {
 			f.text, a.body = f.text+msg.Content, paintedBody{}
@@ -200,10 +203,8 @@ func (a *app) shown(report model.Report) (int, *model.Result) {
 		names = append(names, arms[0].Name())
 	}
 	for _, name := range names {
-		for i := range report.Results {
-			if report.Results[i].Name() == name {
-				return i, &report.Results[i]
-			}
+		if i := slices.IndexFunc(report.Results, func(r model.Result) bool { return r.Name() == name }); i >= 0 {
+			return i, &report.Results[i]
 		}
 	}
 	return 0, &report.Results[0]
@@ -219,7 +220,7 @@ func (a *app) screenData() screenData {
 	const headerAndFooter = 2
 	return screenData{
 		result: withLiveFigures(r), arms: arms, source: a.status.Source, fault: a.status.Fault, choices: a.status.Choices,
-		timeStat: a.timeStat.availableIn(r), zone: a.status.zone, ascii: a.display.charset != unicodeSet,
+		timeStat: nearestOffered(r, a.timeStat), zone: a.status.now.Location(), ascii: a.display.charset != unicodeSet,
 		braille: a.display.charset == unicodeSet && !a.display.console, tints: a.painter.tints(),
 		zoomed: a.zoomed, withheld: a.status.Stale(a.status.now) || a.status.Progress != nil,
 		width: a.width, height: a.height - headerAndFooter - len(a.banner(r)),

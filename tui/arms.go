@@ -29,10 +29,12 @@ func armsBeside(all model.Report, r *model.Result) (arms []*model.Result) {
 
 // overall returns the mean of a measure over all routes, which is blank if the result has none.
 func overall(r *model.Result, measure figure.Measure) *model.Comparison {
-	return cmp.Or(r.Mean(measure), blankComparison(timeStat{measure, figure.Mean}, nil))
+	return cmp.Or(r.Mean(measure), blankComparison(measure.Mean(), nil))
 }
 
-func decidingOf(r *model.Result) *model.Comparison { return overall(r, deciding(r)) }
+func decidingOf(r *model.Result) *model.Comparison {
+	return overall(r, deciding(r))
+}
 
 // standingOfArms names the best arm, but only if the model does.
 func standingOfArms(arms []*model.Result) line {

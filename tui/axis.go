@@ -108,7 +108,8 @@ func (a timeAxis) ticks() (ticks []time.Time, layout string) {
 	coarsest, _ := slices.BinarySearch(tickSpacings, max(length/time.Duration(max(a.columns/labelColumns, 1)), a.Interval))
 	coarsest = min(coarsest, len(tickSpacings)-1)
 	spacings := []time.Duration{tickSpacings[coarsest]}
-	switch layout = "15:04"; {
+	layout = "15:04"
+	switch {
 	case spacings[0] < time.Minute:
 		layout = time.TimeOnly
 	case spacings[0] >= day:

@@ -74,10 +74,7 @@ func (c chart) series() (all [][]float64) {
 	return all
 }
 
-func (c chart) empty() bool {
-	_, ok := scaleOf(c.series()...)
-	return !ok
-}
+func (c chart) empty() bool { return scaleOf(c.series()...).empty() }
 
 func (c chart) draw(s screenData, width, height int) []line {
 	frame := box{title: (accent | bold).text(c.title)}
@@ -148,7 +145,7 @@ func (c chart) drawOn(p *plot) {
 
 // offScale says how far the values reach that the plot only marks.
 func (c chart) offScale(shown scale) line {
-	switch whole, _ := scaleOf(c.series()...); {
+	switch whole := scaleOf(c.series()...); {
 	case whole.high > shown.high:
 		return muted.text("▲ up to " + c.label(whole.high))
 	case whole.low < shown.low:

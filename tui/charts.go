@@ -15,7 +15,7 @@ import (
 // levelChart draws figures through time, on a scale that keeps most of them readable.
 func levelChart(title string, unit figure.Unit, events []model.Event, cursor int, curves ...curve) chart {
 	c := chart{title: title, unit: unit, events: events, cursor: cursor, curves: curves, smooth: unit != figure.Count}
-	c.yRange, _ = readableScale(0.3, c.series()...)
+	c.yRange = readableScale(0.3, c.series()...)
 	if unit == figure.Count || unit == figure.Ratio {
 		c.yRange.low = min(c.yRange.low, 0)
 	}
@@ -98,7 +98,7 @@ func changeChart(s screenData, c *model.Comparison, cursor int) chart {
 	}
 	if standsOut(c) {
 		drawn.curves[0].name = ""
-		drawn.curves = append(drawn.curves, curve{"estimate", clearPart(c), standingOf(c).style, heavy})
+		drawn.curves = append(drawn.curves, curve{"estimate", clearPart(c), comparisonStyle(c), heavy})
 	}
 	drawn.first = max(slices.IndexFunc(t.Change, finite), slices.IndexFunc(t.Low, finite)-1, 0)
 	drawn.stretch(len(t.Change)) // an interval closes in fastest at first
@@ -106,9 +106,9 @@ func changeChart(s screenData, c *model.Comparison, cursor int) chart {
 		drawn.note = muted.text("too little data for a confidence interval")
 	}
 	// The first intervals may be wide enough to flatten the rest, so the scale holds only part of them.
-	settled, _ := scaleOf([]float64{0}, usualValues(t.Change), usualValues(t.Low), usualValues(t.High))
+	settled := scaleOf([]float64{0}, usualValues(t.Change), usualValues(t.Low), usualValues(t.High))
 	room := max(settled.high-settled.low, 0.04)
-	whole, _ := scaleOf(t.Change, t.Low, t.High, []float64{min(settled.low, -0.02), max(settled.high, settled.low+0.04)})
+	whole := scaleOf(t.Change, t.Low, t.High, []float64{min(settled.low, -0.02), max(settled.high, settled.low+0.04)})
 	drawn.yRange = scale{max(whole.low, settled.low-room/2), min(whole.high, settled.high+room/2)}
 
 	drawn.low, drawn.high = gaps(len(t.Change)), gaps(len(t.Change))

@@ -11,10 +11,10 @@ import (
 )
 
 // blankComparison stands in for one that a result lacks.
-func blankComparison(of timeStat, route *string) *model.Comparison {
+func blankComparison(of figure.Key, route *string) *model.Comparison {
 	none := result.Missing
 	return &model.Comparison{
-		Measure: of.measure, Stat: of.stat, Route: route, Standing: model.NoData,
+		Measure: of.Measure, Stat: of.Stat, Route: route, Standing: model.NoData,
 		Baseline: none, Candidate: none, Change: none, RawChange: none, Low: none, High: none,
 	}
 }
@@ -74,7 +74,7 @@ func figureColumns[T any](s screenData, of func(T) *model.Comparison) []column[T
 			order: descending(func(row T) model.Number { return of(row).Change }),
 		},
 		bounds,
-		{left: true, cell: func(row T) line { return standingOf(of(row)).line() }},
+		{left: true, cell: func(row T) line { return comparisonWord(of(row)) }},
 	}
 }
 
@@ -111,7 +111,7 @@ func pictureColumns[T any](s screenData, all []*model.Comparison, of func(T) *mo
 
 // sparkCurves returns a side's warm figures, above its dimmed live ones.
 func sparkCurves(c *model.Comparison, side int) []curve {
-	color := [2]style{baseline, candidate}[side]
+	color := sideStyle(result.Sides[side])
 	warm := curve{values: c.Trend.Levels[side], style: color}
 	if c.Live == nil {
 		return []curve{warm}

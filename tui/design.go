@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"jitdash/internal/compare/result"
-	"jitdash/internal/format"
 	"jitdash/model"
 )
 
@@ -13,16 +12,16 @@ func rawChange(c *model.Comparison) line {
 	if !c.Adjusted() {
 		return nil
 	}
-	return plain.text(format.Change(float64(c.RawChange), float64(c.Low), float64(c.High)))
+	return plain.text(c.RawChangeText())
 }
 
 // namedRawChange is rawChange for a place that has no heading.
 func namedRawChange(c *model.Comparison, width int) line {
-	gap := rawChange(c)
-	if gap == nil {
+	raw := rawChange(c)
+	if raw == nil {
 		return nil
 	}
-	return firstFit(width, join(1, muted.text("raw change"), gap), join(1, muted.text("raw"), gap))
+	return firstFit(width, join(1, muted.text("raw change"), raw), join(1, muted.text("raw"), raw))
 }
 
 // designNames returns a long and a short form. The short is nil for a design that needs no explaining.
@@ -31,10 +30,8 @@ func designNames(r *model.Result) (long, short line) {
 		return nil, nil
 	}
 	name, _ := r.DescribeDesign()
-	if slices.ContainsFunc(r.Notes, explainsDesign) {
+	if slices.ContainsFunc(r.Notes, func(note model.Finding) bool { return note.Topic == result.AboutDesign }) {
 		short = accent.text(name)
 	}
 	return join(1, muted.text("design"), accent.text(name)), short
 }
-
-func explainsDesign(note model.Finding) bool { return note.Topic == result.AboutDesign }

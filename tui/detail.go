@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/result"
 	"jitdash/model"
 )
 
@@ -43,7 +43,7 @@ func (p *timePage) hints() []hint { return []hint{{"←→", "time"}, {"↑↓",
 
 func at(values []float64, point int) model.Number {
 	if point < 0 || point >= len(values) {
-		return model.Number(math.NaN())
+		return result.Missing
 	}
 	return model.Number(values[point])
 }
@@ -77,13 +77,13 @@ func newDetail(figureKey figureKey, point int) *detail {
 func (d *detail) focus(s screenData) *model.Comparison { return d.figureKey.in(s) }
 
 // refocus turns a detail of a time to the time and statistic that the user has just chosen.
-func (d *detail) refocus(from, to timeStat) {
+func (d *detail) refocus(from, to figure.Key) {
 	if !slices.Contains(timeMeasures, d.figureKey.measure) {
 		return
 	}
-	d.figureKey.measure = to.measure
-	if from.stat != to.stat {
-		d.figureKey.stat = to.stat
+	d.figureKey.measure = to.Measure
+	if from.Stat != to.Stat {
+		d.figureKey.stat = to.Stat
 	}
 }
 
@@ -100,10 +100,10 @@ func (d *detail) lines(s screenData) []line {
 	rows := []line{
 		rule(heading(c), muted.text(c.Method), s.width),
 		concat(space(1), joinFit(s.width-2, 2,
-			change(c), standingOf(c).line(), beforeAfter(s, c, 1), interval(c), namedRawChange(c, s.width),
+			change(c), comparisonWord(c), beforeAfter(s, c, 1), interval(c), namedRawChange(c, s.width),
 			muted.text(c.Remark))),
+		comparisonReadout(s, c, point),
 	}
-	rows = append(rows, comparisonReadout(s, c, point))
 	height := max(s.height-4, 8) // with the summary, the readout and the count of what is below
 	if s.wide() {
 		height = max(height*3/5, min(height, 14))
@@ -120,7 +120,7 @@ func (d *detail) lines(s screenData) []line {
 func statistics(s screenData, c *model.Comparison) []line {
 	var rows []*model.Comparison
 	for _, stat := range slices.Concat([]figure.Stat{figure.Mean}, percentiles) {
-		if other := (figureKey{c.Measure, stat, keyOf(c).route}).in(s); other != nil {
+		if other := (figureKey{c.Measure, stat, c.RouteName()}).in(s); other != nil {
 			rows = append(rows, new(*other))
 			rows[len(rows)-1].Route = nil // so that it is named by its label
 		}
@@ -138,7 +138,7 @@ func comparisonReadout(s screenData, c *model.Comparison, point int) line {
 	return readout(s, point,
 		join(1, baseline.text(s.result.Baseline.Title()).elide(titleWidth), plain.value(at(before, point), c.Unit)),
 		join(1, candidate.text(s.result.Candidate.Title()).elide(titleWidth), plain.value(at(after, point), c.Unit)),
-		join(1, muted.text("so far"), plain.text(changeText(&then))), interval(&then))
+		join(1, muted.text("so far"), plain.text(then.ChangeText())), interval(&then))
 }
 
 // provenance says how a figure was obtained. Its queries have no border or

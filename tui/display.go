@@ -54,7 +54,7 @@ func detectDisplay(o Options) display {
 }
 
 func (d display) painter() painter {
-	return newPainter(themes.New(d.theme, d.dark, d.colors), d.charset)
+	return painter{themes.New(d.theme, d.dark, d.colors), d.charset, new([256]*escapes)}
 }
 
 // probeColumn is where the line character is drawn, from 0. Nearer the top left

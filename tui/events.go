@@ -14,15 +14,15 @@ import (
 type eventsScreen struct{ list[model.Event] }
 
 func newEvents() *eventsScreen {
-	e := &eventsScreen{}
+	e := &eventsScreen{list[model.Event]{all: newestFirst, columns: eventColumns}}
 	e.identify = func(e model.Event) string { return e.Kind + " " + e.Host + " " + e.Side + " " + e.Text }
 	return e
 }
 
-func (e *eventsScreen) rows(s screenData) []model.Event {
-	rows := slices.Clone(s.result.Events)
-	slices.Reverse(rows)
-	return e.arrange(rows, eventColumns(s))
+func newestFirst(s screenData) []model.Event {
+	events := slices.Clone(s.result.Events)
+	slices.Reverse(events)
+	return events
 }
 
 func eventColumns(s screenData) []column[model.Event] {
@@ -43,7 +43,7 @@ func eventColumns(s screenData) []column[model.Event] {
 		{title: "host", left: true, dropOrder: 3, order: byHost, cell: func(e model.Event) line {
 			return plain.text(e.Host).elide(s.width / 5)
 		}},
-		{title: "what happened", least: 48, stretch: func(e model.Event, _ int) line {
+		{title: "what happened", least: min(48, s.width/2), stretch: func(e model.Event, _ int) line {
 			return styleOf(e.Severity).text(e.Text)
 		}},
 	}
@@ -63,12 +63,10 @@ func (e *eventsScreen) draw(s screenData) []line {
 		title := captioned(faint, muted.text(event.Host), nil, s.width)
 		preview = append([]line{title}, fitHeight(eventLines(s, event), 2)...)
 	}
-	if c := (figureKey{s.timeStat.measure, figure.Mean, ""}).in(s); c != nil && s.height >= 20 {
+	if c := s.result.Mean(s.timeStat.Measure); c != nil && s.height >= 20 {
 		chart = groupsChart(s, c, point).draw(s, s.width, max(s.height*2/5, 9))
 	}
-	columns := eventColumns(s)
-	columns[len(columns)-1].least = min(48, s.width/2)
-	listed := e.table("Events", "newest first", rows, columns, s.width, s.height-len(chart)-len(preview))
+	listed := e.table(s, "Events", "newest first", rows, s.height-len(chart)-len(preview))
 	return slices.Concat(chart, listed, preview)
 }
 
@@ -83,7 +81,7 @@ func pointAt(s screenData, e model.Event) int {
 func (e *eventsScreen) press(s screenData, k tea.KeyPressMsg) action {
 	event, ok := e.chosen(e.rows(s))
 	if !ok || !key.Matches(k, keyOpen) {
-		e.navigate(s, k, e.rows(s), eventColumns(s))
+		e.navigate(s, k)
 		return action{}
 	}
 	for _, h := range s.result.Hosts {
@@ -91,7 +89,7 @@ func (e *eventsScreen) press(s screenData, k tea.KeyPressMsg) action {
 			return action{open: newHostDetail(h, pointAt(s, event))}
 		}
 	}
-	return action{open: newDetail(figureKey{s.timeStat.measure, figure.Mean, ""}, pointAt(s, event))}
+	return action{open: newDetail(figureKey{s.timeStat.Measure, figure.Mean, ""}, pointAt(s, event))}
 }
 
 func (e *eventsScreen) hints() []hint {

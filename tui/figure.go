@@ -40,38 +40,24 @@ func sideStyle(side string) style {
 	return baseline
 }
 
-func sideStroke(side string) stroke {
-	if side == "candidate" {
-		return heavy
-	}
-	return thin
-}
-
-// A styledWord is the word and colour in which a comparison's outcome is shown.
-type styledWord struct {
-	word  string
-	style style
-}
-
-func styled(word string, standing model.Standing) styledWord {
-	return styledWord{word, styleOf(standing)}
-}
-
 // standsOut reports whether a figure has changed, or a check has something to say of it. The others are dimmed.
 func standsOut(c *model.Comparison) bool {
 	_, standing := c.Word()
 	return standing == model.Better || standing == model.InBudget || standing.NeedsAttention()
 }
 
-func standingOf(c *model.Comparison) styledWord {
-	word, standing := c.Word()
-	if !standsOut(c) {
-		return styledWord{word, muted}
+// comparisonStyle is the colour of a comparison's change, and of the word beside it.
+func comparisonStyle(c *model.Comparison) style {
+	if _, standing := c.Word(); standsOut(c) {
+		return styleOf(standing)
 	}
-	return styled(word, standing)
+	return muted
 }
 
-func (j styledWord) line() line { return j.style.text(j.word) }
+func comparisonWord(c *model.Comparison) line {
+	word, _ := c.Word()
+	return comparisonStyle(c).text(word)
+}
 
 func (st style) value(n model.Number, unit figure.Unit) line {
 	if !n.Known() {
@@ -109,27 +95,20 @@ func (st style) percent(n model.Number) line {
 	return st.text(format.Change(float64(n), 0, 1))
 }
 
-func changeText(c *model.Comparison) string {
-	return format.Change(float64(c.Change), float64(c.Low), float64(c.High))
-}
-
 // change formats a comparison's change, with a tilde if it may be noise.
 func change(c *model.Comparison) line {
-	switch j := standingOf(c); {
+	switch {
 	case !c.Change.Known():
 		return muted.text(format.Missing)
 	case c.MayBeNoise():
-		return j.style.text("~ " + changeText(c))
+		return comparisonStyle(c).text("~ " + c.ChangeText())
 	case !standsOut(c):
-		return muted.text(changeText(c))
-	default:
-		return (j.style | bold).text(changeText(c))
+		return muted.text(c.ChangeText())
 	}
+	return (comparisonStyle(c) | bold).text(c.ChangeText())
 }
 
-func interval(c *model.Comparison) line {
-	return muted.text(format.Interval(float64(c.Low), float64(c.High)))
-}
+func interval(c *model.Comparison) line { return muted.text(c.IntervalText()) }
 
 func (s screenData) arrow() string {
 	if s.ascii {

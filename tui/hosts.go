@@ -19,13 +19,10 @@ import (
 type hostsScreen struct{ list[model.Host] }
 
 func newHosts() *hostsScreen {
-	h := &hostsScreen{}
+	h := &hostsScreen{list[model.Host]{columns: hostColumns}}
+	h.all = func(s screenData) []model.Host { return s.result.Hosts }
 	h.identify = func(h model.Host) string { return h.Name + " " + h.Side + " " + h.Status }
 	return h
-}
-
-func (h *hostsScreen) rows(s screenData) []model.Host {
-	return h.arrange(slices.Clone(s.result.Hosts), hostColumns(s))
 }
 
 func hostColumns(s screenData) []column[model.Host] {
@@ -35,7 +32,7 @@ func hostColumns(s screenData) []column[model.Host] {
 			return show(hostStyle(h), of(h))
 		}}
 	}
-	in := func(unit figure.Unit) func(style, model.Number) line {
+	in := func(unit figure.Unit) formatter {
 		return func(st style, n model.Number) line { return st.value(n, unit) }
 	}
 	untilLimit := number("to limit", 1, func(h model.Host) model.Number { return h.UntilLimit }, style.duration)
@@ -130,7 +127,7 @@ func (h *hostsScreen) draw(s screenData) []line {
 			preview = append(preview, chartRow(s, hostCharts(s, host, noCursor), height)...)
 		}
 	}
-	return append(h.table("Hosts", "worst first", rows, hostColumns(s), s.width, s.height-len(preview)), preview...)
+	return append(h.table(s, "Hosts", "worst first", rows, s.height-len(preview)), preview...)
 }
 
 // hostSummary holds every figure of a host that a narrow table leaves out.
@@ -186,7 +183,7 @@ func (h *hostsScreen) press(s screenData, k tea.KeyPressMsg) action {
 	if host, ok := h.chosen(h.rows(s)); ok && key.Matches(k, keyOpen) {
 		return action{open: newHostDetail(host, noCursor)}
 	}
-	h.navigate(s, k, h.rows(s), hostColumns(s))
+	h.navigate(s, k)
 	return action{}
 }
 
@@ -194,24 +191,19 @@ func (h *hostsScreen) hints() []hint {
 	return []hint{{"enter", "open"}, {"/", "filter"}, {"s", "sort"}, {"z", "zoom"}}
 }
 
-// hostDetail is one host through time, with its events.
-type hostDetail struct {
-	timePage
-	name, side string
+// newHostDetail shows one host through time, with its events.
+func newHostDetail(h model.Host, point int) *timePage {
+	p := &timePage{point: point}
+	p.content = func(s screenData) []line { return hostDetail(s, h.Name, h.Side, p.cursor(s)) }
+	return p
 }
 
-func newHostDetail(h model.Host, point int) *hostDetail {
-	d := &hostDetail{name: h.Name, side: h.Side}
-	d.point, d.content = point, d.lines
-	return d
-}
-
-func (d *hostDetail) lines(s screenData) []line {
-	i := slices.IndexFunc(s.result.Hosts, func(h model.Host) bool { return h.Name == d.name && h.Side == d.side })
+func hostDetail(s screenData, name, side string, point int) []line {
+	i := slices.IndexFunc(s.result.Hosts, func(h model.Host) bool { return h.Name == name && h.Side == side })
 	if i < 0 {
-		return absent(s, d.name)
+		return absent(s, name)
 	}
-	h, point := s.result.Hosts[i], d.cursor(s)
+	h := s.result.Hosts[i]
 	rows := append(hostSummary(s, h), readout(s, point,
 		join(1, muted.text("memory"), plain.value(at(h.MemoryTrend, point), figure.Bytes)),
 		join(1, muted.text("latency"), plain.value(at(h.LatencyTrend, point), figure.Seconds))))

@@ -109,9 +109,9 @@ func (a *app) adjust(k tea.KeyPressMsg) bool {
 		a.zoomed = !a.zoomed
 		return true
 	case key.Matches(k, keyStat):
-		wanted.stat = nextIn(wanted.stat, offeredStats(s.result, wanted.measure))
+		wanted.Stat = nextIn(wanted.Stat, offeredStats(s.result, wanted.Measure))
 	case key.Matches(k, keyMeasure):
-		wanted.measure = nextIn(wanted.measure, offeredMeasures(s.result))
+		wanted.Measure = nextIn(wanted.Measure, offeredMeasures(s.result))
 	default:
 		var names []string
 		for _, r := range a.status.report().Results {
@@ -128,7 +128,7 @@ func (a *app) adjust(k tea.KeyPressMsg) bool {
 	}
 	a.timeStat = wanted
 	if d, ok := a.top().(*detail); ok {
-		d.refocus(s.timeStat, wanted.availableIn(s.result))
+		d.refocus(s.timeStat, nearestOffered(s.result, wanted))
 	}
 	return true
 }

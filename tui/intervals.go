@@ -41,7 +41,7 @@ func (p intervalPlot) title() string {
 }
 
 func (p intervalPlot) draw(c *model.Comparison) line {
-	row, color := newCellRow(2*p.half+1, ' '), standingOf(c).style
+	row, color := newCellRow(2*p.half+1, ' '), comparisonStyle(c)
 	row[p.half].glyph = '│'
 	if !c.Change.Known() || !c.Low.Known() || !c.High.Known() {
 		return row.line()

@@ -26,12 +26,9 @@ func (s screenData) jit(side string) model.JITGroup {
 	return s.result.JIT.Baseline
 }
 
-func jitName(s screenData) string {
-	return cmp.Or(s.result.JIT.Candidate.Name, s.result.JIT.Baseline.Name, "JIT")
-}
-
 func jitState(g model.JITGroup) line {
-	return styled(g.Word()).line()
+	word, standing := g.Word()
+	return styleOf(standing).text(word)
 }
 
 func warmSince(s screenData, g model.JITGroup) line {
@@ -85,7 +82,7 @@ func jitSummary(s screenData, width int) []line {
 			gauges = join(1, gauges, muted.text("(assumed)"))
 		}
 	}
-	if _, ok := scaleOf(g.Compiling); ok && width-gauges.width() >= 19 {
+	if slices.ContainsFunc(g.Compiling, finite) && width-gauges.width() >= 19 {
 		spark := sideStyle(side).spark(g.Compiling, width-gauges.width()-13)
 		gauges = join(3, gauges, join(1, muted.text("compiling"), spark))
 	}
@@ -104,13 +101,6 @@ func jitSummary(s screenData, width int) []line {
 
 func findingTitle(f model.Finding) line {
 	return concat(severityMark(f.Standing), styleOf(f.Standing).text(f.Title))
-}
-
-func worstFinding(s screenData) line {
-	if len(s.result.JIT.Findings) == 0 {
-		return nil
-	}
-	return findingTitle(s.result.JIT.Findings[0])
 }
 
 // jitContent is the JIT screen: both sides, findings, statistics, gaps and workers.
@@ -171,15 +161,15 @@ func jitFindings(s screenData) []line {
 // jitProgress sets a side's statistics beside the warm-up curve, or above it.
 func jitProgress(s screenData, side string) []line {
 	warmUp, stats := warmUpChart(s), jitStats(s, side, s.width)
-	switch height := max(len(stats), s.height/3, leastChart); {
+	switch {
 	case len(warmUp.curves) == 0:
 		return stats
 	case s.width < 150 || len(stats) == 0:
 		return append(stats, warmUp.draw(s, s.width, leastChart)...)
-	default:
-		perWorker := func(width int) []line { return fitHeight(jitStats(s, side, width), height) }
-		return beside(s.width, perWorker, warmUp.block(s, height))
 	}
+	height := max(len(stats), s.height/3, leastChart)
+	perWorker := func(width int) []line { return fitHeight(jitStats(s, side, width), height) }
+	return beside(s.width, perWorker, warmUp.block(s, height))
 }
 
 func jitStats(s screenData, side string, width int) []line {
@@ -204,16 +194,16 @@ func jitStats(s screenData, side string, width int) []line {
 
 func warmUpChart(s screenData) chart {
 	c := chart{title: "Warm-up: compiled each second", events: s.result.Events, cursor: noCursor}
+	strokes := map[string]stroke{"baseline": thin, "candidate": heavy}
 	for _, side := range []string{"candidate", "baseline"} {
 		g := s.jit(side)
-		unit := g.CompilingUnit
 		// Curves in different units cannot share an axis.
-		if _, ok := scaleOf(g.Compiling); ok && (c.curves == nil || unit == c.unit) {
-			c.unit = unit
-			c.curves = slices.Insert(c.curves, 0, curve{s.group(side).Title(), g.Compiling, sideStyle(side), sideStroke(side)})
+		if slices.ContainsFunc(g.Compiling, finite) && (c.curves == nil || g.CompilingUnit == c.unit) {
+			c.unit = g.CompilingUnit
+			c.curves = slices.Insert(c.curves, 0, curve{s.group(side).Title(), g.Compiling, sideStyle(side), strokes[side]})
 		}
 	}
-	whole, _ := scaleOf(append(c.series(), []float64{0})...) // the peak is the point
+	whole := scaleOf(append(c.series(), []float64{0})...) // the peak is the point
 	c.yRange, c.first = whole.widened(0.1), s.result.Timeline.Points
 	for _, curve := range c.curves {
 		c.first = min(c.first, slices.IndexFunc(curve.values, finite))

@@ -253,8 +253,8 @@ func TestExtremeFiguresAreWholeOrAbsent(t *testing.T) {
 			s.press("j")
 			row := s.row("▌")
 			fields := strings.Fields(row)
-			if value := format.Value(v, "seconds"); !slices.Contains(fields, value) || !slices.Contains(fields, changeText(c)) {
-				t.Errorf("at width %d the row lacks %s or %s: %s", width, value, changeText(c), row)
+			if value := format.Value(v, "seconds"); !slices.Contains(fields, value) || !slices.Contains(fields, c.ChangeText()) {
+				t.Errorf("at width %d the row lacks %s or %s: %s", width, value, c.ChangeText(), row)
 			}
 		}
 	}

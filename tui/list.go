@@ -84,12 +84,13 @@ func (f *filter) rowFilter() *filter { return f }
 // edit applies a key that was pressed while typing, and reports whether it was
 // of use. Arrows are not, so they still move the cursor.
 func (f *filter) edit(k tea.KeyPressMsg) bool {
-	switch runes := []rune(f.text); k.String() {
+	switch k.String() {
 	case "enter":
 		f.typing = false
 	case "esc":
 		*f = filter{}
 	case "backspace":
+		runes := []rune(f.text)
 		f.text, f.typing = string(runes[:max(len(runes)-1, 0)]), len(runes) > 0
 	case "ctrl+u", "ctrl+w":
 		f.text = ""
@@ -105,23 +106,26 @@ func (f *filter) edit(k tea.KeyPressMsg) bool {
 type list[T any] struct {
 	cursor[T]
 	filter
+	all      func(screenData) []T
+	columns  func(screenData) []column[T]
 	sortBy   int // 1 for the first column, 0 for the model's order
 	reversed bool
 }
 
-// arrange filters and sorts rows in place.
-func (l *list[T]) arrange(rows []T, columns []column[T]) []T {
+// rows returns those that match the filter, in the chosen order.
+func (l *list[T]) rows(s screenData) []T {
 	wanted := strings.ToLower(strings.TrimSpace(l.text))
-	rows = slices.DeleteFunc(rows, func(row T) bool { return !strings.Contains(strings.ToLower(l.identify(row)), wanted) })
+	unwanted := func(row T) bool { return !strings.Contains(strings.ToLower(l.identify(row)), wanted) }
+	rows := slices.DeleteFunc(slices.Clone(l.all(s)), unwanted)
 	if l.sortBy > 0 {
-		columns[l.sortBy-1].order(rows, l.reversed)
+		l.columns(s)[l.sortBy-1].order(rows, l.reversed)
 	} else if l.reversed {
 		slices.Reverse(rows)
 	}
 	return rows
 }
 
-func (l *list[T]) navigate(s screenData, k tea.KeyPressMsg, rows []T, columns []column[T]) {
+func (l *list[T]) navigate(s screenData, k tea.KeyPressMsg) {
 	switch {
 	case key.Matches(k, keyFilter):
 		l.typing, l.index = true, 0
@@ -130,7 +134,7 @@ func (l *list[T]) navigate(s screenData, k tea.KeyPressMsg, rows []T, columns []
 	case key.Matches(k, keyReverse):
 		l.reversed, l.index = !l.reversed, 0
 	case key.Matches(k, keySort):
-		next := slices.IndexFunc(columns[l.sortBy:], func(c column[T]) bool { return c.order != nil })
+		next := slices.IndexFunc(l.columns(s)[l.sortBy:], func(c column[T]) bool { return c.order != nil })
 		if next < 0 {
 			l.sortBy = 0
 		} else {
@@ -138,16 +142,15 @@ func (l *list[T]) navigate(s screenData, k tea.KeyPressMsg, rows []T, columns []
 		}
 		l.reversed, l.index = false, 0
 	default:
-		l.move(k, rows, s.height/2)
+		l.move(k, l.rows(s), s.height/2)
 	}
 }
 
 // table draws the list under a rule that tells its order and the cursor's place.
-func (l *list[T]) table(title, modelOrder string, rows []T, columns []column[T], width, height int) []line {
-	order := modelOrder
+func (l *list[T]) table(s screenData, title, modelOrder string, rows []T, height int) []line {
+	order, columns, width := modelOrder, l.columns(s), s.width
 	if l.sortBy > 0 {
 		order = "by " + columns[l.sortBy-1].title
-		columns = slices.Clone(columns)
 		columns[l.sortBy-1].style = accent | bold
 	}
 	if l.reversed {

@@ -29,7 +29,7 @@ func notesContent(s screenData) []line {
 		rows = append(rows, wrapBeside(concat(space(1), severityMark(note.Standing)), plain.text(note.Text), s.width-1)...)
 	}
 	rows = append(rows, nil, rule("Experiment", nil, s.width))
-	for _, side := range []string{"baseline", "candidate"} {
+	for _, side := range result.Sides {
 		rows = append(rows, namedValue(side, describeGroup(s, side), s.width)...)
 	}
 	design, _ := s.result.DescribeDesign()
@@ -48,7 +48,7 @@ func notesContent(s screenData) []line {
 func checkRows(s screenData) (rows []line) {
 	for _, c := range result.MostUrgentFirst(s.result.Checks) {
 		if c.Standing != model.OK {
-			rows = append(rows, namedValue(c.Title, join(2, checkStanding(c).line(), plain.text(c.Text)), s.width)...)
+			rows = append(rows, namedValue(c.Title, join(2, checkStanding(c), plain.text(c.Text)), s.width)...)
 		}
 	}
 	return append(rows, namedValue("ok", muted.text(strings.Join(s.result.ChecksAt(model.OK), ", ")), s.width)...)
@@ -84,7 +84,7 @@ func remarks(s screenData) (texts []string) {
 	for _, note := range s.result.Notes {
 		switch {
 		case note.Standing.NeedsAttention() || note.Repeats:
-		case explainsDesign(note):
+		case note.Topic == result.AboutDesign:
 			texts = slices.Insert(texts, 0, note.Text)
 		default:
 			texts = append(texts, note.Text)

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -106,8 +107,8 @@ const (
 func (o *overview) rows(s screenData) (measures, routes []*model.Comparison) {
 	for i := range s.result.Comparisons {
 		switch c := &s.result.Comparisons[i]; {
-		case c.WarmingUp && !c.Baseline.Known() && !c.Candidate.Known() && keyOf(c) != decidingKey(s, ""):
-		case c.Route != nil && timeStatOf(c) == s.timeStat && len(routes) < overviewRoutes && !leftOut(s, *c.Route):
+		case c.WarmingUp && !c.Baseline.Known() && !c.Candidate.Known() && c != s.result.Deciding():
+		case c.Route != nil && c.Key() == s.timeStat && len(routes) < overviewRoutes && !leftOut(s, *c.Route):
 			routes = append(routes, c)
 		case c.Route == nil && !repeatsItsMean(s, c):
 			measures = append(measures, c)
@@ -123,9 +124,8 @@ func leftOut(s screenData, route string) bool {
 }
 
 func repeatsItsMean(s screenData, c *model.Comparison) bool {
-	k := keyOf(c)
-	mean := figureKey{k.measure, figure.Mean, ""}.in(s)
-	if mean == nil || mean == c || timeStatOf(c) == s.timeStat {
+	mean := s.result.Mean(c.Measure)
+	if mean == nil || mean == c || c.Key() == s.timeStat {
 		return false
 	}
 	return !c.Standing.NeedsAttention() || c.Standing == mean.Standing
@@ -136,7 +136,7 @@ func repeatsItsMean(s screenData, c *model.Comparison) bool {
 func measureRank(s screenData, c *model.Comparison) int {
 	const own = ""
 	order := []figure.Measure{
-		s.timeStat.measure, figure.Memory, figure.ErrorRate, figure.CPUPerRequest, own, figure.Crashes,
+		s.timeStat.Measure, figure.Memory, figure.ErrorRate, figure.CPUPerRequest, own, figure.Crashes,
 		figure.RubyTime, figure.TotalTime, figure.Throughput, figure.CPU, figure.Restarts, figure.GCTime, figure.QueueTime,
 	}
 	if rank := slices.Index(order, c.Measure); rank >= 0 {
@@ -183,7 +183,7 @@ func (o *overview) draw(s screenData) []line {
 	t.choose = o.chooser(stops)
 	rows = append(append(rows, t.header()), t.rows(measures, at, p.measures)...)
 	if p.routes > 0 {
-		noun, _ := s.routeNoun()
+		noun, _ := routeNoun(s.source)
 		aside := muted.textf("busiest of %d", len(s.result.Routes))
 		title := rule(routes[0].Label+" by "+noun, aside, s.width)
 		rows = append(append(rows, title), t.rows(routes, at-len(measures), p.routes)...)
@@ -221,7 +221,12 @@ func overviewFoot(s screenData, p overviewPlan, notesWidth int) []line {
 	if s.wide() {
 		p.jit = p.notes
 	}
-	jit := section(jitName(s), worstFinding(s), p.jit, func(width int) []line { return jitSummary(s, width) })
+	jitName := cmp.Or(s.result.JIT.Candidate.Name, s.result.JIT.Baseline.Name, "JIT")
+	var worst line
+	if findings := s.result.JIT.Findings; len(findings) > 0 {
+		worst = findingTitle(findings[0])
+	}
+	jit := section(jitName, worst, p.jit, func(width int) []line { return jitSummary(s, width) })
 	listed := section("Notes", more, p.notes, func(int) []line { return notes })
 	if s.wide() {
 		return beside(s.width, jit, listed)
@@ -236,11 +241,11 @@ func (o *overview) focus(s screenData) *model.Comparison {
 	}
 	for _, check := range blocking(s) {
 		// Events need no chart of their own, since every time axis marks them.
-		if c := figureBehind(s, check); c != nil && c.Stat != figure.Events {
+		if c := s.result.Figure(check.Figure, ""); c != nil && c.Stat != figure.Events {
 			return c
 		}
 	}
-	return figureKey{s.timeStat.measure, figure.Mean, ""}.in(s)
+	return s.result.Mean(s.timeStat.Measure)
 }
 
 func (o *overview) press(s screenData, k tea.KeyPressMsg) action {

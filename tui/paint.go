@@ -61,10 +61,6 @@ type escapes struct {
 	fills         bool // the style has a background
 }
 
-func newPainter(theme themes.Theme, set charset) painter {
-	return painter{theme, set, new([256]*escapes)}
-}
-
 func (p painter) paint(rows []line, t colorLimit) string {
 	var b strings.Builder
 	for y, row := range rows {

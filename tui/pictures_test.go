@@ -89,7 +89,7 @@ func TestThePresentIsOnTheScaleAndTheDistantPastNeedNotBe(t *testing.T) {
 	if got := sparkPair(3, longAgo, steady(1)); got != "▲▇▇|▇▇▇" {
 		t.Errorf("the hours before a deploy: %s", got)
 	}
-	if shown, _ := readableScale(0.3, justNow); !shown.holds(20) {
+	if shown := readableScale(0.3, justNow); !shown.holds(20) {
 		t.Errorf("a rise that is going on is outside %v", shown)
 	}
 }

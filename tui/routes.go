@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -21,16 +22,17 @@ type routeRow struct {
 }
 
 func newRoutes() *routesScreen {
-	r := &routesScreen{}
+	r := &routesScreen{list[routeRow]{columns: routeColumns}}
+	r.all = func(s screenData) []routeRow { return routeRows(s, s.timeStat) }
 	r.identify = func(row routeRow) string { return row.Name }
 	return r
 }
 
 // routeRows pairs each route with its comparison, which is blank if it has none.
-func routeRows(s screenData, of timeStat) []routeRow {
+func routeRows(s screenData, of figure.Key) []routeRow {
 	byName := map[string]*model.Comparison{}
 	for i := range s.result.Comparisons {
-		if c := &s.result.Comparisons[i]; c.Route != nil && timeStatOf(c) == of {
+		if c := &s.result.Comparisons[i]; c.Route != nil && c.Key() == of {
 			byName[*c.Route] = c
 		}
 	}
@@ -44,12 +46,8 @@ func routeRows(s screenData, of timeStat) []routeRow {
 	return rows
 }
 
-func (r *routesScreen) rows(s screenData) []routeRow {
-	return r.arrange(routeRows(s, s.timeStat), routeColumns(s))
-}
-
 func routeColumns(s screenData) []column[routeRow] {
-	noun, _ := s.routeNoun()
+	noun, _ := routeNoun(s.source)
 	var all []*model.Comparison
 	for _, row := range routeRows(s, s.timeStat) {
 		all = append(all, row.comparison)
@@ -63,7 +61,7 @@ func routeColumns(s screenData) []column[routeRow] {
 		if r.OnlyIn != "" {
 			return unsure.text("one side")
 		}
-		return standingOf(r.comparison).line()
+		return comparisonWord(r.comparison)
 	}
 	return slices.Concat([]column[routeRow]{
 		{
@@ -80,10 +78,10 @@ func routeColumns(s screenData) []column[routeRow] {
 func impact(r routeRow) line { return plain.text(format.Change(float64(r.Impact), 0, 0)) }
 
 func (r *routesScreen) draw(s screenData) []line {
-	noun, _ := s.routeNoun()
+	noun, _ := routeNoun(s.source)
 	title := "By " + noun
 	if i := slices.IndexFunc(s.result.Comparisons, func(c model.Comparison) bool {
-		return c.Route != nil && timeStatOf(&c) == s.timeStat
+		return c.Route != nil && c.Key() == s.timeStat
 	}); i >= 0 {
 		title = s.result.Comparisons[i].Label + " by " + noun
 	}
@@ -95,7 +93,7 @@ func (r *routesScreen) draw(s screenData) []line {
 			charts = chartRow(s, chartsOf(s, row.comparison, noCursor), height)
 		}
 	}
-	listed := r.table(title, "busiest first", rows, routeColumns(s), s.width, s.height-len(top)-len(charts))
+	listed := r.table(s, title, "busiest first", rows, s.height-len(top)-len(charts))
 	return slices.Concat(top, listed, charts)
 }
 
@@ -104,7 +102,7 @@ func movers(s screenData) []line {
 	if s.height < 18 || len(s.result.Routes) == 0 {
 		return nil
 	}
-	rows := routeRows(s, timeStat{deciding(s.result), figure.Mean})
+	rows := routeRows(s, deciding(s.result).Mean())
 	rows = slices.DeleteFunc(rows, func(r routeRow) bool { return r.LeftOut != "" })
 	descending(func(r routeRow) model.Number { return model.Number(math.Abs(float64(r.Impact))) })(rows, false)
 	panel := func(title string, outcome model.Standing) func(int) []line {
@@ -134,7 +132,7 @@ func moverLines(rows []routeRow, color style, largest float64, width int) []line
 // oneSided names the routes that only one group served.
 func oneSided(s screenData) []line {
 	var rows []line
-	for _, side := range []string{"baseline", "candidate"} {
+	for _, side := range result.Sides {
 		var names []line
 		for _, route := range s.result.Routes {
 			if route.OnlyIn == side {
@@ -159,7 +157,7 @@ func (r *routesScreen) press(s screenData, k tea.KeyPressMsg) action {
 	if c := r.focus(s); c != nil && key.Matches(k, keyOpen) {
 		return action{open: newDetail(keyOf(c), noCursor)}
 	}
-	r.navigate(s, k, r.rows(s), routeColumns(s))
+	r.navigate(s, k)
 	return action{}
 }
 

@@ -21,13 +21,15 @@ var everything = scale{math.Inf(-1), math.Inf(1)}
 
 func (s scale) holds(v float64) bool { return s.low <= v && v <= s.high }
 
+func (s scale) empty() bool { return s.low > s.high }
+
 func (s scale) magnitude() float64 { return max(math.Abs(s.low), math.Abs(s.high)) }
 
-// scaleOf spans every finite value, and reports whether there is one.
-func scaleOf(series ...[]float64) (scale, bool) { return everything.narrowedTo(series...) }
+// scaleOf spans every finite value.
+func scaleOf(series ...[]float64) scale { return everything.narrowedTo(series...) }
 
-// narrowedTo spans the finite values that the scale holds, and reports whether there is one.
-func (s scale) narrowedTo(series ...[]float64) (scale, bool) {
+// narrowedTo spans the finite values that the scale holds.
+func (s scale) narrowedTo(series ...[]float64) scale {
 	narrowed := scale{math.Inf(1), math.Inf(-1)}
 	for _, values := range series {
 		for _, v := range values {
@@ -36,18 +38,18 @@ func (s scale) narrowedTo(series ...[]float64) (scale, bool) {
 			}
 		}
 	}
-	return narrowed, narrowed.low <= narrowed.high
+	return narrowed
 }
 
 // readableScale spans the series, less the values that would flatten the rest: a spike, or
 // another level long ago. It has room for what lies within a share of the usual values.
-func readableScale(share float64, series ...[]float64) (scale, bool) {
+func readableScale(share float64, series ...[]float64) scale {
 	var usual [][]float64
 	for _, values := range series {
 		usual = append(usual, usualValues(values))
 	}
-	core, ok := scaleOf(usual...)
-	if !ok || core == (scale{}) { // rare events have no usual size
+	core := scaleOf(usual...)
+	if core.empty() || core == (scale{}) { // rare events have no usual size
 		return scaleOf(series...)
 	}
 	reach := max(2*(core.high-core.low), share*core.magnitude())

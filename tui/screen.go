@@ -22,7 +22,7 @@ type screenData struct {
 	source                model.Source
 	fault                 *feed.Fault
 	choices               []choice.Choice
-	timeStat              timeStat
+	timeStat              figure.Key // the time and the statistic that the user chose to look at
 	zone                  *time.Location
 	withheld              bool // the verdict is, because the data is stale or still loading
 	zoomed                bool // sparklines span their own values, and not from zero
@@ -64,9 +64,9 @@ func (s screenData) group(side string) model.Group {
 	return s.result.Baseline
 }
 
-// routeNoun is what this workload calls a route.
-func (s screenData) routeNoun() (singular, plural string) {
-	if s.source.Workload == "jobs" {
+// routeNoun is what a workload calls a route.
+func routeNoun(source model.Source) (singular, plural string) {
+	if source.Workload == "jobs" {
 		return "job class", "jobs"
 	}
 	return "route", "routes"
@@ -85,16 +85,6 @@ func (s screenData) clock(t time.Time) string {
 	return t.Format(layout)
 }
 
-// A timeStat is the time and the statistic that the user chose to look at.
-type timeStat struct {
-	measure figure.Measure
-	stat    figure.Stat
-}
-
-func timeStatOf(c *model.Comparison) timeStat {
-	return timeStat{c.Measure, c.Stat}
-}
-
 func deciding(r *model.Result) figure.Measure { return figure.Measure(r.Verdict.Measure) }
 
 var (
@@ -103,11 +93,10 @@ var (
 	stats        = append(slices.Clip(percentiles), figure.Mean)
 )
 
-// availableIn returns the nearest choice for which a result has figures.
-func (l timeStat) availableIn(r *model.Result) timeStat {
-	l.measure = firstOffered(l.measure, offeredMeasures(r), deciding(r))
-	l.stat = firstOffered(l.stat, offeredStats(r, l.measure), figure.P50)
-	return l
+// nearestOffered returns the nearest time and statistic for which a result has figures.
+func nearestOffered(r *model.Result, wanted figure.Key) figure.Key {
+	measure := firstOffered(wanted.Measure, offeredMeasures(r), deciding(r))
+	return figure.Key{Measure: measure, Stat: firstOffered(wanted.Stat, offeredStats(r, measure), figure.P50)}
 }
 
 func firstOffered[T comparable](wanted T, offered []T, fallback T) T {
@@ -128,7 +117,7 @@ func offeredMeasures(r *model.Result) []figure.Measure {
 func offeredStats(r *model.Result, measure figure.Measure) []figure.Stat {
 	return slices.DeleteFunc(slices.Clone(stats), func(stat figure.Stat) bool {
 		return !slices.ContainsFunc(r.Comparisons, func(c model.Comparison) bool {
-			return timeStatOf(&c) == timeStat{measure, stat} && (c.Baseline.Known() || c.Candidate.Known())
+			return c.Measure == measure && c.Stat == stat && (c.Baseline.Known() || c.Candidate.Known())
 		})
 	})
 }
@@ -150,11 +139,6 @@ type figureKey struct {
 
 func keyOf(c *model.Comparison) figureKey {
 	return figureKey{c.Measure, c.Stat, c.RouteName()}
-}
-
-// decidingKey names the mean that decides, for a route or with "" for all.
-func decidingKey(s screenData, route string) figureKey {
-	return figureKey{deciding(s.result), figure.Mean, route}
 }
 
 func (b figureKey) in(s screenData) *model.Comparison {

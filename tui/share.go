@@ -22,7 +22,7 @@ func (a *app) focused() *model.Comparison {
 	if f, ok := a.top().(focuser); ok {
 		return f.focus(s)
 	}
-	return decidingKey(s, "").in(s)
+	return s.result.Deciding()
 }
 
 // share saves or copies what is on show. Copying uses OSC 52, which crosses SSH
@@ -41,7 +41,7 @@ func (a *app) share(k tea.KeyPressMsg) tea.Cmd {
 		a.notify(plain.text("there is nothing to report yet"))
 		return nil
 	}
-	shown, name := a.status.report(), "jitdash-"+a.status.now.In(a.status.zone).Format("20060102-150405")
+	shown, name := a.status.report(), "jitdash-"+a.status.now.Format("20060102-150405")
 	kind, extension := "markdown", ".md"
 	if key.Matches(k, keySavePage) {
 		kind, extension = "html", ".html"

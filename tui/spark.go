@@ -19,10 +19,9 @@ type sparkScale struct {
 
 func newSparkScale(zoomed bool, series ...[]float64) sparkScale {
 	if zoomed {
-		s, _ := readableScale(0.3, series...)
-		return sparkScale{s.widened(0.1), true}
+		return sparkScale{readableScale(0.3, series...).widened(0.1), true}
 	}
-	s, _ := readableScale(1, series...)
+	s := readableScale(1, series...)
 	typical := 0.0
 	for _, values := range series {
 		typical = max(typical, median(values))
@@ -74,7 +73,7 @@ func (s sparkScale) draw(width int, curves ...curve) line {
 
 // extent formats a zoomed scale, which cannot be read without it.
 func (s sparkScale) extent(unit figure.Unit) string {
-	if !s.zoomed || !finite(s.high-s.low) {
+	if !finite(s.high - s.low) {
 		return ""
 	}
 	return format.Value(s.low, unit) + " to " + format.Value(s.high, unit)
@@ -82,8 +81,7 @@ func (s sparkScale) extent(unit figure.Unit) string {
 
 // spark draws a lone series from zero to its peak.
 func (st style) spark(values []float64, width int) line {
-	whole, _ := scaleOf(values, []float64{0})
-	return sparkScale{scale: whole}.draw(width, curve{values: values, style: st})
+	return sparkScale{scale: scaleOf(values, []float64{0})}.draw(width, curve{values: values, style: st})
 }
 
 // gauge draws a share from 0 to 1 as a bar.

@@ -15,8 +15,7 @@ import (
 // A status is the feed's newest update, seen at one moment by the wall clock.
 type status struct {
 	feed.Update
-	now  time.Time // in zone, with no monotonic reading, which stops while a laptop sleeps
-	zone *time.Location
+	now time.Time // in the user's zone, with no monotonic reading, which stops while a laptop sleeps
 }
 
 // ageStep is how often the data's age is redrawn. A clock that showed
@@ -63,23 +62,21 @@ func (s status) freshness(r *model.Result) line {
 	case s.View.Back > 0:
 		return join(1, unsure.badge("PAST"), unsure.text(format.Duration(roundLong(s.View.Back))+" back"))
 	case s.View.Speed > 0:
-		return join(1, accent.textf("▶ %gx", s.View.Speed), muted.text(r.Window.End.In(s.zone).Format("15:04")))
+		return join(1, accent.textf("▶ %gx", s.View.Speed), muted.text(r.Window.End.In(s.now.Location()).Format("15:04")))
 	case s.View.Live:
 		return join(1, accent.text("● LIVE"), age)
 	}
-	return join(1, accent.text("ENDED"), muted.text(r.Window.End.In(s.zone).Format("Jan 2 15:04")))
+	return join(1, accent.text("ENDED"), muted.text(r.Window.End.In(s.now.Location()).Format("Jan 2 15:04")))
 }
 
 // header is the top row. What does not fit is dropped, the source's name first.
-func (s status) header(report model.Report, split, width int) line {
+func (s status) header(report model.Report, r *model.Result, split, width int) line {
 	name := (accent | bold).text(" jitdash")
 	var simulated, tabs, groups, window line
 	if s.Source.Simulated {
 		simulated = unsure.badge("SIMULATED")
 	}
-	r := &model.Result{}
 	if len(report.Results) > 0 {
-		r = &report.Results[split]
 		tabs, groups, window = splitTabs(report, split, width/3), groupNames(r, width/6), s.window(r)
 	}
 	right := concat(join(2, simulated, s.freshness(r)), space(1))
@@ -138,12 +135,12 @@ func splitTabs(report model.Report, current, width int) line {
 }
 
 // verdict words a state. Having no verdict while the data loads is no cause for alarm.
-func (s status) verdict(state model.Standing) styledWord {
+func (s status) verdict(state model.Standing) (headline string, color style) {
 	loading := s.Fault == nil && (s.Report == nil || s.Progress != nil && !s.Expired(s.now))
 	if loading && (state == "" || state == model.Unknown) {
-		return styledWord{"LOADING", muted}
+		return "LOADING", muted
 	}
-	return styledWord{state.Headline(), styleOf(state)}
+	return state.Headline(), styleOf(state)
 }
 
 // banner is the verdict and its first reason, on two rows at most.
@@ -157,8 +154,8 @@ func (s status) banner(r *model.Result, width int) []line {
 	case s.Report == nil:
 		reason = muted.text("no numbers yet")
 	}
-	verdict := s.verdict(r.Verdict.State)
-	prefix := concat(space(1), verdict.style.badge(verdict.word), space(1))
+	headline, color := s.verdict(r.Verdict.State)
+	prefix := concat(space(1), color.badge(headline), space(1))
 	room := width - 1 - prefix.width()
 	rows := wrapBeside(prefix, join(2, reason, s.retry()), width-1)
 	if len(rows) <= 2 {
@@ -216,8 +213,8 @@ func (s status) waiting(width, height int) []line {
 
 // tooSmall shows the verdict and the size that the dashboard needs.
 func (s status) tooSmall(report model.Report, width, height int) []line {
-	j := s.verdict(report.State())
-	headline, color := j.word, j.style|bold
+	headline, color := s.verdict(report.State())
+	color |= bold
 	need := fmt.Sprintf("%dx%d", minWidth, minHeight)
 	cut := headline[:min(width, len(headline))]
 	verdict := firstFit(width, color.badge(headline), color.text(headline), color.text(cut))

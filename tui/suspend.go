@@ -35,21 +35,18 @@ func forwardJobControl(ctx context.Context, program *tea.Program) {
 	}()
 }
 
-// A suspension knows whether the process has stopped itself.
-type suspension struct{ underWay bool }
-
 // signalled gives the terminal back before the process stops. After a stop that
 // could not be caught, it takes the terminal again from the shell that has used it.
-func (s *suspension) signalled(received os.Signal) tea.Cmd {
+func (a *app) signalled(received os.Signal) tea.Cmd {
 	redraw := func(error) tea.Msg { return tea.ClearScreen() }
 	switch {
-	case received == syscall.SIGTSTP && !s.underWay:
-		s.underWay = true
+	case received == syscall.SIGTSTP && !a.suspended:
+		a.suspended = true
 		return tea.Exec(withoutTerminal(stopUntilContinued), redraw)
-	case received == syscall.SIGCONT && !s.underWay:
+	case received == syscall.SIGCONT && !a.suspended:
 		return tea.Exec(withoutTerminal(func() error { return nil }), redraw)
 	case received == syscall.SIGCONT:
-		s.underWay = false
+		a.suspended = false
 	}
 	return nil
 }

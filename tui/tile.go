@@ -53,17 +53,17 @@ func tiles(s screenData, height int) []line {
 // headlines picks the comparisons for the panels from those that exist: the gain, any figure
 // that a check objects to, the price, and then what else was gained.
 func headlines(s screenData, places int) (picked []*model.Comparison) {
-	mean := func(measure figure.Measure) *model.Comparison { return figureKey{measure, figure.Mean, ""}.in(s) }
-	wanted := []*model.Comparison{mean(s.timeStat.measure)}
+	mean := s.result.Mean
+	wanted := []*model.Comparison{mean(s.timeStat.Measure)}
 	for _, check := range blocking(s) {
-		c := figureBehind(s, check)
+		c := s.result.Figure(check.Figure, "")
 		// Where places are few, the health panel's count of events will do.
 		if c != nil && c.Standing.NeedsAttention() && (places > 3 || c.Stat != figure.Events) {
 			wanted = append(wanted, c)
 		}
 	}
 	wanted = append(wanted, mean(figure.Memory), mean(figure.CPUPerRequest),
-		mean(nextIn(s.timeStat.measure, timeMeasures)), mean(figure.Throughput))
+		mean(nextIn(s.timeStat.Measure, timeMeasures)), mean(figure.Throughput))
 	for i, c := range wanted {
 		if c != nil && (i == 0 || c.Baseline.Known() || c.Candidate.Known()) && !slices.Contains(picked, c) {
 			picked = append(picked, c)
@@ -81,7 +81,7 @@ func percentileLines(s screenData, height int) (rows []line) {
 			continue
 		}
 		name := string(stat)
-		if measure != s.timeStat.measure {
+		if measure != s.timeStat.Measure {
 			name = strings.ToLower(c.Label)
 		}
 		rows = append(rows, join(1, muted.text(name), change(c).right(max(change(c).width(), 7))))
@@ -105,9 +105,9 @@ func healthTile(s screenData, width, height int) []line {
 		if c := k.in(s); c != nil {
 			color := plain
 			if c.Standing.NeedsAttention() {
-				color = standingOf(c).style | bold
+				color = comparisonStyle(c) | bold
 				if c.Standing.Urgency() > worst.Urgency() {
-					worst, frame.border = c.Standing, standingOf(c).style
+					worst, frame.border = c.Standing, comparisonStyle(c)
 				}
 			}
 			now := color.value(c.Candidate, c.Unit)
@@ -121,11 +121,8 @@ func healthTile(s screenData, width, height int) []line {
 
 // checkCount says how many of the checks that are possible pass.
 func checkCount(s screenData, width int) line {
-	counts, color := map[model.Standing]int{}, plain
-	for _, c := range s.result.Checks {
-		counts[c.Standing]++
-	}
-	ok, possible := counts[model.OK], len(s.result.Checks)-counts[model.NotExported]
+	ok, possible := len(s.result.ChecksAt(model.OK)), len(s.result.Checks)-len(s.result.ChecksAt(model.NotExported))
+	color := plain
 	if ok == possible {
 		color = good
 	}
@@ -134,24 +131,24 @@ func checkCount(s screenData, width int) line {
 
 // withPercentiles returns the time in view, or total time if that is a derived mean alone.
 func withPercentiles(s screenData) figure.Measure {
-	if (figureKey{s.timeStat.measure, figure.P50, ""}).in(s) == nil {
+	if (figureKey{s.timeStat.Measure, figure.P50, ""}).in(s) == nil {
 		return figure.TotalTime
 	}
-	return s.timeStat.measure
+	return s.timeStat.Measure
 }
 
 // tile draws one comparison, with some lines of its own to the right.
 func tile(s screenData, c *model.Comparison, aside []line, width, height int) []line {
-	j, inner := standingOf(c), width-boxWidth
-	frame := box{title: bold.text(c.Label), status: j.line()}
+	color, inner := comparisonStyle(c), width-boxWidth
+	frame := box{title: bold.text(c.Label), status: comparisonWord(c)}
 	frame.note = namedRawChange(c, inner-frame.status.width()-2)
 	if c.Standing.NeedsAttention() {
-		frame.border = j.style
+		frame.border = color
 	}
 	if aside != nil {
 		inner -= percentilesWidth
 	}
-	rows := tileFigure(s, c, j.style, inner, height)
+	rows := tileFigure(s, c, color, inner, height)
 	for y, row := range fitHeight(aside, len(rows)) {
 		rows[y] = concat(rows[y].left(inner), row.right(width-boxWidth-inner))
 	}
@@ -189,7 +186,7 @@ func headline(c *model.Comparison) (mark, size string) {
 	if c.Stat == figure.Events {
 		return "✕", format.Value(float64(c.Candidate), c.Unit)
 	}
-	text := changeText(c)
+	text := c.ChangeText()
 	switch {
 	case c.MayBeNoise() || c.Outcome == model.NoChange:
 		return "~", text

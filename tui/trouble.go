@@ -11,10 +11,10 @@ var checkMarks = map[model.Standing]string{
 	model.NotExported: "-",
 }
 
-func checkStanding(c model.Finding) styledWord { return styled(c.Standing.Word(), c.Standing) }
+func checkStanding(c model.Finding) line { return styleOf(c.Standing).text(c.Standing.Word()) }
 
 func checkName(c model.Finding) line {
-	color, name := checkStanding(c).style, bold
+	color, name := styleOf(c.Standing), bold
 	if !c.Standing.Blocks() {
 		name = plain
 	}
@@ -28,11 +28,6 @@ func blocking(s screenData) []model.Finding {
 		waits := c.Standing == model.Waiting
 		return waits && s.result.Progress != nil || s.withheld && (waits || c.Standing == model.CannotTell)
 	})
-}
-
-// figureBehind returns the comparison that best shows what a check found, or nil.
-func figureBehind(s screenData, check model.Finding) *model.Comparison {
-	return s.result.Figure(check.Figure, "")
 }
 
 // A troublePanel holds whatever calls for a person. It cuts no sentence: one is shown whole, or counted.
@@ -56,7 +51,7 @@ func newTroublePanel(s screenData) troublePanel {
 		if c.Standing == model.Waiting && s.result.Verdict.State != model.Undecided {
 			break
 		}
-		p.findings = append(p.findings, wrapBeside(checkName(c).left(names+2), checkStanding(c).style.text(c.Text), width))
+		p.findings = append(p.findings, wrapBeside(checkName(c).left(names+2), styleOf(c.Standing).text(c.Text), width))
 		if c.Remedy != "" && s.result.Verdict.State != model.Worse {
 			remedies = append(remedies, wrapBeside(accent.text("→ "), plain.text(c.Remedy), width))
 		}

@@ -44,7 +44,7 @@ func (a *app) frame() string {
 		return a.painter.paint(a.status.tooSmall(report, a.width, a.height), fullColor)
 	}
 	split, r := a.shown(report)
-	head, edges := slices.Insert(a.banner(r), 0, a.status.header(report, split, a.width)), fullColor
+	head, edges := slices.Insert(a.banner(r), 0, a.status.header(report, r, split, a.width)), fullColor
 	if r.Verdict.State == model.Unknown {
 		edges = noGreen
 	}
@@ -146,7 +146,7 @@ func (a *app) hints() []hint {
 }
 
 func (s status) tabNames(current, width int) line {
-	_, routes := screenData{source: s.Source}.routeNoun()
+	_, routes := routeNoun(s.Source)
 	names := []string{"overview", routes, "hosts", "jit", "events", "notes", "arms"}[:s.openTabs()]
 	var tabs []line
 	for i, name := range names {

@@ -35,18 +35,14 @@ func finding(s screenData, check model.Finding) line {
 	if check.Text != "" {
 		return plain.text(check.Text)
 	}
-	if c := figureBehind(s, check); c != nil && check.Judges {
-		return figureSummary(s, c)
+	if c := s.result.Figure(check.Figure, ""); c != nil && check.Judges {
+		summary := join(2, muted.text(c.Label), beforeAfter(s, c, 1))
+		if !c.Change.Known() {
+			return summary
+		}
+		return join(2, summary, join(1, change(c), muted.text(marginText(s, c))))
 	}
 	return muted.text("no sign of " + check.LooksFor)
-}
-
-func figureSummary(s screenData, c *model.Comparison) line {
-	summary := join(2, muted.text(c.Label), beforeAfter(s, c, 1))
-	if !c.Change.Known() {
-		return summary
-	}
-	return join(2, summary, join(1, change(c), muted.text(marginText(s, c))))
 }
 
 func (w *whyScreen) draw(s screenData) []line {
@@ -57,7 +53,7 @@ func (w *whyScreen) draw(s screenData) []line {
 	}
 	t := newTable([]column[model.Finding]{
 		{cell: checkName},
-		{left: true, cell: func(c model.Finding) line { return checkStanding(c).line() }},
+		{left: true, cell: checkStanding},
 		{least: 20, stretch: func(c model.Finding, width int) line {
 			if !c.Standing.Blocks() {
 				return finding(s, c).fit(width)
@@ -76,7 +72,7 @@ func (w *whyScreen) draw(s screenData) []line {
 // evidence draws what stands behind a check: its words, then its hosts or routes, then its charts.
 func evidence(s screenData, check model.Finding, height int) []line {
 	const leastChart, mostChart = 9, 24
-	rows := []line{captioned(faint, checkName(check), checkStanding(check).line(), s.width)}
+	rows := []line{captioned(faint, checkName(check), checkStanding(check), s.width)}
 	rows = append(rows, indent(finding(s, check).wrap(s.width-2))...)
 	if check.Remedy != "" {
 		rows = append(rows, wrapBeside(accent.text(" → "), plain.text(check.Remedy), s.width-1)...)
@@ -103,7 +99,7 @@ func hostsBehind(s screenData, check model.Finding) []model.Host {
 // routesBehind returns the mean times of the routes that a check names.
 func routesBehind(s screenData, check model.Finding) (routes []*model.Comparison) {
 	for _, name := range check.Subjects {
-		if c := decidingKey(s, name).in(s); c != nil && c.Route != nil && c.Change.Known() {
+		if c := s.result.Figure(deciding(s.result).Mean(), name); c != nil && c.Route != nil && c.Change.Known() {
 			routes = append(routes, c)
 		}
 	}
@@ -129,7 +125,7 @@ func subjectTable(s screenData, check model.Finding, height int) []line {
 }
 
 func checkCharts(s screenData, check model.Finding) []chart {
-	if c := figureBehind(s, check); c != nil {
+	if c := s.result.Figure(check.Figure, ""); c != nil {
 		return chartsOf(s, c, noCursor)
 	}
 	if hosts := hostsBehind(s, check); len(hosts) > 0 {
@@ -140,7 +136,7 @@ func checkCharts(s screenData, check model.Finding) []chart {
 
 func (w *whyScreen) focus(s screenData) *model.Comparison {
 	check, _ := w.chosen(w.rows(s))
-	return figureBehind(s, check)
+	return s.result.Figure(check.Figure, "")
 }
 
 func (w *whyScreen) press(s screenData, k tea.KeyPressMsg) action {

@@ -181,13 +181,13 @@ func (r *Responses) ShrunkStatus(sides Spans, gap float64) (status string, share
 
 // FailingRoute is a route that fails more on the candidate.
 type FailingRoute struct {
-	Name      string
-	Rates     [2]float64 // the shares of its requests that failed
-	HostSteps float64    // in which it failed on the candidate, so that a burst counts little
-	Odds      float64    // that it fails more often than differences between hosts explain
+	Name  string
+	Rates [2]float64 // the shares of its requests that failed
+	Odds  float64    // that it fails more often than differences between hosts explain
 }
 
-// FailingRoutes lists them by name, if they failed in at least minHostSteps steps of the candidate's hosts.
+// FailingRoutes lists them by name, if they failed in at least minHostSteps steps of the candidate's hosts,
+// so that a burst counts little.
 func (r *Responses) FailingRoutes(sides Spans, minHostSteps float64) (failing []FailingRoute) {
 	// The candidate's fair share of the failures is the larger of its shares of the requests and of the hosts' time.
 	responses := r.ErrorCounts(sides).Count
@@ -201,7 +201,7 @@ func (r *Responses) FailingRoutes(sides Spans, minHostSteps float64) (failing []
 		if hostSteps[candidate] < minHostSteps || !(share > allowedShare(fair)) {
 			continue
 		}
-		f := FailingRoute{Name: name, HostSteps: hostSteps[candidate]}
+		f := FailingRoute{Name: name}
 		for side, g := range r.view.Sides {
 			timed, _ := g.Timing(name, fleet.TotalTime).Count.Sum(sides[side])
 			requests[side] = math.Max(timed, errors[side]) // some exporters time only successes

@@ -15,22 +15,19 @@ const (
 	zjitCodeCap = 64 * mib
 )
 
-// Rule says what counts against a cap. The values are those of the JSON report.
-type Rule string
-
-// The rules.
+// What counts against a cap. The values are those of the JSON report.
 const (
-	CodeOnly Rule = "code"
-	Combined Rule = "code + metadata"
+	codeOnly        = "code"
+	codeAndMetadata = "code + metadata"
 )
 
 // Budget is one cap on a worker's JIT memory.
 type Budget struct {
 	Used, Limit float64 // bytes; NaN when unknown
-	Rule        Rule
-	Option      string // of Ruby, which sets the cap
-	Assumed     bool   // the limit is Ruby's default, as none is exported
-	Partial     bool   // the cap counts metadata, which is not exported
+	Rule        string  // codeOnly or codeAndMetadata
+	Option      string  // of Ruby, which sets the cap
+	Assumed     bool    // the limit is Ruby's default, as none is exported
+	Partial     bool    // the cap counts metadata, which is not exported
 }
 
 func (b Budget) share() float64 { return b.Used / b.Limit }
@@ -39,40 +36,37 @@ func (b Budget) share() float64 { return b.Used / b.Limit }
 // 3% short of a large one, and about 50 KiB short of the smallest.
 func (b Budget) full() bool { return b.Limit-b.Used <= max(0.04*b.Limit, mib/8) }
 
-// Raised returns the cap to advise in its place, in MiB.
-func (b Budget) Raised() float64 { return max(2*math.Ceil(b.Limit/mib), 64) }
-
 // defaultCap returns the cap that a Ruby has when no option sets one. An unknown
 // version is taken to be a current one.
-func defaultCap(jit, ruby string) (rule Rule, bytes float64) {
+func defaultCap(jit, ruby string) (rule string, bytes float64) {
 	switch {
 	case jit == ZJIT:
 	case rubyIs(ruby, "3.1"):
-		return CodeOnly, 256 * mib
+		return codeOnly, 256 * mib
 	case rubyIs(ruby, "3.2"), ruby == "3.3.0":
-		return CodeOnly, 64 * mib
+		return codeOnly, 64 * mib
 	case rubyIs(ruby, "3.3"):
-		return CodeOnly, 48 * mib
+		return codeOnly, 48 * mib
 	}
-	return Combined, 128 * mib
+	return codeAndMetadata, 128 * mib
 }
 
 // budgetOf returns the cap that the worker will reach first.
-func budgetOf(w *Worker) Budget {
+func budgetOf(w *worker) Budget {
 	prefix := "--" + strings.ToLower(cmp.Or(w.JIT, YJIT))
-	code := Budget{Rule: CodeOnly, Option: prefix + "-exec-mem-size"}
-	code.Used, code.Limit = w.Reading(fleet.JITCode), w.Reading(fleet.JITCodeLimit)
-	combined := Budget{Rule: Combined, Option: prefix + "-mem-size"}
-	combined.Used, combined.Limit = code.Used+w.Reading(fleet.JITMetadata), w.Reading(fleet.JITLimit)
+	code := Budget{Rule: codeOnly, Option: prefix + "-exec-mem-size"}
+	code.Used, code.Limit = w.reading(fleet.JITCode), w.reading(fleet.JITCodeLimit)
+	combined := Budget{Rule: codeAndMetadata, Option: prefix + "-mem-size"}
+	combined.Used, combined.Limit = code.Used+w.reading(fleet.JITMetadata), w.reading(fleet.JITLimit)
 	if math.IsNaN(combined.Used) {
-		combined.Used, combined.Rule, combined.Partial = code.Used, CodeOnly, true
+		combined.Used, combined.Rule, combined.Partial = code.Used, codeOnly, true
 	}
 
 	if w.JIT == ZJIT {
 		code = code.orDefault(zjitCodeCap, YJIT) // code does not overshoot
 	}
 	rule, fallback := defaultCap(w.JIT, w.Ruby)
-	if !(combined.Limit > 0) && (rule == CodeOnly || w.Ruby == "" && code.Limit > 0) {
+	if !(combined.Limit > 0) && (rule == codeOnly || w.Ruby == "" && code.Limit > 0) {
 		return code.orDefault(fallback, w.JIT)
 	}
 	combined = combined.orDefault(fallback, w.JIT)
@@ -103,9 +97,9 @@ func (b Budget) orDefault(bytes float64, jit string) Budget {
 	return b
 }
 
-// Budget returns that of the side's fullest worker, and the typical use under the same rule.
-func (s *side) Budget() (worst Budget, typical float64, known bool) {
-	sized := slices.DeleteFunc(slices.Clone(s.Running), func(w *Worker) bool { return math.IsNaN(w.Budget.Used) })
+// worstBudget returns that of the side's fullest worker, and the typical use under the same rule.
+func (s *side) worstBudget() (worst Budget, typical float64, known bool) {
+	sized := slices.DeleteFunc(slices.Clone(s.Running), func(w *worker) bool { return math.IsNaN(w.Budget.Used) })
 	if len(sized) == 0 {
 		return Budget{}, 0, false
 	}
@@ -119,16 +113,16 @@ func (s *side) Budget() (worst Budget, typical float64, known bool) {
 	return worst, median(used), true
 }
 
-func fullest(workers []*Worker) *Worker {
-	return slices.MaxFunc(workers, func(a, b *Worker) int {
+func fullest(workers []*worker) *worker {
+	return slices.MaxFunc(workers, func(a, b *worker) int {
 		return cmp.Or(cmp.Compare(a.Budget.share(), b.Budget.share()), cmp.Compare(a.Budget.Used, b.Budget.Used))
 	})
 }
 
 // forgetRaisedCaps drops the assumed cap of every worker once one of them has
 // outgrown it: the workers of a side share their options.
-func forgetRaisedCaps(workers []*Worker) {
-	raised := func(w *Worker) bool { return !w.Budget.Partial && w.Budget.Used > 0 && math.IsNaN(w.Budget.Limit) }
+func forgetRaisedCaps(workers []*worker) {
+	raised := func(w *worker) bool { return !w.Budget.Partial && w.Budget.Used > 0 && math.IsNaN(w.Budget.Limit) }
 	if !slices.ContainsFunc(workers, raised) {
 		return
 	}

@@ -35,26 +35,26 @@ func (s *side) some(workers int) string {
 }
 
 // since returns the first step of the last so much of a worker's time.
-func (s *side) since(w *Worker, d time.Duration) int64 {
+func (s *side) since(w *worker, d time.Duration) int64 {
 	return max(s.steps.From, w.last+1-s.view.Steps(d))
 }
 
 func findBudget(s *side) *result.Finding {
-	if full := slices.DeleteFunc(slices.Clone(s.Running), func(w *Worker) bool { return !s.exhausted(w) }); len(full) > 0 {
+	if full := slices.DeleteFunc(slices.Clone(s.Running), func(w *worker) bool { return !s.exhausted(w) }); len(full) > 0 {
 		return &result.Finding{
 			Code: "jit_budget_exhausted", Standing: result.Warning, Title: "JIT budget exhausted",
 			Text:   s.some(len(full)) + " at the cap, so new code runs interpreted. " + describeUse(fullest(full)),
 			Remedy: raiseCap(fullest(full)),
 		}
 	}
-	if worst, count := highest(s.Running, nearlyFull, func(w *Worker) float64 { return w.Budget.share() }); worst != nil {
+	if worst, count := highest(s.Running, nearlyFull, func(w *worker) float64 { return w.Budget.share() }); worst != nil {
 		return &result.Finding{
 			Code: "jit_budget_nearly_full", Standing: result.Info, Title: "JIT budget nearly full",
 			Text:   fmt.Sprintf("%s above %s of the cap. %s", s.some(count), format.Percent(nearlyFull), describeUse(worst)),
 			Remedy: raiseCap(worst),
 		}
 	}
-	worst, _ := highest(s.Running, 0, func(w *Worker) float64 { return w.Budget.Used })
+	worst, _ := highest(s.Running, 0, func(w *worker) float64 { return w.Budget.Used })
 	if worst == nil || worst.Budget.Limit > 0 {
 		return nil
 	}
@@ -70,7 +70,7 @@ func findBudget(s *side) *result.Finding {
 }
 
 // describeUse says how much of its budget a worker uses.
-func describeUse(w *Worker) string {
+func describeUse(w *worker) string {
 	b := w.Budget
 	text := fmt.Sprintf("%s uses %s of %s (%s).", w.name(), format.Bytes(b.Used), format.Bytes(b.Limit), b.Rule)
 	if b.Assumed {
@@ -79,11 +79,11 @@ func describeUse(w *Worker) string {
 	return text
 }
 
-func raiseCap(w *Worker) string {
+func raiseCap(w *worker) string {
 	b := w.Budget
 	text := "Raise " + b.Option + " in RUBYOPT"
 	if b.Limit > 0 {
-		text = fmt.Sprintf("Set %s=%.0f in RUBYOPT", b.Option, b.Raised())
+		text = fmt.Sprintf("Set %s=%.0f in RUBYOPT", b.Option, max(2*math.Ceil(b.Limit/mib), 64))
 	}
 	// Any option of a JIT turns that JIT on.
 	text += " on this group only, if each worker has the memory to spare."
@@ -95,8 +95,8 @@ func raiseCap(w *Worker) string {
 
 // exhausted reports whether a worker has stopped compiling for lack of memory.
 // A cap that is only assumed needs a second sign: that the code has stopped growing.
-func (s *side) exhausted(w *Worker) bool {
-	if !w.Budget.full() || w.CollectsCodeWhenFull() || s.codeGCs(w) > 0 {
+func (s *side) exhausted(w *worker) bool {
+	if !w.Budget.full() || w.collectsCodeWhenFull() || s.codeGCs(w) > 0 {
 		return false
 	}
 	rise, steps := w.rise(fleet.JITCode, w.last-1, w.last+1, nil)
@@ -105,8 +105,8 @@ func (s *side) exhausted(w *Worker) bool {
 
 // codeGCs counts a worker's recent code GCs. A new process inherits its
 // parent's count, and a mold may run one on purpose: neither is counted.
-func (s *side) codeGCs(w *Worker) float64 {
-	if !(w.Reading(fleet.JITCodeGCs) > 0) {
+func (s *side) codeGCs(w *worker) float64 {
+	if !(w.reading(fleet.JITCodeGCs) > 0) {
 		return 0
 	}
 	count, _ := w.rise(fleet.JITCodeGCs, s.since(w, lookback), w.last+1, w.changedProcess)
@@ -120,7 +120,7 @@ func findCodeGC(s *side) *result.Finding {
 	}
 	length := s.view.Duration(worst.last + 1 - s.since(worst, lookback))
 	advice := raiseCap(worst)
-	if !worst.CollectsCodeWhenFull() {
+	if !worst.collectsCodeWhenFull() {
 		advice += " Or drop --yjit-code-gc and calls to RubyVM::YJIT.code_gc, so that a full JIT keeps its code."
 	}
 	return &result.Finding{
@@ -133,7 +133,7 @@ func findCodeGC(s *side) *result.Finding {
 
 // invalidations counts a worker's recent invalidations and the time in which
 // they fell. Warm-up is left out: loading code invalidates as a matter of course.
-func (s *side) invalidations(w *Worker) (float64, time.Duration) {
+func (s *side) invalidations(w *worker) (float64, time.Duration) {
 	from := s.since(w, stormLength)
 	if rise, _ := w.rise(fleet.JITInvalidations, from, w.last+1, nil); rise < stormFloor {
 		return 0, 0
@@ -146,7 +146,7 @@ func (s *side) invalidations(w *Worker) (float64, time.Duration) {
 }
 
 func findStorm(s *side) *result.Finding {
-	worst, workers := highest(s.Running, stormRate, func(w *Worker) float64 {
+	worst, workers := highest(s.Running, stormRate, func(w *worker) float64 {
 		if count, length := s.invalidations(w); count >= stormFloor {
 			return count / length.Minutes()
 		}
@@ -168,7 +168,7 @@ func findStorm(s *side) *result.Finding {
 // endedLives returns the last step of each process that recently left a
 // worker's place while its host went on serving. Reforks are left out, as a
 // reforked worker inherits its code.
-func (s *side) endedLives(w *Worker) (lasts []int64) {
+func (s *side) endedLives(w *worker) (lasts []int64) {
 	curve, age, generation := w.Signals[s.Curve.Signal], w.Signals[fleet.Age], w.Signals[fleet.Generation]
 	for step := s.steps.Last(s.view.Steps(lookback)).From; step <= w.last; step++ {
 		// Code GC shrinks the code, but not the count of compiled methods.
@@ -216,7 +216,7 @@ func findRecycling(s *side) *result.Finding {
 }
 
 func findWarming(s *side) *result.Finding {
-	if !s.Warming() {
+	if !s.warming() {
 		return nil
 	}
 	shares := s.stillCompiling()

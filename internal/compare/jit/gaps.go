@@ -10,12 +10,12 @@ import (
 )
 
 // gaps lists what is not exported about the JITs that are on, the candidate's first.
-func gaps(sides [2]*side) []result.JITGap {
-	if sides[0].starting || sides[1].starting {
+func gaps(v *fleet.View, sides [2]*side) []result.JITGap {
+	if v.Baseline.Starting || v.Candidate.Starting { // too new to have any readings
 		return nil
 	}
-	if sides[0].State() == result.JITUnknown && sides[1].State() == result.JITUnknown {
-		return []result.JITGap{{Stat: "all JIT statistics", Advice: addProbe(sides[0].view.Probe)}}
+	if sides[0].state() == result.JITUnknown && sides[1].state() == result.JITUnknown {
+		return []result.JITGap{{Stat: "all JIT statistics", Advice: addProbe(v.Probe)}}
 	}
 	all := sides[fleet.Candidate].gaps()
 	for _, gap := range sides[fleet.Baseline].gaps() {
@@ -36,7 +36,7 @@ func (s *side) gaps() (gaps []result.JITGap) {
 		}
 	}
 	probe := addProbe(s.view.Probe)
-	if s.State() == result.JITUnknown {
+	if s.state() == result.JITUnknown {
 		add("whether the JIT is on", probe)
 	}
 	if len(s.Running) == 0 {
@@ -44,11 +44,11 @@ func (s *side) gaps() (gaps []result.JITGap) {
 	}
 	// A known version suggests that the probe is there.
 	forCap := "Turn the JIT on, or set its cap, in RUBYOPT, where the probe (jitdash probe) can read it"
-	if len(s.Rubies()) == 0 {
+	if len(s.rubies()) == 0 {
 		forCap = probe
 		add("Ruby version", probe)
 	}
-	if budget, _, known := s.Budget(); !known || budget.Assumed || !(budget.Limit > 0) {
+	if budget, _, known := s.worstBudget(); !known || budget.Assumed || !(budget.Limit > 0) {
 		add("memory cap", forCap)
 	}
 	for _, stat := range allStats {
@@ -61,7 +61,7 @@ func (s *side) gaps() (gaps []result.JITGap) {
 
 // howToExport returns "" if the side's JIT has no such statistic.
 func (s *side) howToExport(signal fleet.Signal) string {
-	zjit, rubies := s.Name() == ZJIT, s.Rubies()
+	zjit, rubies := s.name() == ZJIT, s.rubies()
 	runs := func(series string) bool {
 		return slices.ContainsFunc(rubies, func(version string) bool { return rubyIs(version, series) })
 	}

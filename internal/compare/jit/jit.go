@@ -21,27 +21,27 @@ func Describe(v *fleet.View, steps [2]fleet.Span, timeline []fleet.Span) result.
 	}
 	return result.JIT{
 		Baseline: sides[fleet.Baseline].describe(timeline), Candidate: sides[fleet.Candidate].describe(timeline),
-		Findings: result.MostUrgentFirst(findings), Missing: gaps(sides),
+		Findings: result.MostUrgentFirst(findings), Missing: gaps(v, sides),
 	}
 }
 
 func (s *side) describe(timeline []fleet.Span) result.JITGroup {
 	g := result.JITGroup{
-		State: s.State(), Name: s.Name(), Ruby: s.Rubies(), On: len(s.Running), Workers: len(s.Current),
-		WarmAt: s.WarmAt(), Inferred: s.Inferred, Warming: s.Warming(), CompilingUnit: s.Curve.Unit,
+		State: s.state(), Name: s.name(), Ruby: s.rubies(), On: len(s.Running), Workers: len(s.Current),
+		WarmAt: s.warmAt(), Inferred: s.Inferred, Warming: s.warming(), CompilingUnit: s.Curve.Unit,
 	}
-	g.Stats, g.Compiling = s.Readings(timeline)
-	if b, typical, known := s.Budget(); known {
+	g.Stats, g.Compiling = s.readings(timeline)
+	if b, typical, known := s.worstBudget(); known {
 		g.Budget = &result.JITBudget{
 			Typical: result.Number(typical), Worst: result.Number(b.Used), Limit: result.Number(b.Limit),
-			Assumed: b.Assumed, Rule: string(b.Rule),
+			Assumed: b.Assumed, Rule: b.Rule,
 		}
 	}
-	for _, w := range s.WorstFirst() {
+	for _, w := range s.worstFirst() {
 		g.Each = append(g.Each, result.JITWorker{
-			Host: w.Host.Name, ID: w.ID, State: w.State, Ruby: w.Ruby, Age: result.Number(w.Reading(fleet.Age)),
-			Code: result.Number(w.Size(fleet.JITCode)), Metadata: result.Number(w.Size(fleet.JITMetadata)),
-			BudgetUsed: result.Number(w.BudgetUsed()),
+			Host: w.Host.Name, ID: w.ID, State: w.State, Ruby: w.Ruby, Age: result.Number(w.reading(fleet.Age)),
+			Code: result.Number(w.size(fleet.JITCode)), Metadata: result.Number(w.size(fleet.JITMetadata)),
+			BudgetUsed: result.Number(w.budgetUsed()),
 		})
 	}
 	return g

@@ -16,25 +16,23 @@ const grace = 3
 
 // side is the workers of one side within its steps.
 type side struct {
-	Current  []*Worker // those still there at the end, by host and ID
-	Running  []*Worker // those of them with the JIT on
+	Current  []*worker // those still there at the end, by host and ID
+	Running  []*worker // those of them with the JIT on
 	Inferred bool      // some count as off only because they export no compiled code while others do
-	Curve    Stat      // the best exported measure of compiling
+	Curve    statistic // the best exported measure of compiling
 
-	view     *fleet.View
-	steps    fleet.Span
-	starting bool      // it is too new to have any readings
-	served   bool      // some host served in those steps
-	all      []*Worker // those that left too
+	view   *fleet.View
+	steps  fleet.Span
+	served bool      // some host served in those steps
+	all    []*worker // those that left too
 }
 
 // read describes both sides at the end of their steps.
 func read(v *fleet.View, steps [2]fleet.Span) (sides [2]*side) {
 	for i, g := range v.Sides {
 		sides[i] = readSide(v, g, steps[i])
-		sides[i].starting = g.Starting
 	}
-	if slices.ContainsFunc(slices.Concat(sides[0].Running, sides[1].Running), (*Worker).shownByCodeAlone) {
+	if slices.ContainsFunc(slices.Concat(sides[0].Running, sides[1].Running), (*worker).shownByCodeAlone) {
 		sides[0].inferOff()
 		sides[1].inferOff()
 	}
@@ -45,14 +43,14 @@ func read(v *fleet.View, steps [2]fleet.Span) (sides [2]*side) {
 func OffOnBothSides(v *fleet.View, steps [2]fleet.Span) bool {
 	for _, m := range v.Sides[fleet.Candidate].Members {
 		for _, p := range m.Workers {
-			w := Worker{Process: p, last: steps[fleet.Candidate].To - 1}
+			w := worker{Process: p, last: steps[fleet.Candidate].To - 1}
 			if m.Requests.Has(w.last) && w.state() == result.JITOn {
 				return false
 			}
 		}
 	}
 	sides := read(v, steps)
-	return sides[0].State() == result.JITOff && sides[1].State() == result.JITOff
+	return sides[0].state() == result.JITOff && sides[1].state() == result.JITOff
 }
 
 func readSide(v *fleet.View, g *fleet.Side, steps fleet.Span) *side {
@@ -74,7 +72,7 @@ func (s *side) addHost(m *fleet.Member, end int64, present bool) {
 	first, newest := len(s.all), s.steps.From
 	for _, p := range m.Workers {
 		if last, ok := lastSeen(p, s.steps.From, end); ok {
-			s.all = append(s.all, &Worker{Process: p, Host: m, last: last})
+			s.all = append(s.all, &worker{Process: p, Host: m, last: last})
 			newest = max(newest, last)
 		}
 	}
@@ -106,9 +104,9 @@ func (s *side) inferOff() {
 	s.Inferred = s.Inferred || s.served && len(s.Current) == 0
 }
 
-// State sums the workers' states up.
-func (s *side) State() result.JITState {
-	off := s.Inferred || slices.ContainsFunc(s.Current, func(w *Worker) bool { return w.State == result.JITOff })
+// state sums the workers' states up.
+func (s *side) state() result.JITState {
+	off := s.Inferred || slices.ContainsFunc(s.Current, func(w *worker) bool { return w.State == result.JITOff })
 	switch on := len(s.Running) > 0; {
 	case on && off:
 		return result.JITMixed
@@ -120,29 +118,29 @@ func (s *side) State() result.JITState {
 	return result.JITUnknown
 }
 
-// Name returns "YJIT", "ZJIT", both with a plus, or "" if that is unknown or the JIT is off.
-func (s *side) Name() string {
-	return strings.Join(distinct(s.Running, func(w *Worker) string { return w.JIT }), "+")
+// name returns "YJIT", "ZJIT", both with a plus, or "" if that is unknown or the JIT is off.
+func (s *side) name() string {
+	return strings.Join(distinct(s.Running, func(w *worker) string { return w.JIT }), "+")
 }
 
-// Rubies returns the versions of Ruby that the workers run.
-func (s *side) Rubies() []string {
-	return distinct(s.Current, func(w *Worker) string { return w.Ruby })
+// rubies returns the versions of Ruby that the workers run.
+func (s *side) rubies() []string {
+	return distinct(s.Current, func(w *worker) string { return w.Ruby })
 }
 
-// WorstFirst lists workers that lack the JIT that the others have, then the rest from the fullest budget down.
-func (s *side) WorstFirst() []*Worker {
+// worstFirst lists workers that lack the JIT that the others have, then the rest from the fullest budget down.
+func (s *side) worstFirst() []*worker {
 	order := []result.JITState{result.JITOff, result.JITOn, result.JITUnknown}
-	return slices.SortedStableFunc(slices.Values(s.Current), func(a, b *Worker) int {
+	return slices.SortedStableFunc(slices.Values(s.Current), func(a, b *worker) int {
 		return cmp.Or(
 			slices.Index(order, a.State)-slices.Index(order, b.State),
-			cmp.Compare(b.BudgetUsed(), a.BudgetUsed()),
-			cmp.Compare(b.Size(fleet.JITCode), a.Size(fleet.JITCode)),
+			cmp.Compare(b.budgetUsed(), a.budgetUsed()),
+			cmp.Compare(b.size(fleet.JITCode), a.size(fleet.JITCode)),
 		)
 	})
 }
 
-func distinct(workers []*Worker, of func(*Worker) string) []string {
+func distinct(workers []*worker, of func(*worker) string) []string {
 	values := []string{}
 	for _, w := range workers {
 		if value := of(w); value != "" && !slices.Contains(values, value) {
@@ -165,7 +163,7 @@ func median(values []float64) float64 {
 }
 
 // highest returns the worker with the highest figure, and how many have one of at least threshold.
-func highest(workers []*Worker, threshold float64, figure func(*Worker) float64) (worst *Worker, count int) {
+func highest(workers []*worker, threshold float64, figure func(*worker) float64) (worst *worker, count int) {
 	most := math.Inf(-1)
 	for _, w := range workers {
 		if value := figure(w); value >= threshold {

@@ -12,19 +12,19 @@ import (
 // sampleSize bounds the workers whose median makes a curve.
 const sampleSize = 15
 
-// Stat is one statistic of a JIT. Its name is that of the JSON report.
-type Stat struct {
+// statistic is one statistic of a JIT. Its name is that of the JSON report.
+type statistic struct {
 	Name, Label string
 	Unit        figure.Unit
 	Signal      fleet.Signal
 }
 
 var (
-	code        = Stat{"code", "Code", figure.Bytes, fleet.JITCode}
-	compiled    = Stat{"compiled", "Compiled methods", figure.Count, fleet.JITCompiled}
-	compileTime = Stat{"compile_time", "Compile time", figure.Seconds, fleet.JITCompileTime}
+	code        = statistic{"code", "Code", figure.Bytes, fleet.JITCode}
+	compiled    = statistic{"compiled", "Compiled methods", figure.Count, fleet.JITCompiled}
+	compileTime = statistic{"compile_time", "Compile time", figure.Seconds, fleet.JITCompileTime}
 
-	allStats = []Stat{
+	allStats = []statistic{
 		code,
 		{"metadata", "Metadata", figure.Bytes, fleet.JITMetadata},
 		compiled,
@@ -37,24 +37,24 @@ var (
 	}
 )
 
-func curveOf(workers []*Worker) Stat {
-	for _, stat := range []Stat{compiled, code, compileTime} {
-		if slices.ContainsFunc(workers, func(w *Worker) bool { return w.Reading(stat.Signal) >= 0 }) {
+func curveOf(workers []*worker) statistic {
+	for _, stat := range []statistic{compiled, code, compileTime} {
+		if slices.ContainsFunc(workers, func(w *worker) bool { return w.reading(stat.Signal) >= 0 }) {
 			return stat
 		}
 	}
-	return Stat{}
+	return statistic{}
 }
 
 // point is some steps within the side's, and a sample of the workers that had a JIT then.
 type point struct {
 	fleet.Span
-	workers []*Worker
+	workers []*worker
 }
 
-// Readings returns the statistics that are exported, followed through some points of
+// readings returns the statistics that are exported, followed through some points of
 // time, and the warm-up curve: the typical worker's growth of Curve a second.
-func (s *side) Readings(timeline []fleet.Span) (readings []result.JITStat, compiling []float64) {
+func (s *side) readings(timeline []fleet.Span) (readings []result.JITStat, compiling []float64) {
 	if len(s.Running) == 0 {
 		return nil, nil
 	}
@@ -66,12 +66,12 @@ func (s *side) Readings(timeline []fleet.Span) (readings []result.JITStat, compi
 		}
 		var values []float64
 		for _, w := range s.Running {
-			values = append(values, w.Reading(stat.Signal))
+			values = append(values, w.reading(stat.Signal))
 		}
 		readings = append(readings, result.JITStat{
 			Name: stat.Name, Label: stat.Label, Unit: stat.Unit, Typical: result.Number(median(values)),
-			Worst: result.Number(worst.Reading(stat.Signal)), WorstWorker: worst.name(),
-			Trend: trend(points, func(w *Worker, p point) float64 {
+			Worst: result.Number(worst.reading(stat.Signal)), WorstWorker: worst.name(),
+			Trend: trend(points, func(w *worker, p point) float64 {
 				value, _, _ := w.Signals[stat.Signal].Last(p.From, p.To)
 				return value
 			}),
@@ -80,19 +80,19 @@ func (s *side) Readings(timeline []fleet.Span) (readings []result.JITStat, compi
 	if s.Curve.Signal == "" {
 		return readings, nil
 	}
-	return readings, trend(points, func(w *Worker, p point) float64 {
+	return readings, trend(points, func(w *worker, p point) float64 {
 		rise, steps := w.rise(s.Curve.Signal, p.From, p.To, nil)
 		return rise / s.view.Duration(steps).Seconds()
 	})
 }
 
 // worstAt returns nil if no worker exports the statistic.
-func (s *side) worstAt(stat Stat) *Worker {
-	worst, _ := highest(s.Running, math.Inf(-1), func(w *Worker) float64 {
+func (s *side) worstAt(stat statistic) *worker {
+	worst, _ := highest(s.Running, math.Inf(-1), func(w *worker) float64 {
 		if stat.Signal == fleet.JITRatio {
-			return -w.Reading(stat.Signal)
+			return -w.reading(stat.Signal)
 		}
-		return w.Reading(stat.Signal)
+		return w.reading(stat.Signal)
 	})
 	return worst
 }
@@ -106,7 +106,7 @@ func (s *side) points(timeline []fleet.Span) []point {
 		}
 	}
 	points := make([]point, len(timeline))
-	var alive []*Worker
+	var alive []*worker
 	for i, steps := range timeline {
 		steps, alive = steps.Within(s.steps), alive[:0]
 		for j, w := range s.all {
@@ -120,8 +120,8 @@ func (s *side) points(timeline []fleet.Span) []point {
 }
 
 // sample returns at most sampleSize workers, evenly spread.
-func sample(workers []*Worker) []*Worker {
-	some := make([]*Worker, min(len(workers), sampleSize))
+func sample(workers []*worker) []*worker {
+	some := make([]*worker, min(len(workers), sampleSize))
 	for i := range some {
 		some[i] = workers[i*len(workers)/len(some)]
 	}
@@ -129,7 +129,7 @@ func sample(workers []*Worker) []*Worker {
 }
 
 // trend returns the median of a figure at each point.
-func trend(points []point, figure func(*Worker, point) float64) []float64 {
+func trend(points []point, figure func(*worker, point) float64) []float64 {
 	medians, values := make([]float64, len(points)), make([]float64, 0, sampleSize)
 	for i, p := range points {
 		values = values[:0]

@@ -12,7 +12,7 @@ const busyShare = 0.02
 func (s *side) recentSteps() int64 { return max(3, s.view.Steps(min(s.view.Warmup, 10*time.Minute)/2)) }
 
 // recentShare returns how much of the worker's compiling up to a step was done recently, or NaN if that cannot be told.
-func (s *side) recentShare(w *Worker, step int64) float64 {
+func (s *side) recentShare(w *worker, step int64) float64 {
 	rise, steps := w.rise(s.Curve.Signal, step+1-s.recentSteps(), step+1, nil)
 	if steps == 0 {
 		return math.NaN()
@@ -31,11 +31,11 @@ func (s *side) stillCompiling() (shares []float64) {
 	return shares
 }
 
-// Warming reports whether most workers are still compiling.
-func (s *side) Warming() bool { return 2*len(s.stillCompiling()) > len(s.Running) }
+// warming reports whether most workers are still compiling.
+func (s *side) warming() bool { return 2*len(s.stillCompiling()) > len(s.Running) }
 
-// WarmAt returns when the typical worker's compiling died down, or nil if it has not, or did before the side's steps.
-func (s *side) WarmAt() *time.Time {
+// warmAt returns when the typical worker's compiling died down, or nil if it has not, or did before the side's steps.
+func (s *side) warmAt() *time.Time {
 	var ends []float64
 	recent := s.recentSteps()
 	for _, w := range sample(s.Running) {
@@ -46,7 +46,7 @@ func (s *side) WarmAt() *time.Time {
 		ends = append(ends, float64(step+1-recent)) // the reading with which the first calm steps begin
 	}
 	typical := median(ends)
-	if s.Warming() || !(typical > float64(s.steps.From-recent)) {
+	if s.warming() || !(typical > float64(s.steps.From-recent)) {
 		return nil
 	}
 	return new(s.view.Time(max(int64(typical)+1, s.steps.From)))

@@ -15,9 +15,9 @@ const (
 	ZJIT = "ZJIT"
 )
 
-// Worker is a worker as it was last seen. Under a slot label such as "0" it
+// worker is a worker as it was last seen. Under a slot label such as "0" it
 // stands for each process that held the slot in turn.
-type Worker struct {
+type worker struct {
 	*fleet.Process
 	Host   *fleet.Member
 	State  result.JITState
@@ -46,48 +46,48 @@ func lastSeen(p *fleet.Process, from, to int64) (last int64, seen bool) {
 	return last, seen
 }
 
-// Reading returns a signal as the worker last reported it, or NaN.
-func (w *Worker) Reading(signal fleet.Signal) float64 {
+// reading returns a signal as the worker last reported it, or NaN.
+func (w *worker) reading(signal fleet.Signal) float64 {
 	value, _, _ := w.Signals[signal].Last(w.last-1, w.last+1)
 	return value
 }
 
-// Size is Reading, for a worker whose JIT is on.
-func (w *Worker) Size(signal fleet.Signal) float64 {
+// size is reading, for a worker whose JIT is on.
+func (w *worker) size(signal fleet.Signal) float64 {
 	if w.State != result.JITOn {
 		return math.NaN()
 	}
-	return w.Reading(signal)
+	return w.reading(signal)
 }
 
-func (w *Worker) name() string {
+func (w *worker) name() string {
 	if w.ID == "" {
 		return w.Host.Name
 	}
 	return w.Host.Name + " worker " + w.ID
 }
 
-// BudgetUsed is from 0 to 1, or NaN.
-func (w *Worker) BudgetUsed() float64 { return min(w.Budget.share(), 1) }
+// budgetUsed is from 0 to 1, or NaN.
+func (w *worker) budgetUsed() float64 { return min(w.Budget.share(), 1) }
 
-func (w *Worker) fact(name string) string {
+func (w *worker) fact(name string) string {
 	return cmp.Or(w.Fact(name, w.last), w.Fact(name, w.last-1))
 }
 
-func (w *Worker) state() result.JITState {
-	switch named, enabled := w.fact(fleet.JITName), w.Reading(fleet.JITEnabled); {
+func (w *worker) state() result.JITState {
+	switch named, enabled := w.fact(fleet.JITName), w.reading(fleet.JITEnabled); {
 	case enabled == 0, math.IsNaN(enabled) && strings.EqualFold(named, "none"):
 		return result.JITOff
-	case enabled > 0, named != "", w.Reading(fleet.JITCode) > 0, w.Reading(fleet.JITCompiled) > 0:
+	case enabled > 0, named != "", w.reading(fleet.JITCode) > 0, w.reading(fleet.JITCompiled) > 0:
 		return result.JITOn
-	case w.Reading(fleet.JITCode) == 0:
+	case w.reading(fleet.JITCode) == 0:
 		return result.JITOff // a JIT that is on has code from its first moment
 	}
 	return result.JITUnknown
 }
 
 // identify works out whether the worker runs a JIT, which, and within what budget.
-func (w *Worker) identify(v *fleet.View) {
+func (w *worker) identify(v *fleet.View) {
 	w.State, w.Ruby = w.state(), w.fact(fleet.RubyVersion)
 	if w.State == result.JITOn {
 		metric := func(signal fleet.Signal) string { return v.Origins[string(signal)].Method }
@@ -112,24 +112,24 @@ func namedIn(texts ...string) string {
 
 // shownByCodeAlone reports whether the exporter shows a running JIT only through its
 // code, so that silence means off. One that has an on/off flag would have set it.
-func (w *Worker) shownByCodeAlone() bool {
-	return math.IsNaN(w.Reading(fleet.JITEnabled)) && w.fact(fleet.JITName) == ""
+func (w *worker) shownByCodeAlone() bool {
+	return math.IsNaN(w.reading(fleet.JITEnabled)) && w.fact(fleet.JITName) == ""
 }
 
-// CollectsCodeWhenFull reports whether a full JIT throws its code away, rather than stopping.
-func (w *Worker) CollectsCodeWhenFull() bool { return rubyIs(w.Ruby, "3.2") }
+// collectsCodeWhenFull reports whether a full JIT throws its code away, rather than stopping.
+func (w *worker) collectsCodeWhenFull() bool { return rubyIs(w.Ruby, "3.2") }
 
 func rubyIs(version, series string) bool { return strings.HasPrefix(version+".", series+".") }
 
 // changedProcess reports whether another process took the worker's slot in a step.
-func (w *Worker) changedProcess(step int64) bool {
+func (w *worker) changedProcess(step int64) bool {
 	age, generation := w.Signals[fleet.Age], w.Signals[fleet.Generation]
 	return age.At(step) <= age.At(step-1) || generation.At(step) > generation.At(step-1)
 }
 
 // rise adds up the growth of a reading over the steps [from, to), and counts the
 // steps that had a reading to compare with. It leaves out those that skip names.
-func (w *Worker) rise(signal fleet.Signal, from, to int64, skip func(step int64) bool) (rise float64, steps int64) {
+func (w *worker) rise(signal fleet.Signal, from, to int64, skip func(step int64) bool) (rise float64, steps int64) {
 	series := w.Signals[signal]
 	for step := from; step < to; step++ {
 		if change := series.At(step) - series.At(step-1); !math.IsNaN(change) && (skip == nil || !skip(step)) {

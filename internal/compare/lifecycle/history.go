@@ -18,21 +18,18 @@ type Frame struct {
 	SideAt func(side int, step int64) int
 }
 
-// EventKind is the kind of an event in the JSON report.
-type EventKind string
-
-// The kinds of event.
+// The kinds of event. The values are those of the JSON report.
 const (
-	CrashEvent   EventKind = "crash"
-	DeployEvent  EventKind = "deploy"
-	RestartEvent EventKind = "restart"
-	ReforkEvent  EventKind = "refork"
-	WarmEvent    EventKind = "warm"
+	CrashEvent   = "crash"
+	DeployEvent  = "deploy"
+	RestartEvent = "restart"
+	ReforkEvent  = "refork"
+	WarmEvent    = "warm"
 )
 
 // Event is something that happened within the window.
 type Event struct {
-	Kind  EventKind
+	Kind  string
 	Time  time.Time
 	Side  int
 	Wave              // the changes behind it; none for a crash, or for a deploy of which the hosts showed no sign
@@ -63,8 +60,6 @@ func NewHistory(v *fleet.View, frame Frame) *History {
 	return h
 }
 
-func isNew(c Change) bool { return c.Kind == Joined }
-
 func (h *History) read(side int) {
 	r, g := newReader(h.view.Snapshot), h.view.Sides[side]
 	for _, c := range g.Crashes {
@@ -75,12 +70,13 @@ func (h *History) read(side int) {
 	changes, planned := r.unexplained(g), map[Change]bool{}
 	for _, w := range r.waves(g, changes) {
 		onlyNew := !slices.ContainsFunc(w.Changes, func(c Change) bool { return c.Kind < Joined })
+		anyNew := slices.ContainsFunc(w.Changes, func(c Change) bool { return c.Kind == Joined })
 		if w.Deploy || onlyNew || h.frame.Deploy.Holds(w.Changes[0].Step) {
 			h.addWave(side, w)
 			for _, c := range w.Changes {
 				// A deploy restarts a host or replaces it. One that restarted and was then replaced had failed.
 				end := w.Changes[len(w.Changes)-1].Step + r.near() + fleet.CurrentSteps
-				planned[c] = c.Kind >= Joined || !slices.ContainsFunc(w.Changes, isNew) || c.Host.PresentAt(min(end, r.To))
+				planned[c] = c.Kind >= Joined || !anyNew || c.Host.PresentAt(min(end, r.To))
 			}
 		}
 	}
@@ -106,8 +102,8 @@ func (h *History) add(e Event) {
 
 func (h *History) addWave(side int, w Wave) {
 	first := w.Changes[0]
-	swap := h.frame.Swaps && h.view.Sides[1-side].Hosts[first.Host.Name] != nil &&
-		h.view.Sides[1-side].Hosts[first.Host.Name].Signals[fleet.Requests].Has(first.Step-fleet.CurrentSteps)
+	twin := h.view.Sides[1-side].Hosts[first.Host.Name]
+	swap := h.frame.Swaps && twin != nil && twin.Signals[fleet.Requests].Has(first.Step-fleet.CurrentSteps)
 	if w.Deploy && !swap && first.Step > h.frame.Settled && w.Start().After(h.Redeploy) {
 		h.Redeploy = w.Start()
 	}

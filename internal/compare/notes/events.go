@@ -14,7 +14,7 @@ import (
 // events tells what happened within the window, oldest first.
 func events(c comparison) (events []result.Event) {
 	for _, e := range c.study.Past.Events {
-		event := result.Event{Time: e.Time, Kind: string(e.Kind), Side: result.Sides[e.Side]}
+		event := result.Event{Time: e.Time, Kind: e.Kind, Side: result.Sides[e.Side]}
 		event.Text, event.Host = describeEvent(c, e)
 		event.Severity, event.HalfUnknown = result.WarningIf(e.Kind == lifecycle.RestartEvent), e.Crash.HalfUnknown
 		if e.Kind == lifecycle.CrashEvent {

@@ -11,24 +11,18 @@ func missingMetric(code string, standing result.Standing, text string) []result.
 	return []result.Finding{{Code: code, Standing: standing, Text: text, Topic: result.AboutMissingMetric}}
 }
 
-// notExported reports whether a measure cannot be checked although both sides are reporting.
-func notExported(c comparison, measure figure.Measure) bool {
-	return c.judgement.Of(measure).Standing == result.NotExported && silentGroups(c) == nil
-}
-
-func errorsMissing(c comparison) []result.Finding {
-	if !notExported(c, figure.ErrorRate) {
+// notWatched names errors and memory if they cannot be checked although both sides are reporting.
+func notWatched(c comparison) (notes []result.Finding) {
+	if silentGroups(c) != nil {
 		return nil
 	}
-	return missingMetric("errors_missing", result.Warning,
-		"Errors are not watched. "+c.judgement.Of(figure.ErrorRate).Text)
-}
-
-func memoryMissing(c comparison) []result.Finding {
-	if !notExported(c, figure.Memory) {
-		return nil
+	if check := c.judgement.Of(figure.ErrorRate); check.Standing == result.NotExported {
+		notes = missingMetric("errors_missing", result.Warning, "Errors are not watched. "+check.Text)
 	}
-	return missingMetric("memory_missing", result.Info, "Memory is not watched. "+c.judgement.Of(figure.Memory).Text)
+	if check := c.judgement.Of(figure.Memory); check.Standing == result.NotExported {
+		notes = append(notes, missingMetric("memory_missing", result.Info, "Memory is not watched. "+check.Text)...)
+	}
+	return notes
 }
 
 func crashesMissing(c comparison) []result.Finding {

@@ -36,7 +36,7 @@ func Fill(r *result.Result, s *estimate.Study, j *judge.Judgement, e judge.Exper
 		jitInCandidate(c), jitInBaseline(c), ageGap(c), unevenLoad(c), routeMix(c), oneSidedRoutes(c), bucketLayout(c),
 		routesLeftOut(c), idleIgnores(c), partlyCovered(c), workerCounts(c),
 		jitWarnings(c), jitStatsMissing(c), restarts(c), laterDeploy(c),
-		errorsMissing(c), memoryMissing(c), crashesMissing(c), rubyTimeMissing(c), warmingUp(c),
+		notWatched(c), crashesMissing(c), rubyTimeMissing(c), warmingUp(c),
 		s.DesignNotes(), fromPolling(c),
 	))
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"jitdash/internal/compare/figure"
+	"jitdash/internal/format"
 )
 
 // Comparison is one figure on both sides. Change is candidate ÷ baseline − 1, and Low and High are
@@ -60,6 +61,19 @@ func (c Comparison) Adjusted() bool { return math.Abs(float64(c.RawChange-c.Chan
 
 // MayBeNoise reports whether the change is not established yet.
 func (c Comparison) MayBeNoise() bool { return c.Outcome == Undecided || c.WarmingUp }
+
+// ChangeText formats the change, with no more digits than its confidence interval supports.
+func (c Comparison) ChangeText() string {
+	return format.Change(float64(c.Change), float64(c.Low), float64(c.High))
+}
+
+// RawChangeText is ChangeText for the change as it was measured.
+func (c Comparison) RawChangeText() string {
+	return format.Change(float64(c.RawChange), float64(c.Low), float64(c.High))
+}
+
+// IntervalText formats the confidence interval.
+func (c Comparison) IntervalText() string { return format.Interval(float64(c.Low), float64(c.High)) }
 
 // WordWidth is the length of the longest word for a figure.
 const WordWidth = len("over budget")

@@ -125,6 +125,9 @@ type Event struct {
 // It is "" without a split or arms. Label values in it are raw.
 func (r Result) Name() string { return strings.TrimSpace(format.Split(r.Split) + " " + r.Arm) }
 
+// Step returns the length of a step.
+func (r Result) Step() time.Duration { return time.Duration(r.StepSeconds * float64(time.Second)) }
+
 // IsBest reports whether the result is that of the best arm.
 func (r Result) IsBest() bool { return r.Best != nil && *r.Best }
 

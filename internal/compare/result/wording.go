@@ -2,6 +2,7 @@ package result
 
 import (
 	"cmp"
+	"strings"
 	"time"
 )
 
@@ -86,19 +87,18 @@ func (r Result) Milestones() (milestones []Milestone) {
 	return milestones
 }
 
-// designs gives each design a name for people, and says in a few words what it compares.
-var designs = map[string]struct{ name, compares string }{
-	"groups":       {"groups", "two sets of hosts, side by side"},
-	"history":      {"history", "side by side, corrected for how the same hosts differed before the switch"},
-	"crossover":    {"crossover", "the groups were swapped, so differences between the hosts cancel out"},
-	"workers":      {"workers", "the workers of each host are compared with one another"},
-	"before_after": {"before/after", "the same hosts, before and after a deploy"},
+// designs says in a few words what each design compares.
+var designs = map[string]string{
+	"groups":       "two sets of hosts, side by side",
+	"history":      "side by side, corrected for how the same hosts differed before the switch",
+	"crossover":    "the groups were swapped, so differences between the hosts cancel out",
+	"workers":      "the workers of each host are compared with one another",
+	"before_after": "the same hosts, before and after a deploy",
 }
 
 // DescribeDesign returns the design's name for people, and what it compares.
 func (r Result) DescribeDesign() (name, compares string) {
-	design := designs[r.Design]
-	return design.name, design.compares
+	return strings.ReplaceAll(r.Design, "_", "/"), designs[r.Design]
 }
 
 // DescribeGroups says in one line what was compared with what.

@@ -113,7 +113,7 @@ func crashEvent(r model.Result, crash model.Event) Event {
 	if crash.HalfUnknown {
 		headline = "Crash"
 	}
-	e := about(r, Crash, headline, crash.Text+" at "+crash.Time.UTC().Format("15:04 UTC"))
+	e := about(r, Crash, headline, crash.Text+" at "+format.Clock(crash.Time, time.UTC))
 	e.Side, e.Host = crash.Side, crash.Host
 	return e
 }

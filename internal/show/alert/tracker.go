@@ -18,22 +18,22 @@ type Look struct {
 	Partial bool
 }
 
-// Tracker finds the events in a run of looks. ROLL BACK and CANNOT TELL are told at
-// the first look that shows them. Any other verdict has to last before it is told.
+// Tracker finds the events in a run of looks. ROLL BACK and CANNOT TELL are announced at
+// the first look that shows them. Any other verdict has to last first.
 type Tracker struct {
 	// Refresh is the time between polls. After an outage, the data must be back for two of them.
 	Refresh time.Duration
 	// Earlier is what was posted by the run whose recording this one continues. It is nil if there was no such run.
 	Earlier Posted
 
-	recording string // the last news of it that was told
+	recording string // the last news of it that was announced
 	began     time.Time
-	results   map[string]*followed // by name
+	results   map[string]*tracked  // by name
 	lastCrash map[string]time.Time // by host. Arms share their baseline's hosts
 
-	staleSince time.Time // zero unless an outage has been told, and its end has not
+	staleSince time.Time // zero unless an outage has been announced, and its end has not
 	backSince  time.Time // zero while the data is away
-	recovered  time.Time // when the end of the last outage was told
+	recovered  time.Time // when the end of the last outage was announced
 }
 
 const (
@@ -46,7 +46,7 @@ const (
 // See returns the events that a look brings. Time alone can bring one, so it wants the same look again and again.
 func (t *Tracker) See(look Look) []Event {
 	if t.results == nil {
-		t.began, t.results, t.lastCrash = look.Time, map[string]*followed{}, map[string]time.Time{}
+		t.began, t.results, t.lastCrash = look.Time, map[string]*tracked{}, map[string]time.Time{}
 	}
 	events := t.events(look)
 	for i := range events {
@@ -89,7 +89,7 @@ func (t *Tracker) events(look Look) (events []Event) {
 		events = append(events, freshEvent(look.Report.State(), t.backSince.Sub(t.staleSince)))
 		t.staleSince, t.recovered = time.Time{}, look.Time
 		for _, f := range t.results {
-			f.verdict.told = "" // the verdict comes with the news, whatever it is
+			f.verdict.announced = "" // the verdict comes with the news, whatever it is
 		}
 	}
 	for _, r := range look.Report.Results {
@@ -98,7 +98,7 @@ func (t *Tracker) events(look Look) (events []Event) {
 			if t.showsRestart(look, r) {
 				continue
 			}
-			f = &followed{breached: map[string]bool{}}
+			f = &tracked{breached: map[string]bool{}}
 			t.results[r.Name()] = f
 			t.newCrashes(r, time.Time{}, t.began) // those from before the watch are no news
 			events = append(events, f.resume(look, r, t.Earlier[r.Name()])...)
@@ -110,7 +110,7 @@ func (t *Tracker) events(look Look) (events []Event) {
 
 // showsRestart reports whether a CANNOT TELL may only be the gap that restarting jitdash left in the recording.
 func (t *Tracker) showsRestart(look Look, r model.Result) bool {
-	return t.Earlier != nil && r.Verdict.State == model.Unknown && look.Time.Sub(t.began) < recoverySteps*stepOf(r)
+	return t.Earlier != nil && r.Verdict.State == model.Unknown && look.Time.Sub(t.began) < recoverySteps*r.Step()
 }
 
 func (t *Tracker) outageIsOver(look Look) bool {
@@ -124,9 +124,9 @@ func (t *Tracker) outageIsOver(look Look) bool {
 	return look.Report.State() == model.Worse || look.Time.Sub(t.backSince) >= wait
 }
 
-// followed is what has been told of one result.
-type followed struct {
-	verdict  steady
+// tracked is what has been announced of one result.
+type tracked struct {
+	verdict  debouncer
 	breached map[string]bool // by code, until ROLL BACK is taken back
 	// resumedRollBack is set while the checks that are breached may be those that an earlier run posted.
 	resumedRollBack bool
@@ -134,7 +134,7 @@ type followed struct {
 
 // resume carries on from the verdict that an earlier run posted, if it posted one. It returns the events
 // with which any run begins, marked as repeats, unless the verdict has since become an alarm.
-func (f *followed) resume(look Look, r model.Result, posted model.Standing) (events []Event) {
+func (f *tracked) resume(look Look, r model.Result, posted model.Standing) (events []Event) {
 	if posted == "" {
 		return nil
 	}
@@ -144,13 +144,13 @@ func (f *followed) resume(look Look, r model.Result, posted model.Standing) (eve
 	for i := range events {
 		events[i].repeat = true
 	}
-	f.verdict = steady{told: posted, lastSure: posted}
+	f.verdict = debouncer{announced: posted, lastKnown: posted}
 	f.resumedRollBack = posted == model.Worse && r.Verdict.State != model.Worse
 	return events
 }
 
-func (f *followed) see(look Look, r model.Result, crashes []Event) (events []Event) {
-	state, previous := r.Verdict.State, f.verdict.told
+func (f *tracked) see(look Look, r model.Result, crashes []Event) (events []Event) {
+	state, previous := r.Verdict.State, f.verdict.announced
 	// A crash that ends a pass is one event with it, and not two.
 	atOnce := !state.Passes() && previous.Passes() && len(crashes) > 0
 	if (!look.Partial || urgent(state)) && f.verdict.see(look.Time, r, atOnce) {
@@ -178,10 +178,10 @@ func (t *Tracker) newCrashes(r model.Result, from, to time.Time) (events []Event
 	if !slices.ContainsFunc(r.Events, isCrash) {
 		return nil
 	}
-	told := maps.Clone(t.lastCrash) // two workers of a host can crash in one step
+	announced := maps.Clone(t.lastCrash) // two workers of a host can crash in one step
 	for _, e := range r.Events {
 		host := format.Split(r.Split) + " " + e.Host
-		if isCrash(e) && e.Time.After(told[host]) && e.Time.After(from) && (to.IsZero() || !e.Time.After(to)) {
+		if isCrash(e) && e.Time.After(announced[host]) && e.Time.After(from) && (to.IsZero() || !e.Time.After(to)) {
 			t.lastCrash[host], events = e.Time, append(events, crashEvent(r, e))
 		}
 	}

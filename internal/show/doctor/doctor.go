@@ -35,9 +35,9 @@ type Exam struct {
 // Examine fills in the applications and what they export. The poller is nil if discovery failed.
 // What a server will not answer is left out, as Err has already said what is wrong with it.
 func (e *Exam) Examine(ctx context.Context, client *query.Client, o query.Options, poller *query.Poller) {
-	_, unwell := errors.AsType[*promapi.Error](e.Err)
+	_, serverFailed := errors.AsType[*promapi.Error](e.Err)
 	e.findDeploy = o.FindDeploy
-	if unwell && poller == nil {
+	if serverFailed && poller == nil {
 		return
 	}
 	all := query.Options{Until: o.Until, Baseline: o.Baseline, Candidate: o.Candidate, Arms: o.Arms}
@@ -57,92 +57,82 @@ func (e *Exam) Examine(ctx context.Context, client *query.Client, o query.Option
 	}
 }
 
-// page writes rows of a title, a status and a wrapped text.
-type page struct{ io.Writer }
-
-func (p page) row(title, status, text string) {
-	fmt.Fprint(p, format.Wrap(fmt.Sprintf("%-16s %-9s", title, status), text, 100))
+// row writes a title, a status and a wrapped text.
+func row(w io.Writer, title, status, text string) {
+	fmt.Fprint(w, format.Wrap(fmt.Sprintf("%-16s %-9s", title, status), text, 100))
 }
 
 // Write prints the findings.
 func (e Exam) Write(w io.Writer) {
-	p := page{w}
-	p.row("Source", "", e.source())
+	row(w, "Source", "", e.source())
 	for _, app := range e.Applications {
-		p.row("Application", "found", e.application(app))
+		row(w, "Application", "found", e.application(app))
 	}
 	if e.Snapshot != nil {
 		if len(e.Applications) > 1 {
-			p.row("Examined", "", e.Plan.Application+"; choose another with --filter or --workload")
+			row(w, "Examined", "", e.Plan.Application+"; choose another with --filter or --workload")
 		}
-		p.row("Profile", "found", e.Plan.Profile+": "+e.Plan.Exporter+", "+e.Plan.Workload+" workload")
-		for _, r := range e.results() {
-			p.row("Groups", "found", groups(r))
+		row(w, "Profile", "found", e.Plan.Profile+": "+e.Plan.Exporter+", "+e.Plan.Workload+" workload")
+		for _, r := range cmp.Or(e.Report, &model.Report{}).Results {
+			row(w, "Groups", "found", groups(r))
 		}
 		if e.Source.Kind != model.SourcePages {
-			p.row("Scrape interval", "found",
+			row(w, "Scrape interval", "found",
 				format.Duration(e.Plan.ScrapeInterval)+", for steps of "+format.Duration(e.Plan.Step))
 		}
-		fmt.Fprintln(p)
-		e.writeMeasures(p)
-		fmt.Fprintln(p)
-		e.writeFindings(p)
+		fmt.Fprintln(w)
+		e.writeMeasures(w)
+		fmt.Fprintln(w)
+		e.writeFindings(w)
 	}
 	if ambiguous, ok := errors.AsType[*query.AmbiguousError](e.Err); ok {
 		lines := strings.Split(ambiguous.Error(), "\n")
-		p.row("Groups", "missing", lines[0])
+		row(w, "Groups", "missing", lines[0])
 		for _, line := range lines[1:] {
 			if strings.HasPrefix(line, " ") { // a choice, whose flags must stay on one line
-				fmt.Fprintln(p, format.Plain(line))
+				fmt.Fprintln(w, format.Plain(line))
 			}
 		}
 	}
 	if next := e.nextStep(); next != "" {
-		fmt.Fprintln(p)
-		p.row("Next step", "", next)
+		fmt.Fprintln(w)
+		row(w, "Next step", "", next)
 	}
 }
 
-func (e Exam) results() []model.Result {
-	if e.Report == nil {
-		return nil
-	}
-	return e.Report.Results
-}
-
-func (e Exam) writeMeasures(p page) {
+func (e Exam) writeMeasures(w io.Writer) {
 	probe := e.Snapshot.Probe
 	add := "Add the probe (jitdash probe)"
 	if probe.Advice != "" && !probe.Installed {
 		add = "Add the probe on its own page (see above)"
-		p.row("Probe", "missing", probe.Advice)
+		row(w, "Probe", "missing", probe.Advice)
 	}
 	for _, m := range measures {
 		if method := m.method(e.Snapshot.Origins); method != "" {
-			p.row(m.title, "found", method)
+			row(w, m.title, "found", method)
 		} else {
-			p.row(m.title, "missing", strings.ReplaceAll(e.adviceOn(m), "$probe", add))
+			row(w, m.title, "missing", strings.ReplaceAll(e.adviceOn(m), "$probe", add))
 		}
 	}
+	if e.Report == nil {
+		return
+	}
 	for _, m := range e.Plan.Measures {
-		if e.Report == nil {
-			break
-		}
 		if c := e.Report.Results[0].Find(m.Name, "mean", ""); c != nil && c.Baseline.Known() && c.Candidate.Known() {
-			p.row(format.Plain(m.Name), "found", "your PromQL")
+			row(w, format.Plain(m.Name), "found", "your PromQL")
 		} else {
-			p.row(format.Plain(m.Name), "missing", "Its query returns nothing for one of the groups.")
+			row(w, format.Plain(m.Name), "missing", "Its query returns nothing for one of the groups.")
 		}
 	}
 }
 
 // writeFindings lists the checks that found something, and the notes.
-func (e Exam) writeFindings(p page) {
+func (e Exam) writeFindings(w io.Writer) {
 	var shown []string
 	once := func(title, status, text, more string) {
 		if !slices.Contains(shown, text) {
 			shown = append(shown, text)
-			p.row(title, status, sentences(text, more))
+			row(w, title, status, sentences(text, more))
 		}
 	}
 	if e.Report == nil {

@@ -8,6 +8,7 @@ import (
 
 	"jitdash/internal/choice"
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
 	"jitdash/model"
 	"jitdash/query"
 )
@@ -27,10 +28,8 @@ func (e Exam) nextStep() string {
 		return ""
 	}
 	for _, r := range e.Report.Results {
-		for _, c := range r.Checks {
-			if c.Standing == model.CannotTell {
-				return sentences("Fix the data, which cannot support a verdict: "+lead(r)+c.Text, c.Remedy)
-			}
+		if faults := result.Faults(r.Checks); len(faults) > 0 {
+			return sentences("Fix the data, which cannot support a verdict: "+lead(r)+faults[0].Text, faults[0].Remedy)
 		}
 	}
 	for _, r := range e.Report.Results {
@@ -42,17 +41,14 @@ func (e Exam) nextStep() string {
 	}
 	for _, m := range measures {
 		// Where the probe cannot supply one, getting it needs more than one step, and can wait.
-		if advice := e.adviceOn(m); slices.Contains(essentials, m.name) && m.method(e.Snapshot.Origins) == "" &&
-			strings.Contains(advice, "$probe") {
-			return sentences("Nothing watches "+strings.ToLower(m.title)+". "+e.addProbe(), "Then run doctor again.")
+		missing := m.method(e.Snapshot.Origins) == ""
+		if missing && slices.Contains(essentials, m.name) && strings.Contains(e.adviceOn(m), "$probe") {
+			addProbe := cmp.Or(e.Snapshot.Probe.Advice,
+				"Add the probe to both groups: jitdash probe > config/initializers/jitdash_probe.rb")
+			return sentences("Nothing watches "+strings.ToLower(m.title)+". "+addProbe, "Then run doctor again.")
 		}
 	}
 	return "Run the same command without `doctor` to open the dashboard, or with `check --wait 30m` to gate a rollout."
-}
-
-func (e Exam) addProbe() string {
-	return cmp.Or(e.Snapshot.Probe.Advice,
-		"Add the probe to both groups: jitdash probe > config/initializers/jitdash_probe.rb")
 }
 
 func (e Exam) getGroups(choices []choice.Choice) string {

@@ -16,10 +16,10 @@ func ranking(l layout, arms []model.Result) {
 	for _, r := range arms {
 		time, interval, memory := format.Missing, format.Missing, format.Missing
 		if c := r.Deciding(); c != nil {
-			time, interval = changeText(*c)
+			time, interval = c.ChangeText(), c.IntervalText()
 		}
 		if c := r.Mean(figure.Memory); c != nil {
-			memory, _ = changeText(*c)
+			memory = c.ChangeText()
 		}
 		rows = append(rows, []string{r.Name(), time, interval, memory, troubles(r), placing(r)})
 	}

@@ -45,7 +45,7 @@ func (p *htmlPage) bars(rows []bar) {
 		p.within(`div class="bar"`, func() {
 			p.WriteString(`<div class="name">` + escapeHTML(row.name) + tag("small", "", row.about) + "</div>\n")
 			if c := row.Comparison; c != nil {
-				change, interval := changeText(*c)
+				change, interval := c.ChangeText(), c.IntervalText()
 				if interval == format.Missing {
 					interval = "no interval"
 				}

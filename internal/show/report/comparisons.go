@@ -7,7 +7,6 @@ import (
 
 	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/result"
-	"jitdash/internal/format"
 	"jitdash/model"
 )
 
@@ -71,8 +70,8 @@ func (s *section) routes() {
 func (s *section) timings(route string) []model.Comparison {
 	var found []model.Comparison
 	for _, stat := range []figure.Stat{figure.Mean, figure.P50, figure.P90, figure.P99} {
-		for _, measure := range []string{s.result.Verdict.Measure, string(figure.TotalTime)} {
-			if c := s.result.Find(measure, string(stat), route); c != nil {
+		for _, measure := range []figure.Measure{figure.Measure(s.result.Verdict.Measure), figure.TotalTime} {
+			if c := s.result.Figure(figure.Key{Measure: measure, Stat: stat}, route); c != nil {
 				found = append(found, *c)
 				break
 			}
@@ -82,16 +81,10 @@ func (s *section) timings(route string) []model.Comparison {
 }
 
 func (s *section) comparisonRow(c model.Comparison) []string {
-	change, interval := changeText(c)
 	return []string{
-		c.Label, value(c.Baseline, c.Unit), value(c.Candidate, c.Unit), rawText(c), change, interval,
+		c.Label, value(c.Baseline, c.Unit), value(c.Candidate, c.Unit), c.RawChangeText(), c.ChangeText(), c.IntervalText(),
 		s.cite(c.Method), standing(c),
 	}
-}
-
-func changeText(c model.Comparison) (change, interval string) {
-	low, high := float64(c.Low), float64(c.High)
-	return format.Change(float64(c.Change), low, high), format.Interval(low, high)
 }
 
 // standing gives the screen's word for a figure, and a remark for which the screen has no room.

@@ -3,7 +3,6 @@ package report
 import (
 	"slices"
 
-	"jitdash/internal/format"
 	"jitdash/model"
 )
 
@@ -12,15 +11,10 @@ func (s *section) design() []fact {
 	name, compares := s.result.DescribeDesign()
 	rows := []fact{{"Design", name + ": " + compares}}
 	if c := s.result.Deciding(); c != nil && c.Adjusted() {
-		change, _ := changeText(*c)
 		rows = append(rows, fact{"Raw change",
-			rawText(*c) + " as measured, and " + change + " after correcting for differences between the hosts"})
+			c.RawChangeText() + " as measured, and " + c.ChangeText() + " after correcting for differences between the hosts"})
 	}
 	return rows
-}
-
-func rawText(c model.Comparison) string {
-	return format.Change(float64(c.RawChange), float64(c.Low), float64(c.High))
 }
 
 // comparisonTable has the changes as measured too, if the design has adjusted any.

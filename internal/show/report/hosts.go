@@ -42,9 +42,15 @@ func (s *section) hosts() {
 
 // events shows the newest events. When there are too many, routine ones give way first.
 func (s *section) events() {
-	shown := s.result.Events
+	shown, extra := slices.Clone(s.result.Events), len(s.result.Events)-maxEvents
 	for _, severity := range []model.Standing{model.Info, model.Warning, model.Alarm} {
-		shown = dropOldest(shown, severity, len(shown)-maxEvents)
+		shown = slices.DeleteFunc(shown, func(e model.Event) bool {
+			drop := e.Severity == severity && extra > 0
+			if drop {
+				extra--
+			}
+			return drop
+		})
 	}
 	var items []string
 	for _, e := range shown {
@@ -52,17 +58,4 @@ func (s *section) events() {
 	}
 	s.listUnder("Events (UTC)", items)
 	s.omitted(len(s.result.Events)-len(shown), "more event", "more events")
-}
-
-// dropOldest returns the events without the first n of one severity.
-func dropOldest(events []model.Event, severity model.Standing, n int) []model.Event {
-	var kept []model.Event
-	for _, e := range events {
-		if e.Severity == severity && n > 0 {
-			n--
-		} else {
-			kept = append(kept, e)
-		}
-	}
-	return kept
 }

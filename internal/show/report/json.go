@@ -15,8 +15,6 @@ import (
 // on: DEL, the C1 controls and the direction overrides.
 var unprintable = regexp.MustCompile(`[\x{7f}-\x{9f}\x{61c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
 
-func writeJSON(w io.Writer, r model.Report) error { return encode(w, withLists(r), "  ") }
-
 // WriteVerdict prints the JSON report with what a deploy's gate needs at its head. The fault may be nil.
 func WriteVerdict(w io.Writer, r model.Report, exitCode int, fault error) error {
 	sentences := opening(r)

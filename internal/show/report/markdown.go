@@ -1,23 +1,16 @@
 package report
 
 import (
-	"io"
 	"regexp"
 	"strings"
 
 	"jitdash/internal/format"
-	"jitdash/model"
 )
-
-func writeMarkdown(w io.Writer, r model.Report) error {
-	p := &markdownPage{}
-	outline(p, r)
-	_, err := io.WriteString(w, strings.Join(p.blocks, "\n\n")+"\n")
-	return err
-}
 
 // A markdownPage writes GitHub's dialect.
 type markdownPage struct{ blocks []string }
+
+func (p *markdownPage) String() string { return strings.Join(p.blocks, "\n\n") + "\n" }
 
 func (p *markdownPage) title(text string)     { p.add("# " + escape(text)) }
 func (p *markdownPage) verdict(text string)   { p.add("## " + escape(text)) }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
@@ -23,6 +24,7 @@ type layout interface {
 // A page lays out what the outline says.
 type page interface {
 	layout
+	fmt.Stringer
 	title(text string)
 	verdict(text string)
 	opening(sentences [3]string)
@@ -46,8 +48,8 @@ const (
 
 func titleOf(report model.Report) string { return "jitdash report: " + report.Source.Name }
 
-// outline says what the text and Markdown reports hold, and in what order.
-func outline(p page, report model.Report) {
+// writeOutline says what the text and Markdown reports hold, and in what order.
+func writeOutline(w io.Writer, p page, report model.Report) error {
 	p.title(titleOf(report))
 	if report.Source.Simulated {
 		p.verdict(simulated)
@@ -84,6 +86,8 @@ func outline(p page, report model.Report) {
 			}
 		})
 	}
+	_, err := io.WriteString(w, p.String())
+	return err
 }
 
 // closing ends a report with what holds for all of its results.
@@ -106,8 +110,6 @@ func flagged(severity model.Standing, text string) string {
 }
 
 func value(n model.Number, unit figure.Unit) string { return format.Value(float64(n), unit) }
-
-func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
 
 func moment(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
 

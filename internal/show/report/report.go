@@ -18,11 +18,11 @@ var Formats = []string{"text", "markdown", "json", "csv", "html"}
 func Write(w io.Writer, r model.Report, format string) error {
 	switch format {
 	case "text":
-		return writeText(w, r)
+		return writeOutline(w, &textPage{}, r)
 	case "markdown":
-		return writeMarkdown(w, r)
+		return writeOutline(w, &markdownPage{}, r)
 	case "json":
-		return writeJSON(w, r)
+		return encode(w, withLists(r), "  ")
 	case "csv":
 		return writeCSV(w, r)
 	case "html":

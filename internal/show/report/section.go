@@ -113,7 +113,7 @@ func (s *section) notes() {
 }
 
 func (s *section) method() {
-	step := format.Duration(seconds(s.result.StepSeconds))
+	step := format.Duration(s.result.Step())
 	rows := []fact{{"Source", fmt.Sprintf("%s, profile %s, steps of %s", s.source.Kind, s.source.Profile, step)}}
 	for i, method := range s.methods {
 		rows = append(rows, fact{footnote(i), method})

@@ -1,25 +1,16 @@
 package report
 
 import (
-	"io"
 	"regexp"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"jitdash/internal/format"
-	"jitdash/model"
 )
 
 // textWidth is where prose wraps. A table takes the room that it needs.
 const textWidth = 80
-
-func writeText(w io.Writer, r model.Report) error {
-	p := &textPage{}
-	outline(p, r)
-	_, err := io.WriteString(w, p.String())
-	return err
-}
 
 type textPage struct {
 	strings.Builder
