@@ -31,8 +31,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			"internal/format",
 		},
 		"model": {
-			"internal/compare/fleet", "internal/compare/lifecycle", "internal/compare/jit", "internal/compare/judge",
-			"internal/compare/notes",
+			"internal/compare/fleet", "internal/compare/jit", "internal/compare/judge", "internal/compare/notes",
 		},
 		"themes":               nil,
 		"internal/show/report": {"model", "internal/show/chart", "internal/format"},

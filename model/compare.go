@@ -10,7 +10,6 @@ import (
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/jit"
 	"jitdash/internal/compare/judge"
-	"jitdash/internal/compare/lifecycle"
 	"jitdash/internal/compare/notes"
 )
 
@@ -56,14 +55,4 @@ func Replay(s *Snapshot, e Experiment) iter.Seq2[time.Time, Standing] {
 			}
 		}
 	}
-}
-
-// Deploys returns the rollouts in a snapshot's candidate group, oldest first,
-// each from its first host to its last. A rollout restarts or replaces most of
-// the hosts, or gives them another Ruby or JIT. It needs host and process data only.
-func Deploys(s *Snapshot) (deploys []Window) {
-	for _, wave := range lifecycle.Deploys(s) {
-		deploys = append(deploys, Window{Start: wave.Start(), End: wave.End()})
-	}
-	return deploys
 }

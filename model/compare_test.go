@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/lifecycle"
 	. "jitdash/internal/dev/fleettest"
 )
 
@@ -22,7 +23,7 @@ func TestNothingToCompare(t *testing.T) {
 	for _, s := range []*Snapshot{nil, {}, {Step: time.Minute, From: 9, To: 3},
 		{Step: time.Second, To: 1 << 32, Deploy: At(0)}} {
 		wantVerdict(t, judged(s), Unknown, "No data")
-		if deploys := Deploys(s); deploys != nil {
+		if deploys := lifecycle.Deploys(s); len(deploys) > 0 {
 			t.Errorf("deploys %v", deploys)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/lifecycle"
 	. "jitdash/internal/dev/fleettest"
 )
 
@@ -195,7 +196,11 @@ func TestDeploys(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			s := BeforeAndAfter(60, 0, Plan{Hosts: test.hosts})
 			EachHost(s.Candidate, func(i int64, host *fleet.Host) { test.change(s.Candidate, i, host) })
-			if diff := cmp.Diff(test.want, Deploys(s)); diff != "" {
+			var got []Window
+			for _, wave := range lifecycle.Deploys(s) {
+				got = append(got, Window{Start: wave.Start(), End: wave.End()})
+			}
+			if diff := cmp.Diff(test.want, got); diff != "" {
 				t.Error(diff)
 			}
 		})

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"jitdash/internal/choice"
-	"jitdash/model"
+	"jitdash/internal/compare/lifecycle"
 	"jitdash/query/internal/plan"
 )
 
@@ -67,8 +67,8 @@ func (p *Poller) findDeploys(ctx context.Context) ([]time.Time, error) {
 	}
 	var starts []time.Time
 	for _, snapshot := range p.Snapshots() {
-		for _, deploy := range model.Deploys(snapshot) {
-			starts = append(starts, deploy.Start)
+		for _, deploy := range lifecycle.Deploys(snapshot) {
+			starts = append(starts, deploy.Start())
 		}
 	}
 	slices.SortFunc(starts, func(a, b time.Time) int { return b.Compare(a) })

@@ -22,7 +22,8 @@ func (w Wave) Start() time.Time { return w.Changes[0].Time }
 // End returns when the last host changed.
 func (w Wave) End() time.Time { return w.Changes[len(w.Changes)-1].Time }
 
-// Deploys returns the rollouts in a snapshot's candidate group, oldest first.
+// Deploys returns the rollouts in a snapshot's candidate group, oldest first. A rollout restarts or replaces
+// most of the hosts, or gives them another Ruby or JIT. It needs host and process data only.
 func Deploys(s *fleet.Snapshot) []Wave {
 	r := newReader(s.Usable())
 	g := fleet.NewSide(r.Snapshot, r.Candidate)

@@ -73,8 +73,10 @@ func (e Exam) Write(w io.Writer) {
 			row(w, "Examined", "", e.Plan.Application+"; choose another with --filter or --workload")
 		}
 		row(w, "Profile", "found", e.Plan.Profile+": "+e.Plan.Exporter+", "+e.Plan.Workload+" workload")
-		for _, r := range cmp.Or(e.Report, &model.Report{}).Results {
-			row(w, "Groups", "found", groups(r))
+		if e.Report != nil {
+			for _, r := range e.Report.Results {
+				row(w, "Groups", "found", groups(r))
+			}
 		}
 		if e.Source.Kind != model.SourcePages {
 			row(w, "Scrape interval", "found",
