@@ -64,14 +64,14 @@ module JitdashProbe
     def abandoned_slots(info)
       booted = StartTime.of_server - BOOT_SLACK
       current = @metrics[START].values.select { |_, start| start >= booted }
-      unlike = @metrics[:jitdash_info].values.select { |labels, value| value == 1 && unlike?(labels, info) }
-      slots_of(unlike) - slots_of(current)
+      others = @metrics[:jitdash_info].values.select { |labels, value| value == 1 && differs?(labels, info) }
+      slots_of(others) - slots_of(current)
     end
 
     # @rbs (Hash[labels, Float] series) -> Array[labels]
     def slots_of(series) = series.keys.map { |labels| labels.slice(*PROCESS) }
 
     # @rbs (labels theirs, labels ours) -> bool
-    def unlike?(theirs, ours) = theirs[:role] == ours[:role] && theirs.except(:worker) != ours.except(:worker)
+    def differs?(theirs, ours) = theirs[:role] == ours[:role] && theirs.except(:worker) != ours.except(:worker)
   end
 end

@@ -60,7 +60,8 @@ func film(home string) (svgs []string, err error) {
 		}
 		svgs = append(svgs, svg)
 		_ = terminal.Await(ctx, func(s virtualterm.Screen) bool { // it cannot fail, since it does not wait
-			if shown = s.String(); virtualterm.Showing("FASTER")(s) {
+			shown = s.String()
+			if virtualterm.Showing("FASTER")(s) {
 				left--
 			}
 			return true
@@ -80,7 +81,8 @@ func differences(frames []image.Image) *gif.GIF {
 		draw.Draw(whole, bounds, frame, image.Point{}, draw.Src)
 		changes := image.NewPaletted(bounds, append(colors[:unchanged:unchanged], color.Transparent))
 		for i, index := range whole.Pix {
-			if changes.Pix[i] = index; previous != nil && previous.Pix[i] == index {
+			changes.Pix[i] = index
+			if previous != nil && previous.Pix[i] == index {
 				changes.Pix[i] = unchanged
 			}
 		}

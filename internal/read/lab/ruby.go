@@ -34,11 +34,13 @@ func findRuby(ctx context.Context, name string, candidates variants) (rubyProgra
 	}
 	program := rubyProgram{path: path}
 
-	if program.version, err = program.print(ctx, "RUBY_VERSION"); ctx.Err() != nil {
+	program.version, err = program.print(ctx, "RUBY_VERSION")
+	switch {
+	case ctx.Err() != nil:
 		return rubyProgram{}, ctx.Err()
-	} else if err != nil {
+	case err != nil:
 		return rubyProgram{}, fmt.Errorf("%s does not run as Ruby (%w). %s", path, err, getRuby)
-	} else if !rubyVersion.MatchString(program.version) {
+	case !rubyVersion.MatchString(program.version):
 		return rubyProgram{}, fmt.Errorf("%s is not Ruby. %s", path, getRuby)
 	}
 	for _, candidate := range candidates {
