@@ -26,7 +26,7 @@ func application(t *testing.T, files map[string]string) (app string, read func(s
 func TestInstallKeepsTheSettings(t *testing.T) {
 	const setting = "JitdashProbe.path = \"/jit\"\n"
 	const firstRelease = "module JitdashProbe\n  METRICS = {}\n  install\n  at_exit { finish }\nend\n"
-	fresh := string(initializer)
+	fresh, onWindows := string(initializer), strings.ReplaceAll(Probe+setting, "\n", "\r\n")
 	for name, c := range map[string]struct {
 		before, after string
 		did           Installed
@@ -36,7 +36,7 @@ func TestInstallKeepsTheSettings(t *testing.T) {
 		"settings for the gem":         {setting, fresh + "\n" + setting, WroteNew},
 		"one file":                     {Probe, fresh, ReplacedOneFile},
 		"one file with a setting":      {Probe + setting, fresh + "\n" + setting, ReplacedOneFile},
-		"one file saved on Windows":    {strings.ReplaceAll(Probe+setting, "\n", "\r\n"), fresh + "\n" + setting, ReplacedOneFile},
+		"one file saved on Windows":    {onWindows, fresh + "\n" + setting, ReplacedOneFile},
 		"the first release's one file": {firstRelease + setting, fresh + "\n" + setting, ReplacedOneFile},
 	} {
 		t.Run(name, func(t *testing.T) {
