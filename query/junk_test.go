@@ -9,6 +9,7 @@ import (
 
 	"github.com/prometheus/prometheus/model/labels"
 
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/dev/fixture"
 	"jitdash/internal/read/embedded"
 	"jitdash/model"
@@ -72,7 +73,7 @@ func TestJunkRoutesAreFoldedAndRareOnesStay(t *testing.T) {
 			}
 			s.ask("/checkout", "200", 15, 2, 25)
 			r := compare(t, s.Store, Options{})
-			routes := slices.DeleteFunc(routesOf(r), func(name string) bool { return name == plan.OtherRoutes })
+			routes := slices.DeleteFunc(routesOf(r), func(name string) bool { return name == fleet.OtherRoutes })
 			if want := map[bool]int{true: 3, false: 3 + c.paths}[c.folded]; len(routes) != want || routes[0] != "/checkout" {
 				t.Errorf("%d routes, want %d: %.200v", len(routes), want, strings.Join(routes, " "))
 			}

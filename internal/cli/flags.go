@@ -138,8 +138,8 @@ func (p *program) addDisplayFlags(cmd *cobra.Command) {
 	complete(cmd, "theme", themes.Names()...)
 }
 
-func addFormatFlag(cmd *cobra.Command, into *string, fallback string) {
-	cmd.Flags().StringVar(into, "format", fallback, "the `format` of the report: "+strings.Join(report.Formats, ", "))
+func addFormatFlag(cmd *cobra.Command, into *string) {
+	cmd.Flags().StringVar(into, "format", "", "the `format` of the report: "+strings.Join(report.Formats, ", "))
 	complete(cmd, "format", report.Formats...)
 }
 

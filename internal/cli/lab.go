@@ -50,7 +50,7 @@ With --duration or --format it prints a report instead. With --command it runs y
 		"an `option` for the candidate's Ruby, such as --yjit-mem-size=1; may be repeated")
 	f.Var(textFlag{&run.duration, "duration"}, "duration",
 		"run for this long and print a report (default 90s with --format)")
-	addFormatFlag(cmd, &run.format, "")
+	addFormatFlag(cmd, &run.format)
 	f.StringVar(&run.record, "record", "", "keep the data in this `file`, such as lab.om.gz")
 	f.BoolVar(&run.force, "force", false, "overwrite the recording if it exists")
 	p.addBudgetFlags(f)

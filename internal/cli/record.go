@@ -71,7 +71,7 @@ func (p *program) record(ctx context.Context, src *setup, poller *query.Poller, 
 	if err != nil {
 		return err
 	}
-	samples := w.Samples()
+	samples := w.Samples
 	if err := w.Add(labels.FromMap(settings), options.Until.UnixMilli(), 1); err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (p *program) record(ctx context.Context, src *setup, poller *query.Poller, 
 	for _, what := range lost {
 		fmt.Fprintln(p.Err, "Not saved: "+format.Plain(what)+".")
 	}
-	if w.NeedsPrometheus3() {
+	if w.NeedsPrometheus3 {
 		fmt.Fprintln(p.Err, "It has dotted names, which promtool imports only from version 3.")
 	}
 	return nil

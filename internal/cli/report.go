@@ -42,7 +42,7 @@ with --output. It exits 0 whatever the verdict.`,
 		},
 	}
 	p.addDurationFlag(cmd)
-	addFormatFlag(cmd, &asked, "")
+	addFormatFlag(cmd, &asked)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the `file` to write, whose name gives the format: report.html")
 	return p.readsSource(cmd)
 }

@@ -102,12 +102,12 @@ func listKeys(t reflect.Type, keys map[string][]string) {
 }
 
 // Nearest returns the option that is the fewest edits from a word.
-func Nearest(word string, options []string) string {
+func Nearest[S ~string](word string, options []S) S {
 	if len(options) == 0 {
 		return ""
 	}
 	word = strings.ToLower(word[:min(len(word), 100)])
-	return slices.MinFunc(slices.Sorted(slices.Values(options)), func(a, b string) int {
-		return levenshtein.ComputeDistance(word, a) - levenshtein.ComputeDistance(word, b)
+	return slices.MinFunc(slices.Sorted(slices.Values(options)), func(a, b S) int {
+		return levenshtein.ComputeDistance(word, string(a)) - levenshtein.ComputeDistance(word, string(b))
 	})
 }

@@ -42,18 +42,13 @@ func Names() []string {
 	return names
 }
 
-// Start returns a store with a scenario's history up to now, and keeps adding to
-// it as time passes until ctx ends. An empty name is the default scenario.
-func Start(ctx context.Context, name string, seed uint64, now time.Time) (*embedded.Store, Scenario, error) {
-	scenario, err := Find(name)
-	if err != nil {
-		return nil, Scenario{}, err
-	}
+// Start returns a store with the scenario's history up to now, and keeps adding to it as time passes until ctx ends.
+func (s Scenario) Start(ctx context.Context, seed uint64, now time.Time) *embedded.Store {
 	store := embedded.New()
-	simulation := scenario.Simulate(seed, now, func(l labels.Labels) Series { return store.Series(l) })
+	simulation := s.Simulate(seed, now, func(l labels.Labels) Series { return store.Series(l) })
 	simulation.Advance(now)
 	go keepMoving(ctx, simulation, store, time.Until(now))
-	return store, scenario, nil
+	return store
 }
 
 // Find returns the scenario of a name, or the default for "".

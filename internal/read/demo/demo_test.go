@@ -102,10 +102,7 @@ func TestStartKeepsMovingUntilCancelled(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		store, _, err := Start(ctx, "bad-rollout", 1, noon)
-		if err != nil {
-			t.Fatal(err)
-		}
+		store := badRollout().Start(ctx, 1, noon)
 		wantNewest := func(want time.Time) {
 			t.Helper()
 			synctest.Wait()
@@ -123,19 +120,17 @@ func TestStartKeepsMovingUntilCancelled(t *testing.T) {
 }
 
 func TestAnUnknownNameListsTheScenarios(t *testing.T) {
-	_, _, err := Start(t.Context(), "discours", 1, noon)
+	_, err := Find("discours")
 	if err == nil || !strings.Contains(err.Error(), "discourse, isucon, akatsuki, bad-rollout") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func BenchmarkStart(b *testing.B) {
-	for _, name := range Names() {
-		b.Run(name, func(b *testing.B) {
+	for _, scenario := range scenarios() {
+		b.Run(scenario.Name, func(b *testing.B) {
 			for b.Loop() {
-				if _, _, err := Start(b.Context(), name, 1, noon); err != nil {
-					b.Fatal(err)
-				}
+				scenario.Start(b.Context(), 1, noon)
 			}
 		})
 	}

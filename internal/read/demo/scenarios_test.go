@@ -20,10 +20,11 @@ func eachSeed(t *testing.T, name string, check func(*testing.T, []*model.Snapsho
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			now := noon.Add(time.Duration(seed) * 1277 * time.Second) // at odds with every step
-			store, scenario, err := Start(t.Context(), name, seed, now)
+			scenario, err := Find(name)
 			if err != nil {
 				t.Fatal(err)
 			}
+			store := scenario.Start(t.Context(), seed, now)
 			server := query.Server{Address: "demo.invalid", Transport: store.Transport(), Timeout: time.Minute}
 			client, err := query.Connect(server)
 			if err != nil {

@@ -28,8 +28,9 @@ type encoder struct {
 
 	current labels.Labels
 	name    []byte // current, as text
-	samples int
-	quoted  bool // some name needed quotes
+
+	Samples          int  // added so far
+	NeedsPrometheus3 bool // some name, such as a dotted one, has quotes, which promtool reads only from version 3
 }
 
 func newEncoder(w io.Writer, comment string) *encoder {
@@ -45,13 +46,13 @@ func (e *encoder) Add(l labels.Labels, ms int64, v float64) error {
 	if value.IsStaleNaN(v) {
 		return nil
 	}
-	if e.samples == 0 || !labels.Equal(l, e.current) {
+	if e.Samples == 0 || !labels.Equal(l, e.current) {
 		if !l.Has(model.MetricNameLabel) {
 			return fmt.Errorf("the series %s has no metric name, and cannot be recorded", l)
 		}
 		e.current, e.name = l, e.appendName(e.name[:0], l)
 	}
-	e.samples++
+	e.Samples++
 	line := append(append(e.text.AvailableBuffer(), e.name...), ' ')
 	line = appendSeconds(append(appendValue(line, v), ' '), ms)
 	_, err := e.text.Write(append(line, '\n'))
@@ -103,7 +104,7 @@ func (e *encoder) appendName(b []byte, l labels.Labels) []byte {
 		b = append(b, name...)
 	} else {
 		next()
-		b, e.quoted = appendQuoted(b, name), true
+		b, e.NeedsPrometheus3 = appendQuoted(b, name), true
 	}
 	l.Range(func(label labels.Label) {
 		if label.Name == model.MetricNameLabel {
@@ -113,7 +114,7 @@ func (e *encoder) appendName(b []byte, l labels.Labels) []byte {
 		if model.LegacyValidation.IsValidLabelName(label.Name) {
 			b = append(b, label.Name...)
 		} else {
-			b, e.quoted = appendQuoted(b, label.Name), true
+			b, e.NeedsPrometheus3 = appendQuoted(b, label.Name), true
 		}
 		b = appendQuoted(append(b, '='), label.Value)
 	})

@@ -84,7 +84,7 @@ func (w *JournalWriter) Save(store *Store, until time.Time) error {
 		if err := errors.Join(err, e.addStore(store, from, to), e.finish("")); err != nil {
 			return err
 		}
-		if e.samples > 0 {
+		if e.Samples > 0 {
 			if err := w.add(part.Bytes()); err != nil {
 				return err
 			}

@@ -33,8 +33,8 @@ func TestPromtoolImportsRecordings(t *testing.T) {
 		output, err := exec.CommandContext(t.Context(), c.promtool, args...).CombinedOutput()
 		// The block's line ends with its samples, chunks, series and size.
 		counts := regexp.MustCompile(`(\d+) +\d+ +\d+ +\S+\s*$`).FindSubmatch(output)
-		if err != nil || counts == nil || string(counts[1]) != strconv.Itoa(w.Samples()) {
-			t.Errorf("%s did not import %d samples: %v\n%s", c.promtool, w.Samples(), err, output)
+		if err != nil || counts == nil || string(counts[1]) != strconv.Itoa(w.Samples) {
+			t.Errorf("%s did not import %d samples: %v\n%s", c.promtool, w.Samples, err, output)
 		}
 	}
 }

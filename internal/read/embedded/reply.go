@@ -11,8 +11,8 @@ import (
 	"github.com/prometheus/prometheus/promql"
 )
 
-// maxAnnotations is how many warnings, and how many infos, Prometheus sends.
-const maxAnnotations = 10
+// maxWarnings is how many Prometheus sends.
+const maxWarnings = 10
 
 type reply struct {
 	status int
@@ -40,12 +40,8 @@ func queryReply(query string, result *promql.Result) reply {
 		b = appendJSON(b, value)
 	}
 	b = append(b, '}')
-	warnings, infos := result.Warnings.AsStrings(query, maxAnnotations, maxAnnotations)
-	if len(warnings) > 0 {
+	if warnings, _ := result.Warnings.AsStrings(query, maxWarnings, 0); len(warnings) > 0 {
 		b = appendJSON(append(b, `,"warnings":`...), warnings)
-	}
-	if len(infos) > 0 {
-		b = appendJSON(append(b, `,"infos":`...), infos)
 	}
 	return reply{http.StatusOK, append(b, '}')}
 }

@@ -29,16 +29,6 @@ type Page struct {
 	MayBeCut    bool // nothing has shown that it is whole
 }
 
-// Scrape stores one page in Prometheus's text format, as Target.Scrape does.
-func (s *Store) Scrape(body io.Reader, target labels.Labels, t time.Time) error {
-	text, err := io.ReadAll(body)
-	if err != nil {
-		return fmt.Errorf("read metrics: %w", err)
-	}
-	_, err = s.Target(target).Scrape(Page{Text: text}, t)
-	return err
-}
-
 // Target stores the successive pages of one exporter. It is not safe for concurrent use.
 type Target struct {
 	store  *Store

@@ -92,7 +92,8 @@ func TestReadersSeeWholeScrapes(t *testing.T) {
 	var writer sync.WaitGroup
 	writer.Go(func() {
 		for second := range int64(500) {
-			if err := store.Scrape(strings.NewReader("a 1\nb 1\n"), labels.EmptyLabels(), time.Unix(second, 0)); err != nil {
+			page := Page{Text: []byte("a 1\nb 1\n")}
+			if _, err := store.Target(labels.EmptyLabels()).Scrape(page, time.Unix(second, 0)); err != nil {
 				t.Error(err)
 			}
 		}
@@ -108,10 +109,10 @@ func TestReadersSeeWholeScrapes(t *testing.T) {
 func TestScrapeAddsTargetLabels(t *testing.T) {
 	store, target := New(), labels.FromStrings("job", "lab")
 	page := "# TYPE hits counter\nhits{job=\"own\",empty=\"\"} 7\n"
-	if err := store.Scrape(strings.NewReader(page), target, time.Unix(5, 0)); err != nil {
+	if _, err := store.Target(target).Scrape(Page{Text: []byte(page)}, time.Unix(5, 0)); err != nil {
 		t.Fatal(err)
 	}
-	if err := store.Scrape(strings.NewReader("fine 1\n<html>\n"), target, time.Unix(6, 0)); err == nil {
+	if _, err := store.Target(target).Scrape(Page{Text: []byte("fine 1\n<html>\n")}, time.Unix(6, 0)); err == nil {
 		t.Error("a page with a bad line was accepted")
 	}
 	wantContents(t, store, map[string]string{`{__name__="hits", exported_job="own", job="lab"}`: "7@5"})

@@ -33,18 +33,11 @@ func Create(path string, force bool) (w *Writer, err error) {
 	return w, nil
 }
 
-// Samples returns how many samples were added.
-func (w *Writer) Samples() int { return w.samples }
-
-// NeedsPrometheus3 reports whether the recording has names, such as dotted ones,
-// that promtool reads only from version 3.
-func (w *Writer) NeedsPrometheus3() bool { return w.quoted }
-
 // Commit finishes the recording and moves it to its path. If a file has appeared
 // there meanwhile, both are kept, and the error says where the recording is.
 func (w *Writer) Commit() error {
 	defer w.Abort()
-	if w.samples == 0 {
+	if w.Samples == 0 {
 		return fmt.Errorf("cannot write %s: there are no samples to save", w.path)
 	}
 	if err := w.finish(lastLine); err != nil {

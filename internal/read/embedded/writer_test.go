@@ -62,7 +62,7 @@ func TestWriterSaysWhenNamesNeedPrometheus3(t *testing.T) {
 	}{{"a:b", "c", false}, {"a.b", "c", true}, {"a", "c.d", true}} {
 		store := New()
 		store.Append(metric(c.name, c.label, "x.y"), 0, 1)
-		if got := record(t, store, filepath.Join(t.TempDir(), "out"), false).NeedsPrometheus3(); got != c.want {
+		if got := record(t, store, filepath.Join(t.TempDir(), "out"), false).NeedsPrometheus3; got != c.want {
 			t.Errorf("%s{%s}: got %v", c.name, c.label, got)
 		}
 	}

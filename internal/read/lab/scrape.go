@@ -40,7 +40,7 @@ func (l *Lab) scrapeEverySecond(ctx context.Context, h *host, store *embedded.St
 		err := l.getPage(ctx, h, &page)
 		timed := bytes.Contains(page.Bytes(), []byte("jitdash_request_cpu_seconds_count"))
 		if err == nil {
-			err = store.Scrape(&page, target, next)
+			_, err = store.Target(target).Scrape(embedded.Page{Text: page.Bytes()}, next)
 		}
 		switch {
 		case err == nil:

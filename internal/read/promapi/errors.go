@@ -61,9 +61,11 @@ func (c *Client) networkError(err error) *Error {
 	e := &Error{Kind: Unreachable, Advice: "Check that Prometheus is running at " + c.name + " and is reachable."}
 	dns, isDNS := errors.AsType[*net.DNSError](err)
 	_, isCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	_, isTooLarge := errors.AsType[*http.MaxBytesError](err)
 	switch {
-	case errors.Is(err, errReplyTooLarge):
-		return &Error{Kind: TooLarge, Summary: err.Error(), Advice: "Narrow the comparison with --filter."}
+	case isTooLarge:
+		e.Kind, e.Summary = TooLarge, fmt.Sprintf("the reply is larger than %d MiB", maxReply>>20)
+		e.Advice = "Narrow the comparison with --filter."
 	case errors.Is(err, context.DeadlineExceeded):
 		e.Kind, e.Summary = Timeout, "timed out after "+c.timeout.String()
 		e.Advice = "If " + c.name + " is only slow, raise --timeout."

@@ -16,8 +16,6 @@ import (
 // maxReply bounds a reply after decompression.
 const maxReply = 64 << 20
 
-var errReplyTooLarge = fmt.Errorf("the reply is larger than %d MiB", maxReply>>20)
-
 // transport adds the user's headers and asks for gzip, which the transport of
 // common/config turns off. It inflates replies itself, so as to bound them.
 type transport struct {
@@ -48,23 +46,11 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
-	resp.Body = &boundedBody{Reader: body, Closer: resp.Body, left: maxReply}
+	resp.Body = http.MaxBytesReader(nil, struct {
+		io.Reader
+		io.Closer
+	}{body, resp.Body}, maxReply)
 	return resp, nil
-}
-
-type boundedBody struct {
-	io.Reader
-	io.Closer
-	left int
-}
-
-func (b *boundedBody) Read(p []byte) (int, error) {
-	n, err := b.Reader.Read(p)
-	b.left -= n
-	if b.left < 0 {
-		return 0, errReplyTooLarge
-	}
-	return n, err
 }
 
 // notedBody keeps the start of a reply, from which an error may quote, and why it could not be read.

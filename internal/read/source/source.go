@@ -112,10 +112,9 @@ func simulation(name string, seed uint64) (Source, error) {
 		return Source{}, err
 	}
 	open := func(ctx context.Context, _ func(feed.Progress)) (API, error) {
-		store, _, err := demo.Start(ctx, name, seed, time.Now())
-		api := Embedded(store)
+		api := Embedded(scenario.Start(ctx, seed, time.Now()))
 		api.Deploy, api.Arms = scenario.Deploy, scenario.Arms
-		return api, err
+		return api, nil
 	}
 	return Source{Source: model.Source{Kind: model.SourceDemo, Name: scenario.Name, Simulated: true}, Open: open}, nil
 }

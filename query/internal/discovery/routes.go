@@ -40,7 +40,7 @@ func (rp routePlanner) plan(ctx context.Context, p *plan.Plan, routes []route) e
 			return err
 		}
 	}
-	routes = where(routes, func(r route) bool { return p.Route(r.labels) != plan.OtherRoutes })
+	routes = where(routes, func(r route) bool { return p.Route(r.labels) != fleet.OtherRoutes })
 	findLeftOut(p, routes)
 	if len(routes) <= percentileRoutes && len(p.Junk) == 0 {
 		return nil
@@ -107,7 +107,7 @@ func (rp routePlanner) findJunk(ctx context.Context, p *plan.Plan, tooMany bool)
 	if len(junk) >= leastJunk || len(junk) > 0 && tooMany {
 		p.Junk = junk
 		p.Note("routes_folded", result.Info, "%d routes that %s are folded into %s. Their requests and "+
-			"errors still count.", len(junk), why, plan.OtherRoutes)
+			"errors still count.", len(junk), why, fleet.OtherRoutes)
 	}
 	return nil
 }

@@ -56,7 +56,7 @@ type Plan struct {
 
 	Copies       []string        // the labels in which the copies of a target that is stored twice differ
 	BusiestRoute Labels          // shows which copy missed a scrape
-	Junk         map[string]bool // the routes that are folded into OtherRoutes
+	Junk         map[string]bool // the routes that are folded into fleet.OtherRoutes
 
 	Scrape, Step time.Duration
 
@@ -131,14 +131,11 @@ func (p *Plan) StepOf(ms int64) int64 {
 	return (ms+step/2)/step - 1
 }
 
-// OtherRoutes is the route into which junk is folded.
-const OtherRoutes = fleet.OtherRoutes
-
 // Route names the route under which a series is stored.
 func (p *Plan) Route(labels Labels) string {
 	name := p.Family.Route(labels)
 	if p.Junk[name] {
-		return OtherRoutes
+		return fleet.OtherRoutes
 	}
 	return name
 }

@@ -131,11 +131,7 @@ func (k *Key) UnmarshalText(text []byte) error {
 	if slices.Contains(Keys, *k) {
 		return nil
 	}
-	var names []string
-	for _, key := range Keys {
-		names = append(names, string(key))
-	}
-	return fmt.Errorf("unknown signal %q; the nearest valid key is %q", text, yamlfile.Nearest(string(text), names))
+	return fmt.Errorf("unknown signal %q; the nearest valid key is %q", text, yamlfile.Nearest(string(text), Keys))
 }
 
 // Is reports whether the key names one of the signals.

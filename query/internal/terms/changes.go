@@ -44,12 +44,8 @@ func (w Writer) SampleCounts() []string {
 			}
 		}
 	}
-	processMemory := fleet.RSS
-	if slices.ContainsFunc(w.Signals, func(s plan.Signal) bool { return s.Key.Is(fleet.PSS) }) {
-		processMemory = fleet.PSS
-	}
 	for _, s := range w.Signals {
-		if s.Key.Is(fleet.CrashesKey, fleet.Restarts, processMemory, fleet.HostMemory) {
+		if s.Key.Is(fleet.CrashesKey, fleet.Restarts, fleet.PSS, fleet.RSS, fleet.HostMemory) {
 			selectors = append(selectors, promql.Series(s.Metric, s.Match, w.near(s)))
 		}
 	}
