@@ -55,9 +55,11 @@ func (p *program) check(ctx context.Context, src *setup, wait time.Duration) (ou
 	defer stop()
 	monitor, update, _ := p.firstPoll(ctx, src)
 	retried := wait > 0 && monitor.Planned()
-	for waiting.Err() == nil && monitor.Planned() && worthWaiting(update) {
+	// The last poll begins after the wait has ended, so that it sees all that happened until then.
+	for again := wait > 0; again && monitor.Planned() && worthWaiting(update); {
 		log.note(update)
 		monitor.Wait(waiting)
+		again = waiting.Err() == nil
 		update = monitor.Poll(ctx)
 		if exitOf(update.Current(time.Now()).State()) != exitNoVerdict {
 			update = monitor.Confirm(ctx)

@@ -26,13 +26,14 @@ func (p *program) gather(ctx, waiting context.Context, src *setup) (*watch.Monit
 	if src.pages == nil || err != nil && p.duration == "" {
 		return monitor, update, err
 	}
-	wholeStep := monitor.Session().FirstStepEnd()
 	// The scrape that ends the step needs a moment to arrive.
-	wait := max(time.Until(wholeStep.Add(time.Second)), p.duration.Or(0)-time.Since(began))
-	if wait <= 0 {
-		return monitor, update, err
+	length := max(monitor.Session().FirstStepEnd().Add(time.Second).Sub(began), p.duration.Or(0))
+	if length <= 0 {
+		return monitor, update, err // a recording had the step already
 	}
-	if p.duration == "" && !p.brief {
+	// A first poll that was slow has left nothing to wait for, but it began too early to see the step.
+	wait := length - time.Since(began)
+	if wait > 0 && p.duration == "" && !p.brief {
 		fmt.Fprintf(p.Err, "Scraping for %s, to have one whole step. A verdict takes several: give --duration 20m.\n",
 			format.Duration(wait))
 	}
