@@ -25,13 +25,15 @@ func (r Report) State() Standing {
 	return slices.MaxFunc(r.Results, byUrgency).Verdict.State
 }
 
+// bestFirst ranks the verdicts of arms.
+var bestFirst = []Standing{Better, NoChange, Undecided, Unknown, Worse}
+
 // Arms returns the results that are arms, split by split. The best comes first, then those that pass, and
 // within one verdict the greatest gain. An arm that must be rolled back comes last, however fast it is.
 func (r Report) Arms() []Result {
-	verdicts := []Standing{Better, NoChange, Undecided, Unknown, Worse}
 	order := func(arm Result) []float64 {
 		split := slices.IndexFunc(r.Results, func(first Result) bool { return maps.Equal(first.Split, arm.Split) })
-		place, change := slices.Index(verdicts, arm.Verdict.State), math.Inf(1)
+		place, change := slices.Index(bestFirst, arm.Verdict.State), math.Inf(1)
 		if arm.IsBest() {
 			place = -1
 		}

@@ -2,9 +2,9 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -53,7 +53,7 @@ func noHarm(r model.Result) string {
 
 // whichArm says what to do with several arms, which come best first.
 func whichArm(results []model.Result) string {
-	arms := acrossSplits(results)
+	arms := result.ArmsAcrossSplits(results)
 	at := func(state model.Standing) []model.Result {
 		return where(arms, func(r model.Result) bool { return r.Verdict.State == state })
 	}
@@ -82,26 +82,6 @@ func whichArm(results []model.Result) string {
 		clauses = append(clauses, "expect no gain from "+strings.Join(armNames(same), " or "))
 	}
 	return capitalised(strings.Join(clauses, "; "))
-}
-
-// acrossSplits returns one result for each arm: that of the split in which it does worst.
-// An arm is best, or tied, only if it is so in every split.
-func acrossSplits(results []model.Result) (arms []model.Result) {
-	worstFirst := []model.Standing{model.Worse, model.Unknown, model.Undecided, model.NoChange, model.Better}
-	for _, r := range results {
-		i := slices.IndexFunc(arms, func(arm model.Result) bool { return arm.Arm == r.Arm })
-		if i < 0 {
-			arms = append(arms, r)
-			continue
-		}
-		best := arms[i].IsBest() && r.IsBest()
-		unbeaten := (arms[i].IsBest() || arms[i].Tied) && (r.IsBest() || r.Tied)
-		if slices.Index(worstFirst, r.Verdict.State) < slices.Index(worstFirst, arms[i].Verdict.State) {
-			arms[i] = r
-		}
-		arms[i].Best, arms[i].Tied = &best, unbeaten && !best
-	}
-	return arms
 }
 
 func armNames(arms []model.Result) (names []string) {

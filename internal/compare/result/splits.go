@@ -1,0 +1,69 @@
+package result
+
+import (
+	"cmp"
+	"slices"
+
+	"jitdash/internal/compare/figure"
+)
+
+// ArmsAcrossSplits returns one result for each arm: that of the split in which it does worst.
+// An arm is best, or tied, only if it is so in every split.
+func ArmsAcrossSplits(results []Result) (arms []Result) {
+	for _, r := range results {
+		i := slices.IndexFunc(arms, func(arm Result) bool { return arm.Arm == r.Arm })
+		if i < 0 {
+			arms = append(arms, r)
+			continue
+		}
+		best := arms[i].IsBest() && r.IsBest()
+		unbeaten := (arms[i].IsBest() || arms[i].Tied) && (r.IsBest() || r.Tied)
+		if slices.Index(bestFirst, r.Verdict.State) > slices.Index(bestFirst, arms[i].Verdict.State) {
+			arms[i] = r
+		}
+		arms[i].Best, arms[i].Tied = &best, unbeaten && !best
+	}
+	return arms
+}
+
+// TotalTrade adds up the trades of some splits. What any of them lacks is missing from the total.
+func TotalTrade(results []Result) (total Trade) {
+	for i, r := range results {
+		if r.Trade == nil {
+			return Trade{CPUCores: Missing, MemoryBytes: Missing}
+		}
+		total.CPUCores += r.Trade.CPUCores
+		total.MemoryBytes += r.Trade.MemoryBytes
+		switch sum, more := total.Money, r.Trade.Money; {
+		case i == 0 && more != nil:
+			total.Money = new(*more)
+		case sum != nil && more != nil && sum.Omits == more.Omits:
+			sum.PerMonth += more.PerMonth
+			sum.Low += more.Low
+			sum.High += more.High
+		default:
+			total.Money = nil
+		}
+	}
+	return total
+}
+
+// MeanAcrossSplits merges a measure's mean over some splits, or returns nil if any lacks its change. The values
+// are their averages, the change is the size of the largest, and the outcome is Undecided unless they all share it.
+func MeanAcrossSplits(results []Result, measure figure.Measure) *Comparison {
+	var all Comparison
+	for _, r := range results {
+		c := r.Mean(measure)
+		if c == nil || !c.Change.Known() || r.Trade == nil {
+			return nil
+		}
+		all.Outcome = cmp.Or(all.Outcome, c.Outcome)
+		if all.Outcome != c.Outcome {
+			all.Outcome = Undecided
+		}
+		all.Label, all.Change = cmp.Or(all.Label, c.Label), max(all.Change, c.Change, -c.Change)
+		all.Baseline += c.Baseline / Number(len(results))
+		all.Candidate += c.Candidate / Number(len(results))
+	}
+	return &all
+}
