@@ -31,5 +31,5 @@ advice:
   gc_time: Turn on the site setting instrument_gc_stat_per_request.
   cpu_per_request: Update discourse-prometheus; it exports CPU time since April 2025.
   probe: >-
-    Discourse's collector cannot carry the probe's metrics. Add the probe (jitdash probe), give it a
+    Discourse's collector cannot carry the probe's metrics. Add the probe (jitdash probe --install), give it a
     page of its own with JITDASH_PORT=9394 and JITDASH_BIND, and scrape that too or give its address to jitdash.

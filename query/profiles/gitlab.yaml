@@ -26,5 +26,5 @@ signals:
   jit_ratio: [{metric: ruby_yjit_hit_ratio, scale: 0.01}]
 advice:
   probe: >-
-    GitLab's client cannot carry the probe's metrics. Add the probe (jitdash probe), give it a
+    GitLab's client cannot carry the probe's metrics. Add the probe (jitdash probe --install), give it a
     page of its own with JITDASH_PORT=9394 and JITDASH_BIND, and scrape that too or give its address to jitdash.

@@ -15,5 +15,5 @@ web:
   responses: {errors: 'status=~"5.."'}
 advice:
   probe: >-
-    kamal-proxy cannot carry the probe's metrics. Add the probe (jitdash probe), give it a
+    kamal-proxy cannot carry the probe's metrics. Add the probe (jitdash probe --install), give it a
     page of its own with JITDASH_PORT=9394 and JITDASH_BIND, and scrape that too or give its address to jitdash.

@@ -14,5 +14,5 @@ info: [target_info]
 advice:
   buckets: Set the boundaries in a view, or switch to exponential histograms.
   probe: >-
-    OpenTelemetry cannot carry the probe's metrics. Add the probe (jitdash probe), give it a
+    OpenTelemetry cannot carry the probe's metrics. Add the probe (jitdash probe --install), give it a
     page of its own with JITDASH_PORT=9394 and JITDASH_BIND, and scrape that too or give its address to jitdash.

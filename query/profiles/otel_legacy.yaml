@@ -11,5 +11,5 @@ web:
   responses: {errors: 'http.status_code=~"5.."'}
 advice:
   probe: >-
-    OpenTelemetry cannot carry the probe's metrics. Add the probe (jitdash probe), give it a
+    OpenTelemetry cannot carry the probe's metrics. Add the probe (jitdash probe --install), give it a
     page of its own with JITDASH_PORT=9394 and JITDASH_BIND, and scrape that too or give its address to jitdash.

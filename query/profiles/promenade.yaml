@@ -14,5 +14,5 @@ signals:
 advice:
   buckets: Set rack_latency_buckets in Promenade.configure.
   probe: >-
-    promenade's client cannot carry the probe's metrics. Add the probe (jitdash probe), give it a
+    promenade's client cannot carry the probe's metrics. Add the probe (jitdash probe --install), give it a
     page of its own with JITDASH_PORT=9394 and JITDASH_BIND, and scrape that too or give its address to jitdash.

@@ -30,5 +30,5 @@ advice:
   buckets: Set histogram.explicit.buckets in the connector, or use histogram.exponential.
   hosts: Add k8s.pod.name or host.name to the dimensions of the connector.
   probe: >-
-    OpenTelemetry cannot carry the probe's metrics. Add the probe (jitdash probe), give it a
+    OpenTelemetry cannot carry the probe's metrics. Add the probe (jitdash probe --install), give it a
     page of its own with JITDASH_PORT=9394 and JITDASH_BIND, and scrape that too or give its address to jitdash.

@@ -19,5 +19,5 @@ jobs:
   responses: {metric: sidekiq_jobs_executed_total, failures: sidekiq_jobs_failed_total}
   advice:
     probe: >-
-      Sidekiq processes that share a client overwrite each other's gauges. Add the probe (jitdash probe), give each
+      Sidekiq processes that share a client overwrite each other's gauges. Add the probe (jitdash probe --install), give each
       process a page of its own with JITDASH_PORT and JITDASH_BIND, and scrape that too or give its address to jitdash.

@@ -43,7 +43,7 @@ func (s *side) gaps() (gaps []result.JITGap) {
 		return gaps
 	}
 	// A known version suggests that the probe is there.
-	forCap := "Turn the JIT on, or set its cap, in RUBYOPT, where the probe (jitdash probe) can read it"
+	forCap := "Turn the JIT on, or set its cap, in RUBYOPT, where the probe can read it"
 	if len(s.rubies()) == 0 {
 		forCap = probe
 		add("Ruby version", probe)
@@ -90,7 +90,7 @@ func (s *side) howToExport(signal fleet.Signal) string {
 // addProbe says how to get the probe's metrics from every host.
 func addProbe(probe fleet.Probe) string {
 	if probe.Installed {
-		return "The probe does not report this from every host: install the one that jitdash probe prints on both groups"
+		return "The probe does not report this from every host: run jitdash probe --install, and deploy to both groups"
 	}
-	return cmp.Or(probe.Advice, "Add the probe: jitdash probe > config/initializers/jitdash_probe.rb")
+	return cmp.Or(probe.Advice, "Add the probe: jitdash probe --install")
 }

@@ -29,7 +29,7 @@ func crashesMissing(c comparison) []result.Finding {
 	if c.judgement.Of(figure.Crashes).Standing != result.NotExported {
 		return nil
 	}
-	advice := "The probe counts them: see jitdash probe"
+	advice := "The probe counts them: add it with jitdash probe --install"
 	if c.study.Probe.Installed {
 		advice = "The probe counts them only among forked workers"
 	} else if c.study.Probe.Advice != "" {

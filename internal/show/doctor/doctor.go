@@ -104,7 +104,7 @@ func (e Exam) Write(w io.Writer) {
 
 func (e Exam) writeMeasures(w io.Writer) {
 	probe := e.Snapshot.Probe
-	add := "Add the probe (jitdash probe)"
+	add := "Add the probe (jitdash probe --install)"
 	if probe.Advice != "" && !probe.Installed {
 		add = "Add the probe on its own page (see above)"
 		row(w, "Probe", "missing", probe.Advice)

@@ -18,7 +18,7 @@ type measure struct {
 
 const (
 	onEveryHost  = "Install the probe on every host of both groups; only some have it."
-	updateProbe  = "Replace the probe with the one that this jitdash prints."
+	updateProbe  = "Upgrade the probe: jitdash probe --install."
 	orchestrator = "scrape kube-state-metrics or Nomad"
 )
 

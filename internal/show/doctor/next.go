@@ -44,7 +44,7 @@ func (e Exam) nextStep() string {
 		missing := m.method(e.Snapshot.Origins) == ""
 		if missing && slices.Contains(essentials, m.name) && strings.Contains(e.adviceOn(m), "$probe") {
 			addProbe := cmp.Or(e.Snapshot.Probe.Advice,
-				"Add the probe to both groups: jitdash probe > config/initializers/jitdash_probe.rb")
+				"Add the probe to both groups: jitdash probe --install")
 			return sentences("Nothing watches "+strings.ToLower(m.title)+". "+addProbe, "Then run doctor again.")
 		}
 	}
