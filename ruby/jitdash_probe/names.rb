@@ -63,7 +63,7 @@ module JitdashProbe
     # @rbs (Array[String] names) -> void
     def learn(names)
       add(names)
-      JitdashProbe.guard { share } if Directory.shared?
+      JitdashProbe.guard { share } if Directory.shared? && !JitdashProbe.sink
     end
 
     # @rbs (Array[String] names) -> void

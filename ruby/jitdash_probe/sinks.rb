@@ -20,12 +20,12 @@ module JitdashProbe
       # @rbs () -> bool
       def unusable_client? = !(defined?(Prometheus::Client) || defined?(PrometheusExporter::Client)).nil?
 
-      # @rbs () -> void
-      def warn_of_unshared_store
+      # @rbs (?String advice) -> void
+      def warn_of_unshared_store(advice = "The probe serves its own page instead")
         return if external? || JitdashProbe.port || !defined?(Prometheus::Client::DataStores)
 
-        JitdashProbe.advise("prometheus-client needs its DirectFileStore to carry the metrics of forked processes, " \
-                            "so those go to the probe's own page")
+        JitdashProbe.advise("prometheus-client needs its DirectFileStore to carry the metrics of forked processes. " \
+                            "#{advice}")
       end
 
       private

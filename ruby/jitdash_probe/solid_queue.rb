@@ -29,7 +29,7 @@ module JitdashProbe
 
         Server.known_master ||= Server::Master.new(Process.pid, false, false)
         start("supervisor", "supervisor")
-        Sinks.warn_of_unshared_store
+        Sinks.warn_of_unshared_store("To see Solid Queue's, use that store or set JITDASH_PORT")
         Access.advise_port
       end
 
