@@ -121,7 +121,7 @@ func healthTile(s screenData, width, height int) []line {
 
 // checkCount says how many of the checks that are possible pass.
 func checkCount(s screenData, width int) line {
-	ok, possible := len(s.result.ChecksAt(model.OK)), len(s.result.Checks)-len(s.result.ChecksAt(model.NotExported))
+	ok, possible := s.result.CheckCount()
 	color := plain
 	if ok == possible {
 		color = good

@@ -176,3 +176,8 @@ func (r Result) Unwatched() (titles []string) {
 	}
 	return titles
 }
+
+// CheckCount returns how many checks are OK, and how many have the metrics to run.
+func (r Result) CheckCount() (ok, possible int) {
+	return len(r.ChecksAt(OK)), len(r.Checks) - len(r.ChecksAt(NotExported))
+}

@@ -51,7 +51,8 @@ func (s *section) checks() fact {
 	if blocking := blockingChecks(s.result); blocking != nil {
 		parts = append(parts, strings.Join(blocking, ", "))
 	}
-	parts = append(parts, fmt.Sprintf("%d of %d ok", len(s.result.ChecksAt(model.OK)), len(s.result.Checks)))
+	ok, possible := s.result.CheckCount()
+	parts = append(parts, fmt.Sprintf("%d of %d ok", ok, possible))
 	if missing := s.result.ChecksAt(model.NotExported); missing != nil {
 		parts = append(parts, "not exported: "+strings.Join(missing, ", "))
 	}
