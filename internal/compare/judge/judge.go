@@ -17,11 +17,11 @@ import (
 var checks = []*check{
 	// Is the data sound?
 	queries, baselineData, candidateData, sameCounters, countersJump,
-	timingData, errorData, memoryData, crashData, jitOff, coverage, design,
+	timingData, errorData, memoryData, crashData, jitOff, revisions, coverage, design,
 	// Is the candidate faster, and is it healthy?
 	coldHosts, warmup, holes, latency, crashes, errorRate, routeErrors, memory, redeploy,
 	recent, tail, statusMix, memoryLimit, justNow, restarts, hostsDown, hostsGone,
-	bothFailing, starved, totalTime,
+	bothFailing, starved, totalTime, jobs,
 	required, // last, since it reads the others
 }
 
