@@ -56,3 +56,14 @@ func TestRubyTimeIsNotDerivedFromAMissingPart(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyCPUTimeIsNotDerived(t *testing.T) {
+	for name, derived := range map[string]bool{"yabeda": true, "discourse": true, "probe": false, "otel": false} {
+		w := fixture.New(end)
+		w.Minutes = 10
+		p := discover(t, w.Store(fixture.Read(t, "testdata/exporters/"+name+".txt")).Transport(), Options{})
+		if got := p.Snapshots()[0].RubyTimeDerived; got != derived {
+			t.Errorf("%s: derived is %v", name, got)
+		}
+	}
+}

@@ -7,7 +7,7 @@ web:
   route: [route]
   request_labels: [worker]
   total_time: {metrics: [jitdash_request_duration_seconds]}
-  ruby_time: {metrics: [jitdash_request_cpu_seconds], method: thread CPU time}
+  ruby_time: {metrics: [jitdash_request_cpu_seconds], method: thread CPU time, cpu: true}
   gc_time: {totals: [jitdash_gc_seconds_total], unit: seconds}
   queue_time: {metrics: [jitdash_request_queue_seconds]}
   responses: {metric: jitdash_requests_total, errors: 'status="5xx"', route_errors: jitdash_request_errors_total}
@@ -15,7 +15,7 @@ jobs:
   route: [job_class]
   request_labels: [worker]
   total_time: {metrics: [jitdash_job_duration_seconds]}
-  ruby_time: {metrics: [jitdash_job_cpu_seconds], method: thread CPU time}
+  ruby_time: {metrics: [jitdash_job_cpu_seconds], method: thread CPU time, cpu: true}
   gc_time: {totals: [jitdash_gc_seconds_total], unit: seconds}
   queue_time: {metrics: [jitdash_job_queue_seconds]}
   responses: {metric: jitdash_jobs_total, errors: 'status="failed"', route_errors: jitdash_job_errors_total}

@@ -45,6 +45,8 @@ type Snapshot struct {
 	IgnoredRoutes []string
 	// ByWorker is set if the groups are told apart by a label that each worker gives its own requests.
 	ByWorker bool
+	// RubyTimeDerived is set if Ruby time is total time less the waits, whoever subtracts them, and not CPU time.
+	RubyTimeDerived bool
 
 	// Origins says how each exported timing and signal was obtained. One that is
 	// not exported has no entry. Keys are a Measure, its BucketsKey or

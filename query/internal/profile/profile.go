@@ -82,6 +82,8 @@ type Timing struct {
 	Minus   []string `yaml:"minus"`  // derives a mean as total time less these
 	Totals  []string `yaml:"totals"` // derives a mean from these counters of each process, over all requests
 	Method  string   `yaml:"method"`
+	// CPU marks a Ruby time that is measured as CPU time. Any other is taken for total time less the waits.
+	CPU bool `yaml:"cpu"`
 }
 
 // Process says how the series of a host's processes are told apart.

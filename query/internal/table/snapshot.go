@@ -22,6 +22,7 @@ func (t *Table) Snapshots(
 			From: window.From, To: window.To, Step: p.Step, Warmup: o.Warmup, Origins: origins, Findings: findings,
 			Insisted: o.RequiredDesign(), ByWorker: p.ByWorker, Probe: p.Probe(),
 			Jobs: p.Kind == profile.Jobs, IgnoredRoutes: o.IgnoreRoutes,
+			RubyTimeDerived: p.Timings[fleet.RubyTime].Mean.Exists() && !p.Workload.RubyTime.CPU,
 		}
 		if p.Split != "" {
 			s.Split = map[string]string{p.Split: split}
