@@ -148,7 +148,7 @@ func (s status) banner(r *model.Result, width int) []line {
 	var reason line
 	switch {
 	case len(r.Verdict.Reasons) > 0:
-		reason = bold.text(r.Verdict.Reasons[0])
+		reason = bold.text(r.Verdict.Why())
 	case s.Fault != nil:
 		reason = bold.text(s.Trouble(s.now))
 	case s.Report == nil:

@@ -23,7 +23,7 @@ func (p *program) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [SOURCE]",
 		Short: "Give the verdict as an exit code, for deploy pipelines",
-		Long: `Exits 0 for FASTER or NO CHANGE, 1 for ROLL BACK, 3 for KEEP WATCHING or CANNOT TELL,
+		Long: `Exits 0 for FASTER or NOT SLOWER, 1 for ROLL BACK, 3 for KEEP WATCHING or CANNOT TELL,
 and 2 if it could not run. With --wait it polls until there is a verdict.
 With --split or --arms the most pressing verdict counts, so 0 means that all pass.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -128,8 +128,5 @@ func verdictLine(r model.Result, source model.Source) string {
 	case name != "":
 		line += name + ": "
 	}
-	if len(r.Verdict.Reasons) > 0 {
-		line += r.Verdict.Reasons[0]
-	}
-	return format.Plain(line)
+	return format.Plain(line + r.Verdict.Why())
 }

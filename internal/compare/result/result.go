@@ -91,6 +91,18 @@ type Verdict struct {
 	Measure string   `json:"measure"` // the deciding one: "ruby_time" or "total_time"
 }
 
+// Why returns the line that stands beside the headline: the first reason, or "".
+// A pass that is not FASTER says so first.
+func (v Verdict) Why() string {
+	switch {
+	case len(v.Reasons) == 0:
+		return ""
+	case v.State == NoChange:
+		return "No gain shown. " + v.Reasons[0]
+	}
+	return v.Reasons[0]
+}
+
 // Guardrails repeats the standings of four checks, for the scripts that read them from the JSON report.
 // It does not cover the other checks, so no screen or report shows it.
 type Guardrails struct {

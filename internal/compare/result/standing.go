@@ -76,7 +76,7 @@ func (s Standing) Headline() string {
 	case Better:
 		return "FASTER"
 	case NoChange:
-		return "NO CHANGE"
+		return "NOT SLOWER"
 	case Undecided:
 		return "KEEP WATCHING"
 	case Worse:

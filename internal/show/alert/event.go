@@ -87,14 +87,11 @@ func about(r model.Result, kind Kind, headline, detail string) Event {
 }
 
 func verdictEvent(r model.Result, previous model.Standing) Event {
-	headline, reason := r.Verdict.State.Headline(), ""
+	headline := r.Verdict.State.Headline()
 	if previous != "" {
 		headline += " (was " + previous.Headline() + ")"
 	}
-	if len(r.Verdict.Reasons) > 0 {
-		reason = r.Verdict.Reasons[0]
-	}
-	e := about(r, Verdict, headline, reason)
+	e := about(r, Verdict, headline, r.Verdict.Why())
 	e.Previous = previous
 	return e
 }

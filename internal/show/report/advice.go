@@ -31,7 +31,8 @@ func whatToDo(results []model.Result) string {
 	case model.Better:
 		return words.GoAhead + ": it is faster" + splits + ", and " + noHarm(r)
 	case model.NoChange:
-		return "Keep " + words.Subject + " only if it is worth its cost for another reason: it is no faster, and " + noHarm(r)
+		return "No gain has been shown, so keep " + words.Subject + " only if it is worth its cost for another reason: " +
+			"it is surely not 5% slower, and " + noHarm(r)
 	}
 	return "Decide nothing" + splits + " until this is fixed" + because
 }
@@ -79,7 +80,8 @@ func whichArm(results []model.Result) string {
 	case len(undecided) > 0:
 		clauses = append(clauses, "keep watching "+format.List(armNames(undecided))+": "+armCause(undecided))
 	case len(same) > 0:
-		clauses = append(clauses, "expect no gain from "+strings.Join(armNames(same), " or "))
+		clauses = append(clauses, "no gain has been shown for "+strings.Join(armNames(same), " or ")+
+			", but "+noHarm(same[0]))
 	}
 	return capitalised(strings.Join(clauses, "; "))
 }

@@ -82,10 +82,8 @@ func describeChange(c model.Comparison) (size, interval string) {
 		return signed(c.Change), unsigned(c.High) + " to " + unsigned(c.Low)
 	case model.Worse:
 		return signed(c.Change), unsigned(c.Low) + " to " + unsigned(c.High)
-	case model.NoChange:
-		return "about the same", signed(c.Low) + " to " + signed(c.High)
 	}
-	return "not settled", signed(c.Low) + " to " + signed(c.High)
+	return "not shown to be lower or higher", signed(c.Low) + " to " + signed(c.High)
 }
 
 // where returns the results that pass a test.
