@@ -220,7 +220,7 @@ func (v *server) serve(m *fixture.Moment, planted change) {
 		v.within[i] = v.curve.buckets(v.within[i][:0], math.Log(route.seconds)+usual, stall)
 		m.Requests = append(m.Requests, fixture.Requests{
 			Controller: route.name, Status: "200", PerSecond: n / 60, Ruby: mean * inRuby, Waits: mean * waitShare,
-			Within: v.within[i],
+			Within: [2][]float64{1: v.within[i]},
 		})
 	}
 	if planted.tenfoldErrors {

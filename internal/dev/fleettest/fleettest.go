@@ -49,6 +49,14 @@ type Plan struct {
 	Summary  bool
 	Noise    float64 // of each step's latency
 	LastStep int64   // the group goes silent here
+
+	Queue        Course // mean seconds in the queue, or nil if that is not exported
+	QueueByRoute bool   // otherwise it has no route, as the probe's has none
+	OtherCPU     Course // seconds for each request that are used outside it
+	IdleCPU      Course // cores that a host uses whatever its load
+
+	// Worker gives each worker of a host its own start and PSS, in place of Memory.
+	Worker func(minute int64, worker int) fixture.Worker
 }
 
 // routeMedians are of Ruby time, in seconds. Any other route takes 80 ms, and each request waits for 40 ms more.
@@ -75,14 +83,24 @@ func (p Plan) group(name string, minutes int64, seed uint64) *fleet.Group {
 		Signals: []fleet.Signal{fleet.Requests, fleet.Responses, fleet.RubySeconds, fleet.Errors},
 		Workers: cmp.Or(p.Workers, 2), Edges: [2][]float64{p.Edges, p.Edges}, Summary: p.Summary, Sigma: sigma,
 	}
+	if p.Queue != nil {
+		tally.Queue = fixture.QueueRouteless
+	}
+	if p.QueueByRoute {
+		tally.Queue = fixture.QueueByRoute
+	}
 	random, routes, toMean := rand.New(rand.NewPCG(seed, 1)), slices.Sorted(maps.Keys(p.Mix)), math.Exp(sigma*sigma/2)
 	for minute := range minutes {
 		m := fixture.World{}.Moment(fixture.Host{}, float64(minute))
 		m.Memory = p.Memory.at(minute, 2000*MiB)
+		m.OtherCPU = p.OtherCPU.at(minute, 0)*p.Load.at(minute, 600) + 60*p.IdleCPU.at(minute, 0)
+		for i := 0; p.Worker != nil && i < tally.Workers; i++ {
+			m.Workers = append(m.Workers, p.Worker(minute, i))
+		}
 		speed, failing := p.Speed.at(minute, 1)*math.Exp(p.Noise*random.NormFloat64()), p.Failing.at(minute, 0.001)
 		for _, route := range routes {
 			perSecond, median := p.Load.at(minute, 600)*p.Mix[route]/60, cmp.Or(routeMedians[route], 0.080)*speed
-			ok := fixture.Requests{Controller: route, Ruby: median * toMean, Waits: 0.040 * toMean}
+			ok := fixture.Requests{Controller: route, Ruby: median * toMean, Waits: 0.040 * toMean, Queue: p.Queue.at(minute, 0)}
 			failed := ok
 			ok.Status, ok.PerSecond, failed.PerSecond = "200", perSecond*(1-failing), perSecond*failing
 			m.Requests = append(m.Requests, ok, failed)
@@ -98,6 +116,12 @@ func (p Plan) group(name string, minutes int64, seed uint64) *fleet.Group {
 func SideBySide(minutes int64, base, cand Plan) *fleet.Snapshot {
 	s := fixture.NewSnapshot(0, minutes,
 		"ruby_time", "total_time", "requests", "responses", "errors", "pss", "cpu", "crashes")
+	if base.Queue != nil || cand.Queue != nil {
+		maps.Copy(s.Origins, fixture.NewSnapshot(0, 0, string(fleet.QueueTime)).Origins)
+	}
+	if base.Worker != nil || cand.Worker != nil {
+		maps.Copy(s.Origins, fixture.NewSnapshot(0, 0, string(fleet.Age)).Origins)
+	}
 	s.Baseline, s.Candidate = base.group("web", minutes, 1), cand.group("yjit", minutes, 2)
 	return s
 }
