@@ -74,6 +74,11 @@ const (
 	MemoryLimit  Signal = "memory_limit"  // bytes; missing if any of its containers has no limit
 	HostCPU      Signal = "host_cpu"      // seconds used in the step by the container or machine
 	Restarts     Signal = "restarts"      // restarts in the step that an orchestrator counted, crashes included
+	OOMKills     Signal = "oom_kills"     // processes killed for memory in the step; none is no proof that none crashed
+
+	// These describe the machine, or the cgroup if its limit is lower, with all else that runs there.
+	MachineMemory Signal = "machine_memory" // bytes in use
+	MachineLimit  Signal = "machine_limit"  // bytes
 
 	LeftOutRequests Signal = "left_out_requests" // those of Requests whose time is not in TotalSeconds or RubySeconds
 	SumsMissing     Signal = "sums_missing"      // above 0 if the host's counts and sums do not pair up

@@ -9,7 +9,9 @@ import (
 
 // Experiment holds the budgets and assumptions under which a snapshot is judged.
 type Experiment struct {
-	MaxMemoryIncrease float64 // 0.25 allows 25% more memory
+	// MaxMemoryIncrease of 0.25 allows 25% more memory, and a negative one allows none. If neither it nor
+	// MaxMemoryBytes is set, memory is judged by the room under the hosts' limits, or is allowed 25% without any.
+	MaxMemoryIncrease float64
 	MaxMemoryBytes    float64 // if above 0, allows so much more memory in place of MaxMemoryIncrease
 	MaxCrashes        int     // crashes tolerated beyond the baseline's
 	Require           Required

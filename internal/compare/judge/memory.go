@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -48,7 +49,7 @@ func (j *Judgement) memoryBudget() float64 {
 	if j.budget.MaxMemoryBytes > 0 {
 		return j.budget.MaxMemoryBytes / j.Memory.Value[baseline]
 	}
-	return j.budget.MaxMemoryIncrease
+	return max(cmp.Or(j.budget.MaxMemoryIncrease, 0.25), 0)
 }
 
 // memoryAgainstBudget describes the change in memory, and the budget if it is a rise.

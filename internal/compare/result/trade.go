@@ -9,12 +9,35 @@ import (
 	"jitdash/internal/format"
 )
 
-// Trade is what would change if the candidate ran on every host, at today's traffic.
+// Trade is what would change if the candidate ran on every host, at the window's traffic.
 type Trade struct {
+	Hosts       int    `json:"hosts"`        // of all arms, on average over the window
 	CPUCores    Number `json:"cpu_cores"`    // negative when CPU is saved
 	MemoryBytes Number `json:"memory_bytes"` // positive when more is used; missing for RSS, which cannot be added up
 	Text        string `json:"text"`
+	Room        *Room  `json:"room,omitempty"`  // nil unless the memory limit of every host is known
 	Money       *Money `json:"money,omitempty"` // nil without Prices, or without a confidence interval
+}
+
+// Room is what the candidate would leave under the memory limit of the fullest host, if it ran everywhere.
+type Room struct {
+	Host  string  `json:"host"`
+	More  float64 `json:"more_bytes"` // than the baseline uses, on each host; negative if it is less
+	Free  float64 `json:"free_bytes"` // negative if it does not fit
+	Limit float64 `json:"limit_bytes"`
+	Text  string  `json:"text"` // as Describe gives it
+}
+
+// Describe gives the room in words: "200MiB more, which leaves 1.10GiB free".
+func (r Room) Describe() string {
+	text := format.Bytes(r.More) + " more"
+	if r.More < 0 {
+		text = format.Bytes(-r.More) + " less"
+	}
+	if r.Free < 0 {
+		return text + ", which is " + format.Bytes(-r.Free) + " over the limit"
+	}
+	return text + ", which leaves " + format.Bytes(r.Free) + " free"
 }
 
 // Prices are what a CPU core and a GiB of memory cost a month.
