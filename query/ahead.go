@@ -1,7 +1,9 @@
 package query
 
 import (
+	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"jitdash/internal/compare/result"
@@ -46,8 +48,8 @@ func (p *Poller) lookAhead(ctx context.Context, until time.Time, newStep bool) e
 	end, everyRoute := from.Add(farthestAhead), newStep || future.ahead > 0
 	newest, err := p.newestSample(ctx, farthestAhead, everyRoute, batch.Times{Last: end})
 	switch {
-	case promapi.Is(err, promapi.Failed), promapi.Is(err, promapi.Invalid), err == nil && newest.IsZero():
-		future.ahead = 0 // a server that refuses to look ahead has nothing there
+	case refusesTheFuture(err), err == nil && newest.IsZero():
+		future.ahead = 0
 		return nil
 	case err != nil:
 		return err
@@ -56,6 +58,11 @@ func (p *Poller) lookAhead(ctx context.Context, until time.Time, newStep bool) e
 	newest, err = p.newestSample(ctx, time.Minute, true, eachMinute)
 	future.ahead = harmlessSkew + max(newest.Sub(from), 0).Round(time.Minute)
 	return err
+}
+
+// refusesTheFuture tells a server that never looks ahead, and so has nothing there, from one that failed to.
+func refusesTheFuture(err error) bool {
+	return promapi.Is(err, promapi.Invalid) || promapi.Answered(err) && strings.Contains(err.Error(), "future")
 }
 
 // newestSample returns the last of some times that has a sample in the window before it, or the zero time.
@@ -73,7 +80,7 @@ func (p *Poller) newestSample(
 			all[i].Store(series)
 		}
 	}
-	return newest, err
+	return newest, cmp.Or(err, batch.PartialError(a.Partial))
 }
 
 func (f futureSamples) findings() []result.Finding {

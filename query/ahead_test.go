@@ -1,6 +1,9 @@
 package query
 
 import (
+	"net/http"
+	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -58,6 +61,34 @@ func TestThereIsNoPassWhileSamplesAreStampedAhead(t *testing.T) {
 			past := discover(t, store.Transport(), Options{Until: w.At(9)})
 			if r := poll(t, past, w.At(9)); strings.Contains(notes(r), "samples_ahead") {
 				t.Errorf("%s: a window in the past has the note", name)
+			}
+		})
+	}
+}
+
+func TestALookAheadThatFailsIsNoAllClear(t *testing.T) {
+	for _, c := range []struct {
+		status int
+		reply  string
+		passes bool
+	}{
+		{http.StatusInternalServerError, refusal + `disk on fire"}`, false},
+		{http.StatusOK, `{"status":"success","isPartial":true,"data":{"resultType":"vector","result":[]}}`, false},
+		{http.StatusUnprocessableEntity, refusal + `the time is too far in the future"}`, true},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			w := fixture.New(time.Now())
+			w.Minutes, w.Scrape = 25, time.Minute
+			s := &server{next: w.Store(app(t, usualTarget)).Transport()}
+			p := discover(t, s, Options{Until: w.End})
+			s.intercept = func(args url.Values, _ func() string) (int, string) {
+				if at, _ := strconv.ParseFloat(args.Get("time"), 64); at > float64(w.End.Add(time.Hour).Unix()) {
+					return c.status, c.reply
+				}
+				return 0, ""
+			}
+			if _, err := p.Poll(t.Context(), p.Plan().Since, w.End, nil); (err == nil) != c.passes {
+				t.Errorf("%s: %v", c.reply, err)
 			}
 		})
 	}

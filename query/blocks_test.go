@@ -94,7 +94,9 @@ func TestZoomingInReadsBlocksStepByStep(t *testing.T) {
 
 func TestTheVerdictComesBeforeTheDetailsAndDoesNotChange(t *testing.T) {
 	w := longWorld()
-	store := w.Store(fixture.Read(t, "testdata/exporters/probe.txt")).Transport()
+	cpu := fixture.Parse(t, `target job="shop",instance="$host:9394"
+		counter ruby_jitdash_process_cpu_seconds_total{worker="0",role="worker"} ruby`)
+	store := w.Store(fixture.Read(t, "testdata/exporters/probe.txt"), cpu).Transport()
 	p := discover(t, store, Options{Warmup: 7 * w.Scrape})
 	var early []model.Result
 	hadDetails := true
@@ -103,6 +105,9 @@ func TestTheVerdictComesBeforeTheDetailsAndDoesNotChange(t *testing.T) {
 		r := model.Compare(s, model.DefaultExperiment())
 		if done == 1 {
 			early, hadDetails = append(early, r), s.Baseline.Routes["topics#show"][fleet.RubyTime].Buckets[0].Count.Has(s.From)
+			if cpu := s.Baseline.Hosts["app-2:9394"].Processes["0"].Signals[fleet.CPU]; !cpu.Has(s.From) {
+				t.Error("the verdict came before the CPU time")
+			}
 		} else if r.Verdict.State != model.Unknown {
 			t.Errorf("%s at %v of the history", r.Verdict.State, done)
 		}

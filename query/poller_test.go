@@ -274,13 +274,20 @@ func TestAQueryThatIsTooLargeIsNarrowed(t *testing.T) {
 	}
 }
 
-func TestOnlyANeededQueryWithholdsTheVerdict(t *testing.T) {
-	for metric, want := range map[string]model.Standing{"_bucket": model.Better, "container_memory": model.Unknown} {
-		s := &server{next: fixture.New(end).Store(fullApp(t)).Transport()}
-		poller := discover(t, s, Options{})
+func TestNothingPassesWhileAQueryFails(t *testing.T) {
+	store := fixture.New(end).Store(fullApp(t), app(t, usualTarget,
+		"summary rack_queue_duration_seconds queue", "counter process_cpu_seconds_total ruby",
+		"gauge jitdash_jit_code_bytes 1e6", "gauge threads 5")).Transport()
+	extra := Options{Measures: []Measure{{Name: "threads", Query: "sum(threads{$group})"}}}
+	for metric, want := range map[string]model.Standing{
+		"_bucket": model.Unknown, "container_memory": model.Unknown, "rack_queue": model.Unknown,
+		"rate(process_cpu": model.Unknown, "jit_code": model.Unknown, "sum(threads": model.Better,
+	} {
+		s := &server{next: store}
+		poller := discover(t, s, extra)
 		poll(t, poller, end.Add(-time.Minute))
 		s.intercept = func(args url.Values, _ func() string) (int, string) {
-			if strings.Contains(args.Get("query"), metric) {
+			if strings.Contains(args.Get("query"), metric) && args.Has("start") {
 				return http.StatusInternalServerError, refusal + `disk on fire"}`
 			}
 			return 0, ""
@@ -288,9 +295,12 @@ func TestOnlyANeededQueryWithholdsTheVerdict(t *testing.T) {
 		_, err := poller.Poll(t.Context(), poller.Plan().Since, end, nil)
 		r := model.Compare(poller.Snapshots()[0], model.DefaultExperiment())
 		said := strings.Join(r.Verdict.Reasons, " ") + notes(r)
-		if r.Verdict.State != want || (err != nil) != (want == model.Unknown) || !strings.Contains(said, "disk on fire") ||
-			!r.Find("memory", "mean", "").Change.Known() {
-			t.Errorf("%s fails: %v, %v", metric, err, said)
+		if r.Verdict.State != want || !strings.Contains(said, "disk on fire") || !r.Find("memory", "mean", "").Change.Known() {
+			t.Errorf("%s fails: %s, %v, %v", metric, r.Verdict.State, err, said)
+		}
+		s.intercept = nil
+		if r := poll(t, poller, end); r.Verdict.State != model.Better {
+			t.Errorf("%s is read again: %v", metric, r.Verdict)
 		}
 	}
 }

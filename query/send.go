@@ -131,9 +131,9 @@ func (out *outcome) note(b terms.Batch, steps fleet.Span, elapsed time.Duration,
 	out.elapsed = max(out.elapsed, elapsed)
 	if err != nil {
 		reason := fmt.Sprintf("The %s are incomplete: %s", b.Name, firstLine(err))
-		out.incomplete = append(out.incomplete, incompleteRead{steps, reason, true})
+		out.incomplete = append(out.incomplete, incompleteRead{steps, reason, b.IsExtra()})
 	} else if partial != "" {
-		out.incomplete = append(out.incomplete, incompleteRead{steps, batch.PartialError(partial).Error(), b.Optional})
+		out.incomplete = append(out.incomplete, incompleteRead{steps, batch.PartialError(partial).Error(), b.IsExtra()})
 	}
 }
 

@@ -8,9 +8,9 @@ import (
 )
 
 // IsDetail reports whether the series of a key in Snapshot.Origins are only shown, and never judged:
-// a process's CPU time and JIT statistics, and other buckets than those from which the tail is judged.
+// a process's JIT statistics, and other buckets than those from which the tail is judged.
 func (p *Plan) IsDetail(key string) bool {
-	if signal := fleet.Signal(key); signal == fleet.CPU || strings.HasPrefix(key, "jit_") && signal != fleet.JITEnabled {
+	if signal := fleet.Signal(key); strings.HasPrefix(key, "jit_") && signal != fleet.JITEnabled {
 		return !slices.ContainsFunc(p.Signals, func(s Signal) bool {
 			return s.Key.Is(signal) && (s.NeedsHosts() || s.Key.IsFact())
 		})

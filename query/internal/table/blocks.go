@@ -18,8 +18,8 @@ const (
 	// spike is how many times the block's mean a step's may be.
 	spike = 1.5
 	// longerTail is how many times the baseline's share of requests a candidate may have beyond an edge,
-	// where that is leastTail of its requests and leastInTail in number. The verdict's check asks for more of each.
-	longerTail, leastTail, leastInTail = 1.5, 0.0025, 10
+	// where that is leastTail of its requests and leastInTail in number. The budget for stalls allows more of each.
+	longerTail, leastTail, leastInTail = 1.5, 0.001, 5
 )
 
 // Blocks holds the readings of bucket counters at the ends of some blocks of steps. Where a
@@ -161,7 +161,7 @@ func (b *Blocks) sum(g *fleet.Group, m fleet.Measure, block fleet.Span) blockSum
 		}
 		for upper, readings := range edges {
 			below := b.rise(readings, block)
-			s.broken = s.broken || !(below >= 0)
+			s.broken = s.broken || !(below >= 0 && below <= all)
 			if decides {
 				s.beyond[upper] += all - below
 			}

@@ -11,7 +11,7 @@ import (
 )
 
 // AnySamples returns terms that call found with the times at which the application has samples within a window:
-// of its requests, its memory, its crashes or its scrapes. One route of each host is the cheap way to ask.
+// of its requests, memory, CPU, crashes or scrapes. One route of each host is the cheap way to ask.
 func (w Writer) AnySamples(window time.Duration, everyRoute bool, found func(promapi.Series)) (terms []Term) {
 	route := w.oneRoute()
 	if everyRoute {
@@ -34,7 +34,7 @@ func (w Writer) AnySamples(window time.Duration, everyRoute bool, found func(pro
 	}
 	for _, s := range w.Signals {
 		guards := s.Key.Is(fleet.CrashesKey, fleet.Restarts, fleet.Up, fleet.PSS, fleet.RSS, fleet.HostMemory)
-		if !guards || s.FirstValue {
+		if !guards && !s.IsCPU() || s.FirstValue {
 			continue
 		}
 		series := promql.Series(s.Metric, s.Match, w.near(s), w.Fleet.Keep(s.Example.Has))

@@ -70,7 +70,7 @@ func (s side) byRoute(more ...string) []string {
 	return slices.Concat([]string{s.Split}, s.RouteLabels(), more)
 }
 
-// decides reports whether a verdict can rest on a measure.
+// decides reports whether a measure can be the deciding time.
 func decides(m fleet.Measure) bool { return m == fleet.TotalTime || m == fleet.RubyTime }
 
 func spoken(m fleet.Measure) string { return strings.ReplaceAll(string(m), "_", " ") }

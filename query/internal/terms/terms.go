@@ -37,7 +37,7 @@ func Exprs(terms []Term) []string {
 // measures, never the routes or hosts.
 type Batch struct {
 	Name     string
-	Optional bool // the verdict can do without it
+	Optional bool // the other figures can be shown without it, though they cannot pass
 	Buckets  bool // it holds classic buckets, which old steps may have from BucketReadings instead
 }
 
@@ -50,6 +50,9 @@ var (
 	externalBatch = Batch{Name: "crashes and containers"}
 	extraBatch    = Batch{Name: "extra measures", Optional: true}
 )
+
+// IsExtra reports whether the batch holds the user's own measures, which alone may fail and leave a pass.
+func (b Batch) IsExtra() bool { return b == extraBatch }
 
 // Writer writes the terms of a plan, for what a table knows of the hosts so far.
 type Writer struct {
