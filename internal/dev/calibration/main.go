@@ -17,11 +17,16 @@ type table struct {
 }
 
 var tables = []table{
-	{"false", (*printer).printFalseVerdicts}, {"times", (*printer).printTimes},
-	{"3v3", (*printer).printThreeAgainstThree}, {"causes", (*printer).printCauses},
-	{"pairs", (*printer).printPairs}, {"deploys", (*printer).printDeploys},
+	{"false", (*printer).printFalseVerdicts}, {"slower", (*printer).printSlower},
+	{"rolling", (*printer).printRolling}, {"late", (*printer).printLateLoss},
+	{"quiet", (*printer).printQuiet}, {"times", (*printer).printTimes},
+	{"causes", (*printer).printCauses},
+	{"pairs", (*printer).printPairs}, {"beforeafter", (*printer).printBeforeAfter},
 	{"messages", (*printer).printMessages}, {"rivals", (*printer).printRivals},
 }
+
+// targets names the tables that hold the gate to its targets.
+const targets = "false,slower,rolling,late,quiet,causes"
 
 func main() {
 	var names []string
@@ -31,9 +36,9 @@ func main() {
 	p := &printer{out: os.Stdout}
 	flag.IntVar(&p.runs, "runs", 120, "runs for each figure")
 	flag.Uint64Var(&p.seed, "seed", 1, "seed of the simulation")
-	only := flag.String("tables", strings.Join(names, ","), "the tables to print")
+	only := flag.String("tables", strings.Join(names, ","), "the tables to print; targets stands for "+targets)
 	flag.Parse()
-	wanted := strings.Split(*only, ",")
+	wanted := strings.Split(strings.ReplaceAll(*only, "targets", targets), ",")
 	unknown := func(name string) bool { return !slices.Contains(names, name) }
 	if p.runs < 1 || flag.NArg() > 0 || slices.ContainsFunc(wanted, unknown) {
 		flag.Usage()

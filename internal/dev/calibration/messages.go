@@ -5,6 +5,7 @@ import (
 
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/dev/fixture"
+	"jitdash/internal/dev/noisy"
 	"jitdash/internal/show/alert"
 	"jitdash/model"
 )
@@ -33,11 +34,11 @@ func countMessages(s setting, snapshot *fleet.Snapshot, crashes []model.Event) (
 }
 
 // watchDay counts the messages of a day.
-func watchDay(planted change) func(*rand.Rand, setting) float64 {
+func watchDay(planted noisy.Change) func(*rand.Rand, setting) float64 {
 	return func(r *rand.Rand, s setting) float64 {
-		snapshot := simulate(r, s, planted, warmup+day)[0]
+		snapshot := s.simulate(r, planted, warmup+day)
 		var crashes []model.Event
-		if !s.healthy {
+		if !s.Healthy {
 			crashes = model.Compare(snapshot, model.DefaultExperiment()).Events
 		}
 		return countMessages(s, snapshot, crashes)
@@ -45,20 +46,20 @@ func watchDay(planted change) func(*rand.Rand, setting) float64 {
 }
 
 func (p *printer) printMessages() {
-	p.heading("Messages of `jitdash watch` in 24 h, real hosts at 3v3", groups.name, history.name, "Target")
+	p.heading("Messages of `jitdash watch` in 24 h, real hosts at 3v3", noisy.Groups.Name, noisy.History.Name, "Target")
 	row := func(figure string, goal target, cell func(setting) string) {
-		of := func(d design) string { return cell(setting{design: d, hosts: size{3, 3}, hardware: realHosts}) }
-		p.row(figure, of(groups), of(history), goal.text("%"))
+		of := func(d noisy.Design) string { return cell(onRealHosts(d, sizes[1])) }
+		p.row(figure, of(noisy.Groups), of(noisy.History), goal.text("%"))
 	}
-	quiet := func(planted change) func(setting) string {
+	few := func(planted noisy.Change) func(setting) string {
 		return func(s setting) string {
-			s.healthy = true
-			counts := repeat(p.sample, s, watchDay(planted))
+			s.Healthy = true
+			counts := repeat(p.times(0.5), s, watchDay(planted))
 			return p.judged(percent(counts, func(n float64) bool { return n <= fewMessages }), "%", atLeast(quietPercent))
 		}
 	}
-	row("A healthy rollout at -17% gives at most three", atLeast(quietPercent), quiet(gain))
-	row("The same, with no change", atLeast(quietPercent), quiet(noChange))
+	row("A healthy rollout at -17% gives at most three", atLeast(quietPercent), few(gain))
+	row("The same, with no change", atLeast(quietPercent), few(noisy.NoChange))
 	row("Median at -17%, with crashes and outages", target{}, func(s setting) string {
 		return text(median(repeat(p.times(0.1), s, watchDay(gain))), "")
 	})

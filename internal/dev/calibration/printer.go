@@ -1,11 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
-
-	"jitdash/internal/compare/judge"
 )
 
 // printer measures and prints tables in Markdown, and keeps count of what went wrong.
@@ -14,21 +15,21 @@ type printer struct {
 	out    io.Writer
 	missed int // figures that miss their target
 
-	alike []alikeTrial // every run in which nothing had changed
-	gains []gainTrial  // and every run of a good candidate
+	faults []string            // in the order in which they were measured
+	causes map[string][]string // by fault
 }
 
 // target bounds a figure from above or from below. The zero value allows anything.
 type target struct {
-	bound float64
-	least bool
+	bound       float64
+	most, least bool
 }
 
-func atMost(bound float64) target  { return target{bound, false} }
-func atLeast(bound float64) target { return target{bound, true} }
+func atMost(bound float64) target  { return target{bound: bound, most: true} }
+func atLeast(bound float64) target { return target{bound: bound, least: true} }
 
 func (t target) missedBy(value float64) bool {
-	return t != target{} && (t.least && value < t.bound || !t.least && value > t.bound)
+	return t.least && value < t.bound || t.most && value > t.bound
 }
 
 func (t target) text(unit string) string {
@@ -67,27 +68,34 @@ func (p *printer) heading(cells ...string) {
 
 func (p *printer) row(cells ...string) { fmt.Fprintln(p.out, "|", strings.Join(cells, " | "), "|") }
 
-// watchAlike and watchGains run trials, and keep them for printCauses.
-func (p *printer) watchAlike(n sample, s setting, withRivals bool) []alikeTrial {
-	trials := repeat(n, s, watchAlike(day, withRivals))
-	p.alike = append(p.alike, trials...)
-	return trials
-}
-
-func (p *printer) watchGains(s setting) []gainTrial {
-	trials := repeat(p.sample, s, watchGain)
-	p.gains = append(p.gains, trials...)
-	return trials
+// blame keeps the check behind each trial that went wrong, for printCauses. Any other trial has "".
+func (p *printer) blame(fault string, checks []string) {
+	if p.causes[fault] == nil {
+		p.faults = append(p.faults, fault)
+	}
+	if p.causes == nil {
+		p.causes = map[string][]string{}
+	}
+	p.causes[fault] = append(p.causes[fault], checks...)
 }
 
 // printCauses says which checks were at fault in the tables so far.
 func (p *printer) printCauses() {
-	p.heading("Check", fmt.Sprint("False verdicts in ", len(p.alike), " days"),
-		fmt.Sprint("Long holds of ", len(p.gains), " good candidates"))
-	for _, code := range judge.Codes() {
-		wrong := count(p.alike, func(t alikeTrial) bool { return t.falseVerdict == code })
-		if held := count(p.gains, func(t gainTrial) bool { return t.heldBy == code }); wrong+held > 0 {
-			p.row("`"+code+"`", text(wrong, ""), text(held, ""))
-		}
+	p.heading("What went wrong", "Runs", "The checks behind it")
+	for _, fault := range p.faults {
+		p.row(fault, fmt.Sprint(len(p.causes[fault])), byCheck(p.causes[fault]))
 	}
+}
+
+// byCheck counts how often each check is named, the commonest first.
+func byCheck(checks []string) string {
+	counts := map[string]int{}
+	for _, code := range checks {
+		counts[code]++
+	}
+	delete(counts, "")
+	codes := slices.Sorted(maps.Keys(counts))
+	slices.SortStableFunc(codes, func(a, b string) int { return counts[b] - counts[a] })
+	named := each(codes, func(code string) string { return fmt.Sprint("`", code, "` ", counts[code]) })
+	return cmp.Or(strings.Join(named, ", "), "none")
 }

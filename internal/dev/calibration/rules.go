@@ -2,6 +2,7 @@ package main
 
 import (
 	"iter"
+	"maps"
 	"math"
 	"slices"
 
@@ -35,11 +36,12 @@ func timeTo(calls watch, start int, wanted ...model.Standing) float64 {
 // watchTimings feeds a rule each minute's timings over all routes, and offers its call from the fifth.
 func watchTimings(s *fleet.Snapshot, add func(side int, count, sum float64), call func() model.Standing) watch {
 	return func(yield func(int, func() model.Standing) bool) {
+		routes := slices.Sorted(maps.Keys(s.Baseline.Routes))
 		for step, seen := s.From, 0; step < s.To; step++ {
 			var counts, sums [2]float64
 			for side, g := range []*fleet.Group{s.Baseline, s.Candidate} {
 				for _, route := range routes {
-					if timing := g.Routes[route.name][fleet.RubyTime]; timing.Count.Has(step) {
+					if timing := g.Routes[route][fleet.RubyTime]; timing.Count.Has(step) {
 						counts[side] += timing.Count.At(step)
 						sums[side] += timing.Sum.At(step)
 					}

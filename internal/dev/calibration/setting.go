@@ -1,105 +1,94 @@
 package main
 
 import (
-	"fmt"
+	"math/rand/v2"
 
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/dev/fixture"
+	"jitdash/internal/dev/noisy"
 )
 
-// The simulation counts time in minutes, which are also its steps. The experiment begins at minute 0.
+// Times are in minutes, from the start of the experiment.
 const (
-	hour   = 60
-	day    = 24 * hour
-	warmup = fixture.Warmup
-	period = 35            // from one swap of a crossover to the next
+	hour   = noisy.Hour
+	day    = noisy.Day
+	warmup = noisy.Warmup
 	origin = fixture.Epoch // the step of minute 0
 )
 
-// design is how an experiment is run. The product is not told: it has to find the design in the data.
-type design struct {
-	name       string
-	found      fleet.Design // what the product should make of it
-	past       int          // minutes that are known before the experiment
-	swaps      int          // at most
-	candidates int
-}
-
-var (
-	groups      = design{name: "Groups", found: fleet.Groups, candidates: 1}
-	history     = design{name: "History", found: fleet.History, past: 6 * hour, candidates: 1}
-	oneSwap     = design{name: "Crossover, one swap", found: fleet.Crossover, swaps: 1, candidates: 1}
-	manySwaps   = design{name: "Crossover, a swap every 35 min", found: fleet.Crossover, swaps: day, candidates: 1}
-	workers     = design{name: "Workers", found: fleet.Workers, candidates: 1}
-	threeArms   = design{name: "Three arms, as groups", found: fleet.Groups, candidates: 2}
-	beforeAfter = design{name: "Before/after", found: fleet.BeforeAfter, past: day}
-)
-
-// restarts returns when the hosts start, which they all do together: long before, at the switch, and at each swap.
-func (d design) restarts(minutes int) []int {
-	restarts := []int{-d.past - day}
-	for swap := range min(minutes/period, d.swaps) + 1 {
-		restarts = append(restarts, swap*period)
-	}
-	return restarts
-}
-
-// hardware says how identical hosts differ.
-type hardware struct {
-	name          string
-	spread        float64 // sd of each host's fixed log latency; 0 draws it from the real hosts
-	restartChange float64 // the share of a real host's change between runs that a restart brings
-	drift         float64 // sd of a host's change over a day
-	jumpsPerDay   float64 // of one host
-	groupNoise    float64 // sd of the noise that one group's hosts share
-}
-
-var (
-	tidyHosts  = hardware{name: "hosts 2% apart", spread: 0.02, groupNoise: 0.005}
-	realHosts  = hardware{name: "real hosts", restartChange: 0.6, drift: 0.005, jumpsPerDay: 0.1, groupNoise: 0.005}
-	harshHosts = hardware{name: "harsh", restartChange: 1, drift: 0.005, jumpsPerDay: 0.5, groupNoise: 0.02}
-)
-
-// size is the hosts of the baseline, and of each candidate. A split of workers runs on all of them.
-type size [2]int
-
-func (s size) String() string { return fmt.Sprint(s[1], "v", s[0]) }
-
-var sizes = []size{{1, 1}, {3, 3}, {10, 10}}
-
-// setting is a simulated experiment.
+// setting is a kind of experiment. If it has no Hosts or no Shape, its runs take turns at each.
 type setting struct {
-	design     design
-	hosts      size
-	hardware   hardware
-	shape      *shape    // of latency; if nil, the runs take turns at each
-	pair       *realPair // gives the levels of one host against one
-	calm       bool      // the swings in load are 0.3 times as large
-	healthy    bool      // no host crashes, and the monitoring has no outage
-	hostSpread float64   // as --host-spread gives it, or 0
+	noisy.Fleet
+	name       string
+	untidy     bool    // each run draws its own deploys, and half of them recycle their workers
+	hostSpread float64 // as --host-spread gives it, or 0
 }
-
-// change is what is planted in the first candidate.
-type change struct {
-	speed         float64 // multiplies Ruby time
-	regressesAt   int     // the minute from which the speed is regressed instead, or 0
-	memory        float64 // multiplies it
-	tenfoldErrors bool
-}
-
-const faster, regressed = 0.83, 1.3
 
 var (
-	noChange = change{speed: 1, memory: 1}
-	gain     = change{speed: faster, memory: 1.1}
-	loss     = change{speed: regressed, memory: 1.1}
-	lateLoss = change{speed: faster, regressesAt: warmup + 12*hour, memory: 1.1}
-	badGain  = change{speed: faster, memory: 1.1, tenfoldErrors: true}
+	designs = []noisy.Design{noisy.Groups, noisy.History, noisy.OneSwap, noisy.ManySwaps, noisy.Workers, noisy.ThreeArms}
+	sizes   = []noisy.Size{{1, 1}, {3, 3}, {10, 10}}
+	shapes  = []*noisy.Shape{noisy.LogNormal, noisy.Cached}
 )
 
-func (c change) speedAt(minute int) float64 {
-	if c.regressesAt > 0 && minute >= c.regressesAt {
-		return regressed
+func onRealHosts(d noisy.Design, hosts noisy.Size) setting {
+	return setting{name: d.Name, Fleet: noisy.Fleet{Design: d, Hosts: hosts, Hardware: noisy.RealHosts}}
+}
+
+// quiet is one host with split workers.
+func quiet(perSecond float64) setting {
+	s := onRealHosts(noisy.Workers, noisy.Size{1})
+	s.name, s.PerSecond, s.ManyRoutes = "Workers, one quiet host", perSecond, true
+	return s
+}
+
+// untidyFleets returns some designs at every size, and the quiet host.
+func untidyFleets(designs ...noisy.Design) (all []setting) {
+	for _, d := range designs {
+		all = append(all, onRealHosts(d, noisy.Size{}).untidily())
 	}
-	return c.speed
+	return append(all, quiet(1).untidily())
+}
+
+func (s setting) untidily() setting {
+	s.untidy = true
+	return s
+}
+
+// forRun settles what a setting leaves to each of its runs.
+func (s setting) forRun(r *rand.Rand, i int) setting {
+	if s.Hosts == (noisy.Size{}) {
+		s.Hosts = sizes[i%len(sizes)]
+	}
+	if s.Shape == nil {
+		s.Shape = shapes[i%len(shapes)]
+	}
+	if !s.untidy {
+		return s
+	}
+	if r.IntN(2) == 0 {
+		s.Recycle = float64(hour + r.IntN(3*hour))
+	}
+	for range 1 + r.IntN(3) { // half of them restart all hosts at once
+		s.Deploys = append(s.Deploys, noisy.Deploy{At: r.IntN(day), Stagger: r.IntN(2) * (1 + r.IntN(3))})
+	}
+	return s
+}
+
+func (s setting) simulate(r *rand.Rand, planted noisy.Change, minutes int) *fleet.Snapshot {
+	return s.Simulate(r, planted, minutes)[0]
+}
+
+const faster, regressed = 0.83, 1.3 // multiply Ruby time
+
+var gain, loss = noisy.JIT(faster), noisy.JIT(regressed)
+
+// lateLoss is a gain until some minute.
+func lateLoss(from int) noisy.Change {
+	return func(at noisy.Place, e *noisy.Effect) {
+		if at.Minute < from {
+			gain(at, e)
+		} else {
+			loss(at, e)
+		}
+	}
 }

@@ -1,130 +1,157 @@
 package main
 
 import (
-	"slices"
-
 	"jitdash/internal/compare/result"
+	"jitdash/internal/dev/noisy"
 )
 
-// The targets for any design with every check on.
-var fewFalse, fewHeld, soonPassed = atMost(5), atMost(5), atMost(warmup + 10)
+// The targets, as percentages of the runs but for the minutes.
+var (
+	fewFalse, fewSlowerPassed = atMost(5), atMost(2.5)
+	quietPassed, quietMinutes = atLeast(80), atMost(45)
+	lateRolledBack            = atLeast(90)
+	noRun                     = atMost(0)
+)
 
-// designTargets gives each design's limits on false verdicts, and on the minutes to pass at each size.
-var designTargets = []struct {
-	design
-	falseVerdicts float64
-	minutes       [3]float64
-}{
-	{groups, 5, [3]float64{0, warmup + 10, 0}},
-	{history, 1, [3]float64{warmup + 16, warmup + 8, warmup + 6}},
-	{oneSwap, 1, [3]float64{period + warmup + 10, period + warmup + 10, period + warmup + 10}},
-	{manySwaps, 1, [3]float64{period + warmup + 10, period + warmup + 10, period + warmup + 10}},
-	{workers, 1, [3]float64{warmup + 12, warmup + 7, warmup + 6}},
-	{threeArms, 5, [3]float64{}},
+// bySize gives the percentage for each size, of runs that took turns at them.
+func bySize[T any](s setting, trials []T, holds func(T) bool) string {
+	if s.Hosts != (noisy.Size{}) || len(trials) < len(sizes) {
+		return ""
+	}
+	parts := make([][]T, len(sizes))
+	for i, t := range trials {
+		parts[i%len(sizes)] = append(parts[i%len(sizes)], t)
+	}
+	return list(each(parts, func(part []T) string { return text(percent(part, holds), "") }))
 }
 
-func onLatency(t alikeTrial) bool { return t.falseVerdict == "latency" }
-
-// printFalseVerdicts has a figure for each size in a cell.
 func (p *printer) printFalseVerdicts() {
-	p.heading("1v1 / 3v3 / 10v10", "False verdicts in 24 h, %", "All sizes", "Of those, on latency", "Target",
-		"Interval ever misses", "Harsh, 3v3")
-	for _, d := range designTargets {
-		var all []alikeTrial
-		var bySize []string
-		for _, hosts := range sizes {
-			trials := p.watchAlike(p.sample, setting{design: d.design, hosts: hosts, hardware: realHosts}, false)
-			all, bySize = append(all, trials...), append(bySize, text(percent(trials, alikeTrial.wrong), ""))
-		}
-		harsh := p.watchAlike(p.sample, setting{design: d.design, hosts: size{3, 3}, hardware: harshHosts}, false)
-		goal := atMost(d.falseVerdicts)
-		p.row(d.name, list(bySize), p.judged(percent(all, alikeTrial.wrong), "%", goal), text(percent(all, onLatency), "%"),
-			goal.text("%"), text(percent(all, func(t alikeTrial) bool { return t.missed }), "%"),
-			p.judged(percent(harsh, alikeTrial.wrong), "%", fewFalse))
+	p.heading("Nothing changed", "FASTER or ROLL BACK in 24 h", "1v1 / 3v3 / 10v10, %", "FASTER", "Interval ever misses")
+	harsh := onRealHosts(noisy.History, sizes[1]).untidily()
+	harsh.name, harsh.Hardware = "History, harsh hosts at 3v3", noisy.HarshHosts
+	for _, s := range append(untidyFleets(designs...), harsh) {
+		trials := repeat(p.sample, s, watchAlike(day, false))
+		p.blame(faultOf(s, "FASTER or ROLL BACK for no change"), each(trials, func(t alikeTrial) string { return t.cause }))
+		p.row(s.name, p.judged(percent(trials, alikeTrial.wrong), "%", fewFalse), bySize(s, trials, alikeTrial.wrong),
+			text(percent(trials, func(t alikeTrial) bool { return t.verdict == result.Better }), "%"),
+			text(percent(trials, func(t alikeTrial) bool { return t.missed }), "%"))
 	}
+	p.row("Target", fewFalse.text("%"), "", "", "")
 }
 
+// faultOf keeps the quiet host's faults apart from the others.
+func faultOf(s setting, fault string) string {
+	if s.ManyRoutes {
+		return fault + ", on the quiet host"
+	}
+	return fault
+}
+
+func (p *printer) printSlower() {
+	p.heading("A true +10%", "Passes at any look in 24 h", "1v1 / 3v3 / 10v10, %")
+	for _, s := range untidyFleets(designs...) {
+		trials := repeat(p.sample, s, everPasses(noisy.JIT(1.1), day))
+		p.row(s.name, p.judged(percent(trials, isTrue), "%", fewSlowerPassed), bySize(s, trials, isTrue))
+	}
+	p.row("Target", fewSlowerPassed.text("%"), "")
+}
+
+func (p *printer) printRolling() {
+	p.heading("A true -17% at 1v1, in a rolling deploy", "ROLL BACK within an hour", "On memory", "By check")
+	onMemory := func(code string) bool { return code == "memory" || code == "memory_limit" }
+	for _, d := range []noisy.Design{noisy.Groups, noisy.History, noisy.Workers} {
+		causes := repeat(p.sample, onRealHosts(d, sizes[0]), watchRollingDeploy)
+		p.blame("ROLL BACK in a rolling deploy", causes)
+		p.row(d.Name, text(percent(causes, func(code string) bool { return code != "" }), "%"),
+			p.judged(percent(causes, onMemory), "%", noRun), byCheck(causes))
+	}
+	p.row("Target", "", "0%", "")
+}
+
+func (p *printer) printLateLoss() {
+	p.heading("+30% after 12 good hours", "ROLL BACK within an hour", "1v1 / 3v3 / 10v10, %", "Median minutes",
+		"Lapses within 6 h", "Passes after the first hour")
+	soon := func(t lateTrial) bool { return t.rolledBack <= hour }
+	for _, s := range untidyFleets(noisy.Groups, noisy.History, noisy.Workers) {
+		trials, goal, stays := repeat(p.times(0.5), s, watchLateLoss), lateRolledBack, noRun
+		if s.Design == noisy.Groups {
+			goal, stays = target{}, target{}
+		}
+		p.blame("A ROLL BACK lapses", each(trials, func(t lateTrial) string { return t.lapsedTo }))
+		p.row(s.name, p.judged(percent(trials, soon), "%", goal), bySize(s, trials, soon),
+			text(median(each(trials, func(t lateTrial) float64 { return t.rolledBack })), ""),
+			p.judged(percent(trials, func(t lateTrial) bool { return t.lapsedTo != "" }), "%", stays),
+			text(percent(trials, func(t lateTrial) bool { return t.passed }), "%"))
+	}
+	p.row("Target, but for groups", lateRolledBack.text("%"), "", "", "0%", "")
+}
+
+// watchGains runs good candidates, and keeps what held them for printCauses.
+func (p *printer) watchGains(n sample, s setting, planted noisy.Change, minutes int) []gainTrial {
+	trials := repeat(n, s, watchGain(planted, minutes))
+	p.blame(faultOf(s, "A good candidate is held"), each(trials, func(t gainTrial) string { return t.heldBy }))
+	p.blame(faultOf(s, "A good candidate is rolled back"), each(trials, func(t gainTrial) string { return t.rolledBackBy }))
+	return trials
+}
+
+func (p *printer) printQuiet() {
+	p.heading("One host, split workers, a true -15%", "Passed by one hour", "Median minutes to a pass", "To FASTER",
+		"Held or rolled back")
+	row := func(name string, s setting, passed, minutes target) {
+		trials := p.watchGains(p.sample, s, noisy.JIT(0.85), 5*hour)
+		p.row(name, p.judged(percent(trials, passedBy(hour)), "%", passed), p.judged(medianPass(trials), "", minutes),
+			text(medianFaster(trials), ""), text(percent(trials, gainTrial.held), "%"))
+	}
+	eventful := quiet(1)
+	eventful.Recycle, eventful.Deploys = hour, []noisy.Deploy{{At: 25}}
+	row("0.3 requests a second", quiet(0.3), target{}, target{})
+	row("1 request a second", quiet(1), quietPassed, quietMinutes)
+	row("The same, with hourly recycling and a deploy at minute 25", eventful, target{}, target{})
+	row("2 requests a second", quiet(2), target{}, target{})
+	p.row("Target, at 1 request a second", quietPassed.text("%"), quietMinutes.text(""), "", "")
+}
+
+// printTimes has a figure for each size in a cell.
 func (p *printer) printTimes() {
-	p.heading("1v1 / 3v3 / 10v10", "Minutes to FASTER, log-normal", "Target", "Cached and uncached",
-		"FASTER within 2 h of warm-up, %", "Held over 30 min, %")
-	for _, d := range designTargets {
-		var plain, goals, twoPeaks, passed, held []string
-		for i, hosts := range sizes {
-			s := setting{design: d.design, hosts: hosts, hardware: realHosts, shape: logNormal}
-			first := p.watchGains(s)
-			s.shape = cached
-			second := p.watchGains(s)
-			both, goal := slices.Concat(first, second), atMost(d.minutes[i])
-			goals = append(goals, "–")
-			if goal.bound > 0 {
-				goals[i] = text(goal.bound, "")
-			}
-			plain = append(plain, p.judged(medianPass(first), "", goal))
-			twoPeaks = append(twoPeaks, text(medianPass(second), ""))
-			passed = append(passed, text(percent(both, func(t gainTrial) bool { return inTime(t.passed) }), ""))
-			held = append(held, p.judged(percent(both, gainTrial.held), "", fewHeld))
+	p.heading("A true -17%, at 1v1 / 3v3 / 10v10", "Median minutes to a pass", "To FASTER",
+		"Passed within 2 h of warm-up, %", "Held or rolled back, %")
+	for _, d := range designs {
+		trials := each(sizes, func(hosts noisy.Size) []gainTrial {
+			return p.watchGains(p.sample, onRealHosts(d, hosts).untidily(), gain, warmup+patience)
+		})
+		cell := func(figure func([]gainTrial) float64) string {
+			return list(each(trials, func(some []gainTrial) string { return text(figure(some), "") }))
 		}
-		p.row(d.name, list(plain), list(goals), list(twoPeaks), list(passed), list(held))
+		p.row(d.Name, cell(medianPass), cell(medianFaster),
+			cell(func(some []gainTrial) float64 { return percent(some, passedBy(warmup+patience)) }),
+			cell(func(some []gainTrial) float64 { return percent(some, gainTrial.held) }))
 	}
-}
-
-// printThreeAgainstThree has a figure for each shape in a cell.
-func (p *printer) printThreeAgainstThree() {
-	p.heading("3v3, log-normal / cached and uncached", "False verdicts in 24 h, %", "Minutes to FASTER",
-		"Held over 30 min, %", "Ten times the errors, and passes, %")
-	for _, s := range []setting{
-		{design: groups, hardware: tidyHosts}, {design: groups, hardware: tidyHosts, hostSpread: 0.025},
-		{design: groups, hardware: realHosts}, {design: groups, hardware: realHosts, hostSpread: 0.025},
-		{design: history, hardware: realHosts},
-	} {
-		name, fewBad := s.design.name+", "+s.hardware.name, atMost(1)
-		s.hosts = size{3, 3}
-		if s.hostSpread > 0 {
-			name += ", `--host-spread " + text(100*s.hostSpread, "%`")
-		}
-		var wrong, minutes, held, bad []string
-		for _, s.shape = range shapes {
-			gains := p.watchGains(s)
-			wrong = append(wrong, p.judged(percent(p.watchAlike(p.sample, s, false), alikeTrial.wrong), "", fewFalse))
-			minutes = append(minutes, p.judged(medianPass(gains), "", soonPassed))
-			held = append(held, p.judged(percent(gains, gainTrial.held), "", fewHeld))
-			bad = append(bad, p.judged(percent(repeat(p.sample, s, badGainPasses), func(b bool) bool { return b }), "", fewBad))
-		}
-		p.row(name, list(wrong), list(minutes), list(held), list(bad))
-	}
-	p.row("Target", fewFalse.text(""), soonPassed.text(""), fewHeld.text(""), atMost(1).text(""))
 }
 
 // printRivals sets the usual rules beside plain groups, and has the one canary among many hosts.
 func (p *printer) printRivals() {
-	p.heading("Groups, real hosts", "False verdicts in 24 h", "By a "+rivals[0].name, "By "+rivals[1].name,
-		"Minutes to ROLL BACK, for +30% after 12 good hours")
-	for _, hosts := range []size{{3, 3}, {19, 1}} {
-		s := setting{design: groups, hosts: hosts, hardware: realHosts}
-		trials := repeat(p.sample, s, watchAlike(day, true))
+	p.heading("Groups, nothing changed", "False verdicts in 24 h", "By a "+rivals[0].name, "By "+rivals[1].name)
+	for _, hosts := range []noisy.Size{{3, 3}, {19, 1}} {
+		trials := repeat(p.times(0.5), onRealHosts(noisy.Groups, hosts), watchAlike(day, true))
 		cells := []string{hosts.String(), p.judged(percent(trials, alikeTrial.wrong), "%", fewFalse)}
 		for i := range rivals {
 			cells = append(cells, text(percent(trials, func(t alikeTrial) bool { return t.rivalsCalled[i] }), "%"))
 		}
-		late := repeat(p.times(0.3), s, timeToVerdict(lateLoss, result.Worse, lateLoss.regressesAt, patience))
-		p.row(append(cells, text(median(late), ""))...)
+		p.row(cells...)
 	}
 }
 
-func (p *printer) printDeploys() {
-	p.heading("Before/after on 3 hosts, in the hour after warm-up", "False verdicts", "-17% found", "+30% found")
-	for _, s := range []setting{
-		{hardware: realHosts}, {hardware: realHosts, calm: true}, {hardware: harshHosts, calm: true},
-	} {
-		name := "Usual swings in load, "
-		s.design, s.hosts = beforeAfter, size{3}
-		if s.calm {
-			name = "Swings 0.3 times as large, "
+func (p *printer) printBeforeAfter() {
+	p.heading("Before/after on 3 hosts, in the hour after warm-up", "False verdicts", "-17% is FASTER", "+30% is ROLL BACK")
+	for _, calm := range []bool{false, true} {
+		s, name := onRealHosts(noisy.BeforeAfter, noisy.Size{3}), "Usual swings in load"
+		if s.Calm = calm; calm {
+			name = "Swings 0.3 times as large"
 		}
-		found := func(planted change, verdict result.Standing) string {
-			return text(percent(repeat(p.sample, s, timeToVerdict(planted, verdict, warmup, hour)), inTime), "%")
+		found := func(planted noisy.Change, verdict result.Standing) string {
+			return text(percent(repeat(p.times(0.5), s, timeToVerdict(planted, verdict, warmup, hour)), inTime), "%")
 		}
 		wrong := percent(repeat(p.sample, s, watchAlike(hour, false)), alikeTrial.wrong)
-		p.row(name+s.hardware.name, p.judged(wrong, "%", fewFalse), found(gain, result.Better), found(loss, result.Worse))
+		p.row(name, p.judged(wrong, "%", fewFalse), found(gain, result.Better), found(loss, result.Worse))
 	}
 }

@@ -1,4 +1,4 @@
-package main
+package noisy
 
 import (
 	"math"
@@ -7,23 +7,23 @@ import (
 	"jitdash/internal/dev/fixture"
 )
 
-// shape is how the times of a route's requests lie around their mean: a mixture of log-normal parts.
+// Shape is how the times of a route's requests lie around their mean: a mixture of log-normal parts.
 // Each part has its share of the requests, and its mean as a multiple of the route's.
-type shape struct {
-	name  string
+type Shape struct {
+	Name  string
 	parts []fixture.LogNormal
 }
 
+// The shapes.
 var (
-	logNormal = &shape{"log-normal", []fixture.LogNormal{{N: 1, Mean: 1, Sigma: 0.945}}}
-	cached    = &shape{"cached and uncached", []fixture.LogNormal{
+	LogNormal = &Shape{"log-normal", []fixture.LogNormal{{N: 1, Mean: 1, Sigma: 0.945}}}
+	Cached    = &Shape{"cached and uncached", []fixture.LogNormal{
 		{N: 0.8, Mean: 0.15, Sigma: 0.3}, {N: 0.2, Mean: 4.4, Sigma: 0.5},
 	}}
-	shapes = []*shape{logNormal, cached}
 )
 
 // variation returns the sd of one request's time, as a multiple of the mean.
-func (s *shape) variation() float64 {
+func (s *Shape) variation() float64 {
 	var squares float64
 	for _, p := range s.parts {
 		squares += p.N * p.Mean * p.Mean * math.Exp(p.Sigma*p.Sigma)
@@ -37,7 +37,7 @@ type curve [2*curveReach*curveGrain + 1]float64
 const curveReach, curveGrain = 6, 16
 
 // drawCurve gives a host its own width, by which the hosts' shares of log-normal requests beyond p99 are 15% apart.
-func (s *shape) drawCurve(r *rand.Rand) *curve {
+func (s *Shape) drawCurve(r *rand.Rand) *curve {
 	c, width := &curve{}, scatter(r, 0.04)
 	for _, p := range s.parts {
 		p.Sigma *= width
@@ -68,14 +68,12 @@ var logEdges = func() (logs []float64) {
 	return logs
 }()
 
-// buckets appends the share of a minute's requests within each edge. The mean and a scrape's stall are logarithms.
-func (c *curve) buckets(shares []float64, mean, stall float64) []float64 {
-	for _, edge := range logEdges {
-		share := c.at(edge - mean)
+// fill sets the share of a minute's requests within each edge. The mean and a scrape's stall are logarithms.
+func (c *curve) fill(within []float64, mean, stall float64) {
+	for k, edge := range logEdges {
+		within[k] = c.at(edge - mean)
 		if stall > 0 {
-			share += (c.at(edge-mean-stall) - share) / scrapes
+			within[k] += (c.at(edge-mean-stall) - within[k]) / scrapes
 		}
-		shares = append(shares, share)
 	}
-	return shares
 }

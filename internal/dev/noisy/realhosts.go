@@ -1,4 +1,4 @@
-package main
+package noisy
 
 import (
 	"math"
@@ -41,15 +41,16 @@ func drawRealHost(r *rand.Rand) (offset, change float64) {
 	return distance(trio[0]), distance(trio[1]) - distance(trio[0])
 }
 
-// realPair is the log ratio between two identical hosts, in the first run and in the second.
-type realPair [2]float64
+// RealPair is the log ratio between two identical hosts, in the first run and in the second.
+type RealPair [2]float64
 
-func realPairs() (pairs []realPair) {
+// RealPairs returns every pair within each trio.
+func RealPairs() (pairs []RealPair) {
 	for _, trio := range trios {
 		for i := range 3 {
 			next := (i + 1) % 3
 			low, high := min(i, next), max(i, next)
-			pairs = append(pairs, realPair{math.Log(trio[0][high] / trio[0][low]), math.Log(trio[1][high] / trio[1][low])})
+			pairs = append(pairs, RealPair{math.Log(trio[0][high] / trio[0][low]), math.Log(trio[1][high] / trio[1][low])})
 		}
 	}
 	return pairs
