@@ -121,21 +121,17 @@ func (d *beforeAfter) allowForHosts(e *Estimate, m *method, sides Spans) {
 	share := stayed / max(all, 1)
 	e.HostMargin = m.hostMargin(m.hosts.spread(sides), d.prior) * math.Sqrt(1-share)
 	if own := m.hosts.changes(sides, betweenSides); own.known {
-		// The restart and the drift are independent, and each happens once, so they add as squares.
-		restart := m.hostMargin(own.spread, restartSpread) * math.Sqrt(share)
-		if finite(e.NoiseMargin) {
-			restart = math.Hypot(e.NoiseMargin, restart) - e.NoiseMargin
-		}
-		e.HostMargin += restart
+		e.HostMargin += m.hostMargin(own.spread, restartSpread) * math.Sqrt(share)
 	}
 }
 
-func (d *beforeAfter) forecast(e Estimate, _ *method, to int64) Forecast {
+func (d *beforeAfter) forecast(e Estimate, _ float64, _ *method, to int64) Forecast {
 	if e.shortHistory {
 		needed := 2*d.length + d.warm - d.start + (stats.MinPretendDeploys-1)*d.view.Steps(pretendStride)
-		return Forecast{Need: MoreHistory, Wait: d.view.Duration(needed), History: d.history()}
+		return Forecast{Need: MoreHistory, Wait: d.view.Duration(needed), History: d.history(), Hopeless: true}
 	}
-	return Forecast{Need: LessDrift, Wait: d.view.Duration(max(d.warm+d.length-to, 0))}
+	left := max(d.warm+d.length-to, 0)
+	return Forecast{Need: LessDrift, Wait: d.view.Duration(left), Hopeless: left == 0}
 }
 
 // drift is the estimator for before and after. Load does not cancel, so the
@@ -147,6 +143,7 @@ type drift struct {
 
 	logs    bool
 	pairs   []fleet.Totals // count, then the sum of each column
+	counted []bool         // the pairs that are no addition to others
 	means   [2][]float64
 	changes []float64 // at each pretend deploy
 }
@@ -156,9 +153,11 @@ func (d *drift) load(pairs []pair) {
 	d.logs = pairs[0][baseline].logs
 	d.means = [2][]float64{make([]float64, columns), make([]float64, columns)}
 	d.pairs = slices.Grow(d.pairs[:0], len(pairs))[:len(pairs)]
+	d.counted = zeroed(d.counted, len(pairs))
 	row := make([]float64, 1+columns)
 	for i := range pairs {
 		own := &pairs[i][baseline]
+		d.counted[i] = !own.addition
 		steps := d.design.view.Data.Within(own.extent())
 		d.pairs[i].Reset(len(row), steps.Steps())
 		for step := steps.From; step < steps.To; step++ {
@@ -209,7 +208,7 @@ func (d *drift) change(sides Spans, of statistic) Estimate {
 	clear(d.means[baseline])
 	clear(d.means[candidate])
 	for i := range d.pairs {
-		d.addPair(&e, &d.pairs[i], sides)
+		d.addPair(&e, i, sides)
 	}
 	scale := 1 / e.weight
 	for _, means := range d.means {
@@ -222,24 +221,26 @@ func (d *drift) change(sides Spans, of statistic) Estimate {
 	return e
 }
 
-func (d *drift) addPair(e *Estimate, totals *fleet.Totals, sides Spans) {
+func (d *drift) addPair(e *Estimate, i int, sides Spans) {
+	totals := &d.pairs[i]
 	var first, end [2]int
+	var count [2]float64
 	for side, steps := range sides {
 		first[side], end[side] = totals.Rows(steps)
 		if first[side] == end[side] {
 			return
 		}
+		count[side] = totals.Row(end[side])[0] - totals.Row(first[side])[0]
 	}
-	weight := totals.Row(end[baseline])[0] - totals.Row(first[baseline])[0]
-	e.weight += weight
-	e.Steps = max(e.Steps, min(end[baseline]-first[baseline], end[candidate]-first[candidate]))
 	for side, means := range d.means {
 		from, to := totals.Row(first[side]), totals.Row(end[side])
-		count := to[0] - from[0]
-		e.Count[side] += count
-		scale := weight / count
-		for i := range means {
-			means[i] += scale * (to[1+i] - from[1+i])
+		for k := range means {
+			means[k] += count[baseline] / count[side] * (to[1+k] - from[1+k])
 		}
+	}
+	if d.counted[i] {
+		e.weight += count[baseline]
+		e.Count = [2]float64{e.Count[baseline] + count[baseline], e.Count[candidate] + count[candidate]}
+		e.Steps = max(e.Steps, min(end[baseline]-first[baseline], end[candidate]-first[candidate]))
 	}
 }

@@ -153,6 +153,7 @@ func layoutsDiffer(v *fleet.View, sides Spans, route string) bool {
 
 func bucketSample(timing *fleet.Timing, edges []float64) sample {
 	c := sample{count: timing.Buckets[len(timing.Buckets)-1].Count, sums: make([]*fleet.Series, len(edges))}
+	c.batched = true
 	for _, bucket := range timing.Buckets {
 		if i := slices.Index(edges, bucket.Upper); i >= 0 {
 			c.sums[i] = bucket.Count

@@ -12,9 +12,8 @@ import (
 )
 
 const (
-	purePeriod    = 0.9 // of each side's warm requests must come from one set of hosts, for a step to count
-	countedShare  = 0.6 // of the steps that have both sides warm must count
-	averagedAfter = 4   // periods, from which the effect of restarts and the noise are independent
+	purePeriod   = 0.9 // of each side's warm requests must come from one set of hosts, for a step to count
+	countedShare = 0.6 // of the steps that have both sides warm must count
 )
 
 // crossover compares two sets of hosts that have exchanged sides, once or many times. It averages the
@@ -159,10 +158,6 @@ func (d *crossover) allowForHosts(e *Estimate, m *method, sides Spans) {
 	prior.SD /= math.Sqrt(float64(max(periods/2, 1)))
 	// A single period carries the whole effect of its restarts. The mean of two halves it.
 	e.HostMargin = m.hostMargin(d.changes(m.hosts, whole), prior) / float64(min(max(periods, 1), 2))
-	shrink := math.Hypot(e.NoiseMargin, e.HostMargin) / (e.NoiseMargin + e.HostMargin)
-	if periods >= averagedAfter && shrink > 0 {
-		e.NoiseMargin, e.HostMargin = e.NoiseMargin*shrink, e.HostMargin*shrink
-	}
 }
 
 // changes returns the spread of the hosts' own changes, within each set.
@@ -174,13 +169,13 @@ func (d *crossover) changes(h *hostLevels, steps fleet.Span) stats.Spread {
 	return stats.HostSpread(sets[true], sets[false])
 }
 
-func (d *crossover) forecast(e Estimate, mean *method, to int64) Forecast {
+func (d *crossover) forecast(e Estimate, room float64, mean *method, to int64) Forecast {
 	if !e.swapped {
 		young := d.periods[len(d.periods)-1].Steps()
 		return Forecast{Need: MoreTime, Wait: d.view.Duration(max(MinSteps-young, 1))}
 	}
 	spread := d.changes(mean.hosts, fleet.Between(d.view.Data.From, to))
-	f := waitOr(Swap, e, mean, d.view.Step, spread, restartSpread)
+	f := waitOr(Swap, e, room, mean, d.view.Step, spread, restartSpread)
 	f.Hosts = 0 // another swap is the cheaper remedy
 	return f
 }
@@ -234,6 +229,7 @@ func (x *arrangements) combine(sides Spans, measure func(*paired, Spans) Estimat
 func (x *arrangements) average(a, b Estimate) Estimate {
 	e := Estimate{Steps: a.Steps + b.Steps, weight: a.weight + b.weight, swapped: true}
 	e.LogRatio, e.NoiseMargin = (a.LogRatio+b.LogRatio)/2, math.Hypot(a.NoiseMargin, b.NoiseMargin)/2
+	e.standardError = math.Hypot(a.standardError, b.standardError) / 2
 	for side := range e.Value {
 		e.Value[side] = (a.weight*a.Value[side] + b.weight*b.Value[side]) / e.weight
 		e.Count[side] = a.Count[side] + b.Count[side]

@@ -37,8 +37,8 @@ type Design interface {
 	newEstimator(grain int64) estimator
 	// allowForHosts corrects an estimate for the known differences between hosts, and sets its margin for the rest.
 	allowForHosts(e *Estimate, m *method, sides Spans)
-	// forecast says what would narrow an interval of the deciding mean that has enough data and no outcome.
-	forecast(e Estimate, mean *method, to int64) Forecast
+	// forecast says what would bring the margin of error of an estimate that has enough data within some room.
+	forecast(e Estimate, room float64, mean *method, to int64) Forecast
 	notes(mean *method) []result.Finding
 }
 

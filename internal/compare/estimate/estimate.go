@@ -22,8 +22,9 @@ const (
 	MinChange      = 0.01 // a confidence interval must clear this to be better or worse
 	NoChangeMargin = 0.05 // and lie within this to be no change
 	MinSteps       = 5    // for an interval
-	MinRequests    = 1000 // that the smaller side needs for an interval on a mean
-	totalAlpha     = 0.05 // the chance that an interval ever misses; routes share it
+	MinRequests    = 200  // that the smaller side needs for an interval on a mean
+	sliceRequests  = 30   // or on that of a route, a host or the last minutes, which never gives a pass
+	totalAlpha     = 0.05 // the chance that an interval ever misses
 )
 
 // Estimate is a figure on both sides, its change, and the two margins of error that make up its confidence interval.
@@ -36,13 +37,16 @@ type Estimate struct {
 	Correction  float64 // the part of the raw gap that comes from differences between the hosts
 	NoiseMargin float64 // for noise over time; infinite with too little data
 	HostMargin  float64 // for the differences between hosts that are not corrected
+	// Excused is how much of a rise something other than the candidate may explain. A budget allows so much more.
+	Excused float64
 
-	bucketError  float64      // the share by which a percentile's bucket may stretch the change
-	weight       float64      // of these routes in a figure over all routes
-	means        [2][]float64 // the columns behind each value; they last until the estimator's next call
-	fixedNoise   float64      // the part of the noise margin that waiting does not shrink
-	swapped      bool         // a swap of the groups has corrected it
-	shortHistory bool         // the noise margin is infinite because there is too little history
+	standardError float64      // of the noise over time
+	bucketError   float64      // the share by which a percentile's bucket may stretch the change
+	weight        float64      // of these routes in a figure over all routes
+	means         [2][]float64 // the columns behind each value; they last until the estimator's next call
+	fixedNoise    float64      // the part of the noise margin that waiting does not shrink
+	swapped       bool         // a swap of the groups has corrected it
+	shortHistory  bool         // the noise margin is infinite because there is too little history
 }
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
@@ -68,7 +72,7 @@ func (e Estimate) SmallerCount() float64 { return min(e.Count[baseline], e.Count
 
 // Bounds returns the confidence interval of LogRatio, and NaN where it is unbounded.
 func (e Estimate) Bounds() (low, high float64) {
-	half := e.NoiseMargin + e.HostMargin
+	half := math.Hypot(e.NoiseMargin, e.HostMargin)
 	if math.IsInf(half, 0) {
 		return math.NaN(), math.NaN()
 	}
@@ -137,11 +141,12 @@ type method struct {
 	statistic   statistic
 	minRequests float64 // that the smaller side needs for an interval
 	alpha       float64
+	slices      int // that share alpha for their noise, if several do. They all meet the same luck in their hosts
 	hosts       *hostLevels
 	// uncorrected is set if the hosts' levels are those of another figure. They then widen the interval,
 	// and do not move the change.
 	uncorrected bool
-	earlierGap  Estimate // before the switch, with its standard error as NoiseMargin; it has no steps if unknown
+	earlierGap  Estimate // before the switch; it has no steps if unknown
 
 	quantile float64   // set for a percentile
 	edges    []float64 // set if it is read from buckets
@@ -149,7 +154,7 @@ type method struct {
 
 // estimate returns the change over some steps, with both its margins.
 func (m *method) estimate(design Design, sides Spans) Estimate {
-	e := m.data.estimate(sides, m.statistic, m.alpha)
+	e := m.data.estimate(sides, m.statistic, m.noiseAlpha())
 	if !m.hasEnough(e) {
 		e.NoiseMargin = math.Inf(1)
 	}
@@ -164,6 +169,23 @@ func (m *method) estimate(design Design, sides Spans) Estimate {
 		e.Value, e.LogRatio = [2]float64{math.NaN(), math.NaN()}, math.NaN()
 	}
 	return e
+}
+
+// roughly returns the change, corrected only by the earlier gap.
+func (m *method) roughly(sides Spans) float64 {
+	change := m.data.change(sides, m.statistic).LogRatio
+	if m.uncorrected {
+		return change
+	}
+	return change - m.earlierGap.LogRatio
+}
+
+func (m *method) noiseAlpha() float64 { return m.alpha / float64(max(m.slices, 1)) }
+
+// among returns the method for one of so many slices.
+func (m method) among(slices int) method {
+	m.slices, m.minRequests = max(m.slices, 1)*slices, sliceRequests
+	return m
 }
 
 func (m *method) hasEnough(e Estimate) bool {

@@ -67,7 +67,7 @@ func utcOrNil(t time.Time) *time.Time {
 
 // overall compares everything that is exported, over all routes.
 func (t *table) overall() []row {
-	rows := append(t.timings(scope{routes: t.study.Routes.Compared, alpha: t.study.alpha}), t.cpu()...)
+	rows := append(t.timings(scope{routes: t.study.Routes.Compared}), t.cpu()...)
 	if t.study.Memory != "" {
 		rows = append(rows, t.memory())
 	}
@@ -90,7 +90,6 @@ func (t *table) overall() []row {
 type scope struct {
 	routes []string
 	alone  bool // it is a route's own row
-	alpha  float64
 }
 
 // changePoints returns at how many points the trend of a change is worked out.
@@ -115,12 +114,17 @@ func (t *table) timingRow(of timing, stat figure.Stat, origin string) row {
 	return c
 }
 
-// loadMean returns the method for a mean. That of the deciding measure over all routes is the one that the checks use.
+// loadMean returns the method for a mean. It is the one that the checks use.
 func (t *table) loadMean(in scope, measure figure.Measure) method {
-	if !in.alone && measure == t.study.Deciding {
-		return *t.study.means[measure]
+	var m method
+	switch all := t.study.means[measure]; {
+	case in.alone:
+		m = t.study.routeMethod(measure, in.routes[0])
+	case all != nil:
+		return *all
+	default:
+		m = t.study.meanMethod(measure, in.routes)
 	}
-	m := t.study.meanMethod(measure, in.routes, in.alpha)
 	m.data = t.scratch
 	m.data.load(statusPairs(t.study.View, measure, in.routes))
 	return m

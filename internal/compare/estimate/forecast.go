@@ -13,7 +13,7 @@ const LongestWait = 24 * time.Hour
 
 const maxHosts = 200 // that a forecast asks for
 
-// Need is what an estimate lacks for an outcome.
+// Need is what an estimate lacks to be settled.
 type Need int
 
 // The needs.
@@ -22,31 +22,36 @@ const (
 	NonZeroTime                 // the time is reported as zero
 	MoreData                    // there is too little for an interval until after Wait
 	MoreTime                    // the interval will be narrow enough after Wait
-	Swap                        // waiting will not help; a swap may, or Hosts hosts in each group, unless that is 0
+	Swap                        // waiting may not help; a swap may, or Hosts hosts in each group, unless that is 0
 	MoreHosts                   // the same, where each host is on both sides already
 	MoreHistory                 // it takes Wait of history, and there is only History
 	LessDrift                   // the change is within the usual drift, and takes in Wait more
 )
 
-// Forecast says what would give an estimate an outcome, if it and its noise stay as they are.
+// Forecast says what would settle a cost, if its estimate and its noise stay as they are.
 type Forecast struct {
 	Need          Need
 	Wait, History time.Duration
 	Hosts         int
+	// Hopeless is set if waiting will not settle it, wherever within its noise the estimate moves.
+	Hopeless bool
 }
 
-// Forecast is for the deciding measure's mean, as it stood before step to.
-func (s *Study) Forecast(e Estimate, to int64) Forecast {
+// Forecast is for an estimate of the cost before step to. It is settled once its interval lies
+// below a limit, or above a breach.
+func (c *Cost) Forecast(e Estimate, limit, breach float64, to int64) Forecast {
+	s := c.study
 	sides := s.Design.Timed(to)
 	_, before := s.Timed[baseline].Sum(sides[baseline])
 	_, after := s.Timed[candidate].Sum(sides[candidate])
 	switch {
 	case math.IsNaN(e.LogRatio) && e.Steps >= MinSteps:
-		return Forecast{Need: NonZeroTime}
-	case math.IsNaN(e.LogRatio) && min(before, after) >= 2*MinSteps:
+		return Forecast{Need: NonZeroTime, Hopeless: true}
+	case math.IsNaN(e.LogRatio) && min(before, after) >= 2*MinSteps && c == s.Costs.Time:
 		return Forecast{Need: CommonRoute}
-	case s.means[s.Deciding].hasEnough(e):
-		return s.Design.forecast(e, s.means[s.Deciding], to)
+	case c.method.hasEnough(e):
+		rise := e.LogRatio - e.Excused
+		return s.Design.forecast(e, max(limit-rise, rise-breach), &c.method, to)
 	}
 	needed := float64(MinSteps)
 	if e.Steps > 0 {
@@ -55,36 +60,39 @@ func (s *Study) Forecast(e Estimate, to int64) Forecast {
 	return Forecast{Need: MoreData, Wait: s.Duration(int64(min(needed, fleet.MostSteps)) - int64(e.Steps))}
 }
 
-// waitOr returns the wait that would settle an estimate. If none would, it returns another need,
-// with the number of hosts that would do instead, given how much they differ.
-func waitOr(need Need, e Estimate, m *method, step time.Duration, spread stats.Spread, prior stats.Prior) Forecast {
-	// The margin of error at which the present change would have an outcome.
-	room := max(math.Abs(e.LogRatio)-MinChange, NoChangeMargin-math.Abs(e.LogRatio))
-	if wait, ok := timeToNarrow(e, m.alpha, step, room-e.HostMargin); ok {
+// waitOr returns the wait that would bring an estimate's margin of error within some room. If none would, it returns
+// another need, with the number of hosts that would do instead, given how much they differ.
+func waitOr(
+	need Need, e Estimate, room float64, m *method, step time.Duration, spread stats.Spread, prior stats.Prior,
+) Forecast {
+	if wait, ok := timeToNarrow(e, m.alpha, step, room); ok {
 		return Forecast{Need: MoreTime, Wait: wait}
 	}
-	// The host margin must leave the noise margin a third of the room. More hosts measure their spread better, too.
+	// Noise moves the estimate, and it makes the hosts look further apart than they are.
+	noise := math.Sqrt(e.NoiseMargin*e.NoiseMargin - e.fixedNoise*e.fixedNoise)
+	f := Forecast{Need: need, Hopeless: math.Hypot(room+noise, noise) < math.Hypot(e.HostMargin, e.fixedNoise)}
+	// The host margin must leave the noise some of the room. More hosts measure their spread better, too.
 	sets := 2.0
 	if math.IsInf(spread.Hosts[1], 0) {
 		sets = 1
 	}
 	smaller := math.Round(min(spread.Hosts[0], spread.Hosts[1]))
-	for hosts := smaller + 1; hosts <= maxHosts; hosts += 1 + math.Floor(hosts/10) {
+	for hosts := smaller + 1; hosts <= maxHosts && f.Hosts == 0; hosts += 1 + math.Floor(hosts/10) {
 		t := m.hosts.student.Quantile(prior.Weight+sets*(hosts-1), m.alpha)
 		if t*math.Sqrt(spread.Variance(prior)*sets/hosts) < room*2/3 {
-			return Forecast{Need: need, Hosts: int(hosts)}
+			f.Hosts = int(hosts)
 		}
 	}
-	return Forecast{Need: need}
+	return f
 }
 
-// timeToNarrow returns how long the noise margin takes to shrink to a target, if the noise goes on as it has.
+// timeToNarrow returns how long the margin of error takes to shrink to a target, if the noise goes on as it has.
 func timeToNarrow(e Estimate, alpha float64, step time.Duration, target float64) (time.Duration, bool) {
-	multiplier := func(steps int) float64 { return stats.Multiplier(min(steps, stats.MaxBlocks), alpha) }
-	noise := e.NoiseMargin / multiplier(e.Steps) * math.Sqrt(float64(e.Steps))
+	fixed := math.Hypot(e.HostMargin, e.fixedNoise)
 	for more := 1; more < fleet.MostSteps && time.Duration(more)*step <= LongestWait; more += 1 + more/8 {
-		steps := e.Steps + more
-		if math.Hypot(multiplier(steps)*noise/math.Sqrt(float64(steps)), e.fixedNoise) < target {
+		steps := float64(e.Steps + more)
+		noise := min(stats.Multiplier(min(steps, stats.MaxBlocks), alpha)*e.standardError, e.NoiseMargin)
+		if math.Hypot(noise*math.Sqrt(float64(e.Steps)/steps), fixed) < target {
 			return time.Duration(more) * step, true
 		}
 	}

@@ -46,8 +46,8 @@ func (d groups) allowForHosts(e *Estimate, m *method, sides Spans) {
 	e.HostMargin = m.hostMargin(m.hosts.spread(sides), d.prior)
 }
 
-func (d groups) forecast(e Estimate, mean *method, to int64) Forecast {
-	return waitOr(Swap, e, mean, d.view.Step, mean.hosts.spread(d.Timed(to)), d.prior)
+func (d groups) forecast(e Estimate, room float64, mean *method, to int64) Forecast {
+	return waitOr(Swap, e, room, mean, d.view.Step, mean.hosts.spread(d.Timed(to)), d.prior)
 }
 
 func (d groups) hosts(side int) []*fleet.Member { return d.view.Sides[side].MembersIn(d.view.Data) }

@@ -38,7 +38,7 @@ func newHistory(plain groups) history {
 	}
 	gap := earlier.Mean(earlier.Deciding, earlier.Design.Timed(earlier.To))
 	d.length = v.Duration(int64(gap.Steps))
-	if d.length >= minHistory && finite(gap.NoiseMargin+gap.LogRatio) && earlier.Deciding == decidingMeasure(v) {
+	if d.length >= minHistory && finite(gap.NoiseMargin+gap.LogRatio) && decidingMeasure(earlier.View) == decidingMeasure(v) {
 		d.earlier = earlier
 	}
 	return d
@@ -69,8 +69,6 @@ func earlierGap(earlier *Study, pairs []pair) Estimate {
 	data := earlier.Design.newEstimator(1)
 	data.load(pairs)
 	e := data.estimate(earlier.Design.Timed(earlier.To), plainMean, totalAlpha)
-	// The history is looked at only once, so a plain standard error will do.
-	e.NoiseMargin /= stats.Multiplier(min(e.Steps, stats.MaxBlocks), totalAlpha)
 	if !finite(e.NoiseMargin+e.LogRatio) || earlier.Duration(int64(e.Steps)) < minHistory {
 		return Estimate{}
 	}
@@ -86,7 +84,8 @@ func (d history) allowForHosts(e *Estimate, m *method, sides Spans) {
 		d.groups.allowForHosts(e, m, sides)
 		return
 	}
-	e.fixedNoise = stats.OneLookMultiplier(m.alpha) * m.earlierGap.NoiseMargin
+	// The history does not grow, so it is looked at only once.
+	e.fixedNoise = stats.OneLookMultiplier(m.noiseAlpha()) * m.earlierGap.standardError
 	e.NoiseMargin = math.Hypot(e.NoiseMargin, e.fixedNoise)
 	m.correct(e, m.earlierGap.LogRatio+own.gap, own.spread)
 }
@@ -106,11 +105,11 @@ func sinceSwitch(h *hostLevels, sides Spans) hostChanges {
 	return hostChanges{gap, stats.HostSpread(changes[:]...), finite(gap)}
 }
 
-func (d history) forecast(e Estimate, mean *method, to int64) Forecast {
+func (d history) forecast(e Estimate, room float64, mean *method, to int64) Forecast {
 	if own := mean.hosts.changes(d.Timed(to), sinceSwitch); own.known {
-		return waitOr(Swap, e, mean, d.view.Step, own.spread, restartSpread)
+		return waitOr(Swap, e, room, mean, d.view.Step, own.spread, restartSpread)
 	}
-	return d.groups.forecast(e, mean, to)
+	return d.groups.forecast(e, room, mean, to)
 }
 
 func (d history) notes(mean *method) []result.Finding {

@@ -156,6 +156,22 @@ func (h *hostLevels) eachChange(sides Spans, visit func(*fleet.Member, stats.Hos
 	}
 }
 
+// ownChanges returns how far each host of the candidate lies higher than it did in the baseline or, failing that,
+// before the switch. One that was in neither has no weight.
+func (h *hostLevels) ownChanges(sides Spans) []stats.Host {
+	g := &h.groups[candidate]
+	own, anyTwin := make([]stats.Host, len(g.members)), false
+	h.eachChange(sides, func(m *fleet.Member, change stats.Host) {
+		own[slices.Index(g.members, m)], anyTwin = change, true
+	})
+	for i, now := range h.levels(candidate, sides[candidate]) {
+		if then := h.earlier[g.members[i].Name]; !anyTwin && then.Weight > 0 {
+			own[i] = stats.Host{Level: now.Level - then.Level, Weight: now.Weight}
+		}
+	}
+	return own
+}
+
 // hostChanges is what a design learns from comparing each host with itself.
 type hostChanges struct {
 	gap    float64      // the part of the sides' gap that comes from which hosts they have

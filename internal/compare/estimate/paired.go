@@ -8,9 +8,12 @@ import (
 	"jitdash/internal/compare/stats"
 )
 
-// paired is the estimator for groups that run side by side. Each step of each pair
-// gets one weight for both, which cancels shared load, a changing traffic split
-// and the mix of routes.
+// batchRequests is how many requests a quiet route gathers, on both sides together, before it starts a new batch.
+const batchRequests = 20
+
+// paired is the estimator for groups that run side by side. It compares the two sides of each pair batch by batch,
+// with one weight for both, which cancels shared load, a changing traffic split and the mix of routes. A batch is
+// one step of a busy route, or several of a quiet one. Each step holds what it added to its batch.
 type paired struct {
 	window fleet.Span
 	grain  int64 // steps to a row of the totals: spans must begin and end on a row
@@ -22,19 +25,28 @@ type paired struct {
 	totals  fleet.Totals
 
 	// Working memory, kept between loads.
-	rows    []float64
-	factors [2][]float64 // for each step, what turns a side's sums into weighted means
-	shared  []bool       // the steps in which any pair has both sides
-	sums    []float64
-	means   [2][]float64
+	rows   []float64
+	steps  []pairStep   // of the pair that is being loaded
+	added  [2][]float64 // by each of those steps to each side's weighted sum
+	shared []bool       // the steps in which any pair has both sides
+	sums   []float64
+	means  [2][]float64
+}
+
+// pairStep is one step of one pair.
+type pairStep struct {
+	requests [2]float64
+	factor   [2]float64 // turns a side's sum over the batch so far into its weighted mean
+	opens    bool       // a new batch
 }
 
 // The columns of the totals.
 const (
 	weightColumn = iota
 	stepsColumn
-	countColumns                    // one for each side
-	sumColumns   = countColumns + 2 // the baseline's, then the candidate's
+	countColumns                      // one for each side
+	squareColumns = countColumns + 2  // of what each step of each pair added: to either side, and their product
+	sumColumns    = squareColumns + 3 // the baseline's, then the candidate's
 )
 
 // sharedWeight is the precision of a difference between the means of a and b requests.
@@ -48,84 +60,98 @@ func (p *paired) load(pairs []pair) {
 	p.means = [2][]float64{zeroed(p.means[baseline], p.columns), zeroed(p.means[candidate], p.columns)}
 	p.totals.Reset(width, rows)
 	for i := range pairs {
-		p.weigh(&pairs[i])
-		for side, own := range pairs[i] {
-			for column, sums := range own.sums {
-				p.addColumn(sumColumns+side*p.columns+column, sums, p.factors[side])
-			}
-		}
+		p.add(&pairs[i])
 	}
 	for i := range rows {
-		var check float64
-		for _, v := range p.row(i) {
-			check += v
+		step := p.window.From + i*p.grain
+		var size float64
+		for _, v := range p.row(step) {
+			size += math.Abs(v)
 		}
-		if p.row(i)[weightColumn] > 0 && finite(check) {
-			p.totals.Add(p.window.From+i*p.grain, p.row(i)...)
+		if size > 0 && finite(size) {
+			p.totals.Add(step, p.row(step)...)
 		}
 	}
 }
 
-func (p *paired) row(i int64) []float64 {
-	return p.rows[int(i)*p.width:][:p.width]
+func (p *paired) row(step int64) []float64 {
+	return p.rows[int((step-p.window.From)/p.grain)*p.width:][:p.width]
 }
 
-// weigh sets the factors of a pair, and adds its weights and counts to the rows.
-func (p *paired) weigh(s *pair) {
-	p.factors = [2][]float64{zeroed(p.factors[baseline], len(p.shared)), zeroed(p.factors[candidate], len(p.shared))}
-	steps := p.window
-	for _, own := range s {
-		steps = steps.Within(own.extent())
+func (p *paired) add(s *pair) {
+	in := p.window.Within(s[baseline].count.Extent().Joined(s[candidate].count.Extent()))
+	p.weigh(s, in)
+	for column := range p.columns {
+		for side := range s {
+			p.addColumn(side, column, s[side].sums[column], in)
+		}
 	}
-	for row := (steps.From - p.window.From) / p.grain; p.window.From+row*p.grain < steps.To; row++ {
-		from := p.window.From + row*p.grain
-		p.weighRow(s, p.row(row), fleet.Between(from, from+p.grain).Within(steps))
+	if p.columns > 1 || p.logs {
+		return
+	}
+	for i, a := range p.added[baseline] {
+		squares, b := p.row(in.From + int64(i))[squareColumns:], p.added[candidate][i]
+		squares[0], squares[1], squares[2] = squares[0]+a*a, squares[1]+b*b, squares[2]+a*b
 	}
 }
 
-func (p *paired) weighRow(s *pair, row []float64, steps fleet.Span) {
-	for step := steps.From; step < steps.To; step++ {
-		a, b := s[baseline].requests(step), s[candidate].requests(step)
-		if a == 0 || b == 0 || p.skip.has(step) {
+// weigh divides a pair's steps into batches, and adds its weights and counts to the rows.
+func (p *paired) weigh(s *pair, in fleet.Span) {
+	p.steps = zeroed(p.steps, int(in.Steps()))
+	var batch, counted [2]float64 // the requests so far, and those of them that the rows have
+	var weighed float64
+	for i := range p.steps {
+		step, own := in.From+int64(i), &p.steps[i]
+		if !s[baseline].batched || batch[baseline]+batch[candidate] >= batchRequests {
+			batch, counted, weighed, own.opens = [2]float64{}, [2]float64{}, 0, true
+		}
+		if p.skip.has(step) {
 			continue
 		}
-		i, inverse := step-p.window.From, 1/(a+b)
-		weight := a * b * inverse
-		row[weightColumn] += weight
-		row[countColumns+baseline] += a
-		row[countColumns+candidate] += b
-		if !p.shared[i] {
-			p.shared[i] = true
-			row[stepsColumn]++
+		own.requests = [2]float64{s[baseline].requests(step), s[candidate].requests(step)}
+		batch[baseline], batch[candidate] = batch[baseline]+own.requests[baseline], batch[candidate]+own.requests[candidate]
+		weight := sharedWeight(batch[baseline], batch[candidate])
+		if !(weight > weighed) {
+			continue
 		}
-		if p.logs {
-			p.factors[baseline][i], p.factors[candidate][i] = weight, weight
-		} else {
-			p.factors[baseline][i], p.factors[candidate][i] = b*inverse, a*inverse // weight ÷ own count
+		own.factor = [2]float64{weight / batch[baseline], weight / batch[candidate]}
+		if row := p.row(step); !s[baseline].addition {
+			row[weightColumn] += weight - weighed
+			row[countColumns+baseline] += batch[baseline] - counted[baseline]
+			row[countColumns+candidate] += batch[candidate] - counted[candidate]
+			if shared := &p.shared[step-p.window.From]; !*shared {
+				*shared = true
+				row[stepsColumn]++
+			}
 		}
+		counted, weighed = batch, weight
 	}
 }
 
 // addColumn is the inner loop of a comparison: it sees every bucket of every step.
-func (p *paired) addColumn(column int, sums *fleet.Series, factors []float64) {
-	values, first := sums.Stored(p.window)
-	if len(values) == 0 {
-		return
-	}
-	offset := first - p.window.From
-	factors = factors[offset:]
-	for row, n := offset/p.grain, int(p.grain-offset%p.grain); len(values) > 0; row, n = row+1, int(p.grain) {
-		n = min(n, len(values))
-		var sum float64
-		for i, factor := range factors[:n] {
-			if factor > 0 && p.logs {
-				sum += factor * math.Log(float64(values[i]))
-			} else if factor > 0 {
-				sum += factor * float64(values[i])
-			}
+func (p *paired) addColumn(side, column int, sums *fleet.Series, in fleet.Span) {
+	p.added[side] = zeroed(p.added[side], len(p.steps))
+	cell := int((in.From-p.window.From)/p.grain)*p.width + sumColumns + side*p.columns + column
+	left := p.grain - (in.From-p.window.From)%p.grain // steps in the cell's row
+	var batch, weighted float64
+	for i := range p.steps {
+		own := &p.steps[i]
+		if own.opens {
+			batch, weighted = 0, 0
 		}
-		p.rows[int(row)*p.width+column] += sum
-		values, factors = values[n:], factors[n:]
+		if own.requests[side] > 0 && p.logs {
+			batch += own.requests[side] * math.Log(sums.At(in.From+int64(i)))
+		} else if own.requests[side] > 0 {
+			batch += sums.At(in.From + int64(i))
+		}
+		if own.factor[side] > 0 {
+			p.added[side][i], weighted = own.factor[side]*batch-weighted, own.factor[side]*batch
+			p.rows[cell] += p.added[side][i]
+		}
+		left--
+		if left == 0 {
+			cell, left = cell+p.width, p.grain
+		}
 	}
 }
 
@@ -153,8 +179,20 @@ func (p *paired) estimate(sides Spans, of statistic, alpha float64) Estimate {
 		leftOut[i] = logRatio(p.without(int(block.From), int(block.To), of, e.SmallerCount()))
 	}
 	e = p.change(sides, of) // which restores the means
-	e.NoiseMargin = stats.NoiseMargin(leftOut[:blocks], alpha)
+	overTime, ofRequests := stats.Jackknife(leftOut[:blocks]), p.varianceOfRequests()
+	e.NoiseMargin, e.standardError = overTime.MarginGiven(ofRequests, alpha), math.Sqrt(overTime.Value)
+	if ofRequests.Samples > overTime.Samples && ofRequests.Value > overTime.Value {
+		e.standardError = math.Sqrt(ofRequests.Value)
+	}
 	return e
+}
+
+// varianceOfRequests returns that of the change in p.sums, were each step of each pair independent of the others.
+// That leaves out what wanders slowly, but it rests on many samples from the first minutes. Only a mean has it.
+func (p *paired) varianceOfRequests() stats.Variance {
+	a, b, squares := p.sums[sumColumns], p.sums[sumColumns+p.columns], p.sums[squareColumns:]
+	before, after := squares[0]/(a*a), squares[1]/(b*b)
+	return stats.Variance{Value: before + after - 2*squares[2]/(a*b), Samples: math.Round(2 / (before + after))}
 }
 
 // without returns both sides' figures from p.sums, less the steps between two rows.

@@ -66,7 +66,7 @@ func estimateRates(v *fleet.View, totals [2]*fleet.Totals, sides Spans) Rates {
 			}
 		}
 	}
-	r.NoiseMargin = stats.NoiseMargin(leftOut[:blocks], totalAlpha)
+	r.NoiseMargin = stats.Jackknife(leftOut[:blocks]).Margin(totalAlpha)
 	return r
 }
 

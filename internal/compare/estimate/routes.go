@@ -46,7 +46,7 @@ func (t *table) routes(overall Estimate) (routes []result.Route, rows []row) {
 				route.OnlyIn = name
 			}
 		}
-		for _, c := range t.timings(scope{[]string{r.name}, true, t.study.alpha / float64(len(served))}) {
+		for _, c := range t.timings(scope{[]string{r.name}, true}) {
 			c.Route = &r.name
 			if route.OnlyIn != "" {
 				c.Remark, c.WarmingUp, c.MixedBuckets = route.OnlyIn+" only", false, false

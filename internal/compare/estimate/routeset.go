@@ -8,16 +8,21 @@ import (
 )
 
 const (
-	minExpected = 5   // requests that the candidate should have had on a route, for their absence to count
+	minExpected = 5   // requests that a side should have had on a route, for their absence to count
 	minServed   = 0.1 // of those, below which it has not served the route
 )
+
+// rareRoutes names the pool of those that are too rare to pair.
+const rareRoutes = "rare routes"
 
 // RouteSet divides the routes into those that decide and those that are only shown.
 type RouteSet struct {
 	Compared []string // sorted; "" stands for timings that have no route
 	LeftOut  map[string]fleet.LeftOut
 
-	counts [][2]*fleet.Series // each compared route's requests
+	// The compared routes, with the rarest pooled as one.
+	names []string
+	pairs []pair
 }
 
 // newRouteSet judges routes by the baseline, so that a route which the candidate has made slow stays in.
@@ -36,13 +41,20 @@ func newRouteSet(v *fleet.View, deciding figure.Measure, timed Spans) *RouteSet 
 	}
 	_, hostSteps := g.Presence.Pair(steps)
 	r := &RouteSet{LeftOut: fleet.LeaveOut(profiles, hostSteps*v.Step.Seconds(), v.Jobs, v.IgnoredRoutes)}
+	var rare []pair
 	for _, p := range profiles {
-		if r.LeftOut[p.Name] == "" {
-			r.Compared = append(r.Compared, p.Name)
-			r.counts = append(r.counts, [2]*fleet.Series{
-				g.Timing(p.Name, deciding).Count, v.Sides[candidate].Timing(p.Name, deciding).Count,
-			})
+		if r.LeftOut[p.Name] != "" {
+			continue
 		}
+		r.Compared = append(r.Compared, p.Name)
+		if own := routePairs(v, deciding, []string{p.Name})[0]; own.tooRare(v.Data) {
+			rare = append(rare, own)
+		} else {
+			r.names, r.pairs = append(r.names, p.Name), append(r.pairs, own)
+		}
+	}
+	if rare != nil {
+		r.names, r.pairs = append(r.names, rareRoutes), append(r.pairs, pool(rare, v.Data))
 	}
 	return r
 }
@@ -56,38 +68,41 @@ func slowed(before fleet.RouteProfile, after *fleet.Timing, in fleet.Span) bool 
 	return rise > max(math.Log(1.2), 3*math.Sqrt(1/before.Requests+1/requests))
 }
 
-// Coverage is how much of the baseline's traffic the comparison covers. Routes that are left out are no part of it.
+// Coverage is how much of the traffic the comparison covers. Routes that are left out are no part of it.
 type Coverage struct {
 	Requests [2]float64
-	Covered  float64  // the share of the baseline's on routes that the candidate served too
-	Missed   float64  // the share on routes that it did not serve, although it should have
-	Routes   []string // those routes
+	Covered  float64     // the share of the baseline's requests on routes that the candidate served too
+	Missed   [2]float64  // the share of each side's time on routes that the other did not serve, although it should have
+	Routes   [2][]string // those routes
 }
 
 // Coverage measures it over some steps.
 func (r *RouteSet) Coverage(sides Spans) (c Coverage) {
-	requests := make([][2]float64, len(r.counts))
+	requests, seconds := make([][2]float64, len(r.pairs)), make([][2]float64, len(r.pairs))
+	var allSeconds [2]float64
 	shared := false
-	for i, counts := range r.counts {
-		for side := range counts {
-			requests[i][side], _ = counts[side].Sum(sides[side])
-			c.Requests[side] += requests[i][side]
+	for i, route := range r.pairs {
+		for side, own := range route {
+			requests[i][side], _ = own.count.Sum(sides[side])
+			seconds[i][side], _ = own.sums[0].Sum(sides[side])
+			c.Requests[side], allSeconds[side] = c.Requests[side]+requests[i][side], allSeconds[side]+seconds[i][side]
 		}
 		shared = shared || min(requests[i][baseline], requests[i][candidate]) > 0
 	}
-	for i, route := range r.Compared {
-		share, served := requests[i][baseline]/c.Requests[baseline], requests[i][candidate]
-		expected := share * c.Requests[candidate]
-		missed := !shared || expected >= minExpected && served < minServed*expected
-		switch {
-		case share > 0 && route != fleet.OtherRoutes && missed:
-			c.Missed, c.Routes = c.Missed+share, append(c.Routes, route)
-		case served > 0:
-			c.Covered += share
+	for i, name := range r.names {
+		covered := requests[i][candidate] > 0
+		for side, own := range requests[i] {
+			expected := own / c.Requests[side] * c.Requests[1-side]
+			missed := !shared || expected >= minExpected && requests[i][1-side] < minServed*expected
+			if own > 0 && missed && name != fleet.OtherRoutes {
+				c.Missed[side], c.Routes[side] = c.Missed[side]+seconds[i][side]/allSeconds[side], append(c.Routes[side], name)
+				covered = covered && side == candidate
+			}
+		}
+		if covered {
+			c.Covered += requests[i][baseline]
 		}
 	}
-	if !(c.Requests[baseline] > 0) {
-		c.Covered = math.NaN()
-	}
+	c.Covered /= c.Requests[baseline]
 	return c
 }

@@ -16,10 +16,18 @@ type sample struct {
 	sums  []*fleet.Series
 	// logs is set when the columns hold levels instead, to be averaged as logarithms.
 	logs bool
+	// batched is set when the steps of a quiet route may be taken together.
+	batched bool
+	// addition is set for more time of the requests that other pairs count, as queue time is to total time.
+	addition bool
 }
 
 func oneColumn(count, sum *fleet.Series) sample {
 	return sample{count: count, sums: []*fleet.Series{sum}}
+}
+
+func timingSample(t *fleet.Timing) sample {
+	return sample{count: t.Count, sums: []*fleet.Series{t.Sum}, batched: true}
 }
 
 // extent returns the steps that all of the series store.
@@ -31,11 +39,11 @@ func (s *sample) extent() fleet.Span {
 	return steps
 }
 
-// requests returns the count of a step within the extent, or 0 if it has no usable value.
+// requests returns the count of a step, or 0 if it has no usable value.
 func (s *sample) requests(step int64) float64 {
-	count, first := s.count.Values[step-s.count.First], s.sums[0].Values[step-s.sums[0].First]
+	count, first := s.count.At(step), s.sums[0].At(step)
 	if count > 0 && (first > 0 || first <= 0 && !s.logs) {
-		return float64(count)
+		return count
 	}
 	return 0
 }
@@ -68,18 +76,22 @@ func routePairs(v *fleet.View, measure figure.Measure, routes []string) []pair {
 	pairs := make([]pair, len(routes))
 	for i, route := range routes {
 		for side, g := range v.Sides {
-			timing := g.Timing(route, measure)
-			pairs[i][side] = oneColumn(timing.Count, timing.Sum)
+			pairs[i][side] = timingSample(g.Timing(route, measure))
 		}
 	}
 	return pairs
 }
 
 // statusPairs divides each route further by status, where both sides' timings have one, so that a quick
-// redirect is never compared with a full page.
+// redirect is never compared with a full page. Routes that are too rare to pair are pooled.
 func statusPairs(v *fleet.View, measure figure.Measure, routes []string) (pairs []pair) {
+	var rare []pair
 	for i, whole := range routePairs(v, measure, routes) {
 		route := append(slices.Clip(routes), "")[i]
+		if whole.tooRare(v.Data) {
+			rare = append(rare, whole)
+			continue
+		}
 		before := v.Sides[baseline].Timing(route, measure).ByStatus
 		after := v.Sides[candidate].Timing(route, measure).ByStatus
 		if !hasStatus(before) || !hasStatus(after) {
@@ -87,11 +99,20 @@ func statusPairs(v *fleet.View, measure figure.Measure, routes []string) (pairs 
 			continue
 		}
 		for _, status := range slices.Sorted(maps.Keys(before)) {
-			a, b := before[status], cmp.Or(after[status], &fleet.Timing{})
-			pairs = append(pairs, pair{oneColumn(a.Count, a.Sum), oneColumn(b.Count, b.Sum)})
+			pairs = append(pairs, pair{timingSample(before[status]), timingSample(cmp.Or(after[status], &fleet.Timing{}))})
 		}
 	}
+	if rare != nil {
+		pairs = append(pairs, pool(rare, v.Data))
+	}
 	return pairs
+}
+
+// tooRare reports whether a route would fill less than half a batch, so that one side may well lack it by chance.
+func (p pair) tooRare(in fleet.Span) bool {
+	before, _ := p[baseline].count.Sum(in)
+	after, _ := p[candidate].count.Sum(in)
+	return before+after < batchRequests/2
 }
 
 // hasStatus is false for timings that all lack the label, as when one side's exporter has renamed it.
@@ -107,7 +128,7 @@ func pool(pairs []pair, in fleet.Span) pair {
 	var pooled pair
 	for side := range pooled {
 		total := &pooled[side]
-		total.count = fleet.Blank(in)
+		total.count, total.batched = fleet.Blank(in), pairs[0][side].batched
 		for range pairs[0][side].sums {
 			total.sums = append(total.sums, fleet.Blank(in))
 		}

@@ -1,7 +1,7 @@
 package estimate
 
 import (
-	"math"
+	"cmp"
 	"slices"
 	"time"
 
@@ -16,31 +16,36 @@ import (
 // estimate as it stood at any step costs no pass over the data.
 type Study struct {
 	*fleet.View
-	Design    Design
-	Window    fleet.Span
-	Deciding  figure.Measure   // the time whose mean decides
-	Timed     [2]*fleet.Series // the requests that have it
-	Past      *lifecycle.History
-	Routes    *RouteSet
-	Responses *Responses
-	Tail      *Tail
+	Design   Design
+	Window   fleet.Span
+	Deciding figure.Measure   // the time whose mean decides
+	Timed    [2]*fleet.Series // the requests that have it
+	// RubyTimeDisagrees is set if total time decides because Ruby time does not add up with it.
+	RubyTimeDisagrees bool
+	Costs             Costs
+	Past              *lifecycle.History
+	Routes            *RouteSet
+	Responses         *Responses
+	Surplus           *Surplus // nil if there is none
+	Uptime            *Uptime
 	// SummedRSS is set if the sides run different numbers of workers, so that their RSS is added up for each host.
 	SummedRSS bool
 
 	alpha     float64 // the chance that an interval on a timing ever misses; arms share it
+	prior     stats.Prior
 	student   stats.Student
+	deploys   []Deploy
 	cold      stepSet       // the steps that are not timed
 	otherArms []*fleet.Side // their hosts also show how much hosts differ
 	earlier   *Study        // of the time before the switch, if the design uses it
 
-	latency *hostLevels                // serves every timing, route and percentile
-	means   map[figure.Measure]*method // of the deciding measure and of total time, over all routes
+	means map[figure.Measure]*method // of Ruby time and of total time, over all routes
 }
 
 // NewStudy prepares a snapshot, with what is assumed of the differences between identical hosts.
 func NewStudy(snapshot *fleet.Snapshot, prior stats.Prior) *Study {
 	v := fleet.NewView(snapshot)
-	s := &Study{View: v, Deciding: decidingMeasure(v), cold: coldSteps(v), student: stats.Student{}}
+	s := &Study{View: v, Deciding: decidingMeasure(v), cold: coldSteps(v), prior: prior, student: stats.Student{}}
 	s.alpha = totalAlpha / float64(max(len(s.Arms), 1))
 	for _, arm := range s.Arms {
 		if arm != s.Baseline && arm != s.Candidate {
@@ -52,23 +57,24 @@ func NewStudy(snapshot *fleet.Snapshot, prior stats.Prior) *Study {
 	timed, watched := s.Design.Timed(s.To), s.Design.Watched(s.To)
 
 	s.Routes, s.Timed = newRouteSet(v, s.Deciding, timed), timedRequests(v, s.Deciding)
-	s.latency = newHostLevels(s, hostLatency(s.Deciding))
-	if s.earlier != nil {
-		s.latency.rememberEarlier(s.earlier.latency, s.earlier.Data)
-	}
-	s.means = map[figure.Measure]*method{}
-	for _, measure := range slices.Compact([]figure.Measure{s.Deciding, figure.TotalTime}) {
-		m := s.meanMethod(measure, s.Routes.Compared, s.alpha)
-		m.data = s.Design.newEstimator(1)
-		m.data.load(statusPairs(v, measure, s.Routes.Compared))
-		s.means[measure] = &m
-	}
-
-	s.SummedRSS = makeMemoryComparable(v, s.Design.Name(), watched)
-	s.Responses, s.Tail = newResponses(v, s.Routes, s.Deciding, s.Window, watched[baseline]), newTail(s)
 	frame := s.Design.frame()
 	frame.Settled = timed[candidate].From + max(s.Steps(s.Warmup), MinSteps)
 	s.Past = lifecycle.NewHistory(v, frame)
+	s.deploys = laterDeploys(s)
+
+	s.means = map[figure.Measure]*method{}
+	for _, measure := range slices.Compact([]figure.Measure{s.Deciding, figure.TotalTime}) {
+		s.means[measure] = s.overallMethod(measure)
+	}
+	s.RubyTimeDisagrees = rubyTimeDisagrees(s)
+	if s.RubyTimeDisagrees {
+		s.Deciding = figure.TotalTime
+	}
+	s.Costs, s.Surplus, s.Uptime = newCosts(s), findSurplus(s), newUptime(v)
+
+	s.SummedRSS = makeMemoryComparable(v, s.Design.Name(), watched)
+	s.Responses = newResponses(v, s.Routes, s.Deciding, s.Window, watched[baseline])
+	s.Design = newCandidates{s.Design, s.deploys}
 	return s
 }
 
@@ -83,19 +89,39 @@ func decidingMeasure(v *fleet.View) figure.Measure {
 }
 
 // timedRequests returns each side's requests that have a measure, over all routes.
-func timedRequests(v *fleet.View, measure figure.Measure) (requests [2]*fleet.Series) {
-	for side, g := range v.Sides {
-		requests[side] = fleet.Blank(v.Data)
-		for _, route := range v.RouteNames() {
-			requests[side].Add(g.Timing(route, measure).Count)
-		}
-	}
-	return requests
+func timedRequests(v *fleet.View, measure figure.Measure) [2]*fleet.Series {
+	return overRoutes(v, measure, func(t *fleet.Timing) *fleet.Series { return t.Count })
 }
 
-// meanMethod is for the mean of a timing over some routes. A route with too little history has that of all routes.
-func (s *Study) meanMethod(measure figure.Measure, routes []string, alpha float64) method {
-	m := method{statistic: plainMean, minRequests: MinRequests, alpha: alpha, hosts: s.latency}
+// overRoutes adds up one series of a measure's timings.
+func overRoutes(v *fleet.View, measure figure.Measure, of func(*fleet.Timing) *fleet.Series) (sums [2]*fleet.Series) {
+	for side, g := range v.Sides {
+		sums[side] = fleet.Blank(v.Data)
+		for _, route := range v.RouteNames() {
+			sums[side].Add(of(g.Timing(route, measure)))
+		}
+	}
+	return sums
+}
+
+// overallMethod is for the mean of Ruby time or of total time over all routes, which hosts report too.
+func (s *Study) overallMethod(measure figure.Measure) *method {
+	m := s.meanMethod(measure, s.Routes.Compared)
+	m.data, m.hosts = s.Design.newEstimator(1), newHostLevels(s, hostLatency(measure))
+	m.data.load(statusPairs(s.View, measure, s.Routes.Compared))
+	if s.earlier != nil {
+		m.hosts.rememberEarlier(s.earlier.means[measure].hosts, s.earlier.Data)
+	}
+	return &m
+}
+
+// meanMethod is for the mean of a timing over some routes, and has no data yet. A timing that hosts do not report
+// borrows their levels from the deciding measure. A route with too little history has that of all routes.
+func (s *Study) meanMethod(measure figure.Measure, routes []string) method {
+	m := method{statistic: plainMean, minRequests: MinRequests, alpha: s.alpha}
+	if all := cmp.Or(s.means[measure], s.means[s.Deciding]); all != nil {
+		m.hosts = all.hosts
+	}
 	if s.earlier != nil {
 		m.earlierGap = earlierGap(s.earlier, statusPairs(s.earlier.View, measure, routes))
 	}
@@ -103,6 +129,11 @@ func (s *Study) meanMethod(measure figure.Measure, routes []string, alpha float6
 		m.earlierGap = all.earlierGap
 	}
 	return m
+}
+
+// routeMethod is meanMethod for one route.
+func (s *Study) routeMethod(measure figure.Measure, route string) method {
+	return s.meanMethod(measure, []string{route}).among(len(s.Routes.Compared))
 }
 
 // DesignNotes says what the design does, cannot do, or has to assume.
@@ -116,16 +147,4 @@ func (s *Study) Latest(to int64, length time.Duration) Spans {
 // Mean compares the deciding measure, or total time, over all routes.
 func (s *Study) Mean(measure figure.Measure, sides Spans) Estimate {
 	return s.means[measure].estimate(s.Design, sides)
-}
-
-// MeanAbove is Mean, if its whole interval lies above a rise of so much.
-func (s *Study) MeanAbove(measure figure.Measure, sides Spans, rise float64) (Estimate, bool) {
-	m := s.means[measure]
-	change := m.data.change(sides, plainMean)
-	if !(change.LogRatio-min(m.earlierGap.LogRatio, 0) > math.Log1p(rise)/2) {
-		return Estimate{}, false // saves working out the interval
-	}
-	e := s.Mean(measure, sides)
-	low, _ := e.Bounds()
-	return e, low > math.Log1p(rise)
 }

@@ -8,32 +8,15 @@ import (
 
 // cpu compares CPU per request and per host, if it is exported.
 func (t *table) cpu() []row {
-	signal := fleet.CPU
-	if !t.study.Exports(string(signal)) {
-		signal = fleet.HostCPU
-	}
-	if !t.study.Exports(string(signal)) {
+	perRequest := t.study.Costs.CPU
+	if perRequest == nil {
 		return nil
 	}
-	levels := func(s *Study, per func(*fleet.Member) *fleet.Series) *hostLevels {
-		return newHostLevels(s, func(m *fleet.Member) (_, _ *fleet.Series) {
-			if signal == fleet.CPU {
-				return m.SumOfProcesses(signal, s.Data), per(m)
-			}
-			return m.Signals[signal], per(m)
-		})
-	}
-	requests := func(m *fleet.Member) *fleet.Series { return m.Requests }
-	perRequest, perHost := levels(t.study, requests), levels(t.study, func(*fleet.Member) *fleet.Series { return nil })
-	perRequestMethod := method{statistic: plainMean, minRequests: MinRequests, hosts: perRequest}
-	if earlier := t.study.earlier; earlier != nil {
-		then := levels(earlier, requests)
-		perRequest.rememberEarlier(then, earlier.Data)
-		perRequestMethod.earlierGap = earlierGap(earlier, []pair{then.totals})
-	}
-	origins := []string{string(signal), string(fleet.Requests)}
+	perHost := cpuLevels(t.study, func(*fleet.Member) *fleet.Series { return nil })
+	origins := []string{string(t.study.CPUSignal()), string(fleet.Requests)}
 	return []row{
-		t.routeless(t.newRow(figure.CPUPerRequest.Mean(), figure.Seconds, origins...), perRequest.totals, perRequestMethod),
+		t.routeless(t.newRow(figure.CPUPerRequest.Mean(), figure.Seconds, origins...),
+			perRequest.byHost.totals, perRequest.method),
 		t.routeless(t.newRow(figure.CPU.Mean(), figure.Cores, origins...),
 			perHost.totals, method{statistic: t.perSecond, hosts: perHost}),
 	}
@@ -63,7 +46,7 @@ func (t *table) extra(extra fleet.Extra) row {
 		}
 	}
 	c := t.newRow(figure.Measure(extra.Name).Mean(), figure.Unit(extra.Unit), extra.Key())
-	c = t.routeless(c, s, method{statistic: plainMean, hosts: t.study.latency, uncorrected: true})
+	c = t.routeless(c, s, method{statistic: plainMean, hosts: t.study.Costs.Time.byHost, uncorrected: true})
 	if extra.HigherIsBetter {
 		return moreIsBetter(c)
 	}

@@ -68,6 +68,7 @@ func (d workers) allowForHosts(e *Estimate, m *method, sides Spans) {
 	}
 }
 
-func (d workers) forecast(e Estimate, mean *method, to int64) Forecast {
-	return waitOr(MoreHosts, e, mean, d.view.Step, mean.hosts.changes(d.Timed(to), betweenSides).spread, restartSpread)
+func (d workers) forecast(e Estimate, room float64, mean *method, to int64) Forecast {
+	own := mean.hosts.changes(d.Timed(to), betweenSides)
+	return waitOr(MoreHosts, e, room, mean, d.view.Step, own.spread, restartSpread)
 }

@@ -15,6 +15,17 @@ func (s Span) Holds(step int64) bool { return s.From <= step && step < s.To }
 // Within returns the part of the span that lies in another.
 func (s Span) Within(outer Span) Span { return Span{max(s.From, outer.From), min(s.To, outer.To)} }
 
+// Joined returns the shortest span that holds both.
+func (s Span) Joined(other Span) Span {
+	switch {
+	case s.Steps() == 0:
+		return other
+	case other.Steps() == 0:
+		return s
+	}
+	return Span{min(s.From, other.From), max(s.To, other.To)}
+}
+
 // Last returns the span's last so many steps.
 func (s Span) Last(steps int64) Span { return Span{max(s.From, s.To-steps), s.To} }
 

@@ -22,7 +22,7 @@ type check struct {
 	run func(j *Judgement) result.Finding
 
 	bothSides         bool // the hosts that it names may be the baseline's too
-	lasting           bool // waiting will not settle it
+	lasting           bool // waiting will not settle what it objects to
 	outlastsCandidate bool // a breach stands when the candidate falls silent, which it may have caused
 	voidsBreaches     bool // unless it is ok, the figures of later checks mean nothing
 
@@ -47,7 +47,7 @@ func (c *check) find(j *Judgement) result.Finding {
 	if c.bothSides {
 		f.Side = ""
 	}
-	f.Lasting = f.Lasting || c.lasting && f.Standing.Blocks()
+	f.Lasting = f.Lasting || c.lasting && f.Standing.NeedsAttention()
 	return f
 }
 

@@ -10,13 +10,15 @@ import (
 )
 
 const (
-	missedShare   = 0.20 // of the baseline's requests in the last hour
+	missedShare   = 0.20 // of a side's time in the last hour
 	otherWorkGain = 4    // times as fast, and as many times fewer requests a host
+
+	sameTraffic = "Send both groups the same traffic, or leave routes out with --ignore-route"
 )
 
-// coverage blocks the rollout while the comparison rests on only a small part of the traffic.
+// coverage blocks the rollout while the two sides get traffic that cannot be compared.
 var coverage = &check{
-	code: "coverage", title: "coverage", looksFor: "busy routes that the candidate does not serve",
+	code: "coverage", title: "coverage", looksFor: "routes of which one group gets far less than its share",
 	run: func(j *Judgement) result.Finding {
 		s, sides := j.study, j.latestTimed(time.Hour)
 		var load [2]float64 // requests of a warm host in a step
@@ -35,10 +37,12 @@ var coverage = &check{
 					WithRemedy("Check that the proxy sends it traffic")
 			}
 		}
-		if c.Missed > missedShare {
-			return suspect("%s of the baseline's requests are not compared", format.Percent(c.Missed)).About(c.Routes).
-				WithRemedy("Few or no requests for %s reached %s recently. Send both groups the same traffic, "+
-					"or leave routes out with --ignore-route", format.Some(c.Routes), j.words.Hosts[candidate])
+		for side, missed := range c.Missed {
+			if missed > missedShare {
+				return suspect("%s of the time of %s is not compared", format.Percent(missed), j.words.Hosts[side]).
+					About(c.Routes[side]).WithRemedy("Few or no requests for %s reached %s recently. %s",
+					format.Some(c.Routes[side]), j.words.Hosts[1-side], sameTraffic)
+			}
 		}
 		routeless := slices.Equal(s.Routes.Compared, []string{""})
 		faster := j.Latency.Value[baseline] > otherWorkGain*j.Latency.Value[candidate]
@@ -46,6 +50,25 @@ var coverage = &check{
 			return suspect("The few requests of %s may be only health checks", j.words.Hosts[candidate]).
 				WithRemedy("They are far too fast to be the same requests. Check that the proxy sends it traffic")
 		}
-		return ok()
+		return surplus(j)
 	},
+}
+
+// surplus lets no candidate pass on routes that it gets extra requests for. The other routes must pass by themselves,
+// and tell the same story.
+func surplus(j *Judgement) result.Finding {
+	s, b := j.study, j.timeBudget()
+	if s.Surplus == nil || !(j.Latency.LogRatio <= b.limit) {
+		return ok()
+	}
+	others := s.Surplus.Others.Over(j.timed())
+	f := waiting("%s gets extra requests for %s; on other routes, %s",
+		j.words.Hosts[candidate], format.Some(s.Surplus.Routes), j.speed(others))
+	switch _, high := others.Bounds(); {
+	case others.LogRatio-j.Latency.LogRatio > max(others.NoiseMargin, b.limit):
+		f.Standing = result.Suspect
+	case high <= b.limit:
+		return ok()
+	}
+	return f.About(s.Surplus.Routes).WithRemedy("A load tester's requests are not like those of users. %s", sameTraffic)
 }

@@ -19,9 +19,9 @@ var checks = []*check{
 	queries, baselineData, candidateData, sameCounters, countersJump,
 	timingData, errorData, memoryData, crashData, jitOff, revisions, coverage, design,
 	// Is the candidate faster, and is it healthy?
-	coldHosts, warmup, holes, latency, crashes, errorRate, routeErrors, memory, redeploy,
-	recent, tail, statusMix, memoryLimit, justNow, restarts, hostsDown, hostsGone,
-	bothFailing, starved, totalTime, jobs,
+	coldHosts, warmup, holes, latency, crashes, errorRate, routeErrors, memory, totalTime, cpu, tail,
+	recent, redeploy, routeLatency, hostLatency, statusMix, memoryLimit, justNow, restarts, hostsDown, hostsGone,
+	bothFailing, starved, jobs,
 	required, // last, since it reads the others
 }
 
@@ -51,6 +51,7 @@ type Judgement struct {
 	activity [2]estimate.Activity // of each side
 	replay   bool                 // skips forecasts, which cost more than all the checks
 	found    []result.Standing    // by each check, before any breach was set aside
+	breach   pastBreach
 }
 
 // Judge gives the verdict at the end of the window.
@@ -100,8 +101,10 @@ func (j *Judgement) judge(to int64) {
 		j.Verdict = result.Unknown
 	case slices.ContainsFunc(j.found, result.Standing.Blocks):
 		j.Verdict = result.Undecided
+	case j.Latency.Outcome() == result.Better:
+		j.Verdict = result.Better
 	default:
-		j.Verdict = j.Latency.Outcome()
+		j.Verdict = result.NoChange
 	}
 }
 

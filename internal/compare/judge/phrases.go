@@ -5,18 +5,29 @@ import (
 
 	"jitdash/internal/compare/estimate"
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 )
 
 // This file has the phrases that several checks share.
 
 // speed describes a change in the deciding time: "Ruby time 17% lower".
-func (j *Judgement) speed(e estimate.Estimate) string {
-	if e.Outcome() == result.NoChange {
-		return j.study.Deciding.Name() + " time within " + format.Percent(estimate.NoChangeMargin)
+func (j *Judgement) speed(e estimate.Estimate) string { return describeChange(j.study.Costs.Time)(e) }
+
+// describeChange returns a function that does so for any cost.
+func describeChange(c *estimate.Cost) func(estimate.Estimate) string {
+	return func(e estimate.Estimate) string { return costName(c) + " " + higherOrLower(e) }
+}
+
+func costName(c *estimate.Cost) string {
+	switch {
+	case c.Measure == figure.CPUPerRequest:
+		return "CPU per request"
+	case c.IsP99():
+		return c.Measure.Name() + " p99"
+	case c.Queues():
+		return "Response time"
 	}
-	return j.study.Deciding.Name() + " time " + higherOrLower(e)
+	return c.Measure.Name() + " time"
 }
 
 // negligible is the change that rounds to 0%.

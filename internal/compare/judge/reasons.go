@@ -30,8 +30,8 @@ func (j *Judgement) reasons() []string {
 	case result.Undecided:
 		reasons = append(reasons, remedies...)
 	}
-	switch speed := j.speed(j.Latency); {
-	case len(reasons) > 0 && !j.Latency.Outcome().Passes():
+	switch speed := j.bottomLine(); {
+	case len(reasons) > 0 && j.Of(j.study.Deciding).Standing != result.OK:
 	case len(reasons) > 0 && len(reasons[0]+"; "+speed) <= HeadlineWidth:
 		reasons[0] += "; " + speed
 	default:
@@ -59,9 +59,17 @@ func (j *Judgement) causes() (causes []result.Finding) {
 	return causes
 }
 
+// bottomLine says what is proven of the deciding time, once it is within its budget.
+func (j *Judgement) bottomLine() string {
+	if j.Latency.Outcome() == result.Better {
+		return j.speed(j.Latency)
+	}
+	return costName(j.study.Costs.Time) + " not " + format.Percent(timeLimit) + " higher, but no gain shown"
+}
+
 // summary gives the speed, the memory and the crashes, as far as they are known.
 func (j *Judgement) summary() string {
-	parts := []string{j.speed(j.Latency)}
+	parts := []string{j.bottomLine()}
 	if j.Of(figure.Memory).Standing != result.NotExported {
 		parts = append(parts, "memory "+j.memoryAgainstBudget())
 	}

@@ -1,26 +1,36 @@
 package judge
 
 import (
-	"jitdash/internal/compare/estimate"
+	"math"
+
 	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/result"
 )
 
-// totalTime catches a candidate that spends less time in Ruby and yet keeps its users waiting longer.
+const responseLimit = 0.10
+
+// totalTime bounds what users wait for: total time, and the time in the queue before it.
 var totalTime = &check{
-	code: "total_time", title: "total time", looksFor: "slower responses", judges: figure.TotalTime.Mean(),
+	code: "total_time", title: "response time", looksFor: "slower responses", judges: figure.TotalTime.Mean(),
 	run: func(j *Judgement) result.Finding {
-		if j.study.Deciding == figure.TotalTime {
-			return ok() // it is judged already
+		budgets := j.responseBudgets()
+		if f, stopped := j.stopped(budgets, "queue time"); stopped {
+			return f
 		}
-		change, above := j.study.MeanAbove(figure.TotalTime, j.timed(), recentLimit)
-		if !above {
-			return ok()
-		}
-		rise := func(e estimate.Estimate) float64 { return e.Value[candidate] - e.Value[baseline] }
-		if 2*rise(j.Latency) > rise(change) {
-			return suspect("Total time is %s, mostly in Ruby", higherOrLower(change))
-		}
-		return suspect("Total time is %s: look at the database and other waits", higherOrLower(change))
+		return j.unlessSaid(j.bound(budgets))
 	},
+}
+
+// responseBudgets has none if total time decides and is all there is.
+func (j *Judgement) responseBudgets() []budget {
+	cost, limit := j.study.Costs.Response, math.Log1p(responseLimit)
+	if cost == nil {
+		return nil
+	}
+	b := budget{Cost: cost, limit: limit, breach: limit, describe: describeChange(cost)}
+	b.remedy = "Look at the database and other waits"
+	if cost.Queues() {
+		b.remedy = "That is total time plus queue time: look at the wait for a worker, the database and other waits"
+	}
+	return []budget{b}
 }

@@ -22,6 +22,11 @@ func (w Wave) Start() time.Time { return w.Changes[0].Time }
 // End returns when the last host changed.
 func (w Wave) End() time.Time { return w.Changes[len(w.Changes)-1].Time }
 
+// Adjoins reports whether two waves are close enough in time to be one rollout.
+func (w Wave) Adjoins(other Wave) bool {
+	return w.Start().Sub(other.End()) <= rolloutGap && other.Start().Sub(w.End()) <= rolloutGap
+}
+
 // Deploys returns the rollouts in a snapshot's candidate group, oldest first. A rollout restarts or replaces
 // most of the hosts, or gives them another Ruby or JIT. It needs host and process data only.
 func Deploys(s *fleet.Snapshot) []Wave {

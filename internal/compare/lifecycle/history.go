@@ -38,9 +38,9 @@ type Event struct {
 
 // History is what happened to the hosts within the window.
 type History struct {
-	Events   []Event     // oldest first
-	Redeploy time.Time   // the last deploy after the comparison had begun, if any
-	Restarts [2][]Change // that no crash, deploy or refork explains
+	Events    []Event     // oldest first
+	Redeploys [2][]Wave   // of each side, after the comparison had begun; oldest first
+	Restarts  [2][]Change // that no crash, deploy or refork explains
 
 	view  *fleet.View
 	frame Frame
@@ -58,6 +58,16 @@ func NewHistory(v *fleet.View, frame Frame) *History {
 	}
 	slices.SortStableFunc(h.Events, func(x, y Event) int { return x.Time.Compare(y.Time) })
 	return h
+}
+
+// LastRedeploy returns when the last deploy of either side began, or the zero time.
+func (h *History) LastRedeploy() (last time.Time) {
+	for _, w := range slices.Concat(h.Redeploys[:]...) {
+		if w.Start().After(last) {
+			last = w.Start()
+		}
+	}
+	return last
 }
 
 func (h *History) read(side int) {
@@ -104,8 +114,8 @@ func (h *History) addWave(side int, w Wave) {
 	first := w.Changes[0]
 	twin := h.view.Sides[1-side].Hosts[first.Host.Name]
 	swap := h.frame.Swaps && twin != nil && twin.Signals[fleet.Requests].Has(first.Step-fleet.CurrentSteps)
-	if w.Deploy && !swap && first.Step > h.frame.Settled && w.Start().After(h.Redeploy) {
-		h.Redeploy = w.Start()
+	if w.Deploy && !swap && first.Step > h.frame.Settled {
+		h.Redeploys[side] = append(h.Redeploys[side], w)
 	}
 	// The deploy that is being compared is one, however few hosts it reached.
 	w.Deploy = w.Deploy || h.frame.Deploy.Holds(w.Changes[0].Step)

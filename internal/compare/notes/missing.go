@@ -43,6 +43,10 @@ func rubyTimeMissing(c comparison) []result.Finding {
 	if c.study.Deciding != figure.TotalTime {
 		return nil
 	}
+	if c.study.RubyTimeDisagrees {
+		return note("ruby_time_disagrees", result.Warning, "Total time decides: Ruby time has changed, and total time "+
+			"has not changed with it. The groups may count their waits differently, as when a gem times each query twice")
+	}
 	return missingMetric("ruby_time_missing", result.Info,
 		"Without Ruby-only time the verdict rests on total time, which includes waits that no JIT shortens")
 }

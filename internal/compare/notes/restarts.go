@@ -70,7 +70,7 @@ func restarts(c comparison) (notes []result.Finding) {
 }
 
 func laterDeploy(c comparison) []result.Finding {
-	at := c.study.Past.Redeploy
+	at := c.study.Past.LastRedeploy()
 	if at.IsZero() {
 		return nil
 	}

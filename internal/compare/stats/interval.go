@@ -9,22 +9,25 @@ import "math"
 // the window, so that they outgrow the correlation between neighbouring steps.
 const MaxBlocks = 15
 
-// Multiplier returns how many standard errors a confidence interval needs in order to hold every
-// time that it is looked at, not only once, with probability 1 − alpha. It is infinite when there
-// are too few blocks.
-func Multiplier(blocks int, alpha float64) float64 {
-	n := float64(blocks)
-	r := 1 / (n + 1)
-	p := math.Pow(r*alpha*alpha, 1/n)
-	if blocks < 2 || p <= r {
+// looks is how many separate chances to be wrong a day of watching a growing window amounts to.
+const looks = 16
+
+// Multiplier returns how many standard errors a confidence interval needs in order to hold every time that it is
+// looked at, not only once, with probability 1 − alpha. It is Student's t for a standard error from so many
+// samples, by Gleason's approximation. It is infinite for fewer than five.
+func Multiplier(samples, alpha float64) float64 {
+	if !(samples >= 5) {
 		return math.Inf(1)
 	}
-	return math.Sqrt((n - 1) * (1 - p) / (p - r))
+	freedom, z := samples-1, probit(alpha/looks/2)
+	return math.Sqrt(freedom * math.Expm1(z*z*(freedom-1.5)/(freedom-1)/(freedom-1)))
 }
 
-// NoiseMargin returns the margin of error for noise over time, given the
-// estimate with each block left out in turn (a block jackknife).
-func NoiseMargin(leftOut []float64, alpha float64) float64 {
+// Variance is that of an estimate, and the number of samples that show it.
+type Variance struct{ Value, Samples float64 }
+
+// Jackknife returns the variance of an estimate, given its value with each block left out in turn.
+func Jackknife(leftOut []float64) Variance {
 	n := float64(len(leftOut))
 	var mean, squares float64
 	for _, v := range leftOut {
@@ -33,7 +36,22 @@ func NoiseMargin(leftOut []float64, alpha float64) float64 {
 	for _, v := range leftOut {
 		squares += (v - mean) * (v - mean)
 	}
-	return unboundedIfNaN(Multiplier(len(leftOut), alpha) * math.Sqrt((n-1)/n*squares))
+	return Variance{(n - 1) / n * squares, n}
+}
+
+// Margin returns the margin of error that a variance gives.
+func (v Variance) Margin(alpha float64) float64 {
+	return unboundedIfNaN(Multiplier(v.Samples, alpha) * math.Sqrt(v.Value))
+}
+
+// MarginGiven is Margin for a variance of which a part is known from more samples. Only the rest
+// needs the wide multiplier of few samples, and the whole is never taken for less than that part.
+func (v Variance) MarginGiven(part Variance, alpha float64) float64 {
+	if !(part.Samples > v.Samples && part.Value > 0) {
+		return v.Margin(alpha)
+	}
+	v.Value = max(v.Value-part.Value, 0)
+	return math.Hypot(part.Margin(alpha), v.Margin(alpha))
 }
 
 // MinPretendDeploys is the fewest pretend deploys that can measure drift.

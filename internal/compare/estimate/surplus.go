@@ -1,0 +1,43 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	surplusFactor = 1.15 // times its share of a route's requests, from which the candidate has a surplus
+	surplusErrors = 4    // standard errors, by which it must be above its share
+)
+
+// Surplus is the routes of which the candidate gets far more than its share, as it does from a load tester. The extra
+// requests need not be like the users', and then those routes cannot be compared.
+type Surplus struct {
+	Routes []string
+	Others *Cost // the deciding mean without them
+}
+
+// findSurplus returns nil if there is none.
+func findSurplus(s *Study) *Surplus {
+	timed, found := s.Design.Timed(s.To), &Surplus{}
+	all := s.Routes.Coverage(timed).Requests
+	for i, route := range s.Routes.pairs {
+		before, _ := route[baseline].count.Sum(timed[baseline])
+		after, _ := route[candidate].count.Sum(timed[candidate])
+		restBefore, restAfter := all[baseline]-before, all[candidate]-after
+		chance := surplusErrors * math.Sqrt(1/before+1/after+1/restBefore+1/restAfter)
+		if math.Log(after/before/(restAfter/restBefore)) > max(math.Log(surplusFactor), chance) {
+			found.Routes = append(found.Routes, s.Routes.names[i])
+		}
+	}
+	if found.Routes == nil {
+		return nil
+	}
+	others := slices.DeleteFunc(slices.Clone(s.Routes.Compared), func(name string) bool {
+		return slices.Contains(found.Routes, name) || slices.Contains(found.Routes, rareRoutes) && !slices.Contains(s.Routes.names, name)
+	})
+	found.Others = &Cost{Measure: s.Deciding, study: s, method: s.meanMethod(s.Deciding, others)}
+	found.Others.method.data = s.Design.newEstimator(1)
+	found.Others.method.data.load(statusPairs(s.View, s.Deciding, others))
+	return found
+}

@@ -1,0 +1,116 @@
+package judge
+
+import (
+	"math"
+
+	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/result"
+)
+
+// budget is how far one cost may rise. The same rule judges every cost, over the window and on each slice of it.
+type budget struct {
+	*estimate.Cost
+	limit  float64 // ln(candidate ÷ baseline), which the whole confidence interval must lie below
+	breach float64 // the whole interval above this rolls back
+	// onlySigns is set where traffic cannot be expected to bound the cost, so that only a sign of a rise blocks.
+	onlySigns bool
+
+	describe func(estimate.Estimate) string // "CPU per request 12% higher"
+	remedy   string                         // for a rise; it may be ""
+}
+
+// budgets returns all that can be judged.
+func (j *Judgement) budgets() (all []budget) {
+	for _, some := range [][]budget{{j.timeBudget()}, j.responseBudgets(), j.cpuBudgets(), j.stallBudgets()} {
+		all = append(all, some...)
+	}
+	return all
+}
+
+// bound judges some costs over the whole window, and returns the most urgent finding.
+func (j *Judgement) bound(budgets []budget) result.Finding {
+	worst := ok()
+	for _, b := range budgets {
+		if f := j.boundOne(b); f.Standing.Blocks() && f.Standing.Urgency() >= worst.Standing.Urgency() {
+			worst = f
+		}
+	}
+	return worst
+}
+
+func (j *Judgement) boundOne(b budget) result.Finding {
+	sides := j.timed()
+	if b.onlySigns && !(b.Roughly(sides) > b.limit/2) {
+		return ok()
+	}
+	e := b.Over(sides)
+	rise, low, high := unexcused(e)
+	switch {
+	case low > b.breach:
+		return j.harm(b, e, sides, result.Breached, b.describe(e))
+	case high <= b.limit:
+		return ok()
+	case rise > b.limit && low > 0:
+		return j.harm(b, e, sides, result.Suspect, b.describe(e))
+	case !b.onlySigns:
+		return j.unsettled(b, e)
+	case rise > max(b.limit, e.HostMargin):
+		return waiting("%s", b.describe(e)).WithRemedy("More data will confirm that or rule it out")
+	}
+	return ok()
+}
+
+// objection judges a slice, which need not be proved. It objects if it is surely over a limit,
+// or if it looks so and is surely unlike the rest.
+func objection(s estimate.Slice, limit float64) result.Standing {
+	switch rise, low, _ := unexcused(s.Estimate); {
+	case low > limit:
+		return result.Breached
+	case rise > limit && s.LogRatio-s.NoiseMargin > s.Rest:
+		return result.Suspect
+	}
+	return result.OK
+}
+
+// smallSlice is how many times its budget a route or a few minutes may cost. They vary for reasons of their own.
+const smallSlice = 2
+
+// unexcused returns a change and its confidence interval as logarithms, less what is not the candidate's doing.
+func unexcused(e estimate.Estimate) (rise, low, high float64) {
+	low, high = e.Bounds()
+	return e.LogRatio - e.Excused, low - e.Excused, high - e.Excused
+}
+
+// harm makes the finding for a cost that has risen. It is no breach if the candidate may only look slower
+// because it gives fewer fast answers, such as 304s.
+func (j *Judgement) harm(
+	b budget, e estimate.Estimate, sides estimate.Spans, standing result.Standing, text string,
+) result.Finding {
+	_, low, _ := unexcused(e)
+	status, shares, effect := j.study.Responses.ShrunkStatus(sides, wideStatusGap)
+	switch {
+	case standing == result.Breached && status != "" && low-effect <= b.breach:
+		return j.fewerFastAnswers(text, status, shares)
+	case math.IsInf(b.breach, 1):
+		standing = result.Suspect
+	}
+	return result.Finding{Standing: standing, Text: text, Remedy: b.remedy}
+}
+
+// stopped withholds the verdict if a side has stopped reporting a cost, or only the baseline reports it.
+func (j *Judgement) stopped(budgets []budget, what string) (result.Finding, bool) {
+	for _, side := range []int{candidate, baseline} {
+		if len(budgets) > 0 && budgets[0].Stopped(side, j.to) {
+			return cannotTell("No %s from %s", what, j.words.Hosts[side]).
+				WithRemedy("Both groups must export the same metrics: compare them with jitdash doctor"), true
+		}
+	}
+	return ok(), false
+}
+
+// unlessSaid marks a finding as a repeat if the deciding time already stands as badly.
+func (j *Judgement) unlessSaid(f result.Finding) result.Finding {
+	said := j.Of(j.study.Deciding).Standing
+	f.Repeats = f.Standing != result.CannotTell && said.Blocks() && said.Urgency() >= f.Standing.Urgency()
+	return f
+}

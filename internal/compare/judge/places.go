@@ -1,0 +1,83 @@
+package judge
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
+)
+
+// These checks hold each route and each host to the budgets, since the mean of all would hide one that is slow.
+var (
+	routeLatency = &check{
+		code: "route_latency", title: "each route", looksFor: "one route that is slower", shows: decidingMean,
+		run: func(j *Judgement) result.Finding {
+			return j.eachPlace((*estimate.Cost).Routes, smallSlice, "If that is expected, leave it out with --ignore-route")
+		},
+	}
+	// One host never gives ROLL BACK, as the machine itself may be at fault.
+	hostLatency = &check{
+		code: "host_latency", title: "each host", looksFor: "one host that is slower", shows: decidingMean,
+		run: func(j *Judgement) result.Finding {
+			return j.eachPlace((*estimate.Cost).Hosts, 1, "Find what is different there: the machine, or the work that it gets")
+		},
+	}
+)
+
+// places returns a cost's routes or hosts that look higher by over a rise.
+type places func(c *estimate.Cost, whole estimate.Estimate, sides estimate.Spans, rise float64) []estimate.Slice
+
+// eachPlace looks at the whole window and at its last hour, and allows so many times each budget.
+func (j *Judgement) eachPlace(of places, times float64, remedy string) result.Finding {
+	spans, worst := []estimate.Spans{j.timed()}, ok()
+	if lastHour := j.latestTimed(time.Hour); lastHour[candidate] != spans[0][candidate] && j.study.Design.Running(baseline) {
+		spans = append(spans, lastHour)
+	}
+	for _, b := range slices.Concat([]budget{j.timeBudget()}, j.responseBudgets(), j.cpuBudgets()) {
+		b.limit *= times
+		b.breach = b.limit
+		for i, sides := range spans {
+			f := j.worstPlace(b, of(b.Cost, b.Over(sides), sides, b.limit), sides)
+			if i > 0 {
+				f.Text += j.inTheLast(sides)
+				f.Standing = slices.MinFunc([]result.Standing{f.Standing, result.Suspect}, byUrgency) // it would not last
+			}
+			if byUrgency(f.Standing, worst.Standing) > 0 {
+				worst = f
+				worst.Remedy = cmp.Or(f.Remedy, remedy)
+			}
+		}
+	}
+	return j.unlessSaid(worst)
+}
+
+// worstPlace describes the worst of the slices that object, and names the others.
+func (j *Judgement) worstPlace(b budget, found []estimate.Slice, sides estimate.Spans) result.Finding {
+	found = slices.DeleteFunc(found, func(s estimate.Slice) bool { return objection(s, b.limit) == result.OK })
+	if len(found) == 0 {
+		return ok()
+	}
+	slices.SortStableFunc(found, func(x, y estimate.Slice) int {
+		return cmp.Or(byUrgency(objection(y, b.limit), objection(x, b.limit)), cmp.Compare(y.LogRatio, x.LogRatio))
+	})
+	var names []string
+	for _, s := range found {
+		names = append(names, s.Name)
+	}
+	// Only all routes together have a queue.
+	text := b.Measure.Name()
+	if b.Cost != j.study.Costs.CPU {
+		text += " time"
+	}
+	text += " " + higherOrLower(found[0].Estimate) + " on " + names[0]
+	if len(names) > 1 {
+		text += "; also on " + format.Some(names[1:])
+	}
+	b.remedy = ""
+	return j.harm(b, found[0].Estimate, sides, objection(found[0], b.limit), text).About(names)
+}
+
+func byUrgency(a, b result.Standing) int { return a.Urgency() - b.Urgency() }
