@@ -32,6 +32,8 @@ func (j *Judgement) reasons() []string {
 	}
 	switch speed := j.bottomLine(); {
 	case len(reasons) > 0 && j.Of(j.study.Deciding).Standing != result.OK:
+	case len(reasons) > 0 && strings.HasPrefix(reasons[0], costName(j.study.Costs.Time)):
+		// It is about a slice of that time, and the measurement gives the whole.
 	case len(reasons) > 0 && len(reasons[0]+"; "+speed) <= HeadlineWidth:
 		reasons[0] += "; " + speed
 	default:
@@ -64,7 +66,7 @@ func (j *Judgement) bottomLine() string {
 	if j.Latency.Outcome() == result.Better {
 		return j.speed(j.Latency)
 	}
-	return costName(j.study.Costs.Time) + " not " + format.Percent(timeLimit) + " higher, but no gain shown"
+	return "No gain shown: " + costName(j.study.Costs.Time) + " under +" + format.Percent(timeLimit)
 }
 
 // summary gives the speed, the memory and the crashes, as far as they are known.

@@ -35,8 +35,9 @@ func (j *Judgement) stallBudgets() (budgets []budget) {
 		b := budget{Cost: cost, limit: math.Ln2, breach: math.Ln2, onlySigns: true}
 		b.remedy = "A few requests stall, whatever the mean does: look for pauses to compile, for GC or for a lock"
 		b.describe = func(e estimate.Estimate) string {
-			return fmt.Sprintf("%s of requests take over %s %s", format.Rate(e.Value[candidate]-estimate.StallFloor),
-				format.Value(cost.Edge, figure.Seconds), j.baselineHad(e.Value[baseline]-estimate.StallFloor, figure.Ratio))
+			share := func(side int) float64 { return math.Round((e.Value[side]-estimate.StallFloor)*1e6) / 1e6 }
+			return fmt.Sprintf("%s of requests take over %s %s", format.Rate(share(candidate)),
+				format.Value(cost.Edge, figure.Seconds), j.baselineHad(share(baseline), figure.Ratio))
 		}
 		if cost.Edge == 0 {
 			// A summary's p99 is that of a typical process in a typical step, which proves too little to roll back.
