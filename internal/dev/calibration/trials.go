@@ -119,7 +119,7 @@ func timeToVerdict(planted noisy.Change, verdict result.Standing, from, within i
 
 // watchRollingDeploy returns the check that rolls a good candidate back in the hour from the start of a deploy, or "".
 func watchRollingDeploy(r *rand.Rand, s setting) string {
-	deploy := noisy.Deploy{At: hour + r.IntN(4*hour), Stagger: 2 + r.IntN(14)}
+	deploy := noisy.Deploy{At: hour + r.IntN(4*hour), Stagger: []int{1, 2, 3, 3, 4, 5, 8, 15}[r.IntN(8)]}
 	s.Deploys = []noisy.Deploy{deploy}
 	for _, j := range s.looks(s.simulate(r, gain, deploy.At+hour), func(minute int) bool { return minute > deploy.At }) {
 		if j.Verdict == result.Worse {
