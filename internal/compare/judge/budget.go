@@ -2,6 +2,7 @@ package judge
 
 import (
 	"math"
+	"slices"
 
 	"jitdash/internal/compare/estimate"
 	"jitdash/internal/compare/result"
@@ -28,13 +29,15 @@ func (j *Judgement) budgets() (all []budget) {
 }
 
 // bound judges some costs over the whole window, and returns the most urgent finding.
-func (j *Judgement) bound(budgets []budget) result.Finding {
+func (j *Judgement) bound(budgets ...budget) result.Finding {
 	worst := ok()
 	for _, b := range budgets {
-		if f := j.boundOne(b); f.Standing.Blocks() && f.Standing.Urgency() >= worst.Standing.Urgency() {
+		if f := j.boundOne(b); byUrgency(f.Standing, worst.Standing) >= 0 {
 			worst = f
 		}
 	}
+	worst = j.unlessSaid(worst)
+	j.worstCost = slices.MaxFunc([]result.Standing{j.worstCost, worst.Standing}, byUrgency)
 	return worst
 }
 
@@ -108,9 +111,10 @@ func (j *Judgement) stopped(budgets []budget, what string) (result.Finding, bool
 	return ok(), false
 }
 
-// unlessSaid marks a finding as a repeat if the deciding time already stands as badly.
+// unlessSaid marks a finding as a repeat if an earlier cost stands as badly, since costs tend to rise together.
 func (j *Judgement) unlessSaid(f result.Finding) result.Finding {
-	said := j.Of(j.study.Deciding).Standing
-	f.Repeats = f.Standing != result.CannotTell && said.Blocks() && said.Urgency() >= f.Standing.Urgency()
+	f.Repeats = f.Standing.Blocks() && byUrgency(j.worstCost, f.Standing) >= 0
 	return f
 }
+
+func byUrgency(a, b result.Standing) int { return a.Urgency() - b.Urgency() }

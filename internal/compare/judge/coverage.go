@@ -39,7 +39,7 @@ var coverage = &check{
 		}
 		for side, missed := range c.Missed {
 			if missed > missedShare {
-				return suspect("%s of the time of %s is not compared", format.Percent(missed), j.words.Hosts[side]).
+				return suspect("%s of the request time %s is not compared", format.Percent(missed), j.words.In[side]).
 					About(c.Routes[side]).WithRemedy("Few or no requests for %s reached %s recently. %s",
 					format.Some(c.Routes[side]), j.words.Hosts[1-side], sameTraffic)
 			}

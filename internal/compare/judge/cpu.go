@@ -22,7 +22,7 @@ var cpu = &check{
 		if budgets == nil {
 			return notExported("the CPU time of the processes or of their containers")
 		}
-		return j.unlessSaid(j.bound(budgets))
+		return j.bound(budgets...)
 	},
 }
 

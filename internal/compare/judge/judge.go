@@ -44,14 +44,16 @@ type Judgement struct {
 	Memory  estimate.Estimate
 	Crashes estimate.Counts
 
-	study    *estimate.Study
-	budget   Experiment
-	words    result.Wording
-	to       int64                // the checks see the steps before this one
-	activity [2]estimate.Activity // of each side
-	replay   bool                 // skips forecasts, which cost more than all the checks
-	found    []result.Standing    // by each check, before any breach was set aside
-	breach   pastBreach
+	study     *estimate.Study
+	budget    Experiment
+	words     result.Wording
+	to        int64                // the checks see the steps before this one
+	activity  [2]estimate.Activity // of each side
+	replay    bool                 // skips forecasts, which cost more than all the checks
+	found     []result.Standing    // by each check, before any breach was set aside
+	worstCost result.Standing      // of those that have been judged over the whole window
+	jobs      *Judgement           // of the jobs beside the requests, once they have been looked at
+	breach    pastBreach
 }
 
 // Judge gives the verdict at the end of the window.
@@ -88,7 +90,7 @@ func (j *Judgement) judge(to int64) {
 	s := j.study
 	j.to, j.activity = to, [2]estimate.Activity{s.Activity(baseline, to), s.Activity(candidate, to)}
 	j.Latency, j.Memory, j.Crashes = s.Mean(s.Deciding, j.timed()), s.MemoryAt(to), s.Crashes(to)
-	j.Checks, j.found = j.Checks[:0], j.found[:0]
+	j.Checks, j.found, j.worstCost = j.Checks[:0], j.found[:0], result.OK
 	for _, c := range checks {
 		f := c.find(j)
 		j.Checks, j.found = append(j.Checks, f), append(j.found, f.Standing)

@@ -14,7 +14,7 @@ const timeLimit = 0.05
 // latency passes a candidate whose deciding time is surely not 5% higher. It is breached if that is surely higher.
 var latency = &check{
 	code: "latency", title: "latency", looksFor: "a slower candidate", judges: decidingMean,
-	run: func(j *Judgement) result.Finding { return j.boundOne(j.timeBudget()) },
+	run: func(j *Judgement) result.Finding { return j.bound(j.timeBudget()) },
 }
 
 func (j *Judgement) timeBudget() budget {

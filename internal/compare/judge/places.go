@@ -79,5 +79,3 @@ func (j *Judgement) worstPlace(b budget, found []estimate.Slice, sides estimate.
 	b.remedy = ""
 	return j.harm(b, found[0].Estimate, sides, objection(found[0], b.limit), text).About(names)
 }
-
-func byUrgency(a, b result.Standing) int { return a.Urgency() - b.Urgency() }

@@ -66,7 +66,8 @@ func (j *Judgement) bottomLine() string {
 	if j.Latency.Outcome() == result.Better {
 		return j.speed(j.Latency)
 	}
-	return "No gain shown: " + costName(j.study.Costs.Time) + " under +" + format.Percent(timeLimit)
+	_, _, high := j.Latency.Relative()
+	return fmt.Sprintf("%s at most %.0f%% higher", costName(j.study.Costs.Time), max(math.Ceil(100*high), 0))
 }
 
 // summary gives the speed, the memory and the crashes, as far as they are known.

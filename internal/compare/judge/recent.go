@@ -28,7 +28,7 @@ var recent = &check{
 		worst := ok()
 		for _, b := range j.budgets() {
 			for _, length := range recentLengths {
-				if f := j.lately(b, length, j.to, true); f.Standing.Urgency() > worst.Standing.Urgency() {
+				if f := j.lately(b, length, j.to, true); byUrgency(f.Standing, worst.Standing) > 0 {
 					worst = f
 				}
 			}

@@ -26,7 +26,7 @@ var tail = &check{
 		if budgets == nil && (!young || !exportsPercentiles(s)) {
 			return notExported("a histogram or a summary of request time")
 		}
-		return j.unlessSaid(j.bound(budgets))
+		return j.bound(budgets...)
 	},
 }
 

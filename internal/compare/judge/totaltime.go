@@ -17,7 +17,7 @@ var totalTime = &check{
 		if f, stopped := j.stopped(budgets, "queue time"); stopped {
 			return f
 		}
-		return j.unlessSaid(j.bound(budgets))
+		return j.bound(budgets...)
 	},
 }
 

@@ -24,7 +24,7 @@ func (j *Judgement) unsettled(b budget, e estimate.Estimate) result.Finding {
 func (j *Judgement) whatWouldSettle(b budget, e estimate.Estimate, need estimate.Forecast) result.Finding {
 	unproven := b.describe(e) + ", not proven yet"
 	if change, _, _ := e.Relative(); b.Cost != j.study.Costs.Time {
-		unproven = b.describe(e) + ", and may be over budget"
+		unproven = costName(b.Cost) + " not proven under +" + format.Percent(math.Expm1(b.limit))
 	} else if math.Abs(change) < negligible {
 		unproven = "No difference shown yet"
 	}
