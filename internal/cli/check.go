@@ -25,12 +25,14 @@ func (p *program) checkCommand() *cobra.Command {
 		Short: "Give the verdict as an exit code, for deploy pipelines",
 		Long: `Exits 0 for FASTER or NOT SLOWER, 1 for ROLL BACK, 3 for KEEP WATCHING or CANNOT TELL,
 and 2 if it could not run. With --wait it polls until there is a verdict.
+It does not pass without error counts, unless you give --require none.
 With --split or --arms the most pressing verdict counts, so 0 means that all pass.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := oneOf("--format", style, checkFormats); err != nil {
 				return err
 			}
 			var found outcome
+			p.flags.Gate = true
 			src, err := p.resolve()
 			if err == nil {
 				found, err = p.check(cmd.Context(), src, wait.Or(0))

@@ -116,7 +116,7 @@ func (p *program) addBudgetFlags(f *pflag.FlagSet) {
 		"the memory budget, as a percentage or a size such as 300MiB (default 25%)")
 	f.Var(textFlag{&p.flags.MaxCrashes, "count"}, "max-crashes", "crashes tolerated beyond the baseline's (default 0)")
 	f.Var(textFlag{&p.flags.Require, "list"}, "require",
-		"guardrails without which the verdict is CANNOT TELL: errors, crashes, memory")
+		"guardrails that must be exported: errors, crashes, memory (check adds errors, unless the list has none)")
 	f.Var(textFlag{&p.flags.HostSpread, "percent"}, "host-spread",
 		"assumed spread of latency between similar hosts, if you have measured it")
 	f.Var(textFlag{&p.flags.CorePrice, "price"}, "core-price", "what a CPU core costs a month, such as '$30' or '$0.04/h'")

@@ -15,6 +15,7 @@ func Flags(s Settings, o query.Options) []string {
 	// These come out the same each time, so they are given only if the user gave them.
 	resolved.Warmup, resolved.Step, resolved.Profile, resolved.Workload = s.Warmup, s.Step, s.Profile, s.Workload
 	resolved.CorePrice, resolved.GiBPrice = s.CorePrice, s.GiBPrice
+	resolved.Require = s.required()
 	return flagsOf(reflect.ValueOf(resolved))
 }
 

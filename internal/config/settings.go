@@ -20,6 +20,9 @@ type Settings struct {
 	Record         string   `yaml:"record,omitempty"`
 	Token          string   `yaml:"-"` // from JITDASH_TOKEN
 
+	// Gate is set by a command whose verdict a pipeline acts on.
+	Gate bool `yaml:"-"`
+
 	Comparison  `yaml:",inline"`
 	Budgets     `yaml:",inline"`
 	Preferences `yaml:",inline"`
@@ -91,7 +94,7 @@ func (s Settings) Experiment() model.Experiment {
 	memory := valueOr(s.MaxMemoryIncrease, allowance{share: e.MaxMemoryIncrease}, parseMemoryBudget)
 	e.MaxMemoryIncrease, e.MaxMemoryBytes = memory.share, memory.bytes
 	e.MaxCrashes = valueOr(s.MaxCrashes, e.MaxCrashes, parseCount)
-	e.Require = valueOr(s.Require, model.Required{}, parseRequired)
+	e.Require = valueOr(s.required(), model.Required{}, parseRequired)
 	e.Prices, _ = s.Prices() // a mistake in them is reported when the settings are checked
 	return e
 }
