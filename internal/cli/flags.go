@@ -113,7 +113,7 @@ func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 
 func (p *program) addBudgetFlags(f *pflag.FlagSet) {
 	f.Var(textFlag{&p.flags.MaxMemoryIncrease, "amount"}, "max-memory-increase",
-		"the memory budget, as a percentage or a size such as 300MiB (default 25%)")
+		"the memory budget, as a percentage or a size such as 300MiB (default: the room under the limit, or 25%)")
 	f.Var(textFlag{&p.flags.MaxCrashes, "count"}, "max-crashes", "crashes tolerated beyond the baseline's (default 0)")
 	f.Var(textFlag{&p.flags.Require, "list"}, "require",
 		"guardrails that must be exported: errors, crashes, memory (check adds errors, unless the list has none)")

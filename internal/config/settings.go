@@ -3,6 +3,7 @@
 package config
 
 import (
+	"cmp"
 	"reflect"
 
 	"jitdash/model"
@@ -91,8 +92,9 @@ func (s Settings) Experiment() model.Experiment {
 	if share, err := parsePercent(string(s.HostSpread)); err == nil {
 		e.HostSpread = &share
 	}
-	memory := valueOr(s.MaxMemoryIncrease, allowance{share: e.MaxMemoryIncrease}, parseMemoryBudget)
-	e.MaxMemoryIncrease, e.MaxMemoryBytes = memory.share, memory.bytes
+	if memory, err := parseMemoryBudget(string(s.MaxMemoryIncrease)); err == nil {
+		e.MaxMemoryIncrease, e.MaxMemoryBytes = cmp.Or(memory.share, -1), memory.bytes // 0 would mean that none is given
+	}
 	e.MaxCrashes = valueOr(s.MaxCrashes, e.MaxCrashes, parseCount)
 	e.Require = valueOr(s.required(), model.Required{}, parseRequired)
 	e.Prices, _ = s.Prices() // a mistake in them is reported when the settings are checked

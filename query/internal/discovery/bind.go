@@ -239,7 +239,7 @@ func (b *binder) askSignal(s plan.Signal) {
 		}
 		// These apply to both halves of a host whose workers are split.
 		s.WholeHost = !b.tellsSidesApart(s.Example)
-		ofHost := s.Key.Is(fleet.Age, fleet.Generation, fleet.Up, fleet.Restarts, fleet.CrashesKey, fleet.RubyVersion)
+		ofHost := s.Key.Is(fleet.Age, fleet.Generation, fleet.RubyVersion) || s.Key.OfHost() && !s.IsCPU()
 		if len(covered) > 0 && (!s.WholeHost || ofHost) {
 			b.offers = append(b.offers, offer{s, len(covered) == len(b.groups)})
 		}
@@ -249,7 +249,7 @@ func (b *binder) askSignal(s plan.Signal) {
 // chooseSignals binds the best offer of each signal. Both sides must have the same metric
 // for memory and for CPU, so there a worse metric that both have beats a better one that only one has.
 func (b *binder) chooseSignals() {
-	isMemory := func(o offer) bool { return o.Key.Is(fleet.PSS, fleet.RSS, fleet.HostMemory) }
+	isMemory := func(o offer) bool { return !o.WholeHost && o.Key.Is(fleet.PSS, fleet.RSS, fleet.HostMemory) }
 	for _, o := range b.offers {
 		outdone := !o.everySide && slices.ContainsFunc(b.offers, func(other offer) bool {
 			return other.everySide && (isMemory(o) && isMemory(other) || o.IsCPU() && other.IsCPU())

@@ -121,6 +121,7 @@ type Key string
 var Keys = []Key{
 	Key(fleet.PSS), Key(fleet.RSS), Key(fleet.HostMemory), Key(fleet.MemoryLimit), Key(fleet.CPU), Key(fleet.HostCPU),
 	Key(fleet.Age), Key(fleet.Generation), Key(fleet.Up), Key(fleet.Restarts),
+	Key(fleet.OOMKills), Key(fleet.MachineMemory), Key(fleet.MachineLimit),
 	fleet.CrashesKey, fleet.RubyVersion, fleet.JITName,
 	Key(fleet.JITEnabled), Key(fleet.JITCode), Key(fleet.JITMetadata), Key(fleet.JITLimit), Key(fleet.JITCodeLimit),
 	Key(fleet.JITCompiled), Key(fleet.JITCompileTime), Key(fleet.JITFailures), Key(fleet.JITInvalidations),
@@ -142,7 +143,7 @@ func (k Key) Is(signals ...fleet.Signal) bool { return slices.Contains(signals, 
 // OfHost reports whether the key describes a whole host and not a process.
 func (k Key) OfHost() bool {
 	return k.Is(fleet.CrashesKey, fleet.HostMemory, fleet.MemoryLimit, fleet.HostCPU, fleet.Restarts, fleet.Up,
-		fleet.CrashesCounted)
+		fleet.CrashesCounted, fleet.OOMKills, fleet.MachineMemory, fleet.MachineLimit)
 }
 
 // IsFact reports whether the key is read from a label and not from a value.

@@ -59,7 +59,7 @@ func methods(p *plan.Plan) map[string]string {
 		}
 	}
 	for _, s := range p.Signals {
-		if s.FirstValue {
+		if s.FirstValue || s.WholeHost && s.Key.Is(fleet.HostMemory) { // which cannot tell the halves apart
 			continue
 		}
 		method, metric := s.Metric, " ("+s.Metric+")"
