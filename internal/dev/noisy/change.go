@@ -25,9 +25,10 @@ type Effect struct {
 
 // RouteEffect is how one route differs from the usual.
 type RouteEffect struct {
-	Traffic, Ruby, Waits float64 // multiply those
-	Errors               float64 // a further share of its requests that fail
-	Stalls               float64 // the share that wait for stallSeconds more
+	Traffic, Ruby float64 // multiply those
+	Waits         float64 // further ones, as a multiple of its usual total time
+	Errors        float64 // a further share of its requests that fail
+	Stalls        float64 // the share that wait for stallSeconds more
 }
 
 const stallSeconds = 6
@@ -35,7 +36,7 @@ const stallSeconds = 6
 func (e *Effect) reset() {
 	*e = Effect{Routes: e.Routes, Memory: 1}
 	for i := range e.Routes {
-		e.Routes[i] = RouteEffect{Traffic: 1, Ruby: 1, Waits: 1}
+		e.Routes[i] = RouteEffect{Traffic: 1, Ruby: 1}
 	}
 }
 

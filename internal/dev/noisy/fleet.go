@@ -92,4 +92,9 @@ var (
 // Size is the hosts of the baseline, and of each candidate. A split of workers runs on all of them.
 type Size [2]int
 
-func (s Size) String() string { return fmt.Sprint(s[1], "v", s[0]) }
+func (s Size) String() string {
+	if s[1] == 0 {
+		return fmt.Sprint(s[0], " in all")
+	}
+	return fmt.Sprint(s[1], "v", s[0])
+}

@@ -73,7 +73,7 @@ func (n *run) play(host *machine, set, minutes int, add func(group int, m *fixtu
 			}
 		}
 		for _, v := range servers {
-			v.moment.Memory = min(memory, fixture.MemoryLimit)
+			v.moment.Memory = memory
 			add(v.group(minute), &v.moment)
 		}
 	}

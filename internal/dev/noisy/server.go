@@ -111,7 +111,7 @@ func (v *server) drawRequests(c conditions, inRuby float64) {
 		v.lifetime, usualRuby = v.lifetime+n, usualRuby+n*route.ruby*slowness
 		q := fixture.Requests{
 			Controller: route.name, Status: "200", Within: v.within[i],
-			Ruby: route.ruby * slowness * inRuby * e.Ruby, Waits: route.waits * slowness * e.Waits,
+			Ruby: route.ruby * slowness * inRuby * e.Ruby, Waits: (route.waits + e.Waits*(route.ruby+route.waits)) * slowness,
 			Queue: (c.queue*stalled + v.effect.Queue) * drawMean(r, 1.5, n),
 		}
 		if v.ManyRoutes {

@@ -10,6 +10,7 @@ const (
 	hostWorkers   = 4
 	crashesPerDay = 0.5       // of one host
 	workerMemory  = 290 << 20 // bytes, once it has levelled off
+	mostMemory    = 470 << 20 // of a worker, at which a host is all but full
 	otherMemory   = 128 << 20 // of a host, beside its workers
 	idleCores     = 0.003     // of one worker
 )
@@ -58,7 +59,7 @@ func (v *server) runWorkers(m *fixture.Moment) (cold float64) {
 		}
 		age := m.Minute - w.started
 		pss := w.size * level * (1 - v.growth.lack*math.Exp(-age/v.growth.minutes))
-		m.Workers = append(m.Workers, fixture.Worker{Started: w.started, PSS: pss})
+		m.Workers = append(m.Workers, fixture.Worker{Started: w.started, PSS: min(pss, mostMemory)})
 		cold += coldness(age) / float64(len(v.workers))
 	}
 	return cold
