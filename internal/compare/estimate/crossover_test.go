@@ -44,18 +44,20 @@ func TestOneSwapHalvesBothMargins(t *testing.T) {
 	// Without a usual minute, the first period has (8 + 1.9)/9 = 1.1, and the second (3 + 1.2)/4 = 1.05.
 	s := crossing(append(minutes(9, 1), 1.9), append(minutes(4, 1), 1.2))
 	noise := math.Hypot(k10*oneOddBlock(10, math.Log(1.1)), k5*oneOddBlock(5, math.Log(1.05)))
-	wantInterval(t, wholeMean(t, study(s), fleet.Crossover), math.Log(1.09*1.04)/2+twoApart, (noise+oneSwapHosts)/2)
+	e := wholeMean(t, study(s), fleet.Crossover)
+	wantInterval(t, e, math.Log(1.09*1.04)/2+twoApart, math.Hypot(noise, oneSwapHosts)/2)
 }
 
-func TestFromTheFourthPeriodTheMarginsAddInQuadrature(t *testing.T) {
+func TestMoreCyclesAverageTheRestartsOut(t *testing.T) {
 	// The first arrangement has ten minutes in two periods. Without a usual one, (8 + 1.18)/9 = 1.02.
 	quiet, noisy := minutes(5, 1), append(minutes(4, 1), 1.18)
 	change, noise := math.Log(1.018)/2+twoApart, k10*oneOddBlock(10, math.Log(1.02))
-	wantInterval(t, wholeMean(t, study(crossing(noisy, quiet, quiet)), fleet.Crossover), change, (noise+oneSwapHosts)/2)
+	e := wholeMean(t, study(crossing(noisy, quiet, quiet)), fleet.Crossover)
+	wantInterval(t, e, change, math.Hypot(noise, oneSwapHosts)/2)
 
-	// Two cycles also divide the assumed spread by √2.
+	// Two cycles divide the assumed spread by √2.
 	hosts := t6 * math.Sqrt((4*0.02*0.02/2+0.0016)/6)
-	e := wholeMean(t, study(crossing(noisy, quiet, quiet, quiet)), fleet.Crossover)
+	e = wholeMean(t, study(crossing(noisy, quiet, quiet, quiet)), fleet.Crossover)
 	wantInterval(t, e, change, math.Hypot(noise, hosts)/2)
 }
 

@@ -72,20 +72,67 @@ func TestTheNoiseMarginIsABlockJackknife(t *testing.T) {
 		// Without the slow minute the candidate takes 100 ms, and without any other 110 ms.
 		"five steps": {200, []float64{100, 100, 140, 100, 100}, k5 * oneOddBlock(5, math.Log(1.1))},
 		// Without any other, (8·100 + 190)/9 = 110 ms.
-		"ten steps": {200, append(minutes(9, 100), 190), k10 * oneOddBlock(10, math.Log(1.1))},
-		// The two slow minutes are the last of 15 blocks. Without any other, (26·100 + 2·240)/28 = 110 ms.
-		"blocks of two steps": {200, append(minutes(28, 100), 240, 240), k15 * oneOddBlock(15, math.Log(1.1))},
-		"four steps":          {1000, minutes(4, 100), math.Inf(1)},
-		"995 requests":        {199, minutes(5, 100), math.Inf(1)},
+		"ten steps":    {200, append(minutes(9, 100), 190), k10 * oneOddBlock(10, math.Log(1.1))},
+		"four steps":   {1000, minutes(4, 100), math.Inf(1)},
+		"195 requests": {39, minutes(5, 100), math.Inf(1)},
 	} {
 		near(t, name, wholeMean(t, study(oneAgainstOne(c.requests, c.candidate)), fleet.Groups).NoiseMargin, c.want)
 	}
 }
 
-func TestTheIntervalAddsBothMargins(t *testing.T) {
+func TestTheNoiseOfSingleStepsNeedsNoWideMultiplier(t *testing.T) {
+	// The two slow minutes are the last of 15 blocks. Without any other, (26·100 + 2·240)/28 = 110 ms.
+	e := wholeMean(t, study(oneAgainstOne(200, append(minutes(28, 100), 240, 240))), fleet.Groups)
+	blocks := math.Pow(oneOddBlock(15, math.Log(1.1)), 2)
+	// Each minute has 1/30 of the baseline's time, and 100/3280 or 240/3280 of the candidate's. Those shares are
+	// worth 2/(1/30 + (28·100² + 2·240²)/3280²) = 29 samples.
+	steps := 28*math.Pow(100.0/3280-1.0/30, 2) + 2*math.Pow(240.0/3280-1.0/30, 2)
+	near(t, "the noise margin", e.NoiseMargin, math.Sqrt(k29*k29*steps+k15*k15*(blocks-steps)))
+}
+
+func TestTheIntervalAddsBothMarginsInQuadrature(t *testing.T) {
 	s := oneAgainstOne(200, []float64{100, 100, 140, 100, 100})
-	// 8.453·0.8·ln 1.1 = 0.6445, and 4.303·0.055·√2 = 0.3347.
-	wantInterval(t, wholeMean(t, study(s), fleet.Groups), math.Log(1.08), 0.6445+0.3347)
+	// 6.4224·0.8·ln 1.1 = 0.4897, and 4.303·0.055·√2 = 0.3347.
+	wantInterval(t, wholeMean(t, study(s), fleet.Groups), math.Log(1.08), math.Hypot(0.4897, 0.3347))
+}
+
+func TestAQuietRouteIsPairedAcrossSteps(t *testing.T) {
+	s := newSnapshot(10)
+	enter(s.Baseline, row{host: "a", route: "list", requests: 20, ms: minutes(10, 100)})
+	enter(s.Candidate, row{host: "b", route: "list", requests: 20, ms: minutes(10, 100)})
+	for minute := int64(0); minute < 10; minute += 2 {
+		enter(s.Baseline, row{host: "a", route: "export", from: minute, requests: 1, ms: []float64{1000}})
+		enter(s.Candidate, row{host: "b", route: "export", from: minute + 1, requests: 1, ms: []float64{3000}})
+	}
+	// The groups never export in the same minute. The ten requests are one batch, with the weight 5·5/10 = 2.5.
+	// The list has 10·20·20/40 = 100.
+	e := wholeMean(t, study(s), fleet.Groups)
+	near(t, "the change", e.LogRatio, math.Log((100*100+2.5*3000)/(100*100+2.5*1000)))
+	near(t, "the baseline's requests", e.Count[fleet.Baseline], 205)
+}
+
+func TestRoutesThatAreTooRareToPairArePooled(t *testing.T) {
+	s := oneAgainstOne(20, minutes(10, 100))
+	for minute := range int64(10) {
+		slug := string(rune('a' + minute))
+		enter(s.Baseline, row{host: "a", route: "/old/" + slug, from: minute, requests: 1, ms: []float64{1000}})
+		enter(s.Candidate, row{host: "b", route: "/new/" + slug, from: minute, requests: 1, ms: []float64{3000}})
+	}
+	// No article is on both sides. Together they have the weight 10·10/20 = 5.
+	near(t, "the change", wholeMean(t, study(s), fleet.Groups).LogRatio, math.Log((100*100+5*3000)/(100*100+5*1000.0)))
+}
+
+func TestResponseTimeAddsQueueTime(t *testing.T) {
+	s := steadyGroups([]float64{0}, []float64{0})
+	for g, seconds := range map[*fleet.Group]float64{s.Baseline: 0.002, s.Candidate: 0.080} {
+		queue := &fleet.Timing{Count: series(0, minutes(15, 1000)), Sum: series(0, minutes(15, 1000*seconds))}
+		g.Routes[""] = fleet.Route{fleet.QueueTime: queue}
+	}
+	all := study(s)
+	e := all.Costs.Response.Over(all.Design.Timed(s.To))
+	near(t, "the baseline's", e.Value[fleet.Baseline], 0.102)
+	near(t, "the candidate's", e.Value[fleet.Candidate], 0.160)
+	near(t, "the requests", e.Count[fleet.Candidate], 15_000)
 }
 
 func TestTheWarmupAfterACrashIsLeftOutOfBothGroups(t *testing.T) {
@@ -149,8 +196,8 @@ func TestTheOutcomeIsWhereTheWholeIntervalLies(t *testing.T) {
 		{-0.049, 0.049, result.NoChange}, {-0.051, 0.049, result.Undecided}, {-0.049, 0.051, result.Undecided},
 		{-0.04, -0.02, result.Better},
 	} {
-		quarter := (c.high - c.low) / 4
-		e := estimate.Estimate{LogRatio: (c.low + c.high) / 2, NoiseMargin: quarter, HostMargin: quarter}
+		half := (c.high - c.low) / 2
+		e := estimate.Estimate{LogRatio: (c.low + c.high) / 2, NoiseMargin: 0.6 * half, HostMargin: 0.8 * half}
 		if got := e.Outcome(); got != c.want {
 			t.Errorf("%v to %v is %s, want %s", c.low, c.high, got, c.want)
 		}
@@ -160,26 +207,32 @@ func TestTheOutcomeIsWhereTheWholeIntervalLies(t *testing.T) {
 func TestTheForecast(t *testing.T) {
 	forecast := func(snapshot *fleet.Snapshot) estimate.Forecast {
 		s := study(snapshot)
-		return s.Forecast(wholeMean(t, s, fleet.Groups), s.To)
+		return s.Costs.Time.Forecast(wholeMean(t, s, fleet.Groups), 0.05, 0.01, s.To)
 	}
-	// At 40 requests a minute, 1,000 take 25 minutes, of which 10 are over.
+	// At 8 requests a minute, 200 take 25 minutes, of which 10 are over.
 	want := estimate.Forecast{Need: estimate.MoreData, Wait: 15 * time.Minute}
-	if got := forecast(oneAgainstOne(40, minutes(10, 80))); got != want {
+	if got := forecast(oneAgainstOne(8, minutes(10, 80))); got != want {
 		t.Errorf("with too few requests: %+v, want %+v", got, want)
 	}
 
-	// A change of ln 0.83 = −0.186 is called at a margin of error of 0.176. The host margin may take two thirds
-	// of that, 0.118. With H hosts a group it is t(2H)·0.055·sqrt(2/H): 0.153 for two, and 0.110 for three.
-	want = estimate.Forecast{Need: estimate.Swap, Hosts: 3}
-	if got := forecast(oneAgainstOne(1000, minutes(10, 83))); got != want {
+	// A change of ln 0.85 = −0.163 passes at a margin of error of 0.213. The host margin may take two thirds
+	// of that, 0.142. With H hosts a group it is t(2H)·0.055·sqrt(2/H): 0.153 for two, and 0.110 for three.
+	want = estimate.Forecast{Need: estimate.Swap, Hosts: 3, Hopeless: true}
+	if got := forecast(oneAgainstOne(1000, minutes(10, 85))); got != want {
 		t.Errorf("with one host: %+v, want %+v", got, want)
 	}
 
-	// The mean is (14·40 + 190)/15 = 50 ms, so the noise margin may be ln 2 − 0.01 − 0.335 = 0.348.
-	// That margin is 3.538·(14/15)·ln((13·40 + 190)/14/40) = 0.784, and shrinks with the root of the time. So it takes
-	// 15·(0.784/0.348)² = 76 minutes, or 61 more. A forecast may round up by an eighth.
-	got := forecast(oneAgainstOne(1000, slices.Concat(minutes(14, 40), []float64{190})))
-	if got.Need != estimate.MoreTime || got.Wait < 61*time.Minute || got.Wait > 69*time.Minute {
-		t.Errorf("with noise: %+v, want a wait of 61 to 69 minutes", got)
+	// The same mean has a noise margin of 4.0055·0.9·ln((8·80 + 130)/9/80) = 0.24. It may yet fall far enough.
+	want.Hopeless = false
+	if got := forecast(oneAgainstOne(1000, append(minutes(9, 80), 130))); got != want {
+		t.Errorf("with one noisy host: %+v, want %+v", got, want)
+	}
+
+	// The mean is (14·40 + 190)/15 = 50 ms, so the noise margin may be sqrt((ln 2 + 0.05)² − 0.335²) = 0.663.
+	// That margin is 3.5649·(14/15)·ln((13·40 + 190)/14/40) = 0.790, and shrinks with the root of the time. So it takes
+	// 15·(0.790/0.663)² = 21.3 minutes, or 7 more.
+	want = estimate.Forecast{Need: estimate.MoreTime, Wait: 7 * time.Minute}
+	if got := forecast(oneAgainstOne(1000, slices.Concat(minutes(14, 40), []float64{190}))); got != want {
+		t.Errorf("with noise: %+v, want %+v", got, want)
 	}
 }

@@ -2,6 +2,7 @@ package estimate_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"jitdash/internal/compare/estimate"
@@ -21,14 +22,10 @@ func setBuckets(g *fleet.Group, edges []float64, shares ...float64) {
 	timing.Buckets = append(timing.Buckets, fleet.Bucket{Upper: math.Inf(1), Count: timing.Count})
 }
 
-func longestTail(t *testing.T, snapshot *fleet.Snapshot) estimate.Estimate {
-	t.Helper()
+// firstStall estimates the first of the costs of stalls.
+func firstStall(snapshot *fleet.Snapshot) estimate.Estimate {
 	s := study(snapshot)
-	e, _, found := s.Tail.Longest(s.Design.Timed(s.To), 0.03)
-	if !found {
-		t.Fatal("the tail is no longer")
-	}
-	return e
+	return s.Costs.Stalls[0].Over(s.Design.Timed(s.To))
 }
 
 func TestTheHostMarginOfTheTail(t *testing.T) {
@@ -47,19 +44,23 @@ func TestTheHostMarginOfTheTail(t *testing.T) {
 			s := steadyGroups(c.hosts, c.hosts)
 			setBuckets(s.Baseline, []float64{1}, 0.98)
 			setBuckets(s.Candidate, []float64{1}, 0.8)
-			// Of 45,000 requests, 900 and 9,000 are slow. Each count gets one more, so that none is ever 0.
-			wantInterval(t, longestTail(t, s), math.Log(9001.0/901), c.margin)
+			// Each share gets 2 in 1,000 more, so that none is ever 0.
+			wantInterval(t, firstStall(s), math.Log(0.202/0.022), c.margin)
 		})
 	}
 }
 
-func TestTheEdgesInTheTailShareTheChanceOfError(t *testing.T) {
-	hosts := []float64{-0.2, 0, 0.2}
-	s := steadyGroups(hosts, hosts)
-	setBuckets(s.Baseline, []float64{1, 2}, 0.98, 0.995)
-	setBuckets(s.Candidate, []float64{1, 2}, 0.8, 0.96)
-	// Ten times as many requests take over a second, and eight times as many over two. Both are tested, at 2.5%.
-	wantInterval(t, longestTail(t, s), math.Log(9001.0/901), 4.4*t6Half*math.Sqrt(2.0/3*(2*0.055*0.055+0.16)/6))
+func TestTheTailBeginsAtTheLastEdgeBeforeP99(t *testing.T) {
+	s, edges := steadyGroups([]float64{0}, []float64{0}), []float64{0.5, 1, 2, 4}
+	setBuckets(s.Baseline, edges, 0.9, 0.98, 0.995, 0.999)
+	setBuckets(s.Candidate, edges, 0.7, 0.8, 0.96, 1) // none of its requests is beyond the last
+	var tested []float64
+	for _, cost := range study(s).Costs.Stalls {
+		tested = append(tested, cost.Edge)
+	}
+	if !slices.Equal(tested, []float64{1, 2}) {
+		t.Errorf("the edges are %v, want 1 and 2", tested)
+	}
 }
 
 func TestHistoryWidensTheTailAndDoesNotCorrectIt(t *testing.T) {
@@ -68,7 +69,7 @@ func TestHistoryWidensTheTailAndDoesNotCorrectIt(t *testing.T) {
 		g.Routes["home"][fleet.TotalTime].Quantiles = map[float64]*fleet.Series{0.99: series(45, minutes(15, p99))}
 	}
 	// The hosts' means were 10% apart before. Their p99 may or may not have been, so that is added to the host margin.
-	wantInterval(t, longestTail(t, s), math.Log(3), t4*0.02*math.Sqrt2+math.Log(1.1))
+	wantInterval(t, firstStall(s), math.Log(3), t4*0.02*math.Sqrt2+math.Log(1.1))
 }
 
 func TestASummaryIsAveragedAsLogarithms(t *testing.T) {
@@ -78,5 +79,5 @@ func TestASummaryIsAveragedAsLogarithms(t *testing.T) {
 	}
 	// One minute in 15 is twice as high, and without a usual minute, one in 14.
 	noise := k15 * oneOddBlock(15, math.Ln2/14)
-	wantInterval(t, longestTail(t, s), math.Log(4)+math.Ln2/15, noise+t2*0.055*math.Sqrt2)
+	wantInterval(t, firstStall(s), math.Log(4)+math.Ln2/15, math.Hypot(noise, t2*0.055*math.Sqrt2))
 }

@@ -14,24 +14,33 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 	}
 }
 
-func TestMultiplier(t *testing.T) {
-	for _, test := range []struct {
-		blocks      int
-		alpha, want float64
-	}{
-		{0, 0.05, math.Inf(1)}, {1, 0.05, math.Inf(1)}, {4, 0.05, math.Inf(1)},
-		{5, 0.05, 8.453}, {10, 0.05, 3.870}, {15, 0.05, 3.538}, {15, 0.05 / 20, 5.305}, {15, 0.05 / 200, 6.910},
-	} {
-		near(t, "Multiplier", Multiplier(test.blocks, test.alpha), test.want, 0.0005)
+func TestMultiplierIsStudentsTForSixteenLooks(t *testing.T) {
+	for _, samples := range []float64{5, 10, 15, 100} {
+		for _, alpha := range []float64{0.05, 0.05 / 20} {
+			exact := Student{}.Quantile(samples-1, alpha/16)
+			near(t, "Multiplier", Multiplier(samples, alpha), exact, 0.04*exact)
+		}
+	}
+	near(t, "Multiplier of very many", Multiplier(1e6, 0.05), 2.955, 0.001)
+	for _, samples := range []float64{0, 1, 4, math.NaN()} {
+		near(t, "Multiplier of too few", Multiplier(samples, 0.05), math.Inf(1), 0)
 	}
 }
 
-func TestNoiseMarginOfAMeanIsItsStandardError(t *testing.T) {
-	// Leaving out each of 1 to 5, whose standard error is sqrt(1/2).
-	near(t, "NoiseMargin", NoiseMargin([]float64{3.5, 3.25, 3, 2.75, 2.5}, 0.05), 8.453*math.Sqrt(0.5), 0.001)
+func TestTheJackknifeOfAMeanIsItsVariance(t *testing.T) {
+	// Leaving out each of 1 to 5, whose mean has a variance of 1/2.
+	near(t, "Margin", Jackknife([]float64{3.5, 3.25, 3, 2.75, 2.5}).Margin(0.05), 6.422*math.Sqrt(0.5), 0.001)
 	for _, leftOut := range [][]float64{nil, {1, 1, 1, 1}, {1, 2, 3, 4, math.NaN()}} {
-		near(t, "NoiseMargin without enough blocks", NoiseMargin(leftOut, 0.05), math.Inf(1), 0)
+		near(t, "Margin without enough blocks", Jackknife(leftOut).Margin(0.05), math.Inf(1), 0)
 	}
+}
+
+func TestAKnownPartOfAVarianceNeedsNoWideMultiplier(t *testing.T) {
+	known := Variance{Value: 4, Samples: 1e6}
+	near(t, "with more beside it", Variance{13, 5}.MarginGiven(known, 0.05), math.Hypot(2.955*2, 6.422*3), 0.002)
+	near(t, "with less than it", Variance{1, 5}.MarginGiven(known, 0.05), 2.955*2, 0.002)
+	near(t, "from no more samples", Variance{1, 5}.MarginGiven(Variance{4, 5}, 0.05), 6.422, 0.002)
+	near(t, "from too few blocks", Variance{1, 4}.MarginGiven(known, 0.05), math.Inf(1), 0)
 }
 
 func TestDriftMargin(t *testing.T) {
