@@ -80,7 +80,7 @@ func (p Plan) group(name string, minutes int64, seed uint64) *fleet.Group {
 	}
 	tally := fixture.Tally{
 		Window:  fleet.Between(Epoch, Epoch+minutes),
-		Signals: []fleet.Signal{fleet.Requests, fleet.Responses, fleet.RubySeconds, fleet.Errors},
+		Signals: []fleet.Signal{fleet.Requests, fleet.Responses, fleet.RubySeconds, fleet.TotalSeconds, fleet.Errors},
 		Workers: cmp.Or(p.Workers, 2), Edges: [2][]float64{p.Edges, p.Edges}, Summary: p.Summary, Sigma: sigma,
 	}
 	if p.Queue != nil {
