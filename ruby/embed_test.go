@@ -23,8 +23,6 @@ func TestProbeAndProfileNameTheSameMetrics(t *testing.T) {
 		return slices.Compact(found)
 	}
 	exported := names(`(jitdash_\w+): \[:(?:gauge|counter|histogram)`, Probe)
-	// No check reads the host's memory.
-	exported = slices.DeleteFunc(exported, func(name string) bool { return strings.HasPrefix(name, "jitdash_host_") })
 	read := names(`(jitdash_\w+)`, string(profile))
 	if len(read) == 0 || !slices.Equal(exported, read) {
 		t.Errorf("the probe exports\n%v\nbut its profile reads\n%v", exported, read)

@@ -18,6 +18,8 @@ signals:
     - {metric: kube_pod_container_resource_limits, match: 'resource="memory"'}
   host_cpu: [{metric: container_cpu_usage_seconds_total, match: 'container!~"POD|"', kind: container}]
   restarts: [{metric: kube_pod_container_status_restarts_total}]
+  # A worker can be killed in a container that lives on. Some runtimes leave this counter at 0 whatever happens.
+  oom_kills: [{metric: container_oom_events_total, match: 'container!~"POD|"'}]
   # A restart is a crash when the container's last end was one. Exit codes are 128 + the signal.
   crashes:
     - {metric: kube_pod_container_status_restarts_total, cause: OOM kill, when: 'kube_pod_container_status_last_terminated_reason{reason="OOMKilled"}'}

@@ -27,6 +27,8 @@ process:
 signals:
   pss: [{metric: jitdash_process_pss_bytes}]
   rss: [{metric: jitdash_process_rss_bytes}]
+  machine_memory: [{metric: jitdash_host_memory_used_bytes}]
+  machine_limit: [{metric: jitdash_host_memory_limit_bytes}]
   cpu: [{metric: jitdash_process_cpu_seconds_total}]
   start_time: [{metric: jitdash_process_start_time_seconds}]
   generation: [{metric: jitdash_refork_generation}]

@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"math"
 	"time"
 
 	"jitdash/internal/compare/fleet"
@@ -8,11 +9,11 @@ import (
 )
 
 const (
-	PlateauAge = 6 * time.Hour // by which a Ruby process has mostly stopped growing
-
-	trivialAge   = 5 * time.Minute // a gap in age that never matters
-	similarAge   = 1.2             // older ÷ younger, up to which memory compares fairly
-	differentAge = 2.0             // and from which the gap could explain much
+	trivialAge   = 5 * time.Minute  // a gap in age that never matters
+	similarAge   = 1.2              // older ÷ younger, up to which memory compares fairly
+	differentAge = 2.0              // and from which the gap could explain much
+	youngAge     = 30 * time.Minute // of a side's hosts, until which its memory proves no harm
+	ageGrowth    = 0.15             // memory grows at most as this power of age: 11% for each doubling
 )
 
 // Ages is how long the median worker of each side has run.
@@ -22,8 +23,10 @@ type Ages struct {
 }
 
 // Ages returns the ages before step to.
-func (s *Study) Ages(to int64) (ages Ages) {
-	for side, steps := range s.Design.Watched(to) {
+func (s *Study) Ages(to int64) Ages { return s.agesAt(s.Design.Watched(to)) }
+
+func (s *Study) agesAt(sides Spans) (ages Ages) {
+	for side, steps := range sides {
 		g := s.Sides[side]
 		steps.To = g.LastSeen(steps)
 		var all []float64
@@ -66,6 +69,105 @@ func (a Ages) FarApart() bool { return a.differ(differentAge) }
 
 func (a Ages) differ(factor float64) bool {
 	young, old := a.Seconds[a.younger()], a.Seconds[1-a.younger()]
-	growing := !a.AtLeast[a.younger()] && young < PlateauAge.Seconds()
+	growing := !a.AtLeast[a.younger()] && young < fleet.PlateauAge.Seconds()
 	return growing && old > factor*young && old-young > trivialAge.Seconds()
+}
+
+// untilSeen returns the watched steps of each side, up to its last sample before step to.
+func (s *Study) untilSeen(to int64) Spans {
+	sides := s.Design.Watched(to)
+	for side, g := range s.Sides {
+		sides[side].To = g.LastSeen(sides[side])
+	}
+	return sides
+}
+
+// atEqualAge returns the steps at whose ends the memory of each side is read: the latest at which its workers had
+// the greatest age that both sides have reached. That is now, unless a side has restarted or recycles its workers.
+//
+// The candidate is not read from before its hosts last started, since it may have been another build.
+func (s *Study) atEqualAge(to int64) Spans {
+	now := s.untilSeen(to)
+	age := func(side int, steps fleet.Span) float64 { return s.Sides[side].Maturity.Workers.At(steps.To - 1) }
+	if !(age(baseline, now[baseline])+age(candidate, now[candidate]) < 0) {
+		return now
+	}
+	started := s.lastStart(candidate, now[candidate])
+	from := [2]int64{min(started, s.lastStart(baseline, now[baseline])), started}
+	oldest := age(candidate, now[candidate])
+	for step := started; step < now[candidate].To; step++ {
+		if then := s.settledAge(candidate, step); then > oldest {
+			oldest = then
+		}
+	}
+	var read Spans
+	read[baseline] = s.nearestAge(baseline, now[baseline], from[baseline], oldest)
+	read[candidate] = s.nearestAge(candidate, now[candidate], started, age(baseline, read[baseline]))
+
+	// An earlier reading must not hide what the candidate has gained since, beyond what its age explains.
+	aged := max(age(candidate, now[candidate])-age(candidate, read[candidate]), 0)
+	if read[candidate] != now[candidate] &&
+		!(s.meanMemory(candidate, now[candidate]) <= s.meanMemory(candidate, read[candidate])*math.Exp(ageGrowth*aged)) {
+		read = Spans{s.nearestAge(baseline, now[baseline], from[baseline], age(candidate, now[candidate])), now[candidate]}
+	}
+	if read[baseline] != now[baseline] && !(s.meanMemory(baseline, read[baseline]) > 0) {
+		return now
+	}
+	return read
+}
+
+// lastStart returns the first step since a side's hosts last restarted. It looks no further back than they can grow.
+func (s *Study) lastStart(side int, steps fleet.Span) int64 {
+	hosts, first := s.Sides[side].Maturity.Hosts, steps.Last(s.Steps(fleet.PlateauAge)).From
+	youngest, similar := hosts.At(steps.To-1), math.Log(similarAge)
+	for step := steps.To - 1; step >= first; step-- {
+		if age := hosts.At(step); age > youngest+similar {
+			return step + 1
+		} else if age < youngest {
+			youngest = age
+		}
+	}
+	return first
+}
+
+// settledAge returns the maturity of a side's workers in a step, or NaN if a reading then would mix in older ones.
+func (s *Study) settledAge(side int, step int64) float64 {
+	ages := s.Sides[side].Maturity.Workers
+	if ages.At(step+1-memorySteps) > ages.At(step)+math.Log(similarAge) {
+		return math.NaN()
+	}
+	return ages.At(step)
+}
+
+// nearestAge ends a span with its last step, from a given one on, in which a side's workers had about some maturity.
+// If they never had, it takes the nearest.
+func (s *Study) nearestAge(side int, steps fleet.Span, from int64, maturity float64) fleet.Span {
+	least, similar := math.Inf(1), math.Log(similarAge)
+	from = max(from, steps.From)
+	for step := steps.To - 1; step >= from && least > similar; step-- {
+		if gap := math.Abs(s.settledAge(side, step) - maturity); gap < least {
+			least, steps.To = gap, step+1
+		}
+	}
+	return steps
+}
+
+// MemoryAtUnequalAge reports whether, before step to, the sides have not been seen at ages that are near enough.
+func (s *Study) MemoryAtUnequalAge(to int64) bool {
+	read := s.atEqualAge(to)
+	age := func(side int) float64 { return s.Sides[side].Maturity.Workers.At(read[side].To - 1) }
+	return age(candidate)-age(baseline) > math.Log(differentAge) || s.agesAt(read).FarApart()
+}
+
+// MemoryIsSettled reports whether memory before step to can prove a harm: neither side is young,
+// neither is read from before a restart, and their ages are not far apart.
+func (s *Study) MemoryIsSettled(to int64) bool {
+	now, read := s.untilSeen(to), s.atEqualAge(to)
+	for side, g := range s.Sides {
+		young := g.Maturity.Hosts.At(now[side].To-1) < fleet.MaturityAt(youngAge)
+		if young || read[side].To <= s.lastStart(side, now[side]) {
+			return false
+		}
+	}
+	return !s.MemoryAtUnequalAge(to)
 }

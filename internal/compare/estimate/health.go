@@ -23,13 +23,15 @@ func (t *table) memory() row {
 	c.set(t.study.MemoryAt(t.study.To))
 	if t.study.ageHidesMemory(c.estimate) {
 		c.Outcome, c.Remark = result.Undecided, "ages differ"
+	} else if t.study.atEqualAge(t.study.To) != t.study.untilSeen(t.study.To) {
+		c.Remark = "at equal age"
 	}
 	t.timeline.followChange(&c.Trend, t.timed[candidate].From, overallPoints, t.study.MemoryAt)
 	for side, watched := range t.watched {
 		c.Trend.Levels[side] = t.timeline.gaps()
 		for i := range t.timeline.Points {
 			if point := t.timeline.Point(i).Within(watched); t.study.Sides[side].LastSeen(point) > point.From {
-				_, c.Trend.Levels[side][i] = memoryLevels(t.study.Sides[side], fleet.Between(watched.From, point.To))
+				c.Trend.Levels[side][i] = t.study.meanMemory(side, fleet.Between(watched.From, point.To))
 			}
 		}
 	}
@@ -38,7 +40,7 @@ func (t *table) memory() row {
 
 // ageHidesMemory reports whether the younger side may look small only because its processes are still growing.
 func (s *Study) ageHidesMemory(memory Estimate) bool {
-	ages, outcome := s.Ages(s.To), memory.Outcome()
+	ages, outcome := s.agesAt(s.atEqualAge(s.To)), memory.Outcome()
 	looksSmall := outcome == result.NoChange || memory.Value[ages.younger()] < memory.Value[1-ages.younger()]
 	return ages.differ(similarAge) && looksSmall
 }

@@ -34,29 +34,52 @@ type Headroom struct {
 	ownLimit  float64
 }
 
+// bound is some memory in use, and the limit on it.
+type bound struct {
+	container  string // "" unless the host has several
+	use, limit *fleet.Series
+}
+
+// boundOf returns what limits the application on a host: its container, which is the one that uses most, or else
+// the machine. A sidecar's limit is not the application's.
+func (s *Study) boundOf(m *fleet.Member, steps fleet.Span) bound {
+	// A limit bounds the container, which one worker's RSS says little about.
+	b, most := bound{use: m.Signals[fleet.HostMemory], limit: m.Signals[fleet.MemoryLimit]}, 0.0
+	if b.use.Empty() && s.Memory == fleet.PSS {
+		b.use = m.Memory
+	}
+	for name, c := range m.Containers {
+		if used := reading(c.Memory, steps); len(m.Containers) > 1 && (used > most || used == most && name < b.container) {
+			b, most = bound{name, c.Memory, c.Limit}, used
+		}
+	}
+	// The machine's figures count every process, and the limit of a container may lie beyond what it has.
+	machine := bound{use: m.Signals[fleet.MachineMemory], limit: m.Signals[fleet.MachineLimit]}
+	if !machine.limit.Empty() && (m.Signals[fleet.HostMemory].Empty() ||
+		!(reading(b.limit, steps) <= reading(machine.limit, steps))) {
+		return machine
+	}
+	return b
+}
+
 // Headroom measures a host at the end of a span.
 func (s *Study) Headroom(m *fleet.Member, in fleet.Span) Headroom {
-	steps := sinceWarmup(s.View, m, in)
-	// A limit bounds the container, which one worker's RSS says little about.
-	limited := m.Signals[fleet.HostMemory]
-	if limited.Empty() && s.Memory == fleet.PSS {
-		limited = m.Memory
+	steps, own := sinceWarmup(s.View, m, in), s.boundOf(m, in)
+	h := headroom(s.View, own, steps)
+	limit := reading(m.Signals[fleet.MemoryLimit], in)
+	if !finite(limit) {
+		limit = h.Limit
 	}
-	h := headroom(s.View, limited, m.Signals[fleet.MemoryLimit], steps)
-
 	// Each container is killed at its own limit, so the one that is soonest or nearest there counts.
 	for _, name := range slices.Sorted(maps.Keys(m.Containers)) {
-		c := m.Containers[name]
-		own, limit := headroom(s.View, c.Memory, c.Limit, steps), h.Limit
-		if !finite(limit) && reading(c.Memory, steps.whole) > reading(limited, steps.whole)/2 {
-			limit = own.Limit // the application's, beside a sidecar that has none
+		if c := m.Containers[name]; len(m.Containers) > 1 && name != own.container {
+			other := headroom(s.View, bound{name, c.Memory, c.Limit}, steps)
+			if finite(other.LimitUsed) && !(other.urgency() <= h.urgency()) {
+				h = other
+			}
 		}
-		if len(m.Containers) > 1 && finite(own.LimitUsed) && !(own.urgency() <= h.urgency()) {
-			h = own
-			h.Container = name
-		}
-		h.Limit = limit
 	}
+	h.Limit = limit
 	return h
 }
 
@@ -68,20 +91,26 @@ func (h Headroom) urgency() float64 {
 	return h.LimitUsed + (1-h.LimitUsed)*GrowthLength.Seconds()/max(h.UntilLimit, 1)
 }
 
-func headroom(v *fleet.View, use, limit *fleet.Series, steps lifeSpan) Headroom {
-	h := Headroom{Limit: reading(limit, steps.whole), UntilLimit: math.NaN()}
-	h.ownMemory, h.ownLimit = use, h.Limit
-	used := reading(use, steps.whole)
+// trusted returns the steps over which a gauge's growth is measured, and how far ahead that is trusted.
+func trusted(v *fleet.View, use *fleet.Series, steps lifeSpan) (warm fleet.Span, horizon time.Duration) {
+	warm = steps.warm.Within(use.Extent()).Last(v.Steps(GrowthLength))
+	if watched := v.Duration(warm.Steps()); watched >= minGrowthLength {
+		return warm, max(usualHorizon, horizonFactor*watched)
+	}
+	return warm, earlyHorizon
+}
+
+func headroom(v *fleet.View, b bound, steps lifeSpan) Headroom {
+	h := Headroom{Limit: reading(b.limit, steps.whole), UntilLimit: math.NaN(), Container: b.container}
+	h.ownMemory, h.ownLimit = b.use, h.Limit
+	used := reading(b.use, steps.whole)
 	h.LimitUsed = used / h.Limit
 	if !finite(h.LimitUsed) {
 		return h
 	}
-	room, warm := max(h.Limit-used, 0), steps.warm.Within(use.Extent()).Last(v.Steps(GrowthLength))
+	warm, horizon := trusted(v, b.use, steps)
+	room, watched, use := max(h.Limit-used, 0), v.Duration(warm.Steps()), readings(b.use)
 	until, usual := hoursToFill(v, use, warm, room, 0)
-	watched, horizon := v.Duration(warm.Steps()), earlyHorizon
-	if watched >= minGrowthLength {
-		horizon = min(max(usualHorizon, horizonFactor*watched), LongestWait)
-	}
 	h.OnCourse = until < horizon.Hours()
 	if h.OnCourse || watched >= minGrowthLength {
 		h.UntilLimit = until * time.Hour.Seconds()
@@ -101,13 +130,13 @@ func headroom(v *fleet.View, use, limit *fleet.Series, steps lifeSpan) Headroom 
 
 // hoursToFill returns when a gauge will have risen by room. It is NaN unless the gauge grows steadily, by more than
 // minPace an hour, and does not level off first. Later growth is a new leak only if it is faster than pace.
-func hoursToFill(v *fleet.View, gauge *fleet.Series, in fleet.Span, room, minPace float64) (until, pace float64) {
+func hoursToFill(v *fleet.View, read gauge, in fleet.Span, room, minPace float64) (until, pace float64) {
 	// The first two tests save the fits, which a replay would make for every host and step.
-	first, last := reading(gauge, in.Part(0, 3)), reading(gauge, in.Part(2, 3))
+	first, last := read(in.Part(0, 3)), read(in.Part(2, 3))
 	if last-first <= minPace*v.Duration(in.Steps()).Hours()/4 {
 		return math.NaN(), 0
 	}
-	hours, values := samplePoints(v, gauge, in)
+	hours, values := samplePoints(v, read, in)
 	if len(values) < MinSteps || !stats.MostlyRises(values) {
 		return math.NaN(), 0
 	}

@@ -29,9 +29,18 @@ func reading(gauge *fleet.Series, in fleet.Span) float64 {
 	return stats.Median(recent)
 }
 
+// sinceStart returns the part of a span since a host last started, so that no reading spans a restart.
+func sinceStart(v *fleet.View, m *fleet.Member, in fleet.Span) fleet.Span {
+	if start, ok := m.LastStart(v.Time(in.To)); ok {
+		in.From = max(in.From, v.StepAt(start))
+	}
+	return in
+}
+
 // memoryLevels returns the memory of a side's warm hosts at the end of a span, or
 // of all its hosts while none is warm, and their mean.
-func memoryLevels(g *fleet.Side, in fleet.Span) (levels []stats.Host, mean float64) {
+func (s *Study) memoryLevels(side int, in fleet.Span) (levels []stats.Host, mean float64) {
+	g := s.Sides[side]
 	in.To = g.LastSeen(in)
 	anyWarm := g.Warm.Has(in.To - 1)
 	levels = make([]stats.Host, 0, len(g.Members))
@@ -39,7 +48,7 @@ func memoryLevels(g *fleet.Side, in fleet.Span) (levels []stats.Host, mean float
 		if !m.PresentAt(in.To) || anyWarm && m.WarmUntil(in.To-1) >= in.To {
 			continue
 		}
-		if bytes := reading(m.Memory, in); bytes > 0 {
+		if bytes := reading(m.Memory, sinceStart(s.View, m, in)); bytes > 0 {
 			levels = append(levels, stats.Host{Level: math.Log(bytes), Weight: 1})
 			mean += bytes
 		}
@@ -47,12 +56,17 @@ func memoryLevels(g *fleet.Side, in fleet.Span) (levels []stats.Host, mean float
 	return levels, mean / float64(len(levels))
 }
 
-// MemoryAt compares memory as it stood before step to. The host is the sample.
+func (s *Study) meanMemory(side int, in fleet.Span) float64 {
+	_, mean := s.memoryLevels(side, in)
+	return mean
+}
+
+// MemoryAt compares memory at equal age, from the steps before to. The host is the sample.
 func (s *Study) MemoryAt(to int64) Estimate {
 	e := Estimate{NoiseMargin: memoryNoise}
 	var levels [2][]stats.Host
-	for side, steps := range s.Design.Watched(to) {
-		levels[side], e.Value[side] = memoryLevels(s.Sides[side], steps)
+	for side, steps := range s.atEqualAge(to) {
+		levels[side], e.Value[side] = s.memoryLevels(side, steps)
 	}
 	e.LogRatio = logRatio(e.Value)
 	e.HostMargin = stats.HostSpread(levels[:]...).Margin(stats.Assumed(memorySpread), totalAlpha, s.student)
@@ -75,16 +89,22 @@ func makeMemoryComparable(v *fleet.View, design fleet.Design, watched Spans) (su
 	return false
 }
 
-// asWholeHosts scales the PSS of half a host's workers up to what the host would use if all ran as they do.
+// asWholeHosts makes the PSS of half a host's workers what the host, with its master, would use if all ran as they do.
 func asWholeHosts(v *fleet.View) {
 	for side, g := range v.Sides {
 		for _, m := range g.Members {
-			if twin := v.Sides[1-side].Index(m.Name); twin >= 0 {
-				other := v.Sides[1-side].Members[twin]
-				m.Memory = m.MeanOfWorkers(fleet.PSS, v.Data)
-				for i := range m.Memory.Values {
-					to := m.Memory.First + int64(i) + 1
-					m.Memory.Values[i] *= float32(m.WorkerCount(fleet.PSS, to) + other.WorkerCount(fleet.PSS, to))
+			other := v.Twin(m, side)
+			if other == nil {
+				continue
+			}
+			m.Memory = m.MeanOfWorkers(fleet.PSS, v.Data)
+			for i := range m.Memory.Values {
+				step := m.Memory.First + int64(i)
+				m.Memory.Values[i] *= float32(m.WorkerCount(fleet.PSS, step+1) + other.WorkerCount(fleet.PSS, step+1))
+				for _, master := range m.Masters {
+					if pss := master.Signals[fleet.PSS].At(step); pss > 0 {
+						m.Memory.Values[i] += float32(pss)
+					}
 				}
 			}
 		}

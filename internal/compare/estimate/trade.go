@@ -2,6 +2,8 @@ package estimate
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"jitdash/internal/compare/figure"
@@ -12,8 +14,8 @@ import (
 
 // trade works out what would change if the candidate ran on every host, or returns nil if nothing is known.
 func trade(s *Study, overall []row, prices *result.Prices) *result.Trade {
-	t := &result.Trade{CPUCores: result.Missing, MemoryBytes: result.Missing}
-	hosts, perSecond := wholeFleet(s, findMean(overall, figure.Throughput).estimate)
+	hosts, perSecond, varied := wholeFleet(s)
+	t := &result.Trade{Hosts: hosts, CPUCores: result.Missing, MemoryBytes: result.Missing}
 	var parts []string
 	var cpu, memory resource
 	if c := findMean(overall, figure.CPUPerRequest); c != nil && finite(c.estimate.LogRatio) {
@@ -29,31 +31,52 @@ func trade(s *Study, overall []row, prices *result.Prices) *result.Trade {
 			memory = resource{c.estimate.Value[baseline] * float64(hosts) / (1 << 30), c.estimate}
 		}
 		parts = append(parts, result.DescribeMemory(c.Comparison, t.MemoryBytes))
+		t.Room = s.RoomAt(s.To, c.estimate).Summary()
 	}
 	if parts == nil {
 		return nil
 	}
-	t.Text = fmt.Sprintf("On %s, the candidate %s", format.Count(hosts, "host", "hosts"), strings.Join(parts, " and "))
+	where := format.Count(hosts, "host", "hosts")
+	if varied {
+		where = "an average of " + where
+	}
+	t.Text = fmt.Sprintf("On %s, the candidate %s", where, strings.Join(parts, " and "))
+	if t.Room != nil && hosts > 1 {
+		t.Text += ", " + t.Room.Leaves() + " on the fullest"
+	} else if t.Room != nil {
+		t.Text += ", " + t.Room.Leaves()
+	}
 	if prices != nil {
 		t.Money = money(cpu, memory, *prices)
 	}
 	return t
 }
 
-// wholeFleet returns how many machines serve now, and their requests a second.
-func wholeFleet(s *Study, throughput Estimate) (hosts int, perSecond float64) {
-	machines := map[string]bool{} // one may have workers on both sides
-	for side, steps := range s.Design.Watched(s.To) {
-		if !s.Design.Running(side) {
-			continue
+// wholeFleet returns how many machines served, in all arms, and their requests a second. Both are means over
+// the window, since an autoscaled fleet's last minute says little. Varied is set if it has another size now.
+func wholeFleet(s *Study) (hosts int, perSecond float64, varied bool) {
+	steps := s.Design.Watched(s.To)[candidate]
+	all, hostSteps, now := fleet.Blank(steps), 0, 0
+	machines := map[string][]*fleet.Series{} // one may have workers on both sides
+	for _, g := range slices.Compact(slices.Concat(s.Sides[:], s.otherArms)) {
+		for _, m := range g.Members {
+			all.Add(m.Requests)
+			machines[m.Name] = append(machines[m.Name], m.Requests)
 		}
-		members := s.Sides[side].MembersIn(steps)
-		for _, m := range members {
-			machines[m.Name] = true
-		}
-		perSecond += throughput.Value[side] * float64(len(members))
 	}
-	return len(machines), perSecond
+	for _, halves := range machines {
+		for step := steps.From; step < steps.To; step++ {
+			if slices.ContainsFunc(halves, func(requests *fleet.Series) bool { return requests.Has(step) }) {
+				hostSteps++
+				if step == steps.To-1 {
+					now++
+				}
+			}
+		}
+	}
+	requests, seen := all.Sum(steps)
+	hosts = int(math.Round(float64(hostSteps) / float64(max(seen, 1))))
+	return hosts, requests / s.Duration(int64(seen)).Seconds(), hosts != now
 }
 
 // resource is how many cores or GiB the baseline would use on every host, and how the candidate changes that.

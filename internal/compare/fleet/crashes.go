@@ -11,6 +11,7 @@ import (
 const (
 	crashLoopGap = 5 * time.Minute // a host's crashes this close together are one loop
 	mostInStep   = 1000            // events; more is a broken counter
+	oomKill      = "OOM kill"
 )
 
 // Crash is the counted deaths of one cause on one host in one step.
@@ -39,15 +40,21 @@ func findCrashes(v *View, side int) []Crash {
 				}
 			})
 		}
-		for _, cause := range slices.Sorted(maps.Keys(m.UnlabelledCrashes)) {
-			m.UnlabelledCrashes[cause].EachEvent(steps, func(step int64, count int) {
-				if counts, halfUnknown := v.takesUnlabelled(m, side, step); counts {
-					crashes = append(crashes, Crash{
-						Step: max(step, v.Data.From), Host: m, Cause: cause, Count: count, HalfUnknown: halfUnknown,
-					})
-				}
-			})
+		ofWholeHost := func(cause string, step int64, count int) {
+			if counts, halfUnknown := v.takesUnlabelled(m, side, step); counts {
+				crashes = append(crashes, Crash{
+					Step: max(step, v.Data.From), Host: m, Cause: cause, Count: count, HalfUnknown: halfUnknown,
+				})
+			}
 		}
+		for _, cause := range slices.Sorted(maps.Keys(m.UnlabelledCrashes)) {
+			m.UnlabelledCrashes[cause].EachEvent(steps, func(step int64, count int) { ofWholeHost(cause, step, count) })
+		}
+		m.Signals[OOMKills].EachEvent(steps, func(step int64, count int) {
+			if twin := v.Twin(m, side); !m.crashedNear(step) && (twin == nil || !twin.crashedNear(step)) {
+				ofWholeHost(oomKill, step, count)
+			}
+		})
 	}
 	slices.SortStableFunc(crashes, func(x, y Crash) int { return cmp.Compare(x.Step, y.Step) })
 	latest := map[*Member]int64{}
@@ -57,6 +64,18 @@ func findCrashes(v *View, side int) []Crash {
 		latest[c.Host] = c.Step
 	}
 	return crashes
+}
+
+// crashedNear reports whether a crash counter of the host rose so near a step that it may tell of the same death.
+func (h *Host) crashedNear(step int64) bool {
+	for _, counters := range []map[string]*Series{h.Crashes, h.UnlabelledCrashes} {
+		for _, counts := range counters {
+			if count, _ := counts.Sum(Span{step - CurrentSteps, step + CurrentSteps + 1}); count > 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // takesUnlabelled reports whether a host's unlabelled crashes in a step count against a side. They count against

@@ -19,6 +19,11 @@ type Host struct {
 	Latest     Latest
 }
 
+// HasLimit reports whether the host, its machine or any of its containers may have a memory limit.
+func (h *Host) HasLimit() bool {
+	return len(h.Containers) > 0 || !h.Signals[MemoryLimit].Empty() || !h.Signals[MachineLimit].Empty()
+}
+
 // Container is the memory of one container in bytes, and its limit if it has one.
 type Container struct{ Memory, Limit *Series }
 

@@ -15,6 +15,7 @@ type Side struct {
 	Presence Totals    // hosts, and those of them that are warm
 	seen     Totals    // the steps that have any host, and their hosts
 	Crashes  []Crash   // oldest first
+	Maturity Maturity
 }
 
 // NewSide puts a group's hosts in order, and adds nothing up.
@@ -60,7 +61,7 @@ func (g *Side) addUp(v *View, side int) {
 			g.seen.Add(step, 1, hosts)
 		}
 	}
-	g.Crashes = findCrashes(v, side)
+	g.Crashes, g.Maturity = findCrashes(v, side), g.maturity(v)
 }
 
 // Index returns the place of a host among the members, or -1.

@@ -39,6 +39,7 @@ func NewView(snapshot *Snapshot) *View {
 			v.Memory = signal
 		}
 	}
+	leaveOutDeadWorkers(v.Sides)
 	v.Sides[Baseline].addUp(v, Baseline)
 	if s.Candidate == s.Baseline {
 		v.Sides[Candidate] = v.Sides[Baseline]

@@ -4,32 +4,50 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"time"
 
+	"jitdash/internal/compare/estimate"
 	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 )
 
+// The rises in memory that are allowed when the user gives no budget.
+const (
+	riseWithoutLimit = 0.25
+	riseWithRoom     = 1.0
+)
+
 // memory is suspect if its change is over budget, and breached if the whole confidence interval is.
-// Processes grow for hours, so while the sides' ages differ it is suspect at most.
+// Unless the user gives a budget, the hosts must also have room for it under their limits.
 var memory = &check{
 	code: "memory", title: "memory budget", looksFor: "memory over its budget", judges: figure.Memory.Mean(),
 	guardrail: func(g *result.Guardrails) *result.Standing { return &g.Memory },
 	run: func(j *Judgement) result.Finding {
-		switch change, low, _ := j.Memory.Relative(); {
-		case math.IsNaN(change):
+		change, low, _ := j.Memory.Relative()
+		if math.IsNaN(change) {
 			return j.noFigures("memory", "PSS, container memory or RSS from both groups", fleet.PSS, fleet.HostMemory, fleet.RSS)
-		case change <= j.memoryBudget():
-			return ok()
-		case j.study.Ages(j.to).FarApart():
-			return suspect("Memory %s", j.memoryAgainstBudget()).
-				WithRemedy("Memory compares fairly once the workers are of similar age: wait, or restart both groups together")
-		case low > j.memoryBudget():
-			return breached("Memory %s", j.memoryAgainstBudget())
 		}
-		return suspect("Memory %s", j.memoryAgainstBudget()).
-			WithRemedy("Memory may still be within its budget: add hosts to settle it, or raise --max-memory-increase")
+		room := j.memoryRoom()
+		budget, fits := j.memoryBudget(room), j.fitsIn(room)
+		if change <= budget || fits.Standing == result.Breached {
+			return fits
+		}
+		f := suspect("Memory %s", j.memoryAgainstBudget())
+		switch {
+		case low > budget && j.study.MemoryIsSettled(j.to):
+			return breached("%s", f.Text)
+		case j.study.MemoryAtUnequalAge(j.to):
+			return f.WithRemedy("Memory compares fairly once the workers are of similar age: " +
+				"wait, or restart both groups together")
+		case !j.memoryBudgetGiven() && !room.Known:
+			return f.WithRemedy("No memory limit is known, so there may be room for it: " +
+				"export the limit, as the probe does, or raise --max-memory-increase")
+		case low > budget:
+			return f.WithRemedy("Some workers are still growing: wait, or raise --max-memory-increase")
+		}
+		return f.WithRemedy("Memory may still be within its budget: add hosts to settle it, or raise --max-memory-increase")
 	},
 	mark: func(found result.Standing, c *result.Comparison) {
 		switch {
@@ -44,18 +62,76 @@ var memory = &check{
 	},
 }
 
-// memoryBudget returns the rise that is allowed, as a share of what the baseline uses.
-func (j *Judgement) memoryBudget() float64 {
-	if j.budget.MaxMemoryBytes > 0 {
-		return j.budget.MaxMemoryBytes / j.Memory.Value[baseline]
-	}
-	return max(cmp.Or(j.budget.MaxMemoryIncrease, 0.25), 0)
+func (j *Judgement) memoryBudgetGiven() bool {
+	return j.budget.MaxMemoryIncrease != 0 || j.budget.MaxMemoryBytes > 0
 }
 
-// memoryAgainstBudget describes the change in memory, and the budget if it is a rise.
+// memoryRoom returns the room under the hosts' limits, which a budget of the user's overrides.
+func (j *Judgement) memoryRoom() estimate.Room {
+	if j.memoryBudgetGiven() {
+		return estimate.Room{}
+	}
+	return j.study.RoomAt(j.to, j.Memory)
+}
+
+// memoryBudget returns the rise that is allowed, as a share of what the baseline uses.
+func (j *Judgement) memoryBudget(room estimate.Room) float64 {
+	switch {
+	case j.budget.MaxMemoryBytes > 0:
+		return j.budget.MaxMemoryBytes / j.Memory.Value[baseline]
+	case room.Known:
+		return riseWithRoom
+	}
+	return max(cmp.Or(j.budget.MaxMemoryIncrease, riseWithoutLimit), 0)
+}
+
+// fitsIn finds whether the candidate levels off within the room that there is.
+func (j *Judgement) fitsIn(room estimate.Room) result.Finding {
+	const override = ", or set --max-memory-increase"
+	change, low, _ := j.Memory.Relative()
+	full := format.Percent(estimate.FullShare)
+	switch {
+	case room.Unread != nil:
+		return cannotTell("No figures on the memory limit of %s", format.Some(room.Unread)).About(room.Unread).
+			WithRemedy("Check that the exporter of the limit, and of the memory in use, is scraped")
+	case room.Overfull != nil:
+		h := room.Worst
+		f := suspect("Memory %s, at %s of its limit", higherOrLower(j.Memory), format.Percent(h.Share()))
+		if least := h.Used - room.More*(1-low/change); low > 0 && least > estimate.FullShare*h.Limit &&
+			j.study.MemoryIsSettled(j.to) {
+			f.Standing = result.Breached
+		}
+		return f.About(room.Overfull).WithRemedy("With the candidate in every worker, %s needs %s of its %s, which is "+
+			"over %s: raise the limit, run fewer workers"+override, h.Name, format.Bytes(h.Used), format.Bytes(h.Limit), full)
+	case room.Filling != nil:
+		// If it is on course for the limit itself, another check says so.
+		f := suspect("Memory is on course for %s of its limit", full).About([]string{room.Filling.Name})
+		f.Repeats = j.study.Headroom(room.Filling, j.watched()[candidate]).OnCourse
+		return f.WithRemedy("%s gets there in about %s: wait for it to level off, or raise the limit",
+			room.Filling.Name, format.Roughly(time.Duration(room.Until)*time.Second))
+	case room.Known && change > riseWithoutLimit && j.study.MemoryOnCourseFor(j.to, 1+riseWithRoom):
+		return suspect("Memory %s and still rising", higherOrLower(j.Memory)).
+			WithRemedy("It is on course for twice the baseline's: wait for it to level off" + override)
+	}
+	return ok()
+}
+
+// memoryInFull says what the candidate's memory means for a host, or returns "" unless that decides.
+func (j *Judgement) memoryInFull() string {
+	if room := j.memoryRoom().Summary(); room != nil {
+		return "Memory for each host: " + room.Text
+	}
+	return ""
+}
+
+// memoryAgainstBudget describes the change in memory and, if it is a rise, the budget or the room that is left.
 func (j *Judgement) memoryAgainstBudget() string {
-	text, budget := higherOrLower(j.Memory), j.memoryBudget()
+	room := j.memoryRoom()
+	text, budget := higherOrLower(j.Memory), j.memoryBudget(room)
 	switch change, _, _ := j.Memory.Relative(); {
+	case room.Known && change >= negligible && change <= budget:
+		left := room.Summary()
+		return "+" + format.Bytes(left.More) + " (" + format.Bytes(max(left.Free, 0)) + " free)"
 	case j.budget.MaxMemoryBytes > 0 && change >= negligible:
 		return format.Bytes(j.Memory.Difference()) + " higher (budget " + format.Bytes(j.budget.MaxMemoryBytes) + ")"
 	case change < negligible && change <= budget:

@@ -20,7 +20,7 @@ var memoryLimit = &check{
 		var first string // to run out
 		var room estimate.Headroom
 		for _, host := range j.study.Sides[candidate].Members {
-			if !host.PresentAt(j.to) || host.Signals[fleet.MemoryLimit].Empty() && len(host.Containers) == 0 {
+			if !host.PresentAt(j.to) || !host.HasLimit() {
 				continue
 			}
 			h := j.study.Headroom(host, j.watched()[candidate])
@@ -33,7 +33,8 @@ var memoryLimit = &check{
 			}
 		}
 		if !limited {
-			return j.noFigures("the memory limit", "a memory limit, as Kubernetes and Nomad export", fleet.MemoryLimit)
+			return j.noFigures("the memory limit", "a memory limit, as the probe, Kubernetes and Nomad export",
+				fleet.MemoryLimit, fleet.MachineLimit)
 		}
 		if names == nil {
 			return ok()

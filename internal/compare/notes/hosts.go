@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/judge"
 	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
@@ -15,8 +16,7 @@ import (
 const (
 	leakBytes = 15 << 20 // an hour, at the least
 	leakShare = 0.004    // of the host's memory an hour, at the least
-	nearLimit = 0.85
-	slowHost  = 0.15 // above its group's median, at the least
+	slowHost  = 0.15     // above its group's median, at the least
 )
 
 // hostWarning declares one way in which a host can stand out from its group.
@@ -42,7 +42,7 @@ var hostWarnings = []hostWarning{
 	{
 		code: "memory_limit", fully: describeMemory, worse: soonerFull,
 		applies: func(h result.Host, g group) bool {
-			near := h.Headroom != nil && (h.Headroom.OnCourse || h.Headroom.Share >= nearLimit)
+			near := h.Headroom != nil && (h.Headroom.OnCourse || h.Headroom.Share >= estimate.FullShare)
 			return near && h.Status != result.HostGone && !leaks(h, g)
 		},
 		briefly: func(h result.Host) string { return format.Percent(h.Headroom.Share) + " of limit" },
@@ -145,7 +145,7 @@ func leaks(h result.Host, g group) bool {
 	growth, least := float64(h.Growth), max(leakBytes, leakShare*float64(h.Memory))
 	outgrows := len(g.growths) > 1 && growth > 2*g.growths[(len(g.growths)-1)/2]+least/2
 	noGuide := len(g.growths) == 1 || !h.Age.Known()
-	lasts := float64(h.Age) > estimate.PlateauAge.Seconds() || h.WarmFor >= estimate.GrowthLength && noGuide
+	lasts := float64(h.Age) > fleet.PlateauAge.Seconds() || h.WarmFor >= estimate.GrowthLength && noGuide
 	return h.Status != result.HostGone && h.SteadyGrowth && growth >= least && (outgrows || lasts)
 }
 

@@ -30,14 +30,18 @@ type Room struct {
 
 // Describe gives the room in words: "200MiB more, which leaves 1.10GiB free".
 func (r Room) Describe() string {
-	text := format.Bytes(r.More) + " more"
 	if r.More < 0 {
-		text = format.Bytes(-r.More) + " less"
+		return format.Bytes(-r.More) + " less, " + r.Leaves()
 	}
+	return format.Bytes(r.More) + " more, " + r.Leaves()
+}
+
+// Leaves is the end of Describe: "which leaves 1.10GiB free".
+func (r Room) Leaves() string {
 	if r.Free < 0 {
-		return text + ", which is " + format.Bytes(-r.Free) + " over the limit"
+		return "which is " + format.Bytes(-r.Free) + " over the limit"
 	}
-	return text + ", which leaves " + format.Bytes(r.Free) + " free"
+	return "which leaves " + format.Bytes(r.Free) + " free"
 }
 
 // Prices are what a CPU core and a GiB of memory cost a month.

@@ -23,10 +23,22 @@ func (w Writer) signalTerms(round table.Round, steps fleet.Span) []Term {
 		default:
 			for _, s := range w.sides() {
 				terms = append(terms, w.ownTerm(s, signal))
+				if signal.Key.Is(fleet.PSS) && len(w.HalfLabels) > 0 && len(signal.Profile.Process.Master) > 0 {
+					terms = append(terms, w.ownTerm(s, w.ofSharedMasters(signal)))
+				}
 			}
 		}
 	}
 	return terms
+}
+
+// ofSharedMasters narrows a signal to the masters that name neither half of their workers, and so belong to both.
+func (w Writer) ofSharedMasters(signal plan.Signal) plan.Signal {
+	signal.Match = slices.Concat(signal.Match, signal.Profile.Process.Master)
+	for _, label := range w.HalfLabels {
+		signal.Match = append(signal.Match, promql.OneOf(label, "")...)
+	}
+	return signal
 }
 
 // ownTerm reads a signal of the application's own, for one side.
@@ -214,7 +226,7 @@ func (w Writer) signalExpr(s plan.Signal, matchers promql.Matchers, by []string,
 	case s.Key.Is(fleet.Restarts) && s.Witness == "":
 		// Its zeros show that the orchestrator still reports.
 		return promql.On(total(w.events(s, matchers, by)), "and", by, gauge(own))
-	case s.Key.Is(fleet.Restarts, fleet.CrashesKey):
+	case s.Key.Is(fleet.Restarts, fleet.CrashesKey, fleet.OOMKills):
 		return total(w.events(s, matchers, by)) + " > 0"
 	case s.Key.Is(fleet.Up):
 		return total(promql.Over("min_over_time", own, w.Step))
@@ -226,7 +238,7 @@ func (w Writer) signalExpr(s plan.Signal, matchers promql.Matchers, by []string,
 		return gauge(promql.Series(s.Prefer, matchers)) + " > 0 or " + gauge(own) + " > 0"
 	case s.Per != "":
 		return gauge(own) + " / " + gauge(promql.Series(s.Per, matchers))
-	case s.Key.Is(fleet.RSS, fleet.PSS, fleet.HostMemory, fleet.MemoryLimit):
+	case s.Key.Is(fleet.RSS, fleet.PSS, fleet.HostMemory, fleet.MemoryLimit, fleet.MachineMemory, fleet.MachineLimit):
 		return gauge(own) + " > 0" // 0 stands for unreadable or unlimited
 	}
 	return gauge(own)
