@@ -4,6 +4,8 @@ title: GitLab
 web:
   route: [controller, action]
   request_labels: [feature_category, endpoint_id]
+  require: [action]
+  match: controller!="" # a request that reaches none has empty labels, and its status is still counted
   total_time: {metrics: [gitlab_transaction_duration_seconds]}
   ruby_time: {minus: [gitlab_sql_duration_seconds]}
   gc_time: {totals: [ruby_gc_duration_seconds_sum]}

@@ -6,8 +6,8 @@ priority: -4
 proxy: true
 web:
   request_labels: [method, status]
-  require: [service] # a request for an unknown host has none
-  match: status!="101" # a WebSocket is timed until it closes
+  # A WebSocket is timed until it closes, and a request for an unknown host has no service.
+  match: status!="101",service!=""
   caveat: >-
     kamal-proxy knows no routes, so the groups need a like mix of requests, and it cannot see the application restart.
     It counts a load balancer's health checks, unless it is deployed with --exclude-metrics-path /up.

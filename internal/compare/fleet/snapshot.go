@@ -116,7 +116,20 @@ type Group struct {
 	// Responses holds those that were no plain success, by route, warm-up included.
 	Responses map[string]*RouteResponses
 
+	// Unread counts the requests whose series lack the labels by which requests are read, as an overflow
+	// series does. They are in no other figure, and any of them may have failed.
+	Unread *Series
+
+	// Revisions counts the requests, warm-up included, by what their hosts' labels say that they run.
+	Revisions map[Revision]*Series
+
 	Before *Group // the same hosts in the Snapshot's History, or nil
+}
+
+// Revision is one value of a label that names what a host runs.
+type Revision struct {
+	Label, Value string
+	Whole        bool // it covers the settings too, as a pod template's hash does and a version does not
 }
 
 // RouteResponses counts how the requests of one route ended, in each step.

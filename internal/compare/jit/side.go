@@ -53,6 +53,13 @@ func OffOnBothSides(v *fleet.View, steps [2]fleet.Span) bool {
 	return sides[0].state() == result.JITOff && sides[1].state() == result.JITOff
 }
 
+// MostlyInCandidate reports whether most of the candidate's workers run a JIT, and most of the baseline's do not.
+func MostlyInCandidate(v *fleet.View, steps [2]fleet.Span) bool {
+	sides := read(v, steps)
+	mostlyOn := func(s *side) bool { return 2*len(s.Running) > len(s.Current) }
+	return mostlyOn(sides[fleet.Candidate]) && !mostlyOn(sides[fleet.Baseline])
+}
+
 func readSide(v *fleet.View, g *fleet.Side, steps fleet.Span) *side {
 	s := &side{view: v, steps: steps}
 	newest := g.LastSeen(steps)

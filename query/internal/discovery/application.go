@@ -1,6 +1,7 @@
 package discovery
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -49,6 +50,14 @@ func (ts targets) labels() []plan.Labels {
 		sets[i] = t.labels
 	}
 	return sets
+}
+
+func (ts targets) labelNames() []string {
+	all := plan.Labels{}
+	for _, t := range ts {
+		maps.Copy(all, t.labels)
+	}
+	return slices.Sorted(maps.Keys(all))
 }
 
 func (ts targets) values(label string) []string { return plan.Values(ts.labels(), label) }

@@ -82,7 +82,7 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 	if len(app.routes) > 0 {
 		p.BusiestRoute = app.routes[0].labels
 	}
-	p.Settings = settingsOf(pair)
+	p.Settings, p.Revisions = settingsOf(pair), revisionLabels(pair)
 	for i, side := range pair.planned() {
 		p.Sides = append(p.Sides, plan.Side{
 			Selector: side.Selector, Name: d.sideNames(pair)[i], ClaimsJIT: side.claims(jitWords), Serving: side.seen.now(),

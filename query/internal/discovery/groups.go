@@ -55,13 +55,7 @@ func (a *application) addSwitch(base promql.Selector, position float64) promql.S
 }
 
 func (a *application) addLabelGroupings() {
-	names := map[string]bool{}
-	for _, t := range a.targets {
-		for name := range t.labels {
-			names[name] = true
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(names)) {
+	for _, name := range a.targets.labelNames() {
 		for _, value := range a.targets.values(name) {
 			a.addValue(promql.Selector{}, name, value)
 		}

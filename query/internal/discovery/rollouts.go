@@ -2,12 +2,12 @@ package discovery
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/prometheus/prometheus/model/labels"
 
+	"jitdash/query/internal/plan"
 	"jitdash/query/internal/promql"
 )
 
@@ -58,9 +58,6 @@ func (p pairing) candidateIsNewer() bool {
 	return born(p.candidate) > born(p.baseline)+stagger
 }
 
-// The pods of a Deployment are named NAME-HASH-RANDOM, in an alphabet that has no vowels.
-var podName = regexp.MustCompile(`^([a-z0-9-]+)-[b-df-hj-np-tv-xz24-9]{6,10}-[b-df-hj-np-tv-xz24-9]{5}$`)
-
 // anyPod follows a Deployment's name in the pattern of its pods.
 const anyPod = "-[^-]+-[^-]+"
 
@@ -69,7 +66,7 @@ func (a *application) addDeployments() {
 	for _, label := range where(a.ServerNames(podLabels...), a.targets.have) {
 		g := &grouping{label: label, byDeployment: true, options: map[string]promql.Selector{}}
 		for _, pod := range a.targets.values(label) {
-			if m := podName.FindStringSubmatch(pod); m != nil {
+			if m := plan.PodName.FindStringSubmatch(pod); m != nil {
 				g.options[m[1]] = promql.Selector{
 					Matchers: promql.Matchers{labels.MustNewMatcher(labels.MatchRegexp, label, m[1]+anyPod)},
 				}

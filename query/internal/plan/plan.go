@@ -54,6 +54,8 @@ type Plan struct {
 	ByWorker    bool     // the sides are workers of the same hosts
 	HalfLabels  []string // those that tell the sides apart within a host, if any host serves two
 
+	Revisions []Revision // the labels that could show the candidate to run what the baseline does
+
 	Copies       []string        // the labels in which the copies of a target that is stored twice differ
 	BusiestRoute Labels          // shows which copy missed a scrape
 	Junk         map[string]bool // the routes that are folded into fleet.OtherRoutes

@@ -151,6 +151,20 @@ func (m Matchers) Keep(keep func(label string) bool) Matchers {
 	return slices.DeleteFunc(slices.Clone(m), func(matcher *labels.Matcher) bool { return !keep(matcher.Name) })
 }
 
+// OrAbsent returns matchers that also accept a series without their labels. Those that say what to leave out stay.
+func (m Matchers) OrAbsent() Matchers {
+	lenient := slices.Clone(m)
+	for i, matcher := range m {
+		switch matcher.Type {
+		case labels.MatchEqual:
+			lenient[i] = OneOf(matcher.Name, matcher.Value, "")[0]
+		case labels.MatchRegexp:
+			lenient[i] = Matching(matcher.Name, "|"+matcher.Value)[0]
+		}
+	}
+	return lenient
+}
+
 // Rename returns the matchers with each label's name passed through rename.
 func (m Matchers) Rename(rename func(string) string) Matchers {
 	renamed := make(Matchers, len(m))

@@ -218,6 +218,10 @@ func (t *Table) Clear(round Round, steps fleet.Span) {
 			return len(host.Signals)+len(host.Processes)+len(host.Containers)+crashes == 0
 		})
 		if round == HostRound {
+			if g.Unread != nil && gone(g.Unread) {
+				g.Unread = nil
+			}
+			maps.DeleteFunc(g.Revisions, func(_ fleet.Revision, s *fleet.Series) bool { return gone(s) })
 			maps.DeleteFunc(g.Responses, func(_ string, r *fleet.RouteResponses) bool {
 				maps.DeleteFunc(r.ByStatus, func(_ string, s *fleet.Series) bool { return gone(s) })
 				gone(r.FailingHosts)

@@ -65,7 +65,7 @@ type Writer struct {
 func (w Writer) HostRound() []Term {
 	var terms []Term
 	for _, s := range w.sides() {
-		terms = slices.Concat(terms, s.hostTerms(), s.leftOutTerms(), s.statusTerms())
+		terms = slices.Concat(terms, s.hostTerms(), s.leftOutTerms(), s.statusTerms(), s.unreadTerms(), s.revisionTerms())
 		terms = append(terms, s.jumpTerm())
 	}
 	return append(terms, w.signalTerms(table.HostRound, fleet.Span{})...)
