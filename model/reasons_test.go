@@ -26,7 +26,7 @@ func TestWhatHoldsAPassBack(t *testing.T) {
 			})
 			return s
 		},
-		"14% of recent scrapes of yjit failed: stuck": func() *Snapshot {
+		"yjit failed scrapes for 14% of the last 1h: stuck": func() *Snapshot {
 			s := SideBySide(60, Plan{}, Plan{Speed: gain})
 			up(s)
 			s.Candidate.Hosts["stuck"] = &fleet.Host{Name: "stuck",
@@ -37,7 +37,7 @@ func TestWhatHoldsAPassBack(t *testing.T) {
 			outage := Switching(0.001, 30, 1)
 			return SideBySide(60, Plan{Failing: outage}, Plan{Speed: gain, Failing: outage})
 		},
-		"The traffic of yjit has fallen": func() *Snapshot {
+		"yjit served almost nothing": func() *Snapshot {
 			return SideBySide(60, Plan{Load: Steady(600)}, Plan{Speed: gain, Load: Switching(600, 35, 3)})
 		},
 		"5 of 6 hosts in the candidate are warming up": func() *Snapshot {
@@ -48,20 +48,6 @@ func TestWhatHoldsAPassBack(t *testing.T) {
 					RestartAt(host, 55)
 				}
 			})
-			return s
-		},
-		"No gain shown since the deploy": func() *Snapshot {
-			s := SideBySide(240, Plan{}, Plan{Speed: Switching(0.7, 215, 1.08)})
-			EachHost(s.Candidate, func(_ int64, host *fleet.Host) { RestartAt(host, 215) })
-			return s
-		},
-		"Total time is": func() *Snapshot {
-			s := Faster()
-			for _, route := range s.Candidate.Routes {
-				for i := range route[fleet.TotalTime].Sum.Values {
-					route[fleet.TotalTime].Sum.Values[i] *= 3
-				}
-			}
 			return s
 		},
 	} {

@@ -27,17 +27,17 @@ func TestVerdicts(t *testing.T) {
 		{name: "faster, at a price", cand: Plan{Speed: quick, Memory: Steady(2360 * MiB)},
 			state: Better, headline: "Ruby time 17% lower, memory 18% higher (budget 25%), no crashes"},
 		{name: "slower", cand: Plan{Speed: Steady(1.2)}, state: Worse, headline: "Ruby time 20% higher"},
-		{name: "alike", state: NoChange, headline: "Ruby time within 5%, memory about the same, no crashes"},
+		{name: "alike", state: NoChange, headline: "Ruby time at most 3% higher, memory about the same, no crashes"},
 		{name: "four steps", minutes: 4, cand: Plan{Speed: quick}, state: Undecided,
 			headline: "Too little data: needs about 1m more"},
 		{name: "five steps", minutes: 5, cand: Plan{Speed: quick}, state: Better, headline: "Ruby time 17% lower"},
-		{name: "few requests", minutes: 10, cand: Plan{Speed: quick, Hosts: 1, Load: Steady(25)},
+		{name: "few requests", minutes: 10, cand: Plan{Speed: quick, Hosts: 1, Load: Steady(5)},
 			state: Undecided, headline: "Too little data: needs about 30m more"},
 		{name: "a small change on two hosts", base: Plan{Hosts: 1}, cand: Plan{Hosts: 1, Speed: Steady(0.95)},
 			state: Undecided, headline: "Ruby time 5% lower, not proven yet: swap the groups"},
 		{name: "a noisy start", minutes: 6, cand: Plan{Speed: quick, Noise: 0.15}, state: Undecided, headline: "Ruby time 1"},
 		{name: "no route in common", base: Plan{Mix: map[string]float64{"a": 1}}, cand: Plan{Mix: map[string]float64{"b": 1}},
-			state: Undecided, headline: "100% of the baseline's requests are not compared"},
+			state: Undecided, headline: "100% of the request time in the baseline is not compared"},
 
 		{name: "ten times the errors", cand: Plan{Speed: quick, Failing: Steady(0.01)},
 			state: Worse, headline: "Error rate 1.00% (baseline 0.10%); Ruby time 17% lower"},
@@ -179,11 +179,11 @@ func TestWhatIsNotExportedIsNotCalledOK(t *testing.T) {
 }
 
 func TestForecastOfTheWaitHolds(t *testing.T) {
-	s := SideBySide(600, Plan{}, Plan{Speed: Steady(0.9), Noise: 0.12})
+	s := SideBySide(600, Plan{}, Plan{Speed: Steady(0.97), Noise: 0.15})
 	var settled time.Duration
 	for at, state := range Replay(s, DefaultExperiment()) {
 		settled = at.Sub(At(0))
-		if state == Better {
+		if state.Passes() {
 			break
 		}
 	}

@@ -39,7 +39,7 @@ func TestBeforeAndAfterAllowsForTheUsualDrift(t *testing.T) {
 
 func TestAReplacedHostAddsTheHostMarginOfGroups(t *testing.T) {
 	e := wholeMean(t, study(deployOnDrift(285, "b")), fleet.BeforeAfter)
-	wantInterval(t, e, math.Log(0.8)+0.02, 2.5*0.02+t2*0.055*math.Sqrt2)
+	wantInterval(t, e, math.Log(0.8)+0.02, math.Hypot(2.5*0.02, t2*0.055*math.Sqrt2))
 }
 
 func TestDriftTakesTwelvePretendDeploys(t *testing.T) {

@@ -20,16 +20,16 @@ func wantRow(t *testing.T, s *estimate.Study, stat, route string, change, low, h
 	near(t, "the interval's upper end", math.Log1p(float64(c.High)), high)
 }
 
-func TestRoutesShareTheChanceOfError(t *testing.T) {
+func TestRoutesShareTheChanceOfErrorForTheirNoise(t *testing.T) {
 	snapshot := newSnapshot(15)
 	for _, route := range []string{"list", "search"} {
-		enter(snapshot.Baseline, row{host: "a", route: route, requests: 1000, ms: minutes(15, 100)})
-		enter(snapshot.Candidate, row{host: "b", route: route, requests: 1000, ms: minutes(15, 80)})
+		enter(snapshot.Baseline, row{host: "a", route: route, requests: 3, ms: minutes(15, 100)})
+		enter(snapshot.Candidate, row{host: "b", route: route, requests: 17, ms: append(minutes(14, 100), 240)})
 	}
-	// The whole has 5%, and each of the two routes 2.5%.
-	s, change := estimate.NewStudy(snapshot, stats.Assumed(0.02)), math.Log(0.8)
-	wantRow(t, s, "mean", "", change, change-t4*0.02*math.Sqrt2, change+t4*0.02*math.Sqrt2)
-	wantRow(t, s, "mean", "list", change, change-t4Half*0.02*math.Sqrt2, change+t4Half*0.02*math.Sqrt2)
+	// Each of the two routes has 2.5% for its noise. Both meet the same hosts, so that margin keeps its 5%.
+	s, change := estimate.NewStudy(snapshot, stats.Assumed(0.02)), math.Log(1640.0/1500)
+	margin := math.Hypot(k15Half*oneOddBlock(15, math.Log(1.1)), t4*0.02*math.Sqrt2)
+	wantRow(t, s, "mean", "list", change, change-margin, change+margin)
 }
 
 func TestAPercentilesIntervalWidensWithItsBucket(t *testing.T) {

@@ -84,10 +84,11 @@ func TestTheNoiseOfSingleStepsNeedsNoWideMultiplier(t *testing.T) {
 	// The two slow minutes are the last of 15 blocks. Without any other, (26·100 + 2·240)/28 = 110 ms.
 	e := wholeMean(t, study(oneAgainstOne(200, append(minutes(28, 100), 240, 240))), fleet.Groups)
 	blocks := math.Pow(oneOddBlock(15, math.Log(1.1)), 2)
-	// Each minute has 1/30 of the baseline's time, and 100/3280 or 240/3280 of the candidate's. Those shares are
-	// worth 2/(1/30 + (28·100² + 2·240²)/3280²) = 29 samples.
-	steps := 28*math.Pow(100.0/3280-1.0/30, 2) + 2*math.Pow(240.0/3280-1.0/30, 2)
-	near(t, "the noise margin", e.NoiseMargin, math.Sqrt(k29*k29*steps+k15*k15*(blocks-steps)))
+	// The first minute has 1/30 of the baseline's time and 100/3280 of the candidate's. Only one later minute differs
+	// from the one before, by 140/3280, and that counts half. Both sides together have 200 ms in a usual minute
+	// and 340 in a slow one, which is worth 2/3·6280²/(28·200² + 2·340²) = 19 samples.
+	steps := math.Pow(100.0/3280-1.0/30, 2) + math.Pow(140.0/3280, 2)/2
+	near(t, "the noise margin", e.NoiseMargin, math.Sqrt(k19*k19*steps+k15*k15*(blocks-steps)))
 }
 
 func TestTheIntervalAddsBothMarginsInQuadrature(t *testing.T) {

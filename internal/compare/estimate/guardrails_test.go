@@ -26,7 +26,8 @@ func TestErrorRates(t *testing.T) {
 	// Each group gets half of one more error: 15.5 against 164.5. Without the last minute that is 14.5 against 140.5,
 	// and without any other, 14.5 against 154.5. The host margin is 0.55·sqrt(m).
 	r := errorRates(minutes(15, 1), append(minutes(14, 10), 24))
-	wantInterval(t, r.Estimate, math.Log(164.5/15.5), k15*oneOddBlock(15, math.Log(154.5/140.5))+0.55*math.Sqrt2)
+	noise := k15 * oneOddBlock(15, math.Log(154.5/140.5))
+	wantInterval(t, r.Estimate, math.Log(164.5/15.5), math.Hypot(noise, 0.55*math.Sqrt2))
 	if r.Outcome() != result.Worse {
 		t.Errorf("ten times the errors are %s", r.Outcome())
 	}

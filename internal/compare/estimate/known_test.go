@@ -24,7 +24,7 @@ const (
 // The multipliers of a standard error, by the number n of samples: sqrt(ν·(exp(z²·(ν−1.5)/(ν−1)²) − 1)), with
 // ν = n − 1, and z the normal quantile of α/32. The last is at α = 2.5%, where z = 3.1628, and the others
 // are at 5%, where z = 2.9552.
-const k5, k10, k15, k29, k15Half = 6.4224, 4.0055, 3.5649, 3.2344, 3.9166
+const k5, k10, k15, k19, k15Half = 6.4224, 4.0055, 3.5649, 3.4111, 3.9166
 
 // oneOddBlock returns the jackknife's standard error when all but one of n blocks are alike. Leaving out the odd
 // block gives an estimate that is some distance d from the n−1 others, so the sum of squared deviations is

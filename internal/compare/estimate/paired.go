@@ -45,8 +45,8 @@ const (
 	weightColumn = iota
 	stepsColumn
 	countColumns                      // one for each side
-	squareColumns = countColumns + 2  // of what each step of each pair added: to either side, and their product
-	sumColumns    = squareColumns + 3 // the baseline's, then the candidate's
+	squareColumns = countColumns + 2  // see addSquares
+	sumColumns    = squareColumns + 4 // the baseline's, then the candidate's
 )
 
 // sharedWeight is the precision of a difference between the means of a and b requests.
@@ -86,12 +86,26 @@ func (p *paired) add(s *pair) {
 			p.addColumn(side, column, s[side].sums[column], in)
 		}
 	}
-	if p.columns > 1 || p.logs {
-		return
+	if p.columns == 1 && !p.logs {
+		p.addSquares(in)
 	}
+}
+
+// addSquares keeps what varianceOfRequests needs. That is how far what a step added to each side differs from what
+// the pair's last step added, which leaves out the pair's own change and all that wanders slowly.
+func (p *paired) addSquares(in fleet.Span) {
+	var last [2]float64
+	share := 1.0 // the first step has no other's noise in it
 	for i, a := range p.added[baseline] {
+		if p.steps[i].factor[baseline] == 0 {
+			continue
+		}
 		squares, b := p.row(in.From + int64(i))[squareColumns:], p.added[candidate][i]
-		squares[0], squares[1], squares[2] = squares[0]+a*a, squares[1]+b*b, squares[2]+a*b
+		x, y := a-last[baseline], b-last[candidate]
+		for k, square := range [...]float64{share * x * x, share * y * y, share * x * y, (a + b) * (a + b)} {
+			squares[k] += square
+		}
+		last, share = [2]float64{a, b}, 0.5
 	}
 }
 
@@ -191,8 +205,11 @@ func (p *paired) estimate(sides Spans, of statistic, alpha float64) Estimate {
 // That leaves out what wanders slowly, but it rests on many samples from the first minutes. Only a mean has it.
 func (p *paired) varianceOfRequests() stats.Variance {
 	a, b, squares := p.sums[sumColumns], p.sums[sumColumns+p.columns], p.sums[squareColumns:]
-	before, after := squares[0]/(a*a), squares[1]/(b*b)
-	return stats.Variance{Value: before + after - 2*squares[2]/(a*b), Samples: math.Round(2 / (before + after))}
+	return stats.Variance{
+		Value: squares[0]/(a*a) + squares[1]/(b*b) - 2*squares[2]/(a*b),
+		// Small steps count for little, and differences between neighbours for two thirds.
+		Samples: math.Round(2.0 / 3 * (a + b) * (a + b) / squares[3]),
+	}
 }
 
 // without returns both sides' figures from p.sums, less the steps between two rows.

@@ -3,11 +3,13 @@ package estimate
 import (
 	"math"
 	"slices"
+	"time"
 )
 
 const (
-	surplusFactor = 1.15 // times its share of a route's requests, from which the candidate has a surplus
-	surplusErrors = 4    // standard errors, by which it must be above its share
+	surplusFactor = 1.15             // times its share of a route's requests, from which the candidate has a surplus
+	surplusErrors = 4                // standard errors, by which it must be above its share
+	surplusLately = 15 * time.Minute // is looked at besides the whole window
 )
 
 // Surplus is the routes of which the candidate gets far more than its share, as it does from a load tester. The extra
@@ -20,24 +22,35 @@ type Surplus struct {
 // findSurplus returns nil if there is none.
 func findSurplus(s *Study) *Surplus {
 	timed, found := s.Design.Timed(s.To), &Surplus{}
-	all := s.Routes.Coverage(timed).Requests
-	for i, route := range s.Routes.pairs {
-		before, _ := route[baseline].count.Sum(timed[baseline])
-		after, _ := route[candidate].count.Sum(timed[candidate])
-		restBefore, restAfter := all[baseline]-before, all[candidate]-after
-		chance := surplusErrors * math.Sqrt(1/before+1/after+1/restBefore+1/restAfter)
-		if math.Log(after/before/(restAfter/restBefore)) > max(math.Log(surplusFactor), chance) {
-			found.Routes = append(found.Routes, s.Routes.names[i])
-		}
+	for _, sides := range []Spans{timed, s.Latest(s.To, surplusLately)} {
+		found.Routes = append(found.Routes, s.Routes.withSurplus(sides)...)
 	}
-	if found.Routes == nil {
+	found.Routes = slices.Compact(slices.Sorted(slices.Values(found.Routes)))
+	if len(found.Routes) == 0 {
 		return nil
 	}
 	others := slices.DeleteFunc(slices.Clone(s.Routes.Compared), func(name string) bool {
-		return slices.Contains(found.Routes, name) || slices.Contains(found.Routes, rareRoutes) && !slices.Contains(s.Routes.names, name)
+		if !slices.Contains(s.Routes.names, name) {
+			name = rareRoutes
+		}
+		return slices.Contains(found.Routes, name)
 	})
 	found.Others = &Cost{Measure: s.Deciding, study: s, method: s.meanMethod(s.Deciding, others)}
 	found.Others.method.data = s.Design.newEstimator(1)
 	found.Others.method.data.load(statusPairs(s.View, s.Deciding, others))
 	return found
+}
+
+func (r *RouteSet) withSurplus(sides Spans) (names []string) {
+	all := r.Coverage(sides).Requests
+	for i, route := range r.pairs {
+		before, _ := route[baseline].count.Sum(sides[baseline])
+		after, _ := route[candidate].count.Sum(sides[candidate])
+		restBefore, restAfter := all[baseline]-before, all[candidate]-after
+		chance := surplusErrors * math.Sqrt(1/before+1/after+1/restBefore+1/restAfter)
+		if math.Log(after/before/(restAfter/restBefore)) > max(math.Log(surplusFactor), chance) {
+			names = append(names, r.names[i])
+		}
+	}
+	return names
 }

@@ -61,14 +61,19 @@ func surplus(j *Judgement) result.Finding {
 	if s.Surplus == nil || !(j.Latency.LogRatio <= b.limit) {
 		return ok()
 	}
-	others := s.Surplus.Others.Over(j.timed())
-	f := waiting("%s gets extra requests for %s; on other routes, %s",
-		j.words.Hosts[candidate], format.Some(s.Surplus.Routes), j.speed(others))
-	switch _, high := others.Bounds(); {
-	case others.LogRatio-j.Latency.LogRatio > max(others.NoiseMargin, b.limit):
-		f.Standing = result.Suspect
-	case high <= b.limit:
-		return ok()
+	found := func(standing result.Standing, others estimate.Estimate) result.Finding {
+		return result.Newf("", standing, "%s gets extra requests for %s; on other routes, %s",
+			j.words.Hosts[candidate], format.Some(s.Surplus.Routes), j.speed(others)).About(s.Surplus.Routes).
+			WithRemedy("A load tester's requests are not like those of users. %s", sameTraffic)
 	}
-	return f.About(s.Surplus.Routes).WithRemedy("A load tester's requests are not like those of users. %s", sameTraffic)
+	for _, sides := range []estimate.Spans{j.timed(), j.latestTimed(recentLength)} {
+		if others := s.Surplus.Others.Over(sides); others.LogRatio-b.Over(sides).LogRatio > max(others.NoiseMargin, b.limit) {
+			return found(result.Suspect, others)
+		}
+	}
+	others := s.Surplus.Others.Over(j.timed())
+	if _, high := others.Bounds(); !(high <= b.limit) {
+		return found(result.Waiting, others)
+	}
+	return ok()
 }

@@ -30,15 +30,30 @@ func TestCoverage(t *testing.T) {
 	for i := range 250 {
 		rare.Mix[string(rune('一'+i))] = 0.001
 	}
+	// tested sends the candidate 5,000 more requests a step for its quick route, of so many seconds each.
+	tested := func(seconds float64) func(*fleet.Snapshot) {
+		return func(s *fleet.Snapshot) {
+			timing := s.Candidate.Routes["fast"][fleet.RubyTime]
+			timing.Count.Add(SeriesOf(0, 60, Steady(5000)))
+			timing.Sum.Add(SeriesOf(0, 60, Steady(5000*seconds)))
+		}
+	}
 	testCheck(t, coverage, []example{
 		{name: "the same routes"},
-		{name: "a quarter is missed", cand: only("fast"),
-			standing: result.Suspect, says: "25% of the baseline's requests are not compared. Few or no requests for slow"},
+		{name: "a slow route is missed", cand: only("fast"), standing: result.Suspect,
+			says: "62% of the request time in the baseline is not compared. Few or no requests for slow"},
 		{name: "a trickle beside an unknown health check", base: Plan{Mix: map[string]float64{"alive": 0.3, "fast": 0.7}},
 			cand: Plan{Mix: map[string]float64{"alive": 0.3, "fast": 0.005}}, standing: result.Suspect,
-			says: "70% of the baseline's"},
+			says: "64% of the request time"},
 		{name: "another mix", cand: Plan{Mix: map[string]float64{"fast": 0.9, "slow": 0.1}}},
-		{name: "a tenth is missed", base: Plan{Mix: map[string]float64{"fast": 0.9, "slow": 0.1}}, cand: only("fast")},
+		{name: "a quick tenth is missed", base: Plan{Mix: map[string]float64{"fast": 0.1, "slow": 0.9}}, cand: only("slow")},
+		{name: "a slow tenth is", base: Plan{Mix: map[string]float64{"fast": 0.9, "slow": 0.1}}, cand: only("fast"),
+			standing: result.Suspect},
+		{name: "only the candidate has a slow route", base: only("fast"), standing: result.Suspect,
+			says: "in the candidate is not compared. Few or no requests for slow reached web"},
+		{name: "a load tester", cand: Plan{Speed: Steady(1.1)}, change: tested(0.001), standing: result.Suspect,
+			says: "yjit gets extra requests for fast; on other routes, Ruby time 10% higher"},
+		{name: "extra requests that are like the rest", cand: Plan{Speed: quick}, change: tested(0.06)},
 		{name: "a small canary misses rare routes", base: rare,
 			cand: Plan{Hosts: 1, Load: Steady(30), Mix: only("fast").Mix}},
 		{name: "too early to say", minutes: 4, cand: only("fast")},

@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"math"
 	"slices"
 	"testing"
 
@@ -88,22 +87,6 @@ func TestDataOnSomeHosts(t *testing.T) {
 					host.Signals[fleet.Requests] = SeriesOf(57, 60, Steady(600))
 				}
 			}))},
-	})
-}
-
-func TestHoles(t *testing.T) {
-	gap := func(from, to int64) Plan {
-		load := map[bool]float64{true: math.NaN(), false: 600}
-		return Plan{Load: func(m int64) float64 { return load[from <= m && m < to] }}
-	}
-	testCheck(t, holes, []example{
-		{name: "a few lost scrapes", cand: gap(20, 23)},
-		{name: "a long hole", cand: gap(20, 40),
-			standing: result.Suspect, says: "for 20m of the window"},
-		{name: "the server was down", base: gap(20, 40), cand: gap(20, 40)},
-		{name: "and has just come back", base: gap(20, 57), cand: gap(20, 57),
-			standing: result.Waiting, says: "needs 2m more"},
-		{name: "in the baseline", base: gap(20, 40)},
 	})
 }
 
