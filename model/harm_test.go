@@ -54,8 +54,11 @@ var harmKinds = []harmKind{
 		host: func(e *noisy.Effect, _ float64, _ int) { e.Down = true }},
 	{name: "404s", whole: [2]float64{0.08, 0.4}, slice: [2]float64{0.2, 0.6},
 		host: func(e *noisy.Effect, size float64, _ int) { e.NotFound = size }},
-	{name: "a load tester", whole: [2]float64{10, 30}, slice: [2]float64{20, 40},
-		host: func(e *noisy.Effect, size float64, _ int) { e.Routes[1].Traffic = size }},
+	{name: "Ruby time behind a load tester", whole: [2]float64{1.1, 1.3}, slice: [2]float64{1.5, 2},
+		host: func(e *noisy.Effect, size float64, _ int) {
+			eachRoute(e, func(r *noisy.RouteEffect) { r.Ruby = size })
+			e.Routes[0].Traffic, e.Routes[0].Cached = 4, 0.75 // all its requests are for one cached page
+		}},
 }
 
 // drawHarm gives a harm a size and a place. It may add a deploy to the fleet.
@@ -98,6 +101,7 @@ func (f *randomFleet) drawHarm(kind harmKind) (noisy.Change, string) {
 }
 
 func TestNoHarmPasses(t *testing.T) {
+	t.Parallel()
 	var good goodFleets
 	for seed := range *randomFleets {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {

@@ -109,6 +109,7 @@ var lookAlikes = []func(f *randomFleet) (noisy.Change, string){
 }
 
 func TestHarmlessLookAlikesPass(t *testing.T) {
+	t.Parallel()
 	var good goodFleets
 	for seed := range *randomFleets {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {

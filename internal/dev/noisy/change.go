@@ -27,6 +27,7 @@ type Effect struct {
 type RouteEffect struct {
 	Traffic, Ruby float64 // multiply those
 	Waits         float64 // further ones, as a multiple of its usual total time
+	Cached        float64 // a further share of its requests that are answered from a cache
 	Errors        float64 // a further share of its requests that fail
 	Stalls        float64 // the share that wait for stallSeconds more
 }

@@ -109,9 +109,10 @@ func (v *server) drawRequests(c conditions, inRuby float64) {
 			continue
 		}
 		v.lifetime, usualRuby = v.lifetime+n, usualRuby+n*route.ruby*slowness
+		pace := slowness * (1 - e.Cached*(1-cachedTime))
 		q := fixture.Requests{
 			Controller: route.name, Status: "200", Within: v.within[i],
-			Ruby: route.ruby * slowness * inRuby * e.Ruby, Waits: (route.waits + e.Waits*(route.ruby+route.waits)) * slowness,
+			Ruby: route.ruby * pace * inRuby * e.Ruby, Waits: (route.waits + e.Waits*(route.ruby+route.waits)) * pace,
 			Queue: (c.queue*stalled + v.effect.Queue) * drawMean(r, 1.5, n),
 		}
 		if v.ManyRoutes {
