@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"jitdash/internal/choice"
 	"jitdash/internal/compare/lifecycle"
 	"jitdash/query/internal/plan"
 )
@@ -26,7 +25,7 @@ func (p *Poller) chooseDeploy(ctx context.Context) error {
 			p.plan.Choices[last].Deploys = deploys
 		}
 		if !p.plan.Options.FindDeploy || len(deploys) == 0 {
-			problem := whyNoComparison(p.plan.Application, p.plan.Options.FindDeploy, p.plan.Choices)
+			problem := whyNoComparison(p.plan)
 			return &AmbiguousError{Problem: problem, Choices: p.plan.Choices}
 		}
 		p.plan.Deploy = deploys[0]
@@ -42,9 +41,12 @@ func (p *Poller) chooseDeploy(ctx context.Context) error {
 	return nil
 }
 
-func whyNoComparison(application string, findDeploy bool, choices []choice.Choice) string {
+func whyNoComparison(p *plan.Plan) string {
+	application, choices := p.Application, p.Choices
 	switch {
-	case findDeploy:
+	case p.Unseen != "" && !p.Options.FindDeploy:
+		return "no candidate of " + application + " shows, and some of its targets cannot be read\n" + p.Unseen
+	case p.Options.FindDeploy:
 		return "no deploy of " + application + " shows in the last 24h\n" +
 			"A deploy shows as most hosts restarting. Give its time instead: --deploy 14:05"
 	case len(choices) == 0:

@@ -8,7 +8,7 @@ web:
   route: [controller, action]
   request_labels: [status]
   recognise: controller=~"activitypub/inboxes|api/v1/timelines/.+"
-  setup: Mastodon times requests only with MASTODON_PROMETHEUS_EXPORTER_WEB_DETAILED_METRICS=true.
+  setup: If this is Mastodon, it times requests only with MASTODON_PROMETHEUS_EXPORTER_WEB_DETAILED_METRICS=true.
   total_time: {metrics: [http_request_duration_seconds]}
   ruby_time:
     minus: [http_request_sql_duration_seconds, http_request_redis_duration_seconds, http_request_memcache_duration_seconds]

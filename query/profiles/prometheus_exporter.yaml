@@ -2,6 +2,7 @@
 name: prometheus_exporter
 title: prometheus_exporter
 prefix: any
+working: collector_working
 web:
   route: [controller, action]
   request_labels: [status]
@@ -18,6 +19,7 @@ web:
 jobs:
   route: [job_name]
   request_labels: [queue]
+  setup: If this is an old prometheus_exporter, update it; those give job time as a plain counter.
   total_time: {metrics: [sidekiq_job_duration_seconds]}
   responses: {metric: sidekiq_jobs_total, failures: sidekiq_failed_jobs_total}
   advice:
@@ -35,3 +37,4 @@ advice:
   gc_time: Use prometheus_exporter 2.3 on Ruby 3.3 or later, with PrometheusExporter::Instrumentation::Process.
   memory: $probe, or start PrometheusExporter::Instrumentation::Process in each worker.
   hosts: Give the client of each machine a hostname in its custom_labels.
+  working: Its collector has received nothing, or timed out writing its page. See its log, and the address that the clients send to.

@@ -20,6 +20,7 @@ type application struct {
 	collected  bool // its hosts report through a collector
 	targets    targets
 	down       targets // those that failed their last scrape
+	broken     brokenExporters
 	routes     []route // busiest first
 	groupings  []*grouping
 	infoJoins  map[string]plan.Join // how each info metric finds its targets

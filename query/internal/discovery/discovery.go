@@ -24,14 +24,14 @@ import (
 // discovery is the state of one Run.
 type discovery struct {
 	request
-	junkWindow  time.Duration
-	api         *promapi.Client
-	metrics     catalog
-	newest      time.Time // the newest time with data, at or before Until
-	prefixes    []string  // of the applications found
-	listing     bool      // applications are only listed, and none is to be compared
-	scrapedOnce bool      // some series have been scraped only once
-	foreign     []string  // jobs left out as other runtimes
+	junkWindow time.Duration
+	api        *promapi.Client
+	metrics    catalog
+	newest     time.Time // the newest time with data, at or before Until
+	prefixes   []string  // of the applications found
+	listing    bool      // applications are only listed, and none is to be compared
+	unrated    []sampled // the families that are on the server, and gave no application
+	foreign    []string  // jobs left out as other runtimes
 }
 
 // Run plans a comparison. The plan has one side if no groups were asked for or found. If the data allows several
@@ -82,6 +82,7 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 	if len(app.routes) > 0 {
 		p.BusiestRoute = app.routes[0].labels
 	}
+	p.Working, p.Unseen = d.working(), strings.Join(d.unseen(app.broken, app.down, nil), "\n")
 	p.Settings, p.Revisions = settingsOf(pair), revisionLabels(pair)
 	for i, side := range pair.planned() {
 		p.Sides = append(p.Sides, plan.Side{

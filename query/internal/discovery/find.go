@@ -68,14 +68,17 @@ func (d *discovery) findLatest(ctx context.Context, kind profile.Kind) ([]*appli
 	var newest int64
 	err = d.askFamilies(ctx, families, batch.Times(d.history()), func(s *batch.Survey, f *plan.Family) {
 		samples := promql.Over("count_over_time", f.Total.Series(plan.Count, f.Own(), d.filter), trafficWindow)
-		s.AskEach("group("+samples+")", func(series promapi.Series) {
-			for _, point := range series.Points {
-				newest = max(newest, point.Time)
+		s.Ask("max("+samples+")", func(found []promapi.Series) {
+			seen := sampled{Family: f}
+			for _, series := range found {
+				for _, point := range series.Points {
+					newest, seen.windows, seen.lastWindow = max(newest, point.Time), seen.windows+1, point.Value
+				}
 			}
+			d.unrated = append(d.unrated, seen)
 		})
 	})
 	if err != nil || newest == 0 || newest == d.newest.UnixMilli() {
-		d.scrapedOnce = d.scrapedOnce || newest > 0 && len(d.foreign) == 0
 		return nil, err
 	}
 	d.newest = time.UnixMilli(newest)

@@ -42,6 +42,7 @@ func (d *discovery) readHistory(ctx context.Context, apps []*application) error 
 		routes.AskEach(promql.By("sum", app.RouteLabels(), rates), func(series promapi.Series) {
 			app.routes = append(app.routes, route{series.Labels, batch.Value(series), busy[app.Route(series.Labels)]})
 		})
+		app.broken = d.askBroken(&routes, app.scope)
 		if d.metrics.Has("up") && app.targets.have("job") {
 			routes.AskEach(promql.Last(promql.Series("up", app.scope), trafficWindow)+" == 0", func(series promapi.Series) {
 				app.down = append(app.down, &target{labels: series.Labels})

@@ -37,7 +37,7 @@ func (d *discovery) pair(apps []*application) (pairing, error) {
 	}
 	switch {
 	case len(best) == 0 && len(apps) == 1 && apps[0].idleHalf() != "":
-		return pairing{}, fmt.Errorf("the halves get unequal traffic: the workers with %s have served no request\n"+
+		return pairing{}, fmt.Errorf("the workers with %s have served no request\n"+
 			"At light load a server may favour its first workers: send more requests at once, or compare whole hosts",
 			apps[0].idleHalf())
 	case len(best) == 0 && len(apps) == 1:
@@ -122,9 +122,9 @@ func (d *discovery) pairAsTold(apps []*application) (pairing, error) {
 	case d.baseline != nil && d.candidate != nil && d.baseline.String() == d.candidate.String():
 		return pairing{}, fmt.Errorf("the groups overlap: both are %s\nGive two different selectors", d.baseline)
 	case d.baseline != nil && baselines == 0:
-		return pairing{}, noMatch("--baseline", *d.baseline, apps)
+		return pairing{}, d.noGroup("--baseline", *d.baseline, apps)
 	case d.candidate != nil && candidates == 0:
-		return pairing{}, noMatch("--candidate", *d.candidate, apps)
+		return pairing{}, d.noGroup("--candidate", *d.candidate, apps)
 	case withBaseline > 1 && len(found) > 0:
 		// Otherwise staging would stand in for a production whose candidate has not come up.
 		return d.ambiguous(apps, "--baseline matches several applications; name one with --filter:")
@@ -198,6 +198,16 @@ func (p pairing) checkOverlap() error {
 	return fmt.Errorf("the groups overlap: %s and %s both match %s\n"+
 		"Narrow one selector, so that each host is in one group",
 		p.baseline.Selector, p.candidate.Selector, list(shared.values(p.app.hostLabel)))
+}
+
+// noGroup is noMatch, unless the selector fits targets whose requests cannot be read.
+func (d *discovery) noGroup(flag string, s promql.Selector, apps []*application) error {
+	for _, app := range apps {
+		if lines := d.unseen(app.broken, app.down, s.Matchers); len(lines) > 0 && s.Metric == "" {
+			return fmt.Errorf("%s %s matches no requests\n%s", flag, s, strings.Join(lines, "\n"))
+		}
+	}
+	return noMatch(flag, s, apps)
 }
 
 // noMatch says that a selector matches nothing, and lists what it could match.

@@ -54,6 +54,8 @@ type Plan struct {
 	ByWorker    bool     // the sides are workers of the same hosts
 	HalfLabels  []string // those that tell the sides apart within a host, if any host serves two
 
+	Working   []Working
+	Unseen    string     // for people: the application's targets whose requests cannot be read, and why
 	Revisions []Revision // the labels that could show the candidate to run what the baseline does
 
 	Copies       []string        // the labels in which the copies of a target that is stored twice differ
@@ -91,6 +93,14 @@ type Side struct {
 	Serving   bool // it had traffic at Newest
 
 	AbsentFrom []string // the splits in which an arm has no hosts
+}
+
+// Working is a gauge that is 0 while an exporter is broken, with what to do then.
+type Working struct{ Metric, Advice string }
+
+// Broken says that it is 0 on some hosts.
+func (w Working) Broken(hosts string) string {
+	return "The exporter of " + hosts + " is not working: " + w.Metric + " is 0"
 }
 
 // Setting is a label of an info metric that can tell arms apart or, without a label, a gauge that can.

@@ -29,7 +29,7 @@ func (s *Switch) HasHistory() bool {
 // Earlier returns the plan that reads the means of the same hosts before the switch, whatever labels they had.
 func (p *Plan) Earlier() *Plan {
 	e := *p
-	e.Switch, e.Options.Measures, e.Responses, e.Revisions = nil, nil, Responses{}, nil
+	e.Switch, e.Options.Measures, e.Responses, e.Revisions, e.Working = nil, nil, Responses{}, nil, nil
 	e.Sides, e.Timings = slices.Clone(p.Sides), maps.Clone(p.Timings)
 	for i, hosts := range p.Switch.Hosts {
 		if len(hosts) == 0 {

@@ -42,6 +42,10 @@ type Profile struct {
 	// Fallback keeps the profile's memory for when no other has any.
 	Fallback bool `yaml:"fallback"`
 
+	// Working names a gauge that is 0 while the exporter's page answers without the application's metrics.
+	// The advice under "working" says what to do then.
+	Working string `yaml:"working"`
+
 	Process Process           `yaml:"process"`
 	Signals map[Key][]Source  `yaml:"signals"` // the first that exists is used; crashes are added up
 	Info    []string          `yaml:"info"`    // metrics whose labels may define the groups

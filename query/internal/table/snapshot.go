@@ -19,11 +19,12 @@ func (t *Table) Snapshots(
 	p, o := t.plan, t.plan.Options
 	for _, split := range p.SplitValues {
 		s := fleet.Snapshot{
-			From: window.From, To: window.To, Step: p.Step, Warmup: o.Warmup, Origins: origins, Findings: findings,
+			From: window.From, To: window.To, Step: p.Step, Warmup: o.Warmup, Origins: origins,
 			Insisted: o.RequiredDesign(), ByWorker: p.ByWorker, Probe: p.Probe(),
 			Jobs: p.Kind == profile.Jobs, IgnoredRoutes: o.IgnoreRoutes,
 			RubyTimeDerived: p.Timings[fleet.RubyTime].Mean.Exists() && !p.Workload.RubyTime.CPU,
 		}
+		s.Findings = append(slices.Clip(findings), t.brokenExporters(split, window.To-1)...)
 		if p.Split != "" {
 			s.Split = map[string]string{p.Split: split}
 		}

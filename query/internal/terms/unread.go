@@ -1,6 +1,7 @@
 package terms
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -42,4 +43,17 @@ func (s side) unreadTerms() []Term {
 			}
 		}
 	}}}
+}
+
+// brokenTerms mark the hosts whose exporter was broken for a whole step. Its gauge may lack the requests' labels.
+func (s side) brokenTerms() (terms []Term) {
+	for _, w := range s.Working {
+		working := promql.Over("max_over_time", promql.Series(w.Metric, s.matchers().OrAbsent()), s.RateWindow())
+		expr := promql.By("max", append(s.hostLabels(), "instance"), s.onHosts(working)) + " == 0"
+		terms = append(terms, Term{Expr: expr, Batch: timeBatch, Store: func(found promapi.Series) {
+			found.Labels[s.HostLabel] = cmp.Or(found.Labels[s.HostLabel], found.Labels["instance"])
+			s.Table.AddToHosts(s.index, found, fleet.Signal(w.Metric), 1)
+		}})
+	}
+	return terms
 }
