@@ -24,11 +24,26 @@ type (
 )
 
 // DefaultExperiment returns the budgets that apply when none is given.
-func DefaultExperiment() Experiment { return Experiment{MaxMemoryIncrease: 0.25} }
+func DefaultExperiment() Experiment { return Experiment{} }
 
 // Compare works out what a snapshot shows. It never fails: what the data cannot
 // support is missing from the result, and a reason or a note says why.
 func Compare(s *Snapshot, e Experiment) Result {
+	r := compare(s, e)
+	if r.Arm != "" {
+		r.Best = new(false)
+		if r.Verdict.State == Better {
+			*r.Best, r.Tied = rank(s, e)
+		}
+	}
+	if jobs := s.Candidate.Jobs; jobs != nil {
+		r.Jobs = new(compare(jobs, e.ForJobs()))
+		r.Jobs.Beside = true
+	}
+	return r
+}
+
+func compare(s *Snapshot, e Experiment) Result {
 	study := e.Study(s)
 	r := study.Result(e.Prices)
 	r.JIT = jit.Describe(study.View, study.Design.Watched(study.To), study.Timeline().Spans())
@@ -36,11 +51,9 @@ func Compare(s *Snapshot, e Experiment) Result {
 	judgement.Fill(&r)
 	notes.Fill(&r, study, judgement, e)
 	if len(study.Arms) > 0 {
-		r.Arm, r.Best = r.Candidate.Name, new(false)
-		if r.Verdict.State == Better {
-			*r.Best, r.Tied = rank(s, e)
-		}
+		r.Arm = r.Candidate.Name
 	}
+	judgement.FillJobs(&r)
 	return r
 }
 

@@ -28,6 +28,7 @@ type (
 	Host       = result.Host
 	Headroom   = result.Headroom
 	Trade      = result.Trade
+	Room       = result.Room
 	Prices     = result.Prices
 	Money      = result.Money
 

@@ -25,7 +25,7 @@ const (
 // futureSamples watches for samples that are stamped later than the server's present. No window
 // reaches them yet, so they could hide anything, and there is no pass while there are any.
 type futureSamples struct {
-	live  bool          // the window ends near the present
+	asked time.Time     // when the server last told its time
 	skew  time.Duration // of the server's clock over this machine's
 	ahead time.Duration // of the newest such sample over the server's clock, or 0
 }
@@ -33,14 +33,15 @@ type futureSamples struct {
 // lookAhead looks for them in every route once a step, and in one route at the other polls.
 func (p *Poller) lookAhead(ctx context.Context, until time.Time, newStep bool) error {
 	future := &p.future
-	if newStep {
+	isLive := func() bool { return time.Now().Add(future.skew).Sub(until) < nearPresent }
+	if newStep && (!isLive() || time.Since(future.asked) > nearPresent) {
 		now, err := p.client.Now(ctx)
 		if err != nil {
 			return err
 		}
-		future.skew, future.live = time.Until(now), now.Sub(until) < nearPresent
+		future.skew, future.asked = time.Until(now), time.Now()
 	}
-	if !future.live {
+	if !isLive() {
 		future.ahead = 0
 		return nil
 	}

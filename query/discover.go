@@ -9,6 +9,7 @@ import (
 	"jitdash/internal/choice"
 	"jitdash/query/internal/discovery"
 	"jitdash/query/internal/plan"
+	"jitdash/query/internal/profile"
 )
 
 // AmbiguousError is Discover's answer when the data allows no single comparison.
@@ -16,7 +17,8 @@ import (
 type AmbiguousError = choice.AmbiguousError
 
 // Discover finds the exporter, the groups and the measures on a server, and
-// returns a Poller for them that has not polled yet. If the data allows several
+// returns a Poller for them that has not polled yet. Unless a Workload is given, it follows
+// the application's jobs beside its requests. If the data allows several
 // comparisons or none, the error is an *AmbiguousError.
 func Discover(ctx context.Context, c *Client, o Options) (*Poller, error) {
 	return discoverWith(ctx, c, o, 0)
@@ -29,6 +31,9 @@ func discoverWith(ctx context.Context, c *Client, o Options, junkWindow time.Dur
 		return nil, err
 	}
 	p := &Poller{client: c, plan: found, fetcher: newFetcher(c, found)}
+	if o.Workload == "" && found.Kind == profile.Web {
+		p.jobs = &jobs{}
+	}
 	p.rediscovery.due = found.Options.Until.Add(rediscoverEvery)
 	if found.BeforeAfter() {
 		if err := p.chooseDeploy(ctx); err != nil {

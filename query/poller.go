@@ -30,6 +30,7 @@ type Poller struct {
 	fetcher *fetcher
 
 	history history
+	jobs    *jobs // nil unless they are followed beside these requests
 
 	wanted, loaded fleet.Span
 	hostsFrom      int64      // the host round reaches further back than loaded
@@ -78,6 +79,9 @@ func (p *Poller) Poll(
 	}
 	if err == nil {
 		changed, err = p.fetcher.readLatest(ctx, until)
+	}
+	if err == nil {
+		err = p.jobs.poll(ctx, p, since, until)
 	}
 	if err == nil && p.lacksDetails() {
 		// If the experiment began at another time, the caller may want another window.

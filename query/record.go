@@ -38,6 +38,12 @@ func (p *Poller) Record(
 		}
 		selectors, window.From = append(selectors, more...), min(window.From, earlier.window().From)
 	}
+	ofJobs, err := p.jobs.selectors()
+	if err != nil {
+		return nil, err
+	}
+	ofJobs = slices.DeleteFunc(ofJobs, func(s string) bool { return slices.Contains(selectors, s) })
+	selectors = append(selectors, ofJobs...)
 	times := p.plan.Times(fleet.Between(window.From-p.plan.Lookback()-plan.MaxAbsence, window.To))
 	r := recording{api: p.client, add: add, newest: map[string]int64{}, native: map[string]bool{}}
 	for _, older := range p.plan.OlderSeries {

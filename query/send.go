@@ -48,6 +48,10 @@ func (f *fetcher) send(ctx context.Context, r request, out *outcome) error {
 	if r.clear == nil {
 		r.clear = func() {}
 	}
+	r, err := f.askTogether(ctx, r, out)
+	if err != nil {
+		return err
+	}
 	long := r.steps.Steps() > heldSteps
 	if long {
 		r.clear()
@@ -84,7 +88,7 @@ func (f *fetcher) send(ctx context.Context, r request, out *outcome) error {
 			return nil
 		})
 	}
-	err := group.Wait()
+	err = group.Wait()
 	if (err == nil) != long {
 		r.clear()
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // Snapshots returns what is loaded of the window, one snapshot for each split and each of its arms.
-// They share the poller's memory, and hold until the next Poll.
+// A candidate carries that of its jobs. They share the poller's memory, and hold until the next Poll.
 func (p *Poller) Snapshots() []*model.Snapshot {
 	window, f := p.window(), p.fetcher
 	snapshots := f.table.Snapshots(window, f.terms().Origins(window), p.findings())
@@ -21,6 +21,7 @@ func (p *Poller) Snapshots() []*model.Snapshot {
 		s.Extras = extras
 	}
 	p.history.addTo(snapshots, p.plan.Switch)
+	p.jobs.addTo(snapshots)
 	return snapshots
 }
 

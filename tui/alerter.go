@@ -31,9 +31,9 @@ func (a *alerter) observe(s status) (ring bool) {
 	for _, r := range s.report().Results {
 		split := r.Name()
 		states[split] = r.Verdict.State
-		for _, e := range r.Events {
+		for _, e := range r.Crashes() {
 			host := split + " " + e.Host
-			if e.Kind == "crash" && e.Time.After(a.crashes[host]) {
+			if e.Time.After(a.crashes[host]) {
 				a.crashes[host], a.crash, ring = e.Time, "crash", true
 				if e.Host != "" {
 					a.crash += " on " + e.Host

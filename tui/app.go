@@ -31,6 +31,7 @@ type app struct {
 	tab           int
 	stack         []screen // opened above the tab, the top one last
 	result        string   // the name of the one on show
+	jobs          bool     // its jobs are shown in its place, where it has them
 	timeStat      figure.Key
 	zoomed        bool
 	whole         time.Duration // the experiment's length, when it was last shown whole
@@ -210,10 +211,19 @@ func (a *app) shown(report model.Report) (int, *model.Result) {
 	return 0, &report.Results[0]
 }
 
+// workload returns a result or its jobs, whichever is on show. The arms are ranked by the one verdict.
+func (a *app) workload(r *model.Result) *model.Result {
+	if a.jobs && r.Jobs != nil && a.tab != armsTab {
+		return r.Jobs
+	}
+	return r
+}
+
 func (a *app) screenData() screenData {
 	report := a.status.report()
 	_, r := a.shown(report)
 	arms := armsBeside(report, r)
+	r = a.workload(r)
 	for i := range arms {
 		arms[i] = withLiveFigures(arms[i])
 	}

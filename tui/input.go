@@ -51,6 +51,7 @@ func (a *app) act(act action) {
 	if act.show != "" {
 		a.result = act.show
 	}
+	a.jobs = a.jobs || act.jobs
 	if act.home {
 		a.tab = 0
 	}
@@ -99,12 +100,22 @@ func (a *app) navigate(k tea.KeyPressMsg) bool {
 
 // adjust handles the keys that change what the screens look at.
 func (a *app) adjust(k tea.KeyPressMsg) bool {
-	if !key.Matches(k, keyStat, keyMeasure, keySplit, keyZoom) {
+	if !key.Matches(k, keyStat, keyMeasure, keySplit, keyZoom, keyJobs) {
 		return false
 	}
 	s := a.screenData()
+	_, web := a.shown(a.status.report())
 	wanted := s.timeStat
 	switch {
+	case key.Matches(k, keyJobs):
+		if web.Jobs == nil {
+			a.notify(plain.text("no jobs are compared beside these figures"))
+			return true
+		}
+		if a.jobs, a.stack = !s.result.Beside, nil; a.tab == armsTab { // an open route or host was the other workload's
+			a.tab = 0
+		}
+		return true
 	case key.Matches(k, keyZoom):
 		a.zoomed = !a.zoomed
 		return true
@@ -117,7 +128,7 @@ func (a *app) adjust(k tea.KeyPressMsg) bool {
 		for _, r := range a.status.report().Results {
 			names = append(names, r.Name())
 		}
-		a.result = nextIn(s.result.Name(), names)
+		a.result = nextIn(web.Name(), names)
 		if len(names) < 2 {
 			a.notify(plain.text("there is only one comparison; --split LABEL makes one per cluster"))
 		}

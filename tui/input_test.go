@@ -73,7 +73,8 @@ func TestPanelsAreChosenFromWhatExists(t *testing.T) {
 	})
 	score := compared("score", "mean", "score", "", 38720, 0.048, 0.02, model.Better)
 	r.Comparisons = slices.Insert(r.Comparisons, 1, score)
-	s := open(t, 80, 24, changed(live(r), func(u *feed.Update) { u.Source.Workload = "jobs" }))
+	r.Workload = "jobs"
+	s := open(t, 80, 24, live(r))
 	s.sees("╭─ Total mean", "38.7k", "Total mean by job class", "2 jobs")
 	s.lacks("╭─ Ruby", "╭─ Memory")
 	s.press("t")

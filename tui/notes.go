@@ -40,7 +40,10 @@ func notesContent(s screenData) []line {
 	if s.result.Trade != nil {
 		rows = append(rows, namedValue("trade-off", plain.text(s.result.Trade.Text), s.width)...)
 	}
-	source := join(2, plain.text(s.source.Name), muted.text("profile "+s.source.Profile))
+	source := plain.text(s.source.Name)
+	if !s.result.Beside { // the profile is the web's
+		source = join(2, source, muted.text("profile "+s.source.Profile))
+	}
 	return append(rows, namedValue("source", source, s.width)...)
 }
 

@@ -183,7 +183,7 @@ func (o *overview) draw(s screenData) []line {
 	t.choose = o.chooser(stops)
 	rows = append(append(rows, t.header()), t.rows(measures, at, p.measures)...)
 	if p.routes > 0 {
-		noun, _ := routeNoun(s.source)
+		noun, _ := routeNoun(s.result)
 		aside := muted.textf("busiest of %d", len(s.result.Routes))
 		title := rule(routes[0].Label+" by "+noun, aside, s.width)
 		rows = append(append(rows, title), t.rows(routes, at-len(measures), p.routes)...)

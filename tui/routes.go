@@ -47,7 +47,7 @@ func routeRows(s screenData, of figure.Key) []routeRow {
 }
 
 func routeColumns(s screenData) []column[routeRow] {
-	noun, _ := routeNoun(s.source)
+	noun, _ := routeNoun(s.result)
 	var all []*model.Comparison
 	for _, row := range routeRows(s, s.timeStat) {
 		all = append(all, row.comparison)
@@ -78,7 +78,7 @@ func routeColumns(s screenData) []column[routeRow] {
 func impact(r routeRow) line { return plain.text(format.Change(float64(r.Impact), 0, 0)) }
 
 func (r *routesScreen) draw(s screenData) []line {
-	noun, _ := routeNoun(s.source)
+	noun, _ := routeNoun(s.result)
 	title := "By " + noun
 	if i := slices.IndexFunc(s.result.Comparisons, func(c model.Comparison) bool {
 		return c.Route != nil && c.Key() == s.timeStat

@@ -45,6 +45,7 @@ type action struct {
 	close bool
 	send  feed.Request
 	show  string // the name of the result to turn to
+	jobs  bool   // turn to its jobs
 	home  bool   // go to the overview
 }
 
@@ -65,8 +66,8 @@ func (s screenData) group(side string) model.Group {
 }
 
 // routeNoun is what a workload calls a route.
-func routeNoun(source model.Source) (singular, plural string) {
-	if source.Workload == "jobs" {
+func routeNoun(r *model.Result) (singular, plural string) {
+	if r.Workload == "jobs" {
 		return "job class", "jobs"
 	}
 	return "route", "routes"

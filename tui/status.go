@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -78,6 +79,7 @@ func (s status) header(report model.Report, r *model.Result, split, width int) l
 	}
 	if len(report.Results) > 0 {
 		tabs, groups, window = splitTabs(report, split, width/3), groupNames(r, width/6), s.window(r)
+		tabs = join(2, tabs, workloadTabs(&report.Results[split], r))
 	}
 	right := concat(join(2, simulated, s.freshness(r)), space(1))
 	source := muted.text(s.Source.Name)
@@ -134,6 +136,21 @@ func splitTabs(report model.Report, current, width int) line {
 	return join(1, tabs[current], concat(muted.textf("%d/%d", current+1, len(tabs)), marks[report.State()]))
 }
 
+// workloadTabs says whether the web or its jobs are on show, if there are both. It marks jobs that object.
+func workloadTabs(web, shown *model.Result) line {
+	if web.Jobs == nil {
+		return nil
+	}
+	if shown.Beside {
+		return join(1, muted.text("web").onClick(pressing('J')), (accent | bold).text("[jobs]"))
+	}
+	jobs := muted.text("jobs")
+	if i := slices.IndexFunc(web.Blocking(), model.Finding.IsOfJobs); i >= 0 {
+		jobs = (styleOf(web.Blocking()[i].Standing) | bold).text("jobs!")
+	}
+	return join(1, (accent | bold).text("[web]"), jobs.onClick(pressing('J')))
+}
+
 // verdict words a state. Having no verdict while the data loads is no cause for alarm.
 func (s status) verdict(state model.Standing) (headline string, color style) {
 	loading := s.Fault == nil && (s.Report == nil || s.Progress != nil && !s.Expired(s.now))
@@ -156,6 +173,9 @@ func (s status) banner(r *model.Result, width int) []line {
 	}
 	headline, color := s.verdict(r.Verdict.State)
 	prefix := concat(space(1), color.badge(headline), space(1))
+	if r.Beside {
+		prefix = concat(prefix, muted.text("jobs alone: "))
+	}
 	room := width - 1 - prefix.width()
 	rows := wrapBeside(prefix, join(2, reason, s.retry()), width-1)
 	if len(rows) <= 2 {

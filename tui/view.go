@@ -43,7 +43,8 @@ func (a *app) frame() string {
 	if a.width < minWidth || a.height < minHeight {
 		return a.painter.paint(a.status.tooSmall(report, a.width, a.height), fullColor)
 	}
-	split, r := a.shown(report)
+	split, web := a.shown(report)
+	r := a.workload(web)
 	head, edges := slices.Insert(a.banner(r), 0, a.status.header(report, r, split, a.width)), fullColor
 	if r.Verdict.State == model.Unknown {
 		edges = noGreen
@@ -112,7 +113,8 @@ func (a *app) footer() line {
 	if a.status.now.Before(a.notice.expires) {
 		return concat(accent.text(" → "), a.notice.text.elide(a.width-3))
 	}
-	left := a.status.tabNames(a.tab, a.width)
+	_, web := a.shown(a.status.report())
+	left := a.status.tabNames(a.workload(web), a.tab, a.width)
 	if len(a.stack) > 0 {
 		left = concat(space(1), hint{"esc", "back"}.line()).onClick(pressing(tea.KeyEscape))
 	}
@@ -139,14 +141,19 @@ func (a *app) hints() []hint {
 	} else if len(a.status.Report.Results) > 1 {
 		hints = slices.Insert(hints, 1, hint{"c", "cluster"})
 	}
+	if _, web := a.shown(a.status.report()); a.workload(web).Beside {
+		hints = slices.Insert(hints, 0, hint{"J", "web"})
+	} else if web.Jobs != nil {
+		hints = slices.Insert(hints, 0, hint{"J", "jobs"})
+	}
 	if a.status.View.Paused || a.status.View.Back > 0 {
 		hints = slices.Insert(hints, 0, hint{"0", "live"})
 	}
 	return hints
 }
 
-func (s status) tabNames(current, width int) line {
-	_, routes := routeNoun(s.Source)
+func (s status) tabNames(r *model.Result, current, width int) line {
+	_, routes := routeNoun(r)
 	names := []string{"overview", routes, "hosts", "jit", "events", "notes", "arms"}[:s.openTabs()]
 	var tabs []line
 	for i, name := range names {

@@ -144,6 +144,8 @@ func (w *whyScreen) press(s screenData, k tea.KeyPressMsg) action {
 	switch hosts, routes := hostsBehind(s, check), routesBehind(s, check); {
 	case !key.Matches(k, keyOpen):
 		w.move(k, w.rows(s), s.height/4)
+	case check.IsOfJobs() && s.result.Jobs != nil:
+		return action{jobs: true, close: true, open: newWhy()}
 	case len(hosts) > 0:
 		return action{open: newHostDetail(hosts[0], noCursor)}
 	case len(routes) > 0:

@@ -217,17 +217,27 @@ func (s *Session) snapshots() []*model.Snapshot {
 	snapshots := s.poller.Snapshots()
 	unknown := slices.DeleteFunc(slices.Clone(s.scrapes.NeverAnswered), func(host string) bool {
 		return slices.ContainsFunc(snapshots, func(x *model.Snapshot) bool {
-			return x.Baseline.Hosts[host] != nil || x.Candidate.Hosts[host] != nil
+			has := func(x *model.Snapshot) bool { return x.Baseline.Hosts[host] != nil || x.Candidate.Hosts[host] != nil }
+			return has(x) || x.Candidate.Jobs != nil && has(x.Candidate.Jobs)
 		})
 	})
 	for _, snapshot := range snapshots {
-		if s.swapped {
-			snapshot.Baseline, snapshot.Candidate = snapshot.Candidate, snapshot.Baseline
-		}
+		s.orient(snapshot)
 		snapshot.Findings, snapshot.NeverAnswered = slices.Concat(snapshot.Findings, s.notes()), unknown
-		snapshot.Zone = s.Zone
 	}
 	return snapshots
+}
+
+// orient gives a snapshot and that of its jobs the user's zone and order of sides.
+func (s *Session) orient(snapshot *model.Snapshot) {
+	jobs := snapshot.Candidate.Jobs
+	if snapshot.Zone = s.Zone; s.swapped {
+		snapshot.Baseline, snapshot.Candidate = snapshot.Candidate, snapshot.Baseline
+	}
+	if jobs != nil {
+		snapshot.Candidate.Jobs = new(*jobs) // splits may share it
+		s.orient(snapshot.Candidate.Jobs)
+	}
 }
 
 func (s *Session) compare(snapshots []*model.Snapshot) *model.Report {

@@ -123,6 +123,9 @@ type Group struct {
 	// Revisions counts the requests, warm-up included, by what their hosts' labels say that they run.
 	Revisions map[Revision]*Series
 
+	// Jobs compares this group's jobs with the baseline's, if its routes are those of requests and both run jobs.
+	Jobs *Snapshot
+
 	Before *Group // the same hosts in the Snapshot's History, or nil
 }
 

@@ -10,7 +10,7 @@ import (
 type Report struct {
 	Schema  int      `json:"schema"`
 	Source  Source   `json:"source"`
-	Results []Result `json:"results"` // one per split, and within a split one per arm
+	Results []Result `json:"results"` // one per split, and within a split one per arm; see also All
 
 	// Command repeats the report in a shell. It is "" where none would.
 	Command string `json:"-"`
@@ -23,6 +23,18 @@ func (r Report) State() Standing {
 	}
 	byUrgency := func(a, b Result) int { return a.Verdict.State.Urgency() - b.Verdict.State.Urgency() }
 	return slices.MaxFunc(r.Results, byUrgency).Verdict.State
+}
+
+// All returns the results, and after them those of their jobs. Splits may share one of those.
+func (r Report) All() []Result {
+	all := slices.Clone(r.Results)
+	for _, web := range r.Results {
+		listed := func(r Result) bool { return r.Beside && r.Name() == web.Jobs.Name() }
+		if web.Jobs != nil && !slices.ContainsFunc(all, listed) {
+			all = append(all, *web.Jobs)
+		}
+	}
+	return all
 }
 
 // bestFirst ranks the verdicts of arms.
@@ -62,6 +74,10 @@ func (r *Result) withhold(reason string) {
 	r.Verdict.State, r.Verdict.Reasons, r.Progress = Unknown, []string{reason}, nil
 	if r.Best != nil {
 		r.Best, r.Tied = new(false), false
+	}
+	if r.Jobs != nil {
+		r.Jobs = new(*r.Jobs)
+		r.Jobs.withhold(reason)
 	}
 	r.Checks = slices.Clone(r.Checks)
 	for i := range r.Checks {

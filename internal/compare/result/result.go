@@ -14,6 +14,7 @@ import (
 // Result is one comparison of a baseline with a candidate. It shares no memory with the snapshot that
 // it came from. Label values in it are raw: whoever shows them makes them safe for the medium.
 type Result struct {
+	Workload    string            `json:"workload"` // "web" or "jobs"
 	Split       map[string]string `json:"split"`
 	Window      Window            `json:"window"`
 	StepSeconds float64           `json:"step_seconds"`
@@ -47,6 +48,14 @@ type Result struct {
 	Best *bool `json:"best,omitempty"`
 	// Tied is set if the arm is Better and none is clearly faster, and yet it is not Best.
 	Tied bool `json:"tied,omitempty"`
+
+	// Jobs compares the jobs of the same groups, or is nil. What they object to is in this result's verdict already.
+	// The JSON report lists it after the results of the web.
+	Jobs *Result `json:"-"`
+	// JobsUnproved says in a clause why a pass does not vouch for the application's jobs, or is "".
+	JobsUnproved string `json:"-"`
+	// Beside is set in that result. Its verdict is on the jobs alone, and need not pass.
+	Beside bool `json:"beside_web,omitempty"`
 
 	// Timeline is the time grid of every Trend in the result.
 	Timeline Timeline `json:"-"`
@@ -133,9 +142,32 @@ type Event struct {
 	HalfUnknown bool `json:"half_unknown,omitempty"`
 }
 
-// Name tells a result from the others of its report: "region=eu", "zjit" or "region=eu zjit".
-// It is "" without a split or arms. Label values in it are raw.
-func (r Result) Name() string { return strings.TrimSpace(format.Split(r.Split) + " " + r.Arm) }
+// Name tells a result from the others of its report: "region=eu", "zjit" or "region=eu zjit jobs".
+// It is "" for the first result without a split or arms. Label values in it are raw.
+func (r Result) Name() string {
+	name := strings.TrimSpace(format.Split(r.Split) + " " + r.Arm)
+	if r.Beside {
+		return strings.TrimSpace(name + " " + r.Workload)
+	}
+	return name
+}
+
+// Crashes returns the crashes among the events, with those of the jobs, oldest first.
+func (r Result) Crashes() (crashes []Event) {
+	for _, e := range r.Events {
+		if e.Kind == "crash" {
+			crashes = append(crashes, e)
+		}
+	}
+	if r.Jobs == nil {
+		return crashes
+	}
+	crashes = append(crashes, slices.DeleteFunc(r.Jobs.Crashes(), func(e Event) bool {
+		return slices.ContainsFunc(crashes, func(own Event) bool { return own.Host == e.Host && own.Time.Equal(e.Time) })
+	})...)
+	slices.SortStableFunc(crashes, func(a, b Event) int { return a.Time.Compare(b.Time) })
+	return crashes
+}
 
 // Step returns the length of a step.
 func (r Result) Step() time.Duration { return time.Duration(r.StepSeconds * float64(time.Second)) }

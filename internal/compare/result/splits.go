@@ -27,11 +27,16 @@ func ArmsAcrossSplits(results []Result) (arms []Result) {
 }
 
 // TotalTrade adds up the trades of some splits. What any of them lacks is missing from the total.
+// Its Room is the least of theirs.
 func TotalTrade(results []Result) (total Trade) {
 	for i, r := range results {
 		if r.Trade == nil {
 			return Trade{CPUCores: Missing, MemoryBytes: Missing}
 		}
+		if room := r.Trade.Room; i == 0 || room == nil || total.Room != nil && room.Free < total.Room.Free {
+			total.Room = room
+		}
+		total.Hosts += r.Trade.Hosts
 		total.CPUCores += r.Trade.CPUCores
 		total.MemoryBytes += r.Trade.MemoryBytes
 		switch sum, more := total.Money, r.Trade.Money; {

@@ -2,7 +2,6 @@ package alert
 
 import (
 	"maps"
-	"slices"
 	"time"
 
 	"jitdash/internal/format"
@@ -174,14 +173,14 @@ func (f *tracked) see(look Look, r model.Result, crashes []Event) (events []Even
 
 // newCrashes returns the crashes between two times that it has not returned before. A zero time sets no bound.
 func (t *Tracker) newCrashes(r model.Result, from, to time.Time) (events []Event) {
-	isCrash := func(e model.Event) bool { return e.Kind == string(Crash) }
-	if !slices.ContainsFunc(r.Events, isCrash) {
+	crashes := r.Crashes()
+	if crashes == nil {
 		return nil
 	}
 	announced := maps.Clone(t.lastCrash) // two workers of a host can crash in one step
-	for _, e := range r.Events {
+	for _, e := range crashes {
 		host := format.Split(r.Split) + " " + e.Host
-		if isCrash(e) && e.Time.After(announced[host]) && e.Time.After(from) && (to.IsZero() || !e.Time.After(to)) {
+		if e.Time.After(announced[host]) && e.Time.After(from) && (to.IsZero() || !e.Time.After(to)) {
 			t.lastCrash[host], events = e.Time, append(events, crashEvent(r, e))
 		}
 	}

@@ -74,7 +74,7 @@ func (e Exam) Write(w io.Writer) {
 		}
 		row(w, "Profile", "found", e.Plan.Profile+": "+e.Plan.Exporter+", "+e.Plan.Workload+" workload")
 		if e.Report != nil {
-			for _, r := range e.Report.Results {
+			for _, r := range e.Report.All() {
 				row(w, "Groups", "found", groups(r))
 			}
 		}

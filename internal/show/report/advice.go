@@ -46,10 +46,17 @@ func mainCause(r model.Result) string {
 }
 
 func noHarm(r model.Result) string {
+	var doubts []string
 	if unwatched := r.Unwatched(); unwatched != nil {
-		return "no check has found harm, though " + format.List(unwatched) + " could not be checked"
+		doubts = append(doubts, format.List(unwatched)+" could not be checked")
 	}
-	return "no check has found harm"
+	if r.JobsUnproved != "" {
+		doubts = append(doubts, r.JobsUnproved)
+	}
+	if doubts == nil {
+		return "no check has found harm"
+	}
+	return "no check has found harm, though " + strings.Join(doubts, ", and ")
 }
 
 // whichArm says what to do with several arms, which come best first.

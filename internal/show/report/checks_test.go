@@ -43,8 +43,7 @@ func TestMemoryIsNotCalledOKWhileAHostRunsOutOfIt(t *testing.T) {
 }
 
 func TestAnArmsChecksAgreeWithItsVerdict(t *testing.T) {
-	// At 8% slower, latency is the only check that objects.
-	for speed, want := range map[float64]string{1.08: "latency BREACHED ROLL BACK", 0.83: "% ok FASTER"} {
+	for speed, want := range map[float64]string{1.08: "latency BREACHED, 1 more ROLL BACK", 0.83: "% ok FASTER"} {
 		s := SideBySide(60, Plan{}, Plan{Speed: Steady(speed)})
 		s.Arms = []*fleet.Group{s.Candidate}
 		for _, text := range inEveryFormat(t, s) {

@@ -6,6 +6,7 @@ import (
 
 	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
 	"jitdash/model"
 )
 
@@ -35,12 +36,22 @@ func whatItCosts(results []model.Result, partly bool) string {
 	}
 	words := results[0].Wording()
 	text := words.Everywhere
+	if total.Hosts > 0 {
+		hosts := "all " + format.Count(total.Hosts, "host", "hosts")
+		if total.Hosts == 1 {
+			hosts = "the one host"
+		}
+		text = strings.NewReplacer("every host", hosts, "all hosts", hosts).Replace(text)
+	}
 	if partly {
 		text += inSplits(results...)
 	}
 	text += ", " + words.Subject + " " + strings.Join(parts, " and ")
 	if total.Money != nil {
 		text += ", which comes to " + total.Money.Describe()
+	}
+	if total.Room != nil {
+		text += "; a host uses " + total.Room.Text
 	}
 	return text + unknown
 }

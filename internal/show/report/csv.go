@@ -20,7 +20,12 @@ func writeCSV(w io.Writer, report model.Report) error {
 	if hasArms {
 		lines[0] = append(lines[0], "arm", "best")
 	}
-	for _, r := range report.Results {
+	all := report.All()
+	hasJobs := len(all) > len(report.Results)
+	if hasJobs {
+		lines[0] = append(lines[0], "workload")
+	}
+	for _, r := range all {
 		for _, c := range r.Comparisons {
 			line := []string{
 				csvText(format.Split(r.Split)), csvText(string(c.Measure)), string(c.Stat),
@@ -31,6 +36,9 @@ func writeCSV(w io.Writer, report model.Report) error {
 			}
 			if hasArms {
 				line = append(line, csvText(r.Arm), strconv.FormatBool(r.IsBest()))
+			}
+			if hasJobs {
+				line = append(line, r.Workload)
 			}
 			lines = append(lines, line)
 		}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -15,13 +16,14 @@ import (
 
 // illustrate says what the HTML report holds after its opening. It goes by topic, with every result under each.
 func illustrate(p *htmlPage, report model.Report) {
+	all := report.All()
 	topic := func(title string, write func(*section)) {
-		for i, r := range report.Results {
+		for i, r := range all {
 			if i == 0 {
 				p.element("h2", "", title)
 			}
-			if len(report.Results) > 1 {
-				p.WriteString("<h3>" + escapeHTML(r.Name()) + " " +
+			if len(all) > 1 {
+				p.WriteString("<h3>" + escapeHTML(cmp.Or(r.Name(), r.Workload)) + " " +
 					tag("span", string(r.Verdict.State), r.Verdict.State.Headline()) + "</h3>\n")
 			}
 			// The figures behind CANNOT TELL may be old, so none of them is green.
@@ -160,7 +162,7 @@ func (p *htmlPage) jit(s *section) {
 }
 
 func (p *htmlPage) safety(s *section) {
-	p.list(s.result.Verdict.Reasons)
+	s.reasons()
 	p.facts([]fact{s.checks()})
 	s.notes()
 	s.hosts()

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 
 	"jitdash/model"
 )
@@ -49,10 +48,11 @@ func encode(w io.Writer, value any, indent string) error {
 	return err
 }
 
-// withLists returns a copy in which an empty list encodes as [] and not as null,
+// withLists returns a copy with the jobs among its results, in which an empty list
+// encodes as [] and not as null,
 // so that a script can loop over any of them.
 func withLists(report model.Report) model.Report {
-	report.Results = slices.Clone(report.Results)
+	report.Results = report.All()
 	ensure(&report.Results)
 	for i := range report.Results {
 		r := &report.Results[i]

@@ -28,14 +28,14 @@ func opening(report model.Report) [3]string {
 	sameArm := func(r model.Result) bool { return r.Arm == known[0].Arm }
 	costed := where(known, sameArm)
 	partly := len(costed) < len(where(results, sameArm))
-	return [3]string{whatChanged(known, report.Source) + ".", whatItCosts(costed, partly) + ".", whatToDo(results) + "."}
+	return [3]string{whatChanged(known) + ".", whatItCosts(costed, partly) + ".", whatToDo(results) + "."}
 }
 
-func whatChanged(results []model.Result, source model.Source) string {
+func whatChanged(results []model.Result) string {
 	const mostNamed = 3
 	first, words := results[0], results[0].Wording()
 	work := "request"
-	if source.Workload == "jobs" {
+	if first.Workload == "jobs" {
 		work = "job"
 	}
 	subject := "the average time of a " + work
@@ -65,7 +65,20 @@ func whatChanged(results []model.Result, source model.Source) string {
 	if rest := len(results) - len(parts); rest > 0 {
 		return lead + strings.Join(parts, ", ") + fmt.Sprintf(", with %d more below", rest)
 	}
-	return lead + format.List(parts)
+	return lead + format.List(parts) + ofJobs(results)
+}
+
+// ofJobs adds the change in the jobs' time, if there is one comparison and that change is sure.
+func ofJobs(results []model.Result) string {
+	if len(results) > 1 || results[0].Jobs == nil || results[0].Jobs.Verdict.State == model.Unknown {
+		return ""
+	}
+	c := results[0].Jobs.Deciding()
+	if c == nil || c.Outcome != model.Better && c.Outcome != model.Worse {
+		return ""
+	}
+	size, interval := describeChange(*c)
+	return "; for jobs it is " + size + " (" + interval + ")"
 }
 
 // describeChange puts a change and its confidence interval into words, and claims no more than its outcome.

@@ -67,8 +67,8 @@ func TestTheOpeningClaimsNoMoreThanTheResult(t *testing.T) {
 			memory := slices.IndexFunc(r.Comparisons, func(c model.Comparison) bool { return c.Measure == "memory" })
 			r.Comparisons[memory].Label = "RSS/worker"
 		}, []string{"", "costs 20.0MiB of RSS per worker; its use of CPU is not known.", "crashes could not be checked."}},
-		"a deploy of jobs": {[]string{""}, func(r *model.Result, report *model.Report) {
-			r.Deploy, r.Trade, report.Source.Workload = &noon, nil, "jobs"
+		"a deploy of jobs": {[]string{""}, func(r *model.Result, _ *model.Report) {
+			r.Deploy, r.Trade, r.Workload = &noon, nil, "jobs"
 		}, []string{"Since the deploy, the time that a job spends", "What it costs is not known", "Keep the deploy"}},
 		"a design that adjusts": {[]string{""}, func(r *model.Result, _ *model.Report) {
 			r.Comparisons[0].RawChange = 0
@@ -86,6 +86,20 @@ func TestTheOpeningClaimsNoMoreThanTheResult(t *testing.T) {
 			"saves 4.00 CPU cores and costs 2.00GiB of memory, which comes to a saving of $1,200 a month ($700 to $1,800).",
 			"Roll back yjit in zone=b: 9 crashes.",
 		}},
+		"hosts add up, and the least room counts": {[]string{"a", "b"}, func(_ *model.Result, report *model.Report) {
+			for i, free := range []float64{1100 * mib, 3000 * mib} {
+				room := model.Room{More: 200 * mib, Free: free}
+				room.Text = room.Describe()
+				report.Results[i].Trade.Hosts, report.Results[i].Trade.Room = 6, &room
+			}
+		}, []string{"", "to all 12 hosts, yjit saves 4.00 CPU cores and costs 2.00GiB of memory; " +
+			"a host uses 200MiB more, which leaves 1.07GiB free.", ""}},
+		"jobs are given, and their savings are not added": {[]string{""}, func(r *model.Result, _ *model.Report) {
+			r.Jobs = new(passing(""))
+		}, []string{"; for jobs it is 17% lower (13% to 21%).", "saves 2.00 CPU cores", "no check has found harm."}},
+		"few jobs": {[]string{""}, func(r *model.Result, _ *model.Report) {
+			r.JobsUnproved = "jobs are too few to judge"
+		}, []string{"", "", "no check has found harm, though jobs are too few to judge."}},
 		"a split without data": {[]string{"a", "b"}, func(r *model.Result, _ *model.Report) {
 			holds(r, model.Unknown, model.CannotTell, "No data")
 		}, []string{"13% to 21%) in zone=b.", "every host in zone=b, yjit saves 2.00", "nothing in zone=a"}},

@@ -62,7 +62,8 @@ func writeOutline(w io.Writer, p page, report model.Report) error {
 		p.heading("The arms")
 		ranking(p, arms)
 	}
-	for i, r := range report.Results {
+	all := report.All()
+	for i, r := range all {
 		headline := r.Verdict.State.Headline()
 		if name := r.Name(); name != "" {
 			headline += " for " + name
@@ -70,7 +71,7 @@ func writeOutline(w io.Writer, p page, report model.Report) error {
 		p.fold(headline+": the figures", func() {
 			p.verdict(headline)
 			s := &section{out: p, result: r, source: report.Source}
-			s.out.list(r.Verdict.Reasons)
+			s.reasons()
 			s.out.facts(slices.Concat(s.groups(), s.design(), []fact{s.checks()}, s.trade()))
 			s.notes()
 			s.measures()
@@ -81,7 +82,7 @@ func writeOutline(w io.Writer, p page, report model.Report) error {
 			s.jit()
 			s.out.heading("Method")
 			s.method()
-			if i == len(report.Results)-1 {
+			if i == len(all)-1 {
 				closing(p, report)
 			}
 		})

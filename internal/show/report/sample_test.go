@@ -35,6 +35,7 @@ func sampleReport(name string) model.Report {
 		Source:  model.Source{Kind: "demo", Simulated: true, Profile: "probe", Name: name + "sample", Workload: "web"},
 		Results: []model.Result{
 			{
+				Workload:    "web",
 				Split:       map[string]string{"cluster": name + "free"},
 				Window:      window,
 				StepSeconds: 60,

@@ -18,6 +18,13 @@ type section struct {
 	methods []string // those that the tables refer to, by number
 }
 
+func (s *section) reasons() {
+	s.out.list(s.result.Verdict.Reasons)
+	if s.result.Beside {
+		s.out.paragraph("This is of the jobs alone. They need not pass: the verdict above heeds any sign of harm to them.")
+	}
+}
+
 // groups says what was compared.
 func (s *section) groups() []fact {
 	rows := []fact{
@@ -97,7 +104,7 @@ func (s *section) group(g model.Group) string {
 
 // work names what the servers do.
 func (s *section) work() string {
-	if s.source.Workload == "jobs" {
+	if s.result.Workload == "jobs" {
 		return "jobs"
 	}
 	return "requests"
@@ -115,7 +122,11 @@ func (s *section) notes() {
 
 func (s *section) method() {
 	step := format.Duration(s.result.Step())
-	rows := []fact{{"Source", fmt.Sprintf("%s, profile %s, steps of %s", s.source.Kind, s.source.Profile, step)}}
+	profile := ", profile " + s.source.Profile
+	if s.result.Beside {
+		profile = "" // it is the web's
+	}
+	rows := []fact{{"Source", fmt.Sprintf("%s%s, steps of %s", s.source.Kind, profile, step)}}
 	for i, method := range s.methods {
 		rows = append(rows, fact{footnote(i), method})
 	}

@@ -1,0 +1,145 @@
+package discovery
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prometheus/prometheus/model/labels"
+
+	"jitdash/internal/read/promapi"
+	"jitdash/query/internal/plan"
+	"jitdash/query/internal/profile"
+	"jitdash/query/internal/promql"
+)
+
+// roleWords say what part of an application a process is, and not which application.
+var roleWords = strings.Fields(`web puma unicorn pitchfork passenger rails ruby app server http api
+	sidekiq resque solid solidqueue queue good goodjob delayed shoryuken job jobs worker workers background bg`)
+
+// Jobs is what a server holds of the jobs that go with some requests.
+type Jobs struct {
+	Options *plan.Options // compare them between the same groups; nil if there are none that can be
+	LeftOut []string      // a sentence on each set of jobs that may belong and is not compared
+}
+
+// FindJobs looks for the jobs of a plan's application. Of several sets that have both groups, it takes the busiest.
+func FindJobs(
+	ctx context.Context, api *promapi.Client, web *plan.Plan, until time.Time, builtIn []*profile.Profile,
+) (Jobs, error) {
+	o, err := jobOptions(web, builtIn)
+	if err != nil {
+		return Jobs{}, err
+	}
+	o.Until = until
+	// The jobs may run under another name than the one that the filter gives.
+	narrow := web.Scope.Keep(func(label string) bool { return !slices.Contains(web.RequestLabels(), label) })
+	wide := web.Filter.Keep(func(label string) bool {
+		return narrow.Mention(label) && !slices.Contains(applicationLabels, label)
+	})
+	var d *discovery
+	var apps []*application
+	for _, filter := range []promql.Matchers{wide, narrow} { // a shared server may hold too many for the first
+		o.Filter = filter.String()
+		if d, err = newDiscovery(api, o, builtIn); err != nil {
+			return Jobs{}, err
+		}
+		if err = d.readMetricNames(ctx); err != nil {
+			return Jobs{}, err
+		}
+		if apps, err = d.findLatest(ctx, profile.Jobs); err == nil {
+			break
+		}
+	}
+	if err != nil || len(apps) == 0 {
+		return Jobs{}, err
+	}
+	for _, app := range apps {
+		d.prefixes = append(d.prefixes, app.Prefix)
+	}
+	if err := d.readHistory(ctx, apps); err != nil {
+		return Jobs{}, err
+	}
+	if apps, err = (copyFinder{d.api, d.history()}).drop(ctx, apps, d.hasGroups); err != nil {
+		return Jobs{}, err
+	}
+	return d.chooseJobs(web, apps), nil
+}
+
+// jobOptions keeps of the requests' options what holds for jobs too.
+func jobOptions(web *plan.Plan, builtIn []*profile.Profile) (plan.Options, error) {
+	r, err := parse(web.Options, builtIn)
+	if err != nil {
+		return plan.Options{}, err
+	}
+	o := web.Resolved()
+	o.Workload, o.Step, o.Measures, o.Profile, o.Design = string(profile.Jobs), r.Step, nil, "", ""
+	if r.RequiredDesign() == "groups" {
+		o.Design = r.Design
+	}
+	if own := r.profiles[0]; o.ProfileText != "" && own.Web != nil && own.Jobs == nil {
+		o.ProfileText = ""
+	}
+	// An info metric that defines a group was read from the web's processes alone.
+	ofAnyProcess := func(s promql.Selector) string {
+		s.Matchers = slices.DeleteFunc(slices.Clone(s.Matchers), func(m *labels.Matcher) bool {
+			return s.Metric != "" && slices.ContainsFunc(r.profiles, func(p *profile.Profile) bool {
+				return p.Process.Web.String() == m.String()
+			})
+		})
+		return s.Bare()
+	}
+	if !web.BeforeAfter() {
+		o.Baseline = ofAnyProcess(web.Sides[0].Selector)
+	}
+	if !web.BeforeAfter() && o.Arms == "" {
+		o.Candidate = ofAnyProcess(web.Sides[1].Selector)
+	}
+	return o, nil
+}
+
+func (d *discovery) chooseJobs(web *plan.Plan, apps []*application) (jobs Jobs) {
+	slices.SortStableFunc(apps, func(a, b *application) int {
+		return cmp.Compare(b.targets.perSecond(), a.targets.perSecond())
+	})
+	for _, app := range apps {
+		_, err := d.pair([]*application{app})
+		ours := slices.ContainsFunc(web.Targets, func(t plan.Labels) bool { return sameProgram(t, app.targets[0].labels) })
+		var why string
+		switch {
+		case ours && err != nil:
+			why = "they do not run in both groups, or lack the label that tells the groups apart"
+		case ours && jobs.Options == nil:
+			jobs.Options = new(d.Options)
+			jobs.Options.Filter = app.scope.String()
+			if web.Split == "" || !app.targets.have(web.Split) {
+				jobs.Options.Split = plan.NoSplit
+			}
+			continue
+		case ours:
+			why = "only the busiest set of jobs is. Judge these with --workload jobs and --filter"
+		case err == nil && !web.BeforeAfter():
+			why = "their name is that of another application. Judge them with --workload jobs and --filter"
+		default:
+			continue
+		}
+		jobs.LeftOut = append(jobs.LeftOut, fmt.Sprintf("The jobs of %s are not compared: %s.", app.name(), why))
+	}
+	return jobs
+}
+
+// sameProgram reports whether two targets' labels differ only in their roles, as shop-web and shop-sidekiq do.
+// A name that is only a role, such as sidekiq, fits any application of its environment.
+func sameProgram(a, b plan.Labels) bool {
+	return !slices.ContainsFunc(applicationLabels, func(label string) bool {
+		name := func(of plan.Labels) string {
+			parts := words(stem(label, of[label]))
+			return strings.Join(where(parts, func(word string) bool { return !slices.Contains(roleWords, word) }), "-")
+		}
+		unnamed := (name(a) == "" || name(b) == "") && !slices.Contains(environmentLabels, label)
+		return name(a) != name(b) && !unnamed
+	})
+}

@@ -1,0 +1,133 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/read/promapi"
+	"jitdash/query/internal/discovery"
+	"jitdash/query/internal/plan"
+)
+
+// jobs follows an application's jobs beside its requests, with a poller of their own. A nil one follows none.
+// To spare the server, they are read once a step and not at every poll.
+type jobs struct {
+	poller  *Poller  // nil while none are compared
+	leftOut []string // why, of those that are not
+	failure error    // of the last attempt to find or read them
+
+	read  fleet.Span    // the window of the requests at that attempt
+	until time.Time     // of the last poll; zero before the first
+	due   time.Time     // of the next search, while none are compared
+	pause time.Duration // between searches, which grows
+}
+
+// poll brings the jobs up to date with the requests. It returns only an error that concerns the whole server.
+// Any other leaves the requests' figures standing, and withholds a pass.
+func (j *jobs) poll(ctx context.Context, web *Poller, since, until time.Time) error {
+	if j == nil {
+		return nil
+	}
+	ended, failed := until.Equal(j.until), j.failure != nil
+	if j.until = until; web.wanted == j.read && !ended && !failed {
+		return nil
+	}
+	j.read, j.failure = web.wanted, nil
+	changed := failed
+	if j.poller == nil && (failed || ended || !web.until.Before(j.due)) {
+		before := j.leftOut
+		j.failure = j.find(ctx, web)
+		changed = changed || j.due.IsZero() || !slices.Equal(before, j.leftOut)
+		j.pause = min(2*j.pause+web.plan.Step, rediscoverPause*web.plan.Step)
+		j.due = web.until.Add(j.pause)
+	}
+	if j.poller != nil {
+		var news bool
+		news, j.failure = j.poller.Poll(ctx, since, until, nil)
+		changed = changed || news
+		if j.failure != nil && !unread(j.failure) && ctx.Err() == nil {
+			j.poller = nil // discovery has run again, and they are no longer what it found
+		}
+	}
+	if changed || j.failure != nil {
+		web.fetcher.fetches++
+	}
+	if _, asked := errors.AsType[*promapi.Error](j.failure); ctx.Err() != nil || asked && isServerFault(j.failure) {
+		return j.failure
+	}
+	return nil
+}
+
+// unread reports whether an error is about jobs that are there and could not be read.
+func unread(err error) bool {
+	_, asked := errors.AsType[*promapi.Error](err)
+	return asked || errors.Is(err, plan.ErrTooManyRoutes)
+}
+
+func (j *jobs) find(ctx context.Context, web *Poller) error {
+	// A look at the past must not change what is compared.
+	found, err := discovery.FindJobs(ctx, web.client, web.plan, later(web.until, web.plan.Options.Until), builtIn())
+	if j.leftOut = found.LeftOut; err != nil || found.Options == nil {
+		return err
+	}
+	j.poller, err = Discover(ctx, web.client, *found.Options)
+	if err == nil || unread(err) || ctx.Err() != nil {
+		return err
+	}
+	j.leftOut = append(j.leftOut, "The jobs are not compared: "+firstLine(err)+".")
+	return nil
+}
+
+// addTo gives each candidate the comparison of its jobs, and each snapshot what there is to say of them.
+func (j *jobs) addTo(snapshots []*fleet.Snapshot) {
+	if j == nil {
+		return
+	}
+	var all []*fleet.Snapshot
+	if j.poller != nil {
+		all = j.poller.Snapshots()
+	}
+	for _, s := range snapshots {
+		leftOut := j.leftOut
+		i := slices.IndexFunc(all, func(jobs *fleet.Snapshot) bool {
+			sameArm := s.Arms == nil || jobs.Candidate.Name == s.Candidate.Name
+			return sameArm && (jobs.Split == nil || maps.Equal(jobs.Split, s.Split))
+		})
+		if i >= 0 {
+			s.Candidate.Jobs = all[i]
+		} else if all != nil {
+			leftOut = append(slices.Clip(leftOut), "The jobs are not compared here: they do not run in both of these groups.")
+		}
+		s.Findings = slices.Clip(s.Findings)
+		for _, text := range leftOut {
+			s.Findings = append(s.Findings, result.Newf(result.JobsLeftOut, result.Warning, "%s", text))
+		}
+		if j.failure != nil {
+			s.Findings = append(s.Findings,
+				result.Newf("query_failed", result.CannotTell, "the jobs could not be read: %s", firstLine(j.failure)))
+		} else if j.until.IsZero() && len(result.Faults(s.Findings)) == 0 {
+			s.Findings = append(s.Findings, result.Newf("query_failed", result.CannotTell, "history is still loading"))
+		}
+	}
+}
+
+// selectors lists the stored series that the jobs' queries read.
+func (j *jobs) selectors() ([]string, error) {
+	switch {
+	case j != nil && j.failure != nil:
+		return nil, j.failure // a recording without them would pass
+	case j == nil || j.poller == nil:
+		return nil, nil
+	}
+	own, err := j.poller.selectors()
+	if earlier := j.poller.history.poller; earlier != nil && err == nil {
+		more, err := earlier.selectors()
+		return append(own, more...), err
+	}
+	return own, err
+}
