@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -95,5 +96,69 @@ func TestJunkHidesNoHarm(t *testing.T) {
 	if r.Guardrails.Errors == model.OK || !slices.Contains(routesOf(r), "/broken-7") ||
 		slices.Contains(routesOf(r), "/probe-7") {
 		t.Errorf("%v\n%s", r.Verdict, notes(r))
+	}
+}
+
+func TestRequestsThatASeriesIsBornWithAreCounted(t *testing.T) {
+	for name, c := range map[string]struct {
+		paths, requests int
+		code            string
+		want            float64 // of those requests
+	}{
+		"asked once":             {300, 1, "200", 300},
+		"asked twice":            {300, 2, "200", 600},
+		"too many to tell apart": {plan.MaxRoutes + 100, 1, "200", plan.MaxRoutes + 100},
+		"too few to matter":      {20, 1, "200", 0},
+		"a scanner's":            {300, 1, "404", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newScanned(t)
+			for i := range c.paths {
+				s.ask(fmt.Sprint("/story-", i), c.code, 16+i%7, c.requests, 25)
+			}
+			p := discover(t, s.Transport(), Options{})
+			poll(t, p, end)
+			snapshot := p.Snapshots()[0]
+			in := fleet.Between(snapshot.From, snapshot.To)
+			var requests, seconds, all float64
+			for name, route := range snapshot.Candidate.Routes {
+				count, _ := route[fleet.TotalTime].Count.Sum(in)
+				sum, _ := route[fleet.TotalTime].Sum.Sum(in)
+				if all += count; name != "/topics" && name != "/users" {
+					requests, seconds = requests+count, seconds+sum
+				}
+			}
+			ofHost, _ := snapshot.Candidate.Hosts["app-4:80"].Signals[fleet.Requests].Sum(in)
+			if math.Abs(requests-c.want) > 0.5 || math.Abs(seconds-0.002*c.want) > 0.001 || math.Abs(ofHost-all) > 1 {
+				t.Errorf("%v requests took %v s; the host has %v of %v", requests, seconds, ofHost, all)
+			}
+		})
+	}
+}
+
+func TestOldCountsAreNoFirstCounts(t *testing.T) {
+	s := newScanned(t)
+	for i := range 300 {
+		s.ask(fmt.Sprint("/story-", i), "200", 16, 1, 25)
+	}
+	old := func(host, path string, count float64) {
+		for minute := 18; minute < 25; minute++ {
+			for part, value := range map[string]float64{"count": count, "sum": count} {
+				s.Append(labels.FromStrings("__name__", "http_server_request_duration_seconds_"+part, "job", "shop",
+					"instance", host, "variant", "yjit", "method", "get", "path", path), s.At(minute).UnixMilli(), value)
+			}
+		}
+	}
+	old("app-4:80", "/back-again", 9000)
+	old("app-9:80", "/of-a-new-host", 5)
+	p := discover(t, s.Transport(), Options{})
+	poll(t, p, end)
+	snapshot := p.Snapshots()[0]
+	for route, want := range map[string]float64{"/story-7": 1, "/back-again": 0, "/of-a-new-host": 0} {
+		got, _ := snapshot.Candidate.Routes[route][fleet.TotalTime].Count.Sum(fleet.Between(snapshot.From, snapshot.To))
+		if got != want {
+			t.Errorf("%s has %v requests, want %v", route, got, want)
+		}
 	}
 }

@@ -71,6 +71,11 @@ func (p *Poller) Poll(
 			err = p.load(ctx, forVerdict, progress)
 		}
 	}
+	if err == nil && !p.plan.FirstCounts && p.fetcher.table.LosesFirstCounts(p.window()) {
+		p.plan.FirstCounts = true
+		p.reset()
+		err = p.load(ctx, forVerdict, progress)
+	}
 	if err == nil {
 		err = p.history.load(ctx, p)
 	}

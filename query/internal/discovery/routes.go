@@ -83,7 +83,7 @@ func (rp routePlanner) findJunk(ctx context.Context, p *plan.Plan, tooMany bool)
 	if err != nil {
 		return err
 	}
-	why := "were never found (404)"
+	why, neverFound := "were never found (404)", len(junk)
 	if tooMany {
 		reading := "max_over_time"
 		if p.Total.Native {
@@ -105,7 +105,7 @@ func (rp routePlanner) findJunk(ctx context.Context, p *plan.Plan, tooMany bool)
 		}
 	}
 	if len(junk) >= leastJunk || len(junk) > 0 && tooMany {
-		p.Junk = junk
+		p.Junk, p.NeverFound = junk, neverFound
 		p.Note("routes_folded", result.Info, "%d routes that %s are folded into %s. Their requests and "+
 			"errors still count.", len(junk), why, fleet.OtherRoutes)
 	}

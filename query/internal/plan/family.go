@@ -105,10 +105,10 @@ func (t Timer) Series(part Part, matchers ...promql.Matchers) string {
 	return promql.Series(t.Metric(part), matchers...)
 }
 
-// Over applies a range function to the count or the sum.
+// Over applies a range function to a part.
 func (t Timer) Over(function string, part Part, window time.Duration, matchers ...promql.Matchers) string {
 	expr := promql.Over(function, t.Series(part, matchers...), window)
-	if t.Native {
+	if t.Native && part != Bucket {
 		return "histogram_" + string(part) + "(" + expr + ")"
 	}
 	return expr

@@ -61,6 +61,11 @@ type Plan struct {
 	Copies       []string        // the labels in which the copies of a target that is stored twice differ
 	BusiestRoute Labels          // shows which copy missed a scrape
 	Junk         map[string]bool // the routes that are folded into fleet.OtherRoutes
+	NeverFound   int             // how many of those a scanner made up
+
+	// FirstCounts makes rates count the requests with which a series first appears. That takes a server
+	// several times the work, so the poller sets it only where many routes are rare.
+	FirstCounts bool
 
 	Scrape, Step time.Duration
 

@@ -60,7 +60,7 @@ func (p percentiles) bucketTerm(masked fleet.Span) Term {
 	if b.Native {
 		by, store = p.byRoute(), p.Table.AddNative
 	}
-	rates := promql.Over("rate", b.Series(plan.Bucket, p.matchers), p.RateWindow())
+	rates := p.rateOf(b, plan.Bucket, p.matchers)
 	expr := promql.By("sum", by, p.warm(p.Table.Warmups(p.index, masked, 0), rates))
 	return p.term(expr, p.measure.BucketsKey(), store, b.Scale)
 }

@@ -36,7 +36,7 @@ func (s side) statusTerms() []Term {
 		store := func(found promapi.Series) { s.Table.AddToHosts(s.index, found, signal, scale) }
 		return Term{promql.By("sum", s.hostLabels(), expr), statusBatch, store, []string{string(origin)}}
 	}
-	all := counter.Over("rate", plan.Count, s.RateWindow(), matchers, promql.Present(r.MustHave...))
+	all := s.rateOf(counter, plan.Count, slices.Concat(matchers, promql.Present(r.MustHave...)))
 	terms := []Term{ofHosts(s.within(all), fleet.Responses, s.Step.Seconds(), fleet.Responses)}
 	for _, failed := range r.Errors {
 		terms = append(terms, s.errorTerm(s.events(counter, matchers, failed), fleet.Errors, r.RouteErrors == ""))
@@ -56,7 +56,7 @@ func (s side) statusTerms() []Term {
 		terms = append(terms, s.errorTerm(s.events(plan.Timer{Name: r.RouteErrors, Counter: true}, matchers), "", true))
 	}
 	if r.Status != "" {
-		rates := counter.Over("rate", plan.Count, s.RateWindow(), matchers, promql.Matching(r.Status, "[134]..|20[1-9]"))
+		rates := s.rateOf(counter, plan.Count, slices.Concat(matchers, promql.Matching(r.Status, "[134]..|20[1-9]")))
 		expr := promql.By("sum", s.byRoute(r.Status), s.within(rates)) + " > 0"
 		terms = append(terms, Term{expr, statusBatch, func(found promapi.Series) {
 			if into := s.Table.Responses(s.index, found.Labels); into != nil {

@@ -151,8 +151,3 @@ func joinInfo(p *plan.Plan, expr, operator string, s promql.Selector) string {
 }
 
 func (s side) hostLabels() []string { return []string{s.Split, s.HostLabel} }
-
-// rate writes the rate of each series of a timer's count or sum.
-func (s side) rate(t plan.Timer, part plan.Part, match promql.Matchers) string {
-	return t.Over("rate", part, s.RateWindow(), match, s.matchers())
-}
