@@ -27,7 +27,7 @@ func TestErrorRates(t *testing.T) {
 	// and without any other, 14.5 against 154.5. The host margin is 0.55·sqrt(m).
 	r := errorRates(minutes(15, 1), append(minutes(14, 10), 24))
 	noise := k15 * oneOddBlock(15, math.Log(154.5/140.5))
-	wantInterval(t, r.Estimate, math.Log(164.5/15.5), math.Hypot(noise, 0.55*math.Sqrt2))
+	wantInterval(t, r.Estimate, math.Log(164.5/15.5), noise+0.55*math.Sqrt2)
 	if r.Outcome() != result.Worse {
 		t.Errorf("ten times the errors are %s", r.Outcome())
 	}

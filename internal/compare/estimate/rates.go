@@ -49,8 +49,6 @@ func hostFactor(v *fleet.View, sides Spans) float64 {
 // estimateRates is countRates with a confidence interval.
 func estimateRates(v *fleet.View, totals [2]*fleet.Totals, sides Spans) Rates {
 	r := countRates(totals, sides)
-	r.HostMargin = errorSpread * hostFactor(v, sides)
-
 	var leftOut [stats.MaxBlocks]float64
 	blocks := int(min(sides[baseline].Steps(), sides[candidate].Steps(), stats.MaxBlocks))
 	for i := range blocks {
@@ -66,7 +64,8 @@ func estimateRates(v *fleet.View, totals [2]*fleet.Totals, sides Spans) Rates {
 			}
 		}
 	}
-	r.NoiseMargin = stats.Jackknife(leftOut[:blocks]).Margin(totalAlpha)
+	// Errors come in bursts, which no normal curve fits, so the margin for hosts is added in full.
+	r.NoiseMargin = stats.Jackknife(leftOut[:blocks]).Margin(totalAlpha) + errorSpread*hostFactor(v, sides)
 	return r
 }
 

@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"math"
 	"slices"
 
 	"jitdash/internal/compare/estimate"
@@ -63,20 +62,28 @@ func (j *Judgement) boundOne(b budget) result.Finding {
 	return ok()
 }
 
-// objection judges a slice, which need not be proved. It objects if it is surely over a limit,
-// or if it looks so and is surely unlike the rest.
-func objection(s estimate.Slice, limit float64) result.Standing {
+// onSlice returns the budget of a slice, which is looked at among many and so needs more to be breached.
+// A small one, a route or a few minutes, may cost twice as much: it varies for reasons of its own.
+func (b budget) onSlice(small bool) budget {
+	if small {
+		b.limit *= 2
+		b.breach = max(b.breach, b.limit)
+	}
+	b.breach = max(b.breach, (b.breach+b.limit)/2)
+	return b
+}
+
+// objection judges a slice, which need not be proved. It objects by a breach,
+// or if it looks over budget and is surely unlike the rest.
+func (b budget) objection(s estimate.Slice) result.Standing {
 	switch rise, low, _ := unexcused(s.Estimate); {
-	case low > limit:
+	case low > b.breach:
 		return result.Breached
-	case rise > limit && s.LogRatio-s.NoiseMargin > s.Rest:
+	case rise > b.limit && (low > b.limit || s.LogRatio-s.NoiseMargin > s.Rest):
 		return result.Suspect
 	}
 	return result.OK
 }
-
-// smallSlice is how many times its budget a route or a few minutes may cost. They vary for reasons of their own.
-const smallSlice = 2
 
 // unexcused returns a change and its confidence interval as logarithms, less what is not the candidate's doing.
 func unexcused(e estimate.Estimate) (rise, low, high float64) {
@@ -91,11 +98,8 @@ func (j *Judgement) harm(
 ) result.Finding {
 	_, low, _ := unexcused(e)
 	status, shares, effect := j.study.Responses.ShrunkStatus(sides, wideStatusGap)
-	switch {
-	case standing == result.Breached && status != "" && low-effect <= b.breach:
+	if standing == result.Breached && status != "" && low-effect <= b.breach {
 		return j.fewerFastAnswers(text, status, shares)
-	case math.IsInf(b.breach, 1):
-		standing = result.Suspect
 	}
 	return result.Finding{Standing: standing, Text: text, Remedy: b.remedy}
 }

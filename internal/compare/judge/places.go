@@ -15,14 +15,14 @@ var (
 	routeLatency = &check{
 		code: "route_latency", title: "each route", looksFor: "one route that is slower", shows: decidingMean,
 		run: func(j *Judgement) result.Finding {
-			return j.eachPlace((*estimate.Cost).Routes, smallSlice, "If that is expected, leave it out with --ignore-route")
+			return j.eachPlace((*estimate.Cost).Routes, true, "If that is expected, leave it out with --ignore-route")
 		},
 	}
 	// One host never gives ROLL BACK, as the machine itself may be at fault.
 	hostLatency = &check{
 		code: "host_latency", title: "each host", looksFor: "one host that is slower", shows: decidingMean,
 		run: func(j *Judgement) result.Finding {
-			return j.eachPlace((*estimate.Cost).Hosts, 1, "Find what is different there: the machine, or the work that it gets")
+			return j.eachPlace((*estimate.Cost).Hosts, false, "Find what is different there: the machine, or the work that it gets")
 		},
 	}
 )
@@ -30,15 +30,14 @@ var (
 // places returns a cost's routes or hosts that look higher by over a rise.
 type places func(c *estimate.Cost, whole estimate.Estimate, sides estimate.Spans, rise float64) []estimate.Slice
 
-// eachPlace looks at the whole window and at its last hour, and allows so many times each budget.
-func (j *Judgement) eachPlace(of places, times float64, remedy string) result.Finding {
+// eachPlace looks at the whole window and at its last hour.
+func (j *Judgement) eachPlace(of places, small bool, remedy string) result.Finding {
 	spans, worst := []estimate.Spans{j.timed()}, ok()
 	if lastHour := j.latestTimed(time.Hour); lastHour[candidate] != spans[0][candidate] && j.study.Design.Running(baseline) {
 		spans = append(spans, lastHour)
 	}
 	for _, b := range slices.Concat([]budget{j.timeBudget()}, j.responseBudgets(), j.cpuBudgets()) {
-		b.limit *= times
-		b.breach = b.limit
+		b = b.onSlice(small)
 		for i, sides := range spans {
 			f := j.worstPlace(b, of(b.Cost, b.Over(sides), sides, b.limit), sides)
 			if i > 0 {
@@ -56,12 +55,12 @@ func (j *Judgement) eachPlace(of places, times float64, remedy string) result.Fi
 
 // worstPlace describes the worst of the slices that object, and names the others.
 func (j *Judgement) worstPlace(b budget, found []estimate.Slice, sides estimate.Spans) result.Finding {
-	found = slices.DeleteFunc(found, func(s estimate.Slice) bool { return objection(s, b.limit) == result.OK })
+	found = slices.DeleteFunc(found, func(s estimate.Slice) bool { return b.objection(s) == result.OK })
 	if len(found) == 0 {
 		return ok()
 	}
 	slices.SortStableFunc(found, func(x, y estimate.Slice) int {
-		return cmp.Or(byUrgency(objection(y, b.limit), objection(x, b.limit)), cmp.Compare(y.LogRatio, x.LogRatio))
+		return cmp.Or(byUrgency(b.objection(y), b.objection(x)), cmp.Compare(y.LogRatio, x.LogRatio))
 	})
 	var names []string
 	for _, s := range found {
@@ -77,5 +76,5 @@ func (j *Judgement) worstPlace(b budget, found []estimate.Slice, sides estimate.
 		text += "; also on " + format.Some(names[1:])
 	}
 	b.remedy = ""
-	return j.harm(b, found[0].Estimate, sides, objection(found[0], b.limit), text).About(names)
+	return j.harm(b, found[0].Estimate, sides, b.objection(found[0]), text).About(names)
 }

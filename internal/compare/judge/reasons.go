@@ -39,6 +39,9 @@ func (j *Judgement) reasons() []string {
 	default:
 		reasons = append(reasons, j.summary())
 	}
+	if text := j.memoryInFull(); text != "" {
+		reasons = append(reasons, text)
+	}
 	if change, _, _ := j.Latency.Relative(); !math.IsNaN(change) {
 		reasons = append(reasons, j.measurement())
 	}
@@ -73,6 +76,9 @@ func (j *Judgement) bottomLine() string {
 // summary gives the speed, the memory and the crashes, as far as they are known.
 func (j *Judgement) summary() string {
 	parts := []string{j.bottomLine()}
+	if j.Of(figure.ErrorRate).Standing == result.NotExported {
+		parts = append(parts, "errors not watched")
+	}
 	if j.Of(figure.Memory).Standing != result.NotExported {
 		parts = append(parts, "memory "+j.memoryAgainstBudget())
 	}

@@ -24,7 +24,7 @@ func TestRecent(t *testing.T) {
 			standing: result.Breached, says: "9% higher in the last 1h"},
 		{name: "a little, for 15 minutes", minutes: 735, cand: Plan{Speed: Switching(0.83, 720, 1.09)}},
 		{name: "it has passed, and is remembered", minutes: 735, cand: Plan{Speed: between(0.83, 100, 120, 1.3)},
-			standing: result.Breached, says: "in the 15m to 23:21 UTC. That stands until the next deploy"},
+			standing: result.Breached, says: "in the 15m to 23:14 UTC. That stands until a deploy"},
 		{name: "three minutes are not", minutes: 735, cand: Plan{Speed: between(0.83, 100, 103, 2)}},
 		{name: "within the host margin, but not as before", minutes: 735, cand: late, budget: farApart,
 			standing: result.Suspect, says: "has changed since"},

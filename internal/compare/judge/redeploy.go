@@ -6,8 +6,7 @@ import (
 	"jitdash/internal/format"
 )
 
-// redeploy holds the time since a deploy of both sides to every budget. The evidence from before it
-// still counts, unless a cost was breached then: that one must be proved again.
+// redeploy holds the time since a deploy of both sides to every budget. The evidence from before it still counts.
 var redeploy = &check{
 	code: "redeploy", title: "later deploy", looksFor: "a later deploy that lost the gain", shows: decidingMean,
 	run: func(j *Judgement) result.Finding {
@@ -21,19 +20,14 @@ var redeploy = &check{
 			wait := s.Duration(int64(estimate.MinSteps - steps))
 			return waiting("Too little data%s: needs %s more", since, format.Duration(wait)).SettlesIn(wait)
 		}
-		worst := ok()
 		for _, b := range j.budgets() {
-			e := b.OverSlice(sides, len(recentLengths))
-			slice := estimate.Slice{Estimate: e, Rest: b.Over(j.timed()).LogRatio}
-			_, _, high := unexcused(e)
-			switch {
-			case objection(slice, b.limit) != result.OK:
+			slice := estimate.Slice{Estimate: b.OverSlice(sides, len(recentLengths)), Rest: b.Over(j.timed()).LogRatio}
+			if b.onSlice(false).objection(slice) != result.OK {
 				// The check of recent time gives the breach, once the slice is long enough.
-				return j.unlessSaid(suspect("%s%s", b.describe(e), since).WithRemedy("Judge that deploy alone with --since"))
-			case b.Cost == j.breach.budget.Cost && !b.onlySigns && !(high <= b.limit):
-				worst = suspect("%s, and no recovery is proven%s", j.breach.Text, since)
+				f := suspect("%s%s", b.describe(slice.Estimate), since).WithRemedy("Judge that deploy alone with --since")
+				return j.unlessSaid(f)
 			}
 		}
-		return worst
+		return ok()
 	},
 }

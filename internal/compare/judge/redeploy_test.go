@@ -42,7 +42,7 @@ func TestTheVerdictAcrossADeploy(t *testing.T) {
 		{name: "a restart wipes out no crash", cand: Plan{Speed: quick}, change: together(alone, crashing(30)),
 			standing: result.Undecided, says: "1 crash"},
 		{name: "a breach that was fixed", cand: Plan{Speed: wasBad}, change: both, standing: result.Better},
-		{name: "a breach that may not have been", change: both, standing: result.Undecided, says: "no recovery is proven",
+		{name: "a breach that may not have been", change: both, standing: result.Worse, says: "in the 15m to",
 			cand: Plan{Speed: func(m int64) float64 { return Switching(wasBad(m)*0.9, 200, 1.04)(m) }}},
 	} {
 		e.minutes = 240
