@@ -9,11 +9,11 @@ import (
 )
 
 const (
-	trivialAge   = 5 * time.Minute  // a gap in age that never matters
 	similarAge   = 1.2              // older ÷ younger, up to which memory compares fairly
 	differentAge = 2.0              // and from which the gap could explain much
 	youngAge     = 30 * time.Minute // of a side's hosts, until which its memory proves no harm
-	ageGrowth    = 0.15             // memory grows at most as this power of age: 11% for each doubling
+	grownAge     = time.Hour        // and until which it is expected to grow
+	ageGrowth    = 0.2              // memory grows at most as this power of age: 15% for each doubling
 )
 
 // Ages is how long the median worker of each side has run.
@@ -70,7 +70,7 @@ func (a Ages) FarApart() bool { return a.differ(differentAge) }
 func (a Ages) differ(factor float64) bool {
 	young, old := a.Seconds[a.younger()], a.Seconds[1-a.younger()]
 	growing := !a.AtLeast[a.younger()] && young < fleet.PlateauAge.Seconds()
-	return growing && old > factor*young && old-young > trivialAge.Seconds()
+	return growing && old > factor*young && old-young > fleet.TrivialAge.Seconds()
 }
 
 // untilSeen returns the watched steps of each side, up to its last sample before step to.
@@ -88,7 +88,7 @@ func (s *Study) untilSeen(to int64) Spans {
 // The candidate is not read from before its hosts last started, since it may have been another build.
 func (s *Study) atEqualAge(to int64) Spans {
 	now := s.untilSeen(to)
-	age := func(side int, steps fleet.Span) float64 { return s.Sides[side].Maturity.Workers.At(steps.To - 1) }
+	age := func(side int, steps fleet.Span) float64 { return s.maturityOf(side, steps.To) }
 	if !(age(baseline, now[baseline])+age(candidate, now[candidate]) < 0) {
 		return now
 	}
@@ -96,7 +96,7 @@ func (s *Study) atEqualAge(to int64) Spans {
 	from := [2]int64{min(started, s.lastStart(baseline, now[baseline])), started}
 	oldest := age(candidate, now[candidate])
 	for step := started; step < now[candidate].To; step++ {
-		if then := s.settledAge(candidate, step); then > oldest {
+		if then := s.maturityOf(candidate, step+1); then > oldest {
 			oldest = then
 		}
 	}
@@ -130,13 +130,14 @@ func (s *Study) lastStart(side int, steps fleet.Span) int64 {
 	return first
 }
 
-// settledAge returns the maturity of a side's workers in a step, or NaN if a reading then would mix in older ones.
-func (s *Study) settledAge(side int, step int64) float64 {
-	ages := s.Sides[side].Maturity.Workers
-	if ages.At(step+1-memorySteps) > ages.At(step)+math.Log(similarAge) {
-		return math.NaN()
+// maturityOf returns that of a side's workers in the reading at the end of some steps. A reading is a median, and so
+// tells of its middle step, unless it begins at a restart since then.
+func (s *Study) maturityOf(side int, to int64) float64 {
+	m, middle := s.Sides[side].Maturity, to-1-memorySteps/2
+	if m.Hosts.At(middle) <= m.Hosts.At(to-1)+math.Log(similarAge) {
+		return m.Workers.At(middle)
 	}
-	return ages.At(step)
+	return m.Workers.At(to - 1)
 }
 
 // nearestAge ends a span with its last step, from a given one on, in which a side's workers had about some maturity.
@@ -145,7 +146,7 @@ func (s *Study) nearestAge(side int, steps fleet.Span, from int64, maturity floa
 	least, similar := math.Inf(1), math.Log(similarAge)
 	from = max(from, steps.From)
 	for step := steps.To - 1; step >= from && least > similar; step-- {
-		if gap := math.Abs(s.settledAge(side, step) - maturity); gap < least {
+		if gap := math.Abs(s.maturityOf(side, step+1) - maturity); gap < least {
 			least, steps.To = gap, step+1
 		}
 	}
@@ -155,8 +156,8 @@ func (s *Study) nearestAge(side int, steps fleet.Span, from int64, maturity floa
 // MemoryAtUnequalAge reports whether, before step to, the sides have not been seen at ages that are near enough.
 func (s *Study) MemoryAtUnequalAge(to int64) bool {
 	read := s.atEqualAge(to)
-	age := func(side int) float64 { return s.Sides[side].Maturity.Workers.At(read[side].To - 1) }
-	return age(candidate)-age(baseline) > math.Log(differentAge) || s.agesAt(read).FarApart()
+	older := s.maturityOf(candidate, read[candidate].To) - s.maturityOf(baseline, read[baseline].To)
+	return older > math.Log(differentAge) || s.agesAt(read).FarApart()
 }
 
 // MemoryIsSettled reports whether memory before step to can prove a harm: neither side is young,

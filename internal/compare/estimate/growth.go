@@ -30,28 +30,21 @@ func sinceWarmup(v *fleet.View, m *fleet.Member, steps fleet.Span) lifeSpan {
 func measureGrowth(h *result.Host, s *Study, m *fleet.Member, steps fleet.Span) {
 	warm := sinceWarmup(s.View, m, steps).warm.Within(m.Memory.Extent())
 	h.Memory, h.Growth, h.WarmFor = result.NumberOf(reading(m.Memory, steps)), result.Missing, s.Duration(warm.Steps())
-	hours, values := samplePoints(s.View, readings(m.Memory), warm.Last(s.Steps(GrowthLength)))
+	hours, values := samplePoints(s.View, m.Memory, warm.Last(s.Steps(GrowthLength)))
 	if h.WarmFor >= minGrowthLength && len(values) >= MinSteps {
 		perHour, steady := stats.Slope(hours, values)
 		h.Growth, h.SteadyGrowth = result.NumberOf(perHour), steady
 	}
 }
 
-// gauge returns a level at the end of some steps, or NaN.
-type gauge func(fleet.Span) float64
-
-func readings(series *fleet.Series) gauge {
-	return func(in fleet.Span) float64 { return reading(series, in) }
-}
-
 // samplePoints returns some readings of a gauge, spread over a span, and their times in hours.
-func samplePoints(v *fleet.View, read gauge, steps fleet.Span) (hours, values []float64) {
+func samplePoints(v *fleet.View, gauge *fleet.Series, steps fleet.Span) (hours, values []float64) {
 	hours, values = make([]float64, 0, growthPoints), make([]float64, 0, growthPoints)
 	for i := range growthPoints {
 		part := steps.Part(i, growthPoints)
-		if value := read(part); value > 0 {
-			part = part.Last(memorySteps)
-			hours, values = append(hours, v.Duration(part.From+part.To-2*steps.From).Hours()/2), append(values, value)
+		if value := reading(gauge, part); value > 0 {
+			read := part.Last(memorySteps)
+			hours, values = append(hours, v.Duration(read.From+read.To-2*steps.From).Hours()/2), append(values, value)
 		}
 	}
 	return hours, values

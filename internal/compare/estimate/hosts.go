@@ -107,7 +107,7 @@ func describeHost(s *Study, m *fleet.Member, side int, timeline Timeline) result
 	h.LatencyTrend = timeline.followLatency(oneColumn(requests, seconds), watched)
 	h.MemoryTrend = timeline.followGauge(m.Memory, requests, watched)
 
-	room := s.Headroom(m, steps)
+	room := s.Headroom(m, steps, true)
 	h.MemoryLimit, h.UntilLimit = result.NumberOf(room.Limit), result.NumberOf(room.UntilLimit)
 	if finite(room.LimitUsed) {
 		h.Headroom = &result.Headroom{

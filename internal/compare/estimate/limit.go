@@ -17,10 +17,11 @@ const (
 	horizonFactor = 6             // or this many times as long as it was watched, if that is longer
 )
 
-// recentWindows catch a leak that began late. The shorter a window, the less far ahead it is trusted.
-var recentWindows = []struct{ length, horizon time.Duration }{
-	{30 * time.Minute, 3 * time.Hour}, {10 * time.Minute, 30 * time.Minute},
-}
+// window is how long growth is measured, and how far ahead it is then trusted.
+type window struct{ length, horizon time.Duration }
+
+// recentWindows catch a leak that began late.
+var recentWindows = []window{{30 * time.Minute, 3 * time.Hour}, {10 * time.Minute, 30 * time.Minute}}
 
 // Headroom is how near a host, or its fullest container, is to its memory limit. What is unknown is NaN.
 type Headroom struct {
@@ -62,10 +63,11 @@ func (s *Study) boundOf(m *fleet.Member, steps fleet.Span) bound {
 	return b
 }
 
-// Headroom measures a host at the end of a span.
-func (s *Study) Headroom(m *fleet.Member, in fleet.Span) Headroom {
+// Headroom measures a host at the end of a span. Unless farAhead is set, it gives UntilLimit only for a host that is
+// OnCourse, which saves most of the work.
+func (s *Study) Headroom(m *fleet.Member, in fleet.Span, farAhead bool) Headroom {
 	steps, own := sinceWarmup(s.View, m, in), s.boundOf(m, in)
-	h := headroom(s.View, own, steps)
+	h := headroom(s.View, own, steps, farAhead)
 	limit := reading(m.Signals[fleet.MemoryLimit], in)
 	if !finite(limit) {
 		limit = h.Limit
@@ -73,7 +75,7 @@ func (s *Study) Headroom(m *fleet.Member, in fleet.Span) Headroom {
 	// Each container is killed at its own limit, so the one that is soonest or nearest there counts.
 	for _, name := range slices.Sorted(maps.Keys(m.Containers)) {
 		if c := m.Containers[name]; len(m.Containers) > 1 && name != own.container {
-			other := headroom(s.View, bound{name, c.Memory, c.Limit}, steps)
+			other := headroom(s.View, bound{name, c.Memory, c.Limit}, steps, farAhead)
 			if finite(other.LimitUsed) && !(other.urgency() <= h.urgency()) {
 				h = other
 			}
@@ -91,16 +93,7 @@ func (h Headroom) urgency() float64 {
 	return h.LimitUsed + (1-h.LimitUsed)*GrowthLength.Seconds()/max(h.UntilLimit, 1)
 }
 
-// trusted returns the steps over which a gauge's growth is measured, and how far ahead that is trusted.
-func trusted(v *fleet.View, use *fleet.Series, steps lifeSpan) (warm fleet.Span, horizon time.Duration) {
-	warm = steps.warm.Within(use.Extent()).Last(v.Steps(GrowthLength))
-	if watched := v.Duration(warm.Steps()); watched >= minGrowthLength {
-		return warm, max(usualHorizon, horizonFactor*watched)
-	}
-	return warm, earlyHorizon
-}
-
-func headroom(v *fleet.View, b bound, steps lifeSpan) Headroom {
+func headroom(v *fleet.View, b bound, steps lifeSpan, farAhead bool) Headroom {
 	h := Headroom{Limit: reading(b.limit, steps.whole), UntilLimit: math.NaN(), Container: b.container}
 	h.ownMemory, h.ownLimit = b.use, h.Limit
 	used := reading(b.use, steps.whole)
@@ -108,9 +101,18 @@ func headroom(v *fleet.View, b bound, steps lifeSpan) Headroom {
 	if !finite(h.LimitUsed) {
 		return h
 	}
-	warm, horizon := trusted(v, b.use, steps)
-	room, watched, use := max(h.Limit-used, 0), v.Duration(warm.Steps()), readings(b.use)
-	until, usual := hoursToFill(v, use, warm, room, 0)
+	room, warm := max(h.Limit-used, 0), steps.warm.Within(b.use.Extent()).Last(v.Steps(GrowthLength))
+	watched, horizon := v.Duration(warm.Steps()), earlyHorizon
+	if watched >= minGrowthLength {
+		horizon = max(usualHorizon, horizonFactor*watched)
+	}
+	within := func(in fleet.Span, horizon time.Duration) bool { return rises(v, b.use, in, room/horizon.Hours()) }
+	if !farAhead && !within(warm, horizon) && !slices.ContainsFunc(recentWindows, func(recent window) bool {
+		return watched > recent.length && within(warm.Last(v.Steps(recent.length)), recent.horizon)
+	}) {
+		return h
+	}
+	until, usual := hoursToFill(v, b.use, warm, room, 0)
 	h.OnCourse = until < horizon.Hours()
 	if h.OnCourse || watched >= minGrowthLength {
 		h.UntilLimit = until * time.Hour.Seconds()
@@ -120,7 +122,7 @@ func headroom(v *fleet.View, b bound, steps lifeSpan) Headroom {
 			continue
 		}
 		minPace := max(usual, room/recent.horizon.Hours())
-		until, _ := hoursToFill(v, use, warm.Last(v.Steps(recent.length)), room, minPace)
+		until, _ := hoursToFill(v, b.use, warm.Last(v.Steps(recent.length)), room, minPace)
 		if until < recent.horizon.Hours() {
 			h.UntilLimit, h.OnCourse = until*time.Hour.Seconds(), true
 		}
@@ -128,15 +130,19 @@ func headroom(v *fleet.View, b bound, steps lifeSpan) Headroom {
 	return h
 }
 
+// rises is a cheap test that a gauge passes if it grows by so much an hour. It saves the fits, which a replay would
+// make for every host and step.
+func rises(v *fleet.View, gauge *fleet.Series, in fleet.Span, pace float64) bool {
+	return !(reading(gauge, in.Part(2, 3))-reading(gauge, in.Part(0, 3)) <= pace*v.Duration(in.Steps()).Hours()/4)
+}
+
 // hoursToFill returns when a gauge will have risen by room. It is NaN unless the gauge grows steadily, by more than
 // minPace an hour, and does not level off first. Later growth is a new leak only if it is faster than pace.
-func hoursToFill(v *fleet.View, read gauge, in fleet.Span, room, minPace float64) (until, pace float64) {
-	// The first two tests save the fits, which a replay would make for every host and step.
-	first, last := read(in.Part(0, 3)), read(in.Part(2, 3))
-	if last-first <= minPace*v.Duration(in.Steps()).Hours()/4 {
+func hoursToFill(v *fleet.View, gauge *fleet.Series, in fleet.Span, room, minPace float64) (until, pace float64) {
+	if !rises(v, gauge, in, minPace) {
 		return math.NaN(), 0
 	}
-	hours, values := samplePoints(v, read, in)
+	hours, values := samplePoints(v, gauge, in)
 	if len(values) < MinSteps || !stats.MostlyRises(values) {
 		return math.NaN(), 0
 	}

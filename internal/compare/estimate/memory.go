@@ -31,8 +31,8 @@ func reading(gauge *fleet.Series, in fleet.Span) float64 {
 
 // sinceStart returns the part of a span since a host last started, so that no reading spans a restart.
 func sinceStart(v *fleet.View, m *fleet.Member, in fleet.Span) fleet.Span {
-	if start, ok := m.LastStart(v.Time(in.To)); ok {
-		in.From = max(in.From, v.StepAt(start))
+	if start, ok := m.LifeAt(v, in.To-1); ok {
+		in.From = max(in.From, min(v.StepAt(start)+1, in.To-1))
 	}
 	return in
 }

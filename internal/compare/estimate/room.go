@@ -3,7 +3,6 @@ package estimate
 import (
 	"math"
 	"slices"
-	"time"
 
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/result"
@@ -20,9 +19,7 @@ type Room struct {
 
 	Overfull []string // the hosts that the candidate takes past FullShare
 	Worst    HostRoom // the fullest of those
-
-	Filling *fleet.Member // the host that is on course to get there first, if any is
-	Until   float64       // seconds
+	Growing  []string // the hosts that may yet get there, as they have not levelled off
 
 	Unread []string // the hosts whose figures have stopped, if no host has any
 }
@@ -59,42 +56,43 @@ func (s *Study) RoomAt(to int64, memory Estimate) (room Room) {
 	// Young workers will grow back to what the candidate has used, or to its multiple of the baseline.
 	ratio, base := math.Exp(memory.LogRatio), max(memory.Value[baseline], s.meanMemory(baseline, now[baseline]))
 	growth := max(base*ratio/s.meanMemory(candidate, now[candidate]), 1)
-	limited, known := 0, 0
+	steps, limited, awaited := now[candidate], 0, 0
 	for _, m := range hosts {
-		b := s.boundOf(m, now[candidate])
-		own, scale := reading(m.Memory, sinceStart(s.View, m, now[candidate])), s.perHost(m, candidate, now[candidate].To)
-		added := own*growth - s.presentMemory(m, b, now[candidate])
+		b, life := s.boundOf(m, steps), sinceStart(s.View, m, steps)
+		own, scale := reading(m.Memory, life), s.perHost(m, candidate, steps.To)
 		larger := memory.LogRatio > 2*memoryNoise || math.Log(own/base) > 2*memorySpread
-		switch h := s.hostRoom(m, b, now[candidate], added*scale); {
+		switch h := b.roomOn(m, life, (own*growth-s.presentMemory(m, b, life))*scale); {
 		case finite(h.Share()):
 			limited++
 			room.More += (memory.Difference()*scale - room.More) / float64(limited)
 			room.add(h, larger)
-			if larger && room.Overfull == nil {
-				room.forecast(s, m, b, now[candidate], FullShare*h.Limit-h.Used)
+			if larger && h.Used+s.growthAhead(m, life)*scale > FullShare*h.Limit {
+				room.Growing = append(room.Growing, m.Name)
 			}
-		case b.use.Start() < b.limit.End() && b.limit.Start() < b.use.End() && max(b.use.Start(), b.limit.Start()) < to:
+		case max(life.From, m.Requests.First) > to-2*fleet.CurrentSteps: // other exporters take a while to find it
+			awaited++
+		case b.use.Extent().Within(b.limit.Extent()).Within(steps).Steps() > 0:
 			room.Unread = append(room.Unread, m.Name)
-		case m.Requests.First > to-2*fleet.CurrentSteps: // other exporters take a while to find a new host
-			known++
 		}
 	}
-	if room.Known = limited > 0 && limited+known == len(hosts); limited > 0 {
+	room.Known = limited > 0 && limited+awaited == len(hosts)
+	if limited > 0 {
 		room.Unread = nil
 	}
 	for _, m := range s.Sides[baseline].Members {
-		steps := now[baseline]
-		if s.Design.Running(baseline) && m.PresentAt(steps.To) && len(m.Containers) == 0 && s.otherHalf(m, baseline) == nil {
-			added := reading(m.Memory, steps) * (ratio - 1) * s.perHost(m, baseline, steps.To)
-			room.add(s.hostRoom(m, s.boundOf(m, steps), steps, added), memory.LogRatio > 2*memoryNoise)
+		isMachine := m.HasLimit() && len(m.Containers) == 0
+		if isMachine && s.Design.Running(baseline) && m.PresentAt(now[baseline].To) && s.otherHalf(m, baseline) == nil {
+			life := sinceStart(s.View, m, now[baseline])
+			added := reading(m.Memory, life) * (ratio - 1) * s.perHost(m, baseline, life.To)
+			room.add(s.boundOf(m, life).roomOn(m, life, added), memory.LogRatio > 2*memoryNoise)
 		}
 	}
 	return room
 }
 
-// hostRoom returns what a host would use with so many bytes more. If those are unknown, it is what it uses now.
-func (s *Study) hostRoom(m *fleet.Member, b bound, steps fleet.Span, added float64) HostRoom {
-	h := HostRoom{m.Name, reading(b.use, sinceStart(s.View, m, steps)), reading(b.limit, steps)}
+// roomOn returns what a host would use with so many bytes more. If those are unknown, it is what it uses now.
+func (b bound) roomOn(m *fleet.Member, steps fleet.Span, added float64) HostRoom {
+	h := HostRoom{m.Name, reading(b.use, steps), reading(b.limit, steps)}
 	if finite(added) {
 		h.Used += added
 	}
@@ -114,13 +112,19 @@ func (r *Room) add(h HostRoom, larger bool) {
 	}
 }
 
-// forecast notes a host that is on course to use up so many bytes, unless another will be sooner.
-func (r *Room) forecast(s *Study, m *fleet.Member, b bound, steps fleet.Span, left float64) {
-	warm, horizon := trusted(s.View, b.use, sinceWarmup(s.View, m, steps))
-	hours, _ := hoursToFill(s.View, readings(b.use), warm, left, left/horizon.Hours())
-	if seconds := hours * time.Hour.Seconds(); hours < horizon.Hours() && (r.Filling == nil || seconds < r.Until) {
-		r.Filling, r.Until = m, seconds
+// growthAhead returns how much a host that is not yet old may still grow. It gains about as much each time that its
+// age doubles, and is expected to do so once more, and until it is grown.
+func (s *Study) growthAhead(m *fleet.Member, steps fleet.Span) float64 {
+	life := steps.Within(m.Requests.Extent())
+	age := s.Duration(life.Steps())
+	if start, ok := m.LastStart(s.Time(steps.To)); ok {
+		age = s.Time(steps.To).Sub(start)
 	}
+	if age >= fleet.PlateauAge {
+		return 0
+	}
+	earlier := fleet.Between(life.From, max(life.To-s.Steps(age/2), life.From+1))
+	return (reading(m.Memory, life) - reading(m.Memory, earlier)) * max(math.Log2(float64(grownAge)/float64(age)), 1)
 }
 
 // otherHalf returns the rest of a host whose workers are split, or nil.
@@ -134,7 +138,6 @@ func (s *Study) otherHalf(m *fleet.Member, side int) *fleet.Member {
 // presentMemory returns how much of a bound's use is the application's, as the candidate's Member.Memory measures it.
 // On a host with split workers, that lies between the figures of the halves.
 func (s *Study) presentMemory(m *fleet.Member, b bound, steps fleet.Span) float64 {
-	steps = sinceStart(s.View, m, steps)
 	own, other := reading(m.Memory, steps), s.otherHalf(m, candidate)
 	if other == nil || b.use == m.Memory {
 		return own
@@ -155,21 +158,16 @@ func (s *Study) perHost(m *fleet.Member, side int, to int64) float64 {
 	return max(workers, 1)
 }
 
-// MemoryOnCourseFor reports whether the candidate's memory, before step to, is gaining steadily on the baseline's, and
-// will soon be so many times as much.
-func (s *Study) MemoryOnCourseFor(to int64, times float64) bool {
-	ratio := func(in fleet.Span) float64 {
-		if in.Steps() == 0 {
-			return math.NaN()
-		}
-		return math.Exp(s.MemoryAt(in.To).LogRatio)
-	}
+// MemoryGain returns how much the candidate's memory has gained on the baseline's, as a share of that, in the second
+// half of the time since its hosts started. Soon is what it would gain in the next hours at the same pace.
+func (s *Study) MemoryGain(to int64, memory Estimate) (lately, soon float64) {
 	steps := s.untilSeen(to)[candidate]
-	steps.From = s.lastStart(candidate, steps)
-	for steps.From < steps.To && !s.Sides[candidate].Warm.Has(steps.From) {
-		steps.From++
-	}
-	left := max(times-ratio(steps), 0)
-	hours, _ := hoursToFill(s.View, ratio, steps.Last(s.Steps(GrowthLength)), left, left/earlyHorizon.Hours())
-	return hours < earlyHorizon.Hours()
+	half := (steps.To - s.lastStart(candidate, steps)) / 2
+	lately = math.Exp(memory.LogRatio) - math.Exp(s.MemoryAt(steps.To-half).LogRatio)
+	return lately, lately * earlyHorizon.Hours() / s.Duration(half).Hours()
+}
+
+// IsGrowing reports whether the candidate's hosts are known to be too young, before step to, to have levelled off.
+func (s *Study) IsGrowing(to int64) bool {
+	return s.Sides[candidate].Maturity.Hosts.At(s.untilSeen(to)[candidate].To-1) < fleet.MaturityAt(grownAge)
 }

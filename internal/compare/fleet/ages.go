@@ -6,11 +6,13 @@ import (
 	"time"
 )
 
-// PlateauAge is the age by which a Ruby process has mostly stopped growing.
-const PlateauAge = 6 * time.Hour
+const (
+	PlateauAge = 6 * time.Hour   // by which a Ruby process has mostly stopped growing
+	TrivialAge = 5 * time.Minute // a gap in age that never matters
+)
 
 // Maturity holds, for each step, how far a side's processes have come towards PlateauAge. Memory grows about as the
-// logarithm of age, so each value is the mean of ln(age ÷ PlateauAge): 0 for old processes and those of unknown age,
+// logarithm of age, so each value is the mean of MaturityAt: 0 for old processes and those of unknown age,
 // and less for young ones. Hosts that are warming up count only while none is warm.
 type Maturity struct {
 	Workers *Series
@@ -22,7 +24,16 @@ func MaturityAt(age time.Duration) float64 {
 	if age >= PlateauAge {
 		return 0
 	}
-	return math.Log(float64(max(age, time.Minute)) / float64(PlateauAge))
+	return math.Log(float64(max(age, 0)+TrivialAge) / float64(PlateauAge+TrivialAge))
+}
+
+// LifeAt returns the start of the processes whose gauges a step holds. In the step of a restart they may still be the
+// old ones, so a restart counts from the next.
+func (m *Member) LifeAt(v *View, step int64) (start time.Time, ok bool) {
+	if step <= m.Requests.Start() {
+		step++
+	}
+	return m.LastStart(v.Time(step))
 }
 
 func (g *Side) maturity(v *View) Maturity {
@@ -49,7 +60,7 @@ func (m *Member) maturity(v *View, in Span) Maturity {
 	own, workers := Maturity{Blank(in), Blank(in)}, make([]float32, in.Steps())
 	for step := in.From; step < in.To; step++ {
 		age := PlateauAge
-		if start, ok := m.LastStart(v.Time(step + 1)); ok {
+		if start, ok := m.LifeAt(v, step); ok {
 			age = v.Time(step + 1).Sub(start)
 		}
 		own.Hosts.AddAt(step, MaturityAt(age))

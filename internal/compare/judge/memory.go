@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"time"
 
 	"jitdash/internal/compare/estimate"
 	"jitdash/internal/compare/figure"
@@ -31,6 +30,9 @@ var memory = &check{
 		}
 		room := j.memoryRoom()
 		budget, fits := j.memoryBudget(room), j.fitsIn(room)
+		if change <= budget && fits.Standing == result.OK {
+			return j.levelsOff(change, budget, room)
+		}
 		if change <= budget || fits.Standing == result.Breached {
 			return fits
 		}
@@ -85,9 +87,8 @@ func (j *Judgement) memoryBudget(room estimate.Room) float64 {
 	return max(cmp.Or(j.budget.MaxMemoryIncrease, riseWithoutLimit), 0)
 }
 
-// fitsIn finds whether the candidate levels off within the room that there is.
+// fitsIn finds whether the hosts have room for the candidate.
 func (j *Judgement) fitsIn(room estimate.Room) result.Finding {
-	const override = ", or set --max-memory-increase"
 	change, low, _ := j.Memory.Relative()
 	full := format.Percent(estimate.FullShare)
 	switch {
@@ -102,16 +103,24 @@ func (j *Judgement) fitsIn(room estimate.Room) result.Finding {
 			f.Standing = result.Breached
 		}
 		return f.About(room.Overfull).WithRemedy("With the candidate in every worker, %s needs %s of its %s, which is "+
-			"over %s: raise the limit, run fewer workers"+override, h.Name, format.Bytes(h.Used), format.Bytes(h.Limit), full)
-	case room.Filling != nil:
-		// If it is on course for the limit itself, another check says so.
-		f := suspect("Memory is on course for %s of its limit", full).About([]string{room.Filling.Name})
-		f.Repeats = j.study.Headroom(room.Filling, j.watched()[candidate]).OnCourse
-		return f.WithRemedy("%s gets there in about %s: wait for it to level off, or raise the limit",
-			room.Filling.Name, format.Roughly(time.Duration(room.Until)*time.Second))
-	case room.Known && change > riseWithoutLimit && j.study.MemoryOnCourseFor(j.to, 1+riseWithRoom):
-		return suspect("Memory %s and still rising", higherOrLower(j.Memory)).
-			WithRemedy("It is on course for twice the baseline's: wait for it to level off" + override)
+			"over %s: raise the limit, run fewer workers, or set --max-memory-increase",
+			h.Name, format.Bytes(h.Used), format.Bytes(h.Limit), full)
+	case room.Growing != nil:
+		return waiting("Memory is still growing, and may pass %s of its limit", full).About(room.Growing).
+			WithRemedy("Wait for %s to level off, or raise the limit", format.Some(room.Growing))
+	}
+	return ok()
+}
+
+// levelsOff finds whether memory that is within its budget looks like staying there. A young candidate may gain as
+// much again as it has lately. One that needs the room under a limit must not be leaking into it.
+func (j *Judgement) levelsOff(change, budget float64, room estimate.Room) result.Finding {
+	needsRoom := room.Known && change > riseWithoutLimit
+	if needsRoom || j.study.IsGrowing(j.to) {
+		if lately, soon := j.study.MemoryGain(j.to, j.Memory); change+lately > budget || needsRoom && change+soon > budget {
+			return waiting("Memory %s, and still rising", higherOrLower(j.Memory)).
+				WithRemedy("It may outgrow its budget: wait for it to level off, or raise --max-memory-increase")
+		}
 	}
 	return ok()
 }

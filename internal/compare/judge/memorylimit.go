@@ -23,7 +23,7 @@ var memoryLimit = &check{
 			if !host.PresentAt(j.to) || !host.HasLimit() {
 				continue
 			}
-			h := j.study.Headroom(host, j.watched()[candidate])
+			h := j.study.Headroom(host, j.watched()[candidate], false)
 			limited = limited || h.LimitUsed >= 0
 			if h.OnCourse {
 				names = append(names, host.Name)
