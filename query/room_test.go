@@ -74,7 +74,7 @@ func TestAWorkerKilledForMemoryIsOneCrash(t *testing.T) {
 				got[side] += crash.Count
 			}
 		}
-		if got != c.want || (r.Guardrails.Crashes == model.NotExported) != (got == [2]int{}) {
+		if got != c.want || (r.Guardrails.Crashes == model.NotExported) != (got[fleet.Candidate] == 0) {
 			t.Errorf("%s: %v crashes, %s; want %v", name, got, r.Guardrails.Crashes, c.want)
 		}
 	}

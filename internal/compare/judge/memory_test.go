@@ -113,7 +113,7 @@ func TestMemoryNeedsRoom(t *testing.T) {
 		{name: "just past the mark", cand: using(2280), change: inContainers(2500), standing: result.Suspect},
 		{name: "just short of it", cand: using(2280), change: inContainers(2560)},
 		{name: "as full as the baseline", cand: using(2010), change: inContainers(2100)},
-		{name: "fuller than a full baseline", cand: using(2090), change: inContainers(2100), standing: result.Suspect},
+		{name: "fuller than a full baseline", cand: using(2090), change: inContainers(2100), standing: result.Breached},
 		{name: "one host grows past it", standing: result.Suspect, says: "yjit-2 needs", change: inTurn(
 			func(s *fleet.Snapshot) { SetMemory(s.Candidate.Hosts["yjit-2"], 60, Steady(2230*MiB)) }, inContainers(2400))},
 		{name: "over twice the baseline", cand: using(5000), change: inContainers(16000),
@@ -242,7 +242,11 @@ func TestAnEarlierReadingHidesNoLaterRise(t *testing.T) {
 }
 
 func TestMemoryIsNotReadAcrossARestart(t *testing.T) {
-	for _, restarts := range [][2]int64{{60, 63}, {63, 60}, {60, 60}, {60, 80}, {80, 60}} {
+	// How a large candidate stands in the end. In the last case, only the baseline's earlier life had its age.
+	for restarts, large := range map[[2]int64]result.Standing{
+		{60, 63}: result.Breached, {63, 60}: result.Breached, {60, 60}: result.Breached, {60, 80}: result.Breached,
+		{80, 60}: result.Suspect,
+	} {
 		for size, good := range map[float64]bool{1.15: true, 1.8: false} {
 			s := SideBySide(120, Plan{Hosts: 1}, Plan{Hosts: 1})
 			for side, g := range []*fleet.Group{s.Baseline, s.Candidate} {
@@ -258,7 +262,7 @@ func TestMemoryIsNotReadAcrossARestart(t *testing.T) {
 					t.Errorf("restarts at %v, %v times the size: %s at minute %d", restarts, size, standing, minute)
 				}
 			}
-			if want := map[bool]result.Standing{true: result.OK, false: result.Breached}[good]; standings[120] != want {
+			if want := map[bool]result.Standing{true: result.OK, false: large}[good]; standings[120] != want {
 				t.Errorf("restarts at %v, %v times the size: %s in the end", restarts, size, standings[120])
 			}
 		}
