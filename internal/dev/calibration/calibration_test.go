@@ -54,7 +54,8 @@ func TestChangesAreCalledSoon(t *testing.T) {
 	}
 	s := onRealHosts(noisy.History, sizes[1])
 	s.Shape = noisy.LogNormal
-	within(t, "a late loss", median(repeat(sample{1, 3}, s, timeToVerdict(lateLoss(lateAt), result.Worse, lateAt, hour))), 5, 15)
+	late := timeToVerdict(lateLoss(lateAt), result.Worse, lateAt, hour)
+	within(t, "a late loss", median(repeat(sample{1, 3}, s, late)), 5, 15)
 }
 
 func TestTheRealPairs(t *testing.T) {

@@ -14,15 +14,16 @@ import (
 type table struct {
 	name  string
 	print func(*printer)
+	share float64 // of -runs, less for those that watch whole days
 }
 
 var tables = []table{
-	{"false", (*printer).printFalseVerdicts}, {"slower", (*printer).printSlower},
-	{"rolling", (*printer).printRolling}, {"late", (*printer).printLateLoss},
-	{"quiet", (*printer).printQuiet}, {"times", (*printer).printTimes},
-	{"causes", (*printer).printCauses},
-	{"pairs", (*printer).printPairs}, {"beforeafter", (*printer).printBeforeAfter},
-	{"messages", (*printer).printMessages}, {"rivals", (*printer).printRivals},
+	{"false", (*printer).printFalseVerdicts, 0.5}, {"slower", (*printer).printSlower, 0.35},
+	{"rolling", (*printer).printRolling, 1}, {"late", (*printer).printLateLoss, 0.25},
+	{"quiet", (*printer).printQuiet, 1}, {"times", (*printer).printTimes, 0.5},
+	{"causes", (*printer).printCauses, 0},
+	{"pairs", (*printer).printPairs, 0}, {"beforeafter", (*printer).printBeforeAfter, 0.5},
+	{"messages", (*printer).printMessages, 0.2}, {"rivals", (*printer).printRivals, 0.25},
 }
 
 // targets names the tables that hold the gate to its targets.
@@ -34,20 +35,22 @@ func main() {
 		names = append(names, t.name)
 	}
 	p := &printer{out: os.Stdout}
-	flag.IntVar(&p.runs, "runs", 120, "runs for each figure")
-	flag.Uint64Var(&p.seed, "seed", 1, "seed of the simulation")
+	var all sample
+	flag.IntVar(&all.runs, "runs", 120, "runs for each figure; the slower tables make a share of them")
+	flag.Uint64Var(&all.seed, "seed", 1, "seed of the simulation")
 	only := flag.String("tables", strings.Join(names, ","), "the tables to print; targets stands for "+targets)
 	flag.Parse()
 	wanted := strings.Split(strings.ReplaceAll(*only, "targets", targets), ",")
 	unknown := func(name string) bool { return !slices.Contains(names, name) }
-	if p.runs < 1 || flag.NArg() > 0 || slices.ContainsFunc(wanted, unknown) {
+	if all.runs < 1 || flag.NArg() > 0 || slices.ContainsFunc(wanted, unknown) {
 		flag.Usage()
 		os.Exit(2)
 	}
 	debug.SetGCPercent(800) // the heap is small, and all of it is garbage
-	fmt.Printf("Simulated fleets, %d runs each, seed %d.\n", p.runs, p.seed)
+	fmt.Printf("Simulated fleets, seed %d.\n", all.seed)
 	for _, t := range tables {
 		if slices.Contains(wanted, t.name) {
+			p.sample = all.times(t.share)
 			t.print(p)
 		}
 	}

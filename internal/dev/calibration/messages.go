@@ -54,13 +54,13 @@ func (p *printer) printMessages() {
 	few := func(planted noisy.Change) func(setting) string {
 		return func(s setting) string {
 			s.Healthy = true
-			counts := repeat(p.times(0.5), s, watchDay(planted))
+			counts := repeat(p.sample, s, watchDay(planted))
 			return p.judged(percent(counts, func(n float64) bool { return n <= fewMessages }), "%", atLeast(quietPercent))
 		}
 	}
 	row("A healthy rollout at -17% gives at most three", atLeast(quietPercent), few(gain))
 	row("The same, with no change", atLeast(quietPercent), few(noisy.NoChange))
 	row("Median at -17%, with crashes and outages", target{}, func(s setting) string {
-		return text(median(repeat(p.times(0.1), s, watchDay(gain))), "")
+		return text(median(repeat(p.times(0.5), s, watchDay(gain))), "")
 	})
 }

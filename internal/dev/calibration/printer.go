@@ -62,6 +62,9 @@ func list(figures []string) string { return strings.Join(figures, " / ") }
 
 func (p *printer) heading(cells ...string) {
 	fmt.Fprintln(p.out)
+	if p.runs > 0 {
+		cells[0] += fmt.Sprintf(" (%d runs each)", p.runs)
+	}
 	p.row(cells...)
 	fmt.Fprintln(p.out, strings.Repeat("|---", len(cells))+"|")
 }

@@ -15,7 +15,7 @@ var (
 
 // bySize gives the percentage for each size, of runs that took turns at them.
 func bySize[T any](s setting, trials []T, holds func(T) bool) string {
-	if s.Hosts != (noisy.Size{}) || len(trials) < len(sizes) {
+	if !s.untidy || s.Hosts != (noisy.Size{}) || len(trials) < len(sizes) {
 		return ""
 	}
 	parts := make([][]T, len(sizes))
@@ -29,13 +29,19 @@ func (p *printer) printFalseVerdicts() {
 	p.heading("Nothing changed", "FASTER or ROLL BACK in 24 h", "1v1 / 3v3 / 10v10, %", "FASTER", "Interval ever misses")
 	harsh := onRealHosts(noisy.History, sizes[1]).untidily()
 	harsh.name, harsh.Hardware = "History, harsh hosts at 3v3", noisy.HarshHosts
-	for _, s := range append(untidyFleets(designs...), harsh) {
-		trials := repeat(p.sample, s, watchAlike(day, false))
-		p.blame(faultOf(s, "FASTER or ROLL BACK for no change"), each(trials, func(t alikeTrial) string { return t.cause }))
+	row := func(s setting, trials []alikeTrial) {
 		p.row(s.name, p.judged(percent(trials, alikeTrial.wrong), "%", fewFalse), bySize(s, trials, alikeTrial.wrong),
 			text(percent(trials, func(t alikeTrial) bool { return t.verdict == result.Better }), "%"),
 			text(percent(trials, func(t alikeTrial) bool { return t.missed }), "%"))
 	}
+	var all []alikeTrial
+	for _, s := range append(untidyFleets(designs...), harsh) {
+		trials := repeat(p.sample, s, watchAlike(day, false))
+		p.blame(faultOf(s, "FASTER or ROLL BACK for no change"), each(trials, func(t alikeTrial) string { return t.cause }))
+		row(s, trials)
+		all = append(all, trials...)
+	}
+	row(setting{name: "All of those"}, all)
 	p.row("Target", fewFalse.text("%"), "", "", "")
 }
 
@@ -49,10 +55,13 @@ func faultOf(s setting, fault string) string {
 
 func (p *printer) printSlower() {
 	p.heading("A true +10%", "Passes at any look in 24 h", "1v1 / 3v3 / 10v10, %")
+	var all []bool
 	for _, s := range untidyFleets(designs...) {
 		trials := repeat(p.sample, s, everPasses(noisy.JIT(1.1), day))
+		all = append(all, trials...)
 		p.row(s.name, p.judged(percent(trials, isTrue), "%", fewSlowerPassed), bySize(s, trials, isTrue))
 	}
+	p.row("All of those", p.judged(percent(all, isTrue), "%", fewSlowerPassed), "")
 	p.row("Target", fewSlowerPassed.text("%"), "")
 }
 
@@ -73,7 +82,7 @@ func (p *printer) printLateLoss() {
 		"Lapses within 6 h", "Passes after the first hour")
 	soon := func(t lateTrial) bool { return t.rolledBack <= hour }
 	for _, s := range untidyFleets(noisy.Groups, noisy.History, noisy.Workers) {
-		trials, goal, stays := repeat(p.times(0.5), s, watchLateLoss), lateRolledBack, noRun
+		trials, goal, stays := repeat(p.sample, s, watchLateLoss), lateRolledBack, noRun
 		if s.Design == noisy.Groups {
 			goal, stays = target{}, target{}
 		}
@@ -87,10 +96,11 @@ func (p *printer) printLateLoss() {
 }
 
 // watchGains runs good candidates, and keeps what held them for printCauses.
-func (p *printer) watchGains(n sample, s setting, planted noisy.Change, minutes int) []gainTrial {
-	trials := repeat(n, s, watchGain(planted, minutes))
+func (p *printer) watchGains(s setting, planted noisy.Change, minutes int) []gainTrial {
+	trials := repeat(p.sample, s, watchGain(planted, minutes))
 	p.blame(faultOf(s, "A good candidate is held"), each(trials, func(t gainTrial) string { return t.heldBy }))
-	p.blame(faultOf(s, "A good candidate is rolled back"), each(trials, func(t gainTrial) string { return t.rolledBackBy }))
+	p.blame(faultOf(s, "A good candidate is rolled back"),
+		each(trials, func(t gainTrial) string { return t.rolledBackBy }))
 	return trials
 }
 
@@ -98,7 +108,7 @@ func (p *printer) printQuiet() {
 	p.heading("One host, split workers, a true -15%", "Passed by one hour", "Median minutes to a pass", "To FASTER",
 		"Held or rolled back")
 	row := func(name string, s setting, passed, minutes target) {
-		trials := p.watchGains(p.sample, s, noisy.JIT(0.85), 5*hour)
+		trials := p.watchGains(s, noisy.JIT(0.85), 5*hour)
 		p.row(name, p.judged(percent(trials, passedBy(hour)), "%", passed), p.judged(medianPass(trials), "", minutes),
 			text(medianFaster(trials), ""), text(percent(trials, gainTrial.held), "%"))
 	}
@@ -117,7 +127,7 @@ func (p *printer) printTimes() {
 		"Passed within 2 h of warm-up, %", "Held or rolled back, %")
 	for _, d := range designs {
 		trials := each(sizes, func(hosts noisy.Size) []gainTrial {
-			return p.watchGains(p.sample, onRealHosts(d, hosts).untidily(), gain, warmup+patience)
+			return p.watchGains(onRealHosts(d, hosts).untidily(), gain, warmup+patience)
 		})
 		cell := func(figure func([]gainTrial) float64) string {
 			return list(each(trials, func(some []gainTrial) string { return text(figure(some), "") }))
@@ -132,7 +142,7 @@ func (p *printer) printTimes() {
 func (p *printer) printRivals() {
 	p.heading("Groups, nothing changed", "False verdicts in 24 h", "By a "+rivals[0].name, "By "+rivals[1].name)
 	for _, hosts := range []noisy.Size{{3, 3}, {19, 1}} {
-		trials := repeat(p.times(0.5), onRealHosts(noisy.Groups, hosts), watchAlike(day, true))
+		trials := repeat(p.sample, onRealHosts(noisy.Groups, hosts), watchAlike(day, true))
 		cells := []string{hosts.String(), p.judged(percent(trials, alikeTrial.wrong), "%", fewFalse)}
 		for i := range rivals {
 			cells = append(cells, text(percent(trials, func(t alikeTrial) bool { return t.rivalsCalled[i] }), "%"))
@@ -142,14 +152,15 @@ func (p *printer) printRivals() {
 }
 
 func (p *printer) printBeforeAfter() {
-	p.heading("Before/after on 3 hosts, in the hour after warm-up", "False verdicts", "-17% is FASTER", "+30% is ROLL BACK")
+	p.heading("Before/after on 3 hosts, in the hour after warm-up", "False verdicts",
+		"-17% is FASTER", "+30% is ROLL BACK")
 	for _, calm := range []bool{false, true} {
 		s, name := onRealHosts(noisy.BeforeAfter, noisy.Size{3}), "Usual swings in load"
 		if s.Calm = calm; calm {
 			name = "Swings 0.3 times as large"
 		}
 		found := func(planted noisy.Change, verdict result.Standing) string {
-			return text(percent(repeat(p.times(0.5), s, timeToVerdict(planted, verdict, warmup, hour)), inTime), "%")
+			return text(percent(repeat(p.sample, s, timeToVerdict(planted, verdict, warmup, hour)), inTime), "%")
 		}
 		wrong := percent(repeat(p.sample, s, watchAlike(hour, false)), alikeTrial.wrong)
 		p.row(name, p.judged(wrong, "%", fewFalse), found(gain, result.Better), found(loss, result.Worse))

@@ -35,7 +35,8 @@ func (n *run) machines(minutes int) [][]*machine {
 		code := scatter(n.r, 0.05)
 		for turn, i := range n.r.Perm(len(all)) {
 			host, at := all[i], deploy.At+turn*deploy.Stagger
-			host.deployed, host.code, host.restarts = append(host.deployed, at), append(host.code, code), append(host.restarts, at)
+			host.deployed, host.code = append(host.deployed, at), append(host.code, code)
+			host.restarts = append(host.restarts, at)
 			slices.Sort(host.restarts)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"jitdash/internal/dev/fixture"
 )
 
-// route has its share of the requests, its mean seconds in Ruby and outside it, and the share of its requests that fail.
+// route has its share of the requests, its mean seconds in Ruby and outside it, and the share that fail.
 type route struct {
 	name                          string
 	share, ruby, waits, errorRate float64

@@ -21,7 +21,7 @@ type worker struct {
 	size              float64 // bytes, once it has levelled off
 }
 
-// growth is how an application's workers grow: they lack a share of their memory at first, and gain it over some minutes.
+// growth is how workers grow: they lack a share of their memory at first, and gain it over some minutes.
 type growth struct{ lack, minutes float64 }
 
 // coldness is the extra time that a process takes so many minutes after it started.
