@@ -21,7 +21,7 @@ const (
 	CommonRoute Need = iota + 1 // both sides have timings, but of no route in common
 	NonZeroTime                 // the time is reported as zero
 	MoreData                    // there is too little for an interval until after Wait
-	MoreTime                    // the interval will be narrow enough after Wait
+	MoreTime                    // the interval will be narrow enough after Wait, or 0 if it is too noisy to say
 	Swap                        // waiting may not help; a swap may, or Hosts hosts in each group, unless that is 0
 	MoreHosts                   // the same, where each host is on both sides already
 	MoreHistory                 // it takes Wait of history, and there is only History
@@ -70,6 +70,9 @@ func waitOr(
 	}
 	// Noise moves the estimate, and it makes the hosts look further apart than they are.
 	noise := math.Sqrt(e.NoiseMargin*e.NoiseMargin - e.fixedNoise*e.fixedNoise)
+	if noise > e.HostMargin {
+		return Forecast{Need: MoreTime}
+	}
 	f := Forecast{Need: need, Hopeless: math.Hypot(room+noise, noise) < math.Hypot(e.HostMargin, e.fixedNoise)}
 	// The host margin must leave the noise some of the room. More hosts measure their spread better, too.
 	sets := 2.0

@@ -74,6 +74,8 @@ type Coverage struct {
 	Covered  float64     // the share of the baseline's requests on routes that the candidate served too
 	Missed   [2]float64  // the share of each side's time on routes that the other did not serve, although it should have
 	Routes   [2][]string // those routes
+	// Stopped names those of them that the baseline serves steadily, and that the candidate served before.
+	Stopped []string
 }
 
 // Coverage measures it over some steps.
@@ -97,6 +99,9 @@ func (r *RouteSet) Coverage(sides Spans) (c Coverage) {
 			if own > 0 && missed && name != fleet.OtherRoutes {
 				c.Missed[side], c.Routes[side] = c.Missed[side]+seconds[i][side]/allSeconds[side], append(c.Routes[side], name)
 				covered = covered && side == candidate
+				if side == baseline && r.pairs[i].stopped(sides, expected) {
+					c.Stopped = append(c.Stopped, name)
+				}
 			}
 		}
 		if covered {
@@ -105,4 +110,17 @@ func (r *RouteSet) Coverage(sides Spans) (c Coverage) {
 	}
 	c.Covered /= c.Requests[baseline]
 	return c
+}
+
+// stopped tells a route that has stopped on the candidate from one that it never gets, and from one client's burst.
+func (p pair) stopped(sides Spans, expected float64) bool {
+	var busySteps int64
+	values, _ := p[baseline].count.Stored(sides[baseline])
+	for _, requests := range values {
+		if requests > 0 {
+			busySteps++
+		}
+	}
+	earlier, _ := p[candidate].count.Sum(fleet.Between(p[candidate].count.Start(), sides[candidate].From))
+	return 2*busySteps > sides[baseline].Steps() && min(expected, earlier) >= sliceRequests
 }

@@ -20,11 +20,9 @@ type budget struct {
 }
 
 // budgets returns all that can be judged.
-func (j *Judgement) budgets() (all []budget) {
-	for _, some := range [][]budget{{j.timeBudget()}, j.responseBudgets(), j.cpuBudgets(), j.stallBudgets()} {
-		all = append(all, some...)
-	}
-	return all
+func (j *Judgement) budgets() []budget {
+	return slices.Concat(
+		[]budget{j.timeBudget()}, j.surplusBudgets(), j.responseBudgets(), j.cpuBudgets(), j.stallBudgets())
 }
 
 // bound judges some costs over the whole window, and returns the most urgent finding.

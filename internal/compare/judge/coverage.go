@@ -44,6 +44,12 @@ var coverage = &check{
 					format.Some(c.Routes[side]), j.words.Hosts[1-side], sameTraffic)
 			}
 		}
+		for _, stopped := range [][]string{c.Stopped, s.Routes.Coverage(j.latestTimed(recentLength)).Stopped} {
+			if stopped != nil && s.Design.Running(baseline) {
+				return suspect("%s no longer serves %s", j.words.Hosts[candidate], format.Some(stopped)).About(stopped).
+					WithRemedy("A request that hangs is never counted. If the route was moved, leave it out with --ignore-route")
+			}
+		}
 		routeless := slices.Equal(s.Routes.Compared, []string{""})
 		faster := j.Latency.Value[baseline] > otherWorkGain*j.Latency.Value[candidate]
 		if routeless && faster && load[baseline] > otherWorkGain*load[candidate] {
@@ -76,4 +82,17 @@ func surplus(j *Judgement) result.Finding {
 		return found(result.Waiting, others)
 	}
 	return ok()
+}
+
+// surplusBudgets holds the other routes to the budget of the deciding time, so that extra requests hide no slowdown.
+func (j *Judgement) surplusBudgets() []budget {
+	if j.study.Surplus == nil {
+		return nil
+	}
+	b := j.timeBudget()
+	b.Cost = j.study.Surplus.Others
+	b.describe = func(e estimate.Estimate) string {
+		return j.speed(e) + " without " + format.Some(j.study.Surplus.Routes)
+	}
+	return []budget{b}
 }

@@ -30,6 +30,12 @@ func TestCoverage(t *testing.T) {
 	for i := range 250 {
 		rare.Mix[string(rune('一'+i))] = 0.001
 	}
+	small := func(cand, base Course) func(*fleet.Snapshot) {
+		return func(s *fleet.Snapshot) {
+			addRoute(s, s.Candidate, "orders", cand, 0.1)
+			addRoute(s, s.Baseline, "orders", base, 0.1)
+		}
+	}
 	// tested sends the candidate 5,000 more requests a step for its quick route, of so many seconds each.
 	tested := func(seconds float64) func(*fleet.Snapshot) {
 		return func(s *fleet.Snapshot) {
@@ -51,6 +57,10 @@ func TestCoverage(t *testing.T) {
 			standing: result.Suspect},
 		{name: "only the candidate has a slow route", base: only("fast"), standing: result.Suspect,
 			says: "in the candidate is not compared. Few or no requests for slow reached web"},
+		{name: "a small route stops", cand: Plan{Speed: quick}, change: small(Switching(30, 40, 0), Steady(30)),
+			standing: result.Suspect, says: "yjit no longer serves orders"},
+		{name: "it never came", change: small(Steady(0), Steady(30))},
+		{name: "one client's bursts", change: small(between(0, 10, 13, 100), between(0, 50, 53, 100))},
 		{name: "a load tester", cand: Plan{Speed: Steady(1.1)}, change: tested(0.001), standing: result.Suspect,
 			says: "yjit gets extra requests for fast; on other routes, Ruby time 10% higher"},
 		{name: "extra requests that are like the rest", cand: Plan{Speed: quick}, change: tested(0.06)},

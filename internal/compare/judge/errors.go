@@ -35,11 +35,15 @@ var errorRate = &check{
 			return f.WithRemedy("The errors may be a burst: if they go on, about %s will show it",
 				j.length(max(s.Steps(recentLength), estimate.MinSteps)))
 		}
+		// One burst, which any host has now and then, never rolls back.
+		beyondABurst := func(sides estimate.Spans, factor float64) bool {
+			return s.Responses.WithoutBurst(sides, j.to, s.Steps(burstLength), burstErrors).Exceeds(candidate, factor)
+		}
 		whole := s.Responses.Errors(j.watched())
-		switch whole.Outcome() {
-		case result.Unknown:
+		switch outcome := whole.Outcome(); {
+		case outcome == result.Unknown:
 			return j.noFigures("errors", "a status on the requests of both groups", fleet.Responses)
-		case result.Worse:
+		case outcome == result.Worse && beyondABurst(j.watched(), 1):
 			return breached("%s", describe(whole))
 		}
 		recent := s.Responses.ErrorCounts(latest)
@@ -52,7 +56,7 @@ var errorRate = &check{
 		}
 		// The last minutes are tested again at every poll, so their thresholds are stricter.
 		switch low, _ := recent.Bounds(); {
-		case recent.Outcome() == result.Worse && low > math.Log(suspectFactor):
+		case recent.Outcome() == result.Worse && low > math.Log(suspectFactor) && beyondABurst(latest, suspectFactor):
 			return breached("%s%s", describe(recent), j.inTheLast(latest))
 		case whole.Exceeds(candidate, suspectFactor) && usual.Value[candidate] >= suspectFactor*usual.Value[baseline]:
 			return mayBeBurst(suspect("%s", describe(whole)))
@@ -71,7 +75,7 @@ var errorRate = &check{
 func tooEarlyForErrors(r, usual estimate.Rates) bool {
 	errors, rate := math.Round(r.Events[candidate]), r.Value
 	higher := r.Exceeds(candidate, 1) && usual.Value[candidate]-rate[baseline] >= estimate.ErrorGap
-	if higher && r.Higher[candidate] > r.Higher[baseline] {
+	if higher && r.Lasts(candidate) {
 		// A burst in the baseline may hide the size of the rise.
 		if _, high := r.Bounds(); !(high < math.Log(ruledOutFactor)) {
 			return true

@@ -25,6 +25,8 @@ func TestErrors(t *testing.T) {
 		{name: "a burst", cand: Plan{Failing: burst}, standing: result.Suspect, says: "0.43% (baseline 0.10%)"},
 		{name: "a small burst that is over", minutes: 40, cand: bursts(10)},
 		{name: "a small burst just now", minutes: 40, cand: bursts(30), standing: result.Suspect},
+		{name: "one burst in the first minutes", minutes: 5, standing: result.Suspect,
+			cand: Plan{Hosts: 1, Failing: Switching(0.021, 3, 0.0012)}},
 		{name: "two small bursts", minutes: 40, cand: bursts(5, 15), standing: result.Suspect},
 		{name: "as far apart as like hosts can be", base: Plan{Hosts: 3}, cand: Plan{Hosts: 3, Failing: Steady(0.00153)}},
 		{name: "twice as many all along", cand: Plan{Failing: Steady(0.0021)}, standing: result.Breached},

@@ -19,7 +19,7 @@ func TestLatency(t *testing.T) {
 			relative: -0.05},
 		{name: "a small change on two hosts", base: Plan{Hosts: 1}, cand: Plan{Hosts: 1, Speed: Steady(0.98)},
 			standing: result.Waiting, relative: -0.02, says: "waiting will not change that"},
-		{name: "the same, in noise", base: Plan{Hosts: 1}, cand: Plan{Hosts: 1, Speed: Steady(0.98), Noise: 0.2},
+		{name: "the same, in noise", base: Plan{Hosts: 1}, cand: Plan{Hosts: 1, Speed: Steady(0.98), Noise: 0.08},
 			standing: result.Waiting, says: "waiting may not settle it"},
 		{name: "no route in common", base: Plan{Mix: map[string]float64{"a": 1}}, cand: Plan{Mix: map[string]float64{"b": 1}},
 			standing: result.Waiting, says: "no route in common"},

@@ -70,7 +70,7 @@ func (j *Judgement) bottomLine() string {
 		return j.speed(j.Latency)
 	}
 	_, _, high := j.Latency.Relative()
-	return fmt.Sprintf("%s at most %.0f%% higher", costName(j.study.Costs.Time), max(math.Ceil(100*high), 0))
+	return fmt.Sprintf("%s at most %.0f%% higher", costName(j.study.Costs.Time), max(math.Ceil(100*high), 1))
 }
 
 // summary gives the speed, the memory and the crashes, as far as they are known.

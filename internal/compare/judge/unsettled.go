@@ -36,6 +36,9 @@ func (j *Judgement) whatWouldSettle(b budget, e estimate.Estimate, need estimate
 	case estimate.MoreData:
 		return waiting("Too little data: needs about %s more", format.Roughly(need.Wait)).SettlesIn(need.Wait)
 	case estimate.MoreTime:
+		if need.Wait == 0 {
+			return waiting("%s: needs more data", unproven).WithRemedy("A change this small may need more hosts too")
+		}
 		return waiting("%s: needs about %s more", unproven, format.Roughly(need.Wait)).SettlesIn(need.Wait)
 	case estimate.CommonRoute:
 		return waiting("The groups have no route in common")
