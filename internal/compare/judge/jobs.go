@@ -31,7 +31,7 @@ func (e Experiment) ForJobs() Experiment {
 func judgeJobs(web *Judgement) result.Finding {
 	snapshot := web.study.Candidate.Jobs
 	if snapshot == nil {
-		return notExported("job metrics from both groups, and no --workload web")
+		return notExported("job metrics from both groups, without --workload web")
 	}
 	if web.jobs == nil {
 		study := web.budget.Study(snapshot)
@@ -62,14 +62,14 @@ func (j *Judgement) objections() (objections []result.Finding) {
 	for i, f := range j.Checks {
 		// Few jobs leave gaps in every figure, and come and go by chance.
 		gap := j.found[i] == result.CannotTell && f.Topic != result.AboutPolling
-		needsMany := gap || f.Figure.Measure == figure.Throughput || f.Code == "coverage"
+		needsMany := gap || f.Figure.Measure == figure.Throughput
 		switch {
 		case j.found[i] == result.Breached && j.onlyPaused(stopped):
 			f.Standing = result.Breached // it was set aside for a pause, of which jobs have many
 		case !f.Standing.NeedsAttention(), needsMany && !steady:
 			continue
-		case f.Code == "jit":
-			continue // the rollout may well be of the web alone
+		case f.Code == "jit", f.Code == "coverage":
+			continue // the JIT may be meant for the web alone, and a batch of jobs goes to whichever side takes it
 		}
 		objections = append(objections, f)
 	}
@@ -141,10 +141,16 @@ func (j *Judgement) FillJobs(r *result.Result) {
 	switch jobs := j.jobs; {
 	case j.study.Jobs:
 		r.Workload, r.Checks = "jobs", slices.Delete(slices.Clone(r.Checks), check, check+1)
-	case r.Checks[check].Standing.Blocks() || j.Verdict == result.Unknown:
+	case r.Checks[check].Standing.Blocks():
+		if speed, follows := strings.CutPrefix(r.Verdict.Reasons[0], r.Checks[check].Text+"; "); follows {
+			r.Verdict.Reasons[0] = r.Checks[check].Text + ". Web: " + speed
+		}
+	case j.Verdict == result.Unknown:
 	case jobs == nil && leftOut:
 		r.JobsUnproved = "jobs are not compared"
 	case jobs == nil:
+	case jobs.Verdict.Passes() && jobs.Of(figure.ErrorRate).Standing == result.NotExported:
+		r.JobsUnproved = "jobs are not watched for errors"
 	case jobs.Verdict.Passes():
 		r.Verdict.Reasons = append(r.Verdict.Reasons, "Jobs: "+jobs.summary())
 	case jobs.warmingUp() && jobs.steady():

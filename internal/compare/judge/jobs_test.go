@@ -47,6 +47,8 @@ func TestJobs(t *testing.T) {
 		{name: "a partial reply", change: withJobs(few, few, partialReply), standing: result.CannotTell, says: "partial"},
 		{name: "the queue is empty", change: withJobs(idle, idle)},
 		{name: "few", change: withJobs(few, Plan{Hosts: 1, Load: oneIn(9, 2)})},
+		{name: "a batch goes to one side", change: withJobs(Plan{Mix: map[string]float64{"fast": 0.5, "batch": 0.5}},
+			Plan{Mix: map[string]float64{"fast": 1}})},
 		{name: "the candidate stops", change: withJobs(Plan{}, idle), standing: result.CannotTell, says: "yjit for 10m"},
 		{name: "its process is gone", change: withJobs(Plan{}, gone), standing: result.CannotTell, says: "No data from yjit"},
 		{name: "it never ran one", change: withJobs(Plan{}, Plan{Load: Steady(0)}), standing: result.CannotTell},

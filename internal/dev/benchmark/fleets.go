@@ -47,6 +47,7 @@ func (b *bench) watchUsual(ctx context.Context, s *session) error {
 	if err := b.addTotals(s, calls, 45*mib); err != nil {
 		return err
 	}
+	b.add("Requests a minute, "+s.name, inCount, float64(len(calls))/b.watch.Minutes(), 25, "while watching")
 
 	s.close()
 	plain, err := s.pollPlainly(ctx, largestRefresh(calls), usualFleet.history)
