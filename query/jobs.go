@@ -17,9 +17,9 @@ import (
 // jobs follows an application's jobs beside its requests, with a poller of their own. A nil one follows none.
 // To spare the server, they are read once a step and not at every poll.
 type jobs struct {
-	poller  *Poller  // nil while none are compared
-	leftOut []string // why, of those that are not
-	failure error    // of the last attempt to find or read them
+	poller  *Poller          // nil while none are compared
+	leftOut []result.Finding // why, of those that are not
+	failure error            // of the last attempt to find or read them
 
 	read  fleet.Span    // the window of the requests at that attempt
 	until time.Time     // of the last poll; zero before the first
@@ -42,7 +42,7 @@ func (j *jobs) poll(ctx context.Context, web *Poller, since, until time.Time) er
 	if j.poller == nil && (failed || ended || !web.until.Before(j.due)) {
 		before := j.leftOut
 		j.failure = j.find(ctx, web)
-		changed = changed || j.due.IsZero() || !slices.Equal(before, j.leftOut)
+		changed = changed || j.due.IsZero() || !slices.EqualFunc(before, j.leftOut, result.Finding.SaysTheSame)
 		j.pause = min(2*j.pause+web.plan.Step, rediscoverPause*web.plan.Step)
 		j.due = web.until.Add(j.pause)
 	}
@@ -79,8 +79,12 @@ func (j *jobs) find(ctx context.Context, web *Poller) error {
 	if err == nil || unread(err) || ctx.Err() != nil {
 		return err
 	}
-	j.leftOut = append(j.leftOut, "The jobs are not compared: "+firstLine(err)+".")
+	j.leftOut = append(j.leftOut, notCompared(firstLine(err)))
 	return nil
+}
+
+func notCompared(why string) result.Finding {
+	return result.Newf(result.JobsLeftOut, result.Warning, "The jobs are not compared: %s.", why)
 }
 
 // addTo gives each candidate the comparison of its jobs, and each snapshot what there is to say of them.
@@ -93,7 +97,7 @@ func (j *jobs) addTo(snapshots []*fleet.Snapshot) {
 		all = j.poller.Snapshots()
 	}
 	for _, s := range snapshots {
-		leftOut := j.leftOut
+		s.Findings = slices.Concat(s.Findings, j.leftOut)
 		i := slices.IndexFunc(all, func(jobs *fleet.Snapshot) bool {
 			sameArm := s.Arms == nil || jobs.Candidate.Name == s.Candidate.Name
 			return sameArm && (jobs.Split == nil || maps.Equal(jobs.Split, s.Split))
@@ -101,11 +105,7 @@ func (j *jobs) addTo(snapshots []*fleet.Snapshot) {
 		if i >= 0 {
 			s.Candidate.Jobs = all[i]
 		} else if all != nil {
-			leftOut = append(slices.Clip(leftOut), "The jobs are not compared here: they do not run in both of these groups.")
-		}
-		s.Findings = slices.Clip(s.Findings)
-		for _, text := range leftOut {
-			s.Findings = append(s.Findings, result.Newf(result.JobsLeftOut, result.Warning, "%s", text))
+			s.Findings = append(s.Findings, notCompared("they do not run in both of these groups"))
 		}
 		if j.failure != nil {
 			s.Findings = append(s.Findings,
@@ -116,18 +116,13 @@ func (j *jobs) addTo(snapshots []*fleet.Snapshot) {
 	}
 }
 
-// selectors lists the stored series that the jobs' queries read.
-func (j *jobs) selectors() ([]string, error) {
+// pollers returns those that a recording must hold besides the web's. Without them its replay could pass.
+func (j *jobs) pollers() ([]*Poller, error) {
 	switch {
-	case j != nil && j.failure != nil:
-		return nil, j.failure // a recording without them would pass
-	case j == nil || j.poller == nil:
+	case j == nil:
 		return nil, nil
+	case j.poller == nil:
+		return nil, j.failure
 	}
-	own, err := j.poller.selectors()
-	if earlier := j.poller.history.poller; earlier != nil && err == nil {
-		more, err := earlier.selectors()
-		return append(own, more...), err
-	}
-	return own, err
+	return []*Poller{j.poller, j.poller.history.poller}, j.failure
 }

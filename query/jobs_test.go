@@ -55,6 +55,20 @@ func TestWhichJobsBelongToAnApplication(t *testing.T) {
 	}
 }
 
+func TestJobHostsThatNeverCameUpBlockAPass(t *testing.T) {
+	for up, want := range map[string]model.Standing{"0": model.Unknown, "1": model.Better} {
+		w := fixture.New(end)
+		w.Minutes, w.Scrape = 15, time.Minute
+		jobs := fixture.Parse(t, `target job="sidekiq",instance="$host:81",variant="$group"
+			summary sidekiq_job_runtime_seconds{worker="$controllerJob"} total only=baseline
+			gauge up `+up+` only=candidate`)
+		r := compare(t, w.Store(app(t, usualTarget), jobs), Options{})
+		if r.Verdict.State != want {
+			t.Errorf("up is %s: %v", up, r.Verdict)
+		}
+	}
+}
+
 func TestJobsFollowTheSplitIfTheyHaveItsLabel(t *testing.T) {
 	regions := func(w *fixture.World) {
 		w.Hosts = append(w.Hosts[:2], w.Hosts[3:5]...)

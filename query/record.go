@@ -31,19 +31,22 @@ func (p *Poller) Record(
 		return nil, err
 	}
 	window := p.window()
-	if earlier := p.history.poller; earlier != nil {
-		more, err := earlier.selectors()
-		if err != nil {
-			return nil, err
-		}
-		selectors, window.From = append(selectors, more...), min(window.From, earlier.window().From)
-	}
-	ofJobs, err := p.jobs.selectors()
+	others, err := p.jobs.pollers()
 	if err != nil {
 		return nil, err
 	}
-	ofJobs = slices.DeleteFunc(ofJobs, func(s string) bool { return slices.Contains(selectors, s) })
-	selectors = append(selectors, ofJobs...)
+	for _, other := range append(others, p.history.poller) {
+		if other == nil {
+			continue
+		}
+		more, err := other.selectors()
+		if err != nil {
+			return nil, err
+		}
+		more = slices.DeleteFunc(more, func(s string) bool { return slices.Contains(selectors, s) })
+		first := p.plan.StepOf(other.plan.Times(other.window()).First.UnixMilli())
+		selectors, window.From = append(selectors, more...), min(window.From, first)
+	}
 	times := p.plan.Times(fleet.Between(window.From-p.plan.Lookback()-plan.MaxAbsence, window.To))
 	r := recording{api: p.client, add: add, newest: map[string]int64{}, native: map[string]bool{}}
 	for _, older := range p.plan.OlderSeries {

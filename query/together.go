@@ -24,7 +24,7 @@ func (f *fetcher) askTogether(ctx context.Context, r request, out *outcome) (res
 	a, _, err := f.ask(ctx, union, r)
 	if err != nil && isServerFault(err) {
 		return r, err
-	} else if err != nil || a.Partial != "" {
+	} else if whole := err == nil && a.Partial == ""; !whole {
 		return r, nil
 	}
 	rest = r

@@ -40,16 +40,16 @@ func pollFor(t *testing.T, m *Monitor, length time.Duration) (u feed.Update) {
 
 func TestWatchingWebAndJobsCostsAtMost25RequestsAMinute(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		exporter := ""
+		var exporter []byte
 		for _, file := range []string{"probe_page", "probe_jobs"} {
 			text, err := os.ReadFile("../../query/testdata/exporters/" + file + ".txt")
 			if err != nil {
 				t.Fatal(err)
 			}
-			exporter += string(text)
+			exporter = append(exporter, text...)
 		}
 		const minutes = 5
-		m, r := follow(t, 12, minutes+2, func(w *fixture.World) { w.Hosts = w.Hosts[2:4] }, exporter)
+		m, r := follow(t, 12, minutes+2, func(w *fixture.World) { w.Hosts = w.Hosts[2:4] }, string(exporter))
 		pollFor(t, m, time.Minute)
 		before := r.queries.Load()
 		u := pollFor(t, m, minutes*time.Minute)

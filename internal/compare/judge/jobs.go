@@ -103,7 +103,7 @@ func (j *Judgement) jobsStopped(side int) result.Finding {
 		return ok()
 	}
 	own, other := s.Sides[side].Requests, s.Sides[1-side].Requests
-	unwitnessed := !s.Design.Running(1-side) || j.activity[1-side] == estimate.Silent && j.activity[side] == estimate.Silent
+	unwitnessed := !s.Design.Running(1-side) || j.activity == [2]estimate.Activity{estimate.Silent, estimate.Silent}
 	var ran, missed, pause float64
 	for _, span := range j.before(side) {
 		for step := span.From; step < span.To; step++ {

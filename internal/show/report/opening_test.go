@@ -53,7 +53,8 @@ func TestTheOpeningClaimsNoMoreThanTheResult(t *testing.T) {
 			holds(r, model.Undecided, model.Suspect, "1 crash")
 			r.Comparisons[0].High, r.Comparisons[0].Outcome, r.Comparisons[1].Outcome = 0.02, model.Undecided, model.Undecided
 		}, []string{
-			"is not shown to be lower or higher (confidence interval 21% lower to 2% higher).", "yjit may save 2.00", "go no further yet: 1 crash.",
+			"is not shown to be lower or higher (confidence interval 21% lower to 2% higher).",
+			"yjit may save 2.00", "go no further yet: 1 crash.",
 		}},
 		"a pass without a gain": {[]string{""}, func(r *model.Result, _ *model.Report) {
 			r.Verdict.State, r.Comparisons[0].High, r.Comparisons[0].Outcome = model.NoChange, 0.04, model.NoChange

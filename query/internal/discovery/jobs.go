@@ -3,13 +3,14 @@ package discovery
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/prometheus/prometheus/model/labels"
 
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
 	"jitdash/internal/read/promapi"
 	"jitdash/query/internal/plan"
 	"jitdash/query/internal/profile"
@@ -23,7 +24,8 @@ var roleWords = strings.Fields(`web puma unicorn pitchfork passenger rails ruby 
 // Jobs is what a server holds of the jobs that go with some requests.
 type Jobs struct {
 	Options *plan.Options // compare them between the same groups; nil if there are none that can be
-	LeftOut []string      // a sentence on each set of jobs that may belong and is not compared
+	// LeftOut has a finding on each set of jobs that may belong and is not compared.
+	LeftOut []result.Finding
 }
 
 // FindJobs looks for the jobs of a plan's application. Of several sets that have both groups, it takes the busiest.
@@ -110,6 +112,10 @@ func (d *discovery) chooseJobs(web *plan.Plan, apps []*application) (jobs Jobs) 
 		ours := slices.ContainsFunc(web.Targets, func(t plan.Labels) bool { return sameProgram(t, app.targets[0].labels) })
 		var why string
 		switch {
+		case ours && err != nil && len(downOnCandidate(web, app)) > 0:
+			jobs.LeftOut = append(jobs.LeftOut, result.Newf(result.JobsLeftOut, result.CannotTell,
+				"The candidate has run no jobs, and its hosts for them are down: %s", format.Some(downOnCandidate(web, app))))
+			continue
 		case ours && err != nil:
 			why = "they do not run in both groups, or lack the label that tells the groups apart"
 		case ours && jobs.Options == nil:
@@ -126,9 +132,21 @@ func (d *discovery) chooseJobs(web *plan.Plan, apps []*application) (jobs Jobs) 
 		default:
 			continue
 		}
-		jobs.LeftOut = append(jobs.LeftOut, fmt.Sprintf("The jobs of %s are not compared: %s.", app.name(), why))
+		jobs.LeftOut = append(jobs.LeftOut,
+			result.Newf(result.JobsLeftOut, result.Warning, "The jobs of %s are not compared: %s.", app.name(), why))
 	}
 	return jobs
+}
+
+// downOnCandidate names the candidate's hosts for jobs that fail their scrapes, as when its build cannot boot there.
+func downOnCandidate(web *plan.Plan, app *application) []string {
+	if web.BeforeAfter() || web.Sides[1].Metric != "" {
+		return nil
+	}
+	down := where(app.down.matching(web.Sides[1].Matchers), func(t *target) bool {
+		return !slices.Contains(plan.Values(web.Targets, "job"), t.labels["job"])
+	})
+	return down.values("instance")
 }
 
 // sameProgram reports whether two targets' labels differ only in their roles, as shop-web and shop-sidekiq do.
