@@ -169,3 +169,16 @@ func hoursToRise(rise func(hours float64) float64, amount float64) float64 {
 	}
 	return math.NaN()
 }
+
+// GrowsAsBaseline reports whether a host that is hours from its limit, before step to, grows about as the baseline
+// beside it does. Young processes all grow, and for a while that looks like a straight line.
+func (s *Study) GrowsAsBaseline(h Headroom, to int64) bool {
+	const about = 1.5
+	steps := s.untilSeen(to)[baseline]
+	if !s.Design.Running(baseline) || h.UntilLimit < earlyHorizon.Seconds() {
+		return false
+	}
+	half := (steps.To - s.lastStart(baseline, steps)) / 2
+	gained := 1 - s.meanMemory(baseline, fleet.Between(steps.From, steps.To-half))/s.meanMemory(baseline, steps)
+	return (1/h.LimitUsed-1)/h.UntilLimit < about*gained/s.Duration(half).Seconds()
+}

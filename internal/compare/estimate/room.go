@@ -3,6 +3,7 @@ package estimate
 import (
 	"math"
 	"slices"
+	"time"
 
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/result"
@@ -123,8 +124,14 @@ func (s *Study) growthAhead(m *fleet.Member, steps fleet.Span) float64 {
 	if age >= fleet.PlateauAge {
 		return 0
 	}
-	earlier := fleet.Between(life.From, max(life.To-s.Steps(age/2), life.From+1))
-	return (reading(m.Memory, life) - reading(m.Memory, earlier)) * max(math.Log2(float64(grownAge)/float64(age)), 1)
+	// One jump is no growth, so the gain must show in the last quarter of its age as well as in the last half.
+	perDoubling := math.Inf(1)
+	for _, share := range []float64{0.5, 0.75} {
+		then := life.To - s.Steps(time.Duration((1-share)*float64(age)))
+		gain := reading(m.Memory, life) - reading(m.Memory, fleet.Between(life.From, max(then, life.From+1)))
+		perDoubling = min(perDoubling, gain/-math.Log2(share))
+	}
+	return perDoubling * max(math.Log2(float64(grownAge)/float64(age)), 1)
 }
 
 // otherHalf returns the rest of a host whose workers are split, or nil.

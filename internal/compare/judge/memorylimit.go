@@ -25,10 +25,11 @@ var memoryLimit = &check{
 			}
 			h := j.study.Headroom(host, j.watched()[candidate], false)
 			limited = limited || h.LimitUsed >= 0
-			if h.OnCourse {
-				names = append(names, host.Name)
+			if !h.OnCourse || j.study.GrowsAsBaseline(h, j.to) {
+				continue
 			}
-			if h.OnCourse && (first == "" || h.UntilLimit < room.UntilLimit) {
+			names = append(names, host.Name)
+			if first == "" || h.UntilLimit < room.UntilLimit {
 				first, room = host.Name, h
 			}
 		}

@@ -30,6 +30,9 @@ func TestMemoryLimit(t *testing.T) {
 	levelling := func(rise, minutes float64) func(float64) float64 {
 		return func(m float64) float64 { return 700 - rise*math.Expm1(-m/minutes) }
 	}
+	growing := func(perMinute float64) Course {
+		return func(m int64) float64 { return MiB * leak(0, perMinute)(float64(m)) }
+	}
 	testCheck(t, memoryLimit, []example{
 		{name: "no limit", standing: result.NotExported},
 		{name: "flat", change: using(5, leak(0, 0))},
@@ -40,6 +43,11 @@ func TestMemoryLimit(t *testing.T) {
 		{name: "on course, in four hours", change: using(2, leak(0, 0.75)), standing: result.Suspect, says: "yjit-2 will"},
 		{name: "on course, and young", minutes: 12, change: using(2, leak(0, 4)), standing: result.Suspect,
 			says: "yjit-2 will"},
+		{name: "in four hours, as the baseline grows", base: Plan{Memory: growing(0.75)}, change: using(2, leak(0, 0.75))},
+		{name: "in four hours, and faster than it", base: Plan{Memory: growing(0.3)}, change: using(2, leak(0, 0.75)),
+			standing: result.Suspect, says: "yjit-2 will"},
+		{name: "within the hour, as the baseline is", base: Plan{Memory: growing(2)}, change: using(2, leak(0, 2)),
+			standing: result.Suspect, says: "yjit-2 will"},
 		{name: "a creep that takes days", change: using(0, leak(0, 0.05))},
 		{name: "late in a long day", minutes: 1440, change: using(2, leak(1405, 2)), standing: result.Suspect,
 			says: "yjit-2 will"},
