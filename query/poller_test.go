@@ -295,7 +295,8 @@ func TestNothingPassesWhileAQueryFails(t *testing.T) {
 		_, err := poller.Poll(t.Context(), poller.Plan().Since, end, nil)
 		r := model.Compare(poller.Snapshots()[0], model.DefaultExperiment())
 		said := strings.Join(r.Verdict.Reasons, " ") + notes(r)
-		if r.Verdict.State != want || !strings.Contains(said, "disk on fire") || !r.Find("memory", "mean", "").Change.Known() {
+		kept := r.Find("memory", "mean", "").Change.Known()
+		if r.Verdict.State != want || !strings.Contains(said, "disk on fire") || !kept {
 			t.Errorf("%s fails: %s, %v, %v", metric, r.Verdict.State, err, said)
 		}
 		s.intercept = nil

@@ -94,7 +94,7 @@ func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 	f.Var(textFlag{&s.Refresh, "duration"}, "refresh", "time between polls (default 15s, or 5s for pages)")
 	f.Var(textFlag{&s.Timeout, "duration"}, "timeout", "deadline of each request (default 10s)")
 	f.StringVar(&s.Profile, "profile", "", "the exporter's profile, by `name` or as a YAML file (found if left out)")
-	f.StringVar(&s.Workload, "workload", "", "`kind` of work to compare: web or jobs (default web)")
+	f.StringVar(&s.Workload, "workload", "", "`kind` of work to judge alone: web or jobs (default both)")
 	f.StringArrayVar(&s.IgnoreRoutes, "ignore-route", nil,
 		"a `route` to show and leave out of the verdict, with * for any text; may be repeated")
 	p.addBudgetFlags(f)

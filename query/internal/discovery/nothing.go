@@ -86,7 +86,7 @@ func (d *discovery) nothingFound(ctx context.Context) error {
 			lines = append(lines, w.Setup)
 		}
 	}
-	advice := "Add the probe to the application (jitdash probe --install), or describe its metrics in a file for --profile."
+	advice := "Add the probe to the application (jitdash probe --install), or describe its metrics for --profile."
 	if d.chosen == nil && d.metrics.hasProbe(d.profiles) {
 		advice = "The probe is there, but has timed nothing: send the application some work other than health checks."
 	}
