@@ -208,3 +208,28 @@ func copyWithout(t *testing.T, from *embedded.Store, drop func(labels.Labels, ti
 	}
 	return to
 }
+
+func TestBlocksHideNoRareStalls(t *testing.T) {
+	w := longWorld()
+	w.Serves = func(now fixture.Moment, usual []fixture.Requests) []fixture.Requests {
+		if !now.Candidate || now.Minute < 100 || now.Minute >= 200 {
+			return usual
+		}
+		stalled := usual[0]
+		stalled.PerSecond, stalled.Ruby = 9*0.0025, 5
+		return append(usual, stalled)
+	}
+	exporter := fixture.Parse(t, "target "+usualTarget+`
+		histogram rails_request_duration_seconds{controller="$controller",action="$action"} total le=0.1,1`)
+	p := discover(t, w.Store(exporter).Transport(), Options{})
+	s := pollBetween(t, p, w, 5, w.Minutes)
+	buckets := s.Candidate.Routes["topics#show"][fleet.TotalTime].Buckets
+	all, _ := buckets[2].Count.Sum(fleet.Between(s.From, s.To))
+	quick, _ := buckets[1].Count.Sum(fleet.Between(s.From, s.To))
+	if want := 2 * 9 * 0.0025 * 100 * 60; !near(model.Number(all-quick), want, 2) {
+		t.Errorf("%v requests stalled, want %v", all-quick, want)
+	}
+	if spread := p.fetcher.spread; spread.Has(s.StepAt(w.At(150))) || !spread.Has(s.StepAt(w.At(50))) {
+		t.Error("the steps with stalls must be read one by one, and only those")
+	}
+}
