@@ -124,6 +124,25 @@ func pairTotals(first, second *fleet.Series, in fleet.Span) *fleet.Totals {
 	return t
 }
 
+// failingRates returns the error rate from which a host of a side is failing, in each step. Hosts count the errors
+// of every route, so it is higher as far as the side's errors are those of routes that must not decide.
+func (r *Responses) failingRates(side int, before fleet.Span) *fleet.Series {
+	rates, all := fleet.Blank(r.view.Data), fleet.Blank(r.view.Data)
+	for _, m := range r.view.Sides[side].Members {
+		all.Add(m.Signals[fleet.Errors])
+	}
+	responses, errors := r.errors[baseline].Pair(before)
+	for step := r.view.Data.From; step < r.view.Data.To; step++ {
+		usual, now := errors/responses, fleet.Between(step, step+1)
+		if n, failed := r.errors[baseline].Pair(now); failed > usual*n && before.Holds(step) {
+			usual = failed / n
+		}
+		_, counted := r.errors[side].Pair(now)
+		rates.Set(step, (FailingFactor*usual+FailingGap)*all.At(step)/counted)
+	}
+	return rates
+}
+
 // ErrorCounts returns the error rates with an unbounded interval, which is cheap.
 func (r *Responses) ErrorCounts(sides Spans) Rates { return countRates(r.errors, sides) }
 

@@ -70,10 +70,11 @@ func NewStudy(snapshot *fleet.Snapshot, prior stats.Prior) *Study {
 	if s.RubyTimeDisagrees {
 		s.Deciding = figure.TotalTime
 	}
-	s.Costs, s.Surplus, s.Uptime = newCosts(s), findSurplus(s), newUptime(v)
+	s.Costs, s.Surplus = newCosts(s), findSurplus(s)
 
 	s.SummedRSS = makeMemoryComparable(v, s.Design.Name(), watched)
 	s.Responses = newResponses(v, s.Routes, s.Deciding, s.Window, watched[baseline])
+	s.Uptime = newUptime(v, s.Responses, watched[baseline])
 	s.Design = newCandidates{s.Design, s.deploys}
 	return s
 }

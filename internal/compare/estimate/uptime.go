@@ -9,15 +9,19 @@ import (
 const (
 	stalledShare  = 0.2 // of its expected requests, under which a host is not serving
 	leastExpected = 10  // requests in a step, for their absence to count
+
+	// A host or a route is failing at so many times the baseline's error rate, and so much more.
+	FailingFactor, FailingGap = 3, 0.01
 )
 
-// Outage is a way in which hosts can fail to serve. Such hosts report no slow requests, so no timing shows them.
+// Outage is a way in which hosts can fail to serve. No timing shows it.
 type Outage int
 
 // The outages.
 const (
 	Down    Outage = iota // the host fails its scrapes, step after step
 	Stalled               // it answers them, and serves almost nothing: it hangs, or the load balancer has dropped it
+	Failing               // far more of its requests fail than the baseline's do
 	Unseen                // the whole group has no data
 )
 
@@ -34,10 +38,10 @@ type Uptime struct {
 	lost [2][Unseen][]fleet.Totals
 }
 
-func newUptime(v *fleet.View) *Uptime {
+func newUptime(v *fleet.View, responses *Responses, before fleet.Span) *Uptime {
 	u := &Uptime{view: v}
 	for side, g := range v.Sides {
-		expected := expectedRequests(v, side)
+		expected, tooMany := expectedRequests(v, side), responses.failingRates(side, before)
 		for _, m := range g.Members {
 			up, in := m.Signals[fleet.Up], v.Data
 			if !m.Requests.Empty() {
@@ -48,8 +52,14 @@ func newUptime(v *fleet.View) *Uptime {
 				due := expected.At(step)
 				return due >= leastExpected && m.Requests.At(step) < stalledShare*due && m.WarmAt(step) && up.At(step) != 0
 			}
-			u.lost[side][Down] = append(u.lost[side][Down], lostSteps(m, in.Within(up.Extent()), down))
-			u.lost[side][Stalled] = append(u.lost[side][Stalled], lostSteps(m, in.Within(m.Requests.Extent()), stalled))
+			failing := func(step int64) bool {
+				errors := m.Signals[fleet.Errors].At(step)
+				return errors > 1 && errors > tooMany.At(step)*m.Signals[fleet.Responses].At(step)
+			}
+			lost, serving := &u.lost[side], in.Within(m.Requests.Extent())
+			lost[Down] = append(lost[Down], lostSteps(m, in.Within(up.Extent()), down))
+			lost[Stalled] = append(lost[Stalled], lostSteps(m, serving, stalled))
+			lost[Failing] = append(lost[Failing], lostSteps(m, serving, failing))
 		}
 	}
 	return u

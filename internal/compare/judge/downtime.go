@@ -30,6 +30,17 @@ var (
 				"Look for a hang, or a load balancer that dropped it. If that was meant, start over with "+j.words.StartOver)
 		},
 	}
+	hostErrors = &check{
+		code: "host_errors", title: "host errors", looksFor: "one host that fails more", shows: figure.ErrorRate.Mean(),
+		run: func(j *Judgement) result.Finding {
+			if j.Of(figure.ErrorRate).Standing == result.NotExported {
+				return notExported("a status on the requests")
+			}
+			f := j.downtime(estimate.Failing, "had many errors", "Find what is different there")
+			f.Repeats = f.Standing.Blocks() && j.Of(figure.ErrorRate).Standing.NeedsAttention()
+			return f
+		},
+	}
 	holes = &check{
 		code: "holes", title: "data gaps", looksFor: "long gaps in the candidate's data", shows: figure.Throughput.Mean(),
 		run: func(j *Judgement) result.Finding {

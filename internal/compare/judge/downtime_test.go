@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"testing"
@@ -55,6 +56,28 @@ func TestStarved(t *testing.T) {
 		{name: "always small", cand: Plan{Load: Steady(3)}},
 		{name: "a ramp up", base: Plan{Load: Switching(1100, 30, 100)}, cand: Plan{Load: Switching(100, 30, 1100)}},
 		{name: "too quiet to tell", base: Plan{Load: Steady(4)}, cand: Plan{Load: Steady(4)}, change: freezing(6)},
+	})
+}
+
+func TestHostErrors(t *testing.T) {
+	many := Plan{Hosts: 30}
+	// failing gives one host of a side so many errors among its 600 requests a step.
+	failing := func(host string, errors Course) func(*fleet.Snapshot) {
+		return func(s *fleet.Snapshot) {
+			cmp.Or(s.Baseline.Hosts[host], s.Candidate.Hosts[host]).Signals[fleet.Errors] = SeriesOf(0, 60, errors)
+		}
+	}
+	ignored := func(s *fleet.Snapshot) {
+		s.IgnoredRoutes = []string{"slow"}
+		responsesOf(s.Candidate, "slow").Errors = SeriesOf(0, 60, Steady(11))
+	}
+	testCheck(t, hostErrors, []example{
+		{name: "one among many", cand: many, change: failing("yjit-1", Steady(12)),
+			standing: result.Suspect, says: "yjit-1 had many errors for 100% of the last 1h"},
+		{name: "a burst", cand: many, change: failing("yjit-1", between(0.6, 50, 53, 100))},
+		{name: "one on each side", cand: many, change: together(failing("yjit-1", Steady(12)), failing("web-1", Steady(12)))},
+		{name: "an outage of both", base: Plan{Failing: between(0, 30, 45, 0.5)}, cand: Plan{Failing: between(0, 30, 45, 0.5)}},
+		{name: "on an ignored route", cand: Plan{Hosts: 1}, change: together(failing("yjit-1", Steady(12)), ignored)},
 	})
 }
 

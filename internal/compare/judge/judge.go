@@ -20,7 +20,7 @@ var checks = []*check{
 	timingData, errorData, memoryData, crashData, jitOff, revisions, coverage, design,
 	// Is the candidate faster, and is it healthy?
 	coldHosts, warmup, holes, latency, crashes, errorRate, routeErrors, memory, totalTime, cpu, tail,
-	recent, redeploy, routeLatency, hostLatency, statusMix, memoryLimit, justNow, restarts, hostsDown, hostsGone,
+	recent, redeploy, routeLatency, hostLatency, hostErrors, statusMix, memoryLimit, justNow, restarts, hostsDown, hostsGone,
 	bothFailing, starved, jobs,
 	required, // last, since it reads the others
 }

@@ -14,11 +14,9 @@ import (
 )
 
 const (
-	routeOdds      = 20   // times the number of routes, which share the chance of a false alarm
-	routeErrorGap  = 0.01 // between the rates; a smaller rise shows in the overall error rate
-	routeErrorRise = 3    // times the baseline's rate
-	mostlyFails    = 0.5
-	leastFailures  = 3 // steps of a host
+	routeOdds     = 20 // times the number of routes, which share the chance of a false alarm
+	mostlyFails   = 0.5
+	leastFailures = 3 // steps of a host
 )
 
 // routeErrors catches a rare route that fails, which the overall error rate would hide. It is breached
@@ -52,7 +50,7 @@ var routeErrors = &check{
 func failingRoutes(j *Judgement, sides estimate.Spans, test func(estimate.FailingRoute) bool) (string, []string) {
 	routes := slices.DeleteFunc(j.study.Responses.FailingRoutes(sides, leastFailures), func(r estimate.FailingRoute) bool {
 		own, other := r.Rates[candidate], r.Rates[baseline]
-		return !(own >= routeErrorRise*other && own-other >= routeErrorGap && test(r))
+		return !(own >= estimate.FailingFactor*other && own-other >= estimate.FailingGap && test(r))
 	})
 	if len(routes) == 0 {
 		return "", nil
