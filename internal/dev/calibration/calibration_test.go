@@ -59,9 +59,13 @@ func TestChangesAreCalledSoon(t *testing.T) {
 }
 
 func TestTheRealPairs(t *testing.T) {
-	within(t, "called different as groups", calledDifferent(1, noisy.Groups, 2*hour), 0, mostPairsCalled)
-	within(t, "and with history", calledDifferent(1, noisy.ShortHistory, 2*hour), 0, mostPairsCalled)
-	within(t, "gains found with history", gainsFound(1, noisy.ShortHistory), 54, 63)
+	called := func(d noisy.Design) float64 {
+		return count(replayPairs(1, d, watchAlike(2*hour, false)), alikeTrial.wrong)
+	}
+	gains := replayPairs(1, noisy.ShortHistory, watchGain(gain, 2*hour))
+	within(t, "called different as groups", called(noisy.Groups), 0, mostPairsCalled)
+	within(t, "and with history", called(noisy.ShortHistory), 0, mostPairsCalled)
+	within(t, "gains found with history", count(gains, gainTrial.shownFaster), 54, 63)
 }
 
 func TestASmallCalibrationOfBeforeAndAfter(t *testing.T) {

@@ -21,8 +21,8 @@ var tables = []table{
 	{"false", (*printer).printFalseVerdicts, 0.5}, {"slower", (*printer).printSlower, 0.35},
 	{"rolling", (*printer).printRolling, 1}, {"late", (*printer).printLateLoss, 0.25},
 	{"quiet", (*printer).printQuiet, 1}, {"times", (*printer).printTimes, 0.5},
-	{"causes", (*printer).printCauses, 0},
-	{"pairs", (*printer).printPairs, 0}, {"beforeafter", (*printer).printBeforeAfter, 0.5},
+	{"pairs", (*printer).printPairs, 0}, {"causes", (*printer).printCauses, 0},
+	{"beforeafter", (*printer).printBeforeAfter, 0.5},
 	{"messages", (*printer).printMessages, 0.2}, {"rivals", (*printer).printRivals, 0.25},
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"math/rand/v2"
 
-	"jitdash/internal/compare/result"
 	"jitdash/internal/dev/noisy"
 )
 
@@ -19,19 +18,13 @@ func replayPairs[T any](seed uint64, d noisy.Design, run func(*rand.Rand, settin
 	return trials
 }
 
-func calledDifferent(seed uint64, d noisy.Design, minutes int) float64 {
-	return count(replayPairs(seed, d, watchAlike(minutes, false)), alikeTrial.wrong)
-}
-
-func gainsFound(seed uint64, d noisy.Design) float64 {
-	return count(replayPairs(seed, d, timeToVerdict(gain, result.Better, 0, 2*hour)), inTime)
-}
-
 func (p *printer) printPairs() {
 	p.heading("Of the 63 real pairs", "Called different in 24 h", "-17% passes within 2 h", "Is FASTER")
 	for _, d := range []noisy.Design{noisy.Groups, noisy.ShortHistory} {
-		p.row(d.Name, p.judged(calledDifferent(p.seed, d, day), "", atMost(mostPairsCalled)),
-			text(count(replayPairs(p.seed, d, watchGain(gain, 2*hour)), passedBy(2*hour)), ""), text(gainsFound(p.seed, d), ""))
+		alike, gains := replayPairs(p.seed, d, watchAlike(day, false)), replayPairs(p.seed, d, watchGain(gain, 2*hour))
+		p.blame("A real pair is called different", each(alike, func(t alikeTrial) string { return t.cause }))
+		p.row(d.Name, p.judged(count(alike, alikeTrial.wrong), "", atMost(mostPairsCalled)),
+			text(count(gains, passedBy(2*hour)), ""), text(count(gains, gainTrial.shownFaster), ""))
 	}
 	p.row("Target", atMost(mostPairsCalled).text(""), "", "")
 }

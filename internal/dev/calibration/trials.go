@@ -51,6 +51,8 @@ type gainTrial struct {
 
 func (t gainTrial) held() bool { return t.heldBy != "" || t.rolledBackBy != "" }
 
+func (t gainTrial) shownFaster() bool { return inTime(t.faster) }
+
 // watchGain does as `check --wait` for so many minutes, and then goes on looking for FASTER.
 func watchGain(planted noisy.Change, minutes int) func(*rand.Rand, setting) gainTrial {
 	return func(r *rand.Rand, s setting) gainTrial {
