@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/dev/fixture"
 	"jitdash/model"
 )
@@ -65,5 +66,17 @@ func TestOnlyCPUTimeIsNotDerived(t *testing.T) {
 		if got := p.Snapshots()[0].RubyTimeDerived; got != derived {
 			t.Errorf("%s: derived is %v", name, got)
 		}
+	}
+}
+
+func TestEachHostHasItsQueueTime(t *testing.T) {
+	store := named("interp", "yjit").Store(app(t, usualTarget, "summary rack_queue_duration_seconds queue"))
+	p := discover(t, store.Transport(), Options{})
+	poll(t, p, end)
+	s := p.Snapshots()[0]
+	host := s.Candidate.Hosts["app-5:80"].Signals
+	wait := host[fleet.QueueSeconds].At(s.To-1) / host[fleet.Requests].At(s.To-1)
+	if !near(model.Number(wait), 0.008, 1e-5) {
+		t.Errorf("a request waited %v s", wait)
 	}
 }

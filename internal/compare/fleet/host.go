@@ -71,6 +71,7 @@ const (
 	Requests     Signal = "requests"      // timed requests in the step
 	TotalSeconds Signal = "total_seconds" // their total time
 	RubySeconds  Signal = "ruby_seconds"  // their Ruby-only time
+	QueueSeconds Signal = "queue_seconds" // their wait for a worker, on every route; jobs have none
 	Responses    Signal = "responses"     // requests in the step that have a status
 	Errors       Signal = "errors"        // those that failed; none is 0 wherever Responses has a value
 	Lifetime     Signal = "lifetime"      // the request counters' reading, which falls at a restart

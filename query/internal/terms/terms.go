@@ -66,7 +66,7 @@ func (w Writer) HostRound() []Term {
 	var terms []Term
 	for _, s := range w.sides() {
 		terms = slices.Concat(terms, s.hostTerms(), s.leftOutTerms(), s.statusTerms(), s.unreadTerms())
-		terms = slices.Concat(terms, s.revisionTerms(), s.brokenTerms())
+		terms = slices.Concat(terms, s.queueTerms(), s.revisionTerms(), s.brokenTerms())
 		terms = append(terms, s.jumpTerm())
 	}
 	return append(terms, w.signalTerms(table.HostRound, fleet.Span{})...)
