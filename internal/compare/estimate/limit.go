@@ -133,7 +133,7 @@ func headroom(v *fleet.View, b bound, steps lifeSpan, farAhead bool) Headroom {
 // rises is a cheap test that a gauge passes if it grows by so much an hour. It saves the fits, which a replay would
 // make for every host and step.
 func rises(v *fleet.View, gauge *fleet.Series, in fleet.Span, pace float64) bool {
-	return !(reading(gauge, in.Part(2, 3))-reading(gauge, in.Part(0, 3)) <= pace*v.Duration(in.Steps()).Hours()/4)
+	return !(reading(gauge, in.Part(2, 3))-reading(gauge, in.Part(0, 3)) <= pace*v.Duration(in.Steps()).Hours()/2)
 }
 
 // hoursToFill returns when a gauge will have risen by room. It is NaN unless the gauge grows steadily, by more than

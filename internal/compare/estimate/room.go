@@ -39,7 +39,8 @@ func (r Room) Summary() *result.Room {
 	if !r.Known {
 		return nil
 	}
-	room := &result.Room{Host: r.Fullest.Name, More: r.More, Free: r.Fullest.Limit - r.Fullest.Used, Limit: r.Fullest.Limit}
+	h := r.Fullest
+	room := &result.Room{Host: h.Name, More: r.More, Free: h.Limit - h.Used, Limit: h.Limit}
 	room.Text = room.Describe()
 	return room
 }

@@ -146,7 +146,8 @@ func TestMemoryNeedsRoom(t *testing.T) {
 			cand: Plan{Memory: func(m int64) float64 { return (2200 + 12*float64(m)) * MiB }}},
 		{name: "a budget overrides the room", cand: using(2800), change: inContainers(4000),
 			budget: Experiment{MaxMemoryIncrease: 0.25}, standing: result.Breached},
-		{name: "and the lack of it", cand: using(2280), change: inContainers(2350), budget: Experiment{MaxMemoryIncrease: 0.2}},
+		{name: "and the lack of it", cand: using(2280), change: inContainers(2350),
+			budget: Experiment{MaxMemoryIncrease: 0.2}},
 		{name: "a budget of nothing", cand: using(2400), change: inContainers(4000),
 			budget: Experiment{MaxMemoryIncrease: -1}, standing: result.Breached, says: "(budget 0%)"},
 	}
