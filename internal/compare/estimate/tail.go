@@ -6,8 +6,6 @@ import (
 )
 
 const (
-	// StallFloor is added to both sides' shares of slow requests, so that a rise from almost none is no large ratio.
-	StallFloor = 0.002
 	// TailLeverage is how many times as far as latency the share of requests beyond p99 moves,
 	// when latency is log-normal with a sigma of 0.6.
 	TailLeverage = 4.4
@@ -15,6 +13,10 @@ const (
 	tailShare  = 0.01 // of the baseline's requests lie beyond the edge at which the tail begins
 	tailSpread = 0.5  // is the least that is assumed of t × spread for the host margin
 )
+
+// StallFloor is added to both sides' shares of slow requests, so that a rise from almost none is no large ratio.
+// It is 2 in 1,000, and three requests, which a side may have missed by chance.
+func StallFloor(requests float64) float64 { return 0.002 + 3/requests }
 
 // stallCosts compares the slowest requests. With buckets it compares the share of requests beyond each far edge,
 // which needs no interpolation. With only a summary it compares p99. It prefers total time to Ruby time, since
@@ -75,7 +77,7 @@ func beyondEdges(all Cost, edges []float64) (costs []*Cost) {
 		}
 		c := all
 		c.Edge = edge
-		c.method.statistic = func(within []float64, _ float64) float64 { return max(1-within[i], 0) + StallFloor }
+		c.method.statistic = func(within []float64, n float64) float64 { return max(1-within[i], 0) + StallFloor(n) }
 		costs = append(costs, &c)
 	}
 	for _, c := range costs {

@@ -44,8 +44,8 @@ func TestTheHostMarginOfTheTail(t *testing.T) {
 			s := steadyGroups(c.hosts, c.hosts)
 			setBuckets(s.Baseline, []float64{1}, 0.98)
 			setBuckets(s.Candidate, []float64{1}, 0.8)
-			// Each share gets 2 in 1,000 more, so that none is ever 0.
-			wantInterval(t, firstStall(s), math.Log(0.202/0.022), c.margin)
+			// Each share gets 2 in 1,000 more: of 45,000 requests, 90. And then 3.
+			wantInterval(t, firstStall(s), math.Log((9000+93.0)/(900+93)), c.margin)
 		})
 	}
 }

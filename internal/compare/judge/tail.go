@@ -35,7 +35,8 @@ func (j *Judgement) stallBudgets() (budgets []budget) {
 		b := budget{Cost: cost, limit: math.Ln2, breach: math.Ln2, onlySigns: true}
 		b.remedy = "A few requests stall, whatever the mean does: look for pauses to compile, for GC or for a lock"
 		b.describe = func(e estimate.Estimate) string {
-			share := func(side int) float64 { return math.Round((e.Value[side]-estimate.StallFloor)*1e6) / 1e6 }
+			floor := estimate.StallFloor(e.SmallerCount())
+			share := func(side int) float64 { return math.Round((e.Value[side]-floor)*1e6) / 1e6 }
 			return fmt.Sprintf("%s of requests take over %s %s", format.Rate(share(candidate)),
 				format.Value(cost.Edge, figure.Seconds), j.baselineHad(share(baseline), figure.Ratio))
 		}
