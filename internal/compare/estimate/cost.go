@@ -53,7 +53,10 @@ func responseCost(s *Study) *Cost {
 	}
 	c.method.data, c.reported = s.Design.newEstimator(1), new(timedRequests(s.View, figure.QueueTime))
 	c.method.data.load(responsePairs(s.View, s.Routes.Compared))
+	c.byHost = newHostLevels(s, hostResponse)
+	c.method.hosts = c.byHost
 	if s.earlier != nil {
+		c.byHost.rememberEarlier(newHostLevels(s.earlier, hostResponse), s.earlier.Data)
 		c.method.earlierGap = earlierGap(s.earlier, responsePairs(s.earlier.View, s.Routes.Compared))
 	}
 	return c

@@ -23,7 +23,7 @@ const (
 	NoChangeMargin = 0.05 // and lie within this to be no change
 	MinSteps       = 5    // for an interval
 	MinRequests    = 200  // that the smaller side needs for an interval on a mean
-	sliceRequests  = 30   // or on that of a route, a host or the last minutes, which never gives a pass
+	sliceRequests  = 30   // or on that of a route, a host or the last minutes, which neither passes nor rolls back
 	totalAlpha     = 0.05 // the chance that an interval ever misses
 )
 

@@ -23,6 +23,18 @@ func hostLatency(deciding figure.Measure) hostFigure {
 	}
 }
 
+// hostResponse is total time plus queue time, which a host reports for its left-out routes too.
+func hostResponse(m *fleet.Member) (seconds, requests *fleet.Series) {
+	seconds = m.SoundSeconds.Clone()
+	for i := range seconds.Values {
+		step := seconds.First + int64(i)
+		if queued := m.Signals[fleet.QueueSeconds].At(step) * m.Compared.At(step) / m.Requests.At(step); queued > 0 {
+			seconds.Values[i] += float32(queued)
+		}
+	}
+	return seconds, m.Compared
+}
+
 func hostThroughput(m *fleet.Member) (requests, _ *fleet.Series) { return m.Requests, nil }
 
 // eachStep visits the steps in which a host has the figure: all of them, or only those after its warm-up.

@@ -12,11 +12,11 @@ const (
 	surplusLately = 15 * time.Minute // is looked at besides the whole window
 )
 
-// Surplus is the routes of which the candidate gets far more than its share, as it does from a load tester. The extra
-// requests need not be like the users', and then those routes cannot be compared.
+// Surplus is the routes of which the candidate gets far more than its share. A load tester may be asking it for
+// those, or asking the baseline for the others. Its requests are not like the users', and flatter the side that gets them.
 type Surplus struct {
-	Routes []string
-	Others *Cost // the deciding mean without them
+	Routes      []string
+	Own, Others *Cost // the deciding mean on those routes, and without them
 }
 
 // findSurplus returns nil if there is none.
@@ -29,16 +29,23 @@ func findSurplus(s *Study) *Surplus {
 	if len(found.Routes) == 0 {
 		return nil
 	}
-	others := slices.DeleteFunc(slices.Clone(s.Routes.Compared), func(name string) bool {
+	routes := map[bool][]string{}
+	for _, name := range s.Routes.Compared {
+		own := slices.Contains(found.Routes, name)
 		if !slices.Contains(s.Routes.names, name) {
-			name = rareRoutes
+			own = slices.Contains(found.Routes, rareRoutes)
 		}
-		return slices.Contains(found.Routes, name)
-	})
-	found.Others = &Cost{Measure: s.Deciding, study: s, method: s.meanMethod(s.Deciding, others)}
-	found.Others.method.data = s.Design.newEstimator(1)
-	found.Others.method.data.load(statusPairs(s.View, s.Deciding, others))
+		routes[own] = append(routes[own], name)
+	}
+	found.Own, found.Others = costOfRoutes(s, routes[true]), costOfRoutes(s, routes[false])
 	return found
+}
+
+func costOfRoutes(s *Study, routes []string) *Cost {
+	c := &Cost{Measure: s.Deciding, study: s, method: s.meanMethod(s.Deciding, routes)}
+	c.method.data = s.Design.newEstimator(1)
+	c.method.data.load(statusPairs(s.View, s.Deciding, routes))
+	return c
 }
 
 func (r *RouteSet) withSurplus(sides Spans) (names []string) {

@@ -71,11 +71,11 @@ func (b budget) onSlice(small bool) budget {
 	return b
 }
 
-// objection judges a slice, which need not be proved. It objects by a breach,
-// or if it looks over budget and is surely unlike the rest.
+// objection judges a slice, which need not be proved. It objects if it is surely over budget, or if it looks so and
+// is surely unlike the rest. A breach takes as many requests as a pass does.
 func (b budget) objection(s estimate.Slice) result.Standing {
 	switch rise, low, _ := unexcused(s.Estimate); {
-	case low > b.breach:
+	case low > b.breach && s.SmallerCount() >= estimate.MinRequests:
 		return result.Breached
 	case rise > b.limit && (low > b.limit || s.LogRatio-s.NoiseMargin > s.Rest):
 		return result.Suspect
@@ -89,15 +89,20 @@ func unexcused(e estimate.Estimate) (rise, low, high float64) {
 	return e.LogRatio - e.Excused, low - e.Excused, high - e.Excused
 }
 
-// harm makes the finding for a cost that has risen. It is no breach if the candidate may only look slower
-// because it gives fewer fast answers, such as 304s.
+// harm makes the finding for a cost that has risen. It is no breach if the baseline may only look faster because it
+// gives more fast answers: 304s, or a load tester's.
 func (j *Judgement) harm(
 	b budget, e estimate.Estimate, sides estimate.Spans, standing result.Standing, text string,
 ) result.Finding {
-	_, low, _ := unexcused(e)
-	status, shares, effect := j.study.Responses.ShrunkStatus(sides, wideStatusGap)
-	if standing == result.Breached && status != "" && low-effect <= b.breach {
-		return j.fewerFastAnswers(text, status, shares)
+	if standing == result.Breached {
+		_, low, _ := unexcused(e)
+		status, shares, effect := j.study.Responses.ShrunkStatus(sides, wideStatusGap)
+		if status != "" && low-effect <= b.breach {
+			return j.fewerFastAnswers(text, status, shares)
+		}
+		if s := j.study.Surplus; s != nil && s.Own.Roughly(sides) <= 0 && s.Others.Roughly(sides) > b.limit {
+			return suspect("%s, on routes that the baseline gets more of", text).WithRemedy(loadTester)
+		}
 	}
 	return result.Finding{Standing: standing, Text: text, Remedy: b.remedy}
 }

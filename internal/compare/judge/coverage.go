@@ -14,6 +14,7 @@ const (
 	otherWorkGain = 4    // times as fast, and as many times fewer requests a host
 
 	sameTraffic = "Send both groups the same traffic, or leave routes out with --ignore-route"
+	loadTester  = "A load tester's requests are not like those of users. " + sameTraffic
 )
 
 // coverage blocks the rollout while the two sides get traffic that cannot be compared.
@@ -70,7 +71,7 @@ func surplus(j *Judgement) result.Finding {
 	found := func(standing result.Standing, others estimate.Estimate) result.Finding {
 		return result.Newf("", standing, "%s gets extra requests for %s; on other routes, %s",
 			j.words.Hosts[candidate], format.Some(s.Surplus.Routes), j.speed(others)).About(s.Surplus.Routes).
-			WithRemedy("A load tester's requests are not like those of users. %s", sameTraffic)
+			WithRemedy(loadTester)
 	}
 	for _, sides := range []estimate.Spans{j.timed(), j.latestTimed(recentLength)} {
 		if others := s.Surplus.Others.Over(sides); others.LogRatio-b.Over(sides).LogRatio > max(others.NoiseMargin, b.limit) {

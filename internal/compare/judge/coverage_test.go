@@ -24,6 +24,15 @@ func serving(route string, base, cand float64) func(*fleet.Snapshot) {
 	}
 }
 
+// tested sends a side 5,000 more requests a step for its quick route, of so many seconds each.
+func tested(side int, seconds float64) func(*fleet.Snapshot) {
+	return func(s *fleet.Snapshot) {
+		timing := []*fleet.Group{s.Baseline, s.Candidate}[side].Routes["fast"][fleet.RubyTime]
+		timing.Count.Add(SeriesOf(0, 60, Steady(5000)))
+		timing.Sum.Add(SeriesOf(0, 60, Steady(5000*seconds)))
+	}
+}
+
 func TestCoverage(t *testing.T) {
 	only := func(route string) Plan { return Plan{Mix: map[string]float64{route: 1}} }
 	rare := Plan{Mix: map[string]float64{"fast": 0.75}}
@@ -34,14 +43,6 @@ func TestCoverage(t *testing.T) {
 		return func(s *fleet.Snapshot) {
 			addRoute(s, s.Candidate, "orders", cand, 0.1)
 			addRoute(s, s.Baseline, "orders", base, 0.1)
-		}
-	}
-	// tested sends the candidate 5,000 more requests a step for its quick route, of so many seconds each.
-	tested := func(seconds float64) func(*fleet.Snapshot) {
-		return func(s *fleet.Snapshot) {
-			timing := s.Candidate.Routes["fast"][fleet.RubyTime]
-			timing.Count.Add(SeriesOf(0, 60, Steady(5000)))
-			timing.Sum.Add(SeriesOf(0, 60, Steady(5000*seconds)))
 		}
 	}
 	testCheck(t, coverage, []example{
@@ -61,9 +62,9 @@ func TestCoverage(t *testing.T) {
 			standing: result.Suspect, says: "yjit no longer serves orders"},
 		{name: "it never came", change: small(Steady(0), Steady(30))},
 		{name: "one client's bursts", change: small(between(0, 10, 13, 100), between(0, 50, 53, 100))},
-		{name: "a load tester", cand: Plan{Speed: Steady(1.1)}, change: tested(0.001), standing: result.Suspect,
+		{name: "a load tester", cand: Plan{Speed: Steady(1.1)}, change: tested(candidate, 0.001), standing: result.Suspect,
 			says: "yjit gets extra requests for fast; on other routes, Ruby time 10% higher"},
-		{name: "extra requests that are like the rest", cand: Plan{Speed: quick}, change: tested(0.06)},
+		{name: "extra requests that are like the rest", cand: Plan{Speed: quick}, change: tested(candidate, 0.06)},
 		{name: "a small canary misses rare routes", base: rare,
 			cand: Plan{Hosts: 1, Load: Steady(30), Mix: only("fast").Mix}},
 		{name: "too early to say", minutes: 4, cand: only("fast")},

@@ -26,6 +26,10 @@ func TestLatency(t *testing.T) {
 		{name: "slower for want of 304s", cand: Plan{Speed: Steady(1.3)}, standing: result.Suspect,
 			change: answering("fast", "304", Steady(0.3), Steady(0.01)),
 			says:   "status 304 is on 1.00% of requests (baseline 30.0%)"},
+		{name: "a load tester flatters the baseline", cand: Plan{Speed: quick}, change: tested(baseline, 0.001),
+			standing: result.Suspect, says: "on routes that the baseline gets more of"},
+		{name: "slower on every route, in another mix", standing: result.Breached, relative: 0.3,
+			cand: Plan{Speed: Steady(1.3), Mix: map[string]float64{"fast": 0.5, "slow": 0.5}}},
 		{name: "slower than that explains", cand: Plan{Speed: Steady(1.7)}, standing: result.Breached,
 			change: answering("fast", "304", Steady(0.3), Steady(0.01))},
 	})

@@ -38,6 +38,9 @@ func (j *Judgement) eachPlace(of places, small bool, remedy string) result.Findi
 	}
 	for _, b := range slices.Concat([]budget{j.timeBudget()}, j.responseBudgets(), j.cpuBudgets()) {
 		b = b.onSlice(small)
+		if small && b.Queues() {
+			b.describe = func(e estimate.Estimate) string { return "Total time " + higherOrLower(e) } // a route has no queue
+		}
 		for i, sides := range spans {
 			f := j.worstPlace(b, of(b.Cost, b.Over(sides), sides, b.limit), sides)
 			if i > 0 {
@@ -66,12 +69,7 @@ func (j *Judgement) worstPlace(b budget, found []estimate.Slice, sides estimate.
 	for _, s := range found {
 		names = append(names, s.Name)
 	}
-	// Only all routes together have a queue.
-	text := b.Measure.Name()
-	if b.Cost != j.study.Costs.CPU {
-		text += " time"
-	}
-	text += " " + higherOrLower(found[0].Estimate) + " on " + names[0]
+	text := b.describe(found[0].Estimate) + " on " + names[0]
 	if len(names) > 1 {
 		text += "; also on " + format.Some(names[1:])
 	}

@@ -68,6 +68,10 @@ func TestHostLatency(t *testing.T) {
 		{name: "one gains less", base: twenty, cand: faster, change: together(split, slowing(1.2, 1))},
 		{name: "both halves of one are slow", base: twenty, cand: faster,
 			change: together(split, slowing(1.6, 1), slowMachine)},
+		{name: "one has a queue", base: Plan{Hosts: 20, Queue: Steady(0.002)}, cand: Plan{Hosts: 20, Queue: Steady(0.007)},
+			standing: result.Suspect, says: "Response time 5", change: func(s *fleet.Snapshot) {
+				s.Candidate.Hosts["yjit-1"].Signals[fleet.QueueSeconds] = SeriesOf(0, 60, Steady(600*0.1))
+			}},
 		{name: "one of a group", base: twenty, cand: faster, change: slowing(1.4, 1), standing: result.Suspect},
 	})
 	for factor, want := range map[float32]result.Standing{1.4: result.OK, 1.7: result.Suspect} {

@@ -59,7 +59,7 @@ func oneSidedRoutes(c comparison) (notes []result.Finding) {
 	for _, side := range result.Sides {
 		if names := routesWhere(c, func(r result.Route) bool { return r.OnlyIn == side && r.LeftOut == "" }); names != nil {
 			notes = append(notes, result.Newf("route_one_side", result.Info,
-				"Left out, as only the %s served them: %s", side, format.Some(names)))
+				"Only the %s served these routes: %s", side, format.Some(names)))
 		}
 	}
 	return notes
