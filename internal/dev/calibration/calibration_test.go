@@ -54,7 +54,7 @@ func TestChangesAreCalledSoon(t *testing.T) {
 	}
 	s := onRealHosts(noisy.History, sizes[1])
 	s.Shape = noisy.LogNormal
-	late := timeToVerdict(lateLoss(lateAt), result.Worse, lateAt, hour)
+	late := timeToVerdict(lateLoss(lateAt), result.Worse, lateAt)
 	within(t, "a late loss", median(repeat(sample{1, 3}, s, late)), 5, 15)
 }
 
@@ -71,9 +71,9 @@ func TestTheRealPairs(t *testing.T) {
 func TestASmallCalibrationOfBeforeAndAfter(t *testing.T) {
 	s, n := onRealHosts(noisy.BeforeAfter, noisy.Size{3}), sample{1, 20}
 	within(t, "false verdicts", percent(repeat(n, s, watchAlike(hour, false)), alikeTrial.wrong), 0, 10)
-	within(t, "gains found", percent(repeat(n, s, timeToVerdict(gain, result.Better, warmup, hour)), inTime), 75, 100)
+	within(t, "gains found", percent(repeat(n, s, timeToVerdict(gain, result.Better, warmup)), inTime), 75, 100)
 	s.Calm = true
-	within(t, "in a calm", percent(repeat(n, s, timeToVerdict(gain, result.Better, warmup, hour)), inTime), 90, 100)
+	within(t, "in a calm", percent(repeat(n, s, timeToVerdict(gain, result.Better, warmup)), inTime), 90, 100)
 }
 
 func TestMissedTargetsAndTheirCausesAreReported(t *testing.T) {

@@ -160,7 +160,7 @@ func (p *printer) printBeforeAfter() {
 			name = "Swings 0.3 times as large"
 		}
 		found := func(planted noisy.Change, verdict result.Standing) string {
-			return text(percent(repeat(p.sample, s, timeToVerdict(planted, verdict, warmup, hour)), inTime), "%")
+			return text(percent(repeat(p.sample, s, timeToVerdict(planted, verdict, warmup)), inTime), "%")
 		}
 		wrong := percent(repeat(p.sample, s, watchAlike(hour, false)), alikeTrial.wrong)
 		p.row(name, p.judged(wrong, "%", fewFalse), found(gain, result.Better), found(loss, result.Worse))

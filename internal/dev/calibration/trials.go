@@ -107,10 +107,10 @@ func everPasses(planted noisy.Change, minutes int) func(*rand.Rand, setting) boo
 	}
 }
 
-// timeToVerdict returns a trial that gives the minutes from one of them until a verdict, if it comes within so many.
-func timeToVerdict(planted noisy.Change, verdict result.Standing, from, within int) func(*rand.Rand, setting) float64 {
+// timeToVerdict returns a trial that gives the minutes from one of them until a verdict, if it comes within an hour.
+func timeToVerdict(planted noisy.Change, verdict result.Standing, from int) func(*rand.Rand, setting) float64 {
 	return func(r *rand.Rand, s setting) float64 {
-		for minute, j := range s.looks(s.simulate(r, planted, from+within), func(minute int) bool { return minute > from }) {
+		for minute, j := range s.looks(s.simulate(r, planted, from+hour), func(minute int) bool { return minute > from }) {
 			if j.Verdict == verdict {
 				return float64(minute - from)
 			}
