@@ -140,7 +140,7 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestBudgetsMoveTheGuardrails(t *testing.T) {
-	s := SideBySide(60, Plan{}, Plan{Speed: Steady(0.83), Memory: Steady(2600 * MiB)})
+	s := SideBySide(60, Plan{}, Plan{Speed: Steady(0.83), Memory: Steady(2540 * MiB)})
 	CrashAt(s.Candidate.Hosts["yjit-2"], 30)
 	r := judged(s)
 	if want := (Guardrails{Errors: OK, Crashes: Suspect, Memory: Suspect, Recent: OK}); r.Guardrails != want {
@@ -153,9 +153,9 @@ func TestBudgetsMoveTheGuardrails(t *testing.T) {
 		t.Errorf("no way to settle it in %q", r.Verdict.Reasons)
 	}
 	r = Compare(s, Experiment{MaxMemoryIncrease: 0.5, MaxCrashes: 1, HostSpread: new(0.025)})
-	wantVerdict(t, r, Better, "Ruby time 17% lower, memory 30% higher (budget 50%), 1 crash")
+	wantVerdict(t, r, Better, "Ruby time 17% lower, memory 27% higher (budget 50%), 1 crash")
 	wantNote(t, r, "crash", Alarm, "yjit-2, in the candidate, crashed at")
-	wantChange(t, r.Find("memory", "mean", ""), 0.30, 1e-4, Worse)
+	wantChange(t, r.Find("memory", "mean", ""), 0.27, 1e-4, Worse)
 }
 
 func TestWhatIsNotExportedIsNotCalledOK(t *testing.T) {
