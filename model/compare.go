@@ -36,8 +36,8 @@ func Compare(s *Snapshot, e Experiment) Result {
 			*r.Best, r.Tied = rank(s, e)
 		}
 	}
-	if jobs := s.Candidate.Jobs; jobs != nil {
-		r.Jobs = new(compare(jobs, e.ForJobs()))
+	if s != nil && s.Candidate != nil && s.Candidate.Jobs != nil {
+		r.Jobs = new(compare(s.Candidate.Jobs, e.ForJobs()))
 		r.Jobs.Beside = true
 	}
 	return r

@@ -31,6 +31,7 @@ type futureSamples struct {
 }
 
 // lookAhead looks for them in every route once a step, and in one route at the other polls.
+// Beside jobs it does without those, whose queries the jobs need.
 func (p *Poller) lookAhead(ctx context.Context, until time.Time, newStep bool) error {
 	future := &p.future
 	isLive := func() bool { return time.Now().Add(future.skew).Sub(until) < nearPresent }
@@ -43,6 +44,9 @@ func (p *Poller) lookAhead(ctx context.Context, until time.Time, newStep bool) e
 	}
 	if !isLive() {
 		future.ahead = 0
+		return nil
+	}
+	if !newStep && future.ahead == 0 && p.jobs != nil && p.jobs.poller != nil {
 		return nil
 	}
 	from := later(until, time.Now().Add(future.skew)).Add(harmlessSkew)

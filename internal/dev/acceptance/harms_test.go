@@ -50,7 +50,7 @@ func (s *scene) grows(baseline, candidate func(minute float64) float64) {
 }
 
 func flat(float64) float64             { return 0 }
-func levelling(minute float64) float64 { return 0.6 * -math.Expm1(-minute/10) }
+func levelling(minute float64) float64 { return 0.4 * -math.Expm1(-minute/10) }
 
 var hiddenHarms = []fault{
 	{
