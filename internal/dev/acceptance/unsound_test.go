@@ -140,7 +140,7 @@ var unsoundData = []fault{
 		plant: func(s *scene) {
 			s.eachCandidate(func(_ int, host *fixture.Host) { host.Gap = [2]int{s.start + 8, s.start + 14} })
 		},
-		verdicts: heldBack, check: "holes", says: `No data from .* for [67]m`,
+		verdicts: heldBack, check: "holes", says: `had no data for \d\d% of the last`,
 	},
 	{
 		name: "a hole in both", sideBySide: true, says: `no data for [67]m in the candidate`,
