@@ -25,6 +25,9 @@ const (
 	MinRequests    = 200  // that the smaller side needs for an interval on a mean
 	sliceRequests  = 30   // or on that of a route, a host or the last minutes, which neither passes nor rolls back
 	totalAlpha     = 0.05 // the chance that an interval ever misses
+
+	// hostAllowance widens the host margin, since each swing of the noise gives a gap between hosts a new chance to show.
+	hostAllowance = 1.2
 )
 
 // Estimate is a figure on both sides, its change, and the two margins of error that make up its confidence interval.
@@ -194,7 +197,7 @@ func (m *method) hasEnough(e Estimate) bool {
 
 // hostMargin returns the margin of error for hosts that differ by some spread.
 func (m *method) hostMargin(spread stats.Spread, prior stats.Prior) float64 {
-	return spread.Margin(prior, m.alpha, m.hosts.student)
+	return hostAllowance * spread.Margin(prior, m.alpha, m.hosts.student)
 }
 
 // correct takes the gap between the hosts out of a change. What is left to allow for is how far each host's own

@@ -82,7 +82,7 @@ func waitOr(
 	smaller := math.Round(min(spread.Hosts[0], spread.Hosts[1]))
 	for hosts := smaller + 1; hosts <= maxHosts && f.Hosts == 0; hosts += 1 + math.Floor(hosts/10) {
 		t := m.hosts.student.Quantile(prior.Weight+sets*(hosts-1), m.alpha)
-		if t*math.Sqrt(spread.Variance(prior)*sets/hosts) < room*2/3 {
+		if hostAllowance*t*math.Sqrt(spread.Variance(prior)*sets/hosts) < room*2/3 {
 			f.Hosts = int(hosts)
 		}
 	}

@@ -83,18 +83,19 @@ func TestTheNoiseMarginIsABlockJackknife(t *testing.T) {
 func TestTheNoiseOfSingleStepsNeedsNoWideMultiplier(t *testing.T) {
 	// The two slow minutes are the last of 15 blocks. Without any other, (26·100 + 2·240)/28 = 110 ms.
 	e := wholeMean(t, study(oneAgainstOne(200, append(minutes(28, 100), 240, 240))), fleet.Groups)
-	blocks := math.Pow(oneOddBlock(15, math.Log(1.1)), 2)
+	square := func(x float64) float64 { return x * x }
+	blocks := square(oneOddBlock(15, math.Log(1.1)))
 	// The first minute has 1/30 of the baseline's time and 100/3280 of the candidate's. Only one later minute differs
 	// from the one before, by 140/3280, and that counts half. Both sides together have 200 ms in a usual minute
 	// and 340 in a slow one, which is worth 2/3·6280²/(28·200² + 2·340²) = 19 samples.
-	steps := math.Pow(100.0/3280-1.0/30, 2) + math.Pow(140.0/3280, 2)/2
+	steps := square(100.0/3280-1.0/30) + square(140.0/3280)/2
 	near(t, "the noise margin", e.NoiseMargin, math.Sqrt(k19*k19*steps+k15*k15*(blocks-steps)))
 }
 
 func TestTheIntervalAddsBothMarginsInQuadrature(t *testing.T) {
 	s := oneAgainstOne(200, []float64{100, 100, 140, 100, 100})
-	// 6.4224·0.8·ln 1.1 = 0.4897, and 4.303·0.055·√2 = 0.3347.
-	wantInterval(t, wholeMean(t, study(s), fleet.Groups), math.Log(1.08), math.Hypot(0.4897, 0.3347))
+	// 6.4224·0.8·ln 1.1 = 0.4897, and 1.2·4.303·0.055·√2 = 0.4016.
+	wantInterval(t, wholeMean(t, study(s), fleet.Groups), math.Log(1.08), math.Hypot(0.4897, 0.4016))
 }
 
 func TestAQuietRouteIsPairedAcrossSteps(t *testing.T) {
@@ -217,7 +218,7 @@ func TestTheForecast(t *testing.T) {
 	}
 
 	// A change of ln 0.85 = −0.163 passes at a margin of error of 0.213. The host margin may take two thirds
-	// of that, 0.142. With H hosts a group it is t(2H)·0.055·sqrt(2/H): 0.153 for two, and 0.110 for three.
+	// of that, 0.142. With H hosts a group it is t(2H)·0.055·sqrt(2/H): 0.183 for two, and 0.132 for three.
 	want = estimate.Forecast{Need: estimate.Swap, Hosts: 3, Hopeless: true}
 	if got := forecast(oneAgainstOne(1000, minutes(10, 85))); got != want {
 		t.Errorf("with one host: %+v, want %+v", got, want)
@@ -229,10 +230,10 @@ func TestTheForecast(t *testing.T) {
 		t.Errorf("with one noisy host: %+v, want %+v", got, want)
 	}
 
-	// The mean is (14·40 + 190)/15 = 50 ms, so the noise margin may be sqrt((ln 2 + 0.05)² − 0.335²) = 0.663.
+	// The mean is (14·40 + 190)/15 = 50 ms, so the noise margin may be sqrt((ln 2 + 0.05)² − 0.402²) = 0.625.
 	// That margin is 3.5649·(14/15)·ln((13·40 + 190)/14/40) = 0.790, and shrinks with the root of the time. So it takes
-	// 15·(0.790/0.663)² = 21.3 minutes, or 7 more.
-	want = estimate.Forecast{Need: estimate.MoreTime, Wait: 7 * time.Minute}
+	// 15·(0.790/0.625)² = 23.97 minutes, or 9 more, which a forecast rounds up to 10.
+	want = estimate.Forecast{Need: estimate.MoreTime, Wait: 10 * time.Minute}
 	if got := forecast(oneAgainstOne(1000, slices.Concat(minutes(14, 40), []float64{190}))); got != want {
 		t.Errorf("with noise: %+v, want %+v", got, want)
 	}

@@ -38,7 +38,8 @@ func newHistory(plain groups) history {
 	}
 	gap := earlier.Mean(earlier.Deciding, earlier.Design.Timed(earlier.To))
 	d.length = v.Duration(int64(gap.Steps))
-	if d.length >= minHistory && finite(gap.NoiseMargin+gap.LogRatio) && decidingMeasure(earlier.View) == decidingMeasure(v) {
+	sameMeasure := decidingMeasure(earlier.View) == decidingMeasure(v)
+	if d.length >= minHistory && finite(gap.NoiseMargin+gap.LogRatio) && sameMeasure {
 		d.earlier = earlier
 	}
 	return d

@@ -16,9 +16,10 @@ import (
 )
 
 // Student's two-sided quantiles from a printed table, by degrees of freedom: at 5%, and at 2.5%.
+// A host margin takes 1.2 times each, and the comments write that as t(ν).
 const (
-	t2, t4, t5, t6, t8     = 4.303, 2.776, 2.571, 2.447, 2.306
-	t4Half, t6Half, t8Half = 3.495, 2.969, 2.752
+	t2, t4, t5, t6, t8 = 1.2 * 4.303, 1.2 * 2.776, 1.2 * 2.571, 1.2 * 2.447, 1.2 * 2.306
+	t4Half, t8Half     = 1.2 * 3.495, 1.2 * 2.752
 )
 
 // The multipliers of a standard error, by the number n of samples: sqrt(ν·(exp(z²·(ν−1.5)/(ν−1)²) − 1)), with

@@ -13,7 +13,7 @@ const (
 )
 
 // Surplus is the routes of which the candidate gets far more than its share. A load tester may be asking it for
-// those, or asking the baseline for the others. Its requests are not like the users', and flatter the side that gets them.
+// those, or asking the baseline for the others. Its requests flatter the side that gets them.
 type Surplus struct {
 	Routes      []string
 	Own, Others *Cost // the deciding mean on those routes, and without them

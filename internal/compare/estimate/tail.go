@@ -36,7 +36,8 @@ func stallCosts(s *Study) []*Cost {
 		}
 	}
 	for _, reported := range []func(*fleet.Timing) *fleet.Series{lastBucket, summaryP99} {
-		if c := tailCost(s, figure.TotalTime, []pair{{oneColumn(nil, nil), oneColumn(nil, nil)}}, reported); c.Stopped(candidate, s.To) {
+		none := []pair{{oneColumn(nil, nil), oneColumn(nil, nil)}}
+		if c := tailCost(s, figure.TotalTime, none, reported); c.Stopped(candidate, s.To) {
 			return []*Cost{&c} // only the baseline has them
 		}
 	}

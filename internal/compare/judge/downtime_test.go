@@ -76,7 +76,8 @@ func TestHostErrors(t *testing.T) {
 			standing: result.Suspect, says: "yjit-1 had many errors for 100% of the last 1h"},
 		{name: "a burst", cand: many, change: failing("yjit-1", between(0.6, 50, 53, 100))},
 		{name: "one on each side", cand: many, change: together(failing("yjit-1", Steady(12)), failing("web-1", Steady(12)))},
-		{name: "an outage of both", base: Plan{Failing: between(0, 30, 45, 0.5)}, cand: Plan{Failing: between(0, 30, 45, 0.5)}},
+		{name: "an outage of both", base: Plan{Failing: between(0, 30, 45, 0.5)},
+			cand: Plan{Failing: between(0, 30, 45, 0.5)}},
 		{name: "on an ignored route", cand: Plan{Hosts: 1}, change: together(failing("yjit-1", Steady(12)), ignored)},
 	})
 }

@@ -18,10 +18,12 @@ var checks = []*check{
 	// Is the data sound?
 	queries, baselineData, candidateData, sameCounters, countersJump,
 	timingData, errorData, memoryData, crashData, jitOff, revisions, coverage, design,
-	// Is the candidate faster, and is it healthy?
+	// Is every cost within its budget, on the whole and on each slice?
 	coldHosts, warmup, holes, latency, crashes, errorRate, routeErrors, memory, totalTime, cpu, tail,
-	recent, redeploy, routeLatency, hostLatency, hostErrors, statusMix, memoryLimit, justNow, restarts, hostsDown, hostsGone,
-	bothFailing, starved, jobs,
+	recent, redeploy, routeLatency, hostLatency, hostErrors, memoryLimit, justNow, restarts, bothFailing,
+	// Does the candidate do its share of the work?
+	statusMix, hostsDown, hostsGone, starved,
+	jobs,
 	required, // last, since it reads the others
 }
 

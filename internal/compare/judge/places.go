@@ -22,7 +22,7 @@ var (
 	hostLatency = &check{
 		code: "host_latency", title: "each host", looksFor: "one host that is slower", shows: decidingMean,
 		run: func(j *Judgement) result.Finding {
-			return j.eachPlace((*estimate.Cost).Hosts, false, "Find what is different there: the machine, or the work that it gets")
+			return j.eachPlace((*estimate.Cost).Hosts, false, "Find what differs there: the machine, or its work")
 		},
 	}
 )
@@ -33,7 +33,8 @@ type places func(c *estimate.Cost, whole estimate.Estimate, sides estimate.Spans
 // eachPlace looks at the whole window and at its last hour.
 func (j *Judgement) eachPlace(of places, small bool, remedy string) result.Finding {
 	spans, worst := []estimate.Spans{j.timed()}, ok()
-	if lastHour := j.latestTimed(time.Hour); lastHour[candidate] != spans[0][candidate] && j.study.Design.Running(baseline) {
+	lastHour := j.latestTimed(time.Hour)
+	if lastHour[candidate] != spans[0][candidate] && j.study.Design.Running(baseline) {
 		spans = append(spans, lastHour)
 	}
 	for _, b := range slices.Concat([]budget{j.timeBudget()}, j.responseBudgets(), j.cpuBudgets()) {

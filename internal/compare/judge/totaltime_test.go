@@ -23,7 +23,8 @@ func TestTotalTime(t *testing.T) {
 	queueing := func(seconds float64, byRoute bool) Plan { return Plan{Queue: Steady(seconds), QueueByRoute: byRoute} }
 	jobs := func(s *fleet.Snapshot) { s.Jobs = true }
 	testCheck(t, totalTime, []example{
-		{name: "longer waits", change: scaling(fleet.TotalTime, 1.5), standing: result.Breached, says: "Total time 50% higher"},
+		{name: "longer waits", change: scaling(fleet.TotalTime, 1.5),
+			standing: result.Breached, says: "Total time 50% higher"},
 		{name: "perhaps too long", change: scaling(fleet.TotalTime, 1.11), standing: result.Suspect},
 		{name: "perhaps not", change: scaling(fleet.TotalTime, 1.09), standing: result.Waiting, says: "not proven under +10%"},
 		{name: "a little longer", change: scaling(fleet.TotalTime, 1.05)},
@@ -46,9 +47,11 @@ func TestRubyTimeMustAgreeWithTotalTime(t *testing.T) {
 		example
 		want fleet.Measure
 	}{
-		"the candidate counts its waits twice": {example{change: together(derived, scaling(fleet.RubyTime, 0.7))}, fleet.TotalTime},
-		"it counts none":                       {example{change: together(derived, scaling(fleet.RubyTime, 1.3))}, fleet.TotalTime},
-		"both fall":                            {example{cand: Plan{Speed: quick}, change: derived}, fleet.RubyTime},
+		"the candidate counts its waits twice": {
+			example{change: together(derived, scaling(fleet.RubyTime, 0.7))}, fleet.TotalTime,
+		},
+		"it counts none": {example{change: together(derived, scaling(fleet.RubyTime, 1.3))}, fleet.TotalTime},
+		"both fall":      {example{cand: Plan{Speed: quick}, change: derived}, fleet.RubyTime},
 		"the waits grow a little": {
 			example{cand: Plan{Speed: quick}, change: together(derived, scaling(fleet.TotalTime, 1.03))}, fleet.RubyTime,
 		},

@@ -58,7 +58,8 @@ func (j *Judgement) whatWouldSettle(b budget, e estimate.Estimate, need estimate
 			"Telling a deploy from normal variation needs %s of data before it, and there is %s",
 			format.Duration(need.Wait), format.Duration(need.History))
 	}
-	f := waiting("%s, within normal variation of %s", b.describe(e), format.Percent(math.Hypot(e.NoiseMargin, e.HostMargin)))
+	margin := math.Hypot(e.NoiseMargin, e.HostMargin)
+	f := waiting("%s, within normal variation of %s", b.describe(e), format.Percent(margin))
 	if need.Hopeless {
 		return f.WithRemedy("Waiting will not settle it: run both versions side by side, so that they see the same load")
 	}
