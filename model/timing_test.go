@@ -148,7 +148,7 @@ func TestRoutes(t *testing.T) {
 	if c := r.Find("ruby_time", "mean", "new"); c.Outcome != Unknown || c.Remark != "candidate only" || c.Change.Known() {
 		t.Errorf("a one-sided route gives %s %v (%s)", c.Outcome, c.Change, c.Remark)
 	}
-	wantNote(t, r, "route_one_side", Info, "only the candidate served them: new")
+	wantNote(t, r, "route_one_side", Info, "Only the candidate served these routes: new")
 }
 
 func TestTimingsWithoutARoute(t *testing.T) {

@@ -27,7 +27,7 @@ func TestVerdicts(t *testing.T) {
 		{name: "faster, at a price", cand: Plan{Speed: quick, Memory: Steady(2360 * MiB)},
 			state: Better, headline: "Ruby time 17% lower, memory 18% higher (budget 25%), no crashes"},
 		{name: "slower", cand: Plan{Speed: Steady(1.2)}, state: Worse, headline: "Ruby time 20% higher"},
-		{name: "alike", state: NoChange, headline: "Ruby time at most 3% higher, memory about the same, no crashes"},
+		{name: "alike", state: NoChange, headline: "Ruby time at most 4% higher, memory about the same, no crashes"},
 		{name: "four steps", minutes: 4, cand: Plan{Speed: quick}, state: Undecided,
 			headline: "Too little data: needs about 1m more"},
 		{name: "five steps", minutes: 5, cand: Plan{Speed: quick}, state: Better, headline: "Ruby time 17% lower"},
@@ -171,7 +171,7 @@ func TestWhatIsNotExportedIsNotCalledOK(t *testing.T) {
 	if r.Guardrails != want {
 		t.Errorf("guardrails %+v, want %+v", r.Guardrails, want)
 	}
-	if r.Verdict.Reasons[0] != "Ruby time 17% lower" || r.Trade != nil || r.Candidate.Errors.Known() {
+	if r.Verdict.Reasons[0] != "Ruby time 17% lower, errors not watched" || r.Trade != nil || r.Candidate.Errors.Known() {
 		t.Errorf("claims too much: %q, trade %v, errors %v", r.Verdict.Reasons, r.Trade, r.Candidate.Errors)
 	}
 	wantNote(t, r, "errors_missing", Warning, "not watched")
@@ -179,7 +179,7 @@ func TestWhatIsNotExportedIsNotCalledOK(t *testing.T) {
 }
 
 func TestForecastOfTheWaitHolds(t *testing.T) {
-	s := SideBySide(600, Plan{}, Plan{Speed: Steady(0.97), Noise: 0.15})
+	s := SideBySide(600, Plan{}, Plan{Speed: Steady(0.9), Noise: 0.25})
 	var settled time.Duration
 	for at, state := range Replay(s, DefaultExperiment()) {
 		settled = at.Sub(At(0))

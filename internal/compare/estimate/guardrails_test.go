@@ -105,5 +105,6 @@ func TestMemoryHasTheHostAsItsSample(t *testing.T) {
 	read(s.Candidate, "b2", 1.44)
 	// The candidate's hosts lie ln 1.2 to either side of their middle. With an assumed spread of 5%, ν = 4 + 2 and m = 1.
 	squares := 2 * math.Log(1.2) * math.Log(1.2)
-	wantInterval(t, study(s).MemoryAt(15), math.Log(1.22), math.Hypot(0.01, t6*math.Sqrt((4*0.05*0.05+squares)/6)))
+	// A gauge has little noise, so this margin takes Student's quantile as it is.
+	wantInterval(t, study(s).MemoryAt(15), math.Log(1.22), math.Hypot(0.01, 2.447*math.Sqrt((4*0.05*0.05+squares)/6)))
 }

@@ -59,6 +59,13 @@ var (
 
 // downtime finds whether the candidate, or one of its hosts, lost more time to an outage than the baseline did.
 func (j *Judgement) downtime(kind estimate.Outage, did, remedy string) result.Finding {
+	allowed := downShare
+	if kind == estimate.Failing {
+		allowed *= 2 // any host has a burst of errors now and then
+	}
+	exceeds := func(lost, usual estimate.Downtime) bool {
+		return math.Round(lost.Steps) >= estimate.MinSteps && lost.Share-usual.Share >= allowed
+	}
 	for _, sides := range []estimate.Spans{j.watched(), j.latest(time.Hour), j.latest(recentLength)} {
 		group, hosts := j.study.Uptime.Lost(kind, candidate, sides[candidate])
 		if group.Steps == 0 {
@@ -85,10 +92,6 @@ func (j *Judgement) downtime(kind estimate.Outage, did, remedy string) result.Fi
 		return f.WithRemedy("%s", remedy)
 	}
 	return ok()
-}
-
-func exceeds(lost, usual estimate.Downtime) bool {
-	return math.Round(lost.Steps) >= estimate.MinSteps && lost.Share-usual.Share >= downShare
 }
 
 func byShare(a, b estimate.Downtime) int { return cmp.Compare(a.Share, b.Share) }

@@ -75,6 +75,9 @@ func TestHostErrors(t *testing.T) {
 		{name: "one among many", cand: many, change: failing("yjit-1", Steady(12)),
 			standing: result.Suspect, says: "yjit-1 had many errors for 100% of the last 1h"},
 		{name: "a burst", cand: many, change: failing("yjit-1", between(0.6, 50, 53, 100))},
+		{name: "two bursts", cand: many, change: failing("yjit-1", func(m int64) float64 {
+			return between(0.6, 10, 13, 10)(m) + between(0, 30, 33, 10)(m)
+		})},
 		{name: "one on each side", cand: many, change: together(failing("yjit-1", Steady(12)), failing("web-1", Steady(12)))},
 		{name: "an outage of both", base: Plan{Failing: between(0, 30, 45, 0.5)},
 			cand: Plan{Failing: between(0, 30, 45, 0.5)}},

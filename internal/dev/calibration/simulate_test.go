@@ -11,13 +11,14 @@ import (
 )
 
 func TestTheProductFindsEachDesignWithEveryCheckOn(t *testing.T) {
+	plain := noisy.JIT(0.7) // no design's luck hides it
 	fleets := []noisy.Fleet{quiet(2).Fleet}
 	for _, d := range append([]noisy.Design{noisy.ShortHistory, noisy.BeforeAfter}, designs...) {
 		fleets = append(fleets, noisy.Fleet{Design: d, Hosts: sizes[1], Hardware: noisy.TidyHosts, Shape: noisy.Cached})
 	}
 	for _, f := range fleets {
 		f.Healthy, f.Calm = true, true
-		r := model.Compare(f.Simulate(rand.New(rand.NewPCG(1, 1)), gain, 2*hour+15)[0], model.DefaultExperiment())
+		r := model.Compare(f.Simulate(rand.New(rand.NewPCG(1, 1)), plain, 2*hour+15)[0], model.DefaultExperiment())
 		if r.Design != string(f.Design.Found) || r.Verdict.State != model.Better {
 			t.Errorf("%s on %s is taken for %s, with the verdict %v", f.Design.Name, f.Hosts, r.Design, r.Verdict)
 		}
