@@ -50,10 +50,11 @@ func TestImportsRunOneWay(t *testing.T) {
 		},
 		"query/internal/table": {
 			"internal/compare/fleet", "internal/read/promapi", "query/internal/plan", "query/internal/profile",
+			"internal/format",
 		},
 		"query/internal/terms": {
 			"internal/compare/fleet", "internal/read/promapi", "query/internal/batch", "query/internal/plan",
-			"query/internal/promql", "query/internal/table",
+			"query/internal/profile", "query/internal/promql", "query/internal/table",
 		},
 	} {
 		out, err := exec.Command("go", "list", "-f", `{{join .Imports "\n"}}`, "./"+pkg).Output()

@@ -30,7 +30,8 @@ func cpuLevels(s *Study, per func(*fleet.Member) *fleet.Series) *hostLevels {
 func allRequests(m *fleet.Member) *fleet.Series { return m.Requests }
 
 // cpuCost is CPU per request. CPU has no route, so a rise is excused as far as the candidate's requests are for
-// slower routes. It is also excused as far as its hosts have fewer requests to spread their idle CPU over.
+// slower routes, or for left-out ones that have slowed. It is also excused as far as its hosts have fewer requests
+// to spread their idle CPU over.
 func cpuCost(s *Study) *Cost {
 	if s.CPUSignal() == "" {
 		return nil
@@ -48,7 +49,7 @@ func cpuCost(s *Study) *Cost {
 		c.method.earlierGap = earlierGap(s.earlier, []pair{then.totals})
 	}
 	byRoute, anyRoute := s.means[s.Deciding], s.Design.newEstimator(1)
-	anyRoute.load([]pair{byRoute.hosts.totals})
+	anyRoute.load([]pair{pool(routePairs(s.View, s.Deciding, s.RouteNames()), s.Data)})
 	c.adjust = func(e *Estimate, sides Spans) {
 		var load [2]float64
 		for side, g := range s.Sides {

@@ -48,14 +48,22 @@ func costOfRoutes(s *Study, routes []string) *Cost {
 	return c
 }
 
+// withSurplus sets each route against the others that both sides serve.
 func (r *RouteSet) withSurplus(sides Spans) (names []string) {
-	all := r.Coverage(sides).Requests
+	missed, counts := r.Coverage(sides).Routes, make([][2]float64, len(r.pairs))
+	var all [2]float64
 	for i, route := range r.pairs {
-		before, _ := route[baseline].count.Sum(sides[baseline])
-		after, _ := route[candidate].count.Sum(sides[candidate])
-		restBefore, restAfter := all[baseline]-before, all[candidate]-after
-		chance := surplusErrors * math.Sqrt(1/before+1/after+1/restBefore+1/restAfter)
-		if math.Log(after/before/(restAfter/restBefore)) > max(math.Log(surplusFactor), chance) {
+		for side := range route {
+			if !slices.Contains(missed[baseline], r.names[i]) && !slices.Contains(missed[candidate], r.names[i]) {
+				counts[i][side], _ = route[side].count.Sum(sides[side])
+				all[side] += counts[i][side]
+			}
+		}
+	}
+	for i, own := range counts {
+		rest := [2]float64{all[baseline] - own[baseline], all[candidate] - own[candidate]}
+		chance := math.Sqrt(1/own[baseline] + 1/own[candidate] + 1/rest[baseline] + 1/rest[candidate])
+		if logRatio(own)-logRatio(rest) > max(math.Log(surplusFactor), surplusErrors*chance) {
 			names = append(names, r.names[i])
 		}
 	}

@@ -17,7 +17,12 @@ var totalTime = &check{
 		if f, stopped := j.stopped(budgets, "queue time"); stopped {
 			return f
 		}
-		return j.bound(budgets...)
+		f := j.bound(budgets...)
+		if f.Standing.NeedsAttention() && j.study.Deciding == figure.RubyTime &&
+			2*j.Latency.Difference() > budgets[0].Over(j.timed()).Difference() {
+			f.Text, f.Remedy = f.Text+", mostly in Ruby", ""
+		}
+		return f
 	},
 }
 

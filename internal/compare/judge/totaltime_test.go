@@ -25,6 +25,7 @@ func TestTotalTime(t *testing.T) {
 	testCheck(t, totalTime, []example{
 		{name: "longer waits", change: scaling(fleet.TotalTime, 1.5),
 			standing: result.Breached, says: "Total time 50% higher"},
+		{name: "all of it in Ruby", cand: Plan{Speed: Steady(1.5)}, standing: result.Breached, says: "mostly in Ruby"},
 		{name: "perhaps too long", change: scaling(fleet.TotalTime, 1.11), standing: result.Suspect},
 		{name: "perhaps not", change: scaling(fleet.TotalTime, 1.09), standing: result.Waiting, says: "not proven under +10%"},
 		{name: "a little longer", change: scaling(fleet.TotalTime, 1.05)},
