@@ -16,7 +16,17 @@ const (
 // those, or asking the baseline for the others. Its requests flatter the side that gets them.
 type Surplus struct {
 	Routes      []string
-	Own, Others *Cost // the deciding mean on those routes, and without them
+	own, Others *Cost // the deciding mean on those routes, and without them
+}
+
+// FlattersBaseline reports whether only the routes that the baseline gets more of are slower on the candidate,
+// and would not be if the baseline's extra requests took no time. A nil Surplus does not.
+func (s *Surplus) FlattersBaseline(sides Spans) bool {
+	if s == nil {
+		return false
+	}
+	own, others := s.own.Over(sides), s.Others.Over(sides)
+	return own.LogRatio <= 0 && 0 < others.LogRatio && others.LogRatio <= logRatio(own.Count)-logRatio(others.Count)
 }
 
 // findSurplus returns nil if there is none.
@@ -37,7 +47,7 @@ func findSurplus(s *Study) *Surplus {
 		}
 		routes[own] = append(routes[own], name)
 	}
-	found.Own, found.Others = costOfRoutes(s, routes[true]), costOfRoutes(s, routes[false])
+	found.own, found.Others = costOfRoutes(s, routes[true]), costOfRoutes(s, routes[false])
 	return found
 }
 

@@ -100,7 +100,7 @@ func (j *Judgement) harm(
 		if status != "" && low-effect <= b.breach {
 			return j.fewerFastAnswers(text, status, shares)
 		}
-		if s := j.study.Surplus; s != nil && s.Own.Roughly(sides) <= 0 && s.Others.Roughly(sides) > b.limit {
+		if j.study.Surplus.FlattersBaseline(sides) {
 			return suspect("%s, on routes that the baseline gets more of", text).WithRemedy(loadTester)
 		}
 	}

@@ -3,6 +3,7 @@ package judge
 import (
 	"testing"
 
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/result"
 	. "jitdash/internal/dev/fleettest"
 )
@@ -28,6 +29,11 @@ func TestLatency(t *testing.T) {
 			says:   "status 304 is on 1.00% of requests (baseline 30.0%)"},
 		{name: "a load tester flatters the baseline", cand: Plan{Speed: quick}, change: tested(baseline, 0.001),
 			standing: result.Suspect, says: "on routes that the baseline gets more of"},
+		{name: "far slower on a route that it gets a little less of", cand: Plan{Speed: quick}, standing: result.Breached,
+			change: func(s *fleet.Snapshot) {
+				addRoute(s, s.Baseline, "search", Steady(2000), 0.1)
+				addRoute(s, s.Candidate, "search", Steady(1500), 0.3)
+			}},
 		{name: "slower on every route, in another mix", standing: result.Breached, relative: 0.3,
 			cand: Plan{Speed: Steady(1.3), Mix: map[string]float64{"fast": 0.5, "slow": 0.5}}},
 		{name: "slower than that explains", cand: Plan{Speed: Steady(1.7)}, standing: result.Breached,
