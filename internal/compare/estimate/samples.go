@@ -110,9 +110,16 @@ func statusPairs(v *fleet.View, measure figure.Measure, routes []string) (pairs 
 
 // tooRare reports whether a route would fill less than half a batch, so that one side may well lack it by chance.
 func (p pair) tooRare(in fleet.Span) bool {
-	before, _ := p[baseline].count.Sum(in)
-	after, _ := p[candidate].count.Sum(in)
-	return before+after < batchRequests/2
+	var requests float32
+	for _, own := range p {
+		values, _ := own.count.Stored(in)
+		for i := 0; i < len(values) && requests < batchRequests/2; i++ {
+			if values[i] > 0 {
+				requests += values[i]
+			}
+		}
+	}
+	return requests < batchRequests/2
 }
 
 // hasStatus is false for timings that all lack the label, as when one side's exporter has renamed it.

@@ -10,7 +10,7 @@ import (
 
 // declared finds a note's code where it is a field, or the first argument of a function that makes notes.
 var declared = regexp.MustCompile(
-	`(?:\b[cC]ode: +|\.(?:Warn|Note)\(|\b(?:Newf|note|designNote|missingMetric)\()"(\w+)"(, title)?`)
+	`(?:\b[cC]ode: +|\.(?:Warn|Note)\(|\b(?:Newf|note|designNote|missingMetric)\(|JobsLeftOut = )"(\w+)"(, title)?`)
 
 // elsewhere is the code that is not read. The JIT's findings have a page of their own.
 var elsewhere = regexp.MustCompile(`^internal/(compare/jit|dev)/|_test\.go$`)

@@ -25,7 +25,10 @@ const (
 func (k SourceKind) IsRemote() bool { return k == SourceServer || k == SourcePages }
 
 // The codes of the check that carries the jobs' objection, and of the note on jobs that are not compared.
-const JobsCheck, JobsLeftOut = "jobs", "jobs_not_compared"
+const (
+	JobsCheck   = "jobs"
+	JobsLeftOut = "jobs_not_compared"
+)
 
 // IsOfJobs reports whether the finding is that of the check on the jobs.
 func (f Finding) IsOfJobs() bool { return f.Code == JobsCheck }
