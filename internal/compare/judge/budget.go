@@ -60,14 +60,10 @@ func (j *Judgement) boundOne(b budget) result.Finding {
 	return ok()
 }
 
-// onSlice returns the budget of a slice, which is looked at among many and so needs more to be breached.
-// A small one, a route or a few minutes, may cost twice as much: it varies for reasons of its own.
-func (b budget) onSlice(small bool) budget {
-	if small {
-		b.limit *= 2
-		b.breach = max(b.breach, b.limit)
-	}
-	b.breach = max(b.breach, (b.breach+b.limit)/2)
+// doubled returns the budget of a route or of a few minutes, which vary for reasons of their own.
+func (b budget) doubled() budget {
+	b.limit *= 2
+	b.breach = max(b.breach, b.limit)
 	return b
 }
 

@@ -31,15 +31,17 @@ var (
 type places func(c *estimate.Cost, whole estimate.Estimate, sides estimate.Spans, rise float64) []estimate.Slice
 
 // eachPlace looks at the whole window and at its last hour.
-func (j *Judgement) eachPlace(of places, small bool, remedy string) result.Finding {
+func (j *Judgement) eachPlace(of places, routes bool, remedy string) result.Finding {
 	spans, worst := []estimate.Spans{j.timed()}, ok()
 	lastHour := j.latestTimed(time.Hour)
 	if lastHour[candidate] != spans[0][candidate] && j.study.Design.Running(baseline) {
 		spans = append(spans, lastHour)
 	}
 	for _, b := range slices.Concat([]budget{j.timeBudget()}, j.responseBudgets(), j.cpuBudgets()) {
-		b = b.onSlice(small)
-		if small && b.Queues() {
+		if routes {
+			b = b.doubled()
+		}
+		if routes && b.Queues() {
 			b.describe = func(e estimate.Estimate) string { return "Total time " + higherOrLower(e) } // a route has no queue
 		}
 		for i, sides := range spans {

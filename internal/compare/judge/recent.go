@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"math"
 	"time"
 
 	"jitdash/internal/compare/estimate"
@@ -11,6 +12,9 @@ import (
 const (
 	freshLength  = 5 * time.Minute // a regression this young blocks the rollout, but does not roll it back
 	recentLength = 15 * time.Minute
+
+	// hostDrift is how far hosts may move apart for an hour or so of a day, as when a neighbour gets busy.
+	hostDrift = 0.08
 )
 
 // recentLengths are the slices of time that end now.
@@ -49,12 +53,16 @@ func (j *Judgement) lately(b budget, length time.Duration, to int64, now bool) r
 	if length > recentLength && !s.Design.Running(baseline) || sides[candidate] == timed[candidate] {
 		return ok() // hours after a deploy, the time of day has changed the load
 	}
-	b = b.onSlice(length <= recentLength)
+	drift := hostDrift
+	if length <= recentLength {
+		b, drift = b.doubled(), 0
+	}
 	change := b.Roughly(sides)
-	if !(change > min(b.limit, b.breach) || now && change > b.limit/2) {
+	if !(change > b.breach+drift || now && change > b.limit/2) {
 		return ok()
 	}
 	e := b.OverSlice(sides, len(recentLengths))
+	e.HostMargin = math.Hypot(e.HostMargin, drift)
 	standing, text := b.objection(estimate.Slice{Estimate: e, Rest: e.LogRatio - change + b.Roughly(timed)}), ""
 	switch {
 	case standing == result.OK:

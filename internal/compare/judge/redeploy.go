@@ -22,7 +22,7 @@ var redeploy = &check{
 		}
 		for _, b := range j.budgets() {
 			slice := estimate.Slice{Estimate: b.OverSlice(sides, len(recentLengths)), Rest: b.Over(j.timed()).LogRatio}
-			if b.onSlice(false).objection(slice) != result.OK {
+			if rise, _, _ := unexcused(slice.Estimate); rise > b.limit && b.objection(slice) != result.OK {
 				// The check of recent time gives the breach, once the slice is long enough.
 				f := suspect("%s%s", b.describe(slice.Estimate), since).WithRemedy("Judge that deploy alone with --since")
 				return j.unlessSaid(f)
