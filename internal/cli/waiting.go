@@ -45,7 +45,7 @@ func (l *waitLog) note(u feed.Update) {
 		}
 		for _, c := range r.Checks {
 			if c.Lasting {
-				once(name+c.Code, strings.TrimSuffix(name+"Waiting will not bring a pass. "+c.Text+". "+c.Remedy, ". "))
+				once(name+c.Code, strings.TrimSuffix(name+"Waiting is unlikely to bring a pass. "+c.Text+". "+c.Remedy, ". "))
 			}
 		}
 		left := l.wait - elapsed

@@ -20,6 +20,8 @@ func TestLatency(t *testing.T) {
 			relative: -0.08},
 		{name: "a small change on two hosts", base: Plan{Hosts: 1}, cand: Plan{Hosts: 1, Speed: Steady(0.98)},
 			standing: result.Waiting, relative: -0.02, says: "waiting will not change that"},
+		{name: "the same, while they restart", base: Plan{Hosts: 1}, cand: Plan{Hosts: 1, Speed: Steady(0.98)},
+			change: deployAt(55, baseline, candidate), standing: result.Waiting, says: "2% lower, not proven yet. "},
 		{name: "the same, in noise", base: Plan{Hosts: 1}, cand: Plan{Hosts: 1, Speed: Steady(0.98), Noise: 0.12},
 			standing: result.Waiting, says: "waiting may not settle it"},
 		{name: "no route in common", base: Plan{Mix: map[string]float64{"a": 1}}, cand: Plan{Mix: map[string]float64{"b": 1}},

@@ -16,6 +16,9 @@ func (j *Judgement) unsettled(b budget, e estimate.Estimate) result.Finding {
 		return result.Finding{Standing: result.Waiting}
 	}
 	need := b.Forecast(e, b.limit, b.breach, j.to)
+	if need.Need == estimate.Swap && j.warmingUp() {
+		return waiting("%s, not proven yet", b.describe(e)) // the groups may just have been swapped
+	}
 	f := j.whatWouldSettle(b, e, need)
 	f.Lasting = need.Hopeless
 	return f
