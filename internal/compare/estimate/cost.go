@@ -19,10 +19,10 @@ type Cost struct {
 	reported *[2]*fleet.Series
 	adjust   func(e *Estimate, sides Spans) // may be nil
 
-	byHost    *hostLevels // nil if hosts do not report it
-	idleShare float64     // of the figure, which may be spent however few requests a host gets
-	byRoute   bool
-	routes    []routeMethod // made when first needed
+	byHost    *hostLevels    // nil if hosts do not report it
+	idleShare float64        // of the figure, which may be spent however few requests a host gets
+	byRoute   figure.Measure // the part of it that routes report, or ""
+	routes    []routeMethod  // made when first needed
 }
 
 // Costs are those of a study. One that is not exported is nil.
@@ -39,7 +39,7 @@ func newCosts(s *Study) Costs {
 
 func timeCost(s *Study, measure figure.Measure) *Cost {
 	m := *s.means[measure]
-	return &Cost{Measure: measure, study: s, method: m, byHost: m.hosts, byRoute: true}
+	return &Cost{Measure: measure, study: s, method: m, byHost: m.hosts, byRoute: measure}
 }
 
 // responseCost leaves out the queue time of jobs, as both groups take theirs from one queue.
@@ -51,6 +51,7 @@ func responseCost(s *Study) *Cost {
 		}
 		return c
 	}
+	c.Measure = figure.ResponseTime
 	c.method.data, c.reported = s.Design.newEstimator(1), new(timedRequests(s.View, figure.QueueTime))
 	c.method.data.load(responsePairs(s.View, s.Routes.Compared))
 	c.byHost = newHostLevels(s, hostResponse)
@@ -69,9 +70,6 @@ func responsePairs(v *fleet.View, routes []string) []pair {
 	}
 	return slices.Concat(statusPairs(v, figure.TotalTime, routes), queues)
 }
-
-// Queues reports whether the cost includes queue time.
-func (c *Cost) Queues() bool { return c.Measure == figure.TotalTime && c.byRoute && c.reported != nil }
 
 // IsP99 reports whether the cost is a summary's p99.
 func (c *Cost) IsP99() bool { return c.method.quantile > 0 }

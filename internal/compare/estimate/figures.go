@@ -67,7 +67,7 @@ func utcOrNil(t time.Time) *time.Time {
 
 // overall compares everything that is exported, over all routes.
 func (t *table) overall() []row {
-	rows := append(t.timings(scope{routes: t.study.Routes.Compared}), t.cpu()...)
+	rows := slices.Concat(t.timings(scope{routes: t.study.Routes.Compared}), t.response(), t.cpu())
 	if t.study.Memory != "" {
 		rows = append(rows, t.memory())
 	}

@@ -25,7 +25,7 @@ type routeMethod struct {
 
 // Routes returns those on which the cost looks higher by over a rise, given its estimate on all of them.
 func (c *Cost) Routes(whole Estimate, sides Spans, rise float64) (found []Slice) {
-	if !c.byRoute {
+	if c.byRoute == "" {
 		return nil
 	}
 	s, grain := c.study, c.study.Timeline().Grain
@@ -48,13 +48,13 @@ func (c *Cost) Routes(whole Estimate, sides Spans, rise float64) (found []Slice)
 func routeMethods(c *Cost, grain int64) []routeMethod {
 	s, methods := c.study, []routeMethod{}
 	for _, name := range s.Routes.Compared {
-		requests, _ := s.Sides[candidate].Timing(name, c.Measure).Count.Sum(s.Data)
+		requests, _ := s.Sides[candidate].Timing(name, c.byRoute).Count.Sum(s.Data)
 		if requests < sliceRequests || name == "" || len(s.Routes.Compared) == 1 {
 			continue
 		}
-		m := s.routeMethod(c.Measure, name)
+		m := s.routeMethod(c.byRoute, name)
 		m.data = s.Design.newEstimator(grain)
-		m.data.load(statusPairs(s.View, c.Measure, []string{name}))
+		m.data.load(statusPairs(s.View, c.byRoute, []string{name}))
 		methods = append(methods, routeMethod{name, m})
 	}
 	return methods

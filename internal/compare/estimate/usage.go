@@ -6,6 +6,20 @@ import (
 	"jitdash/internal/compare/result"
 )
 
+// response compares total time and queue time together, if both are exported.
+func (t *table) response() []row {
+	cost := t.study.Costs.Response
+	if cost == nil || cost.Measure != figure.ResponseTime {
+		return nil
+	}
+	c := t.newRow(cost.Measure.Mean(), figure.Seconds, string(figure.TotalTime), string(figure.QueueTime))
+	c.Label, c.Method = c.Label+" mean", "total time plus queue time"
+	c = t.complete(c, cost.method, overallPoints)
+	levels := cost.byHost.totals
+	t.timeline.followLevels(t.timeline.keepingSpikes(levels, t.watched, slowStep), levels, []statistic{plainMean}, &c.Trend)
+	return []row{c}
+}
+
 // cpu compares CPU per request and per host, if it is exported.
 func (t *table) cpu() []row {
 	perRequest := t.study.Costs.CPU

@@ -12,6 +12,7 @@ const (
 	GCTime    Measure = "gc_time"
 	QueueTime Measure = "queue_time"
 
+	ResponseTime  Measure = "total_and_queue_time"
 	CPUPerRequest Measure = "cpu_per_request"
 	CPU           Measure = "cpu"
 	Memory        Measure = "memory"
@@ -23,7 +24,8 @@ const (
 
 // Measures lists the measures that jitdash itself gives.
 var Measures = []Measure{
-	RubyTime, TotalTime, GCTime, QueueTime, CPUPerRequest, CPU, Memory, ErrorRate, Throughput, Crashes, Restarts,
+	RubyTime, TotalTime, GCTime, QueueTime, ResponseTime,
+	CPUPerRequest, CPU, Memory, ErrorRate, Throughput, Crashes, Restarts,
 }
 
 // BucketsKey is the key of the measure's buckets in a snapshot's Origins. Their Method is
@@ -51,7 +53,7 @@ func (m Measure) Name() string {
 }
 
 var names = map[Measure]string{
-	RubyTime: "Ruby", TotalTime: "Total", GCTime: "GC", QueueTime: "Queue",
+	RubyTime: "Ruby", TotalTime: "Total", GCTime: "GC", QueueTime: "Queue", ResponseTime: "Response",
 	CPUPerRequest: "CPU/request", CPU: "CPU/host", Memory: "Memory/host", ErrorRate: "Error rate",
 	Throughput: "Requests/host", Crashes: "Crashes", Restarts: "Restarts",
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/result"
 )
 
@@ -23,6 +24,14 @@ type budget struct {
 func (j *Judgement) budgets() []budget {
 	return slices.Concat(
 		[]budget{j.timeBudget()}, j.surplusBudgets(), j.responseBudgets(), j.cpuBudgets(), j.stallBudgets())
+}
+
+// figure names the row that shows the cost.
+func (b budget) figure() figure.Key {
+	if b.Edge > 0 || b.IsP99() {
+		return figure.Key{Measure: b.Measure, Stat: figure.P99}
+	}
+	return b.Measure.Mean()
 }
 
 // bound judges some costs over the whole window, and returns the most urgent finding.
@@ -100,7 +109,7 @@ func (j *Judgement) harm(
 			return suspect("%s, on routes that the baseline gets more of", text).WithRemedy(loadTester)
 		}
 	}
-	return result.Finding{Standing: standing, Text: text, Remedy: b.remedy}
+	return result.Finding{Standing: standing, Text: text, Remedy: b.remedy, Figure: b.figure()}
 }
 
 // stopped withholds the verdict if a side has stopped reporting a cost, or only the baseline reports it.
@@ -121,3 +130,15 @@ func (j *Judgement) unlessSaid(f result.Finding) result.Finding {
 }
 
 func byUrgency(a, b result.Standing) int { return a.Urgency() - b.Urgency() }
+
+// markCost lets a cost's figure show how it stands to its budget.
+func markCost(found result.Standing, c *result.Comparison) {
+	switch {
+	case found == result.Breached:
+		c.Standing = result.OverBudget
+	case found == result.Suspect:
+		c.Standing = result.Suspect
+	case found == result.OK && c.Outcome == result.Worse:
+		c.Standing = result.InBudget
+	}
+}

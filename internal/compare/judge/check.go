@@ -16,11 +16,13 @@ type check struct {
 	looksFor string // completes "no sign of …"
 
 	// judges is the figure that the check tests. One that tests none may name the figure that shows it best.
+	// A finding may name another.
 	judges, shows figure.Key
 
 	// run returns what the check finds. It sees only the steps before j.to, so that past verdicts can be replayed.
 	run func(j *Judgement) result.Finding
 
+	isCost            bool // its figure may be worse, and yet within its budget
 	bothSides         bool // the hosts that it names may be the baseline's too
 	lasting           bool // waiting will not settle what it objects to
 	outlastsCandidate bool // a breach stands when the candidate falls silent, which it may have caused
@@ -39,7 +41,7 @@ var decidingMean = figure.Key{Stat: figure.Mean}
 func (c *check) find(j *Judgement) result.Finding {
 	f := c.run(j)
 	f.Code, f.Title, f.LooksFor = c.code, c.title, c.looksFor
-	f.Figure, f.Judges = cmp.Or(c.judges, c.shows), c.judges != figure.Key{}
+	f.Figure, f.Judges = cmp.Or(f.Figure, c.judges, c.shows), c.judges != figure.Key{}
 	if f.Figure == decidingMean {
 		f.Figure = j.study.Deciding.Mean()
 	}

@@ -20,12 +20,17 @@ func TestACheckSaysMoreThanItsFigure(t *testing.T) {
 		{crashes, result.Suspect, figure.Crashes, result.Undecided, result.Unclear, result.Suspect},
 		{memory, result.OK, figure.Memory, result.Worse, result.Worse, result.InBudget},
 		{memory, result.Breached, figure.Memory, result.Worse, result.Worse, result.OverBudget},
+		{cpu, result.OK, figure.CPUPerRequest, result.Worse, result.Worse, result.InBudget},
 		{memoryLimit, result.Suspect, figure.Memory, result.Worse, result.InBudget, result.Suspect},
 		{memoryLimit, result.Suspect, figure.Memory, result.Worse, result.OverBudget, result.OverBudget},
 		{statusMix, result.Suspect, figure.CPU, result.Better, result.Better, result.Unclear},
 	} {
 		got := result.Comparison{Measure: c.measure, Outcome: c.outcome, Standing: c.was}
-		c.check.mark(c.found, &got)
+		if c.check.isCost {
+			markCost(c.found, &got)
+		} else {
+			c.check.mark(c.found, &got)
+		}
 		if got.Standing != c.want {
 			t.Errorf("%s is %s, and makes %s %s, want %s", c.check.code, c.found, c.measure, got.Standing, c.want)
 		}

@@ -13,7 +13,7 @@ const cpuLimit = 0.10
 // cpu bounds CPU per request, which includes the work that no request's timing shows.
 var cpu = &check{
 	code: "cpu", title: "CPU", looksFor: "more CPU per request",
-	judges: figure.CPUPerRequest.Mean(), mark: markHarm(figure.CPUPerRequest),
+	judges: figure.CPUPerRequest.Mean(), isCost: true,
 	run: func(j *Judgement) result.Finding {
 		budgets := j.cpuBudgets()
 		if f, stopped := j.stopped(budgets, "CPU time"); stopped {

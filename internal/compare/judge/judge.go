@@ -136,6 +136,9 @@ func (j *Judgement) Fill(r *result.Result) {
 		if c.guardrail != nil {
 			*c.guardrail(&r.Guardrails) = guardrailStanding(j.found[i], j.Checks[i].Wait)
 		}
+		if row := r.Figure(j.Checks[i].Figure, ""); c.isCost && row != nil {
+			markCost(j.found[i], row)
+		}
 		for k := 0; c.mark != nil && k < len(r.Comparisons); k++ {
 			c.mark(j.found[i], &r.Comparisons[k])
 		}

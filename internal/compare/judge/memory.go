@@ -22,6 +22,7 @@ const (
 // Unless the user gives a budget, the hosts must also have room for it under their limits.
 var memory = &check{
 	code: "memory", title: "memory budget", looksFor: "memory over its budget", judges: figure.Memory.Mean(),
+	isCost:    true,
 	guardrail: func(g *result.Guardrails) *result.Standing { return &g.Memory },
 	run: func(j *Judgement) result.Finding {
 		change, low, _ := j.Memory.Relative()
@@ -50,17 +51,6 @@ var memory = &check{
 			return f.WithRemedy("Some workers are still growing: wait, or raise --max-memory-increase")
 		}
 		return f.WithRemedy("Memory may still be within its budget: add hosts to settle it, or raise --max-memory-increase")
-	},
-	mark: func(found result.Standing, c *result.Comparison) {
-		switch {
-		case c.Measure != figure.Memory:
-		case found == result.Breached:
-			c.Standing = result.OverBudget
-		case found == result.Suspect:
-			c.Standing = result.Suspect
-		case found == result.OK && c.Outcome == result.Worse:
-			c.Standing = result.InBudget
-		}
 	},
 }
 

@@ -24,8 +24,6 @@ func costName(c *estimate.Cost) string {
 		return "CPU per request"
 	case c.IsP99():
 		return c.Measure.Name() + " p99"
-	case c.Queues():
-		return "Response time"
 	}
 	return c.Measure.Name() + " time"
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 )
@@ -41,7 +42,7 @@ func (j *Judgement) eachPlace(of places, routes bool, remedy string) result.Find
 		if routes {
 			b = b.doubled()
 		}
-		if routes && b.Queues() {
+		if routes && b.Measure == figure.ResponseTime {
 			b.describe = func(e estimate.Estimate) string { return "Total time " + higherOrLower(e) } // a route has no queue
 		}
 		for i, sides := range spans {

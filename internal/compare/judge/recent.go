@@ -72,12 +72,12 @@ func (j *Judgement) lately(b budget, length time.Duration, to int64, now bool) r
 	default:
 		text = b.describe(e) + " in the " + j.length(sides[candidate].Steps()) + " to " + format.Clock(s.Time(to), s.Zone)
 	}
+	f := j.harm(b, e, sides, standing, text)
 	switch {
 	case standing == result.Suspect:
-		return suspect("%s", text).
-			WithRemedy("The candidate has changed since the window began: find why, and start over with %s", j.words.StartOver)
+		f.Remedy = "The candidate has changed since the window began: find why, and start over with " + j.words.StartOver
 	case length == freshLength:
-		return suspect("%s", text).WithRemedy("If that lasts %s, the verdict is to roll back", format.Duration(recentLength))
+		f.Standing, f.Remedy = result.Suspect, "If that lasts "+format.Duration(recentLength)+", the verdict is to roll back"
 	}
-	return j.harm(b, e, sides, standing, text)
+	return f
 }

@@ -31,7 +31,7 @@ func TestTotalTime(t *testing.T) {
 		{name: "a little longer", change: scaling(fleet.TotalTime, 1.05)},
 		// A request takes 192 ms.
 		{name: "a longer queue", base: queueing(0.002, false), cand: queueing(0.080, false),
-			standing: result.Breached, says: "Response time 40% higher"},
+			standing: result.Breached, says: "Response time 40% higher", relative: 0.403},
 		{name: "the same by route", base: queueing(0.002, true), cand: queueing(0.080, true),
 			standing: result.Breached, says: "Response time 40% higher"},
 		{name: "a queue that is four times a short one", base: queueing(0.001, false), cand: queueing(0.004, false)},
