@@ -50,7 +50,8 @@ func TestStarved(t *testing.T) {
 	}
 	testCheck(t, starved, []example{
 		{name: "dropped", cand: dropped, standing: result.Suspect, says: "yjit served almost nothing for 42% of the last 1h"},
-		{name: "all hang now and then", change: freezing(6), standing: result.Suspect, says: "for 20% of the last 1h: yjit-1"},
+		{name: "all hang now and then", change: freezing(6),
+			standing: result.Suspect, says: "for 20% of the last 1h: yjit-1"},
 		{name: "one does", change: freezing(1), standing: result.Suspect, says: "yjit-1 served almost nothing for 20%"},
 		{name: "a quiet night", base: dropped, cand: dropped},
 		{name: "always small", cand: Plan{Load: Steady(3)}},

@@ -27,7 +27,8 @@ func TestTotalTime(t *testing.T) {
 			standing: result.Breached, says: "Total time 50% higher"},
 		{name: "all of it in Ruby", cand: Plan{Speed: Steady(1.5)}, standing: result.Breached, says: "mostly in Ruby"},
 		{name: "perhaps too long", change: scaling(fleet.TotalTime, 1.11), standing: result.Suspect},
-		{name: "perhaps not", change: scaling(fleet.TotalTime, 1.09), standing: result.Waiting, says: "not proven under +10%"},
+		{name: "perhaps not", change: scaling(fleet.TotalTime, 1.09),
+			standing: result.Waiting, says: "not proven under +10%"},
 		{name: "a little longer", change: scaling(fleet.TotalTime, 1.05)},
 		// A request takes 192 ms.
 		{name: "a longer queue", base: queueing(0.002, false), cand: queueing(0.080, false),
