@@ -23,7 +23,10 @@ func cpuLevels(s *Study, per func(*fleet.Member) *fleet.Series) *hostLevels {
 		if s.CPUSignal() == fleet.CPU {
 			return m.SumOfProcesses(fleet.CPU, s.Data), per(m)
 		}
-		return m.Signals[fleet.HostCPU], per(m)
+		// Another exporter's figure covers the whole of a host's first step, and its requests only a part.
+		cpu := m.Signals[fleet.HostCPU].Clone()
+		cpu.Clear(m.Requests.Start(), m.Requests.Start()+1)
+		return cpu, per(m)
 	})
 }
 

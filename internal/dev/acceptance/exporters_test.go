@@ -71,6 +71,12 @@ func TestEachExporterGivesItsKnownAnswerAndReplays(t *testing.T) {
 	}
 }
 
+// The hosts' first step holds only seconds of their requests.
+func TestAPartialFirstStepDoesNotMoveCPUPerRequest(t *testing.T) {
+	e := exporters(t)["discourse_nomad"]
+	givesKnownAnswer(t, e, report(t, fixture.File(t, fixture.New(time.Unix(1798200050, 0)).Store(e))))
+}
+
 func TestEachProfileHasAFixture(t *testing.T) {
 	covered := map[string]bool{}
 	for _, e := range exporters(t) {

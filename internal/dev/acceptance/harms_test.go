@@ -170,7 +170,7 @@ var hiddenHarms = []fault{
 				return append(bySide(now, usual, nil), route("health", "200", 1, bySide(now, 0.002, 0.001), 0))
 			})
 		},
-		verdicts: heldBack, check: "coverage", says: "Only health checks|are not compared",
+		verdicts: heldBack, check: "coverage", says: "Only health checks|is not compared",
 	},
 	{
 		name: "only health checks, and no routes", hiddenBy: routes,
@@ -185,7 +185,7 @@ var hiddenHarms = []fault{
 		name: "a main route that never comes", batch: "harm", shownBy: routes,
 		plant:    func(s *scene) { s.adds(route("search", "200", 6, 0.05, 0.02), fixture.Requests{}) },
 		verdicts: heldBack, check: "coverage",
-		says: `\d\d% of the request time in the baseline is not compared\n.*search`,
+		says: `\d\d% of the request time (in the baseline|before the deploy) is not compared\n.*search`,
 	},
 	{
 		name: "a lesser route that never comes", shownBy: routes,
@@ -223,7 +223,7 @@ var hiddenHarms = []fault{
 	{
 		name: "a rise in waits", shownBy: rubyTime,
 		plant:    func(s *scene) { s.turns(0, 1, func(r *fixture.Requests) { r.Waits *= 2.5 }) },
-		verdicts: noPass, check: "total_time", says: "look at .*the database",
+		verdicts: noPass, check: "total_time", says: "[Ll]ook at .*the database",
 	},
 	{
 		name: "a rise in Ruby", shownBy: rubyTime, plant: func(s *scene) { s.slower(1.5) },

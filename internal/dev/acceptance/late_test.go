@@ -41,6 +41,7 @@ func writeSeconds(t *testing.T, url, variant string, start time.Time, from, to i
 		requests := func(second int) float64 { return 1e5 + 100*float64(second) }
 		add("request_duration_seconds_count", "route", "home", requests)
 		add("request_duration_seconds_sum", "route", "home", func(second int) float64 { return mean * requests(second) })
+		add("requests_total", "status", "2xx", requests)
 		add("worker_deaths_total", "signal", "SEGV", func(second int) float64 { return float64(crashes(second)) })
 	}
 	body, err := request.Marshal()
