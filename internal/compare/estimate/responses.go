@@ -220,10 +220,9 @@ func (r *Responses) FailingRoutes(sides Spans, minHostSteps float64) (failing []
 		if hostSteps[candidate] < minHostSteps || !(share > allowedShare(fair)) {
 			continue
 		}
-		f := FailingRoute{Name: name}
-		for side, g := range r.view.Sides {
-			timed, _ := g.Timing(name, fleet.TotalTime).Count.Sum(sides[side])
-			requests[side] = math.Max(timed, errors[side]) // some exporters time only successes
+		f, all := FailingRoute{Name: name}, r.routeRequests(name, sides)
+		for side := range all {
+			requests[side] = max(all[side], errors[side]) // some exporters time only successes
 			f.Rates[side] = errors[side] / requests[side]
 		}
 		if p := allowedShare(max(fair, requests[candidate]/(requests[baseline]+requests[candidate]))); share > p {
@@ -233,6 +232,22 @@ func (r *Responses) FailingRoutes(sides Spans, minHostSteps float64) (failing []
 	}
 	slices.SortFunc(failing, func(a, b FailingRoute) int { return cmp.Compare(a.Name, b.Name) })
 	return failing
+}
+
+// routeRequests returns those of a route, warm-up included, as its errors are. They are not counted by route during
+// warm-up, so the route is taken to have its usual share then: that of its own side or, failing that, of the other.
+func (r *Responses) routeRequests(route string, sides Spans) (requests [2]float64) {
+	var cold, share [2]float64
+	for side, g := range r.view.Sides {
+		requests[side], _ = g.Timing(route, fleet.TotalTime).Count.Sum(sides[side])
+		all, _ := g.Requests.Sum(sides[side])
+		warm, _ := g.Warm.Sum(sides[side])
+		cold[side], share[side] = all-warm, requests[side]/max(warm, 1)
+	}
+	for side := range requests {
+		requests[side] += cold[side] * cmp.Or(share[side], share[1-side])
+	}
+	return requests
 }
 
 // allowedShare returns the share of the failures that the candidate may have, given its fair share.

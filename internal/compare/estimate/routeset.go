@@ -20,6 +20,7 @@ type RouteSet struct {
 	Compared []string // sorted; "" stands for timings that have no route
 	LeftOut  map[string]fleet.LeftOut
 
+	from int64 // the candidate's first timed step
 	// The compared routes, with the rarest pooled as one.
 	names []string
 	pairs []pair
@@ -41,6 +42,7 @@ func newRouteSet(v *fleet.View, deciding figure.Measure, timed Spans) *RouteSet 
 	}
 	_, hostSteps := g.Presence.Pair(steps)
 	r := &RouteSet{LeftOut: fleet.LeaveOut(profiles, hostSteps*v.Step.Seconds(), v.Jobs, v.IgnoredRoutes)}
+	r.from = timed[candidate].From
 	var rare []pair
 	for _, p := range profiles {
 		if r.LeftOut[p.Name] != "" {
@@ -99,7 +101,7 @@ func (r *RouteSet) Coverage(sides Spans) (c Coverage) {
 			if own > 0 && missed && name != fleet.OtherRoutes {
 				c.Missed[side], c.Routes[side] = c.Missed[side]+seconds[i][side]/allSeconds[side], append(c.Routes[side], name)
 				covered = covered && side == candidate
-				if side == baseline && r.pairs[i].stopped(sides, expected) {
+				if side == baseline && r.pairs[i].stopped(r.from, sides, expected) {
 					c.Stopped = append(c.Stopped, name)
 				}
 			}
@@ -113,7 +115,7 @@ func (r *RouteSet) Coverage(sides Spans) (c Coverage) {
 }
 
 // stopped tells a route that has stopped on the candidate from one that it never gets, and from one client's burst.
-func (p pair) stopped(sides Spans, expected float64) bool {
+func (p pair) stopped(from int64, sides Spans, expected float64) bool {
 	var busySteps int64
 	values, _ := p[baseline].count.Stored(sides[baseline])
 	for _, requests := range values {
@@ -121,6 +123,6 @@ func (p pair) stopped(sides Spans, expected float64) bool {
 			busySteps++
 		}
 	}
-	earlier, _ := p[candidate].count.Sum(fleet.Between(p[candidate].count.Start(), sides[candidate].From))
+	earlier, _ := p[candidate].count.Sum(fleet.Between(from, sides[candidate].From))
 	return 2*busySteps > sides[baseline].Steps() && min(expected, earlier) >= sliceRequests
 }

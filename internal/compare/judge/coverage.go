@@ -46,7 +46,7 @@ var coverage = &check{
 			}
 		}
 		for _, stopped := range [][]string{c.Stopped, s.Routes.Coverage(j.latestTimed(recentLength)).Stopped} {
-			if stopped != nil && s.Design.Running(baseline) {
+			if stopped != nil {
 				return suspect("%s no longer serves %s", j.words.Hosts[candidate], format.Some(stopped)).About(stopped).
 					WithRemedy("A request that hangs is never counted. If the route was moved, leave it out with --ignore-route")
 			}

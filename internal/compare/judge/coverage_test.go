@@ -95,3 +95,13 @@ func TestRoutesThatDoNotDecide(t *testing.T) {
 		{name: "a long job", cand: faster, change: together(serving("ExportJob", 60, 90), jobs), standing: result.Breached},
 	})
 }
+
+func TestARouteThatStopsAfterADeploy(t *testing.T) {
+	for stops, want := range map[int64]result.Standing{100: result.OK, 140: result.Suspect} { // the first is the deploy
+		s := BeforeAndAfter(160, 100, Plan{})
+		addRoute(s, s.Candidate, "orders", Switching(30, stops, 0), 0.1)
+		if got := coverage.find(Judge(usualBudget.Study(s), usualBudget)); got.Standing != want {
+			t.Errorf("at minute %d: %s %q, want %s", stops, got.Standing, got.Text, want)
+		}
+	}
+}

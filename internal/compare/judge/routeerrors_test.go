@@ -29,6 +29,10 @@ func TestRouteErrors(t *testing.T) {
 			says: "checkout fails 100% of the time (baseline 0%)"},
 		{name: "now and then", change: failingRoute("checkout", never, Steady(1)),
 			standing: result.Breached, says: "checkout fails 16.7%"},
+		{name: "now and then, mostly in warm-up", minutes: 12, standing: result.Breached, says: "checkout fails 33.3%",
+			change: together(failingRoute("checkout", never, Steady(2)), func(s *fleet.Snapshot) {
+				StartGroup(s, s.Candidate, 0)
+			})},
 		{name: "on both sides", change: failingRoute("checkout", Steady(5), always)},
 		{name: "one bad minute", change: failingRoute("checkout", never, Switching(0, 59, 6))},
 		{name: "its first minute", minutes: 1, change: failingRoute("checkout", never, always), standing: result.Suspect},
