@@ -16,7 +16,8 @@ func (t *table) response() []row {
 	c.Label, c.Method = c.Label+" mean", "total time plus queue time"
 	c = t.complete(c, cost.method, overallPoints)
 	levels := cost.byHost.totals
-	t.timeline.followLevels(t.timeline.keepingSpikes(levels, t.watched, slowStep), levels, []statistic{plainMean}, &c.Trend)
+	points := t.timeline.keepingSpikes(levels, t.watched, slowStep)
+	t.timeline.followLevels(points, levels, []statistic{plainMean}, &c.Trend)
 	return []row{c}
 }
 
