@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
@@ -61,6 +62,7 @@ type program struct {
 	duration    config.Duration // for which to scrape pages first
 	brief       bool            // a few quick scrapes of pages will do
 	closeSource func() error
+	saying      sync.Mutex // the webhook reports its failures from a goroutine of its own
 }
 
 // Run runs jitdash with the arguments after its name, and returns the exit code.
@@ -112,7 +114,14 @@ func (p *program) complain(err error) {
 	for i, line := range lines {
 		lines[i] = format.Plain(line)
 	}
-	fmt.Fprintln(p.Err, "jitdash: "+strings.Join(lines, "\n"))
+	p.say(strings.Join(lines, "\n"))
+}
+
+// say writes a message to standard error.
+func (p *program) say(text string) {
+	p.saying.Lock()
+	defer p.saying.Unlock()
+	fmt.Fprintln(p.Err, "jitdash: "+text)
 }
 
 func buildVersion() string {

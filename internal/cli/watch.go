@@ -47,7 +47,7 @@ func (p *program) watch(ctx context.Context, src *setup, style string) error {
 	if err != nil && !monitor.Planned() && ctx.Err() == nil {
 		return err
 	}
-	alerts, err := p.startAlerts(src, func(text string) { fmt.Fprintln(p.Err, "jitdash: "+text) })
+	alerts, err := p.startAlerts(src, p.say)
 	if err != nil {
 		return err
 	}
