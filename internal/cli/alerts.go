@@ -42,7 +42,9 @@ type alerts struct {
 
 	poster   *webhook.Poster  // nil without a webhook
 	recorder *source.Recorder // nil without --record
-	began    bool             // the first update with something to tell has come
+	command  *rollbackCommand // nil without --on-rollback
+	latest   alert.Look
+	began    bool // the first update with something to tell has come
 
 	mu   sync.Mutex // guards memo, to which the poster adds
 	memo postedMemo
@@ -53,13 +55,21 @@ type postedMemo struct {
 	// Key is a short hash of the webhook and the groups. What was posted for others does not count.
 	Key      string       `json:"key"`
 	Verdicts alert.Posted `json:"verdicts"`
+	// Command is the key of the command of --on-rollback, from its start until it has failed.
+	Command string `json:"command,omitempty"`
+}
+
+// shortHash tells settings apart, and is too short to give away a secret in them.
+func shortHash(settings ...string) string {
+	hash := sha256.Sum256(fmt.Append(nil, settings))
+	return hex.EncodeToString(hash[:3])
 }
 
 // startAlerts tells report of each post that fails, from another goroutine.
 func (p *program) startAlerts(src *setup, report func(string)) (*alerts, error) {
 	s := src.settings
-	key := sha256.Sum256(fmt.Append(nil, []string{p.webhookAddress(), s.Baseline, s.Candidate, s.Filter}))
-	a := &alerts{recorder: src.Recorder, memo: postedMemo{hex.EncodeToString(key[:3]), alert.Posted{}}}
+	key := shortHash(p.webhookAddress(), s.Baseline, s.Candidate, s.Filter)
+	a := &alerts{recorder: src.Recorder, memo: postedMemo{Key: key, Verdicts: alert.Posted{}}}
 	a.tracker.Refresh = src.settings.Refresh.Or(15 * time.Second)
 	if p.webhookAddress() == "" {
 		return a, nil
@@ -82,6 +92,14 @@ func (a *alerts) remember(events []alert.Event) {
 	a.recorder.SetMemo(string(text))
 }
 
+// rememberCommand notes in the recording that a command has been run, or with "" that none has.
+func (a *alerts) rememberCommand(key string) {
+	a.mu.Lock()
+	a.memo.Command = key
+	a.mu.Unlock()
+	a.remember(nil)
+}
+
 // recall carries on from the run whose recording this one continues, if there was one. The source must be open.
 func (a *alerts) recall() {
 	text, resumed := a.recorder.EarlierMemo()
@@ -95,6 +113,9 @@ func (a *alerts) recall() {
 	a.tracker.Earlier = earlier.Verdicts
 	a.mu.Lock()
 	maps.Copy(a.memo.Verdicts, earlier.Verdicts)
+	if a.command != nil && a.command.key == earlier.Command {
+		a.command.ranEarlier, a.memo.Command = true, earlier.Command
+	}
 	a.mu.Unlock()
 	a.remember(nil)
 }
@@ -129,9 +150,18 @@ func (a *alerts) see(u feed.Update) []alert.Event {
 			a.recall()
 		}
 		events = append(a.tracker.See(look), events...)
+		if a.command != nil {
+			events = append(events, a.rollBack(look, u.View.Live, events)...)
+		}
 	}
+	a.latest = look
+	return a.post(append(events, a.commandEnd(false)...))
+}
+
+// post sends events to the webhook, if there is one, and returns them.
+func (a *alerts) post(events []alert.Event) []alert.Event {
 	if a.poster != nil {
-		a.poster.Send(a.batcher.Add(now, events))
+		a.poster.Send(a.batcher.Add(time.Now(), events))
 	}
 	return events
 }

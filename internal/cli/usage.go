@@ -74,7 +74,8 @@ func checkMissingValues(root *cobra.Command, args []string) error {
 	for i := 1; i < len(args); i++ {
 		name, isFlag := strings.CutPrefix(args[i-1], "--")
 		f := cmd.Flags().Lookup(name)
-		if isFlag && f != nil && f.NoOptDefVal == "" && name != "header" && hasCredentials.MatchString(args[i]) {
+		mayHoldThem := name == "header" || name == "on-rollback" && strings.Contains(args[i], " ")
+		if isFlag && f != nil && f.NoOptDefVal == "" && !mayHoldThem && hasCredentials.MatchString(args[i]) {
 			return fmt.Errorf("--%s needs a value", name)
 		}
 	}

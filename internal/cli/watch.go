@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -18,30 +19,33 @@ import (
 
 func (p *program) watchCommand() *cobra.Command {
 	var style string
+	var onRollback rollbackCommand
 	cmd := &cobra.Command{
 		Use:   "watch [SOURCE]",
 		Short: "Print a line for each event, without a terminal",
 		Long: `Keeps watching, and prints a line for each change of verdict, crash and breached check, and when
-the data goes stale or comes back. With --webhook or JITDASH_WEBHOOK it posts them to a chat.`,
+the data goes stale or comes back. With --webhook or JITDASH_WEBHOOK it posts them to a chat.
+With --on-rollback it runs your command once, at the first ROLL BACK.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := oneOf("--format", style, []string{"text", "json"}); err != nil {
+			if err := cmp.Or(oneOf("--format", style, []string{"text", "json"}), onRollback.checkFlags()); err != nil {
 				return err
 			}
 			src, err := p.resolve()
 			if err != nil {
 				return err
 			}
-			return p.watch(cmd.Context(), src, style)
+			return p.watch(cmd.Context(), src, style, &onRollback)
 		},
 	}
 	cmd.Flags().StringVar(&style, "format", "text", "the `format` of a line: text or json")
 	complete(cmd, "format", "text", "json")
 	p.addWebhookFlag(cmd)
+	onRollback.addFlags(cmd)
 	return p.readsSource(cmd)
 }
 
 // watch runs until ctx ends. A window that has ended has no more to come, so it gives that one's verdict and returns.
-func (p *program) watch(ctx context.Context, src *setup, style string) error {
+func (p *program) watch(ctx context.Context, src *setup, style string, onRollback *rollbackCommand) error {
 	p.saveMemory()
 	monitor, _, err := p.firstPoll(ctx, src)
 	if err != nil && !monitor.Planned() && ctx.Err() == nil {
@@ -51,6 +55,7 @@ func (p *program) watch(ctx context.Context, src *setup, style string) error {
 	if err != nil {
 		return err
 	}
+	onRollback.arm(ctx, alerts, p.Streams, src.settings)
 	err = monitor.Serve(ctx, func(ctx context.Context, f feed.Feed) error {
 		lastCause := ""
 		for u := range everySecond(ctx, f) {
@@ -70,6 +75,9 @@ func (p *program) watch(ctx context.Context, src *setup, style string) error {
 		}
 		return nil
 	})
+	for _, e := range alerts.post(alerts.commandEnd(true)) {
+		err = cmp.Or(err, printEvent(p.Out, e, style))
+	}
 	delivered := alerts.stop(ctx)
 	if err == nil && !delivered && ctx.Err() == nil {
 		return exit(exitCannotRun)

@@ -23,6 +23,8 @@ const (
 	Fresh   Kind = "fresh"
 	// Recording is trouble with the file of --record, or its end.
 	Recording Kind = "recording"
+	// Command is news of the command of --on-rollback.
+	Command Kind = "command"
 )
 
 // Event is one thing that happened. Label values in it are raw.
@@ -37,6 +39,9 @@ type Event struct {
 	Side     string            `json:"side,omitempty"`
 	Host     string            `json:"host,omitempty"`
 	Text     string            `json:"text"`
+
+	Outcome  Outcome `json:"outcome,omitempty"`
+	ExitCode *int    `json:"exit_code,omitempty"`
 
 	Source    string `json:"source"`
 	Simulated bool   `json:"simulated"`
