@@ -16,7 +16,7 @@ func TestUsageComparesUnequalGroupsPerHost(t *testing.T) {
 	wantChange(t, r.Find("cpu", "mean", ""), -0.2, 1e-5, Better)
 	wantChange(t, r.Find("memory", "mean", ""), 0.2, 1e-5, Worse)
 	wantChange(t, r.Find("throughput", "mean", ""), 0, 1e-5, NoChange)
-	wantChange(t, r.Find("error_rate", "mean", ""), 0, 1e-5, NoChange)
+	wantChange(t, r.Find("error_rate", "mean", ""), 0, 1e-5, Undecided)
 	// 120 requests a second, each 28.7ms cheaper; 12 hosts, each 400MiB larger.
 	if want := "On 12 hosts, the candidate saves 3.45 CPU cores and costs 4.69GiB of memory"; r.Trade.Text != want ||
 		math.Abs(float64(r.Trade.CPUCores)+3.448) > 0.001 || r.Trade.MemoryBytes != 4800*MiB {

@@ -15,7 +15,6 @@ const (
 
 	errorSpread  = 0.55 // is t × spread for the host margin, with hosts' error rates 20% apart
 	lastingShare = 0.8  // the share of blocks that must agree
-	minResponses = 6000 // that each side needs for "no change"
 )
 
 // Rates compares the shares of responses that ended in some way, such as an error.
@@ -75,10 +74,10 @@ func smoothedRatio(events, count [2]float64) float64 {
 	return logRatio([2]float64{events[baseline]/count[baseline] + extra, events[candidate]/count[candidate] + extra})
 }
 
-// Outcome is Worse or Better only for a difference that matters and that lasts.
+// Outcome is Worse or Better only for a difference that matters and that lasts. It is never NoChange: identical
+// hosts differ in their error rates by more than that margin.
 func (r Rates) Outcome() result.Standing {
 	low, high := r.Bounds()
-	level := r.Value[baseline] + 1/(r.Count[baseline]+r.Count[candidate])
 	switch {
 	case math.IsNaN(r.LogRatio):
 		return result.Unknown
@@ -86,8 +85,6 @@ func (r Rates) Outcome() result.Standing {
 		return result.Worse
 	case high < 0 && r.Exceeds(baseline, 1) && r.Lasts(baseline):
 		return result.Better
-	case r.SmallerCount() >= minResponses && level*max(math.Expm1(high), -math.Expm1(low)) < ErrorGap:
-		return result.NoChange
 	}
 	return result.Undecided
 }

@@ -28,7 +28,7 @@ func Describe(v *fleet.View, steps [2]fleet.Span, timeline []fleet.Span) result.
 func (s *side) describe(timeline []fleet.Span) result.JITGroup {
 	g := result.JITGroup{
 		State: s.state(), Name: s.name(), Ruby: s.rubies(), On: len(s.Running), Workers: len(s.Current),
-		WarmAt: s.warmAt(), Inferred: s.Inferred, Warming: s.warming(), CompilingUnit: s.Curve.Unit,
+		WarmAt: s.warmAt(), Inferred: s.Inferred, Warming: s.warming(), CompilingUnit: s.Curve.Unit, AsOf: s.AsOf,
 	}
 	g.Stats, g.Compiling = s.readings(timeline)
 	if b, typical, known := s.worstBudget(); known {

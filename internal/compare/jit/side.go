@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/result"
@@ -20,6 +21,7 @@ type side struct {
 	Running  []*worker // those of them with the JIT on
 	Inferred bool      // some count as off only because they export no compiled code while others do
 	Curve    statistic // the best exported measure of compiling
+	AsOf     *time.Time
 
 	view   *fleet.View
 	steps  fleet.Span
@@ -68,6 +70,9 @@ func readSide(v *fleet.View, g *fleet.Side, steps fleet.Span) *side {
 			s.served = true
 			s.addHost(m, last+1, last+1 > newest-grace)
 		}
+	}
+	if s.served && newest <= steps.To-fleet.CurrentSteps {
+		s.AsOf = new(v.Time(newest).UTC())
 	}
 	forgetRaisedCaps(s.Running)
 	s.Curve = curveOf(s.Running)

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
@@ -29,10 +30,13 @@ var justNow = &check{
 		tooManyCrashes := ours.crashes > 0 && j.Crashes.Count[candidate]+ours.crashes > allowed
 		oneLostScrape := len(ours.down) == 1 && !ours.downTwice && ours.all > 2
 		switch {
-		case tooManyCrashes && ours.halfUnknown > 0:
-			return suspect("%s just crashed. %s", format.Some(ours.crashed), HalfUnknown).About(ours.crashed)
 		case tooManyCrashes:
-			return suspect("%s, %s, just crashed", format.Some(ours.crashed), j.words.In[candidate]).About(ours.crashed)
+			f := suspect("%s, %s, just crashed", format.Some(ours.crashed), j.words.In[candidate])
+			if ours.halfUnknown > 0 {
+				f = suspect("%s just crashed. %s", format.Some(ours.crashed), HalfUnknown)
+			}
+			f.Repeats = j.Of(figure.Crashes).Standing == result.Breached
+			return f.About(ours.crashed)
 		case !oneLostScrape && ours.share(ours.down)-theirs.share(theirs.down) >= downShare:
 			return suspect("Hosts are down, and fail their scrapes: %s", format.Some(ours.down)).About(ours.down)
 		case ours.share(ours.restarted) >= downShare:

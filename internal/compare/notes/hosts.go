@@ -26,6 +26,8 @@ type hostWarning struct {
 	briefly func(h result.Host) string // for a table of hosts
 	fully   func(h result.Host) string // for a note
 	worse   func(a, b result.Host) int // orders the hosts that it applies to
+
+	aboutMemory bool
 }
 
 // group is what a host is compared with.
@@ -36,11 +38,11 @@ type group struct {
 
 var hostWarnings = []hostWarning{
 	{
-		code: "memory_leak", applies: leaks, fully: describeMemory, worse: soonerFull,
+		code: "memory_leak", applies: leaks, fully: describeMemory, worse: soonerFull, aboutMemory: true,
 		briefly: func(h result.Host) string { return "leaking " + format.Bytes(float64(h.Growth)) + "/h" },
 	},
 	{
-		code: "memory_limit", fully: describeMemory, worse: soonerFull,
+		code: "memory_limit", fully: describeMemory, worse: soonerFull, aboutMemory: true,
 		applies: func(h result.Host, g group) bool {
 			near := h.Headroom != nil && (h.Headroom.OnCourse || h.Headroom.Share >= estimate.FullShare)
 			return near && h.Status != result.HostGone && !leaks(h, g)
@@ -84,11 +86,31 @@ func diagnoseHosts(c comparison, e judge.Experiment) (notes []result.Finding) {
 				return h.Side != result.Sides[side] || !w.applies(h, groups[h.Side])
 			})
 			if len(affected) > 0 && c.study.Design.Running(side) {
-				notes = append(notes, w.note(affected))
+				f := w.note(affected)
+				f.Repeats = w.aboutMemory && repeatsMemoryLimit(c, affected)
+				notes = append(notes, f)
 			}
 		}
 	}
 	return notes
+}
+
+// repeatsMemoryLimit reports whether the check of the memory limit names all of some hosts.
+// It then gets the first one's figures.
+func repeatsMemoryLimit(c comparison, hosts []result.Host) bool {
+	const code = "memory_limit"
+	check := c.result.Checks[slices.IndexFunc(c.result.Checks, func(f result.Finding) bool { return f.Code == code })]
+	unnamed := func(h result.Host) bool {
+		return h.Side != check.Side || h.Headroom == nil || !slices.Contains(check.Subjects, h.Name)
+	}
+	if slices.ContainsFunc(hosts, unnamed) {
+		return false
+	}
+	detail := describeUse(hosts[0])
+	if len(check.Subjects) > 1 {
+		detail = hosts[0].Name + " is " + detail
+	}
+	return c.addToCheck(code, detail)
 }
 
 func groupOf(hosts []result.Host, side string, e judge.Experiment) group {
@@ -158,20 +180,26 @@ func soonerFull(a, b result.Host) int {
 
 // describeMemory begins with the time that is left, which matters most.
 func describeMemory(h result.Host) string {
-	rising := "rising " + format.Bytes(float64(h.Growth)) + "/h"
-	if h.Headroom == nil {
-		return h.Name + " may be leaking: its memory is " + rising
+	switch {
+	case h.Headroom == nil:
+		return h.Name + " may be leaking: its memory is " + rising(h)
+	case float64(h.UntilLimit) < estimate.LongestWait.Seconds():
+		return h.Name + " is full in about " + format.Roughly(time.Duration(h.UntilLimit)*time.Second) +
+			": it is " + describeUse(h)
 	}
-	text := h.Name + " is "
-	if float64(h.UntilLimit) < estimate.LongestWait.Seconds() {
-		text += "full in about " + format.Roughly(time.Duration(h.UntilLimit)*time.Second) + ": it is "
-	}
-	text += "at " + format.Percent(h.Headroom.Share) + " of its memory limit"
+	return h.Name + " is " + describeUse(h)
+}
+
+// describeUse says how near a host is to its memory limit.
+func describeUse(h result.Host) string {
+	text := "at " + format.Percent(h.Headroom.Share) + " of its memory limit"
 	if h.Headroom.Container != "" {
 		text += " (container " + h.Headroom.Container + ")"
 	}
 	if h.SteadyGrowth {
-		text += " and " + rising
+		text += " and " + rising(h)
 	}
 	return text
 }
+
+func rising(h result.Host) string { return "rising " + format.Bytes(float64(h.Growth)) + "/h" }

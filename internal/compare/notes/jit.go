@@ -46,6 +46,7 @@ func jitWarnings(c comparison) (notes []result.Finding) {
 	for _, f := range c.result.JIT.Findings {
 		if f.Standing.NeedsAttention() {
 			notes = append(notes, result.Newf(f.Code, f.Standing, "%s in the %s: %s", f.Title, f.Side, f.Text))
+			notes[len(notes)-1].Repeats = true
 		}
 	}
 	return notes

@@ -3,6 +3,7 @@
 package notes
 
 import (
+	"cmp"
 	"slices"
 
 	"jitdash/internal/compare/estimate"
@@ -44,6 +45,18 @@ func Fill(r *result.Result, s *estimate.Study, j *judge.Judgement, e judge.Exper
 // note returns one note, as a list. Its text is formatted as by fmt.Sprintf.
 func note(code string, standing result.Standing, text string, args ...any) []result.Finding {
 	return []result.Finding{result.Newf(code, standing, text, args...)}
+}
+
+// addToCheck gives a detail to a check that objects, and reports whether it does.
+// A note on the same thing is then a repeat.
+func (c comparison) addToCheck(code, detail string) bool {
+	for i, check := range c.result.Checks {
+		if check.Code == code && check.Standing.NeedsAttention() {
+			c.result.Checks[i].Detail = cmp.Or(check.Detail, detail)
+			return true
+		}
+	}
+	return false
 }
 
 // fromPolling passes on what discovery and polling said, but for the faults, which have a check.

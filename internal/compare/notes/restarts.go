@@ -21,15 +21,20 @@ func crashes(c comparison) (notes []result.Finding) {
 	for _, side := range candidateFirst {
 		watched := c.study.Design.Watched(c.study.To)[side]
 		outside := func(crash fleet.Crash) bool { return !watched.Holds(crash.Step) }
-		if crashes := slices.DeleteFunc(slices.Clone(c.study.Sides[side].Crashes), outside); len(crashes) > 0 {
-			notes = append(notes, result.Newf("crash", result.Alarm, "%s", describeCrashes(c, side, crashes)))
+		crashes := slices.DeleteFunc(slices.Clone(c.study.Sides[side].Crashes), outside)
+		if len(crashes) == 0 {
+			continue
 		}
+		whole, detail := describeCrashes(c, side, crashes)
+		f := result.Newf("crash", result.Alarm, "%s", whole)
+		f.Repeats = side == candidate && c.addToCheck("crashes", detail)
+		notes = append(notes, f)
 	}
 	return notes
 }
 
-// describeCrashes is given the crashes of one side, oldest first.
-func describeCrashes(c comparison, side int, crashes []fleet.Crash) string {
+// describeCrashes is given the crashes of one side, oldest first. The detail is for a reader who knows their number.
+func describeCrashes(c comparison, side int, crashes []fleet.Crash) (whole, detail string) {
 	count, byHost, causes := 0, map[string]int{}, map[string]bool{}
 	for _, crash := range crashes {
 		count += crash.Count
@@ -39,18 +44,21 @@ func describeCrashes(c comparison, side int, crashes []fleet.Crash) string {
 	hosts := slices.Sorted(maps.Keys(byHost))
 	slices.SortStableFunc(hosts, func(a, b string) int { return byHost[b] - byHost[a] })
 	when := "at " + format.Clock(c.study.Time(crashes[len(crashes)-1].Step), c.study.Zone)
+	signals := strings.Join(slices.Sorted(maps.Keys(causes)), ", ")
+	detail = signals + " on " + format.Some(hosts) + " " + when
 	if count > 1 {
+		detail = signals + " on " + format.Some(hosts) + ", last " + when
 		when = fmt.Sprintf("%d times, last %s", count, when)
 	}
-	who, where, why := hosts[0], ", "+c.words.In[side]+",", ": "+strings.Join(slices.Sorted(maps.Keys(causes)), ", ")
+	who, where, why := hosts[0], ", "+c.words.In[side]+",", ": "+signals
 	if len(hosts) > 1 {
 		who, where = fmt.Sprintf("%d hosts", len(hosts)), " "+c.words.In[side]
-		why = " (" + strings.TrimPrefix(why, ": ") + "): " + format.Some(hosts)
+		why = " (" + signals + "): " + format.Some(hosts)
 	}
 	if slices.ContainsFunc(crashes, func(crash fleet.Crash) bool { return crash.HalfUnknown }) {
-		return who + " crashed " + when + why + ". " + judge.HalfUnknown
+		return who + " crashed " + when + why + ". " + judge.HalfUnknown, detail
 	}
-	return who + where + " crashed " + when + why
+	return who + where + " crashed " + when + why, detail
 }
 
 func restarts(c comparison) (notes []result.Finding) {

@@ -59,6 +59,14 @@ const Visible = 0.0005
 // Adjusted reports whether the design visibly corrected the change for differences between the hosts.
 func (c Comparison) Adjusted() bool { return math.Abs(float64(c.RawChange-c.Change)) >= Visible }
 
+// HostRatio is the ratio of the two sides that the design puts down to their hosts. It is 1 if there is none.
+func (c Comparison) HostRatio() float64 {
+	if !c.Adjusted() {
+		return 1
+	}
+	return float64((1 + c.RawChange) / (1 + c.Change))
+}
+
 // MayBeNoise reports whether the change is not established yet.
 func (c Comparison) MayBeNoise() bool { return c.Outcome == Undecided || c.WarmingUp }
 

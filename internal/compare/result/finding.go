@@ -18,6 +18,7 @@ type Finding struct {
 
 	Title    string `json:"-"` // a short name, for a check or a JIT finding
 	LooksFor string `json:"-"` // the problem that a check is there to catch
+	Detail   string `json:"-"` // adds to a check's Text, in place of a note that would repeat it
 
 	// What it concerns. All of these are optional.
 	Side     string     `json:"-"` // "baseline" or "candidate"

@@ -49,6 +49,8 @@ type JITGroup struct {
 	Inferred bool `json:"inferred"`
 	// Warming is set while most workers are still compiling.
 	Warming bool `json:"warming"`
+	// AsOf is when a group that has fallen silent last reported all this. It is nil while the figures are current.
+	AsOf *time.Time `json:"as_of,omitempty"`
 }
 
 // Running reports whether any worker has its JIT on.
@@ -57,6 +59,10 @@ func (g JITGroup) Running() bool { return g.State == JITOn || g.State == JITMixe
 // Word says whether the JIT is on, and returns the standing to colour that by.
 func (g JITGroup) Word() (string, Standing) {
 	switch {
+	case g.AsOf != nil && g.Running():
+		return fmt.Sprintf("was on in %d/%d workers", g.On, g.Workers), NotExported
+	case g.AsOf != nil && g.State == JITOff:
+		return "was off", NotExported
 	case g.Running():
 		return fmt.Sprintf("on in %d/%d workers", g.On, g.Workers), WarningIf(g.State == JITMixed)
 	case g.State == JITOff && g.Inferred:
