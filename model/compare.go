@@ -49,6 +49,7 @@ func compare(s *Snapshot, e Experiment) Result {
 	r.JIT = jit.Describe(study.View, study.Design.Watched(study.To), study.Timeline().Spans())
 	judgement := judge.Judge(study, e)
 	judgement.Fill(&r)
+	judgement.FillAlone(&r)
 	notes.Fill(&r, study, judgement, e)
 	if len(study.Arms) > 0 {
 		r.Arm = r.Candidate.Name

@@ -17,6 +17,7 @@ type (
 	Window     = result.Window
 	Group      = result.Group
 	Event      = result.Event
+	Ending     = result.Ending
 
 	Comparison = result.Comparison
 	Number     = result.Number
@@ -56,6 +57,7 @@ const (
 	Undecided = result.Undecided
 	Unknown   = result.Unknown
 	Worse     = result.Worse
+	OneGroup  = result.OneGroup
 )
 
 // The standings of a check.

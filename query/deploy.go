@@ -6,27 +6,21 @@ import (
 	"slices"
 	"time"
 
+	"jitdash/internal/choice"
 	"jitdash/internal/compare/lifecycle"
 	"jitdash/query/internal/plan"
 )
 
-// chooseDeploy sets the deploy around which one group is compared. Unless a deploy was
-// asked for, it only offers those that it finds, along with whatever groups there are.
+// chooseDeploy sets the deploy around which one group is compared.
 func (p *Poller) chooseDeploy(ctx context.Context) error {
 	if p.plan.Deploy.IsZero() {
 		deploys, err := p.findDeploys(ctx)
 		if err != nil {
 			return err
 		}
-		last := len(p.plan.Choices) - 1
-		if len(deploys) == 0 {
-			p.plan.Choices = p.plan.Choices[:last]
-		} else {
-			p.plan.Choices[last].Deploys = deploys
-		}
-		if !p.plan.Options.FindDeploy || len(deploys) == 0 {
-			problem := whyNoComparison(p.plan)
-			return &AmbiguousError{Problem: problem, Choices: p.plan.Choices}
+		if p.plan.Choices = withDeploys(p.plan.Choices, deploys); len(deploys) == 0 {
+			return &AmbiguousError{Choices: p.plan.Choices, Problem: "no deploy of " + p.plan.Application +
+				" shows in the last 24h\nA deploy shows as most hosts restarting. Give its time instead: --deploy 14:05"}
 		}
 		p.plan.Deploy = deploys[0]
 	}
@@ -41,23 +35,13 @@ func (p *Poller) chooseDeploy(ctx context.Context) error {
 	return nil
 }
 
-func whyNoComparison(p *plan.Plan) string {
-	application, choices := p.Application, p.Choices
-	switch {
-	case p.Unseen != "" && !p.Options.FindDeploy:
-		return "no candidate of " + application + " shows, and some of its targets cannot be read\n" + p.Unseen
-	case p.Options.FindDeploy:
-		return "no deploy of " + application + " shows in the last 24h\n" +
-			"A deploy shows as most hosts restarting. Give its time instead: --deploy 14:05"
-	case len(choices) == 0:
-		return application + " has only one group, and no deploy shows in the last 24h\n" +
-			`Label the two groups, as in variant="interp" and variant="yjit". ` +
-			"With the probe, run the JIT on only some hosts, or split their workers with JITDASH_SPLIT=yjit. " +
-			"Or give a time to compare around: --deploy 14:05"
-	case len(choices[0].Groups) == 0:
-		return application + " has only one group; choose a deploy to compare around:"
+// withDeploys returns the choices with the deploys in the last of them, or without that one if there are none.
+func withDeploys(choices []choice.Choice, deploys []time.Time) []choice.Choice {
+	choices, last := slices.Clone(choices), len(choices)-1
+	if choices[last].Deploys = deploys; len(deploys) == 0 {
+		return choices[:last]
 	}
-	return "no group of " + application + " looks like a candidate; choose what to compare:"
+	return choices
 }
 
 // findDeploys returns the start of each deploy of the last day, newest first.
@@ -67,12 +51,16 @@ func (p *Poller) findDeploys(ctx context.Context) ([]time.Time, error) {
 	if err := p.load(ctx, hostsOnly, nil); err != nil {
 		return nil, err
 	}
-	var starts []time.Time
-	for _, snapshot := range p.Snapshots() {
+	return p.deploys(), nil
+}
+
+// deploys returns the start of each deploy in what is loaded of the window, newest first.
+func (p *Poller) deploys() (starts []time.Time) {
+	for _, snapshot := range p.fetcher.table.Snapshots(p.window(), nil, nil) {
 		for _, deploy := range lifecycle.Deploys(snapshot) {
 			starts = append(starts, deploy.Start())
 		}
 	}
 	slices.SortFunc(starts, func(a, b time.Time) int { return b.Compare(a) })
-	return slices.CompactFunc(starts, time.Time.Equal), nil
+	return slices.CompactFunc(starts, time.Time.Equal)
 }

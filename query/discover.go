@@ -19,7 +19,7 @@ type AmbiguousError = choice.AmbiguousError
 // Discover finds the exporter, the groups and the measures on a server, and
 // returns a Poller for them that has not polled yet. Unless a Workload is given, it follows
 // the application's jobs beside its requests. If the data allows several
-// comparisons or none, the error is an *AmbiguousError.
+// comparisons, the error is an *AmbiguousError. If it allows none, the Poller follows the one group that there is.
 func Discover(ctx context.Context, c *Client, o Options) (*Poller, error) {
 	return discoverWith(ctx, c, o, 0)
 }
@@ -61,10 +61,13 @@ type Plan struct {
 
 // Plan returns what discovery decided.
 func (p *Poller) Plan() Plan {
-	found := p.plan
+	found, choices := p.plan, slices.Clone(p.plan.Choices)
+	if found.Alone() {
+		choices = withDeploys(choices, p.deploys())
+	}
 	return Plan{
 		Options: found.Resolved(), Application: found.Application, Exporter: cmp.Or(found.Profile.Title, found.Profile.Name),
-		ScrapeInterval: found.Scrape, Choices: slices.Clone(found.Choices), Advice: found.Advice(),
+		ScrapeInterval: found.Scrape, Choices: choices, Advice: found.Advice(),
 		Simulated: slices.Contains(plan.Values(found.Targets, "simulated"), "true"),
 	}
 }

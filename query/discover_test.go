@@ -117,8 +117,8 @@ func TestDiscoveryExplainsWhatItCannotDo(t *testing.T) {
 		"production's candidate is not up": {named("stable", "canary").Store(app(t, usualTarget+`,env="staging"`),
 			app(t, `job="shop",instance="$host:81",variant="stable",env="production"`)),
 			Options{Baseline: "variant=stable", Candidate: "variant=canary"}, "--baseline matches several applications", true},
-		"one group and a deploy": {restarted.Store(app(t, usualTarget)), Options{},
-			"--deploy " + restarted.At(12).UTC().Format(time.RFC3339), true},
+		"one group, and a design": {restarted.Store(app(t, usualTarget)), Options{Design: "workers"},
+			"has only one group, and --design workers needs two", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.options.Until = end

@@ -80,7 +80,7 @@ func (h *history) addTo(snapshots []*fleet.Snapshot, found *plan.Switch) {
 // lookForSwitch brings discovery forward if the candidate's hosts have just begun to run another Ruby or JIT.
 func (s *rediscovery) lookForSwitch(f *fetcher, to int64, now time.Time) {
 	since := fleet.Between(f.plan.StepOf(f.plan.Newest.UnixMilli())-fleet.CurrentSteps, to).Last(rediscoverPause)
-	if !f.plan.BeforeAfter() && since.Steps() > fleet.CurrentSteps+1 &&
+	if !f.plan.OneSided() && since.Steps() > fleet.CurrentSteps+1 &&
 		slices.ContainsFunc(f.table.Snapshots(since, nil, nil), lifecycle.AnyUpgrade) {
 		s.bringForward(now, f.plan.Step)
 	}

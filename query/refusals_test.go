@@ -1,6 +1,7 @@
 package query
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -30,9 +31,9 @@ func TestARefusalNamesItsTrueCause(t *testing.T) {
 		"and it is named": {
 			page: baselineOnly + "gauge ruby_collector_working 0 only=candidate", options: told, says: broken},
 		"and it is the only one": {page: "gauge ruby_collector_working 0 only=candidate", says: broken, not: "probe"},
-		"one that works":         {page: baselineOnly + "gauge ruby_collector_working 1", says: "only one group"},
+		"one that works":         {page: baselineOnly + "gauge ruby_collector_working 1"},
 		"another application's": {
-			page: baselineOnly + "target job=\"blog\"\ngauge ruby_collector_working 0", says: "only one group"},
+			page: baselineOnly + "target job=\"blog\"\ngauge ruby_collector_working 0"},
 		"a candidate that is down": {page: baselineOnly + "gauge up 0 only=candidate", options: told, says: "up is 0"},
 		"a typo, and a host down": {page: exporterTimes + "\ngauge up 0 only=app-1",
 			options: Options{Candidate: "variant=yijt"}, says: "The values of variant", not: "up is 0"},
@@ -45,7 +46,8 @@ func TestARefusalNamesItsTrueCause(t *testing.T) {
 		w.Minutes, w.Scrape, c.options.Until = 36, max(c.scrape, time.Minute), end
 		store := w.Store(fixture.Parse(t, exporterTarget+c.page))
 		_, err := Discover(t.Context(), connect(t, store.Transport()), c.options)
-		if err == nil || !strings.Contains(err.Error(), c.says) || c.not != "" && strings.Contains(err.Error(), c.not) {
+		said := fmt.Sprint(err)
+		if (err == nil) != (c.says == "") || !strings.Contains(said, c.says) || c.not != "" && strings.Contains(said, c.not) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -25,7 +25,7 @@ func TestARolloutControllersSidesAreKnown(t *testing.T) {
 		"Argo, the other way":    {"5c9d6b8d44", "7bf84f9696", hash, 6, [2]int{}, "7bf84f9696"},
 		"Argo, as old":           {"7bf84f9696", "5c9d6b8d44", hash, 1, [2]int{}, ""},
 		"Argo, rolling back":     {"7bf84f9696", "5c9d6b8d44", hash, 20, [2]int{35, 75}, ""},
-		"any newer label":        {"a", "b", pods + `zone="$group"`, 60, [2]int{}, ""},
+		"any newer label":        {"a", "b", pods + `batch="$group"`, 60, [2]int{}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := named(c.stable, c.canary)

@@ -94,6 +94,8 @@ func exitOf(state model.Standing) exit {
 		return 0
 	case model.Worse:
 		return exitWorse
+	case model.OneGroup, model.Warning:
+		return exitCannotRun
 	}
 	return exitNoVerdict
 }

@@ -81,7 +81,7 @@ func (p *program) doctorCommand() *cobra.Command {
 			}
 			exam.Examine(cmd.Context(), session.Client, session.Options, session.Poller())
 			exam.Write(p.Out)
-			if _, listed := errors.AsType[*query.AmbiguousError](err); listed {
+			if _, listed := errors.AsType[*query.AmbiguousError](err); listed || err == nil && update.Report.Results[0].Alone() {
 				return exit(exitCannotRun)
 			}
 			return err

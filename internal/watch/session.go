@@ -231,7 +231,7 @@ func (s *Session) snapshots() []*model.Snapshot {
 // orient gives a snapshot and that of its jobs the user's zone and order of sides.
 func (s *Session) orient(snapshot *model.Snapshot) {
 	jobs := snapshot.Candidate.Jobs
-	if snapshot.Zone = s.Zone; s.swapped {
+	if snapshot.Zone, snapshot.Source = s.Zone, s.Source.Kind; s.swapped {
 		snapshot.Baseline, snapshot.Candidate = snapshot.Candidate, snapshot.Baseline
 	}
 	if jobs != nil {

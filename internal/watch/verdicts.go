@@ -24,7 +24,9 @@ func (l *verdictLog) observe(report *model.Report, snapshots []*model.Snapshot, 
 	}
 	for i, r := range report.Results {
 		name := r.Name()
-		if (*l)[name] == nil {
+		if (*l)[name] == nil && r.Alone() {
+			(*l)[name] = &verdictHistory{} // its past is in its other events
+		} else if (*l)[name] == nil {
 			past := &verdictHistory{}
 			for at, state := range model.Replay(snapshots[i], e) {
 				// A window's first steps may have too little to go on, which is no change.

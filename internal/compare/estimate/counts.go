@@ -59,7 +59,7 @@ func (s *Study) Restarts(to int64, counted func(lifecycle.Change) bool) Counts {
 			}
 		}
 	}
-	counts.Separate = counts.Count
+	counts.Separate, counts.Uncounted[baseline] = counts.Count, s.Alone
 	return counts
 }
 

@@ -46,7 +46,9 @@ type Design interface {
 // never by a result. If the user insists on one that the data does not allow, it gives groups.
 // It also returns a study of the time before the switch, if the design uses that.
 func chooseDesign(v *fleet.View, cold stepSet, prior stats.Prior) (design Design, earlier *Study) {
-	if !v.Deploy.IsZero() {
+	if v.Alone {
+		return oneGroup{groups{view: v}}, nil
+	} else if !v.Deploy.IsZero() {
 		return newBeforeAfter(v, cold, prior), nil
 	}
 	allowed := func(name fleet.Design) bool { return v.Insisted == "" || v.Insisted == name }

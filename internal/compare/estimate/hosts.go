@@ -25,6 +25,9 @@ func describeGroup(s *Study, side int, mean Estimate) result.Group {
 		Name: s.Design.groupNames()[side], Selector: g.Selector, Hosts: len(g.MembersIn(watched[side])),
 		Window: windowOf(s.View, watched[side]), Requests: result.Missing, Errors: result.Missing, Compared: result.Missing,
 	}
+	if s.Alone && side == baseline {
+		group.Selector = ""
+	}
 	if requests, samples := g.Requests.Sum(watched[side]); samples > 0 {
 		group.Requests = result.NumberOf(math.Round(requests))
 		group.Compared = min(result.NumberOf(math.Round(mean.Count[side])), group.Requests)

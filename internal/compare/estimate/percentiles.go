@@ -27,7 +27,7 @@ func (t *table) percentiles(of timing) (rows []row, bands []result.Band) {
 	for i, p := range percentiles {
 		if fromBuckets != nil && fromBuckets[i].fine {
 			rows = append(rows, fromBuckets[i].row)
-		} else if c, ok := t.summaryPercentile(of, p); ok && (fromBuckets == nil || c.Baseline.Known()) {
+		} else if c, ok := t.summaryPercentile(of, p); ok && (fromBuckets == nil || c.Candidate.Known()) {
 			rows = append(rows, c)
 		} else if fromBuckets != nil {
 			rows = append(rows, fromBuckets[i].row)

@@ -10,4 +10,5 @@ const (
 	Crossover   Design = "crossover"    // the sets exchange sides
 	Workers     Design = "workers"      // each host has workers on both sides
 	BeforeAfter Design = "before_after" // one set against its own past
+	OneGroup    Design = "one_group"    // one set, and nothing to compare it with
 )

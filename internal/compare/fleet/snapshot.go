@@ -24,12 +24,18 @@ type Snapshot struct {
 
 	// Zone is the one in which sentences give times. If nil, it is UTC.
 	Zone *time.Location
+	// Source is the kind of place that the data came from, so that advice can fit. It may be "".
+	Source result.SourceKind
 
 	// Deploy is set for a before/after comparison. Baseline and Candidate are
 	// then the same Group, and the window includes the history before the deploy.
 	Deploy              time.Time
 	Baseline, Candidate *Group
 	PeriodNames         [2]string // what the user calls before and after, if anything
+
+	// Alone is set if there is nothing to compare. Baseline and Candidate are then the same Group too.
+	Alone bool
+	Ended *Ending // set if that is because a comparison has ended
 
 	// Arms holds every candidate that is compared with this Baseline, Candidate among them. It is nil without arms.
 	Arms []*Group
@@ -71,6 +77,15 @@ func (s *Snapshot) StepAt(t time.Time) int64 { return t.UnixNano() / int64(s.Ste
 
 // Steps returns how many steps it takes to cover a duration.
 func (s *Snapshot) Steps(d time.Duration) int64 { return int64((d + s.Step - 1) / s.Step) }
+
+// Ending is how a comparison ended.
+type Ending struct {
+	Until    time.Time   // the groups were as they had been up to this time
+	Since    time.Time   // the one group has run as it does now from this time
+	JIT      string      // that was being tried, if that is known: "YJIT"
+	ByWorker bool        // the groups were workers of the same hosts
+	Last     []*Snapshot // of the comparison up to Until, one for each arm; none if that lies before the window
+}
 
 // Probe says whether the hosts have jitdash's probe, so that advice can fit.
 type Probe struct {

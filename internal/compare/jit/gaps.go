@@ -19,7 +19,7 @@ func gaps(v *fleet.View, sides [2]*side) []result.JITGap {
 	}
 	all := sides[fleet.Candidate].gaps()
 	for _, gap := range sides[fleet.Baseline].gaps() {
-		if !slices.Contains(all, gap) {
+		if !slices.Contains(all, gap) && !v.Alone {
 			all = append(all, gap)
 		}
 	}

@@ -14,11 +14,14 @@ var bothFailing = &check{
 	code: "both_failing", title: "both failing", looksFor: "both groups failing", shows: figure.ErrorRate.Mean(),
 	run: func(j *Judgement) result.Finding {
 		r := j.study.Responses.ErrorCounts(j.latest(recentLength))
-		failing := r.Value[candidate] >= failingShare && r.Events[candidate] >= estimate.MinErrors
-		if failing && !r.Exceeds(candidate, suspectFactor) {
+		if mostlyFailing(r.Value[candidate], r.Events[candidate]) && !r.Exceeds(candidate, suspectFactor) {
 			return suspect("%s of requests fail, on both sides: these are the timings of failures",
 				format.Percent(r.Value[candidate]))
 		}
 		return ok()
 	},
+}
+
+func mostlyFailing(share, errors float64) bool {
+	return share >= failingShare && errors >= estimate.MinErrors
 }

@@ -31,6 +31,9 @@ func (e Experiment) ForJobs() Experiment {
 func judgeJobs(web *Judgement) result.Finding {
 	snapshot := web.study.Candidate.Jobs
 	if snapshot == nil {
+		if web.study.Alone {
+			return notExported("job metrics, without --workload web")
+		}
 		return notExported("job metrics from both groups, without --workload web")
 	}
 	if web.jobs == nil {
@@ -145,7 +148,7 @@ func (j *Judgement) FillJobs(r *result.Result) {
 		if speed, follows := strings.CutPrefix(r.Verdict.Reasons[0], r.Checks[check].Text+"; "); follows {
 			r.Verdict.Reasons[0] = r.Checks[check].Text + ". Web: " + speed
 		}
-	case j.Verdict == result.Unknown:
+	case j.Verdict == result.Unknown, j.study.Alone:
 	case jobs == nil && leftOut:
 		r.JobsUnproved = "jobs are not compared"
 	case jobs == nil:

@@ -29,8 +29,10 @@ var checks = []*check{
 
 // Codes lists the code of every check.
 func Codes() (codes []string) {
-	for _, c := range checks {
-		codes = append(codes, c.code)
+	for _, c := range slices.Concat(checks, aloneChecks) {
+		if !slices.Contains(codes, c.code) {
+			codes = append(codes, c.code)
+		}
 	}
 	return codes
 }
@@ -93,7 +95,7 @@ func (j *Judgement) judge(to int64) {
 	j.to, j.activity = to, [2]estimate.Activity{s.Activity(baseline, to), s.Activity(candidate, to)}
 	j.Latency, j.Memory, j.Crashes = s.Mean(s.Deciding, j.timed()), s.MemoryAt(to), s.Crashes(to)
 	j.Checks, j.found, j.worstCost = j.Checks[:0], j.found[:0], result.OK
-	for _, c := range checks {
+	for _, c := range j.list() {
 		f := c.find(j)
 		j.Checks, j.found = append(j.Checks, f), append(j.found, f.Standing)
 	}
@@ -103,6 +105,8 @@ func (j *Judgement) judge(to int64) {
 		j.Verdict = result.Worse
 	case slices.ContainsFunc(j.Checks, standsAt(result.CannotTell)):
 		j.Verdict = result.Unknown
+	case s.Alone:
+		j.Verdict = j.aloneVerdict()
 	case slices.ContainsFunc(j.found, result.Standing.Blocks):
 		j.Verdict = result.Undecided
 	case j.Latency.Outcome() == result.Better:
@@ -112,17 +116,25 @@ func (j *Judgement) judge(to int64) {
 	}
 }
 
+// list returns the checks that apply.
+func (j *Judgement) list() []*check {
+	if j.study.Alone {
+		return aloneChecks
+	}
+	return checks
+}
+
 func standsAt(standing result.Standing) func(result.Finding) bool {
 	return func(f result.Finding) bool { return f.Standing == standing }
 }
 
 // setAsideUnsoundBreaches keeps old or meaningless data from giving ROLL BACK.
 func (j *Judgement) setAsideUnsoundBreaches() {
-	unsound := j.activity[candidate].Lost()
-	for i, c := range checks {
+	unsound, noBaseline := j.activity[candidate].Lost(), j.activity[baseline].Lost() && !j.study.Alone
+	for i, c := range j.list() {
 		f := &j.Checks[i]
 		unsound = unsound || c.voidsBreaches && f.Standing != result.OK
-		if f.Standing == result.Breached && (j.activity[baseline].Lost() || unsound && !c.outlastsCandidate) {
+		if f.Standing == result.Breached && (noBaseline || unsound && !c.outlastsCandidate) {
 			f.Standing = result.CannotTell
 		}
 	}
@@ -132,7 +144,7 @@ func (j *Judgement) setAsideUnsoundBreaches() {
 func (j *Judgement) Fill(r *result.Result) {
 	r.Verdict = result.Verdict{State: j.Verdict, Reasons: j.reasons(), Measure: string(j.study.Deciding)}
 	r.Checks, r.Progress = j.Checks, j.progress()
-	for i, c := range checks {
+	for i, c := range j.list() {
 		if c.guardrail != nil {
 			*c.guardrail(&r.Guardrails) = guardrailStanding(j.found[i], j.Checks[i].Wait)
 		}
@@ -160,11 +172,19 @@ func guardrailStanding(found result.Standing, wait time.Duration) result.Standin
 // Of returns the finding of the check that tests a measure.
 func (j *Judgement) Of(measure figure.Measure) result.Finding {
 	tests := func(f result.Finding) bool { return f.Judges && f.Figure.Measure == measure }
-	return j.Checks[slices.IndexFunc(j.Checks, tests)]
+	if i := slices.IndexFunc(j.Checks, tests); i >= 0 {
+		return j.Checks[i]
+	}
+	return result.Finding{Standing: result.NotJudged}
 }
 
 // watched returns the steps in which errors and crashes count, warm-up included.
-func (j *Judgement) watched() estimate.Spans { return j.study.Design.Watched(j.to) }
+func (j *Judgement) watched() estimate.Spans {
+	if j.study.Alone {
+		return j.latest(aloneLength)
+	}
+	return j.study.Design.Watched(j.to)
+}
 
 // timed returns the steps whose timings are compared.
 func (j *Judgement) timed() estimate.Spans { return j.study.Design.Timed(j.to) }

@@ -24,6 +24,9 @@ func (j *Judgement) reasons() []string {
 			reasons = append(reasons, f.Remedy)
 		}
 	}
+	if j.study.Alone {
+		return append(reasons, remedies...) // FillAlone adds the summary
+	}
 	switch j.Verdict {
 	case result.Unknown:
 		return reasons // the figures may be stale, so they get no summary

@@ -14,7 +14,7 @@ var restarts = &check{
 	code: "restarts", title: "restarts", looksFor: "a restart loop",
 	judges: figure.Key{Measure: figure.Restarts, Stat: figure.Events}, lasting: true,
 	run: func(j *Judgement) result.Finding {
-		c := j.study.Restarts(j.to, func(c lifecycle.Change) bool { return c.Kind != lifecycle.WorkerReplaced })
+		c := j.study.Restarts(j.to, isRestart)
 		excess := c.Count[candidate] - 2*c.Expected() - 1
 		if !(excess > float64(j.budget.MaxCrashes)) {
 			return ok()
@@ -27,3 +27,5 @@ var restarts = &check{
 		return f
 	},
 }
+
+func isRestart(c lifecycle.Change) bool { return c.Kind != lifecycle.WorkerReplaced }

@@ -45,7 +45,11 @@ func jitInBaseline(c comparison) []result.Finding {
 func jitWarnings(c comparison) (notes []result.Finding) {
 	for _, f := range c.result.JIT.Findings {
 		if f.Standing.NeedsAttention() {
-			notes = append(notes, result.Newf(f.Code, f.Standing, "%s in the %s: %s", f.Title, f.Side, f.Text))
+			where := "in the " + f.Side
+			if c.study.Alone {
+				where = c.words.In[candidate]
+			}
+			notes = append(notes, result.Newf(f.Code, f.Standing, "%s %s: %s", f.Title, where, f.Text))
 			notes[len(notes)-1].Repeats = true
 		}
 	}

@@ -31,6 +31,13 @@ func Fill(r *result.Result, s *estimate.Study, j *judge.Judgement, e judge.Exper
 	r.Events = events(c)
 	hostNotes := diagnoseHosts(c, e)
 	// Among notes of one standing, the earlier is told first.
+	if s.Alone {
+		r.Notes = result.MostUrgentFirst(slices.Concat(
+			crashes(c), hostNotes, j.PartialData(), dataHoles(c), bucketLayout(c), routesLeftOut(c), idleIgnores(c),
+			jitWarnings(c), jitStatsMissing(c), restarts(c), notWatched(c), crashesMissing(c), fromPolling(c),
+		))
+		return
+	}
 	r.Notes = result.MostUrgentFirst(slices.Concat(
 		crashes(c), silentGroups(c), hostNotes,
 		j.PartialData(), dataHoles(c), j.HostsLeft(),

@@ -55,6 +55,9 @@ func describeCrashes(c comparison, side int, crashes []fleet.Crash) (whole, deta
 		who, where = fmt.Sprintf("%d hosts", len(hosts)), " "+c.words.In[side]
 		why = " (" + signals + "): " + format.Some(hosts)
 	}
+	if c.study.Alone {
+		where = ""
+	}
 	if slices.ContainsFunc(crashes, func(crash fleet.Crash) bool { return crash.HalfUnknown }) {
 		return who + " crashed " + when + why + ". " + judge.HalfUnknown, detail
 	}

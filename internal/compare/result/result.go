@@ -32,8 +32,12 @@ type Result struct {
 	Events      []Event           `json:"events"` // oldest first
 	JIT         JIT               `json:"jit"`
 
-	// Design is "groups", "history", "crossover", "workers" or "before_after".
+	// Design is "groups", "history", "crossover", "workers", "before_after" or "one_group".
 	Design string `json:"design"`
+	// HowToCompare says in a line how to start a comparison. It is "" unless the result is Alone.
+	HowToCompare string `json:"how_to_compare,omitempty"`
+	// Ended is set if the result is Alone because a comparison has ended.
+	Ended *Ending `json:"ended,omitempty"`
 	// Switched is when the candidate's hosts stopped running the same as the baseline's, if that is known.
 	Switched *time.Time `json:"switched"`
 
@@ -85,10 +89,14 @@ type Group struct {
 	Compared Number `json:"requests_compared"`
 }
 
-// Title returns the group's name for people. The probe labels workers that run no JIT with jit=none.
+// Title returns the group's name for people, who do not call a group jit=none or yjit=true.
 func (g Group) Title() string {
-	if g.Name == "jit=none" {
+	switch label, value, _ := strings.Cut(g.Name, "="); {
+	case label != "jit" && label != "yjit" && label != "zjit":
+	case slices.Contains([]string{"none", "false", "off", "0"}, value):
 		return "interpreter"
+	case slices.Contains([]string{"true", "on", "1"}, value):
+		return label
 	}
 	return g.Name
 }
@@ -196,7 +204,8 @@ func (r Result) Mean(measure figure.Measure) *Comparison { return r.Figure(measu
 // Deciding returns the comparison that decides whether the candidate is faster, or nil.
 func (r Result) Deciding() *Comparison { return r.Mean(figure.Measure(r.Verdict.Measure)) }
 
-// Blocking returns the checks that block the rollout, the most urgent first. It is empty only if the verdict passes.
+// Blocking returns the checks that block the rollout, the most urgent first.
+// With two groups, it is empty only on a pass.
 func (r Result) Blocking() []Finding {
 	return MostUrgentFirst(slices.DeleteFunc(slices.Clone(r.Checks), func(c Finding) bool { return !c.Standing.Blocks() }))
 }

@@ -18,6 +18,10 @@ const (
 	Worse     Standing = "worse"
 )
 
+// OneGroup is the verdict on a group that has nothing to be compared with. It is no pass.
+// If a check of that group is suspect, the verdict is Warning.
+const OneGroup Standing = "one_group"
+
 // The standings of a check.
 const (
 	OK          Standing = "ok"
@@ -48,7 +52,7 @@ const (
 var byUrgency = []Standing{
 	NotExported, NoData, NotJudged, Info,
 	OK, InBudget, NoChange, Better,
-	Waiting, Unclear, Undecided,
+	OneGroup, Waiting, Unclear, Undecided,
 	Warning, Suspect, CannotTell, Unknown,
 	Alarm, OverBudget, Breached, Worse,
 }
@@ -81,6 +85,10 @@ func (s Standing) Headline() string {
 		return "KEEP WATCHING"
 	case Worse:
 		return "ROLL BACK"
+	case OneGroup:
+		return "ONE GROUP"
+	case Warning:
+		return "WARNING"
 	}
 	return "CANNOT TELL"
 }

@@ -34,7 +34,9 @@ type Lane struct {
 
 // Wording returns the words for the result's two sides.
 func (r Result) Wording() Wording {
-	if r.Deploy != nil {
+	if r.Alone() {
+		return OnItsOwn()
+	} else if r.Deploy != nil {
 		return BeforeAndAfter()
 	}
 	return SideBySide(r.Baseline, r.Candidate)
@@ -53,10 +55,10 @@ func SideBySide(first, second Group) Wording {
 }
 
 func (g Group) inSentence(unnamed string) string {
-	if g.Title() != g.Name {
-		return "the " + g.Title()
+	if g.Title() == "interpreter" && g.Title() != g.Name {
+		return "the interpreter"
 	}
-	return cmp.Or(g.Name, unnamed)
+	return cmp.Or(g.Title(), unnamed)
 }
 
 // BeforeAndAfter returns the words for one group before and after a deploy.
@@ -67,6 +69,14 @@ func BeforeAndAfter() Wording {
 		Subject: "the deploy", Against: "Since the deploy",
 		Everywhere: "Across all hosts", GoAhead: "Keep the deploy", StartOver: "--deploy",
 		Lanes: []Lane{{"before and after", []int{0, 1}}},
+	}
+}
+
+// OnItsOwn returns the words for one group that is compared with nothing. It is the second side.
+func OnItsOwn() Wording {
+	return Wording{
+		Roles: [2]string{"", "fleet"}, Hosts: [2]string{"", "the hosts"}, In: [2]string{"", "in the fleet"},
+		Subject: "the JIT", StartOver: "--since", Lanes: []Lane{{"trend", []int{1}}},
 	}
 }
 
@@ -94,16 +104,19 @@ var designs = map[string]string{
 	"crossover":    "the groups were swapped, so differences between the hosts cancel out",
 	"workers":      "the workers of each host are compared with one another",
 	"before_after": "the same hosts, before and after a deploy",
+	"one_group":    "nothing is compared, so only the checks that need no baseline run",
 }
 
 // DescribeDesign returns the design's name for people, and what it compares.
 func (r Result) DescribeDesign() (name, compares string) {
-	return strings.ReplaceAll(r.Design, "_", "/"), designs[r.Design]
+	return strings.NewReplacer("before_", "before/", "_", " ").Replace(r.Design), designs[r.Design]
 }
 
 // DescribeGroups says in one line what was compared with what.
 func (r Result) DescribeGroups() string {
-	if r.Deploy != nil {
+	if r.Alone() {
+		return r.Candidate.Selector + " as one group"
+	} else if r.Deploy != nil {
 		return r.Candidate.Selector + " before and after " + r.Deploy.Format(time.RFC3339)
 	}
 	text := r.Candidate.Selector + " against " + r.Baseline.Selector

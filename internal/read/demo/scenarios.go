@@ -16,7 +16,7 @@ var probeBuckets = []float64{
 }
 
 func scenarios() []Scenario {
-	return []Scenario{discourse(), isucon(), akatsuki(), badRollout(), arms(), luckyHost()}
+	return []Scenario{discourse(), isucon(), akatsuki(), badRollout(), arms(), luckyHost(), oneGroup(), rolledOut()}
 }
 
 // discourse follows Discourse's 2023 trial of YJIT beside the interpreter, in two
@@ -186,6 +186,39 @@ func luckyHost() Scenario {
 		history: -switched + 3*time.Hour, trough: -6 * time.Hour, swing: 0.2, routes: shopRoutes, buckets: probeBuckets,
 		pools:    []pool{machine("shop-a", 0, plain.from(switched)), machine("shop-b", -0.2, compiled)},
 		exporter: probe{pss: true}.metrics,
+	}}
+}
+
+// oneGroup is invented: an application with YJIT on everywhere, as Rails has it by default. One host leaks
+// towards its limit, and a worker of another crashed some hours ago.
+func oneGroup() Scenario {
+	r := release{at: -4 * time.Hour, ruby: "3.4.8", sigma: 0.6, shared: 400 * mib, private: 770 * mib, mold: true}
+	r.jit = &jit{code: 24 * mib, metadata: 46 * mib, limit: 128 * mib}
+	all := shop("web", 6, r)
+	all.labels = all.labels[:4] // there is no variant
+	all.faults = map[int]fault{1: {crash: -150 * time.Minute}, 4: {leak: 70 * mib}}
+	return Scenario{Name: "one-group", fleet: fleet{
+		history: 3 * time.Hour, trough: -8 * time.Hour, swing: 0.2,
+		routes: shopRoutes, buckets: probeBuckets, pools: []pool{all},
+		exporter: probe{pss: true}.metrics, platform: cadvisorMetrics,
+	}}
+}
+
+// rolledOut is invented: YJIT takes 20% less Ruby time on half of the hosts, and then the others get it too.
+func rolledOut() Scenario {
+	const began, ended = -3 * time.Hour, -45 * time.Minute
+	plain := release{
+		ruby: "3.4.8", sigma: 0.6, shared: 400 * mib, private: 700 * mib, mold: true, labels: []string{"variant", "interp"},
+	}
+	fast := plain
+	fast.jit, fast.labels = &jit{code: 24 * mib, metadata: 46 * mib, limit: 128 * mib}, []string{"variant", "yjit"}
+	fast.time, fast.private = uniform(len(shopRoutes), 0.8), plain.private+70*mib
+	first, rest := shop("a", 4, fast.from(began)), shop("b", 4, plain.from(began), fast.from(ended))
+	first.labels, rest.labels = first.labels[:4], rest.labels[:4] // a release has the variant
+	return Scenario{Name: "rolled-out", fleet: fleet{
+		history: -began + 10*time.Minute, trough: -8 * time.Hour, swing: 0.2,
+		routes: shopRoutes, buckets: probeBuckets, pools: []pool{first, rest},
+		exporter: probe{pss: true}.metrics, platform: cadvisorMetrics,
 	}}
 }
 

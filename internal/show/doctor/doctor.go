@@ -75,7 +75,11 @@ func (e Exam) Write(w io.Writer) {
 		row(w, "Profile", "found", e.Plan.Profile+": "+e.Plan.Exporter+", "+e.Plan.Workload+" workload")
 		if e.Report != nil {
 			for _, r := range e.Report.All() {
-				row(w, "Groups", "found", groups(r))
+				if r.Alone() {
+					row(w, "Groups", "missing", lead(r)+"There is only one group, on "+format.Count(r.Candidate.Hosts, "host", "hosts"))
+				} else {
+					row(w, "Groups", "found", groups(r))
+				}
 			}
 		}
 		if e.Source.Kind != model.SourcePages {
@@ -120,7 +124,7 @@ func (e Exam) writeMeasures(w io.Writer) {
 		return
 	}
 	for _, m := range e.Plan.Measures {
-		if c := e.Report.Results[0].Find(m.Name, "mean", ""); c != nil && c.Baseline.Known() && c.Candidate.Known() {
+		if c := e.Report.Results[0].Find(m.Name, "mean", ""); c != nil && c.Standing != model.NoData {
 			row(w, format.Plain(m.Name), "found", "your PromQL")
 		} else {
 			row(w, format.Plain(m.Name), "missing", "Its query returns nothing for one of the groups.")

@@ -58,8 +58,8 @@ func TestAdviceFitsWhatIsThere(t *testing.T) {
 	}{
 		"one group": {oneGroup + yabeda + `target job="jobs",instance="$host:81"` + "\n" + sidekiq,
 			[]string{`found +shop \(yabeda\).* web on 6 hosts`, `found +jobs \(prometheus_exporter\).* jobs on 6 hosts`,
-				`Examined +shop`, `Total time +found`, `Groups +missing`}, "Choose", `label their targets`},
-		"one group with the probe": {oneGroup + probe, nil, "(?i)add the probe", "need no label"},
+				`Examined +shop`, `Total time +found`, `Groups +missing`}, "Choose", `label hosts with and without the JIT`},
+		"one group with the probe": {oneGroup + probe, nil, "(?i)add the probe", "turn the JIT on for some of the hosts"},
 		"two applications": {twoGroups + yabeda + `target job="blog",instance="$host:81",variant="$group"` + "\n" + yabeda,
 			[]string{`found +blog`, `found +shop`, `--filter 'job="shop"' --baseline`}, "Total time", "Choose one"},
 		"no probe": {twoGroups + yabeda + statuses, []string{`Crashes +missing +Add the probe`}, "JITDASH_PORT",

@@ -33,6 +33,9 @@ func (e Exam) nextStep() string {
 		}
 	}
 	for _, r := range e.Report.Results {
+		if r.Alone() {
+			return r.HowToCompare + ". Until then, run the same command without `doctor` to watch the one group."
+		}
 		for _, note := range r.Notes {
 			if slices.Contains(armsNotes, note.Code) && note.Standing == model.Warning {
 				return note.Text

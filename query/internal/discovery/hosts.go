@@ -84,7 +84,7 @@ func noteUnseenHosts(p *plan.Plan, pair pairing) {
 	case !pair.app.targets.have(p.HostLabel):
 		p.Note("hosts_unseen", result.Warning, "The series name no host, %s %s",
 			effect, cmp.Or(advice, "Add a label such as instance or pod."))
-	case len(hosts) == 1 && !p.BeforeAfter() && advice != "":
+	case len(hosts) == 1 && !p.OneSided() && advice != "":
 		p.Note("hosts_unseen", result.Warning, "Both groups report through %s and name no host, %s %s",
 			format.Plain(hosts[0]), effect, advice)
 	}

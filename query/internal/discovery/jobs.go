@@ -9,6 +9,7 @@ import (
 
 	"github.com/prometheus/prometheus/model/labels"
 
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/internal/read/promapi"
@@ -79,8 +80,8 @@ func jobOptions(web *plan.Plan, builtIn []*profile.Profile) (plan.Options, error
 	}
 	o := web.Resolved()
 	o.Workload, o.Step, o.Measures, o.Profile, o.Design = string(profile.Jobs), r.Step, nil, "", ""
-	if r.RequiredDesign() == "groups" {
-		o.Design = r.Design
+	if r.RequiredDesign() == fleet.Groups || web.Alone() {
+		o.Design = web.Resolved().Design
 	}
 	if own := r.profiles[0]; o.ProfileText != "" && own.Web != nil && own.Jobs == nil {
 		o.ProfileText = ""
@@ -94,10 +95,10 @@ func jobOptions(web *plan.Plan, builtIn []*profile.Profile) (plan.Options, error
 		})
 		return s.Bare()
 	}
-	if !web.BeforeAfter() {
+	if !web.OneSided() {
 		o.Baseline = ofAnyProcess(web.Sides[0].Selector)
 	}
-	if !web.BeforeAfter() && o.Arms == "" {
+	if !web.OneSided() && o.Arms == "" {
 		o.Candidate = ofAnyProcess(web.Sides[1].Selector)
 	}
 	return o, nil
@@ -127,7 +128,7 @@ func (d *discovery) chooseJobs(web *plan.Plan, apps []*application) (jobs Jobs) 
 			continue
 		case ours:
 			why = "only the busiest set of jobs is. Judge these with --workload jobs and --filter"
-		case err == nil && !web.BeforeAfter():
+		case err == nil && !web.OneSided():
 			why = "their name is that of another application. Judge them with --workload jobs and --filter"
 		default:
 			continue
@@ -140,7 +141,7 @@ func (d *discovery) chooseJobs(web *plan.Plan, apps []*application) (jobs Jobs) 
 
 // downOnCandidate names the candidate's hosts for jobs that fail their scrapes, as when its build cannot boot there.
 func downOnCandidate(web *plan.Plan, app *application) []string {
-	if web.BeforeAfter() || web.Sides[1].Metric != "" {
+	if web.OneSided() || web.Sides[1].Metric != "" {
 		return nil
 	}
 	down := where(app.down.matching(web.Sides[1].Matchers), func(t *target) bool {

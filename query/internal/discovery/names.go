@@ -15,6 +15,7 @@ var (
 	neutralWords   = strings.Fields("blue green with")
 	negations      = strings.Fields("no non not none off without disabled false 0")
 	sizeWords      = strings.Fields("bytes size mem memory limit")
+	placeWords     = strings.Fields("zone az rack node host hostname ip address port")
 	affirmations   = strings.Fields("true yes on enabled 1")
 
 	// applicationLabels tell one application from another.

@@ -54,10 +54,10 @@ func parse(o plan.Options, builtIn []*profile.Profile) (r request, err error) {
 }
 
 func checkValues(o plan.Options) error {
-	designs := []fleet.Design{"", fleet.Groups, fleet.History, fleet.Crossover, fleet.Workers}
+	designs := []fleet.Design{"", fleet.Groups, fleet.History, fleet.Crossover, fleet.Workers, fleet.OneGroup}
 	switch {
 	case !slices.Contains(designs, o.RequiredDesign()):
-		return fmt.Errorf("--design is %q, and must be auto, groups, history, crossover or workers", o.Design)
+		return fmt.Errorf("--design is %q, and must be auto, groups, history, crossover, workers or one_group", o.Design)
 	case !slices.Contains([]profile.Kind{"", profile.Web, profile.Jobs}, profile.Kind(o.Workload)):
 		return fmt.Errorf("--workload is %q, and must be web or jobs", o.Workload)
 	case o.BaselineName != "" && o.BaselineName == o.CandidateName:

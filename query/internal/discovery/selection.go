@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 
 	"jitdash/internal/choice"
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/format"
 	"jitdash/query/internal/promql"
 )
@@ -18,6 +19,24 @@ const severalApplications = "several applications could be meant; choose one:"
 
 // pair decides what to compare. When nothing points to a candidate, both sides are the whole application.
 func (d *discovery) pair(apps []*application) (pairing, error) {
+	if d.RequiredDesign() != fleet.OneGroup {
+		return d.pairGroups(apps)
+	} else if len(apps) == 1 {
+		return whole(apps[0]), nil
+	}
+	pair, err := d.pairGroups(apps) // the groups tell which application is meant
+	if err != nil {
+		return pair, err
+	}
+	return whole(pair.app), nil
+}
+
+func whole(app *application) pairing {
+	all := app.group(promql.Selector{})
+	return pairing{app: app, baseline: all, candidate: all}
+}
+
+func (d *discovery) pairGroups(apps []*application) (pairing, error) {
 	switch {
 	case d.Arms != "":
 		return d.pairArms(apps)
@@ -41,7 +60,7 @@ func (d *discovery) pair(apps []*application) (pairing, error) {
 			"At light load a server may favour its first workers: send more requests at once, or compare whole hosts",
 			apps[0].idleHalf())
 	case len(best) == 0 && len(apps) == 1:
-		return d.pairWithPast(apps)
+		return d.pairWithNothing(apps[0])
 	case len(best) == 0:
 		return d.ambiguous(apps,
 			"there are several applications, and none has a group that looks like a candidate; choose one:")
@@ -59,8 +78,7 @@ func (d *discovery) pairWithPast(apps []*application) (pairing, error) {
 		choices := d.choices(apps)
 		return pairing{}, &choice.AmbiguousError{Problem: severalApplications, Choices: choices[len(choices)-len(apps):]}
 	}
-	whole := apps[0].group(promql.Selector{})
-	return pairing{app: apps[0], baseline: whole, candidate: whole}, nil
+	return whole(apps[0]), nil
 }
 
 // idleHalf returns the label of some workers that report a JIT of their own, on hosts whose requests all have

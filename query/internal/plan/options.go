@@ -26,7 +26,7 @@ type Options struct {
 	Deploy     time.Time // compares before with after
 	FindDeploy bool      // the same, for the latest deploy in the data
 
-	Design   string    // "groups", "history", "crossover" or "workers"; by default it follows the data
+	Design   string    // "groups", "history", "crossover", "workers" or "one_group"; by default it follows the data
 	Switched time.Time // when the candidate's hosts were switched, if no label or gauge shows it
 
 	Since  time.Time
@@ -59,9 +59,11 @@ func (p *Plan) Resolved() Options {
 	o.Filter, o.Split = p.Scope.String(), cmp.Or(p.Split, NoSplit)
 	o.Profile, o.Workload = p.Profile.Name, string(p.Kind)
 	o.Deploy, o.FindDeploy, o.Since, o.Step = p.Deploy, false, p.Began, p.Step
-	if o.Arms != "" {
+	if p.Alone() {
+		o.Design = string(fleet.OneGroup)
+	} else if o.Arms != "" {
 		o.Baseline = p.Sides[0].Bare()
-	} else if !p.BeforeAfter() {
+	} else if !p.OneSided() {
 		o.Baseline, o.Candidate = p.Sides[0].Bare(), p.Sides[1].Bare()
 	}
 	return o

@@ -42,7 +42,7 @@ type Plan struct {
 	Targets     []Labels // of the last day
 	Routes      int      // how many there are
 
-	Sides       []Side          // the baseline and then each candidate, or one group for before/after
+	Sides       []Side          // the baseline and then each candidate, or the one group
 	Scope       promql.Matchers // for every side
 	Filter      promql.Matchers // the part of the scope that holds for other jobs' metrics too
 	Fleet       promql.Matchers // the part of the filter that means the same to every exporter, as a region does
@@ -115,7 +115,13 @@ type Setting struct{ Metric, Label string }
 const GroupPlaceholder = "$group"
 
 // BeforeAfter reports whether one group is compared with its own past.
-func (p *Plan) BeforeAfter() bool { return len(p.Sides) == 1 }
+func (p *Plan) BeforeAfter() bool { return p.OneSided() && p.Options.BeforeAfter() }
+
+// Alone reports whether there is one group, and nothing to compare it with.
+func (p *Plan) Alone() bool { return p.OneSided() && !p.Options.BeforeAfter() }
+
+// OneSided reports whether the whole application is read as one group.
+func (p *Plan) OneSided() bool { return len(p.Sides) == 1 }
 
 // RateWindow is the range over which rates are taken. With one scrape more than a
 // step, neighbouring steps meet without overlapping.

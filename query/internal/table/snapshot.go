@@ -38,9 +38,10 @@ func (t *Table) Snapshots(
 		}
 		s.Baseline = groups[0]
 		candidates := groups[1:]
-		if p.BeforeAfter() {
+		if p.OneSided() {
 			candidates = groups // the one group is compared with itself
 			s.Deploy, s.PeriodNames = p.Deploy, [2]string{o.BaselineName, o.CandidateName}
+			s.Alone = p.Alone()
 			s.Baseline.Name, s.Baseline.Selector = "all", "{"+p.Scope.String()+"}"
 		}
 		if o.Arms != "" {

@@ -105,7 +105,7 @@ type Warmup struct {
 
 // Warmups lists the warm-ups of a side within some steps, each made longer by a duration.
 func (t *Table) Warmups(side int, within fleet.Span, longer time.Duration) []Warmup {
-	if t.plan.Options.Warmup <= 0 {
+	if t.plan.Options.Warmup <= 0 || t.plan.Alone() { // warm-up is left out only to be fair to a comparison
 		return nil
 	}
 	var all []Warmup

@@ -14,7 +14,7 @@ import (
 func (s side) extraTerms() []Term {
 	var terms []Term
 	for _, m := range s.Options.Measures {
-		if !s.BeforeAfter() && (s.byInfo() || !strings.Contains(m.Query, plan.GroupPlaceholder)) {
+		if !s.OneSided() && (s.byInfo() || !strings.Contains(m.Query, plan.GroupPlaceholder)) {
 			s.Unusable[m.Name] = "cannot tell the groups apart: its query needs $group, and the groups a label of their own"
 			continue
 		}

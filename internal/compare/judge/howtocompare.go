@@ -1,0 +1,47 @@
+package judge
+
+import (
+	"slices"
+	"time"
+
+	"jitdash/internal/compare/estimate"
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/compare/result"
+	"jitdash/internal/format"
+)
+
+// howToCompare says in a line what would give one group something to be compared with, by the shortest way that
+// its source and its hosts allow.
+func howToCompare(s *estimate.Study, r *result.Result) string {
+	jit := r.JIT.Candidate
+	turn := "on"
+	if jit.Running() {
+		turn = "off"
+	}
+	forks := slices.ContainsFunc(s.Sides[candidate].Members, func(m *fleet.Member) bool {
+		return len(m.Masters) > 0 && len(m.Workers) > 1
+	})
+	switch deploy := s.Past.LastRedeploy(); {
+	case s.Ended != nil && len(s.Ended.Last) > 0 && s.Source == result.SourceFile:
+		return "To see the comparison again, give --until " + s.Ended.Until.Format(time.RFC3339)
+	case s.Ended != nil && s.Ended.ByWorker:
+		return "To compare again, split the workers: yjit:50% in tmp/jitdash-split.txt"
+	case s.Ended == nil && !deploy.IsZero():
+		return "To compare before and after the deploy at " + format.Clock(deploy, s.Zone) + ", give --deploy auto"
+	case s.Source == result.SourceFile:
+		return "To compare, record two groups, or give a time of change: --deploy 14:05"
+	case s.Probe.Compared && forks && !s.Jobs && jit.Running():
+		return "To compare, boot without the JIT and set JITDASH_SPLIT=yjit"
+	case s.Probe.Compared && forks && !s.Jobs:
+		return "To compare, give half of the workers the JIT: JITDASH_SPLIT=yjit"
+	case r.Candidate.Hosts < 2 && !s.Probe.Installed && !s.Jobs:
+		return "To compare, run jitdash probe --install and set JITDASH_SPLIT=yjit"
+	case jit.State == result.JITUnknown && s.Source == result.SourcePages:
+		return "To compare, name two pages: --baseline instance=A --candidate instance=B"
+	case jit.State == result.JITUnknown:
+		return `To compare, label hosts with and without the JIT variant="yjit" and "interp"`
+	case r.Candidate.Hosts < 2:
+		return "To compare, add a second host with the JIT " + turn
+	}
+	return "To compare, turn the JIT " + turn + " for some of the hosts"
+}
