@@ -68,6 +68,9 @@ func TestCommandsAndFlags(t *testing.T) {
 
 // jsonFields lists the paths in a type's JSON with their kinds, those that a report may leave out included.
 func jsonFields(path string, t reflect.Type) (fields []string) {
+	if strings.Count(path, "ended") > 1 { // a result that has ended holds results
+		return nil
+	}
 	switch {
 	case t.Kind() == reflect.Pointer:
 		return jsonFields(path, t.Elem())
