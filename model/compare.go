@@ -36,6 +36,11 @@ func Compare(s *Snapshot, e Experiment) Result {
 			*r.Best, r.Tied = rank(s, e)
 		}
 	}
+	if r.Ended != nil {
+		for _, last := range s.Ended.Last {
+			r.Ended.Last = append(r.Ended.Last, Compare(last, e))
+		}
+	}
 	if s != nil && s.Candidate != nil && s.Candidate.Jobs != nil {
 		r.Jobs = new(compare(s.Candidate.Jobs, e.ForJobs()))
 		r.Jobs.Beside = true

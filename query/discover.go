@@ -30,7 +30,7 @@ func discoverWith(ctx context.Context, c *Client, o Options, junkWindow time.Dur
 	if err != nil {
 		return nil, err
 	}
-	p := &Poller{client: c, plan: found, fetcher: newFetcher(c, found)}
+	p := &Poller{client: c, plan: found, fetcher: newFetcher(c, found), ending: &ending{}}
 	if o.Workload == "" && found.Kind == profile.Web {
 		p.jobs = &jobs{}
 	}

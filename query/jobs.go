@@ -76,7 +76,10 @@ func (j *jobs) find(ctx context.Context, web *Poller) error {
 		return err
 	}
 	j.poller, err = Discover(ctx, web.client, *found.Options)
-	if err == nil || unread(err) || ctx.Err() != nil {
+	if err == nil {
+		j.poller.ending = nil // the experiment is over when it is for the requests
+		return nil
+	} else if onlyUnread(ctx, err) != nil {
 		return err
 	}
 	j.leftOut = append(j.leftOut, notCompared(firstLine(err)))

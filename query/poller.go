@@ -30,7 +30,8 @@ type Poller struct {
 	fetcher *fetcher
 
 	history history
-	jobs    *jobs // nil unless they are followed beside these requests
+	jobs    *jobs   // nil unless they are followed beside these requests
+	ending  *ending // nil for a poller that serves another
 
 	wanted, loaded fleet.Span
 	hostsFrom      int64      // the host round reaches further back than loaded
@@ -87,6 +88,9 @@ func (p *Poller) Poll(
 	}
 	if err == nil {
 		err = p.jobs.poll(ctx, p, since, until)
+	}
+	if err == nil {
+		err = p.ending.poll(ctx, p, since, until)
 	}
 	if err == nil && p.lacksDetails() {
 		// If the experiment began at another time, the caller may want another window.

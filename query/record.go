@@ -35,7 +35,7 @@ func (p *Poller) Record(
 	if err != nil {
 		return nil, err
 	}
-	for _, other := range append(others, p.history.poller) {
+	for _, other := range slices.Concat(others, p.ending.pollers(), []*Poller{p.history.poller}) {
 		if other == nil {
 			continue
 		}

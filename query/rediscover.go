@@ -70,6 +70,9 @@ func (p *Poller) rediscover(ctx context.Context, until time.Time) error {
 	if err := fresh.rediscovery.lookForNewSeries(ctx, fresh.fetcher, fresh.plan.Newest); err != nil {
 		return err
 	}
+	if p.ending == nil {
+		fresh.ending = nil
+	}
 	fresh.until, fresh.junkWindow, fresh.plan.FirstCounts = until, p.junkWindow, p.plan.FirstCounts
 	fresh.plan.Options.Until, fresh.fetcher.fetches = p.plan.Options.Until, p.fetcher.fetches+1
 	if !p.keep(*fresh.plan) {

@@ -10,8 +10,17 @@ import (
 )
 
 // Snapshots returns what is loaded of the window, one snapshot for each split and each of its arms.
+// Once a comparison has ended, they are of the one group that is left.
 // A candidate carries that of its jobs. They share the poller's memory, and hold until the next Poll.
 func (p *Poller) Snapshots() []*model.Snapshot {
+	if left := p.ending.snapshots(p.plan); left != nil {
+		for _, s := range left {
+			s.Findings = slices.Concat(s.Findings, slices.DeleteFunc(result.Faults(p.findings()), func(f result.Finding) bool {
+				return slices.ContainsFunc(s.Findings, f.SaysTheSame)
+			}))
+		}
+		return left
+	}
 	window, f := p.window(), p.fetcher
 	snapshots := f.table.Snapshots(window, f.terms().Origins(window), p.findings())
 	extras := slices.DeleteFunc(slices.Clone(p.plan.Options.Measures), func(m Measure) bool {

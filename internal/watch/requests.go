@@ -76,7 +76,10 @@ func (m *Monitor) apply(request feed.Request) bool {
 	case feed.Pan:
 		s.pan(int(r))
 	case feed.Swap:
-		if beforeAfter {
+		if s.report != nil && s.report.Results[0].Alone() {
+			m.state.Notice = "there is only one group"
+			return false
+		} else if beforeAfter {
 			m.state.Notice = "before and after cannot be swapped"
 			return false
 		} else if s.plan.Arms != "" {

@@ -231,8 +231,13 @@ func (s *Session) snapshots() []*model.Snapshot {
 // orient gives a snapshot and that of its jobs the user's zone and order of sides.
 func (s *Session) orient(snapshot *model.Snapshot) {
 	jobs := snapshot.Candidate.Jobs
-	if snapshot.Zone, snapshot.Source = s.Zone, s.Source.Kind; s.swapped {
+	if snapshot.Zone, snapshot.Source = s.Zone, s.Source.Kind; s.swapped && !snapshot.Alone {
 		snapshot.Baseline, snapshot.Candidate = snapshot.Candidate, snapshot.Baseline
+	}
+	if snapshot.Ended != nil {
+		for _, last := range snapshot.Ended.Last {
+			s.orient(last)
+		}
 	}
 	if jobs != nil {
 		snapshot.Candidate.Jobs = new(*jobs) // splits may share it
@@ -248,6 +253,9 @@ func (s *Session) compare(snapshots []*model.Snapshot) *model.Report {
 	if s.Repeat != nil && len(report.Results) > 0 {
 		o := s.plan.Options
 		o.Since, o.Until = report.Results[0].Window.Start, report.Results[0].Window.End
+		if last, _ := report.LastComparison(); len(last.Results) > 0 {
+			o.Since = last.Results[0].Window.Start
+		}
 		if s.swapped {
 			o.Baseline, o.Candidate = o.Candidate, o.Baseline
 		}

@@ -1,6 +1,9 @@
 package fleet
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Host is one value of the profile's host label. Its series include warm-up.
 // It belongs to its group in the steps where Requests has a value; a machine
@@ -133,4 +136,14 @@ func (s *Snapshot) WarmupSteps(start Start) (from, to int64) {
 		return from, from
 	}
 	return from, s.StepAt(start.Time.Add(s.Warmup-1)) + 1
+}
+
+// WorkersAt returns how many workers reported in a step.
+func (h *Host) WorkersAt(step int64) (count int) {
+	for _, p := range h.Processes {
+		if !p.Master && slices.ContainsFunc(workerSignals, func(s Signal) bool { return p.Signals[s].Has(step) }) {
+			count++
+		}
+	}
+	return count
 }

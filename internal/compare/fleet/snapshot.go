@@ -83,6 +83,7 @@ type Ending struct {
 	Until    time.Time   // the groups were as they had been up to this time
 	Since    time.Time   // the one group has run as it does now from this time
 	JIT      string      // that was being tried, if that is known: "YJIT"
+	Left     string      // the name of the group that is left, if one is
 	ByWorker bool        // the groups were workers of the same hosts
 	Last     []*Snapshot // of the comparison up to Until, one for each arm; none if that lies before the window
 }

@@ -129,10 +129,13 @@ func (j *Judgement) FillAlone(r *result.Result) {
 	if !j.study.Alone {
 		return
 	}
-	runs := describeJIT(r.JIT.Candidate, r.Candidate.Hosts, "") + "; nothing to compare"
+	runs := describeGroup(r, &fleet.Ending{}) + "; nothing to compare"
 	if ended := j.study.Ended; ended != nil {
-		runs = describeJIT(r.JIT.Candidate, r.Candidate.Hosts, ended.JIT) + " since " + format.Clock(ended.Since, j.study.Zone)
+		runs = describeGroup(r, ended) + " since " + format.Clock(ended.Since, j.study.Zone)
 		r.Ended = &result.Ending{Since: ended.Since, Text: runs}
+		if len(ended.Last) > 0 {
+			r.Ended.Title = "Last result, as of " + format.Clock(ended.Until, j.study.Zone) + "; the comparison has ended"
+		}
 	}
 	if j.Verdict != result.Unknown { // the figures may be stale
 		r.Verdict.Reasons = append(r.Verdict.Reasons, runs)
@@ -140,13 +143,17 @@ func (j *Judgement) FillAlone(r *result.Result) {
 	r.HowToCompare = howToCompare(j.study, r)
 }
 
-func describeJIT(g result.JITGroup, hosts int, tried string) string {
+// describeGroup says what one group runs, as far as that is known.
+func describeGroup(r *result.Result, ended *fleet.Ending) string {
+	g, hosts := r.JIT.Candidate, format.Count(r.Candidate.Hosts, "host", "hosts")
 	workers := format.Count(g.Workers, "worker", "workers")
 	switch {
 	case g.Running():
-		return fmt.Sprintf("%s is on in %d of %s", cmp.Or(g.Name, "The JIT"), g.On, workers)
+		return fmt.Sprintf("%s is on in %d of %s", cmp.Or(g.Name, ended.JIT, "The JIT"), g.On, workers)
 	case g.State == result.JITOff && g.Workers > 0:
-		return fmt.Sprintf("%s is off in %d of %s", cmp.Or(tried, "The JIT"), g.Workers, workers)
+		return fmt.Sprintf("%s is off in %d of %s", cmp.Or(ended.JIT, "The JIT"), g.Workers, workers)
+	case ended.Left != "":
+		return "Only " + result.Group{Name: ended.Left}.Title() + " runs, on " + hosts + ","
 	}
-	return "One group of " + format.Count(hosts, "host", "hosts")
+	return "One group of " + hosts
 }

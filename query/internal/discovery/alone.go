@@ -24,7 +24,21 @@ func (d *discovery) pairWithNothing(app *application) (pairing, error) {
 			Problem: app.name() + " has only one group, and --design " + d.Design + " needs two",
 		}
 	}
+	overlapped := func(baseline, candidate presence) bool { return baseline.and(candidate).last() >= 0 }
+	if past := app.proposalsOf(overlapped); len(past) > 0 {
+		past[0].past = true
+		return past[0], nil
+	}
 	return whole(app), nil
+}
+
+// moved reports whether a side is gone, and all the hosts that it last had serve under other labels.
+func (p pairing) moved() bool {
+	serving := p.app.targets.current().values(p.app.hostLabel)
+	gone := where(p.sides(), func(g group) bool { return !g.seen.now() })
+	return len(gone) > 0 && !slices.ContainsFunc(gone, func(g group) bool {
+		return slices.ContainsFunc(g.hosts(p.app), func(host string) bool { return !slices.Contains(serving, host) })
+	})
 }
 
 // mayHideCandidate reports whether a target that cannot be read is labelled as a candidate, or unlike all that can.

@@ -83,6 +83,7 @@ func (d *discovery) plan(ctx context.Context, pair pairing, apps []*application)
 		p.BusiestRoute = app.routes[0].labels
 	}
 	p.Working, p.Unseen = d.working(), strings.Join(d.unseen(app.broken, app.down, nil), "\n")
+	p.Past, p.Moved = pair.past, pair.moved()
 	p.Settings, p.Revisions = settingsOf(pair), revisionLabels(pair)
 	for i, side := range pair.planned() {
 		p.Sides = append(p.Sides, plan.Side{

@@ -13,6 +13,8 @@ type pairing struct {
 	evidence            int
 	inferred            string // why the candidate is the candidate, if neither its name nor its JIT says so
 
+	past bool // the baseline has been gone for too long to be waited for
+
 	armsBy   *grouping
 	arms     []group // candidate is the first of them that has served
 	retired  []group // arms that ended before the window
@@ -53,12 +55,15 @@ func (p pairing) seen() (seen presence) {
 // proposals returns the pairings for which there is evidence, the likeliest first.
 // A name outweighs JIT metrics, so that a JIT on the wrong side is reported and
 // not quietly taken for the candidate.
-func (a *application) proposals() []pairing {
+func (a *application) proposals() []pairing { return a.proposalsOf(ranTogether) }
+
+// proposalsOf is proposals, for the groups whose times pass a test.
+func (a *application) proposalsOf(together func(baseline, candidate presence) bool) []pairing {
 	var found []pairing
 	for _, g := range where(a.groupings, func(g *grouping) bool { return !g.tunesJIT }) {
 		groups := a.groups(g)
 		for _, candidate := range groups {
-			p, ok := a.withBaseline(candidate, groups)
+			p, ok := a.withBaseline(candidate, groups, together)
 			if !ok {
 				continue
 			}
@@ -94,18 +99,25 @@ func weigh(holds bool, weight int) int {
 }
 
 // withBaseline pairs a candidate with the likeliest of the groups that ran beside it.
-func (a *application) withBaseline(candidate group, groups []group) (pairing, bool) {
+func (a *application) withBaseline(
+	candidate group, groups []group, together func(baseline, candidate presence) bool,
+) (pairing, bool) {
 	var rivals []group
 	for _, g := range groups {
 		g = a.group(g.Selector, &candidate.Selector)
-		if !g.is(candidate) && ranTogether(g.seen, candidate.seen) {
+		if !g.is(candidate) && together(g.seen, candidate.seen) {
 			rivals = append(rivals, g)
 		}
 	}
 	likelihood := func(g group) int {
 		_, value := subject(g.Selector)
 		apart := !overlap(g.hosts(a), candidate.hosts(a))
-		return weigh(!g.claims(candidateWords), 32) + weigh(g.seen.now(), 16) + weigh(apart, 8) +
+		// Of a candidate that has gone, the baseline is not the group that came in its place.
+		beside := g.seen.now()
+		if !candidate.seen.now() {
+			beside = g.seen.first() <= max(candidate.seen.last()-1, candidate.seen.first()) && g.seen.at(candidate.seen.last())
+		}
+		return weigh(!g.claims(candidateWords), 32) + weigh(beside, 16) + weigh(apart, 8) +
 			weigh(g.jitShare() == 0, 4) + weigh(soundsLikeBaseline(value), 2) +
 			weigh(stem("", g.name) == stem("", candidate.name), 1)
 	}

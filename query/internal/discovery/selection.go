@@ -128,7 +128,7 @@ func (d *discovery) pairAsTold(apps []*application) (pairing, error) {
 		baselines, candidates = baselines+len(p.baseline.targets), candidates+len(p.candidate.targets)
 		withBaseline += min(len(p.baseline.targets), 1)
 		if baseline == nil && len(p.candidate.targets) > 0 {
-			p, _ = app.withBaseline(p.candidate, app.siblings(p.candidate))
+			p, _ = app.withBaseline(p.candidate, app.siblings(p.candidate), ranTogether)
 		} else if candidate == nil && len(p.baseline.targets) > 0 {
 			p.candidate = app.otherThan(p.baseline)
 		}

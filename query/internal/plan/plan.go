@@ -54,6 +54,10 @@ type Plan struct {
 	ByWorker    bool     // the sides are workers of the same hosts
 	HalfLabels  []string // those that tell the sides apart within a host, if any host serves two
 
+	// Past is set if the baseline went long ago, so that there is one group whatever became of it.
+	// Moved is set if a side is gone, and all its hosts serve under other labels.
+	Past, Moved bool
+
 	Working   []Working
 	Unseen    string     // for people: the application's targets whose requests cannot be read, and why
 	Revisions []Revision // the labels that could show the candidate to run what the baseline does

@@ -58,7 +58,7 @@ func (w Writer) SampleCounts() []string {
 }
 
 // Changes returns expressions that gain a series when discovery might find something
-// new: a fleet, a group, or a metric. A host that is like the others adds none.
+// new: a fleet, a group, or a metric. In a comparison, a host that is like the others adds none.
 func (w Writer) Changes() []string {
 	by := slices.Clone(w.FleetLabels)
 	for _, s := range w.Sides {
@@ -76,6 +76,9 @@ func (w Writer) Changes() []string {
 		// A host that gains a target may have begun to be stored twice.
 		targets := promql.Without("group", w.RequestLabels(), serving(s.matchers(), w.oneRoute()))
 		exprs = append(exprs, `count_values("targets", `+promql.By("count", s.hostLabels(), targets)+")")
+	}
+	if w.Alone() && w.Options.RequiredDesign() == "" {
+		exprs = append(exprs, w.signsOfCandidate(serving(w.UserFilter, w.oneRoute()))...)
 	}
 	if w.Options.Arms != "" { // an arm that crashes at boot never serves
 		exprs = append(exprs, promql.By("group", []string{w.Options.Arms}, promql.Series("up", w.Scope)+" == 0"))
@@ -102,6 +105,20 @@ func (w Writer) Changes() []string {
 	}
 	slices.Sort(exprs)
 	return slices.Compact(exprs)
+}
+
+// signsOfCandidate returns expressions that gain a series when one group may have become two: any label could be the
+// one that tells them apart, or a host may have turned its JIT on or off.
+func (w Writer) signsOfCandidate(serving string) []string {
+	exprs := []string{promql.Without("group", w.RequestLabels(), serving)}
+	for _, s := range w.Signals {
+		if s.Key.Is(fleet.JITEnabled, fleet.JITCode) && !s.External() {
+			gauge := promql.Last(promql.Series(s.Metric, s.Match, w.near(s)), w.GaugeWindow(false))
+			exprs = append(exprs,
+				promql.By("group", []string{w.HostLabel}, gauge+" > 0"), promql.By("group", []string{w.HostLabel}, gauge+" == 0"))
+		}
+	}
+	return exprs
 }
 
 // valuesOf writes which values a setting has on the application's hosts.

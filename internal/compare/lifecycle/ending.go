@@ -1,0 +1,240 @@
+package lifecycle
+
+import (
+	"slices"
+	"strings"
+
+	"jitdash/internal/compare/fleet"
+)
+
+const (
+	shortestRun = 5 // steps for which two groups must have stood side by side, to have been an experiment
+	rolloutLull = 5 // steps in which no host changes, which is longer than a rolling deploy pauses
+)
+
+// Parting is a comparison whose sides no longer differ: one has no hosts or workers, or both run the same JIT.
+// That is an experiment that has ended, or a group that has died. Only the whole application shows which.
+type Parting struct {
+	// Steady is the last step before the change began, and Last the last in which the sides differed at all.
+	// Both are 0 if the snapshot begins later than that.
+	Steady, Last int64
+	// Experiment is set if the sides had stood side by side until then, and not only met in a rolling deploy.
+	Experiment bool
+
+	s       *fleet.Snapshot
+	left    *fleet.Group                   // the side that still runs, if just one does
+	changed func(step int64) []*fleet.Host // those that had yet to change in a step
+}
+
+// FindParting returns nil while the sides of a comparison differ.
+func FindParting(s *fleet.Snapshot) *Parting {
+	if s.From >= s.To || s.Baseline.Starting || s.Candidate.Starting {
+		return nil
+	}
+	p := &Parting{s: s}
+	before, after := p.sidesAt(s.To - 1)
+	gone := s.Candidate
+	switch {
+	case before != nil && after != nil:
+		return p.ofJIT(slices.Concat(before, after))
+	case after != nil:
+		gone, p.left = s.Baseline, s.Candidate
+	case before != nil:
+		p.left = s.Baseline
+	}
+	p.changed = func(step int64) []*fleet.Host { return p.running(gone, step) }
+	p.date(func(before, after []*fleet.Host, _ int64) bool { return true })
+	return p
+}
+
+// ofJIT finds the parting of two sides that keep their hosts, and have come to run the same.
+func (p *Parting) ofJIT(hosts []*fleet.Host) *Parting {
+	now := jitOf(hosts, p.s.To-1)
+	if now.on == now.off || now.unknown || len(factsOf(hosts, fleet.JITName, p.s.To-1)) > 1 ||
+		len(factsOf(hosts, fleet.RubyVersion, p.s.To-1)) > 1 {
+		return nil
+	}
+	p.changed = func(step int64) []*fleet.Host {
+		return slices.DeleteFunc(slices.Concat(p.sidesAt(step)), func(h *fleet.Host) bool {
+			return jitOf([]*fleet.Host{h}, step).on == now.on
+		})
+	}
+	p.date(func(before, after []*fleet.Host, step int64) bool {
+		return jitOf(before, step).on != jitOf(after, step).on
+	})
+	if !p.Experiment {
+		return nil // the groups are about something other than the JIT
+	}
+	return p
+}
+
+// date looks back for the time at which both sides ran, and differed.
+func (p *Parting) date(differ func(before, after []*fleet.Host, step int64) bool) {
+	differed := func(step int64) bool {
+		before, after := p.sidesAt(step)
+		return before != nil && after != nil && differ(before, after, step)
+	}
+	last := p.s.To - 1
+	for ; last >= p.s.From && !differed(last); last-- {
+	}
+	if last < p.s.From {
+		return
+	}
+	fullest := last
+	for step := last - 1; step >= max(fullest-rolloutLull, p.s.From); step-- {
+		if len(p.changed(step)) > len(p.changed(fullest)) {
+			fullest = step
+		}
+	}
+	// A host still shows for a step after it has stopped.
+	p.Steady, p.Last = max(fullest-1, p.s.From), last
+	p.Experiment = differed(p.Steady) && differed(p.Steady-shortestRun+1)
+}
+
+func (p *Parting) sidesAt(step int64) (before, after []*fleet.Host) {
+	return p.running(p.s.Baseline, step), p.running(p.s.Candidate, step)
+}
+
+// running returns the hosts that a group has in a step. A half of a split that has no workers left keeps its counters.
+func (p *Parting) running(g *fleet.Group, step int64) (hosts []*fleet.Host) {
+	for _, h := range g.Hosts {
+		requests := h.Signals[fleet.Requests]
+		if requests.At(step) > 0 || p.s.ByWorker && h.WorkersAt(step) > 0 ||
+			requests.Has(step) && (!p.s.ByWorker || !hasWorkers(p.s, h.Name)) {
+			hosts = append(hosts, h)
+		}
+	}
+	return hosts
+}
+
+func hasWorkers(s *fleet.Snapshot, name string) bool {
+	return slices.ContainsFunc([]*fleet.Host{s.Baseline.Hosts[name], s.Candidate.Hosts[name]},
+		func(h *fleet.Host) bool { return h != nil && h.HasWorkers() })
+}
+
+// Ended reports whether the parting was meant, given the whole application from before it. It takes a sign of that:
+// the hosts and workers that changed serve again, or others took their places. A side that only went has died.
+func (p *Parting) Ended(all *fleet.Snapshot) bool {
+	if p.Last == 0 {
+		return p.emptyHalf()
+	}
+	missing := slices.DeleteFunc(p.changed(p.Steady), func(h *fleet.Host) bool { return p.servesAgain(h.Name, all) })
+	if len(missing) == 0 {
+		return true
+	}
+	if p.s.ByWorker || slices.ContainsFunc(missing, p.failed) {
+		return false
+	}
+	whole := Parting{s: all}
+	hosts := func(step int64) []*fleet.Host { return whole.running(all.Candidate, min(step, all.To-1)) }
+	replaced := len(hosts(p.Last+2)) >= min(len(hosts(p.Steady)), len(hosts(p.Steady-1)))
+	before, _ := p.sidesAt(p.Steady)
+	now := jitOf(hosts(all.To), all.To-1)
+	promoted := p.left == p.s.Baseline && !jitOf(before, p.Steady).on && now.on && !now.off && !now.unknown
+	return replaced || promoted
+}
+
+// emptyHalf reports whether a half of a split has had no workers in all of the snapshot, and none that crashed.
+func (p *Parting) emptyHalf() bool {
+	if !p.s.ByWorker || p.left == nil {
+		return false
+	}
+	gone := p.s.Candidate
+	if gone == p.left {
+		gone = p.s.Baseline
+	}
+	for _, h := range gone.Hosts {
+		if crashedIn(h, fleet.Between(p.s.From, p.s.To)) {
+			return false
+		}
+	}
+	return len(gone.Hosts) > 0
+}
+
+// servesAgain reports whether a host has served since the parting, with as many workers unless it was restarted.
+func (p *Parting) servesAgain(name string, all *fleet.Snapshot) bool {
+	h := all.Candidate.Hosts[name]
+	if h == nil {
+		return false
+	}
+	workers := min(h.WorkersAt(p.Steady), h.WorkersAt(p.Steady-1))
+	if !p.s.ByWorker || slices.ContainsFunc(h.Starts, func(s fleet.Start) bool { return all.StepAt(s.Time) >= p.Steady }) {
+		workers = 0
+	}
+	for step := p.Last + 1; step < all.To; step++ {
+		if h.Signals[fleet.Requests].Has(step) && h.WorkersAt(step) >= workers {
+			return true
+		}
+	}
+	return false
+}
+
+// failed reports whether a host that is missing fails its scrapes, or crashed as it went.
+func (p *Parting) failed(h *fleet.Host) bool {
+	return h.Signals[fleet.Up].At(p.s.To-1) == 0 || crashedIn(h, fleet.Between(p.Steady-fleet.CurrentSteps, p.s.To))
+}
+
+func crashedIn(h *fleet.Host, steps fleet.Span) bool {
+	for _, counts := range h.Crashes {
+		if count, _ := counts.Sum(steps); count > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Ending describes a parting that has Ended, but for its last comparison.
+func (p *Parting) Ending(all *fleet.Snapshot) *fleet.Ending {
+	whole := Parting{s: all}
+	jitAt := func(step int64) jitUse { return jitOf(whole.running(all.Candidate, step), step) }
+	since, now := all.To-1, jitAt(all.To-1)
+	for step := since - 1; step > p.Last; step-- {
+		if use := jitAt(step); use.on == now.on && use.off == now.off || !now.on && !now.off {
+			since = step
+		} else if use.on || use.off {
+			break
+		}
+	}
+	e := &fleet.Ending{Until: all.Time(p.Steady + 1), Since: all.Time(since), ByWorker: p.s.ByWorker}
+	names := slices.DeleteFunc(factsOf(slices.Concat(p.sidesAt(p.Steady)), fleet.JITName, p.Steady),
+		func(name string) bool { return name == "none" })
+	if len(names) == 1 {
+		e.JIT = strings.ToUpper(names[0])
+	}
+	if p.left != nil {
+		e.Left = p.left.Name
+	}
+	return e
+}
+
+// jitUse says whether any worker of some hosts has its JIT on or off, and whether any host does not say.
+type jitUse struct{ on, off, unknown bool }
+
+func jitOf(hosts []*fleet.Host, step int64) (use jitUse) {
+	for _, h := range hosts {
+		known := false
+		for _, p := range h.Processes {
+			reading := p.Signals[fleet.JITEnabled].At(step)
+			if !(reading >= 0) {
+				reading = p.Signals[fleet.JITCode].At(step)
+			}
+			if !p.Master && reading >= 0 {
+				use.on, use.off, known = use.on || reading > 0, use.off || reading == 0, true
+			}
+		}
+		use.unknown = use.unknown || !known
+	}
+	return use
+}
+
+// factsOf returns the values that the workers of some hosts give a fact in a step.
+func factsOf(hosts []*fleet.Host, name string, step int64) (values []string) {
+	for _, h := range hosts {
+		for _, p := range h.Processes {
+			if value := p.Fact(name, step); !p.Master && value != "" && !slices.Contains(values, value) {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}
