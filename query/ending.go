@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -23,6 +24,9 @@ type ending struct {
 	last      *Poller // of the comparison up to lastUntil, or nil if that cannot be found
 	lastUntil time.Time
 
+	isLast  bool  // this poller is another's last, and so ends before the change
+	resumed int64 // the step before which the comparison was another one
+
 	partings []*lifecycle.Parting // of each snapshot; nil unless all have one
 	fetches  int                  // of the comparison, when they were found
 	window   fleet.Span
@@ -41,14 +45,17 @@ func (e *ending) poll(ctx context.Context, p *Poller, since, until time.Time) er
 		for _, s := range snapshots {
 			e.partings = append(e.partings, lifecycle.FindParting(s))
 		}
+		if e.resumed = 0; p.plan.ByWorker && p.plan.Options.Since.IsZero() {
+			e.resumed = lifecycle.Resumed(snapshots[0])
+		}
 	}
-	if slices.Contains(e.partings, nil) {
+	if e.isLast || slices.Contains(e.partings, nil) {
 		e.over, e.whole = false, nil
 		return nil
 	}
 	e.since = since
 	for i, parting := range e.partings {
-		if from := snapshots[i].Time(parting.Steady - 2); parting.Last > 0 && from.Before(since) {
+		if from := snapshots[i].Time(cmp.Or(parting.Experiment, parting.Steady) - 2); parting.Last > 0 && from.Before(since) {
 			since = from
 		}
 	}
@@ -64,7 +71,7 @@ func (e *ending) poll(ctx context.Context, p *Poller, since, until time.Time) er
 			e.over = false
 			return nil
 		}
-		if parting.Experiment {
+		if parting.Experiment > 0 {
 			found := parting.Ending(all[at])
 			if e.endings[all[at].Split[p.plan.Split]] = found; lastUntil.IsZero() || found.Until.Before(lastUntil) {
 				lastUntil = found.Until
@@ -102,7 +109,7 @@ func (e *ending) readLast(ctx context.Context, p *Poller, until time.Time) error
 		o.Since, o.Until, o.Workload = p.plan.Options.Since, until, p.plan.Options.Workload
 		last, err := Discover(ctx, p.client, o)
 		if err == nil {
-			last.ending = nil
+			last.ending.isLast = true
 			_, err = last.Poll(ctx, last.plan.Began, until, nil)
 		}
 		if err == nil {
@@ -132,8 +139,9 @@ func (e *ending) snapshots(of *plan.Plan) []*fleet.Snapshot {
 	all := e.whole.Snapshots()
 	for _, s := range all {
 		since := e.since
+		s.Insisted = ""
 		if found := e.endings[s.Split[of.Split]]; found != nil {
-			s.Ended, since = new(*found), later(since, found.Since)
+			s.Ended, since = new(*found), later(since, found.Until)
 			if e.last != nil {
 				s.Ended.Until = e.lastUntil
 				s.Ended.Last = slices.DeleteFunc(e.last.Snapshots(), func(last *fleet.Snapshot) bool {

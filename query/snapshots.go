@@ -22,6 +22,9 @@ func (p *Poller) Snapshots() []*model.Snapshot {
 		return left
 	}
 	window, f := p.window(), p.fetcher
+	if p.ending != nil {
+		window.From = min(max(window.From, p.ending.resumed), window.To)
+	}
 	snapshots := f.table.Snapshots(window, f.terms().Origins(window), p.findings())
 	extras := slices.DeleteFunc(slices.Clone(p.plan.Options.Measures), func(m Measure) bool {
 		return f.unusable[m.Name] != ""

@@ -10,11 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/config"
 	"jitdash/internal/feed"
 	"jitdash/internal/format"
 	"jitdash/internal/read/promapi"
 	"jitdash/model"
+	"jitdash/query"
 )
 
 func (p *program) checkCommand() *cobra.Command {
@@ -24,7 +26,8 @@ func (p *program) checkCommand() *cobra.Command {
 		Use:   "check [SOURCE]",
 		Short: "Give the verdict as an exit code, for deploy pipelines",
 		Long: `Exits 0 for FASTER or NOT SLOWER, 1 for ROLL BACK, 3 for KEEP WATCHING or CANNOT TELL,
-and 2 if it could not run. With --wait it polls until there is a verdict.
+and 2 if it could not run or there is nothing to compare.
+With --wait it polls until there is a verdict.
 It does not pass without error counts, unless you give --require none.
 With --split or --arms the most pressing verdict counts, so 0 means that all pass.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -58,11 +61,15 @@ func (p *program) check(ctx context.Context, src *setup, wait time.Duration) (ou
 	monitor, update, _ := p.firstPoll(ctx, src)
 	retried := wait > 0 && monitor.Planned()
 	// The last poll begins after the wait has ended, so that it sees all that happened until then.
-	for again := wait > 0; again && monitor.Planned() && worthWaiting(update); {
+	for again := wait > 0; again && monitor.Planned() && worthWaiting(update, monitor.Session().Options); {
 		log.note(update)
 		monitor.Wait(waiting)
 		again = waiting.Err() == nil
+		compared := update.Report != nil && !nothingToCompare(*update.Report)
 		update = monitor.Poll(ctx)
+		if compared && update.Fault == nil && update.Report.Results[0].Ended != nil {
+			again = false // what was being waited for is over
+		}
 		if exitOf(update.Current(time.Now()).State()) != exitNoVerdict {
 			update = monitor.Confirm(ctx)
 		}
@@ -82,6 +89,11 @@ func (p *program) check(ctx context.Context, src *setup, wait time.Duration) (ou
 		return found, nil
 	}
 	found.application = monitor.Session().Plan().Application
+	if nothingToCompare(found.report) && found.code != exitWorse {
+		found.code = exitCannotRun
+		found.fault = cmp.Or(found.fault, fmt.Errorf("%s has only one group, so nothing is compared\n%s",
+			found.application, found.report.Results[0].HowToCompare))
+	}
 	if update.Source.Kind == model.SourcePages && wait == 0 && found.code == exitNoVerdict {
 		fmt.Fprintln(p.Err, "Metrics pages have no history: give --wait 30m, to scrape them until there is a verdict.")
 	}
@@ -94,14 +106,21 @@ func exitOf(state model.Standing) exit {
 		return 0
 	case model.Worse:
 		return exitWorse
-	case model.OneGroup, model.Warning:
-		return exitCannotRun
 	}
 	return exitNoVerdict
 }
 
+func nothingToCompare(report model.Report) bool {
+	return slices.ContainsFunc(report.Results, model.Result.Alone)
+}
+
 // worthWaiting reports whether there is no verdict yet, and a later poll could bring one.
-func worthWaiting(u feed.Update) bool {
+// A candidate may yet come up beside one group, though not in a demo, nor if one group was asked for.
+func worthWaiting(u feed.Update, o query.Options) bool {
+	if u.Report != nil && nothingToCompare(*u.Report) && u.Fault == nil &&
+		(u.Source.Kind == model.SourceDemo || o.RequiredDesign() == fleet.OneGroup) {
+		return false
+	}
 	return exitOf(u.Current(time.Now()).State()) == exitNoVerdict && (u.View.Live || u.Fault != nil)
 }
 

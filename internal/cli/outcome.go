@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"jitdash/internal/format"
 	"jitdash/internal/show/report"
@@ -42,6 +43,14 @@ func (o outcome) print(out io.Writer, style string) error {
 func explain(out io.Writer, r model.Result, source model.Source, application string) {
 	fmt.Fprintln(out, verdictLine(r, source))
 	lines := slices.Clone(r.Verdict.Reasons[min(1, len(r.Verdict.Reasons)):])
+	if r.Ended != nil {
+		for _, last := range r.Ended.Last {
+			lines = append(lines, r.Ended.Title+". "+strings.TrimPrefix(last.Name()+": ", ": ")+last.Verdict.Why())
+		}
+	}
+	if r.Alone() {
+		lines = append(lines, r.HowToCompare)
+	}
 	lines = append(lines, "Judged "+application+": "+r.DescribeGroups())
 	for _, c := range r.Checks {
 		if c.Standing == model.NotExported {

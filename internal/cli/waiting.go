@@ -43,6 +43,10 @@ func (l *waitLog) note(u feed.Update) {
 		if name != "" {
 			name += ": "
 		}
+		if r.Alone() {
+			once("alone", "Waiting for a second group to come up. "+r.HowToCompare)
+			continue
+		}
 		for _, c := range r.Checks {
 			if c.Lasting {
 				once(name+c.Code, strings.TrimSuffix(name+"Waiting is unlikely to bring a pass. "+c.Text+". "+c.Remedy, ". "))

@@ -14,10 +14,18 @@ type oneGroup struct{ groups }
 
 func (d oneGroup) Name() fleet.Design      { return fleet.OneGroup }
 func (d oneGroup) Watched(to int64) Spans  { return d.Latest(to, to-d.view.Data.From) }
-func (d oneGroup) Timed(to int64) Spans    { return d.Watched(to) }
 func (d oneGroup) Running(side int) bool   { return side == candidate }
 func (d oneGroup) Wording() result.Wording { return result.OnItsOwn() }
 func (d oneGroup) groupNames() [2]string   { return [2]string{"", d.view.Candidate.Name} }
+
+// Timed keeps to what runs now. Errors and crashes count from the end of the comparison, so that none goes untold.
+func (d oneGroup) Timed(to int64) Spans {
+	sides := d.Watched(to)
+	if ended := d.view.Ended; ended != nil {
+		sides[candidate].From = min(max(sides[candidate].From, d.view.StepAt(ended.Since)), to)
+	}
+	return sides
+}
 
 func (d oneGroup) Latest(to, steps int64) Spans {
 	return Spans{fleet.Between(d.view.Data.From, d.view.Data.From), d.groups.Latest(to, steps)[candidate]}

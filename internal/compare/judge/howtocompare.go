@@ -22,20 +22,24 @@ func howToCompare(s *estimate.Study, r *result.Result) string {
 		return len(m.Masters) > 0 && len(m.Workers) > 1
 	})
 	switch deploy := s.Past.LastRedeploy(); {
+	case s.Insisted == fleet.OneGroup:
+		return "To compare, leave out --design one_group"
 	case s.Ended != nil && len(s.Ended.Last) > 0 && s.Source == result.SourceFile:
 		return "To see the comparison again, give --until " + s.Ended.Until.Format(time.RFC3339)
 	case s.Ended != nil && s.Ended.ByWorker:
-		return "To compare again, split the workers: yjit:50% in tmp/jitdash-split.txt"
+		return "To compare again: echo yjit:25% > tmp/jitdash-split.txt"
+	case s.Ended != nil && s.Ended.Left == "" && r.Candidate.Hosts > 1:
+		return "To compare again, turn the JIT " + turn + " for some hosts, or give a later --since"
 	case s.Ended == nil && !deploy.IsZero():
 		return "To compare before and after the deploy at " + format.Clock(deploy, s.Zone) + ", give --deploy auto"
 	case s.Source == result.SourceFile:
 		return "To compare, record two groups, or give a time of change: --deploy 14:05"
 	case s.Probe.Compared && forks && !s.Jobs && jit.Running():
-		return "To compare, boot without the JIT and set JITDASH_SPLIT=yjit"
+		return "To compare, boot without the JIT and set JITDASH_SPLIT=yjit:25%"
 	case s.Probe.Compared && forks && !s.Jobs:
-		return "To compare, give half of the workers the JIT: JITDASH_SPLIT=yjit"
+		return "To compare, give some of the workers the JIT: JITDASH_SPLIT=yjit:25%"
 	case r.Candidate.Hosts < 2 && !s.Probe.Installed && !s.Jobs:
-		return "To compare, run jitdash probe --install and set JITDASH_SPLIT=yjit"
+		return "To compare, run jitdash probe --install and set JITDASH_SPLIT=yjit:25%"
 	case jit.State == result.JITUnknown && s.Source == result.SourcePages:
 		return "To compare, name two pages: --baseline instance=A --candidate instance=B"
 	case jit.State == result.JITUnknown:

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"jitdash/internal/compare/fleet"
 )
@@ -18,8 +19,9 @@ type Parting struct {
 	// Steady is the last step before the change began, and Last the last in which the sides differed at all.
 	// Both are 0 if the snapshot begins later than that.
 	Steady, Last int64
-	// Experiment is set if the sides had stood side by side until then, and not only met in a rolling deploy.
-	Experiment bool
+	// Experiment is the Steady of the last time that the sides stood side by side, and did not only meet in a
+	// rolling change. It is 0 if they never did.
+	Experiment int64
 
 	s       *fleet.Snapshot
 	left    *fleet.Group                   // the side that still runs, if just one does
@@ -62,7 +64,7 @@ func (p *Parting) ofJIT(hosts []*fleet.Host) *Parting {
 	p.date(func(before, after []*fleet.Host, step int64) bool {
 		return jitOf(before, step).on != jitOf(after, step).on
 	})
-	if !p.Experiment {
+	if p.Experiment == 0 {
 		return nil // the groups are about something other than the JIT
 	}
 	return p
@@ -74,21 +76,39 @@ func (p *Parting) date(differ func(before, after []*fleet.Host, step int64) bool
 		before, after := p.sidesAt(step)
 		return before != nil && after != nil && differ(before, after, step)
 	}
-	last := p.s.To - 1
-	for ; last >= p.s.From && !differed(last); last-- {
-	}
-	if last < p.s.From {
-		return
-	}
-	fullest := last
-	for step := last - 1; step >= max(fullest-rolloutLull, p.s.From); step-- {
-		if len(p.changed(step)) > len(p.changed(fullest)) {
-			fullest = step
+	for last := p.s.To - 1; last >= p.s.From && p.Experiment == 0; last-- {
+		if !differed(last) {
+			continue
+		}
+		fullest := last
+		for step := last - 1; step >= max(fullest-rolloutLull, p.s.From); step-- {
+			if len(p.changed(step)) > len(p.changed(fullest)) {
+				fullest = step
+			}
+		}
+		steady := max(fullest-1, p.s.From) // a host still shows for a step after it has stopped
+		if p.Last == 0 {
+			p.Steady, p.Last = steady, last
+		}
+		if differed(steady) && differed(steady-shortestRun+1) {
+			p.Experiment = steady
 		}
 	}
-	// A host still shows for a step after it has stopped.
-	p.Steady, p.Last = max(fullest-1, p.s.From), last
-	p.Experiment = differed(p.Steady) && differed(p.Steady-shortestRun+1)
+}
+
+// Resumed returns the first step of a snapshot, or that at which its split began again after an hour in which a half
+// had no workers. Such a half keeps its counters, so discovery takes it to have been there all along.
+func Resumed(s *fleet.Snapshot) int64 {
+	p, began := Parting{s: s}, s.To
+	for step := s.To - 1; step >= s.From && began-step <= s.Steps(time.Hour); step-- {
+		if before, after := p.sidesAt(step); before != nil && after != nil {
+			began = step
+		}
+	}
+	if began == s.To || began-s.From <= s.Steps(time.Hour) {
+		return s.From
+	}
+	return began
 }
 
 func (p *Parting) sidesAt(step int64) (before, after []*fleet.Host) {
@@ -195,8 +215,8 @@ func (p *Parting) Ending(all *fleet.Snapshot) *fleet.Ending {
 			break
 		}
 	}
-	e := &fleet.Ending{Until: all.Time(p.Steady + 1), Since: all.Time(since), ByWorker: p.s.ByWorker}
-	names := slices.DeleteFunc(factsOf(slices.Concat(p.sidesAt(p.Steady)), fleet.JITName, p.Steady),
+	e := &fleet.Ending{Until: all.Time(p.Experiment + 1), Since: all.Time(since), ByWorker: p.s.ByWorker}
+	names := slices.DeleteFunc(factsOf(slices.Concat(p.sidesAt(p.Experiment)), fleet.JITName, p.Experiment),
 		func(name string) bool { return name == "none" })
 	if len(names) == 1 {
 		e.JIT = strings.ToUpper(names[0])

@@ -20,7 +20,7 @@ func minute(n int) time.Time { return noon.Add(time.Duration(n) * time.Minute) }
 // and a capital if a host crashes too. At | jitdash restarts, and continues its recording.
 var states = map[rune]model.Standing{
 	'k': model.Undecided, 'f': model.Better, 'n': model.NoChange, 'r': model.Worse, 'c': model.Unknown,
-	's': model.Undecided,
+	's': model.Undecided, 'o': model.OneGroup, 'w': model.Warning, 'v': model.Warning,
 }
 
 // messages plays a script, and returns each message as its minute and its events.
@@ -42,6 +42,12 @@ func messages(script string) (sent []string) {
 			r.Checks = []model.Finding{{Code: "errors", Standing: model.Breached}}
 		case 's':
 			r.Checks = []model.Finding{{Code: "errors", Standing: model.Suspect}}
+		}
+		if strings.ContainsRune("owv", lower) { // one group: well, with a warning, and with two
+			r.Design, r.Verdict.Reasons = "one_group", []string{"full"}
+			r.Checks = []model.Finding{
+				{Code: "memory_limit", Standing: model.Suspect, Text: "full"}, {Code: "jit_health", Standing: model.Suspect},
+			}[:strings.IndexRune("owv", lower)]
 		}
 		look := Look{Time: minute(i), Report: model.Report{Results: []model.Result{r}}}
 		if letter == 'x' {
@@ -66,6 +72,13 @@ func messages(script string) (sent []string) {
 func TestMessages(t *testing.T) {
 	times := strings.Repeat
 	for _, c := range []struct{ name, script, want string }{
+		{"one group is no news", times("o", 200), ""},
+		{"its warning is, and has to end for good", "owowo" + times("o", 20), "1 warning, 19 one_group"},
+		{"a warning does not hide the next", "owwvvwv", "1 warning, 3 warning"},
+		{"nor a crash", "owwW", "1 warning, 3 crash"},
+		{"an ending is told at once", "fffo", "0 better, 3 one_group"},
+		{"a comparison begins", "ookkkkk", "5 undecided"},
+		{"workers that change one by one begin none", "ookkooo", ""},
 		{"a pass waits", "kk" + times("f", 30), "12 better"},
 		{"seven changes in twenty minutes", "kkkkknnnknkkkknnnnnkkkk" + times("n", 12), "33 no_change"},
 		{"either pass is a pass", "k" + times("fn", 40), "11 better"},

@@ -18,6 +18,7 @@ type Kind string
 const (
 	Verdict Kind = "verdict"
 	Breach  Kind = "breach"
+	Warning Kind = "warning" // a check of one group is suspect
 	Crash   Kind = "crash"
 	Stale   Kind = "stale"
 	Fresh   Kind = "fresh"
@@ -96,7 +97,14 @@ func verdictEvent(r model.Result, previous model.Standing) Event {
 	if previous != "" {
 		headline += " (was " + previous.Headline() + ")"
 	}
-	e := about(r, Verdict, headline, r.Verdict.Why())
+	why := r.Verdict.Why()
+	if r.Ended != nil && why != r.Ended.Text && previous != model.OneGroup && previous != model.Warning {
+		why += ". " + r.Ended.Text
+	}
+	if r.Alone() && previous == "" {
+		why += ". " + r.HowToCompare
+	}
+	e := about(r, Verdict, headline, why)
 	e.Previous = previous
 	return e
 }
@@ -107,12 +115,18 @@ func breachEvent(r model.Result, c model.Finding) Event {
 	return e
 }
 
+func warningEvent(r model.Result, c model.Finding) Event {
+	e := about(r, Warning, "Warning", c.Text)
+	e.Check = c.Code
+	return e
+}
+
 func crashEvent(r model.Result, crash model.Event) Event {
 	if crash.Side == result.Sides[0] {
 		r.Arm = "" // the baseline is every arm's
 	}
 	headline := "Crash in the " + crash.Side
-	if crash.HalfUnknown {
+	if crash.HalfUnknown || r.Alone() {
 		headline = "Crash"
 	}
 	e := about(r, Crash, headline, crash.Text+" at "+format.Clock(crash.Time, time.UTC))

@@ -80,8 +80,10 @@ func jobOptions(web *plan.Plan, builtIn []*profile.Profile) (plan.Options, error
 	}
 	o := web.Resolved()
 	o.Workload, o.Step, o.Measures, o.Profile, o.Design = string(profile.Jobs), r.Step, nil, "", ""
-	if r.RequiredDesign() == fleet.Groups || web.Alone() {
-		o.Design = web.Resolved().Design
+	if r.RequiredDesign() == fleet.Groups {
+		o.Design = r.Design
+	} else if web.Alone() {
+		o.Design, o.Baseline, o.Candidate, o.Arms = string(fleet.OneGroup), "", "", ""
 	}
 	if own := r.profiles[0]; o.ProfileText != "" && own.Web != nil && own.Jobs == nil {
 		o.ProfileText = ""

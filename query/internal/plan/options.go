@@ -59,9 +59,7 @@ func (p *Plan) Resolved() Options {
 	o.Filter, o.Split = p.Scope.String(), cmp.Or(p.Split, NoSplit)
 	o.Profile, o.Workload = p.Profile.Name, string(p.Kind)
 	o.Deploy, o.FindDeploy, o.Since, o.Step = p.Deploy, false, p.Began, p.Step
-	if p.Alone() {
-		o.Design = string(fleet.OneGroup)
-	} else if o.Arms != "" {
+	if o.Arms != "" && !p.OneSided() {
 		o.Baseline = p.Sides[0].Bare()
 	} else if !p.OneSided() {
 		o.Baseline, o.Candidate = p.Sides[0].Bare(), p.Sides[1].Bare()
