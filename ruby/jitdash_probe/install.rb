@@ -10,7 +10,7 @@ module JitdashProbe
     def install
       return if disabled?
 
-      once(:ruby) { [Hooks, JIT].each(&:install) }
+      once(:ruby) { [Hooks, JIT, Tracing].each(&:install) }
       install_in_job_systems
       once(:rails) { when_rails_is_defined { guard { install_in_rails } } } if defined?(Rails.application)
     end

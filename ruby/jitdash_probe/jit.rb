@@ -8,6 +8,7 @@ module JitdashProbe
       jitdash_jit_code_bytes: [1, :code_region_size, :code_region_bytes],
       jitdash_jit_metadata_bytes: [1, :yjit_alloc_size, :zjit_alloc_bytes],
       jitdash_jit_compiled_iseqs: [1, :compiled_iseq_count],
+      jitdash_jit_compiled_blocks: [1, :compiled_block_count],
       jitdash_jit_compile_seconds: [1e9, :compile_time_ns],
       jitdash_jit_compile_failures: [1, :compilation_failure, :failed_iseq_count],
       jitdash_jit_invalidations: [1, :invalidation_count],

@@ -41,6 +41,12 @@ module JitdashProbe
     jitdash_jit_compile_seconds: [:gauge, PROCESS, "Time spent compiling."],
     jitdash_jit_compile_failures: [:gauge, PROCESS, "Compilations that failed."],
     jitdash_jit_invalidations: [:gauge, PROCESS, "Compiled blocks invalidated."],
+    jitdash_jit_compiled_blocks: [:gauge, PROCESS, "Basic blocks compiled, counting each time."],
+    jitdash_jit_constant_invalidations: [:gauge, PROCESS, "Caches of constants that were cleared while in use."],
+    jitdash_jit_invalidated_by: [:gauge, [*PROCESS, :culprit], "Times that a line threw compiled code away."],
+    jitdash_jit_resets: [:gauge, PROCESS, "Times that a TracePoint with a target threw all code away."],
+    jitdash_jit_traced: [:gauge, PROCESS, "1 if tracing keeps the JIT from running code."],
+    jitdash_jit_traced_by: [:gauge, [*PROCESS, :culprit], "When the tracer was found."],
     jitdash_jit_code_gcs: [:gauge, PROCESS, "Times that all code was collected."],
     jitdash_jit_side_exits: [:gauge, PROCESS, "Exits from compiled code to the interpreter."],
     jitdash_jit_ratio: [:gauge, PROCESS, "Share of instructions run in compiled code."]

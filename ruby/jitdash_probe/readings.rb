@@ -52,6 +52,7 @@ module JitdashProbe
       info = { **@labels, jit: @jit, ruby_version: RUBY_VERSION }
       %w[yjit zjit none].each { |name| sink.publish(:jitdash_info, { **info, jit: name }, (1 if name == @jit)) }
       JIT.gauges(@jit).each { |name, value| sink.publish(name, @labels, value) }
+      [Tracing, Invalidations].each { |finder| JitdashProbe.guard { finder.publish_to(sink, @labels, @jit) } }
       sink.clear_earlier_boots(info) if first && sink.is_a?(ClientSink)
     end
   end

@@ -18,6 +18,7 @@ module JitdashProbe
     attr_accessor :path #: String? -- where the page answers on the application's port
     attr_accessor :public_page #: bool? -- whether a page without a token answers anyone
     attr_accessor :sink #: _Sink? -- replaces the client that would be detected
+    attr_writer :find_invalidations #: bool?
     attr_writer :token #: String?
     attr_writer :port #: Integer?
     attr_writer :bind #: String?
@@ -30,6 +31,12 @@ module JitdashProbe
     # The bearer token that the page asks for.
     # @rbs () -> String?
     def token = setting(@token, "JITDASH_TOKEN")
+
+    # Whether to hook into every class, to name the lines that throw compiled code away.
+    # @rbs () -> bool
+    def find_invalidations?
+      %w[1 true yes on].include?(setting(@find_invalidations&.to_s, "JITDASH_FIND_INVALIDATIONS")&.downcase)
+    end
 
     # The page's own port.
     # @rbs () -> String?
