@@ -46,6 +46,12 @@ signals:
   jit_code_gcs: [{metric: jitdash_jit_code_gcs}]
   jit_side_exits: [{metric: jitdash_jit_side_exits}]
   jit_ratio: [{metric: jitdash_jit_ratio}]
+  jit_traced: [{metric: jitdash_jit_traced}]
+  jit_traced_by: [{metric: jitdash_jit_traced_by, label: culprit}]
+  jit_resets: [{metric: jitdash_jit_resets}]
+  jit_compiled_blocks: [{metric: jitdash_jit_compiled_blocks}]
+  jit_constant_invalidations: [{metric: jitdash_jit_constant_invalidations}]
+  jit_invalidated_by: [{metric: jitdash_jit_invalidated_by, label: culprit}]
   crashes:
     - {metric: jitdash_worker_deaths_total, match: 'signal=~"SEGV|ABRT|BUS|ILL|FPE|KILL|unknown"', label: signal}
 advice:

@@ -21,6 +21,8 @@ signals:
     - {metric: ruby_zjit_compile_time_ns, scale: 0.000000001}
   jit_failures: [{metric: ruby_yjit_compilation_failure}, {metric: yjit_compilation_failure}, {metric: ruby_zjit_failed_iseq_count}]
   jit_invalidations: [{metric: ruby_yjit_invalidation_count}, {metric: yjit_invalidation_count}]
+  jit_resets: [{metric: ruby_yjit_invalidate_everything}, {metric: yjit_invalidate_everything}]
+  jit_compiled_blocks: [{metric: ruby_yjit_compiled_block_count}, {metric: yjit_compiled_block_count}]
   jit_code_gcs: [{metric: ruby_yjit_code_gc_count}, {metric: yjit_code_gc_count}]
   jit_side_exits: [{metric: ruby_yjit_side_exit_count}, {metric: yjit_side_exit_count}, {metric: ruby_zjit_side_exit_count}]
   jit_ratio:

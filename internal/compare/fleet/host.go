@@ -52,6 +52,10 @@ type Fact struct{ Name, Value string }
 const (
 	RubyVersion = "ruby_version" // "3.4.8"
 	JITName     = "jit_name"     // "yjit", "zjit" or "none"
+
+	// These name a line of code. Their series hold the time at which it was found, and how often it has run.
+	JITTracedBy      = "jit_traced_by"
+	JITInvalidatedBy = "jit_invalidated_by"
 )
 
 // Fact returns the value that a fact has in a step, or "".
@@ -116,6 +120,11 @@ const (
 	JITCodeGCs       Signal = "jit_code_gcs"      // count
 	JITSideExits     Signal = "jit_side_exits"    // count
 	JITRatio         Signal = "jit_ratio"         // share of instructions run in the JIT, 0 to 1
+
+	JITTraced                Signal = "jit_traced"                 // 1 if a tracer has stopped the JIT, else 0
+	JITResets                Signal = "jit_resets"                 // times that all compiled code was thrown away
+	JITCompiledBlocks        Signal = "jit_compiled_blocks"        // basic blocks compiled, counting each time
+	JITConstantInvalidations Signal = "jit_constant_invalidations" // caches of constants cleared while in use
 )
 
 // Warming reports whether any part of a step falls within the warm-up that

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
@@ -19,15 +18,12 @@ const (
 	lookback = time.Hour // over which code GCs and replaced workers are counted
 	thrash   = 2         // code GCs in one worker
 	churn    = 3         // workers replaced while cold
-
-	// A storm is stormRate invalidations a minute in a warm worker over the last stormLength, and stormFloor in all.
-	stormLength = 15 * time.Minute
-	stormRate   = 60
-	stormFloor  = 200
 )
 
 // diagnoses lists what is looked for in the workers that run a JIT.
-var diagnoses = []func(*side) *result.Finding{findBudget, findCodeGC, findStorm, findRecycling, findWarming}
+var diagnoses = []func(*side) *result.Finding{
+	findTracer, findResets, findBudget, findCodeGC, findStorm, findRecycling, findWarming,
+}
 
 // some says to how many of the side's workers a finding applies: "2 of 8 workers".
 func (s *side) some(workers int) string {
@@ -40,18 +36,18 @@ func (s *side) since(w *worker, d time.Duration) int64 {
 }
 
 func findBudget(s *side) *result.Finding {
-	if full := slices.DeleteFunc(slices.Clone(s.Running), func(w *worker) bool { return !s.exhausted(w) }); len(full) > 0 {
+	if full := s.workersWhere(s.exhausted); len(full) > 0 {
 		return &result.Finding{
 			Code: "jit_budget_exhausted", Standing: result.Warning, Title: "JIT budget exhausted",
 			Text:   s.some(len(full)) + " at the cap, so new code runs interpreted. " + describeUse(fullest(full)),
-			Remedy: raiseCap(fullest(full)),
+			Remedy: s.raiseCap(fullest(full)),
 		}
 	}
 	if worst, count := highest(s.Running, nearlyFull, func(w *worker) float64 { return w.Budget.share() }); worst != nil {
 		return &result.Finding{
 			Code: "jit_budget_nearly_full", Standing: result.Info, Title: "JIT budget nearly full",
 			Text:   fmt.Sprintf("%s above %s of the cap. %s", s.some(count), format.Percent(nearlyFull), describeUse(worst)),
-			Remedy: raiseCap(worst),
+			Remedy: s.raiseCap(worst),
 		}
 	}
 	worst, _ := highest(s.Running, 0, func(w *worker) float64 { return w.Budget.Used })
@@ -79,14 +75,18 @@ func describeUse(w *worker) string {
 	return text
 }
 
-func raiseCap(w *worker) string {
+func (s *side) raiseCap(w *worker) string {
 	b := w.Budget
-	text := "Raise " + b.Option + " in RUBYOPT"
-	if b.Limit > 0 {
-		text = fmt.Sprintf("Set %s=%.0f in RUBYOPT", b.Option, max(2*math.Ceil(b.Limit/mib), 64))
+	// Any option of a JIT turns that JIT on, unless it comes with the one that keeps it off.
+	where := "in RUBYOPT on this group only"
+	if s.view.ByWorker {
+		where = "in RUBYOPT, with " + w.disableOption() + " to keep the split"
 	}
-	// Any option of a JIT turns that JIT on.
-	text += " on this group only, if each worker has the memory to spare."
+	text := "Raise " + b.Option
+	if b.Limit > 0 {
+		text = fmt.Sprintf("Set %s=%.0f", b.Option, max(2*math.Ceil(b.Limit/mib), 64))
+	}
+	text += " " + where + ", if each worker has the memory to spare."
 	if b.Option == "--yjit-mem-size" {
 		text += " From Ruby 3.4, raising --yjit-exec-mem-size alone does not help."
 	}
@@ -119,7 +119,7 @@ func findCodeGC(s *side) *result.Finding {
 		return nil
 	}
 	length := s.view.Duration(worst.last + 1 - s.since(worst, lookback))
-	advice := raiseCap(worst)
+	advice := s.raiseCap(worst)
 	if !worst.collectsCodeWhenFull() {
 		advice += " Or drop --yjit-code-gc and calls to RubyVM::YJIT.code_gc, so that a full JIT keeps its code."
 	}
@@ -128,40 +128,6 @@ func findCodeGC(s *side) *result.Finding {
 		Text: fmt.Sprintf("%s threw away all compiled code repeatedly: %s did %.0f times in %s.",
 			s.some(count), worst.name(), s.codeGCs(worst), format.Duration(length)),
 		Remedy: advice,
-	}
-}
-
-// invalidations counts a worker's recent invalidations and the time in which
-// they fell. Warm-up is left out: loading code invalidates as a matter of course.
-func (s *side) invalidations(w *worker) (float64, time.Duration) {
-	from := s.since(w, stormLength)
-	if rise, _ := w.rise(fleet.JITInvalidations, from, w.last+1, nil); rise < stormFloor {
-		return 0, 0
-	}
-	count, steps := w.rise(fleet.JITInvalidations, from, w.last+1, func(step int64) bool {
-		young := w.Signals[fleet.Age].At(step) < s.view.Warmup.Seconds()
-		return young || w.changedProcess(step) || s.view.Warming(w.Host.Host, step)
-	})
-	return count, s.view.Duration(steps)
-}
-
-func findStorm(s *side) *result.Finding {
-	worst, workers := highest(s.Running, stormRate, func(w *worker) float64 {
-		if count, length := s.invalidations(w); count >= stormFloor {
-			return count / length.Minutes()
-		}
-		return 0
-	})
-	if worst == nil {
-		return nil
-	}
-	count, length := s.invalidations(worst)
-	return &result.Finding{
-		Code: "jit_invalidation_storm", Standing: result.Warning, Title: "Invalidation storm",
-		Text: fmt.Sprintf("%s kept discarding compiled code after warm-up: %s had %s invalidations in %s.",
-			s.some(workers), worst.name(), format.Value(count, figure.Count), format.Duration(length)),
-		Remedy: "Stop defining constants or methods during requests: set config.eager_load = true, and look for " +
-			"OpenStruct, extend on an instance and TracePoint. The invalidate_* counters of --yjit-stats give the cause.",
 	}
 }
 

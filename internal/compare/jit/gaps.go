@@ -44,6 +44,9 @@ func (s *side) gaps() (gaps []result.JITGap) {
 	}
 	// A known version suggests that the probe is there.
 	forCap := "Turn the JIT on, or set its cap, in RUBYOPT, where the probe can read it"
+	if s.view.ByWorker {
+		forCap = "Set its cap in RUBYOPT, where the probe can read it, with " + s.Running[0].disableOption()
+	}
 	if len(s.rubies()) == 0 {
 		forCap = probe
 		add("Ruby version", probe)
@@ -68,6 +71,9 @@ func (s *side) howToExport(signal fleet.Signal) string {
 	name, option := "yjit", "--yjit-stats=quiet"
 	if zjit {
 		name, option = "zjit", "--zjit-stats-quiet"
+	}
+	if s.view.ByWorker {
+		option += " " + s.Running[0].disableOption()
 	}
 	switch {
 	case zjit && (signal == fleet.JITCodeGCs || signal == fleet.JITInvalidations):

@@ -21,19 +21,21 @@ type statistic struct {
 
 var (
 	code        = statistic{"code", "Code", figure.Bytes, fleet.JITCode}
+	metadata    = statistic{"metadata", "Metadata", figure.Bytes, fleet.JITMetadata}
+	ratio       = statistic{"ratio", "Ratio in JIT", figure.Ratio, fleet.JITRatio}
 	compiled    = statistic{"compiled", "Compiled methods", figure.Count, fleet.JITCompiled}
 	compileTime = statistic{"compile_time", "Compile time", figure.Seconds, fleet.JITCompileTime}
 
 	allStats = []statistic{
 		code,
-		{"metadata", "Metadata", figure.Bytes, fleet.JITMetadata},
+		metadata,
 		compiled,
 		compileTime,
 		{"failures", "Failed compiles", figure.Count, fleet.JITFailures},
 		{"invalidations", "Invalidations", figure.Count, fleet.JITInvalidations},
 		{"code_gcs", "Code GCs", figure.Count, fleet.JITCodeGCs},
 		{"side_exits", "Side exits", figure.Count, fleet.JITSideExits},
-		{"ratio", "Ratio in JIT", figure.Ratio, fleet.JITRatio},
+		ratio,
 	}
 )
 

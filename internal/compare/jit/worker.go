@@ -67,6 +67,11 @@ func (w *worker) name() string {
 	return w.Host.Name + " worker " + w.ID
 }
 
+// disableOption keeps the worker's JIT off at boot, whatever its other options.
+func (w *worker) disableOption() string {
+	return "--" + strings.ToLower(cmp.Or(w.JIT, YJIT)) + "-disable"
+}
+
 // budgetUsed is from 0 to 1, or NaN.
 func (w *worker) budgetUsed() float64 { return min(w.Budget.share(), 1) }
 
@@ -130,7 +135,10 @@ func (w *worker) changedProcess(step int64) bool {
 // rise adds up the growth of a reading over the steps [from, to), and counts the
 // steps that had a reading to compare with. It leaves out those that skip names.
 func (w *worker) rise(signal fleet.Signal, from, to int64, skip func(step int64) bool) (rise float64, steps int64) {
-	series := w.Signals[signal]
+	return riseOf(w.Signals[signal], from, to, skip)
+}
+
+func riseOf(series *fleet.Series, from, to int64, skip func(step int64) bool) (rise float64, steps int64) {
 	for step := from; step < to; step++ {
 		if change := series.At(step) - series.At(step-1); !math.IsNaN(change) && (skip == nil || !skip(step)) {
 			rise, steps = rise+max(change, 0), steps+1

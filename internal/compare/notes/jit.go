@@ -50,7 +50,7 @@ func jitWarnings(c comparison) (notes []result.Finding) {
 				where = c.words.In[candidate]
 			}
 			notes = append(notes, result.Newf(f.Code, f.Standing, "%s %s: %s", f.Title, where, f.Text))
-			notes[len(notes)-1].Repeats = true
+			notes[len(notes)-1].Repeats, notes[len(notes)-1].Remedy = true, f.Remedy
 		}
 	}
 	return notes

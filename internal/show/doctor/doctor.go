@@ -161,7 +161,7 @@ func (e Exam) writeFindings(w io.Writer) {
 		for _, note := range r.Notes {
 			// The lists of applications and of measures have said these, with better advice.
 			if note.Topic != result.AboutMissingMetric && note.Code != "other_applications" {
-				once("Note", string(note.Standing), note.Text, "")
+				once("Note", string(note.Standing), note.Text, note.Remedy)
 			}
 		}
 	}

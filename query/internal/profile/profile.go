@@ -130,6 +130,8 @@ var Keys = []Key{
 	Key(fleet.JITEnabled), Key(fleet.JITCode), Key(fleet.JITMetadata), Key(fleet.JITLimit), Key(fleet.JITCodeLimit),
 	Key(fleet.JITCompiled), Key(fleet.JITCompileTime), Key(fleet.JITFailures), Key(fleet.JITInvalidations),
 	Key(fleet.JITCodeGCs), Key(fleet.JITSideExits), Key(fleet.JITRatio),
+	Key(fleet.JITTraced), Key(fleet.JITResets), Key(fleet.JITCompiledBlocks), Key(fleet.JITConstantInvalidations),
+	fleet.JITTracedBy, fleet.JITInvalidatedBy,
 }
 
 // UnmarshalText refuses an unknown key.
@@ -151,7 +153,9 @@ func (k Key) OfHost() bool {
 }
 
 // IsFact reports whether the key is read from a label and not from a value.
-func (k Key) IsFact() bool { return k == fleet.RubyVersion || k == fleet.JITName }
+func (k Key) IsFact() bool {
+	return k.Is(fleet.RubyVersion, fleet.JITName, fleet.JITTracedBy, fleet.JITInvalidatedBy)
+}
 
 // Number is a number, with or without quotes.
 type Number float64
