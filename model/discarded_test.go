@@ -42,7 +42,7 @@ func TestJITCodeThatIsThrownAway(t *testing.T) {
 		{name: "one that a collector remembers", signals: jitSignals{fleet.JITTraced: between(0, 30, 1, 0)},
 			tracers: lines{old: jitFlat(1e9)}},
 
-		{name: "metadata that is gone", signals: fell(30, 99), want: "traced", says: "from 24 MiB to 3"},
+		{name: "metadata that is gone", signals: fell(30, 99), want: "traced", says: "from 24.0MiB to 3.00MiB"},
 		{name: "and comes back", signals: fell(30, 34)},
 		{name: "and may yet come back", signals: fell(58, 99)},
 		{name: "in a code GC", signals: fell(30, 99).with(fleet.JITCode, between(30, 99, MiB, 9*MiB))},
@@ -58,8 +58,9 @@ func TestJITCodeThatIsThrownAway(t *testing.T) {
 		{name: "code GCs", signals: jitSignals{fleet.JITResets: perStep(1), fleet.JITCodeGCs: perStep(1)},
 			want: "code_gc_thrashing"},
 
-		{name: "constants", signals: jitSignals{fleet.JITInvalidations: jitFlat(1), fleet.JITConstantInvalidations: perStep(90)},
-			want: "invalidation_storm", says: "JITDASH_FIND_INVALIDATIONS=1"},
+		{name: "constants",
+			signals: jitSignals{fleet.JITInvalidations: jitFlat(1), fleet.JITConstantInvalidations: perStep(90)},
+			want:    "invalidation_storm", says: "JITDASH_FIND_INVALIDATIONS=1"},
 		{name: "a few constants", signals: jitSignals{fleet.JITConstantInvalidations: perStep(20)}},
 		{name: "blocks of old methods", signals: blocks(1), want: "invalidation_storm", says: "compiled again"},
 		{name: "blocks of new methods", signals: blocks(7)},

@@ -95,7 +95,8 @@ func TestALabelStaysTextInTheCommand(t *testing.T) {
 	u, label := live(model.Worse), "$(touch $DIR/x)`touch $DIR/x`\"';touch $DIR/x"
 	u.Report.Results[0].Arm = label + "\x00\n" + strings.Repeat("é", 200_000)
 	said, got := outcomes(a, u), contents(dir, "arm")
-	if files, _ := os.ReadDir(dir); said != "started succeeded" || len(files) != 1 || !strings.HasPrefix(got, label+"??é") {
+	files, _ := os.ReadDir(dir)
+	if said != "started succeeded" || len(files) != 1 || !strings.HasPrefix(got, label+"??é") {
 		t.Errorf("said %q, wrote %v and got %.80q", said, files, got)
 	}
 }

@@ -67,11 +67,11 @@ func findTracer(s *side) *result.Finding {
 	name := commonest(traced)
 	f := tracerFinding(fmt.Sprintf("%s stopped the JIT in %s. Ruby leaves traced code to the interpreter, "+
 		"even after the tracing has ended.", cmp.Or(name, "A tracer"), s.some(len(traced))))
-	switch {
-	case name == "":
+	switch name {
+	case "":
 		f.Remedy = "It began before the probe was loaded, in a C extension or on one thread. " + tracers +
 			" Remove it from production, and restart the server."
-	case name == "Coverage":
+	case "Coverage":
 		f.Remedy = "Remove SimpleCov, Coverband or Coverage.start from production, or use only oneshot_lines, " +
 			"which does not stop the JIT. Then restart the server."
 	default:
@@ -100,7 +100,7 @@ func findCollapse(s *side) *result.Finding {
 		f := tracerFinding(fmt.Sprintf("%s lost most compiled code and did not compile it again, as after a TracePoint. "+
 			"%s of %s fell from %s to %s.", s.some(len(fallen)), sign.Label, w.name(),
 			format.Value(s.fellFrom(w, sign.Signal), sign.Unit), format.Value(w.reading(sign.Signal), sign.Unit)))
-		f.Remedy = tracers + " Remove it, and restart the server. To have the line named: " + addProbe(s.view.Probe)
+		f.Remedy = tracers + " Remove it, and restart the server. The probe names the line. " + addProbe(s.view.Probe)
 		return f
 	}
 	return nil
@@ -158,7 +158,7 @@ func findResets(s *side) *result.Finding {
 		Remedy: "Enable that TracePoint once, at boot, or remove it. Each time also uses up more of the JIT's budget.",
 	}
 	if name == "" {
-		f.Remedy = tracers + " To have the line named: " + addProbe(s.view.Probe)
+		f.Remedy = tracers + " The probe names the line. " + addProbe(s.view.Probe)
 	} else {
 		f.Subjects = []string{name}
 	}
@@ -193,7 +193,9 @@ func (s *side) namedStorms(w *worker) (storms []storm) {
 			}
 		}
 	}
-	slices.SortFunc(storms, func(a, b storm) int { return cmp.Or(cmp.Compare(b.count, a.count), cmp.Compare(a.what, b.what)) })
+	slices.SortFunc(storms, func(a, b storm) int {
+		return cmp.Or(cmp.Compare(b.count, a.count), cmp.Compare(a.what, b.what))
+	})
 	return storms
 }
 
