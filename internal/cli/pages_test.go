@@ -42,7 +42,7 @@ func TestPagesGateADeployAndContinueTheirRecord(t *testing.T) {
 	expect(t, 3, slices.Concat([]string{"check"}, pages, []string{"--step", "30s"}), "CANNOT TELL", "Scraping")
 	expect(t, 3, check, "give --wait")
 	expect(t, 0, append(check, "--wait", "1m"), "FASTER", "Ruby time 25% lower", `jit="yjit"} against`)
-	expect(t, 0, []string{"report", record}, "30.0ms against 40.0ms")
+	expect(t, 0, []string{"report", record}, "40.0ms     30.0ms")
 
 	// Each wait outlasts the first whole step, in case a busy machine has left a gap between the runs.
 	hosts[2].Down.Store(true)
@@ -57,10 +57,10 @@ func TestPagesGateADeployAndContinueTheirRecord(t *testing.T) {
 func TestPagesAreReportedAndRecorded(t *testing.T) {
 	hosts, pages := servePages(t)
 	hosts[0].Down.Store(true)
-	expect(t, 0, append([]string{"report"}, pages...), "30.0ms against 40.0ms", pages[0]+" is down: HTTP 502")
+	expect(t, 0, append([]string{"report"}, pages...), "40.0ms     30.0ms", pages[0]+" is down: HTTP 502")
 	saved := filepath.Join(t.TempDir(), "saved.om.gz")
 	expect(t, 0, append([]string{"record", "--duration", "3s", "--output", saved}, pages...), "Saved")
-	expect(t, 0, []string{"report", saved}, "30.0ms against 40.0ms")
+	expect(t, 0, []string{"report", saved}, "40.0ms     30.0ms")
 }
 
 func TestDoctorReadsPages(t *testing.T) {

@@ -116,7 +116,7 @@ func TestWatchTellsOfARecordThatIsDeleted(t *testing.T) {
 	if code != exitCannotRun {
 		t.Errorf("exit %d", code)
 	}
-	expect(t, 0, []string{"report", record}, "30.0ms against 40.0ms")
+	expect(t, 0, []string{"report", record}, "40.0ms     30.0ms")
 }
 
 func TestARestartedWatchPostsNothingAgain(t *testing.T) {

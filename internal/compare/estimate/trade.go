@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -16,19 +17,23 @@ import (
 func trade(s *Study, overall []row, prices *result.Prices) *result.Trade {
 	hosts, perSecond, varied := wholeFleet(s)
 	t := &result.Trade{Hosts: hosts, CPUCores: result.Missing, MemoryBytes: result.Missing}
+	t.RequestsPerSecond = result.NumberOf(perSecond)
 	var parts []string
 	var cpu, memory resource
 	if c := findMean(overall, figure.CPUPerRequest); c != nil && finite(c.estimate.LogRatio) {
 		t.CPUCores = result.NumberOf(c.estimate.Difference() * perSecond)
-		cpu = resource{c.estimate.Value[baseline] * perSecond, c.estimate}
+		cpu = resource{used: c.estimate.Value[baseline] * perSecond, change: c.estimate}
 		parts = append(parts, result.DescribeCPU(c.Comparison, t.CPUCores))
 	}
 	if c := findMean(overall, figure.Memory); c != nil && finite(c.estimate.LogRatio) {
-		if s.Memory != fleet.RSS { // which counts shared pages in every worker, and so cannot be added up
-			t.MemoryBytes = result.NumberOf(c.estimate.Difference() * float64(hosts))
+		memory = resource{used: c.estimate.Value[baseline] * float64(hosts) / (1 << 30), change: c.estimate}
+		if s.ageHidesMemory(c.estimate) {
+			memory.doubt = "the workers of the two groups differ in age"
 		}
-		if s.Memory != fleet.RSS && !s.ageHidesMemory(c.estimate) {
-			memory = resource{c.estimate.Value[baseline] * float64(hosts) / (1 << 30), c.estimate}
+		if s.Memory == fleet.RSS {
+			memory.doubt = "RSS counts shared memory in every worker, and cannot be added up"
+		} else {
+			t.MemoryBytes = result.NumberOf(c.estimate.Difference() * float64(hosts))
 		}
 		parts = append(parts, result.DescribeMemory(c.Comparison, t.MemoryBytes))
 		t.Room = s.RoomAt(s.To, c.estimate).Summary()
@@ -47,7 +52,7 @@ func trade(s *Study, overall []row, prices *result.Prices) *result.Trade {
 		t.Text += ", " + t.Room.Leaves()
 	}
 	if prices != nil {
-		t.Money = money(cpu, memory, *prices)
+		t.Money, t.Unpriced = money(cpu, memory, *prices)
 	}
 	return t
 }
@@ -84,31 +89,37 @@ func wholeFleet(s *Study) (hosts int, perSecond float64, varied bool) {
 type resource struct {
 	used   float64
 	change Estimate
+	doubt  string // why it must not be priced, or ""
 }
 
-// money prices a trade, or returns nil if no part of it has a confidence interval. The bounds of
+// money prices a trade, and says why it leaves a part out. It returns nil if that leaves none. The bounds of
 // the two parts are added, which holds however their errors are related.
-func money(cpu, memory resource, prices result.Prices) *result.Money {
-	m, priced := &result.Money{Currency: prices.Currency}, false
-	add := func(name figure.Measure, r resource, price float64) {
+func money(cpu, memory resource, prices result.Prices) (m *result.Money, unpriced []string) {
+	m = &result.Money{Currency: prices.Currency, CorePrice: prices.Core, GiBPrice: prices.GiB}
+	add := func(measure figure.Measure, r resource, price float64) {
 		bill := price * r.used
 		change, low, high := r.change.Relative()
+		part := result.MoneyPart{Resource: measure, Amount: r.used * change, Price: price, PerMonth: bill * change}
 		switch {
 		case price == 0:
-		case bill > 0 && finite(bill+change+low+high):
-			m.PerMonth += bill * change
-			m.Low += bill * low
-			m.High += bill * high
-			priced = true
-		default:
-			m.Omits = string(name)
+			return
+		case !(bill > 0):
+			r.doubt = "there are no figures on it"
+		case !finite(bill + change + low + high):
+			r.doubt = cmp.Or(r.doubt, "it has no confidence interval yet")
 		}
+		if r.doubt != "" {
+			m.Omits, unpriced = string(measure), append(unpriced, part.Name()+" is not counted: "+r.doubt)
+			return
+		}
+		m.Parts, m.PerMonth = append(m.Parts, part), m.PerMonth+part.PerMonth
+		m.Low, m.High = m.Low+bill*low, m.High+bill*high
 	}
 	add(figure.CPU, cpu, prices.Core)
 	add(figure.Memory, memory, prices.GiB)
-	if !priced {
-		return nil
+	if m.Parts == nil {
+		return nil, unpriced
 	}
 	m.Text = m.Describe()
-	return m
+	return m, unpriced
 }

@@ -31,7 +31,7 @@ func ArmsAcrossSplits(results []Result) (arms []Result) {
 func TotalTrade(results []Result) (total Trade) {
 	for i, r := range results {
 		if r.Trade == nil {
-			return Trade{CPUCores: Missing, MemoryBytes: Missing}
+			return Trade{CPUCores: Missing, MemoryBytes: Missing, RequestsPerSecond: Missing}
 		}
 		if room := r.Trade.Room; i == 0 || room == nil || total.Room != nil && room.Free < total.Room.Free {
 			total.Room = room
@@ -39,17 +39,16 @@ func TotalTrade(results []Result) (total Trade) {
 		total.Hosts += r.Trade.Hosts
 		total.CPUCores += r.Trade.CPUCores
 		total.MemoryBytes += r.Trade.MemoryBytes
-		switch sum, more := total.Money, r.Trade.Money; {
-		case i == 0 && more != nil:
-			total.Money = new(*more)
-		case sum != nil && more != nil && sum.Omits == more.Omits:
-			sum.PerMonth += more.PerMonth
-			sum.Low += more.Low
-			sum.High += more.High
-		default:
-			total.Money = nil
+		total.RequestsPerSecond += r.Trade.RequestsPerSecond
+		total.Unpriced = slices.Concat(total.Unpriced, r.Trade.Unpriced)
+		if i == 0 {
+			total.Money = r.Trade.Money
+		} else {
+			total.Money = total.Money.plus(r.Trade.Money)
 		}
 	}
+	slices.Sort(total.Unpriced)
+	total.Unpriced = slices.Compact(total.Unpriced)
 	return total
 }
 
@@ -71,4 +70,17 @@ func MeanAcrossSplits(results []Result, measure figure.Measure) *Comparison {
 		all.Candidate += c.Candidate / Number(len(results))
 	}
 	return &all
+}
+
+// PassedOver returns the arm that measured the greatest gain, if it does not pass while a slower one does.
+// It is given one result for each arm.
+func PassedOver(arms []Result) (fastest Result, found bool) {
+	gain, anyPasses := Number(0), false
+	for _, r := range arms {
+		anyPasses = anyPasses || r.Verdict.State.Passes()
+		if c := r.Deciding(); c != nil && c.Outcome == Better && c.Change < gain && r.Verdict.State != Unknown {
+			fastest, gain = r, c.Change
+		}
+	}
+	return fastest, gain < 0 && anyPasses && !fastest.Verdict.State.Passes()
 }

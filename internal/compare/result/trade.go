@@ -1,7 +1,6 @@
 package result
 
 import (
-	"fmt"
 	"math"
 	"strings"
 
@@ -17,6 +16,10 @@ type Trade struct {
 	Text        string `json:"text"`
 	Room        *Room  `json:"room,omitempty"`  // nil unless the memory limit of every host is known
 	Money       *Money `json:"money,omitempty"` // nil without Prices, or without a confidence interval
+
+	RequestsPerSecond Number `json:"requests_per_second"` // of all those hosts together; jobs, if it is of jobs
+	// Unpriced has a sentence for each part that has a price and yet cannot be counted.
+	Unpriced []string `json:"unpriced,omitempty"`
 }
 
 // Room is what the candidate would leave under the memory limit of the fullest host, if it ran everywhere.
@@ -42,42 +45,6 @@ func (r Room) Leaves() string {
 		return "which is " + format.Bytes(-r.Free) + " over the limit"
 	}
 	return "which leaves " + format.Bytes(r.Free) + " free"
-}
-
-// Prices are what a CPU core and a GiB of memory cost a month.
-type Prices struct {
-	Core, GiB float64
-	Currency  string // a sign or a code, or ""
-}
-
-// Money is a Trade at the user's Prices. Low and High bound it, and a saving is negative.
-type Money struct {
-	PerMonth float64 `json:"per_month"`
-	Low      float64 `json:"low"`
-	High     float64 `json:"high"`
-	Currency string  `json:"currency"`
-	Omits    string  `json:"omits,omitempty"` // "cpu" or "memory", if that could not be priced
-	Text     string  `json:"text"`            // as Describe gives it
-}
-
-// Describe says what the money comes to: "a saving of $120 a month ($90 to $150)".
-func (m Money) Describe() string {
-	// The interval supports no more than two digits of its own width.
-	unit := max(math.Pow(10, math.Floor(math.Log10(m.High-m.Low))-1), 0.01)
-	amount := func(v float64) string { return format.Money(math.Round(math.Abs(v)/unit)*unit, unit < 1, m.Currency) }
-	var text string
-	switch {
-	case m.High < 0:
-		text = fmt.Sprintf("a saving of %s a month (%s to %s)", amount(m.PerMonth), amount(m.High), amount(m.Low))
-	case m.Low > 0:
-		text = fmt.Sprintf("a cost of %s a month (%s to %s)", amount(m.PerMonth), amount(m.Low), amount(m.High))
-	default:
-		text = fmt.Sprintf("anything from a saving of %s to a cost of %s a month", amount(m.Low), amount(m.High))
-	}
-	if m.Omits != "" {
-		text += ", not counting " + strings.Replace(m.Omits, "cpu", "CPU", 1)
-	}
-	return text
 }
 
 // negligible is the relative change below which a resource is said to be used about the same.

@@ -6,32 +6,44 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/go-analyze/charts/chartdraw"
-
 	"jitdash/internal/compare/figure"
 	"jitdash/internal/format"
 )
 
-// Axis is a scale that ends on round values. It always holds zero, so that no change looks larger than it is.
+// Axis is a scale that ends on round values.
 type Axis struct {
 	Low, High float64
 	step      float64
 	label     func(float64) string
 }
 
-// noFraction matches the decimals of a whole number, as in "20.0ms".
-var noFraction = regexp.MustCompile(`\.0+(\D|$)`)
+// leastSpan is how far a scale reaches either way from its middle, so that noise is not drawn as drama.
+const leastSpan = 0.1
 
-// Levels returns an axis for figures in a unit.
+// endingZeros matches the decimals that say nothing, as in "20.0ms" and "1.50s".
+var endingZeros = regexp.MustCompile(`(?:\.0+|(\.\d*[1-9])0+)(\D|$)`)
+
+// Levels returns an axis for figures in a unit. That of counts and of shares begins at zero.
 func Levels(unit figure.Unit, values ...[]float64) Axis {
 	a, base := covering(values), 1.0
+	middle := (a.Low + a.High) / 2
+	a.Low, a.High = min(a.Low, middle-leastSpan*math.Abs(middle)), max(a.High, middle+leastSpan*math.Abs(middle))
+	a.label = func(v float64) string { return endingZeros.ReplaceAllString(format.Value(v, unit), "$1$2") }
+	switch unit {
+	case figure.Count:
+		a.Low, a.High = min(a.Low, 0), max(a.High, 4) // so that each step is whole
+	case figure.Ratio:
+		a.Low, a.High = min(a.Low, 0), max(a.High, 0.001) // so that one error does not fill the chart
+	case figure.Bytes:
+		name := "MiB"
+		if base = 1 << 20; a.High >= 1<<30 {
+			name, base = "GiB", 1<<30
+		}
+		a.label = func(v float64) string { return fmt.Sprintf("%.4g%s", v/base, name) }
+	}
 	if a.High == a.Low {
-		a.High = 1
+		a.High = base
 	}
-	if unit == figure.Bytes {
-		base = math.Pow(1024, math.Floor(math.Log2(a.High-a.Low)/10))
-	}
-	a.label = func(v float64) string { return noFraction.ReplaceAllString(format.Value(v, unit), "$1") }
 	return a.rounded(base)
 }
 
@@ -47,7 +59,8 @@ func Changes(values ...[]float64) Axis {
 	return a.rounded(1)
 }
 
-func covering(lists [][]float64) (a Axis) {
+func covering(lists [][]float64) Axis {
+	a := Axis{Low: math.Inf(1), High: math.Inf(-1)}
 	for _, values := range lists {
 		for _, v := range values {
 			if finite(v) {
@@ -55,12 +68,15 @@ func covering(lists [][]float64) (a Axis) {
 			}
 		}
 	}
+	if a.Low > a.High {
+		return Axis{}
+	}
 	return a
 }
 
-// rounded divides the axis into about five steps, each 1, 2 or 5 times a power of ten times base.
+// rounded divides the axis into about four steps, each 1, 2 or 5 times a power of ten times base.
 func (a Axis) rounded(base float64) Axis {
-	least := (a.High - a.Low) / 5
+	least := (a.High - a.Low) / 4
 	power := base * math.Pow(10, math.Floor(math.Log10(least/base)))
 	for _, times := range []float64{10, 5, 2, 1} {
 		if times*power >= least {
@@ -73,33 +89,29 @@ func (a Axis) rounded(base float64) Axis {
 
 func (a Axis) clamp(v float64) float64 { return min(max(v, a.Low), a.High) }
 
-func (a Axis) ticks() (ticks []chartdraw.Tick) {
+// place returns where a value lies on the axis, from 0 to 1.
+func (a Axis) place(v float64) float64 { return (a.clamp(v) - a.Low) / (a.High - a.Low) }
+
+func (a Axis) ticks() (ticks []float64) {
 	for i := math.Round(a.Low / a.step); i <= math.Round(a.High/a.step); i++ {
-		ticks = append(ticks, chartdraw.Tick{Value: i * a.step, Label: a.label(i * a.step)})
+		ticks = append(ticks, i*a.step)
 	}
 	return ticks
 }
 
-// timeTicks names up to five round times, in UTC, between two unnamed ends.
-func timeTicks(start, end time.Time) []chartdraw.Tick {
-	const day = 24 * time.Hour
-	every, layout := 2*day*(1+end.Sub(start)/(10*day)), "Jan 2"
-	for _, length := range []time.Duration{
-		day, 12 * time.Hour, 6 * time.Hour, 3 * time.Hour, 2 * time.Hour, time.Hour, 30 * time.Minute, 15 * time.Minute,
-		10 * time.Minute, 5 * time.Minute, 2 * time.Minute, time.Minute, 30 * time.Second, 10 * time.Second,
-	} {
-		if end.Sub(start) < 5*length {
-			every = length
+const day = 24 * time.Hour
+
+// timeTicks returns a few round times in UTC, and the layout to write them in. The last leaves room for its label.
+func timeTicks(start time.Time, length time.Duration) (times []time.Time, layout string) {
+	const most = 5
+	every, layout := day*(1+length/(most*day)), "Jan 2"
+	for _, minutes := range []time.Duration{720, 360, 180, 120, 60, 30, 20, 10, 5, 2, 1} {
+		if length < most*minutes*time.Minute {
+			every, layout = minutes*time.Minute, "15:04"
 		}
 	}
-	if every < time.Minute {
-		layout = time.TimeOnly
-	} else if every < day {
-		layout = "15:04"
+	for t := start.Add(every - 1).Truncate(every); t.Sub(start) <= length-length/20; t = t.Add(every) {
+		times = append(times, t)
 	}
-	ticks := []chartdraw.Tick{{Value: float64(start.UnixMilli())}, {Value: float64(end.UnixMilli())}}
-	for t := start.Add(every - 1).Truncate(every); !t.After(end); t = t.Add(every) {
-		ticks = append(ticks, chartdraw.Tick{Value: float64(t.UnixMilli()), Label: t.UTC().Format(layout)})
-	}
-	return ticks
+	return times, layout
 }

@@ -1,17 +1,14 @@
-// Package chart draws figures as SVG for an HTML page. Shapes carry class names and no colours,
-// which the page's style sheet gives them.
+// Package chart draws figures as SVG for an HTML page. Shapes carry class names and no colours, which the page's
+// style sheet gives them. Positions are shares of the drawing, so that it fits any width and its text keeps its size.
 package chart
 
 import (
-	"bytes"
 	"fmt"
 	"html"
-	"io"
 	"math"
 	"slices"
+	"strings"
 	"time"
-
-	"github.com/go-analyze/charts/chartdraw"
 )
 
 // Chart is some lines over one grid of times.
@@ -21,7 +18,9 @@ type Chart struct {
 	Interval time.Duration // from one value to the next
 	Lines    []Line
 	Axis     Axis
-	Mark     time.Time // drawn as an upright line, unless it is zero
+	Marks    []Mark
+	Length   time.Duration // of the time axis; the last value may cover less than an Interval
+	Narrow   bool          // it has room for only the first time and the last
 }
 
 // Line is a value for each time, and NaN for a gap.
@@ -31,64 +30,78 @@ type Line struct {
 	Low, High []float64 // a band around it, if any; it is cut off at the ends of the axis
 }
 
-// A chart is about as wide as a phone, so that its text is readable there.
-const width, height = 420, 200
+// Mark is a moment, drawn as an upright line.
+type Mark struct {
+	Class string
+	Time  time.Time
+}
 
-// SVG draws the chart, or returns "" if no line has a value.
-func (c Chart) SVG() (string, error) {
+// size is the width and the height of the square in which lines are drawn, and which is stretched over the chart.
+const size = 1000
+
+// SVG draws the chart, or returns "" if no line has a value. Its labels lie outside it, to the left and below.
+func (c Chart) SVG() string {
 	if !slices.ContainsFunc(c.Lines, func(l Line) bool { return slices.ContainsFunc(l.Values, finite) }) {
-		return "", nil
+		return ""
 	}
-	end := c.Start.Add(c.Interval * time.Duration(len(c.Lines[0].Values)))
-	axis := chartdraw.Style{ClassName: "axis", FontStyle: chartdraw.FontStyle{FontSize: 10}}
-	plot := chartdraw.Chart{
-		Width: width, Height: height,
-		Background: chartdraw.Style{ClassName: "blank", Padding: chartdraw.NewBox(2, 8, 18, 4)},
-		Canvas:     chartdraw.Style{ClassName: "blank"},
-		XAxis:      chartdraw.XAxis{Style: axis, Ticks: timeTicks(c.Start, end)},
-		YAxis:      chartdraw.YAxis{Style: axis, Ticks: c.Axis.ticks(), AxisType: chartdraw.YAxisSecondary},
-		Series:     []chartdraw.Series{series{Chart: c}},
+	d := newDrawing("chart", c.Title)
+	for _, v := range c.Axis.ticks() {
+		class, y := "grid", 100-100*c.Axis.place(v)
+		if v == 0 {
+			class = "zero"
+		}
+		d.add(`<line class="%s" x2="100%%" y1="%.1f%%" y2="%.1[2]f%%"/>`, class, y)
+		d.add(`<text class="value" x="-5" y="%.1f%%" dy="4">%s</text>`, y, c.Axis.label(v))
 	}
-	plot.YAxisSecondary.Style, plot.YAxis.Zero.Style = chartdraw.Hidden(), chartdraw.Hidden()
-	plot.XAxis.GridMajorStyle, plot.XAxis.GridMinorStyle = chartdraw.Hidden(), chartdraw.Hidden()
-	plot.YAxis.GridMajorStyle, plot.YAxis.GridMinorStyle = chartdraw.Hidden(), chartdraw.Hidden()
-	return inline(c.Title, width, height, func(w io.Writer) error { return plot.Render(chartdraw.SVG, w) })
+	c.labelTimes(d)
+	for _, mark := range c.Marks {
+		if x := c.across(mark.Time); x >= 0 && x <= 100 {
+			d.add(`<line class="mark %s" x1="%.1f%%" x2="%.1[2]f%%" y2="100%%"/>`, mark.Class, x)
+		}
+	}
+	d.add(`<svg viewBox="0 0 %d %[1]d" preserveAspectRatio="none">`, size)
+	for _, line := range c.Lines {
+		c.draw(d, line)
+	}
+	return d.String() + "</svg></svg>"
 }
 
-// series draws a Chart's lines. The library's own series would join up across a gap.
-type series struct {
-	chartdraw.AnnotationSeries // for the methods that say nothing
-	Chart
+// across returns where a time lies, in percent of the chart's width.
+func (c Chart) across(t time.Time) float64 {
+	return 100 * float64(t.Sub(c.Start)) / float64(c.Length)
 }
 
-func (s series) Render(r chartdraw.Renderer, box chartdraw.Box, times, values chartdraw.Range, _ chartdraw.Style) {
-	x := func(t time.Time) int { return box.Left + times.Translate(float64(t.UnixMilli())) }
-	y := func(v float64) int { return box.Bottom - values.Translate(s.Axis.clamp(v)) }
-	points := func(values []float64, run [2]int) (path []point) {
+func (c Chart) labelTimes(d drawing) {
+	times, layout := timeTicks(c.Start, c.Length)
+	classes := slices.Repeat([]string{"time"}, len(times))
+	if c.Narrow {
+		times, classes = []time.Time{c.Start, c.Start.Add(c.Length)}, []string{"time first", "time last"}
+		if c.Length >= day {
+			layout = "Jan 2"
+		}
+	}
+	for i, t := range times {
+		d.add(`<text class="%s" x="%.1f%%" y="100%%" dy="18">%s</text>`,
+			classes[i], c.across(t), t.UTC().Format(layout))
+	}
+}
+
+// draw adds a line and its band. One point alone shows as a dot, given round line ends.
+func (c Chart) draw(d drawing, line Line) {
+	trace := func(values []float64, run [2]int) (path []string) {
 		for i := run[0]; i < run[1]; i++ {
-			path = append(path, point{x(s.Start.Add(s.Interval*time.Duration(i) + s.Interval/2)), y(values[i])})
+			x := size * min((float64(i)+0.5)*float64(c.Interval)/float64(c.Length), 1)
+			path = append(path, fmt.Sprintf("%.0f,%.0f", x, size-size*c.Axis.place(values[i])))
 		}
 		return path
 	}
-	for _, tick := range s.Axis.ticks() {
-		class := "grid"
-		if tick.Value == 0 {
-			class = "zero"
-		}
-		draw(r, class, point{box.Left, y(tick.Value)}, point{box.Right, y(tick.Value)})
+	for _, run := range runs(line.Low, line.High) {
+		back := trace(line.Low, run)
+		slices.Reverse(back)
+		d.add(`<path class="band %s" d="M%sZ"/>`, line.Class, strings.Join(append(trace(line.High, run), back...), " "))
 	}
-	if at := x(s.Mark); !s.Mark.IsZero() && at >= box.Left && at <= box.Right {
-		draw(r, "mark", point{at, box.Top}, point{at, box.Bottom})
-	}
-	for _, line := range s.Lines {
-		for _, run := range runs(line.Low, line.High) {
-			back := points(line.Low, run)
-			slices.Reverse(back)
-			draw(r, "band "+line.Class, append(points(line.High, run), back...)...)
-		}
-		for _, run := range runs(line.Values, line.Values) {
-			draw(r, "line "+line.Class, points(line.Values, run)...)
-		}
+	for _, run := range runs(line.Values, line.Values) {
+		d.add(`<path class="line %s" d="M%sh0"/>`, line.Class, strings.Join(trace(line.Values, run), " "))
 	}
 }
 
@@ -108,51 +121,33 @@ func runs(a, b []float64) (found [][2]int) {
 
 // Bar draws a change as a dot on its interval, beside an upright line at zero. A change
 // without an interval is a dot alone, and what lies beyond the axis ends in an arrow.
-func Bar(title, class string, axis Axis, change, low, high float64) (string, error) {
-	const width, height, margin, middle = 300, 24, 8, 12
-	r := chartdraw.SVG(width, height)
-	scale := chartdraw.ContinuousRange{Min: axis.Low, Max: axis.High, Domain: width - 2*margin}
-	x := func(v float64) int { return margin + scale.Translate(axis.clamp(v)) }
-	draw(r, "zero", point{x(0), 0}, point{x(0), height})
+func Bar(title, class string, axis Axis, change, low, high float64) string {
+	x := func(v float64) string { return fmt.Sprintf("%.1f%%", 100*axis.place(v)) }
+	d := newDrawing("range", title)
+	d.add(`<line class="zero" x1="%s" x2="%[1]s" y2="100%%"/>`, x(0))
 	if finite(low) && finite(high) {
-		draw(r, "interval "+class, point{x(low), middle}, point{x(high), middle})
+		d.add(`<line class="interval %s" x1="%s" x2="%s" y1="50%%" y2="50%%"/>`, class, x(low), x(high))
 	}
 	for _, v := range []float64{low, change, high} {
 		if beyond := v - axis.clamp(v); finite(beyond) && beyond != 0 {
-			tip := x(v) + int(math.Copysign(margin, beyond))
-			draw(r, "dot "+class, point{x(v), middle - 5}, point{tip, middle}, point{x(v), middle + 5})
+			const arrow = `<svg x="%s" y="50%%"><path class="dot %s" d="M0,-5 %.0f,0 0,5Z"/></svg>`
+			d.add(arrow, x(v), class, math.Copysign(8, beyond))
 		}
 	}
 	if change == axis.clamp(change) {
-		r.SetClassName("dot " + class)
-		r.Circle(5, x(change), middle)
-		r.Fill()
+		d.add(`<circle class="dot %s" cx="%s" cy="50%%" r="5"/>`, class, x(change))
 	}
-	return inline(title, width, height, r.Save)
+	return d.String() + "</svg>"
 }
 
-type point struct{ x, y int }
+type drawing struct{ *strings.Builder }
 
-// draw joins up some points. One point alone shows as a dot, given round line ends.
-func draw(r chartdraw.Renderer, class string, path ...point) {
-	r.ResetStyle()
-	r.SetClassName(class)
-	r.MoveTo(path[0].x, path[0].y)
-	for _, p := range path[min(1, len(path)-1):] {
-		r.LineTo(p.x, p.y)
-	}
-	r.Stroke()
+func newDrawing(class, title string) drawing {
+	d := drawing{&strings.Builder{}}
+	d.add(`<svg class="%s" role="img" aria-label="%s">`, class, html.EscapeString(title))
+	return d
 }
 
-// inline gives a drawing the opening tag that suits an HTML page.
-func inline(title string, width, height int, write func(io.Writer) error) (string, error) {
-	var out bytes.Buffer
-	if err := write(&out); err != nil {
-		return "", fmt.Errorf("drawing a chart: %w", err)
-	}
-	_, shapes, _ := bytes.Cut(bytes.ReplaceAll(out.Bytes(), []byte("\n"), nil), []byte(">"))
-	const tag = `<svg role="img" aria-label="%s" viewBox="0 0 %d %d">%s`
-	return fmt.Sprintf(tag, html.EscapeString(title), width, height, shapes), nil
-}
+func (d drawing) add(format string, args ...any) { fmt.Fprintf(d, format, args...) }
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

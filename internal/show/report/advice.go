@@ -17,6 +17,9 @@ func whatToDo(results []model.Result) string {
 	}
 	same := where(results, func(other model.Result) bool { return other.Verdict.State == r.Verdict.State })
 	splits, because := "", ": "+mainCause(r)
+	if strings.Count(because, ": ") > 1 {
+		because = ". " + mainCause(r)
+	}
 	if len(same) < len(results) {
 		splits = inSplits(same...)
 	}
@@ -90,7 +93,11 @@ func whichArm(results []model.Result) string {
 		clauses = append(clauses, "no gain has been shown for "+strings.Join(armNames(same), " or ")+
 			", but "+noHarm(same[0]))
 	}
-	return capitalised(strings.Join(clauses, "; "))
+	text := capitalised(strings.Join(clauses, "; "))
+	if fastest, found := result.PassedOver(arms); found && fastest.Verdict.State == model.Undecided {
+		text += ". The fastest arm, " + fastest.Arm + ", is held back: " + armCause([]model.Result{fastest})
+	}
+	return text
 }
 
 func armNames(arms []model.Result) (names []string) {
@@ -100,14 +107,21 @@ func armNames(arms []model.Result) (names []string) {
 	return names
 }
 
-// armCause gives the main cause of the first arm's verdict.
+// armCause gives the main cause of each arm's verdict.
 func armCause(arms []model.Result) string {
-	cause := mainCause(arms[0]) + inSplits(arms[0])
-	if len(arms) > 1 {
-		cause += " on " + arms[0].Arm
+	var causes []string
+	for _, r := range arms {
+		cause := mainCause(r) + inSplits(r)
+		if len(arms) > 1 {
+			cause += " on " + r.Arm
+		}
+		causes = append(causes, cause)
 	}
-	return cause
+	return format.Some(causes)
 }
 
 // capitalised is for the report's own words, which begin with an ASCII letter.
 func capitalised(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+// sentence ends a text with one full stop.
+func sentence(text string) string { return strings.TrimSuffix(text, ".") + "." }

@@ -24,13 +24,17 @@ func ranking(l layout, arms []model.Result) {
 		rows = append(rows, []string{r.Name(), time, interval, memory, troubles(r), placing(r)})
 	}
 	l.table([]column{
-		{name: "Arm"}, {"Time", true}, {"Interval", true}, {"Memory", true}, {name: "Checks"}, {name: "Verdict"},
+		{name: "Arm"}, number("Time"), number("Interval"), number("Memory"), {name: "Checks"}, {name: "Verdict"},
 	}, rows)
+	l.paragraph(aboutArms(arms))
+}
+
+func aboutArms(arms []model.Result) string {
 	about := fmt.Sprintf("Each arm is compared with %s.", cmp.Or(arms[0].Baseline.Title(), "the baseline"))
 	if !slices.ContainsFunc(arms, model.Result.IsBest) {
 		about += " No arm is clearly the best."
 	}
-	l.paragraph(about)
+	return about
 }
 
 func placing(r model.Result) string {

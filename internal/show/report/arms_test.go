@@ -29,19 +29,22 @@ func TestTheRankingLeadsWithTheBestAndEndsWithTheBroken(t *testing.T) {
 	rows := regexp.MustCompile(`zjit -30.0% -35.0% to -25.0% \+20.0% ok FASTER, best ` +
 		`yjit -10.0% -15.0% to -5.0% \+20.0% ok FASTER big -50.0% \S+ to \S+ \+20.0% crashes BREACHED ROLL BACK`)
 	_, page := parsePage(t, report)
-	for _, text := range []string{render(t, report, "text"), render(t, report, "markdown"), page} {
+	inOrder(t, page, "The arms", "zjit: FASTER, best", "Memory +20.0%", "-30.0%", "yjit: FASTER", "big: ROLL BACK",
+		"9 crashes", "-50.0%")
+	for _, text := range []string{render(t, report, "text"), render(t, report, "markdown")} {
 		if !rows.MatchString(strings.Join(strings.Fields(strings.ReplaceAll(text, "|", " ")), " ")) {
 			t.Errorf("no ranking in:\n%s", text)
 		}
 	}
-	want := [3]string{
-		"Compared with interp, the time that a request spends in Ruby is 30% lower " +
+	want := summary{
+		changed: "Compared with interp, the time that a request spends in Ruby is 30% lower " +
 			"(confidence interval 25% to 35%) on zjit, 10% lower (5% to 15%) on yjit and 50% lower (45% to 55%) on big.",
-		"Rolled out to every host, zjit saves 3.00 CPU cores and costs 1.00GiB of memory.",
-		"Roll back big: 9 crashes; go ahead with zjit: it is clearly the best of the 3 arms, and no check has found harm.",
+		costs: "Rolled out to every host, zjit saves 3.00 CPU cores and costs 1.00GiB of memory.",
+		advice: "Roll back big: 9 crashes; go ahead with zjit: it is clearly the best of the 3 arms, " +
+			"and no check has found harm.",
 	}
 	if got := opening(report); got != want {
-		t.Errorf("got %q", got)
+		t.Errorf("got %+v", got)
 	}
 }
 
@@ -53,11 +56,24 @@ func TestTheBestIsNamedOnlyWhenTheResultsSaySo(t *testing.T) {
 		"with zjit would be faster":         {Results: append(withArms("a"), tied...)},
 		"Decide nothing":                    model.Report{Results: withArms("")}.Withheld("no answer"),
 	} {
-		if advice := opening(report)[2]; !strings.Contains(advice, want) || strings.Contains(advice, "it is clearly") {
+		if advice := opening(report).advice; !strings.Contains(advice, want) || strings.Contains(advice, "it is clearly") {
 			t.Errorf("got %q, want %q", advice, want)
 		}
 	}
 	if text := render(t, model.Report{Results: tied}, "text"); strings.Contains(text, ", best") {
 		t.Errorf("the fastest is called best:\n%s", text)
+	}
+}
+
+func TestTheOpeningSaysWhyTheFastestArmLost(t *testing.T) {
+	for held, want := range []string{"The fastest arm, big, is held back: Memory 10% higher.", ""} {
+		arms := withArms("")
+		arms[0].Verdict.State, arms[0].Checks = model.Better, nil
+		arms[held].Verdict.State = model.Undecided
+		arms[held].Checks = []model.Finding{{Standing: model.Suspect, Text: "Memory 10% higher"}}
+		advice := opening(model.Report{Results: arms}).advice
+		if !strings.HasSuffix(advice, want) || strings.Contains(advice, "fastest") != (want != "") {
+			t.Errorf("with %s held back: %s", arms[held].Arm, advice)
+		}
 	}
 }

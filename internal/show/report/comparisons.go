@@ -14,6 +14,10 @@ import (
 const busiestRoutes = 8
 
 func (s *section) measures() {
+	if s.result.Alone() {
+		s.ownFigures()
+		return
+	}
 	var rows [][]string
 	for _, c := range s.result.Comparisons {
 		if c.Route == nil {
@@ -46,6 +50,10 @@ func (s *section) shareOf(route model.Route) string {
 }
 
 func (s *section) routes() {
+	if s.result.Alone() {
+		s.ownRoutes("Routes")
+		return
+	}
 	var rows [][]string
 	routes, hidden := s.notableRoutes()
 	for _, route := range routes {
@@ -82,8 +90,8 @@ func (s *section) timings(route string) []model.Comparison {
 
 func (s *section) comparisonRow(c model.Comparison) []string {
 	return []string{
-		c.Label, value(c.Baseline, c.Unit), value(c.Candidate, c.Unit), c.RawChangeText(), c.ChangeText(), c.IntervalText(),
-		s.cite(c.Method), standing(c),
+		s.label(c), value(c.Baseline, c.Unit), value(c.Candidate, c.Unit), c.ChangeText(), c.IntervalText(),
+		c.RawChangeText(), s.cite(c.Method), standing(c),
 	}
 }
 

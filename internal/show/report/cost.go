@@ -37,23 +37,27 @@ func whatItCosts(results []model.Result, partly bool) string {
 	words := results[0].Wording()
 	text := words.Everywhere
 	if total.Hosts > 0 {
-		hosts := "all " + format.Count(total.Hosts, "host", "hosts")
-		if total.Hosts == 1 {
-			hosts = "the one host"
-		}
+		hosts := allHosts(total.Hosts)
 		text = strings.NewReplacer("every host", hosts, "all hosts", hosts).Replace(text)
 	}
 	if partly {
 		text += inSplits(results...)
 	}
 	text += ", " + words.Subject + " " + strings.Join(parts, " and ")
-	if total.Money != nil {
-		text += ", which comes to " + total.Money.Describe()
-	}
 	if total.Room != nil {
 		text += "; a host uses " + total.Room.Text
 	}
 	return text + unknown
+}
+
+func allHosts(n int) string {
+	switch n {
+	case 1:
+		return "the one host"
+	case 2:
+		return "both hosts"
+	}
+	return "all " + format.Count(n, "host", "hosts")
 }
 
 func withSignOf(sign, size model.Number) model.Number {

@@ -11,7 +11,7 @@ func (s *section) design() []fact {
 	name, compares := s.result.DescribeDesign()
 	rows := []fact{{"Design", name + ": " + compares}}
 	if c := s.result.Deciding(); c != nil && c.Adjusted() {
-		rows = append(rows, fact{"Raw change",
+		rows = append(rows, fact{"Correction",
 			c.RawChangeText() + " as measured, and " + c.ChangeText() + " after correcting for differences between the hosts"})
 	}
 	return rows
@@ -19,10 +19,10 @@ func (s *section) design() []fact {
 
 // comparisonTable has the changes as measured too, if the design has adjusted any.
 func (s *section) comparisonTable(rows [][]string) {
-	const raw = 3
+	const raw = 5
 	columns := []column{
-		{name: "Measure"}, {"Baseline", true}, {"Candidate", true}, {"Raw", true}, {"Change", true}, {"Interval", true},
-		{name: "How"}, {name: "Outcome"},
+		{name: "Measure"}, number(s.sideName(0)), number(s.sideName(1)), leading("Change"), number("Interval"),
+		number("Uncorrected"), {name: "How"}, {name: "Outcome"},
 	}
 	if !slices.ContainsFunc(s.result.Comparisons, model.Comparison.Adjusted) {
 		columns = slices.Delete(columns, raw, raw+1)

@@ -2,17 +2,13 @@ package report
 
 import (
 	"slices"
-	"strconv"
 
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/format"
+	"jitdash/internal/compare/result"
 	"jitdash/model"
 )
 
-const (
-	maxHosts  = 10
-	maxEvents = 12
-)
+const maxHosts = 10
 
 // hosts shows the hosts that have a problem, worst first.
 func (s *section) hosts() {
@@ -21,41 +17,24 @@ func (s *section) hosts() {
 		return
 	}
 	shown := troubled[:min(len(troubled), maxHosts)]
-	var rows [][]string
-	for _, h := range shown {
-		growth := format.Missing
-		if h.Growth.Known() {
-			growth = value(h.Growth, figure.Bytes) + "/h"
-		}
-		rows = append(rows, []string{flagged(h.Severity, h.Name+": "+h.Problem)}, []string{
-			h.Side, value(h.Latency, figure.Seconds), value(h.Memory, figure.Bytes), value(h.MemoryLimit, figure.Bytes),
-			growth, strconv.Itoa(h.Restarts), value(h.Crashes, figure.Count),
-		})
-	}
-	s.out.heading("Hosts worth a look")
-	s.out.table([]column{
-		{name: "Side"}, {"Latency", true}, {"Memory", true}, {"Limit", true}, {"Growth", true},
-		{"Restarts", true}, {"Crashes", true},
-	}, rows)
-	s.omitted(len(troubled)-len(shown), "more such host", "more such hosts")
-}
-
-// events shows the newest events. When there are too many, routine ones give way first.
-func (s *section) events() {
-	shown, extra := slices.Clone(s.result.Events), len(s.result.Events)-maxEvents
-	for _, severity := range []model.Standing{model.Info, model.Warning, model.Alarm} {
-		shown = slices.DeleteFunc(shown, func(e model.Event) bool {
-			drop := e.Severity == severity && extra > 0
-			if drop {
-				extra--
-			}
-			return drop
-		})
-	}
 	var items []string
-	for _, e := range shown {
-		items = append(items, e.Time.UTC().Format("Jan 2 15:04:05 ")+flagged(e.Severity, e.Text))
+	for _, h := range shown {
+		text := h.Name
+		if !s.result.Alone() {
+			text += ", " + s.result.Wording().In[max(slices.Index(result.Sides[:], h.Side), 0)]
+		}
+		text += ": " + h.Problem
+		if h.Latency.Known() {
+			text += "; latency " + value(h.Latency, figure.Seconds)
+		}
+		if h.Memory.Known() {
+			text += "; memory " + value(h.Memory, figure.Bytes)
+		}
+		if h.Memory.Known() && h.MemoryLimit.Known() {
+			text += " of " + value(h.MemoryLimit, figure.Bytes)
+		}
+		items = append(items, flagged(h.Severity, text))
 	}
-	s.listUnder("Events (UTC)", items)
-	s.omitted(len(s.result.Events)-len(shown), "more event", "more events")
+	s.listUnder("Hosts worth a look", items)
+	s.omitted(len(troubled)-len(shown), "more such host", "more such hosts")
 }

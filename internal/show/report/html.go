@@ -2,7 +2,6 @@ package report
 
 import (
 	_ "embed"
-	"errors"
 	"fmt"
 	"html"
 	"io"
@@ -21,6 +20,7 @@ const htmlHead = `<!DOCTYPE html>
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="color-scheme" content="light dark">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>%s</title>
 <style>
@@ -31,25 +31,23 @@ const htmlHead = `<!DOCTYPE html>
 
 func writeHTML(w io.Writer, report model.Report) error {
 	p := &htmlPage{}
-	fmt.Fprintf(p, htmlHead, escapeHTML(report.State().Headline()+" - "+titleOf(report)), styleSheet)
-	p.element("p", "source", titleOf(report))
-	if report.Source.Simulated {
-		p.element("p", "simulated", simulated)
-	}
-	p.element("h1", string(report.State()), report.State().Headline())
-	p.opening(opening(report))
+	headline := report.State().Headline()
+	fmt.Fprintf(p, htmlHead, escapeHTML(headline+": "+titleOf(report)), styleSheet)
+	p.within("header", func() {
+		p.element("p", "title", titleOf(report))
+		p.element("p", "period", periodOf(report))
+		if report.Source.Simulated {
+			p.element("p", "simulated", simulated)
+		}
+		p.element("h1", "verdict "+string(report.State()), headline)
+		p.opening(opening(report))
+	})
 	illustrate(p, report)
-	if p.err != nil {
-		return p.err
-	}
 	_, err := io.WriteString(w, p.String()+"</body>\n</html>\n")
 	return err
 }
 
-type htmlPage struct {
-	strings.Builder
-	err error // from drawing
-}
+type htmlPage struct{ strings.Builder }
 
 func escapeHTML(text string) string { return html.EscapeString(format.Plain(text)) }
 
@@ -71,15 +69,10 @@ func (p *htmlPage) within(opening string, write func()) {
 	p.WriteString("</" + name + ">\n")
 }
 
-func (p *htmlPage) drawing(svg string, err error) {
-	p.err = errors.Join(p.err, err)
-	p.WriteString(svg + "\n")
-}
-
-func (p *htmlPage) opening(sentences [3]string) {
+func (p *htmlPage) opening(o summary) {
 	p.within(`dl class="opening"`, func() {
-		for i, question := range []string{"What changed", "What it costs", "What to do"} {
-			p.WriteString(tag("dt", "", question) + tag("dd", "", sentences[i]) + "\n")
+		for _, part := range o.parts() {
+			p.WriteString(tag("dt", "", part.name) + tag("dd", "", part.value) + "\n")
 		}
 	})
 }
@@ -99,6 +92,9 @@ func (p *htmlPage) list(items []string) {
 }
 
 func (p *htmlPage) facts(rows []fact) {
+	if len(rows) == 0 {
+		return
+	}
 	p.within("dl", func() {
 		for _, row := range rows {
 			p.WriteString(tag("dt", "", row.name) + tag("dd", "", row.value) + "\n")
@@ -106,24 +102,36 @@ func (p *htmlPage) facts(rows []fact) {
 	})
 }
 
-// table scrolls sideways by itself on a narrow screen.
+// table gives each cell its column's name, under which a narrow screen shows it.
 func (p *htmlPage) table(columns []column, rows [][]string) {
-	classes := map[bool]string{true: "number"}
-	p.WriteString(`<div class="table"><table><thead><tr>`)
+	class := func(c column) string {
+		switch {
+		case c.leading:
+			return "number leading"
+		case c.numeric:
+			return "number"
+		}
+		return "words"
+	}
+	p.WriteString("<table><thead><tr>")
 	for _, c := range columns {
-		p.WriteString(tag("th", classes[c.numeric], c.name))
+		p.WriteString(tag("th", class(c), c.name))
 	}
 	p.WriteString("</tr></thead>\n")
 	for _, row := range rows {
-		p.WriteString("<tr>")
-		for i, cell := range row {
-			if len(row) == 1 {
-				fmt.Fprintf(p, `<th colspan="%d">%s</th>`, len(columns), escapeHTML(cell))
-			} else {
-				p.WriteString(tag("td", classes[columns[i].numeric], cell))
+		if len(row) == 1 {
+			fmt.Fprintf(p, "<tr><th colspan=\"%d\">%s</th></tr>\n", len(columns), escapeHTML(row[0]))
+			continue
+		}
+		p.WriteString("<tr>" + tag("td", "name", row[0]))
+		for i, c := range columns[1:] {
+			cell, kind := row[i+1], class(c)
+			if cell == "" || cell == format.Missing {
+				kind += " blank"
 			}
+			fmt.Fprintf(p, `<td class="%s" data-column="%s">%s</td>`, kind, escapeHTML(c.name), escapeHTML(cell))
 		}
 		p.WriteString("</tr>\n")
 	}
-	p.WriteString("</table></div>\n")
+	p.WriteString("</table>\n")
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -61,23 +62,68 @@ func TestThePageFetchesNothingAndALabelAddsNothingToIt(t *testing.T) {
 	}
 }
 
-func TestThePageGoesFromSentencesToChartsToTheCommand(t *testing.T) {
+func inOrder(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, want := range parts {
+		_, rest, found := strings.Cut(text, want)
+		if !found {
+			t.Fatalf("%q is missing, or out of order, in:\n%s", want, text)
+		}
+		text = rest
+	}
+}
+
+func TestThePageGoesFromTheAdviceToItsCauseToTheGoodNews(t *testing.T) {
 	report := withTrends(sampleReport(""))
-	elements, rest := parsePage(t, report)
-	sentences := opening(report)
-	for _, want := range []string{
-		"SIMULATED", "KEEP WATCHING", sentences[0], sentences[1], sentences[2], "Ruby mean", "The change so far",
-		"topics#show", "-25.0% better", "seen only in the baseline", "Memory/host", "JIT budget exhausted",
-		"web-11: SEGV", "Method", report.Command,
-	} {
-		var found bool
-		if _, rest, found = strings.Cut(rest, want); !found {
-			t.Fatalf("%q is missing, or out of order", want)
+	elements, text := parsePage(t, report)
+	o := opening(report)
+	inOrder(t, text, "YJIT compared with the interpreter", "2 March 2026, 09:00 to 12:00 UTC (3h)", "SIMULATED",
+		"KEEP WATCHING", o.advice, o.changed, o.costs, "What blocks the rollout", "1 crash (baseline 0)", "Ruby time",
+		"the change so far", "confidence interval", "Memory per host", "topics#show", "-25.0%", "seen only in the baseline",
+		"web-11: SEGV", "JIT budget exhausted", "the method", report.Command)
+	// The mean, its p99, its change, memory and one route.
+	if charts := len(slices.DeleteFunc(elements, func(name string) bool { return name != "@role" })); charts != 5 {
+		t.Errorf("%d charts", charts)
+	}
+}
+
+func TestNoChartPromisesAnIntervalThatItLacks(t *testing.T) {
+	report := withTrends(sampleReport(""))
+	report.Results[0].Comparisons[0].High = missing
+	if _, text := parsePage(t, report); strings.Contains(text, "the change so far") {
+		t.Errorf("got %s", text)
+	}
+}
+
+func TestOldFiguresAreNotGreen(t *testing.T) {
+	report := withTrends(sampleReport(""))
+	const green = `better"`
+	if !strings.Contains(render(t, report, "html"), green) ||
+		strings.Contains(render(t, report.Withheld("down"), "html"), green) {
+		t.Error("want a gain in green only while the verdict stands")
+	}
+}
+
+func TestSplitsShareTheirScales(t *testing.T) {
+	report, other := withTrends(sampleReport("a")), withTrends(sampleReport("b"))
+	for i := range other.Results[0].Comparisons {
+		c := &other.Results[0].Comparisons[i]
+		c.Change, c.RawChange, c.Low = -0.6, -0.6, -0.7
+		c.Trend.Levels[1], c.Trend.Change = []float64{1, 1, 1}, []float64{-0.6, -0.6, -0.6}
+	}
+	report.Results = append(report.Results, other.Results...)
+	page, scales := render(t, report, "html"), map[string]int{}
+	labels := regexp.MustCompile(`aria-label="[^"]*">(<line[^>]*><text.*?</text>)+|\d+% less`)
+	for _, scale := range labels.FindAllString(page, -1) {
+		scales[scale]++
+	}
+	for scale, uses := range scales {
+		if uses != 2 {
+			t.Errorf("used %d times: %s", uses, scale)
 		}
 	}
-	// Both groups' time, the change, one route and memory.
-	if charts := len(slices.DeleteFunc(elements, func(name string) bool { return name != "svg" })); charts != 4 {
-		t.Errorf("%d charts", charts)
+	if len(scales) != 5 {
+		t.Errorf("%d scales", len(scales))
 	}
 }
 

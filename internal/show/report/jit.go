@@ -9,16 +9,25 @@ import (
 )
 
 func (s *section) jit() {
-	s.out.facts([]fact{{"Baseline", jitState(s.result.JIT.Baseline)}, {"Candidate", jitState(s.result.JIT.Candidate)}})
-
-	rows := append(jitRows("Baseline", s.result.JIT.Baseline), jitRows("Candidate", s.result.JIT.Candidate)...)
+	var states []fact
+	var rows [][]string
+	for side, g := range []model.JITGroup{s.result.JIT.Baseline, s.result.JIT.Candidate} {
+		if side == 0 && s.result.Alone() {
+			continue
+		}
+		states, rows = append(states, fact{s.sideName(side), jitState(g)}), append(rows, jitRows(s.sideName(side), g)...)
+	}
+	s.out.facts(states)
 	if len(rows) > 0 {
-		s.out.table([]column{{name: "Per worker"}, {"Typical", true}, {"Worst", true}, {name: "Worst worker"}}, rows)
+		s.out.table([]column{{name: "Per worker"}, leading("Typical"), number("Worst"), {name: "Worst worker"}}, rows)
 	}
 
 	var items []string
 	for _, f := range s.result.JIT.Findings {
-		items = append(items, flagged(f.Standing, fmt.Sprintf("%s (%s). %s %s", f.Title, f.Side, f.Text, f.Remedy)))
+		if !s.result.Alone() {
+			f.Title += " (" + f.Side + ")"
+		}
+		items = append(items, flagged(f.Standing, fmt.Sprintf("%s. %s %s", f.Title, f.Text, f.Remedy)))
 	}
 	for _, gap := range s.result.JIT.Missing {
 		items = append(items, "Not exported: "+gap.Stat+". "+gap.Advice)
@@ -36,6 +45,9 @@ func jitState(g model.JITGroup) string {
 		parts = append(parts, "still warming up")
 	} else if g.WarmAt != nil {
 		parts = append(parts, "warm since "+moment(*g.WarmAt))
+	}
+	if g.AsOf != nil {
+		parts = append(parts, "as of "+moment(*g.AsOf))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strings"
 
 	"jitdash/model"
 )
@@ -16,14 +17,17 @@ var unprintable = regexp.MustCompile(`[\x{7f}-\x{9f}\x{61c}\x{200e}\x{200f}\x{20
 
 // WriteVerdict prints the JSON report with what a deploy's gate needs at its head. The fault may be nil.
 func WriteVerdict(w io.Writer, r model.Report, exitCode int, fault error) error {
-	sentences := opening(r)
+	o := opening(r)
+	sentences := []string{
+		o.changed, strings.TrimSpace(o.costs + " " + o.money), strings.TrimSpace(o.advice + " " + o.next),
+	}
 	verdict := struct {
 		State    model.Standing `json:"state"`
 		ExitCode int            `json:"exit_code"`
 		Error    string         `json:"error,omitempty"`
 		Summary  []string       `json:"summary"`
 		model.Report
-	}{r.State(), exitCode, "", sentences[:], withLists(r)}
+	}{r.State(), exitCode, "", sentences, withLists(r)}
 	verdict.Schema = 1
 	if fault != nil {
 		verdict.Error = fault.Error()
@@ -56,6 +60,10 @@ func withLists(report model.Report) model.Report {
 	ensure(&report.Results)
 	for i := range report.Results {
 		r := &report.Results[i]
+		if r.Ended != nil {
+			r.Ended = new(*r.Ended)
+			r.Ended.Last = withLists(model.Report{Results: r.Ended.Last}).Results
+		}
 		ensure(&r.Verdict.Reasons)
 		ensure(&r.Checks)
 		ensure(&r.Comparisons)

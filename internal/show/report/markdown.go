@@ -17,9 +17,11 @@ func (p *markdownPage) verdict(text string)   { p.add("## " + escape(text)) }
 func (p *markdownPage) heading(text string)   { p.add("### " + escape(text)) }
 func (p *markdownPage) paragraph(text string) { p.add(escape(text)) }
 
-func (p *markdownPage) opening(sentences [3]string) {
+func (p *markdownPage) lead(sentences ...string) {
 	for _, sentence := range sentences {
-		p.paragraph(sentence)
+		if sentence != "" {
+			p.paragraph(sentence)
+		}
 	}
 }
 

@@ -10,8 +10,29 @@ import (
 	"jitdash/model"
 )
 
-// opening returns the three sentences with which a report opens: what changed, what it costs and what to do.
-func opening(report model.Report) [3]string {
+// summary is what a report opens with.
+type summary struct {
+	advice, changed, costs string
+	money                  string // "" without prices
+	oneGroup               bool   // changed is then what it runs, and costs are its figures
+	next                   string // how to start a comparison
+}
+
+// parts returns what there is of the summary, under the names that the page gives it.
+func (o summary) parts() []fact {
+	parts := []fact{
+		{"What to do", o.advice}, {"What changed", o.changed}, {"What it costs", o.costs}, {"In money", o.money},
+	}
+	if o.oneGroup {
+		parts = []fact{{"In short", o.advice}, {"What runs", o.changed}, {"How it does", o.costs}, {"Next", o.next}}
+	}
+	return slices.DeleteFunc(parts, func(part fact) bool { return part.value == "" })
+}
+
+// mostNamed is how many results the opening gives figures of.
+const mostNamed = 3
+
+func opening(report model.Report) summary {
 	results := report.Arms()
 	if len(results) == 0 {
 		urgent := func(r model.Result) bool { return r.Verdict.State == report.State() }
@@ -20,39 +41,74 @@ func opening(report model.Report) [3]string {
 	known := where(results, func(r model.Result) bool { return r.Verdict.State != model.Unknown })
 	switch {
 	case len(results) == 0:
-		return [3]string{"There is nothing to compare.", "No cost is known.", "Run jitdash doctor to see what is missing."}
+		return summary{
+			advice: "Run jitdash doctor to see what is missing.", changed: "There is nothing to compare.",
+			costs: "No cost is known.",
+		}
+	case isOneGroup(report):
+		return oneGroupOpening(report, results)
 	case len(known) == 0:
-		return [3]string{"The data cannot show what changed.", "Nor can it show the cost.", whatToDo(results) + "."}
+		return summary{
+			advice: whatToDo(results) + ".", changed: "The data cannot show what changed.", costs: "Nor can it show the cost.",
+		}
 	}
 	// The cost is that of one candidate, in all its splits.
 	sameArm := func(r model.Result) bool { return r.Arm == known[0].Arm }
 	costed := where(known, sameArm)
 	partly := len(costed) < len(where(results, sameArm))
-	return [3]string{whatChanged(known) + ".", whatItCosts(costed, partly) + ".", whatToDo(results) + "."}
+	return summary{
+		advice: whatToDo(results) + ".", changed: whatChanged(known) + ".", costs: whatItCosts(costed, partly) + ".",
+		money: inMoney(costed),
+	}
 }
 
+// whatChanged gives the time that users wait, and then the time in Ruby if that is what decides.
 func whatChanged(results []model.Result) string {
-	const mostNamed = 3
 	first, words := results[0], results[0].Wording()
-	work := "request"
+	work, whole := "request", "the time that users wait for a response"
 	if first.Workload == "jobs" {
-		work = "job"
+		work, whole = "job", "the time that a job takes"
 	}
-	subject := "the average time of a " + work
-	if first.Verdict.Measure == string(figure.RubyTime) {
-		subject = "the time that a " + work + " spends in Ruby"
+	inRuby := "the time that a " + work + " spends in Ruby"
+	subject, pick := whole, waited
+	if waited(first) == nil && first.Verdict.Measure == string(figure.RubyTime) {
+		subject, pick = inRuby, model.Result.Deciding
 	}
+	text := words.Against + ", "
+	if c := pick(first); c != nil && c.Adjusted() {
+		text += "and correcting for differences between the hosts, "
+	}
+	text += subject
 	if first.Arm == "" {
-		subject += words.On
+		text += words.On
 	}
-	if c := first.Deciding(); c != nil && c.Adjusted() {
-		subject = "and correcting for differences between the hosts, " + subject
+	text += " is " + changes(results, pick, "confidence interval ")
+	// The times as measured would contradict a corrected change.
+	if c := pick(first); subject == whole && len(results) == 1 && hasInterval(c) && !c.Adjusted() {
+		text += fmt.Sprintf(": %s against %s on average", value(c.Candidate, c.Unit), value(c.Baseline, c.Unit))
 	}
+	if subject == whole && first.Verdict.Measure == string(figure.RubyTime) {
+		text += ". " + capitalised(inRuby) + " is " + changes(results, model.Result.Deciding, "")
+	}
+	return text + ofJobs(results)
+}
+
+// waited returns the mean time of a whole request, with its time in the queue if that is known, or nil.
+func waited(r model.Result) *model.Comparison {
+	if c := r.Mean(figure.ResponseTime); hasInterval(c) && r.Workload != "jobs" {
+		return c
+	}
+	return r.Mean(figure.TotalTime)
+}
+
+func hasInterval(c *model.Comparison) bool { return c != nil && c.Low.Known() && c.High.Known() }
+
+// changes puts one figure of each result into words. Only the first interval is named.
+func changes(results []model.Result, pick func(model.Result) *model.Comparison, intervalName string) string {
 	var parts []string
-	intervalName := "confidence interval " // once is enough
 	for _, r := range results[:min(len(results), mostNamed)] {
 		part := "not known yet"
-		if c := r.Deciding(); c != nil && c.Low.Known() && c.High.Known() {
+		if c := pick(r); hasInterval(c) {
 			size, interval := describeChange(*c)
 			part, intervalName = size+" ("+intervalName+interval+")", ""
 		}
@@ -61,11 +117,10 @@ func whatChanged(results []model.Result) string {
 		}
 		parts = append(parts, part+inSplits(r))
 	}
-	lead := words.Against + ", " + subject + " is "
 	if rest := len(results) - len(parts); rest > 0 {
-		return lead + strings.Join(parts, ", ") + fmt.Sprintf(", with %d more below", rest)
+		return strings.Join(parts, ", ") + fmt.Sprintf(", with %d more below", rest)
 	}
-	return lead + format.List(parts) + ofJobs(results)
+	return format.List(parts)
 }
 
 // ofJobs adds the change in the jobs' time, if there is one comparison and that change is sure.
@@ -116,4 +171,16 @@ func inSplits(results ...model.Result) string {
 		return ""
 	}
 	return " in " + format.Some(names)
+}
+
+// grouped gathers the results that are alike, in the order of their first appearance.
+func grouped(results []model.Result, alike func(a, b model.Result) bool) (groups [][]model.Result) {
+	for _, r := range results {
+		if i := slices.IndexFunc(groups, func(g []model.Result) bool { return alike(g[0], r) }); i >= 0 {
+			groups[i] = append(groups[i], r)
+		} else {
+			groups = append(groups, []model.Result{r})
+		}
+	}
+	return groups
 }

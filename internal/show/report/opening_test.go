@@ -34,6 +34,21 @@ func passing(split string) model.Result {
 	return r
 }
 
+// waiting is a mean time that is 10% lower in the candidate.
+func waiting(measure figure.Measure, seconds model.Number) model.Comparison {
+	return model.Comparison{
+		Measure: measure, Stat: "mean", Unit: "seconds", Baseline: seconds, Candidate: 0.9 * seconds,
+		Change: -0.1, RawChange: -0.1, Low: -0.15, High: -0.05, Outcome: model.Better,
+	}
+}
+
+func priced(currency string, perMonth, low, high float64) *model.Money {
+	return &model.Money{
+		PerMonth: perMonth, Low: low, High: high, Currency: currency, CorePrice: 30, GiBPrice: 4.5,
+		Parts: []result.MoneyPart{{Resource: figure.CPU, Amount: perMonth / 30, Price: 30, PerMonth: perMonth}},
+	}
+}
+
 func TestTheOpeningClaimsNoMoreThanTheResult(t *testing.T) {
 	holds := func(r *model.Result, state model.Standing, standing model.Standing, text string) {
 		r.Verdict.State, r.Checks = state, []model.Finding{{Standing: model.Waiting}, {Standing: standing, Text: text}}
@@ -79,12 +94,14 @@ func TestTheOpeningClaimsNoMoreThanTheResult(t *testing.T) {
 		}, []string{"cannot show what changed.", "Nor can it", "Decide nothing until this is fixed: connection refused."}},
 		"splits add up": {[]string{"a", "b"}, func(_ *model.Result, report *model.Report) {
 			for _, r := range report.Results {
-				r.Trade.Money = &model.Money{PerMonth: -617, Low: -900, High: -350, Currency: "$"}
+				r.Trade.Hosts, r.Trade.RequestsPerSecond, r.Trade.Money = 4, 60, priced("$", -617, -900, -350)
 			}
 			holds(&report.Results[1], model.Worse, model.Breached, "9 crashes")
 		}, []string{
 			"in zone=b and 17% lower (13% to 21%) in zone=a.",
-			"saves 4.00 CPU cores and costs 2.00GiB of memory, which comes to a saving of $1,200 a month ($700 to $1,800).",
+			"saves 4.00 CPU cores and costs 2.00GiB of memory. That is a saving of $1,200 a month ($700 to $1,800). " +
+				"It assumes $30 a core and $4.50 a GiB a month, and 120 requests a second on 8 hosts. " +
+				"The bill falls only if the fleet is resized.",
 			"Roll back yjit in zone=b: 9 crashes.",
 		}},
 		"hosts add up, and the least room counts": {[]string{"a", "b"}, func(_ *model.Result, report *model.Report) {
@@ -105,15 +122,31 @@ func TestTheOpeningClaimsNoMoreThanTheResult(t *testing.T) {
 			holds(r, model.Unknown, model.CannotTell, "No data")
 		}, []string{"13% to 21%) in zone=b.", "every host in zone=b, yjit saves 2.00", "nothing in zone=a"}},
 		"money that may go either way": {[]string{""}, func(r *model.Result, _ *model.Report) {
-			r.Trade.Money = &model.Money{PerMonth: -1, Low: -4.26, High: 2.04, Currency: "EUR", Omits: "memory"}
+			r.Trade.Money = priced("EUR", -1, -4.26, 2.04)
+			r.Trade.Money.Omits = "memory"
 		}, []string{"", "from a saving of 4.30 EUR to a cost of 2.00 EUR a month, not counting memory.", ""}},
+		"prices, and nothing to put them on": {[]string{""}, func(r *model.Result, _ *model.Report) {
+			r.Trade.Unpriced = []string{"CPU is not counted: there are no figures on it"}
+		}, []string{"", "No sum of money can be given. CPU is not counted: there are no figures on it.", ""}},
+		"the time that users wait comes first": {[]string{""}, func(r *model.Result, _ *model.Report) {
+			r.Comparisons = append(r.Comparisons, waiting(figure.TotalTime, 0.2))
+		}, []string{"users wait for a response on yjit is 10% lower (confidence interval 5% to 15%): 180ms against 200ms " +
+			"on average. The time that a request spends in Ruby is 17% lower (13% to 21%).", "", ""}},
+		"users wait in the queue too": {[]string{""}, func(r *model.Result, _ *model.Report) {
+			r.Comparisons = append(r.Comparisons, waiting(figure.TotalTime, 0.2), waiting(figure.ResponseTime, 0.3))
+		}, []string{"270ms against 300ms", "", ""}},
+		"times as measured are not set beside a corrected change": {[]string{""}, func(r *model.Result, _ *model.Report) {
+			r.Comparisons = append(r.Comparisons, waiting(figure.TotalTime, 0.2))
+			r.Comparisons[3].RawChange = -0.3
+		}, []string{"5% to 15%). The time", "", ""}},
 	} {
 		var report model.Report
 		for _, split := range c.splits {
 			report.Results = append(report.Results, passing(split))
 		}
 		c.change(&report.Results[0], &report)
-		for i, sentence := range opening(report) {
+		o := opening(report)
+		for i, sentence := range []string{o.changed, o.costs + " " + o.money, o.advice} {
 			if !strings.Contains(sentence, c.want[i]) {
 				t.Errorf("%s: got %q, want %q in it", name, sentence, c.want[i])
 			}

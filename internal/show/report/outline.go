@@ -27,7 +27,7 @@ type page interface {
 	fmt.Stringer
 	title(text string)
 	verdict(text string)
-	opening(sentences [3]string)
+	lead(sentences ...string)
 	// fold hides what write adds behind a label, where the format can.
 	fold(label string, write func())
 }
@@ -37,7 +37,12 @@ type fact struct{ name, value string }
 type column struct {
 	name    string
 	numeric bool
+	leading bool // it matters most, so a narrow page keeps it beside the row's name
 }
+
+func number(name string) column { return column{name: name, numeric: true} }
+
+func leading(name string) column { return column{name: name, numeric: true, leading: true} }
 
 const (
 	simulated = "SIMULATED data: no real servers were measured"
@@ -46,24 +51,27 @@ const (
 		"such as zone, hardware or tenants."
 )
 
-func titleOf(report model.Report) string { return "jitdash report: " + report.Source.Name }
-
 // writeOutline says what the text and Markdown reports hold, and in what order.
 func writeOutline(w io.Writer, p page, report model.Report) error {
-	p.title(titleOf(report))
+	p.title("jitdash report: " + titleOf(report))
+	p.lead(periodOf(report))
 	if report.Source.Simulated {
 		p.verdict(simulated)
 	}
 	if len(report.Results) == 0 {
 		p.verdict(report.State().Headline())
 	}
-	p.opening(opening(report))
+	var sentences []string
+	for _, part := range opening(report).parts() {
+		sentences = append(sentences, part.value)
+	}
+	p.lead(sentences...)
 	if arms := report.Arms(); len(arms) > 0 {
 		p.heading("The arms")
 		ranking(p, arms)
 	}
 	all := report.All()
-	for i, r := range all {
+	for _, r := range all {
 		headline := r.Verdict.State.Headline()
 		if name := r.Name(); name != "" {
 			headline += " for " + name
@@ -72,7 +80,7 @@ func writeOutline(w io.Writer, p page, report model.Report) error {
 			p.verdict(headline)
 			s := &section{out: p, result: r, source: report.Source}
 			s.reasons()
-			s.out.facts(slices.Concat(s.groups(), s.design(), []fact{s.checks()}, s.trade()))
+			s.out.facts(slices.Concat(s.groups(), s.design(), []fact{s.checks()}, s.trade(report)))
 			s.notes()
 			s.measures()
 			s.routes()
@@ -82,10 +90,26 @@ func writeOutline(w io.Writer, p page, report model.Report) error {
 			s.jit()
 			s.out.heading("Method")
 			s.method()
-			if i == len(all)-1 {
-				closing(p, report)
+		})
+	}
+	if bills := billsOf(report); len(bills) > 0 {
+		p.fold("Money", func() {
+			p.heading("Money")
+			money(p, bills)
+		})
+	}
+	if last, title := report.LastComparison(); title != "" {
+		p.fold(title, func() {
+			p.verdict(title)
+			p.lead(history(last)...)
+			for _, r := range last.All() {
+				s := &section{out: p, result: r, source: report.Source}
+				s.lastFigures(partName(last, r))
 			}
 		})
+	}
+	if len(all) > 0 && (!isOneGroup(report) || report.Command != "") {
+		p.fold("How to read and repeat this report", func() { closing(p, report) })
 	}
 	_, err := io.WriteString(w, p.String())
 	return err
@@ -93,7 +117,9 @@ func writeOutline(w io.Writer, p page, report model.Report) error {
 
 // closing ends a report with what holds for all of its results.
 func closing(l layout, report model.Report) {
-	l.paragraph(caveat)
+	if _, last := report.LastComparison(); !isOneGroup(report) || last != "" {
+		l.paragraph(caveat)
+	}
 	if report.Command != "" {
 		l.heading("To repeat this report")
 		l.command(report.Command)
@@ -113,6 +139,18 @@ func flagged(severity model.Standing, text string) string {
 func value(n model.Number, unit figure.Unit) string { return format.Value(float64(n), unit) }
 
 func moment(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
+
+// clock gives a moment of a window, with its day if the window has several.
+func clock(t time.Time, w model.Window) string {
+	if !sameDay(w) {
+		return t.UTC().Format("Jan 2 15:04 UTC")
+	}
+	return format.Clock(t, time.UTC)
+}
+
+func sameDay(w model.Window) bool {
+	return w.Start.UTC().Format(time.DateOnly) == w.End.UTC().Format(time.DateOnly)
+}
 
 func span(w model.Window) string {
 	if !w.End.After(w.Start) {

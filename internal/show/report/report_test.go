@@ -161,6 +161,23 @@ func TestLongReportsKeepWhatMatters(t *testing.T) {
 	}
 }
 
+func TestALongListOfEventsKeepsTheFirstCrashAndTheLast(t *testing.T) {
+	report := sampleReport("")
+	r := &report.Results[0]
+	r.Events = nil
+	for i := range 60 {
+		e := model.Event{Time: noon.Add(time.Duration(i-60) * time.Minute), Kind: "refork", Severity: model.Info}
+		if i >= 25 && i < 50 {
+			e.Kind, e.Severity = "crash", model.Alarm
+		}
+		e.Text = fmt.Sprintf("%s %d.", e.Kind, i)
+		r.Events = append(r.Events, e)
+	}
+	for _, format := range []string{"text", "markdown", "html"} {
+		inOrder(t, render(t, report, format), "crash 25.", "crash 49.", "48 more events")
+	}
+}
+
 func TestBeforeAndAfterGivesBothWindows(t *testing.T) {
 	report := sampleReport("")
 	r := &report.Results[0]
@@ -195,12 +212,12 @@ func TestUnknownFormatListsTheKnownOnes(t *testing.T) {
 
 func TestEveryFormatNamesTheDesignAndShowsTheRawChange(t *testing.T) {
 	report := withTrends(sampleReport(""))
-	if text := render(t, report, "text"); strings.Contains(text, "Raw") {
+	if text := render(t, report, "text"); strings.Contains(text, "Uncorrected") {
 		t.Errorf("nothing was adjusted in:\n%s", text)
 	}
 	report.Results[0].Design, report.Results[0].Comparisons[0].RawChange = "history", -0.375
 	for _, format := range Formats {
-		want := []string{"history: ", "-37.5% as measured, and -18.8% after", "Raw"}
+		want := []string{"history: ", "-37.5% as measured, and -18.8% after", "Uncorrected"}
 		if format == "json" || format == "csv" {
 			want = []string{"history", "raw_change", "-0.375"}
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -15,14 +16,55 @@ type section struct {
 	out     layout
 	result  model.Result
 	source  model.Source
+	plain   bool     // it names groups and figures for a reader who does not know the dashboard
 	methods []string // those that the tables refer to, by number
 }
 
+// reasons gives each cause of the verdict once, or else the line that sums up a pass.
 func (s *section) reasons() {
-	s.out.list(s.result.Verdict.Reasons)
-	if s.result.Beside {
-		s.out.paragraph("This is of the jobs alone. They need not pass: the verdict above heeds any sign of harm to them.")
+	var items []string
+	for _, c := range s.result.Causes() {
+		text := c.Text
+		if c.Detail != "" {
+			text += ": " + c.Detail
+		}
+		items = append(items, strings.Join(slices.Insert(s.about(c), 0, sentence(text)), " "))
 	}
+	if reasons := s.result.Verdict.Reasons; items == nil && !s.result.Alone() {
+		items = reasons[:min(len(reasons), 1)]
+	}
+	s.out.list(items)
+	if s.result.Beside && !s.result.Alone() {
+		s.out.paragraph("This is of the jobs alone. They need not pass: the verdict on the web heeds any sign of harm to them.")
+	}
+}
+
+// about returns the sentences that follow a cause: when it began, and what to do.
+func (s *section) about(c result.Cause) (sentences []string) {
+	once := c.Evidence != nil && c.Evidence.Stat == figure.Events && c.Evidence.Candidate == 1
+	if !c.Began.IsZero() && (!once || c.Detail == "") { // the detail of one event has its time
+		sentences = append(sentences, "It began at "+clock(c.Began, s.result.Window)+".")
+	}
+	if c.Remedy != "" {
+		sentences = append(sentences, sentence(c.Remedy))
+	}
+	return sentences
+}
+
+// sideName heads the figures of the baseline or of the candidate.
+func (s *section) sideName(side int) string {
+	name := []model.Group{s.result.Baseline, s.result.Candidate}[side].Title()
+	if s.plain && name != "" && !s.result.Alone() {
+		return name
+	}
+	return capitalised(s.result.Wording().Roles[side])
+}
+
+func (s *section) label(c model.Comparison) string {
+	if s.plain {
+		return plainName(c, s.result.Workload == "jobs")
+	}
+	return c.Label
 }
 
 // groups says what was compared.
@@ -30,6 +72,9 @@ func (s *section) groups() []fact {
 	rows := []fact{
 		{"Baseline", s.group(s.result.Baseline)}, {"Candidate", s.group(s.result.Candidate)},
 		{"Window", span(s.result.Window)},
+	}
+	if s.result.Alone() {
+		return []fact{{"Fleet", s.group(s.result.Candidate)}, rows[2]}
 	}
 	for _, m := range s.result.Milestones() {
 		rows = append(rows, fact{capitalised(m.Name), moment(m.Time)})
@@ -78,12 +123,10 @@ func blockingChecks(r model.Result) (texts []string) {
 	return texts
 }
 
-func (s *section) trade() []fact {
-	switch t := s.result.Trade; {
-	case t == nil:
+// trade gives the result's own share of the cost, unless the opening gives just that.
+func (s *section) trade(report model.Report) []fact {
+	if s.result.Trade == nil || len(report.Results) == 1 && !s.result.Beside || s.result.Verdict.State == model.Unknown {
 		return nil
-	case t.Money != nil:
-		return []fact{{"Trade-off", t.Text + ", which comes to " + t.Money.Text}}
 	}
 	return []fact{{"Trade-off", s.result.Trade.Text}}
 }
@@ -93,18 +136,24 @@ func (s *section) group(g model.Group) string {
 	if g.Requests.Known() {
 		parts = append(parts, value(g.Requests, figure.Count)+" "+s.work())
 	}
-	if g.Compared.Known() {
+	if g.Compared.Known() && !s.result.Alone() {
 		parts = append(parts, value(g.Compared, figure.Count)+" compared")
 	}
 	if g.Errors.Known() {
 		parts = append(parts, value(g.Errors, figure.Count)+" failed")
 	}
-	return strings.TrimSpace(g.Title()+" "+g.Selector) + ": " + strings.Join(parts, ", ")
+	name := g.Title()
+	if !s.plain {
+		name = strings.TrimSpace(name + " " + g.Selector)
+	}
+	return name + ": " + strings.Join(parts, ", ")
 }
 
 // work names what the servers do.
-func (s *section) work() string {
-	if s.result.Workload == "jobs" {
+func (s *section) work() string { return workOf(s.result) }
+
+func workOf(r model.Result) string {
+	if r.Workload == "jobs" {
 		return "jobs"
 	}
 	return "requests"
@@ -126,7 +175,7 @@ func (s *section) method() {
 	if s.result.Beside {
 		profile = "" // it is the web's
 	}
-	rows := []fact{{"Source", fmt.Sprintf("%s%s, steps of %s", s.source.Kind, profile, step)}}
+	rows := []fact{{"Source", fmt.Sprintf("%s (%s)%s, steps of %s", s.source.Name, s.source.Kind, profile, step)}}
 	for i, method := range s.methods {
 		rows = append(rows, fact{footnote(i), method})
 	}

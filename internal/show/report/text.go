@@ -25,11 +25,16 @@ func (p *textPage) verdict(text string) {
 	p.opened = true
 }
 
-func (p *textPage) opening(sentences [3]string) {
-	p.WriteString("\n")
-	for _, sentence := range sentences {
-		p.wrap("", sentence)
+func (p *textPage) lead(sentences ...string) {
+	if strings.Join(sentences, "") != "" {
+		p.WriteString("\n")
 	}
+	for _, sentence := range sentences {
+		if sentence != "" {
+			p.wrap("", sentence)
+		}
+	}
+	p.opened = false
 }
 
 func (p *textPage) fold(_ string, write func()) { write() }
