@@ -16,6 +16,12 @@ func Ruby(t testing.TB, version string) string {
 	return find(t, Tool("ruby-"+version, "bin", "ruby"))
 }
 
+// Chromium returns the path of the browser.
+func Chromium(t testing.TB) string {
+	t.Helper()
+	return find(t, "chromium")
+}
+
 // Tool returns the path of a program in the folder that .ci/install fills.
 func Tool(path ...string) string {
 	tools := cmp.Or(os.Getenv("JITDASH_TOOLS"), filepath.Join(os.Getenv("HOME"), ".cache", "jitdash"))
