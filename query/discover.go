@@ -63,7 +63,9 @@ type Plan struct {
 func (p *Poller) Plan() Plan {
 	found, choices := p.plan, slices.Clone(p.plan.Choices)
 	if found.Alone() {
-		choices = withDeploys(choices, p.deploys())
+		choices = slices.DeleteFunc(withDeploys(choices, p.deploys()), func(c choice.Choice) bool {
+			return c.Alone && c.Application == found.Application
+		})
 	}
 	return Plan{
 		Options: found.Resolved(), Application: found.Application, Exporter: cmp.Or(found.Profile.Title, found.Profile.Name),

@@ -10,7 +10,7 @@ import (
 	"jitdash/internal/format"
 )
 
-// Choice is a set of groups that could be compared, or the deploys of an application.
+// Choice is a set of groups that could be compared, the deploys of an application, or an application as one group.
 type Choice struct {
 	Application string
 	Filter      string // picks the application
@@ -22,6 +22,8 @@ type Choice struct {
 	Guessed bool
 	// Arms is set when Label can be given to --arms, with the first group as the baseline.
 	Arms bool
+	// Alone is set for the application as one group. Insist is set if it would not be taken for one unasked.
+	Alone, Insist bool
 }
 
 // Group is one value of a Choice's label.
@@ -61,6 +63,10 @@ func (e *AmbiguousError) Error() string {
 			if c.Guessed {
 				lines = append(lines, "    Which is the candidate is a guess: the wrong way round, slower reads as FASTER.")
 			}
+		case c.Alone && c.Insist:
+			lines = append(lines, "  "+c.Application+", as one group:", flags+"--design one_group")
+		case c.Alone:
+			lines = append(lines, "  "+c.Application+", as one group:", strings.TrimRight(flags, " "))
 		case len(c.Deploys) > 0:
 			lines = append(lines, "  "+c.Application+", before and after a deploy:")
 			for _, deploy := range c.Deploys[:min(len(c.Deploys), 5)] {

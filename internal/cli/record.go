@@ -64,6 +64,9 @@ func (p *program) record(ctx context.Context, src *setup, poller *query.Poller, 
 	}
 	options, polled := poller.Plan().Options, poller.Snapshots()[0]
 	options.Since, options.Until = polled.Time(polled.From), polled.Time(polled.To)
+	if polled.Ended != nil && len(polled.Ended.Last) > 0 {
+		options.Since = polled.Time(polled.Ended.Last[0].From)
+	}
 	options.Workload = src.settings.Workload // or a replay would leave the jobs out
 	if !options.Since.Before(options.Until) {
 		return errors.New("there is nothing to record: the window holds no whole step")

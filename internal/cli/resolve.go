@@ -96,7 +96,7 @@ func (s *setup) useSavedChoices(file *config.File, experiment string) error {
 	}
 	s.save = func(o query.Options) (string, error) {
 		choice := config.Comparison{Baseline: o.Baseline, Candidate: o.Candidate, Arms: o.Arms, Filter: o.Filter}
-		choice.Deploy = config.Deploy(config.At(o.Deploy))
+		choice.Deploy, choice.Design = config.Deploy(config.At(o.Deploy)), o.Design
 		if o.FindDeploy {
 			choice.Deploy = config.Auto
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/feed"
 	"jitdash/query"
 )
@@ -138,6 +139,9 @@ func (m *Monitor) pick(r feed.Pick) {
 		o.Baseline, o.Candidate = groups[r.Baseline].Selector, groups[r.Candidate].Selector
 	case within(r.Candidate, len(choice.Deploys)):
 		o.Deploy = choice.Deploys[r.Candidate]
+	case choice.Alone && choice.Insist:
+		o.Design = string(fleet.OneGroup)
+	case choice.Alone:
 	case len(groups) == 0:
 		o.FindDeploy = true
 	default:

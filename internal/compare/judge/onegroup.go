@@ -96,7 +96,7 @@ var (
 // jitHealth raises the most urgent of the JIT's findings. Beside a baseline they are only notes, since the timings
 // show what they cost.
 var jitHealth = &check{
-	code: "jit_health", title: "JIT health", looksFor: "a JIT that is full, or throws its code away",
+	code: result.JITCheck, title: "JIT health", looksFor: "a JIT that is full, or throws its code away",
 	run: func(j *Judgement) result.Finding {
 		found := jit.Describe(j.study.View, j.study.Design.Watched(j.to), nil)
 		if found.Candidate.State == result.JITUnknown {

@@ -90,7 +90,7 @@ func (p *Parting) date(differ func(before, after []*fleet.Host, step int64) bool
 		if p.Last == 0 {
 			p.Steady, p.Last = steady, last
 		}
-		if differed(steady) && differed(steady-shortestRun+1) {
+		if first := steady - shortestRun + 1; first >= p.s.From && differed(first) && differed(steady) {
 			p.Experiment = steady
 		}
 	}

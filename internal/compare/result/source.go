@@ -30,5 +30,8 @@ const (
 	JobsLeftOut = "jobs_not_compared"
 )
 
+// JITCheck is the code of the check that carries the most urgent finding of one group's JIT.
+const JITCheck = "jit_health"
+
 // IsOfJobs reports whether the finding is that of the check on the jobs.
 func (f Finding) IsOfJobs() bool { return f.Code == JobsCheck }

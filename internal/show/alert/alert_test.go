@@ -20,7 +20,7 @@ func minute(n int) time.Time { return noon.Add(time.Duration(n) * time.Minute) }
 // and a capital if a host crashes too. At | jitdash restarts, and continues its recording.
 var states = map[rune]model.Standing{
 	'k': model.Undecided, 'f': model.Better, 'n': model.NoChange, 'r': model.Worse, 'c': model.Unknown,
-	's': model.Undecided, 'o': model.OneGroup, 'w': model.Warning, 'v': model.Warning,
+	's': model.Undecided, 'j': model.Undecided, 'o': model.OneGroup, 'w': model.Warning, 'v': model.Warning,
 }
 
 // messages plays a script, and returns each message as its minute and its events.
@@ -46,8 +46,14 @@ func messages(script string) (sent []string) {
 		if strings.ContainsRune("owv", lower) { // one group: well, with a warning, and with two
 			r.Design, r.Verdict.Reasons = "one_group", []string{"full"}
 			r.Checks = []model.Finding{
-				{Code: "memory_limit", Standing: model.Suspect, Text: "full"}, {Code: "jit_health", Standing: model.Suspect},
+				{Code: "memory_limit", Standing: model.Suspect, Text: "full"}, {Code: "restarts", Standing: model.Suspect},
 			}[:strings.IndexRune("owv", lower)]
+		}
+		if lower == 'j' {
+			r.JIT.Findings = []model.Finding{
+				{Code: "jit_budget_exhausted", Standing: model.Warning, Text: fmt.Sprint(i, " workers")},
+				{Code: "jit_warming_up", Standing: model.Info},
+			}
 		}
 		look := Look{Time: minute(i), Report: model.Report{Results: []model.Result{r}}}
 		if letter == 'x' {
@@ -72,6 +78,7 @@ func messages(script string) (sent []string) {
 func TestMessages(t *testing.T) {
 	times := strings.Repeat
 	for _, c := range []struct{ name, script, want string }{
+		{"a JIT's problem is told once, until it has long been gone", "kjjkj" + times("k", 62) + "j", "1 jit, 67 jit"},
 		{"one group is no news", times("o", 200), ""},
 		{"its warning is, and has to end for good", "owowo" + times("o", 20), "1 warning, 19 one_group"},
 		{"a warning does not hide the next", "owwvvwv", "1 warning, 3 warning"},

@@ -19,6 +19,7 @@ const (
 	Verdict Kind = "verdict"
 	Breach  Kind = "breach"
 	Warning Kind = "warning" // a check of one group is suspect
+	JIT     Kind = "jit"     // a finding of the JIT needs attention
 	Crash   Kind = "crash"
 	Stale   Kind = "stale"
 	Fresh   Kind = "fresh"
@@ -111,12 +112,6 @@ func verdictEvent(r model.Result, previous model.Standing) Event {
 
 func breachEvent(r model.Result, c model.Finding) Event {
 	e := about(r, Breach, "Breached check "+c.Title, c.Text)
-	e.Check = c.Code
-	return e
-}
-
-func warningEvent(r model.Result, c model.Finding) Event {
-	e := about(r, Warning, "Warning", c.Text)
 	e.Check = c.Code
 	return e
 }

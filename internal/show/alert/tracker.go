@@ -4,7 +4,6 @@ import (
 	"maps"
 	"time"
 
-	"jitdash/internal/compare/figure"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -98,7 +97,7 @@ func (t *Tracker) events(look Look) (events []Event) {
 			if t.showsRestart(look, r) {
 				continue
 			}
-			f = &tracked{breached: map[string]bool{}}
+			f = &tracked{breached: map[string]bool{}, problems: problems{}}
 			t.results[r.Name()] = f
 			t.newCrashes(r, time.Time{}, t.began) // those from before the watch are no news
 			events = append(events, f.resume(look, r, t.Earlier[r.Name()])...)
@@ -127,7 +126,8 @@ func (t *Tracker) outageIsOver(look Look) bool {
 // tracked is what has been announced of one result.
 type tracked struct {
 	verdict  debouncer
-	breached map[string]bool // by code, until ROLL BACK or WARNING is taken back
+	problems problems
+	breached map[string]bool // by code, until ROLL BACK is taken back
 	// resumedRollBack is set while the checks that are breached may be those that an earlier run posted.
 	resumedRollBack bool
 }
@@ -166,27 +166,11 @@ func (f *tracked) see(look Look, r model.Result, crashes []Event) (events []Even
 			f.breached[c.Code], events = true, append(events, e)
 		}
 	}
-	if r.Alone() {
-		events = append(events, f.warnings(r, len(events) > 0)...)
-	}
+	events = append(events, f.problems.see(look.Time, r, len(events) > 0)...)
 	if state == model.Worse {
 		f.resumedRollBack = false
 	}
 	return append(events, crashes...)
-}
-
-// warnings returns an event for each check of one group that has become suspect, since WARNING may stand for days
-// and must not hide the next problem. Crashes have events of their own, and a verdict tells its first reason.
-func (f *tracked) warnings(r model.Result, withVerdict bool) (events []Event) {
-	for _, c := range r.Checks {
-		if key := "warning " + c.Code; c.Standing == model.Suspect && !f.breached[key] {
-			f.breached[key] = true
-			if c.Figure.Measure != figure.Crashes && (!withVerdict || c.Text != r.Verdict.Why()) {
-				events = append(events, warningEvent(r, c))
-			}
-		}
-	}
-	return events
 }
 
 // newCrashes returns the crashes between two times that it has not returned before. A zero time sets no bound.

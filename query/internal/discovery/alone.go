@@ -17,8 +17,7 @@ func (d *discovery) pairWithNothing(app *application) (pairing, error) {
 		return d.ambiguous(apps, "no candidate of "+app.name()+" shows, and some of its targets cannot be read\n"+
 			strings.Join(unseen, "\n"))
 	case slices.ContainsFunc(app.groupings, app.mayBeExperiment):
-		return d.ambiguous(apps, "no group of "+app.name()+" looks like a candidate; "+
-			"choose what to compare, or watch it as one group with --design one_group:")
+		return d.ambiguous(apps, "no group of "+app.name()+" looks like a candidate; choose what to compare:")
 	case d.RequiredDesign() != "" && d.RequiredDesign() != fleet.OneGroup:
 		return pairing{}, &choice.AmbiguousError{
 			Problem: app.name() + " has only one group, and --design " + d.Design + " needs two",

@@ -11,7 +11,7 @@ import (
 
 // choices lists every grouping, with each application's likeliest pairing first and the deploys last.
 func (d *discovery) choices(apps []*application) []choice.Choice {
-	var likely, rest, deploys []choice.Choice
+	var likely, rest, alone, deploys []choice.Choice
 	for _, app := range apps {
 		filter := d.filter.String()
 		if len(apps) > 1 {
@@ -48,9 +48,16 @@ func (d *discovery) choices(apps []*application) []choice.Choice {
 				rest = append(rest, c)
 			}
 		}
+		hasGroups := len(proposals) > 0 || slices.ContainsFunc(app.groupings, app.mayBeExperiment)
+		alone = append(alone, choice.Choice{
+			Application: app.name(), Filter: filter, Label: "one group", Alone: true, Insist: hasGroups || len(apps) == 1,
+		})
 		deploys = append(deploys, choice.Choice{Application: app.name(), Filter: filter, Label: "deploy"})
 	}
-	return slices.Concat(likely, rest, deploys)
+	if likely == nil && len(apps) > 1 { // a host or a zone makes a grouping, and no experiment
+		return slices.Concat(alone, rest, deploys)
+	}
+	return slices.Concat(likely, rest, alone, deploys)
 }
 
 func (g group) is(other group) bool { return g.String() == other.String() }
