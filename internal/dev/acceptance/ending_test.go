@@ -52,7 +52,8 @@ func TestOneGroupAndEndingsOnRealServers(t *testing.T) {
 			_, original, replay := recordAndReplay(t, url, "--filter", "job=rolled", "--until", fmt.Sprint(w.End.Unix()))
 			for _, r := range []model.Report{original, replay} {
 				last, _ := r.LastComparison()
-				if len(last.Results) != 1 || last.State() != model.Better || !near(last.Results[0].Deciding().Change, -0.25, 0.01) ||
+				if len(last.Results) != 1 || last.Results[0].Window.Start.After(w.At(2)) ||
+					!near(last.Results[0].Deciding().Change, -0.25, 0.01) ||
 					!near(r.Results[0].Deciding().Candidate, 0.0375, 0.001) {
 					t.Errorf("from %s: %v, and last %v", r.Source.Kind, r.Results[0].Verdict, last.Results)
 				}
