@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -33,7 +34,6 @@ type app struct {
 	result        string   // the name of the one on show
 	jobs          bool     // its jobs are shown in its place, where it has them
 	timeStat      figure.Key
-	zoomed        bool
 	whole         time.Duration // the experiment's length, when it was last shown whole
 
 	alerter alerter
@@ -228,11 +228,13 @@ func (a *app) screenData() screenData {
 		arms[i] = withLiveFigures(arms[i])
 	}
 	const headerAndFooter = 2
+	banner := a.banner(r)
 	return screenData{
 		result: withLiveFigures(r), arms: arms, source: a.status.Source, fault: a.status.Fault, choices: a.status.Choices,
 		timeStat: nearestOffered(r, a.timeStat), zone: a.status.now.Location(), ascii: a.display.charset != unicodeSet,
 		braille: a.display.charset == unicodeSet && !a.display.console, tints: a.painter.tints(),
-		zoomed: a.zoomed, withheld: a.status.Stale(a.status.now) || a.status.Progress != nil,
-		width: a.width, height: a.height - headerAndFooter - len(a.banner(r)),
+		withheld: a.status.Stale(a.status.now) || a.status.Progress != nil,
+		width:    a.width, height: a.height - headerAndFooter - len(banner),
+		headline: strings.Join(strings.Fields(join(1, banner...).String()), " "),
 	}
 }

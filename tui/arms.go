@@ -80,7 +80,6 @@ func armColumns(s screenData) []column[*model.Result] {
 	for _, r := range s.arms {
 		gains = append(gains, decidingOf(r))
 	}
-	plot := newIntervalPlot(max(s.width/12, 6), gains)
 	return []column[arm]{
 		{title: "arm", cell: func(r arm) line { return bold.text(r.Arm) }},
 		{title: "hosts", dropOrder: 5, cell: func(r arm) line { return muted.textf("%d", r.Candidate.Hosts) }},
@@ -90,7 +89,7 @@ func armColumns(s screenData) []column[*model.Result] {
 		{title: "raw", dropOrder: 3, cell: func(r arm) line { return rawChange(decidingOf(r)) }},
 		{title: "change", cell: func(r arm) line { return change(decidingOf(r)) }},
 		{dropOrder: 2, cell: func(r arm) line { return muted.text(marginText(s, decidingOf(r))) }},
-		plotColumn(plot, 3, decidingOf),
+		plotColumn(gains, 3, decidingOf),
 		{title: "memory", dropOrder: 1, cell: func(r arm) line { return change(overall(r, figure.Memory)) }},
 		{title: "verdict", left: true, cell: func(r arm) line {
 			verdict := (styleOf(r.Verdict.State) | bold).text(r.Verdict.State.Headline())
@@ -105,22 +104,40 @@ func armColumns(s screenData) []column[*model.Result] {
 	}
 }
 
-// armsChart sets every arm against the baseline, the chosen one in the heavy line.
-func armsChart(s screenData) chart {
-	chosen, others := decidingOf(s.result), "other arms"
-	before, after := liveTrends(chosen)
-	curves := []curve{{s.result.Baseline.Title(), before, baseline, thin}}
-	for _, r := range s.arms {
-		_, trend := liveTrends(decidingOf(r))
-		if r.Arm != s.result.Arm {
-			if len(s.arms) == 2 {
-				others = r.Arm
-			}
-			curves, others = append(curves, curve{others, trend, muted, thin}), ""
+// armsBand gives each of some arms a lane, with the baseline behind it.
+func armsBand(s screenData, arms []*model.Result, c *model.Comparison) band {
+	b := band{figure: c}
+	for _, r := range arms {
+		own := cmp.Or(r.Figure(c.Key(), ""), blankComparison(c.Key(), nil))
+		l := laneOf(r, own, 1)
+		l.value = join(1, l.value, change(own))
+		if r.Verdict.State == model.Unknown {
+			l.value = noGreen.applyTo(l.value)
 		}
+		if r.Arm == s.result.Arm {
+			l.name = l.name.with(bold | inverse)
+		}
+		b.lanes = append(b.lanes, l)
 	}
-	curves = append(curves, curve{s.result.Arm, after, candidate, heavy})
-	return levelChart(chosen.Label, figure.Seconds, s.result.Events, noCursor, curves...)
+	b.lanes = slices.Insert(b.lanes, 0, laneOf(s.result, c, 0))
+	return b
+}
+
+// armsBands draws the main figures of as many arms as there is room for, around the chosen one.
+func armsBands(s screenData, chosen, height int) (rows []line) {
+	figures := mainFigures(s)
+	figures = inReadingOrder(s, figures[:min(len(figures), max(height-1, 0)/leastBand, max(height/(usualBand+1), 4))])
+	if len(figures) == 0 {
+		return nil
+	}
+	count := min(len(s.arms), (s.width-scaleWidth)/(leastLane+laneGap)-1)
+	arms, grid := s.arms[firstShown(chosen, len(s.arms), count):][:count], newBandGrid(s.width, count+1, 0, 0)
+	var b band
+	for _, c := range figures {
+		b = armsBand(s, arms, c)
+		rows = append(rows, grid.draw(s, b, min((height-1)/len(figures), 2*tallBand))...)
+	}
+	return append(rows, grid.axis(s, b, nil))
 }
 
 func (armsScreen) position(s screenData) int {
@@ -130,8 +147,7 @@ func (armsScreen) position(s screenData) int {
 func (a armsScreen) draw(s screenData) []line {
 	t := newTable(armColumns(s), s.arms, s.width)
 	t.choose = func(r *model.Result) action { return action{show: r.Name()} }
-	against := join(1, muted.text("against"), baseline.text(s.result.Baseline.Title()).elide(s.width/3))
-	rows := append([]line{rule("Arms", against, s.width)}, indent(standingOfArms(s.arms).wrap(s.width-2))...)
+	rows := indent(standingOfArms(s.arms).wrap(s.width - 2))
 	at, height := a.position(s), min(len(s.arms), s.height-len(rows)-1)
 	rows = append(rows, t.header())
 	for y, row := range t.rows(s.arms, at, height) {
@@ -141,14 +157,8 @@ func (a armsScreen) draw(s screenData) []line {
 		rows = append(rows, row)
 	}
 	trouble := newTroublePanel(s)
-	if height := min(trouble.height(2), s.height-len(rows)-boxHeight); height > 0 {
-		rows = append(rows, trouble.draw(s, height)...)
-	}
-	if height := s.height - len(rows); height >= leastChart {
-		charts := append([]chart{armsChart(s)}, chartsOf(s, decidingOf(s.result), noCursor)[1:]...)
-		rows = append(rows, chartRow(s, charts, height)...)
-	}
-	return rows
+	rows = append(rows, trouble.draw(min(trouble.height(1), s.height-len(rows)))...)
+	return append(rows, armsBands(s, at, s.height-len(rows))...)
 }
 
 func (a armsScreen) press(s screenData, k tea.KeyPressMsg) action {

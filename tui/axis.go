@@ -17,6 +17,10 @@ type timeAxis struct {
 	stretched bool // distance is the square root of time
 }
 
+func (s screenData) axis(columns int) timeAxis {
+	return timeAxis{Timeline: s.result.Timeline, zone: s.zone, columns: columns}
+}
+
 // distance is how far along the axis a moment lies, given in points since the timeline's
 // start, in no particular unit.
 func (a timeAxis) distance(points float64) float64 {
@@ -103,7 +107,7 @@ var tickSpacings = []time.Duration{
 // ticks returns the times to label, the most wanted first, and their layout. On an even axis they
 // are evenly spaced. A stretched one is offered finer times too, for wherever it has room.
 func (a timeAxis) ticks() (ticks []time.Time, layout string) {
-	const labelColumns = 9
+	const labelColumns = 8
 	start, length := a.Start.Add(time.Duration(a.first)*a.Interval), time.Duration(a.Points-a.first)*a.Interval
 	coarsest, _ := slices.BinarySearch(tickSpacings, max(length/time.Duration(max(a.columns/labelColumns, 1)), a.Interval))
 	coarsest = min(coarsest, len(tickSpacings)-1)
@@ -132,28 +136,48 @@ func (a timeAxis) ticks() (ticks []time.Time, layout string) {
 // draw returns the axis with events marked on it, and the times below it.
 func (a timeAxis) draw(events []model.Event) (ticks, times line) {
 	marks, labels := newCellRow(a.columns, '─'), newCellRow(a.columns, ' ')
+	for _, x := range a.writeTimes(labels) {
+		marks[x].glyph = '┬'
+	}
+	a.mark(marks, events)
+	return marks.line(), labels.line()
+}
+
+// drawInOneRow writes the times into the axis, where no event is in their way.
+func (a timeAxis) drawInOneRow(events []model.Event) line {
+	row := newCellRow(max(a.columns, 0), '─')
+	a.mark(row, events)
+	a.writeTimes(row)
+	return row.line()
+}
+
+// writeTimes writes each time that has room in a row, and returns their columns.
+func (a timeAxis) writeTimes(row cellRow) (columns []int) {
 	moments, layout := a.ticks()
 	for _, t := range moments {
 		label := t.In(a.zone).Format(layout)
 		x, ok := a.column(t)
 		from, to := x-len(label)/2, x-len(label)/2+len(label)
-		written := func(c cell) bool { return c.glyph != ' ' }
-		if !ok || from < 0 || to > a.columns || slices.ContainsFunc(labels[max(from-2, 0):min(to+2, a.columns)], written) {
+		written := func(c cell) bool { return c.style != faint }
+		if !ok || from < 0 || to > a.columns || slices.ContainsFunc(row[max(from-1, 0):min(to+1, a.columns)], written) {
 			continue
 		}
-		marks[x].glyph = '┬'
+		columns = append(columns, x)
 		for i, r := range label {
-			labels[from+i] = cell{r, muted}
+			row[from+i] = cell{r, muted}
 		}
 	}
+	return columns
+}
+
+func (a timeAxis) mark(row cellRow, events []model.Event) {
 	for _, kind := range slices.Backward(eventKinds) {
 		for _, event := range events {
 			if x, ok := a.column(event.Time); ok && event.Kind == kind.name {
-				marks[x] = kind.mark
+				row[x] = kind.mark
 			}
 		}
 	}
-	return marks.line(), labels.line()
 }
 
 // eventKinds holds the mark of each kind of event. Of two in one column, the

@@ -12,7 +12,7 @@ import (
 
 // asciiGlyphs holds every drawing character, each one cell wide, and its stand-in.
 var asciiGlyphs = pairUp(
-	"▁▂▃▄▅▆▇█░▌", "_.,-=+*#.>",
+	"▇█░▌", "*#.>",
 	"─│╭╮╰╯╴╶┤└┬┼┄┊", "-|++++--|+++.:",
 	"━┃┏┓┗┛╸╺", "=#####==",
 	"▲▼→←↑↓…·±", "^v><^v~|~",

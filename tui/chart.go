@@ -17,6 +17,7 @@ type curve struct {
 	values []float64
 	style  style
 	stroke stroke
+	warm   []float64 // if there are any, the line is dimmed at their gaps
 }
 
 // A stroke tells curves apart without colour.
@@ -37,9 +38,8 @@ type chart struct {
 	unit      figure.Unit
 	yRange    scale // the least that the y-axis spans
 	relative  bool  // the values are changes, drawn around a zero line
-	smooth    bool
-	first     int  // the first point on show
-	stretched bool // early time gets more room
+	first     int   // the first point on show
+	stretched bool  // early time gets more room
 	events    []model.Event
 	milestone milestone
 	cursor    int // a point of the timeline, or noCursor
@@ -55,6 +55,7 @@ type milestone struct {
 const (
 	noCursor    = -1
 	axisRows    = 2
+	leastChart  = 10 // rows
 	widestLabel = 12 // a wider one is left out
 )
 
@@ -87,7 +88,7 @@ func (c chart) draw(s screenData, width, height int) []line {
 	for _, label := range labels {
 		margin = max(margin, len(label))
 	}
-	p := newPlot(s, yRange, c.axis(s, inner-margin-2), rows)
+	p := newPlot(s, yRange.toEdges(rows), c.axis(s, inner-margin-2), rows)
 	c.drawOn(p)
 	var content []line
 	for y, row := range p.cells {
@@ -111,7 +112,8 @@ func (c chart) block(s screenData, height int) func(width int) []line {
 }
 
 func (c chart) axis(s screenData, columns int) timeAxis {
-	axis := timeAxis{Timeline: s.result.Timeline, zone: s.zone, columns: columns, stretched: c.stretched}
+	axis := s.axis(columns)
+	axis.stretched = c.stretched
 	for _, curve := range c.curves {
 		axis.Points = max(axis.Points, len(curve.values))
 	}
@@ -131,11 +133,7 @@ func (c chart) drawOn(p *plot) {
 	if c.cursor >= p.axis.first {
 		p.upright(p.axis.columnOfPoint(c.cursor), cell{'┊', accent})
 	}
-	const leastToSmooth = 30 // points
 	for _, curve := range c.curves {
-		if c.smooth && len(curve.values) >= leastToSmooth {
-			curve.values = smoothed(curve.values, max((p.yRange.high-p.yRange.low)/4, 5*usualMove(curve.values)))
-		}
 		p.trace(curve)
 	}
 	if marked {

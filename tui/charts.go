@@ -14,39 +14,42 @@ import (
 
 // levelChart draws figures through time, on a scale that keeps most of them readable.
 func levelChart(title string, unit figure.Unit, events []model.Event, cursor int, curves ...curve) chart {
-	c := chart{title: title, unit: unit, events: events, cursor: cursor, curves: curves, smooth: unit != figure.Count}
-	c.yRange = readableScale(0.3, c.series()...)
-	if unit == figure.Count || unit == figure.Ratio {
-		c.yRange.low = min(c.yRange.low, 0)
-	}
-	c.yRange = c.yRange.widened(0.1)
+	c := chart{title: title, unit: unit, events: events, cursor: cursor, curves: smoothedCurves(curves, unit)}
+	c.yRange = levelScale(unit, 0, c.series()...)
 	return c
 }
 
-// groupsChart overlays both groups. What warm-up leaves out of the comparison is dimmed.
+// groupsChart overlays both groups.
 func groupsChart(s screenData, c *model.Comparison, cursor int) chart {
-	warm := []curve{
-		{s.result.Baseline.Title(), c.Trend.Levels[0], baseline, thin},
-		{s.result.Candidate.Title(), c.Trend.Levels[1], candidate, heavy},
-	}
+	before, after := sideCurve(c, 0), sideCurve(c, 1)
+	before.name, after.name, after.stroke = s.result.Baseline.Title(), s.result.Candidate.Title(), heavy
+	drawn := levelChart(heading(c), c.Unit, s.result.Events, cursor, before, after)
+	drawn.yRange = levelScale(c.Unit, rareLevel(s, c), drawn.series()...)
 	if c.Stat == figure.Events {
-		warm[0].values, warm[1].values = runningTotal(warm[0].values), runningTotal(warm[1].values)
-		return levelChart(heading(c)+" so far", c.Unit, s.result.Events, cursor, warm...)
+		drawn.title += " so far"
 	}
-	if c.Live == nil {
-		return levelChart(heading(c), c.Unit, s.result.Events, cursor, warm...)
-	}
-	all := slices.Clone(warm)
-	all[0].values, all[1].values = liveTrends(c)
-	drawn := levelChart(heading(c), c.Unit, s.result.Events, cursor, all...)
-	for side := range all {
-		all[side] = curve{"", coldPart(all[side].values, warm[side].values), warm[side].style | dim, warm[side].stroke}
-	}
-	drawn.curves = append(all, warm...)
 	if c.WarmingUp {
 		drawn.note = muted.text("warming up: not judged")
 	}
 	return drawn
+}
+
+// sideCurve returns the line of one side. What warm-up leaves out of the comparison is dimmed.
+func sideCurve(c *model.Comparison, side int) curve {
+	before, after := levels(c)
+	whole := curve{values: [][]float64{before, after}[side], style: sideStyle(result.Sides[side])}
+	if c.Live != nil {
+		whole.warm = c.Trend.Levels[side]
+	}
+	return whole
+}
+
+// levels returns each side's line. Events add up.
+func levels(c *model.Comparison) (before, after []float64) {
+	if c.Stat == figure.Events {
+		return runningTotal(c.Trend.Levels[0]), runningTotal(c.Trend.Levels[1])
+	}
+	return liveTrends(c)
 }
 
 func runningTotal(counts []float64) []float64 {
@@ -77,28 +80,16 @@ func liveTrends(c *model.Comparison) (before, after []float64) {
 	return filled(c.Live.Levels[0], c.Trend.Levels[0]), filled(c.Live.Levels[1], c.Trend.Levels[1])
 }
 
-// coldPart keeps the points at which there is no warm figure, and those that join them to it.
-func coldPart(all, warm []float64) []float64 {
-	part := gaps(len(all))
-	for i := range all {
-		if !at(warm, i).Known() && finite(all[i]) {
-			from, to := max(i-1, 0), min(i+2, len(all))
-			copy(part[from:to], all[from:to])
-		}
-	}
-	return part
-}
-
 // changeChart shows the estimate and its interval as they stood through time, from the first interval on.
 func changeChart(s screenData, c *model.Comparison, cursor int) chart {
 	t := c.Trend
 	drawn := chart{
 		title: "Change so far", relative: true, events: s.result.Events, cursor: cursor, milestone: verdictMilestone(s),
-		curves: []curve{{"estimate", t.Change, plain, heavy}},
+		curves: []curve{{name: "estimate", values: t.Change, stroke: heavy}},
 	}
 	if standsOut(c) {
 		drawn.curves[0].name = ""
-		drawn.curves = append(drawn.curves, curve{"estimate", clearPart(c), comparisonStyle(c), heavy})
+		drawn.curves = append(drawn.curves, curve{"estimate", clearPart(c), comparisonStyle(c), heavy, nil})
 	}
 	drawn.first = max(slices.IndexFunc(t.Change, finite), slices.IndexFunc(t.Low, finite)-1, 0)
 	drawn.stretch(len(t.Change)) // an interval closes in fastest at first
@@ -147,20 +138,20 @@ func verdictMilestone(s screenData) milestone {
 func limitChart(s screenData, h model.Host, cursor int) chart {
 	room := h.Headroom
 	c := levelChart("Memory limit", figure.Bytes, hostEvents(s, h), cursor,
-		curve{h.Name, room.Used, sideStyle(h.Side), heavy})
+		curve{h.Name, room.Used, sideStyle(h.Side), heavy, nil})
 	if room.Container != "" {
 		c.title += " of " + room.Container
 	}
 	c.note = muted.text("limit " + format.Bytes(room.Limit))
 	points := len(room.Used)
 	if trend := projection(s, h); trend != nil {
-		c.curves, points = append(c.curves, curve{"trend", trend, sideStyle(h.Side), dotted}), len(trend)
+		c.curves, points = append(c.curves, curve{"trend", trend, sideStyle(h.Side), dotted, nil}), len(trend)
 		left := time.Duration(h.UntilLimit) * time.Second
 		c.note = hostStyle(h).text("full in about " + format.Roughly(left))
 		full := s.group(h.Side).Window.End.Add(left)
 		c.milestone = milestone{full, "full at " + s.clock(full), bad | bold}
 	}
-	limit := curve{"limit " + format.Bytes(room.Limit), slices.Repeat([]float64{room.Limit}, points), bad, thin}
+	limit := curve{"limit " + format.Bytes(room.Limit), slices.Repeat([]float64{room.Limit}, points), bad, thin, nil}
 	c.curves = slices.Insert(c.curves, 0, limit)
 	c.yRange = scale{min(c.yRange.low, room.Limit), max(c.yRange.high, room.Limit)}
 	return c

@@ -43,12 +43,8 @@ func figureStyle(c *model.Comparison) style {
 	return plain
 }
 
-// Widths from which a table of comparisons has room for more.
-const (
-	widthForMargins   = 90
-	widthForPlot      = 116
-	widthForIntervals = 150
-)
+// widthForIntervals is the width from which a table has room for both ends of a confidence interval.
+const widthForIntervals = 120
 
 // figureColumns are the columns of every table of comparisons, after its names.
 func figureColumns[T any](s screenData, of func(T) *model.Comparison) []column[T] {
@@ -59,10 +55,7 @@ func figureColumns[T any](s screenData, of func(T) *model.Comparison) []column[T
 		}
 	}
 	bounds := column[T]{title: "conf. interval", dropOrder: 5, cell: func(row T) line { return interval(of(row)) }}
-	switch {
-	case s.width < widthForMargins: // the sparklines have a better claim to the room
-		bounds.cell = func(T) line { return nil }
-	case s.width < widthForIntervals:
+	if s.width < widthForIntervals {
 		bounds.title, bounds.cell = "", func(row T) line { return muted.text(marginText(s, of(row))) }
 	}
 	return []column[T]{
@@ -78,52 +71,12 @@ func figureColumns[T any](s screenData, of func(T) *model.Comparison) []column[T
 	}
 }
 
-// pictureColumns end every table of comparisons: the intervals of all its rows, and the sparklines.
-func pictureColumns[T any](s screenData, all []*model.Comparison, of func(T) *model.Comparison) []column[T] {
-	scaleFor := func(row T) sparkScale {
-		before, after := liveTrends(of(row))
-		return newSparkScale(s.zoomed, before, after)
-	}
-	var columns []column[T]
-	if s.zoomed {
-		extent := func(row T) line { return muted.text(scaleFor(row).extent(of(row).Unit)) }
-		columns = []column[T]{{title: "zoomed to", style: unsure, dropOrder: 2, cell: extent}}
-	} else if s.width >= widthForPlot {
-		plot := newIntervalPlot(s.width/5-16, all)
-		columns = []column[T]{plotColumn(plot, 6, of)}
-	}
-	for _, lane := range s.result.Wording().Lanes {
-		spark := column[T]{title: lane.Title, style: plain, least: 14, dropOrder: 2}
-		if len(lane.Sides) == 1 {
-			spark.style, spark.least = sideStyle(result.Sides[lane.Sides[0]]), max(s.width/15, 6)
-		}
-		spark.stretch = func(row T, width int) line {
-			var curves []curve
-			for _, side := range lane.Sides {
-				curves = append(curves, sparkCurves(of(row), side)...)
-			}
-			return scaleFor(row).draw(width, curves...)
-		}
-		columns = append(columns, spark)
-	}
-	return columns
-}
-
-// sparkCurves returns a side's warm figures, above its dimmed live ones.
-func sparkCurves(c *model.Comparison, side int) []curve {
-	color := sideStyle(result.Sides[side])
-	warm := curve{values: c.Trend.Levels[side], style: color}
-	if c.Live == nil {
-		return []curve{warm}
-	}
-	return []curve{{values: c.Live.Levels[side], style: color | dim}, warm}
-}
-
 // comparisonTable is a table of comparisons that have nothing beside them but a name.
 func comparisonTable(s screenData, title string, rows []*model.Comparison) table[*model.Comparison] {
 	itself := func(c *model.Comparison) *model.Comparison { return c }
 	names := []column[*model.Comparison]{{title: title, cell: rowName}}
-	return newTable(slices.Concat(names, figureColumns(s, itself), pictureColumns(s, rows, itself)), rows, s.width)
+	columns := slices.Concat(names, figureColumns(s, itself))
+	return newTable(append(columns, plotColumn(rows, 2, itself)), rows, s.width)
 }
 
 func rowName(c *model.Comparison) line {

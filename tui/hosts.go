@@ -1,10 +1,8 @@
 package tui
 
 import (
-	"cmp"
 	"math"
 	"slices"
-	"sync"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
@@ -61,27 +59,15 @@ func hostColumns(s screenData) []column[model.Host] {
 	}
 }
 
-// hostTrendColumn draws every host's memory on one scale, or its latency if memory is not exported.
+// hostTrendColumn draws each host's memory, or its latency if memory is not exported.
 func hostTrendColumn(s screenData) column[model.Host] {
 	title, unit, of := "memory trend", figure.Bytes, func(h model.Host) []float64 { return h.MemoryTrend }
 	if !slices.ContainsFunc(s.result.Hosts, func(h model.Host) bool { return h.Memory.Known() }) {
 		title, unit, of = "latency trend", figure.Seconds, func(h model.Host) []float64 { return h.LatencyTrend }
 	}
-	shared := sync.OnceValue(func() sparkScale {
-		var all [][]float64
-		for _, h := range s.result.Hosts {
-			all = append(all, of(h))
-		}
-		return newSparkScale(s.zoomed, all...)
+	return sparkColumn(s, title, 11, func(h model.Host) (style, []float64, figure.Unit) {
+		return sideStyle(h.Side), of(h), unit
 	})
-	trend := column[model.Host]{title: title, dropOrder: 9}
-	if s.zoomed {
-		trend.title, trend.style = cmp.Or(shared().extent(unit), title), unsure
-	}
-	trend.least, trend.stretch = len(trend.title), func(h model.Host, width int) line {
-		return shared().draw(width, curve{values: of(h), style: sideStyle(h.Side)})
-	}
-	return trend
 }
 
 func hostStyle(h model.Host) style {
@@ -162,7 +148,7 @@ func hostSummary(s screenData, h model.Host) []line {
 // hostCharts returns a host's memory, against its limit if it has one, and its latency.
 func hostCharts(s screenData, h model.Host, cursor int) []chart {
 	of := func(title string, unit figure.Unit, trend []float64) chart {
-		return levelChart(title, unit, hostEvents(s, h), cursor, curve{h.Name, trend, sideStyle(h.Side), heavy})
+		return levelChart(title, unit, hostEvents(s, h), cursor, curve{h.Name, trend, sideStyle(h.Side), heavy, nil})
 	}
 	memory := of("Memory", figure.Bytes, h.MemoryTrend)
 	if h.Headroom != nil {
@@ -188,7 +174,7 @@ func (h *hostsScreen) press(s screenData, k tea.KeyPressMsg) action {
 }
 
 func (h *hostsScreen) hints() []hint {
-	return []hint{{"enter", "open"}, {"/", "filter"}, {"s", "sort"}, {"z", "zoom"}}
+	return []hint{{"enter", "open"}, {"/", "filter"}, {"s", "sort"}}
 }
 
 // newHostDetail shows one host through time, with its events.

@@ -100,7 +100,7 @@ func (a *app) navigate(k tea.KeyPressMsg) bool {
 
 // adjust handles the keys that change what the screens look at.
 func (a *app) adjust(k tea.KeyPressMsg) bool {
-	if !key.Matches(k, keyStat, keyMeasure, keySplit, keyZoom, keyJobs) {
+	if !key.Matches(k, keyStat, keyMeasure, keySplit, keyJobs) {
 		return false
 	}
 	s := a.screenData()
@@ -115,9 +115,6 @@ func (a *app) adjust(k tea.KeyPressMsg) bool {
 		if a.jobs, a.stack = !s.result.Beside, nil; a.tab == armsTab { // an open route or host was the other workload's
 			a.tab = 0
 		}
-		return true
-	case key.Matches(k, keyZoom):
-		a.zoomed = !a.zoomed
 		return true
 	case key.Matches(k, keyStat):
 		wanted.Stat = nextIn(wanted.Stat, offeredStats(s.result, wanted.Measure))

@@ -13,8 +13,8 @@ type intervalPlot struct {
 	half  int     // cells on each side of zero
 }
 
-// newIntervalPlot has room for the clear changes and, within reason, their intervals. The rest may run off its ends.
-func newIntervalPlot(half int, comparisons []*model.Comparison) intervalPlot {
+// intervalReach has room for the clear changes and, within reason, their intervals. The rest may run off its ends.
+func intervalReach(comparisons []*model.Comparison) float64 {
 	widest := 0.0
 	for _, c := range comparisons {
 		size, bound := math.Abs(float64(c.Change)), max(math.Abs(float64(c.Low)), math.Abs(float64(c.High)))
@@ -24,15 +24,22 @@ func newIntervalPlot(half int, comparisons []*model.Comparison) intervalPlot {
 	}
 	for _, reach := range []float64{0.2, 0.25, 0.3, 0.4, 0.5, 0.75} {
 		if widest <= reach {
-			return intervalPlot{reach, half}
+			return reach
 		}
 	}
-	return intervalPlot{1, half}
+	return 1
 }
 
-func plotColumn[T any](p intervalPlot, dropOrder int, of func(T) *model.Comparison) column[T] {
-	draw := func(row T) line { return p.draw(of(row)) }
-	return column[T]{title: p.title(), least: 2*p.half + 1, dropOrder: dropOrder, cell: draw}
+// plotColumn draws the intervals of all a table's rows, in the width that is left.
+func plotColumn[T any](all []*model.Comparison, dropOrder int, of func(T) *model.Comparison) column[T] {
+	const least, most = 6, 40 // cells on each side of zero
+	reach := intervalReach(all)
+	plot := func(width int) intervalPlot { return intervalPlot{reach, min((width-1)/2, most)} }
+	return column[T]{
+		least: 2*least + 1, dropOrder: dropOrder,
+		heading: func(width int) string { return plot(width).title() },
+		stretch: func(row T, width int) line { return plot(width).draw(of(row)) },
+	}
 }
 
 func (p intervalPlot) title() string {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"jitdash/internal/compare/figure"
-	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 	"jitdash/model"
 )
@@ -32,6 +31,9 @@ func jitState(g model.JITGroup) line {
 }
 
 func warmSince(s screenData, g model.JITGroup) line {
+	if g.AsOf != nil {
+		return unsure.text("no data since " + s.clock(*g.AsOf))
+	}
 	if g.Warming {
 		return unsure.text("warming up")
 	}
@@ -39,6 +41,15 @@ func warmSince(s screenData, g model.JITGroup) line {
 		return nil
 	}
 	return join(1, muted.text("warm since"), plain.text(s.clock(*g.WarmAt)))
+}
+
+// jitOwner names the side whose figures follow, and dates them if they are old.
+func jitOwner(s screenData, side string) line {
+	name := sideStyle(side).text(s.group(side).Title()).elide(20)
+	if asOf := s.jit(side).AsOf; asOf != nil {
+		return join(1, name, unsure.text("as of "+s.clock(*asOf)))
+	}
+	return name
 }
 
 // jitStyle colours a side's budget by the most urgent finding about that side.
@@ -57,50 +68,6 @@ func budgetLine(color style, used, limit model.Number, barWidth int) line {
 	}
 	gauge := color.gauge(float64(used/limit), barWidth)
 	return join(1, gauge, plain.value(used, figure.Bytes), muted.text("of"), plain.value(limit, figure.Bytes))
-}
-
-// jitSummary is the overview's panel, with the rows that matter most first.
-func jitSummary(s screenData, width int) []line {
-	side, other := jitSides(s)
-	g := s.jit(side)
-	if !g.Running() && g.State != result.JITOff && len(s.result.JIT.Findings) == 0 {
-		if len(s.result.JIT.Missing) == 0 {
-			return []line{muted.text("no data")}
-		}
-		const lacking = "stats not exported"
-		pointer := join(2, muted.text(lacking), hint{"4", "says how to add them"}.line())
-		return []line{firstFit(width, muted.text(lacking+": "+s.result.JIT.Missing[0].Advice), pointer)}
-	}
-	named := func(side string) line {
-		return join(1, sideStyle(side).text(s.group(side).Title()).elide(titleWidth), jitState(s.jit(side)))
-	}
-	rows := []line{joinFit(width, 3, named(side), named(other), warmSince(s, g))}
-	var gauges line
-	if g.Budget != nil {
-		gauges = join(1, muted.text("budget"), budgetLine(jitStyle(s, side), g.Budget.Typical, g.Budget.Limit, width/6))
-		if g.Budget.Assumed {
-			gauges = join(1, gauges, muted.text("(assumed)"))
-		}
-	}
-	if slices.ContainsFunc(g.Compiling, finite) && width-gauges.width() >= 19 {
-		spark := sideStyle(side).spark(g.Compiling, width-gauges.width()-13)
-		gauges = join(3, gauges, join(1, muted.text("compiling"), spark))
-	}
-	if len(gauges) > 0 {
-		rows = append(rows, gauges)
-	}
-	for _, f := range s.result.JIT.Findings {
-		rows = append(rows, findingTitle(f).fit(width))
-	}
-	var figures []line
-	for _, stat := range g.Stats {
-		figures = append(figures, join(1, muted.text(stat.Label), plain.value(stat.Typical, stat.Unit)))
-	}
-	return append(rows, packRows(width, 3, figures)...)
-}
-
-func findingTitle(f model.Finding) line {
-	return concat(severityMark(f.Standing), styleOf(f.Standing).text(f.Title))
 }
 
 // jitContent is the JIT screen: both sides, findings, statistics, gaps and workers.
@@ -181,14 +148,14 @@ func jitStats(s screenData, side string, width int) []line {
 		{cell: func(stat model.JITStat) line { return plain.text(stat.Label) }},
 		{title: "typical", cell: func(stat model.JITStat) line { return bold.value(stat.Typical, stat.Unit) }},
 		{title: "worst", cell: func(stat model.JITStat) line { return plain.value(stat.Worst, stat.Unit) }},
-		{title: "worst worker", left: true, dropOrder: 1, cell: func(stat model.JITStat) line {
+		{title: "worst worker", left: true, dropOrder: 2, cell: func(stat model.JITStat) line {
 			return muted.text(stat.WorstWorker).elide(width / 3)
 		}},
-		{title: "trend", least: 8, dropOrder: 2, stretch: func(stat model.JITStat, width int) line {
-			return sideStyle(side).spark(stat.Trend, width)
-		}},
+		sparkColumn(s, "trend", 1, func(stat model.JITStat) (style, []float64, figure.Unit) {
+			return sideStyle(side), stat.Trend, stat.Unit
+		}),
 	}, stats, width)
-	title := rule("Per worker", sideStyle(side).text(s.group(side).Title()), width)
+	title := rule("Per worker", jitOwner(s, side), width)
 	return append([]line{title, t.header()}, t.rows(stats, noCursor, len(stats))...)
 }
 
@@ -198,9 +165,9 @@ func warmUpChart(s screenData) chart {
 	for _, side := range []string{"candidate", "baseline"} {
 		g := s.jit(side)
 		// Curves in different units cannot share an axis.
-		if slices.ContainsFunc(g.Compiling, finite) && (c.curves == nil || g.CompilingUnit == c.unit) {
-			c.unit = g.CompilingUnit
-			c.curves = slices.Insert(c.curves, 0, curve{s.group(side).Title(), g.Compiling, sideStyle(side), strokes[side]})
+		if slices.ContainsFunc(g.Compiling, finite) && (c.curves == nil || compilingUnit(g) == c.unit) {
+			c.unit = compilingUnit(g)
+			c.curves = slices.Insert(c.curves, 0, curve{s.group(side).Title(), g.Compiling, sideStyle(side), strokes[side], nil})
 		}
 	}
 	whole := scaleOf(append(c.series(), []float64{0})...) // the peak is the point
@@ -209,10 +176,14 @@ func warmUpChart(s screenData) chart {
 		c.first = min(c.first, slices.IndexFunc(curve.values, finite))
 	}
 	c.stretch(s.result.Timeline.Points)
-	if c.unit == figure.Count {
-		c.unit = figure.PerSecond
-	}
 	return c
+}
+
+func compilingUnit(g model.JITGroup) figure.Unit {
+	if g.CompilingUnit == figure.Count {
+		return figure.PerSecond
+	}
+	return g.CompilingUnit
 }
 
 // jitWorkers lists the worst workers; a report has them all.
@@ -245,6 +216,6 @@ func jitWorkers(s screenData, side string) []line {
 		}},
 	}, workers, s.width)
 	count := muted.textf("worst %d of %s", len(workers), format.Count(len(all), "worker", "workers"))
-	aside := join(2, sideStyle(side).text(s.group(side).Title()).elide(20), count)
+	aside := join(2, jitOwner(s, side), count)
 	return append([]line{rule("Workers", aside, s.width), t.header()}, t.rows(workers, noCursor, len(workers))...)
 }

@@ -28,7 +28,6 @@ var (
 	keyReverse = bind("S", "reverse the order", "S")
 	keyStat    = bind("p", "p50, p90, p99 or mean", "p")
 	keyMeasure = bind("t", "Ruby-only or total time", "t")
-	keyZoom    = bind("z", "zoom the sparklines", "z")
 	keySplit   = bind("c", "next cluster or arm", "c")
 	keyJobs    = bind("J", "web or jobs", "J")
 	keyPick    = bind("o", "pick the groups", "o")
@@ -68,7 +67,7 @@ var keyGroups = []keyGroup{
 		keyScreen, keyArms, keyNext, keyPrevious, keyOpen, keyWhy, keyBack,
 	}},
 	{"Compare", []key.Binding{
-		keyStat, keyMeasure, keyZoom, keySplit, keyJobs, keyPick, keySwap, keyFilter, keySort, keyReverse,
+		keyStat, keyMeasure, keySplit, keyJobs, keyPick, keySwap, keyFilter, keySort, keyReverse,
 	}},
 	{"Time", []key.Binding{keyShorter, keyLonger, keyEarlier, keyLater, keyLive, keyPause, keyRetry}},
 	{"Share", []key.Binding{keyQuery, keyCopyQuery, keyCopyReport, keySave, keySavePage}},

@@ -96,23 +96,20 @@ func remarks(s screenData) (texts []string) {
 	return texts
 }
 
-// noteList fits remarks to a panel, and counts those left for the notes screen.
-func noteList(s screenData, width, height int) (rows []line, hidden int) {
+// noteList fits remarks to some rows, and counts those left for the notes screen.
+func noteList(s screenData, width, height int) (rows []line) {
 	texts := remarks(s)
-	if len(texts) == 0 {
-		return []line{muted.text("none")}, 0
-	}
 	for i, text := range texts {
-		mark := severityMark(model.Info)
-		switch full := wrapBeside(mark, plain.text(text), width); {
-		case len(rows)+len(full) <= height:
+		full := plain.text(text).wrap(width)
+		if left := height - len(rows); len(full) < left || len(full) == left && i == len(texts)-1 {
 			rows = append(rows, full...)
-		case len(rows) < height:
-			last := height - len(rows) - 1
-			rows = append(append(rows, full[:last]...), concat(full[last], muted.text(" …")).fit(width))
-		default:
-			return rows, len(texts) - i
+		} else if left > 0 {
+			var more line
+			if i < len(texts)-1 {
+				more = muted.textf("+%d more", len(texts)-1-i)
+			}
+			return append(append(rows, full[:left-1]...), justify(join(1, full[left-1:]...), more, width))
 		}
 	}
-	return rows, 0
+	return rows
 }

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,9 +11,9 @@ import (
 	"jitdash/model"
 )
 
-// overview is the first screen: headline panels, whatever blocks the rollout, charts of the
-// chosen row, the measures, the busiest routes, the JIT and the notes. Its cursor
-// starts on the verdict, for which a nil row stands.
+// overview is the first screen: whatever blocks the rollout, a band for each of the main figures, the other
+// figures, the busiest routes, and the health of the fleet and its JIT. Its cursor starts on the verdict, for
+// which a nil row stands.
 type overview struct{ cursor[*model.Comparison] }
 
 func newOverview() *overview {
@@ -29,166 +28,91 @@ func newOverview() *overview {
 
 func (o *overview) onVerdict() bool { return o.index == 0 }
 
-// overviewPlan is the rows of each part of the overview, headings and the trouble panel's border apart.
-type overviewPlan struct{ tiles, trouble, charts, measures, routes, jit, notes int }
-
-// planOverview shares the height out: first what every part needs, then comforts.
-func planOverview(s screenData, trouble troublePanel, measures, routes, notes int) overviewPlan {
-	var p overviewPlan
-	free := s.height - 1 // the heading of the measures
-	// grow extends a part towards a height; a part with no rows yet pays for its heading too.
-	grow := func(part *int, height, heading int) {
-		if *part > 0 {
-			heading = 0
-		}
-		if rows := min(height-*part, free-heading); rows > 0 {
-			*part, free = *part+rows, free-rows-heading
-		}
-	}
-	growWhole := func(part *int, height int) {
-		if height-*part <= free {
-			grow(part, height, 0)
-		}
-	}
-	growCharts := func(height int) {
-		if p.charts > 0 {
-			grow(&p.charts, height, 0)
-		}
-	}
-	growFoot := func(height int) {
-		if s.wide() { // the JIT and the notes are side by side
-			grow(&p.notes, height, 1)
-		} else {
-			grow(&p.jit, min(len(jitSummary(s, s.width)), height, 2), 1)
-			grow(&p.notes, min(notes, height), 1)
-		}
-	}
-	grow(&p.measures, min(measures, 2), 0)
-	growWhole(&p.tiles, smallTile)
-	grow(&p.trouble, trouble.height(2), boxHeight)
-	grow(&p.measures, min(measures, 4), 0)
-	if s.wide() || s.warmingUp() {
-		growWhole(&p.charts, leastChart)
-	}
-	growFoot(1)
-	grow(&p.trouble, trouble.height(4), boxHeight)
-	growCharts(12)
-	grow(&p.routes, min(routes, 2), 1)
-	grow(&p.measures, min(measures, 5), 0)
-	growFoot(2)
-	if s.wide() {
-		growWhole(&p.tiles, largeTile)
-	}
-	growCharts(13)
-	grow(&p.measures, min(measures, 6), 0)
-	grow(&p.routes, min(routes, 3), 1)
-	growWhole(&p.charts, leastChart)
-	growCharts(15)
-	grow(&p.trouble, trouble.height(len(s.result.Notes)+len(s.result.Checks)), boxHeight)
-	grow(&p.measures, min(measures, 8), 0)
-	grow(&p.routes, min(routes, 5), 1)
-	growFoot(3)
-	growCharts(18)
-	grow(&p.measures, measures, 0)
-	grow(&p.routes, min(routes, overviewRoutes), 1)
-	growFoot(min(notes, 6))
-	growCharts(s.height)
-	return p
+// overviewLayout is what the overview shows at one size.
+type overviewLayout struct {
+	overviewPlan
+	panel                 troublePanel
+	main, others, byRoute []*model.Comparison
 }
 
-const (
-	overviewRoutes = 12
-	leastChart     = 10 // rows
-)
-
-// rows returns the overall comparisons, then those of the busiest routes. Percentiles mostly
-// repeat their mean, so they are listed only when chosen, or when they tell another story.
-// What warm-up leaves empty is not listed.
-func (o *overview) rows(s screenData) (measures, routes []*model.Comparison) {
-	for i := range s.result.Comparisons {
-		switch c := &s.result.Comparisons[i]; {
-		case c.WarmingUp && !c.Baseline.Known() && !c.Candidate.Known() && c != s.result.Deciding():
-		case c.Route != nil && c.Key() == s.timeStat && len(routes) < overviewRoutes && !leftOut(s, *c.Route):
-			routes = append(routes, c)
-		case c.Route == nil && !repeatsItsMean(s, c):
-			measures = append(measures, c)
-		}
+func layOutOverview(s screenData) overviewLayout {
+	l := overviewLayout{panel: newTroublePanel(s), byRoute: busiestRoutes(s)}
+	main := mainFigures(s)
+	l.overviewPlan = planOverview(s, l.panel, len(main), len(otherFigures(s, main)), len(l.byRoute))
+	l.main = inReadingOrder(s, main[:l.bands])
+	l.others = otherFigures(s, l.main)
+	if l.routes == 0 {
+		l.byRoute = nil
 	}
-	slices.SortStableFunc(measures, func(a, b *model.Comparison) int { return measureRank(s, a) - measureRank(s, b) })
-	return measures, routes
-}
-
-// leftOut reports whether a route has no part in the verdict.
-func leftOut(s screenData, route string) bool {
-	return slices.ContainsFunc(s.result.Routes, func(r model.Route) bool { return r.Name == route && r.LeftOut != "" })
-}
-
-func repeatsItsMean(s screenData, c *model.Comparison) bool {
-	mean := s.result.Mean(c.Measure)
-	if mean == nil || mean == c || c.Key() == s.timeStat {
-		return false
-	}
-	return !c.Standing.NeedsAttention() || c.Standing == mean.Standing
-}
-
-// measureRank puts first what a short screen must show. The user's own measures,
-// which are not in the list, follow memory, errors and CPU.
-func measureRank(s screenData, c *model.Comparison) int {
-	const own = ""
-	order := []figure.Measure{
-		s.timeStat.Measure, figure.Memory, figure.ErrorRate, figure.CPUPerRequest, own, figure.Crashes,
-		figure.RubyTime, figure.TotalTime, figure.Throughput, figure.CPU, figure.Restarts, figure.GCTime, figure.QueueTime,
-	}
-	if rank := slices.Index(order, c.Measure); rank >= 0 {
-		return rank
-	}
-	return slices.Index(order, own)
+	return l
 }
 
 // stops returns all that the cursor can be on.
-func (o *overview) stops(s screenData) []*model.Comparison {
-	measures, routes := o.rows(s)
-	return slices.Concat([]*model.Comparison{nil}, measures, routes)
+func (l overviewLayout) stops() []*model.Comparison {
+	return slices.Concat([]*model.Comparison{nil}, l.main, l.others, l.byRoute)
 }
 
 func (o *overview) draw(s screenData) []line {
-	measures, routes := o.rows(s)
-	stops := o.stops(s)
-	notesWidth := s.width - 2
-	if s.wide() {
-		notesWidth = s.width/2 - 2
-	}
-	notes, _ := noteList(s, notesWidth, s.height)
-	trouble := newTroublePanel(s)
-	p := planOverview(s, trouble, len(measures), len(routes), len(notes))
-
-	var rows []line
-	if p.tiles > 0 {
-		rows = tiles(s, p.tiles)
-	}
-	if p.trouble > 0 {
-		panel := trouble.draw(s, p.trouble)
-		rows = append(rows, panel...)
-		if p.charts > 0 {
-			p.charts += p.trouble + boxHeight - len(panel)
-		} else {
-			p.measures += p.trouble + boxHeight - len(panel)
-		}
-	}
-	if c := o.focus(s); c != nil && p.charts > 0 {
-		rows = append(rows, chartRow(s, chartsOf(s, c, noCursor), p.charts)...)
-	}
+	l := layOutOverview(s)
+	stops := l.stops()
 	at := o.position(stops) - 1
-	t := comparisonTable(s, outOfSight(at, len(measures), p.measures), stops[1:])
+	rows := append(l.panel.draw(l.trouble), o.drawBands(s, l, at)...)
+
+	at -= len(l.main)
+	t := comparisonTable(s, "", stops[1+len(l.main):])
 	t.choose = o.chooser(stops)
-	rows = append(append(rows, t.header()), t.rows(measures, at, p.measures)...)
-	if p.routes > 0 {
-		noun, _ := routeNoun(s.result)
-		aside := muted.textf("busiest of %d", len(s.result.Routes))
-		title := rule(routes[0].Label+" by "+noun, aside, s.width)
-		rows = append(append(rows, title), t.rows(routes, at-len(measures), p.routes)...)
+	if l.measures > 0 {
+		t.columns[0].title = outOfSight(at, len(l.others), l.measures)
+		rows = append(append(rows, t.header()), t.rows(l.others, at, l.measures)...)
 	}
-	return append(rows, overviewFoot(s, p, notesWidth)...)
+	if l.routes > 0 {
+		noun, _ := routeNoun(s.result)
+		title := rule(l.byRoute[0].Label+" by "+noun, muted.textf("busiest of %d", len(s.result.Routes)), s.width)
+		rows = append(rows, title)
+		if l.measures == 0 {
+			rows = append(rows, t.header())
+		}
+		rows = append(rows, t.rows(l.byRoute, at-len(l.others), l.routes)...)
+	}
+	width := s.width - footTitle - 1
+	return slices.Concat(rows,
+		titled("Health", []line{healthRow(s, width)}, l.health),
+		titled(jitName(s), jitRows(s, width, l.jit), l.jit),
+		titled("Notes", noteList(s, width, l.notes), l.notes))
+}
+
+// drawBands draws the main figures. Where the others have no table, the cursor scrolls on through them.
+func (o *overview) drawBands(s screenData, l overviewLayout, at int) (rows []line) {
+	if l.bands == 0 {
+		return nil
+	}
+	figures, more := l.main, ""
+	if l.measures == 0 {
+		figures = slices.Concat(l.main, l.others)
+	}
+	top := max(min(at+1, len(figures))-l.bands, 0)
+	if below := len(figures) - top - l.bands; below > 0 {
+		more = fmt.Sprintf("↓ %d more", below)
+	}
+	grid, choose := overviewGrid(s), o.chooser(l.stops())
+	var b band
+	for i, c := range figures[top : top+l.bands] {
+		b = bandOf(s, c)
+		b.chosen, b.click = top+i == at, func(*app) tea.Cmd { choose(c); return nil }
+		if b.chosen {
+			b.click = pressing(tea.KeyEnter)
+		}
+		rows = append(rows, grid.draw(s, b, l.bandHeight+min(max(l.taller-i, 0), 1))...)
+	}
+	return append(rows, grid.axis(s, b, muted.text(more)))
+}
+
+func overviewGrid(s screenData) bandGrid {
+	change, panel := 0, min(s.width/4+2, 20)
+	if s.wide() {
+		change, panel = s.width/4, 24
+	}
+	return newBandGrid(s.width, len(s.result.Wording().Lanes), change, panel)
 }
 
 // outOfSight counts the rows below those on show or, at the end, above them.
@@ -203,44 +127,12 @@ func outOfSight(chosen, rows, height int) string {
 	return ""
 }
 
-// overviewFoot draws the JIT and the notes.
-func overviewFoot(s screenData, p overviewPlan, notesWidth int) []line {
-	notes, hidden := noteList(s, notesWidth, p.notes)
-	var more line
-	if hidden > 0 {
-		more = muted.textf("+%d more", hidden)
-	}
-	section := func(title string, aside line, height int, content func(width int) []line) func(int) []line {
-		return func(width int) []line {
-			if height == 0 {
-				return nil
-			}
-			return append([]line{rule(title, aside, width)}, indent(fitHeight(content(width-2), height))...)
-		}
-	}
-	if s.wide() {
-		p.jit = p.notes
-	}
-	jitName := cmp.Or(s.result.JIT.Candidate.Name, s.result.JIT.Baseline.Name, "JIT")
-	var worst line
-	if findings := s.result.JIT.Findings; len(findings) > 0 {
-		worst = findingTitle(findings[0])
-	}
-	jit := section(jitName, worst, p.jit, func(width int) []line { return jitSummary(s, width) })
-	listed := section("Notes", more, p.notes, func(int) []line { return notes })
-	if s.wide() {
-		return beside(s.width, jit, listed)
-	}
-	return append(jit(s.width), listed(s.width)...)
-}
-
 // focus returns the chosen row or, for the verdict, the figure that has most to do with it.
 func (o *overview) focus(s screenData) *model.Comparison {
-	if c, _ := o.chosen(o.stops(s)); c != nil {
+	if c, _ := o.chosen(layOutOverview(s).stops()); c != nil {
 		return c
 	}
 	for _, check := range blocking(s) {
-		// Events need no chart of their own, since every time axis marks them.
 		if c := s.result.Figure(check.Figure, ""); c != nil && c.Stat != figure.Events {
 			return c
 		}
@@ -249,9 +141,10 @@ func (o *overview) focus(s screenData) *model.Comparison {
 }
 
 func (o *overview) press(s screenData, k tea.KeyPressMsg) action {
-	switch c, _ := o.chosen(o.stops(s)); {
+	stops := layOutOverview(s).stops()
+	switch c, _ := o.chosen(stops); {
 	case !key.Matches(k, keyOpen):
-		o.move(k, o.stops(s), s.height/2)
+		o.move(k, stops, s.height/2)
 		return action{}
 	case c == nil:
 		return action{open: newWhy()}
@@ -265,5 +158,5 @@ func (o *overview) hints() []hint {
 	if o.onVerdict() {
 		enter.word = "why"
 	}
-	return []hint{enter, {"p", "percentile"}, {"t", "total"}, {"z", "zoom"}, {"+-", "window"}, {"m", "report"}}
+	return []hint{enter, {"t", "total"}, {"+-", "window"}, {"m", "report"}, {"p", "percentile"}}
 }

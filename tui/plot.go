@@ -17,14 +17,24 @@ type plot struct {
 	tints   bool
 }
 
-// newPlot is given the values at the middle of its bottom and top rows.
-func newPlot(s screenData, middles scale, axis timeAxis, rows int) *plot {
-	half := (middles.high - middles.low) / float64(rows-1) / 2
-	p := &plot{yRange: scale{middles.low - half, middles.high + half}, axis: axis, braille: s.braille, tints: s.tints}
+func newPlot(s screenData, yRange scale, axis timeAxis, rows int) *plot {
+	p := &plot{yRange: yRange, axis: axis, braille: s.braille, tints: s.tints}
 	for range rows {
 		p.cells = append(p.cells, newCellRow(axis.columns, ' '))
 	}
 	return p
+}
+
+// smallPlot draws curves with no frame.
+func smallPlot(s screenData, yRange scale, width, height int, curves ...curve) (rows []line) {
+	p := newPlot(s, yRange, s.axis(max(width, 1)), height)
+	for _, c := range curves {
+		p.trace(c)
+	}
+	for _, row := range p.cells {
+		rows = append(rows, row.line())
+	}
+	return rows
 }
 
 // depth returns how many parts of a row lie above a value, given so many parts to a row.
@@ -112,6 +122,9 @@ func (p *plot) label(column int, words string, color style) {
 
 // trace draws a curve, and marks the points that are off the scale.
 func (p *plot) trace(c curve) {
+	if p.axis.Points == 0 {
+		return
+	}
 	if p.braille {
 		p.traceDots(c)
 	} else {
@@ -127,6 +140,19 @@ func (p *plot) trace(c curve) {
 	}
 }
 
+// styles returns the curve's style in each column of an axis.
+func (c curve) styles(axis timeAxis) []style {
+	styles := slices.Repeat([]style{c.style}, axis.columns)
+	if c.warm != nil {
+		for x, v := range axis.sample(c.warm) {
+			if !finite(v) {
+				styles[x] |= dim
+			}
+		}
+	}
+	return styles
+}
+
 const blankBraille = '⠀'
 
 // brailleBits holds the bit of each dot of a Braille character, by row and column.
@@ -138,9 +164,9 @@ func isBraille(r rune) bool { return blankBraille <= r && r <= blankBraille+0xff
 func (p *plot) traceDots(c curve) {
 	fine := p.axis
 	fine.columns *= 2
-	values, lowest := fine.sample(c.values), 4*len(p.cells)-1
+	values, styles, lowest := fine.sample(c.values), c.styles(fine), 4*len(p.cells)-1
 	for x, v := range values {
-		if !finite(v) || c.stroke == dotted && x%3 != 0 {
+		if !finite(v) || c.stroke == dotted && x%2 != 0 {
 			continue
 		}
 		// A column reaches halfway to each neighbour, so that a steep line is unbroken.
@@ -156,7 +182,7 @@ func (p *plot) traceDots(c curve) {
 			top, bottom = min(top, lowest-1), min(bottom+1, lowest)
 		}
 		for y := top; y <= bottom; y++ {
-			p.dot(x, y, c.style)
+			p.dot(x, y, styles[x])
 		}
 	}
 }
@@ -183,27 +209,51 @@ var strokeSets = [...]asciigraph.CharSet{
 	},
 }
 
+// A low plot has too few rows to show a shape with those. Its strokes lie at three heights within a cell.
+const lowPlot = 6 // rows
+
+var (
+	lowStrokes = asciigraph.CharSet{
+		Horizontal: "-", VerticalLine: "|", EndCap: " ", StartCap: "-",
+		ArcDownRight: ".", ArcDownLeft: ".", ArcUpRight: "'", ArcUpLeft: "'",
+	}
+	lowLevels, lowDots = []rune(`"-_`), []rune(`'..`) // from the top
+)
+
 // traceStrokes is the only caller of asciigraph, which panics on infinities and empty
 // series, loses spikes when it resamples, and picks its own height for a flat
 // series. So it is given one whole row number per column, and both bounds.
 func (p *plot) traceStrokes(c curve) {
-	levels, top := p.axis.sample(c.values), len(p.cells)-1
-	for x, v := range levels {
-		levels[x] = math.NaN()
+	values, styles, low := p.axis.sample(c.values), c.styles(p.axis), len(p.cells) <= lowPlot
+	levels, top, strokes := gaps(len(values)), len(p.cells), strokeSets[c.stroke]
+	for x, v := range values {
 		if finite(v) {
-			levels[x] = float64(top - p.depth(v, 1))
+			levels[x] = float64(top - 1 - p.depth(v, 1))
 		}
 	}
-	// A column shows the move from one value to the next, so the first is doubled.
+	if low {
+		strokes = lowStrokes
+	}
+	// A column shows the move from one value to the next, so the first is doubled. The top row is a spare.
 	drawn := asciigraph.Plot(slices.Insert(levels, 0, levels[0]),
 		asciigraph.Height(top), asciigraph.LowerBound(0), asciigraph.UpperBound(float64(top)),
-		asciigraph.SeriesChars(strokeSets[c.stroke]))
-	for y, row := range strings.Split(drawn, "\n") {
+		asciigraph.SeriesChars(strokes))
+	for y, row := range strings.Split(drawn, "\n")[1:] {
 		for x, glyph := range []rune(row[strings.IndexAny(row, "┤┼"):])[1:] {
-			// Where two lines coincide they take turns, so that neither is hidden.
-			if glyph != ' ' && (glyph != '━' || p.cells[y][x].glyph != '─' || x%2 == 0) {
-				p.put(x, y, cell{glyph, c.style})
+			own := low && finite(values[x]) && p.depth(values[x], 1) == y
+			switch {
+			case low && c.stroke == dotted && own && x%2 == 0:
+				glyph = lowDots[p.depth(values[x], 3)%3]
+			case glyph == ' ' || low && c.stroke == dotted:
+				continue
+			case own:
+				glyph = lowLevels[p.depth(values[x], 3)%3]
+			case low && math.Abs(p.yRange.position(values[x])-p.yRange.position(values[max(x-1, 0)]))*float64(top) < 1:
+				continue // a small move needs no corner
+			case glyph == '━' && p.cells[y][x].glyph == '─' && x%2 == 1:
+				continue // where two lines coincide they take turns, so that neither is hidden
 			}
+			p.put(x, y, cell{glyph, styles[x]})
 		}
 	}
 }

@@ -71,7 +71,8 @@ func routeColumns(s screenData) []column[routeRow] {
 		{title: "share", dropOrder: 3, cell: func(r routeRow) line { return muted.value(r.Share, figure.Ratio) }},
 	}, figures, []column[routeRow]{
 		{title: "impact", dropOrder: 4, cell: impact, order: descending(func(r routeRow) model.Number { return r.Impact })},
-	}, pictureColumns(s, all, of))
+		plotColumn(all, 2, of),
+	})
 }
 
 // impact formats a route's part in the overall change.
@@ -91,6 +92,10 @@ func (r *routesScreen) draw(s screenData) []line {
 	if row, ok := r.chosen(rows); ok {
 		if height := chartRoom(s, len(top)+2+len(s.result.Routes)); height > 0 {
 			charts = chartRow(s, chartsOf(s, row.comparison, noCursor), height)
+		} else if s.height-len(top) >= 3*usualBand && hasFigures(row.comparison) {
+			grid, b := overviewGrid(s), bandOf(s, row.comparison)
+			height = min(max(s.height-len(top)-len(rows)-3, usualBand), tallBand)
+			charts = append(grid.draw(s, b, height), grid.axis(s, b, nil))
 		}
 	}
 	listed := r.table(s, title, "busiest first", rows, s.height-len(top)-len(charts))
@@ -162,5 +167,5 @@ func (r *routesScreen) press(s screenData, k tea.KeyPressMsg) action {
 }
 
 func (r *routesScreen) hints() []hint {
-	return []hint{{"/", "filter"}, {"s", "sort"}, {"enter", "open"}, {"p", "percentile"}, {"t", "total"}, {"z", "zoom"}}
+	return []hint{{"/", "filter"}, {"s", "sort"}, {"enter", "open"}, {"p", "percentile"}, {"t", "total"}}
 }

@@ -3,6 +3,8 @@ package tui
 import (
 	"math"
 	"slices"
+
+	"jitdash/internal/compare/figure"
 )
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
@@ -56,6 +58,16 @@ func readableScale(share float64, series ...[]float64) scale {
 	return scale{core.low - reach, core.high + reach}.narrowedTo(series...)
 }
 
+// levelScale is the scale of some lines. It spans at least a tenth to either side, so that noise
+// looks like noise. Counts and shares go from zero to some level, or further.
+func levelScale(unit figure.Unit, least float64, series ...[]float64) scale {
+	s := readableScale(0.3, series...)
+	if (unit == figure.Count || unit == figure.Ratio) && !s.empty() {
+		s = scale{min(s.low, 0), max(s.high, least)}
+	}
+	return s.widened(0.2)
+}
+
 // usualValues returns values that a picture must hold: most of the later half, and the present level.
 func usualValues(values []float64) []float64 {
 	const tooFew = 8
@@ -107,6 +119,12 @@ func (s scale) round(rows int, binary bool) scale {
 	return s
 }
 
+// toEdges turns the values at the middle of a plot's bottom and top rows into those at its edges.
+func (s scale) toEdges(rows int) scale {
+	half := (s.high - s.low) / float64(rows-1) / 2
+	return scale{s.low - half, s.high + half}
+}
+
 // position places a value from 0 at the bottom to 1 at the top. One beyond an end is placed there.
 func (s scale) position(v float64) float64 {
 	if position := (v - s.low) / (s.high - s.low); !math.IsNaN(position) {
@@ -117,26 +135,6 @@ func (s scale) position(v float64) float64 {
 
 // level places a value on one of n levels, from 0 at the bottom.
 func (s scale) level(v float64, n int) int { return int(math.Round(s.position(v) * float64(n-1))) }
-
-// resample fits values to a number of columns. Several values in one column are averaged, unless
-// one is a spike: off the scale, or far from all the others. A column with no finite value is NaN.
-func (s scale) resample(values []float64, columns int) []float64 {
-	fitted, mean := gaps(columns), meanOf(values)
-	var deviations []float64
-	for _, v := range values {
-		deviations = append(deviations, math.Abs(v-mean))
-	}
-	far := 5 * meanOf(deviations)
-	for x := 0; x < len(fitted) && len(values) > 0; x++ {
-		from := x * len(values) / columns
-		own := values[from:max((x+1)*len(values)/columns, from+1)]
-		fitted[x] = farthest(own, mean)
-		if s.holds(fitted[x]) && math.Abs(fitted[x]-mean) <= far {
-			fitted[x] = meanOf(own)
-		}
-	}
-	return fitted
-}
 
 func meanOf(values []float64) float64 {
 	var sum, count float64
@@ -175,6 +173,18 @@ func median(values []float64) float64 {
 	}
 	slices.Sort(values)
 	return values[len(values)/2]
+}
+
+// smoothedCurves calms the lines that have many points. Counts stay whole.
+func smoothedCurves(curves []curve, unit figure.Unit) []curve {
+	const leastToSmooth = 30 // points
+	curves = slices.Clone(curves)
+	for i, c := range curves {
+		if unit != figure.Count && len(c.values) >= leastToSmooth {
+			curves[i].values = smoothed(c.values, max(0.03*math.Abs(median(c.values)), 5*usualMove(c.values)))
+		}
+	}
+	return curves
 }
 
 // smoothed averages each value with two neighbours on each side. It leaves out those

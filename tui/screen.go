@@ -19,13 +19,13 @@ import (
 type screenData struct {
 	result                *model.Result   // empty until there are numbers
 	arms                  []*model.Result // ranked; nil unless the result is one of them
+	headline              string          // what the verdict's rows say
 	source                model.Source
 	fault                 *feed.Fault
 	choices               []choice.Choice
 	timeStat              figure.Key // the time and the statistic that the user chose to look at
 	zone                  *time.Location
 	withheld              bool // the verdict is, because the data is stale or still loading
-	zoomed                bool // sparklines span their own values, and not from zero
 	ascii, braille, tints bool // what the terminal draws
 	width, height         int
 }

@@ -12,7 +12,8 @@ import (
 // stretch, which draws itself at the width that is left.
 type column[T any] struct {
 	title     string
-	style     style // of the title; muted if unset
+	style     style                  // of the title; muted if unset
+	heading   func(width int) string // a title that depends on the width
 	cell      func(T) line
 	stretch   func(row T, width int) line
 	least     int  // a stretch's smallest width, or that of cells which need no measuring
@@ -110,6 +111,9 @@ func (t table[T]) header() line {
 	return t.assemble(space(1), func(c column[T], width int) line {
 		if c.style == plain {
 			c.style = muted
+		}
+		if c.heading != nil {
+			c.title = c.heading(width)
 		}
 		return c.style.text(c.title).elide(width)
 	})

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"slices"
+	"strings"
 
 	"jitdash/model"
 )
@@ -30,88 +31,90 @@ func blocking(s screenData) []model.Finding {
 	})
 }
 
-// A troublePanel holds whatever calls for a person. It cuts no sentence: one is shown whole, or counted.
+// A troublePanel holds whatever calls for a person, and that the verdict's line has not said.
+// It cuts no sentence: one is shown whole, or counted.
 type troublePanel struct {
 	width    int
-	checks   []model.Finding
+	names    []line   // of the checks
 	findings [][]line // of the first so many
-	others   [][]line // what would settle the first, the warnings, and what would settle the others
+	others   [][]line // what would settle the first check, the warnings, and what would settle the others
 }
 
 func newTroublePanel(s screenData) troublePanel {
-	width := s.width - boxWidth
-	p := troublePanel{width: width, checks: blocking(s)}
-	names := 0
-	for _, c := range p.checks {
-		names = max(names, checkName(c).width())
-	}
+	p := troublePanel{width: s.width - 2}
+	var told, named []model.Finding
 	var remedies [][]line
-	for _, c := range p.checks {
+	column := 0
+	for _, c := range blocking(s) {
 		// Beside a check that has settled the verdict, one that only waits is merely named.
-		if c.Standing == model.Waiting && s.result.Verdict.State != model.Undecided {
-			break
+		if c.Repeats || c.Standing == model.Waiting && s.result.Verdict.State != model.Undecided {
+			named = append(named, c)
+			continue
 		}
-		p.findings = append(p.findings, wrapBeside(checkName(c).left(names+2), styleOf(c.Standing).text(c.Text), width))
 		if c.Remedy != "" && s.result.Verdict.State != model.Worse {
-			remedies = append(remedies, wrapBeside(accent.text("→ "), plain.text(c.Remedy), width))
+			remedies = append(remedies, wrapBeside(accent.text("→ "), plain.text(c.Remedy), p.width))
 		}
+		if len(untold(s, c)) > 0 {
+			told, column = append(told, c), max(column, checkName(c).width())
+		}
+	}
+	for _, c := range told {
+		p.findings = append(p.findings, wrapBeside(checkName(c).left(column+2), untold(s, c), p.width))
+	}
+	for _, c := range append(told, named...) {
+		p.names = append(p.names, checkName(c))
 	}
 	first := min(len(remedies), 1)
 	p.others = slices.Clone(remedies[:first])
 	for _, note := range s.result.Notes {
 		if note.Standing.NeedsAttention() && !note.Repeats {
 			text := styleOf(note.Standing).text(note.Text)
-			p.others = append(p.others, wrapBeside(severityMark(note.Standing), text, width))
+			p.others = append(p.others, wrapBeside(severityMark(note.Standing), text, p.width))
 		}
 	}
 	p.others = append(p.others, remedies[first:]...)
 	return p
 }
 
-// checkRows gives so many checks their findings, and names the rest.
-func (p troublePanel) checkRows(whole int) []line {
-	var names []line
-	for _, c := range p.checks[whole:] {
-		names = append(names, checkName(c))
+// untold is what a check found, less what the verdict's line shows.
+func untold(s screenData, c model.Finding) line {
+	if c.Text != "" && strings.Contains(s.headline, c.Text) {
+		return styleOf(c.Standing).text(c.Detail)
 	}
-	return append(slices.Concat(p.findings[:whole]...), packRows(p.width, 3, names)...)
+	return styleOf(c.Standing).text(c.InFull())
+}
+
+// rows gives so many checks their findings and names the rest. Then come so many of the other entries.
+func (p troublePanel) rows(checks, others int) []line {
+	rows := slices.Concat(slices.Concat(p.findings[:checks]...), packRows(p.width, 3, p.names[checks:]))
+	rows = append(rows, slices.Concat(p.others[:others]...)...)
+	if hidden := len(p.others) - others; hidden > 0 {
+		count, last := muted.textf("+%d in notes", hidden), len(rows)-1
+		if last < 0 || rows[last].width()+count.width() >= p.width {
+			rows, last = append(rows, nil), last+1
+		}
+		rows[last] = justify(rows[last], count, p.width)
+	}
+	return rows
 }
 
 // height returns the rows that the checks and so many of the other entries take.
 func (p troublePanel) height(others int) int {
-	return len(p.checkRows(len(p.findings))) + len(slices.Concat(p.others[:min(others, len(p.others))]...))
+	return len(p.rows(len(p.findings), min(others, len(p.others))))
 }
 
-// fit returns the rows for a height, and counts the entries that are left out. A check
-// whose finding has no room is still named.
-func (p troublePanel) fit(height int) (rows []line, hidden int) {
-	for whole := len(p.findings); whole >= 0; whole-- {
-		rows = p.checkRows(whole)
-		if len(rows) <= height {
-			break
-		}
+// draw shows as much as a height has room for. A check whose finding has no room is still named.
+func (p troublePanel) draw(height int) []line {
+	checks, others := len(p.findings), len(p.others)
+	for others > 0 && len(p.rows(checks, others)) > height {
+		others--
 	}
-	for _, entry := range p.others {
-		if len(rows)+len(entry) <= height {
-			rows = append(rows, entry...)
-		} else {
-			hidden++
-		}
+	for checks > 0 && len(p.rows(checks, others)) > height {
+		checks--
 	}
-	return rows, hidden
-}
-
-// draw is given the height inside the border, and may take less.
-func (p troublePanel) draw(s screenData, height int) []line {
-	rows, hidden := p.fit(height)
-	frame := box{title: (unsure | bold).text("Watch"), border: faint}
-	if len(p.checks) > 0 {
-		frame.border = styleOf(s.result.Verdict.State)
-		frame.title = (frame.border | bold).text("Why " + s.result.Verdict.State.Headline())
-		frame.legend = hint{"v", "evidence"}.line()
+	rows := indent(p.rows(checks, others))
+	for y := range rows {
+		rows[y] = rows[y].onClick(pressing('v'))
 	}
-	if hidden > 0 {
-		frame.status = muted.textf("+%d in notes", hidden)
-	}
-	return frame.draw(rows, s.width, min(len(rows), height)+boxHeight)
+	return rows[:min(len(rows), max(height, 0))]
 }

@@ -33,7 +33,7 @@ func (w *whyScreen) rows(s screenData) []model.Finding {
 // finding is what a check found: its own words, or the figure that it passed.
 func finding(s screenData, check model.Finding) line {
 	if check.Text != "" {
-		return plain.text(check.Text)
+		return plain.text(check.InFull())
 	}
 	if c := s.result.Figure(check.Figure, ""); c != nil && check.Judges {
 		summary := join(2, muted.text(c.Label), beforeAfter(s, c, 1))

@@ -50,6 +50,14 @@ func Newf(code string, standing Standing, format string, args ...any) Finding {
 	return Finding{Code: code, Standing: standing, Text: fmt.Sprintf(format, args...)}
 }
 
+// InFull returns the finding's text, with its detail.
+func (f Finding) InFull() string {
+	if f.Detail == "" {
+		return f.Text
+	}
+	return f.Text + ": " + f.Detail
+}
+
 // WithRemedy returns the finding with a remedy, formatted as by fmt.Sprintf.
 func (f Finding) WithRemedy(format string, args ...any) Finding {
 	f.Remedy = fmt.Sprintf(format, args...)
