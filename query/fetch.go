@@ -71,6 +71,9 @@ func (f *fetcher) fetch(ctx context.Context, depth depth, hosts, routes fleet.Sp
 		routes = f.backToStarts(routes)
 		err = f.readRoutes(ctx, depth, routes, &out)
 	}
+	if err == nil && depth >= forVerdict {
+		err = f.readWarmups(ctx, routes)
+	}
 	if err != nil {
 		return f.slowDown(err)
 	}

@@ -13,6 +13,7 @@ import (
 type band struct {
 	figure *model.Comparison
 	lanes  []lane
+	first  bool // it carries the legends
 	chosen bool
 	click  clickHandler
 }
@@ -20,6 +21,7 @@ type band struct {
 // A lane is one plot of a band.
 type lane struct {
 	name, value line
+	legend      line // for the dotted line
 	curves      []curve
 	events      []model.Event
 }
@@ -51,6 +53,10 @@ func laneOf(r *model.Result, c *model.Comparison, sides ...int) (l lane) {
 	}
 	if slices.Contains(sides, 1) {
 		l.curves = slices.Insert(l.curves, 0, curve{"", reference(c, len(sides) > 1), baseline | dim, dotted, nil})
+		l.legend = (baseline | dim).text("┄ " + r.Baseline.Title())
+		if c.Adjusted() {
+			l.legend = (baseline | dim).text("┄ if unchanged")
+		}
 	}
 	l.events = slices.DeleteFunc(slices.Clone(r.Events), func(e model.Event) bool {
 		return e.Kind == "verdict" || e.Side != "" && !slices.Contains(sides, slices.Index(result.Sides[:], e.Side))
@@ -73,15 +79,26 @@ func reference(c *model.Comparison, past bool) []float64 {
 	return values
 }
 
-// bandScale spans the lanes of a band, and at least a tenth to either side, so that noise looks like noise.
-func bandScale(s screenData, b band) scale {
+// fitted returns a band's lines as they are drawn, their scale, and the value at a place on it. Times and sizes
+// have a logarithmic scale, on which a gain of a fifth looks the same in a busy hour and in a quiet one.
+func (b band) fitted(s screenData) (lanes [][]curve, yRange scale, valueAt func(float64) float64) {
+	unit := b.figure.Unit
+	logarithmic := unit == figure.Seconds || unit == figure.Bytes
 	var series [][]float64
 	for _, l := range b.lanes {
-		for _, c := range l.curves {
-			series = append(series, c.values)
+		curves := smoothedCurves(l.curves, unit)
+		for i := range curves {
+			if logarithmic {
+				curves[i].values = logarithms(curves[i].values)
+			}
+			series = append(series, curves[i].values)
 		}
+		lanes = append(lanes, curves)
 	}
-	return levelScale(b.figure.Unit, rareLevel(s, b.figure), series...)
+	if logarithmic {
+		return lanes, logScale(series...), math.Exp
+	}
+	return lanes, levelScale(unit, rareLevel(s, b.figure), series...), func(v float64) float64 { return v }
 }
 
 // rareLevel returns the level that a handful of errors or crashes would reach. The scale of
@@ -128,20 +145,20 @@ func (g bandGrid) row(width int, left line, lanes []line, change, panel line) li
 
 // draw draws a band in so many rows.
 func (g bandGrid) draw(s screenData, b band, height int) []line {
-	for i := range b.lanes {
-		b.lanes[i].curves = smoothedCurves(b.lanes[i].curves, b.figure.Unit)
+	lanes, yRange, valueAt := b.fitted(s)
+	var plots [][]line
+	for _, curves := range lanes {
+		plots = append(plots, smallPlot(s, padded(yRange, height-1), g.lane, height-1, curves...))
 	}
-	yRange := bandScale(s, b)
-	plots := make([][]line, len(b.lanes))
-	for i, l := range b.lanes {
-		plots[i] = smallPlot(s, yRange, g.lane, height-1, l.curves...)
-	}
-	ends := scaleEnds(yRange, height-1, scaleWidth, func(v float64) line {
-		return muted.value(model.Number(v), b.figure.Unit)
+	ends := scaleEnds(s, yRange, height-1, scaleWidth, func(v float64) line {
+		return muted.value(model.Number(valueAt(v)), b.figure.Unit)
 	})
 	change, panel := make([]line, height), make([]line, height)
 	if g.change > 0 {
-		change = changeLane(s, b.figure, g.change-1, height)
+		copy(change[1:], changeLane(s, b.figure, g.change-1, height-1))
+		if b.first {
+			change[0] = muted.text("change so far ").right(g.change)
+		}
 	}
 	if g.panel > 0 {
 		panel = changePanel(s, b.figure, g.panel, height)
@@ -172,6 +189,9 @@ func (g bandGrid) heading(s screenData, b band) line {
 		}
 		room := width - left.width() - l.value.width() - 1
 		right := firstFit(width-left.width(), join(1, l.name.elide(max(room, 3)), l.value), l.value)
+		if b.first && i == 1 {
+			left = firstFit(width-right.width()-1, l.legend)
+		}
 		row = concat(row, space(min(i, 1)*laneGap), left, right.right(width-left.width()))
 	}
 	return row.left(s.width - g.change - g.panel)
@@ -192,31 +212,42 @@ func (g bandGrid) axis(s screenData, b band, right line) line {
 	return g.row(s.width, nil, lanes, change, justify(concat(space(1), legend), right, g.panel))
 }
 
-// scaleEnds returns the y-axis of a small plot, with the values of its top and bottom edges.
-func scaleEnds(yRange scale, rows, width int, label func(float64) line) []line {
-	ends := slices.Repeat([]line{faint.text("│").right(width)}, rows)
+// padded keeps the lines of a plot clear of its neighbours, by as much as its height can spare.
+func padded(yRange scale, rows int) scale {
+	if rows >= usualBand {
+		return yRange.toEdges(rows)
+	}
+	pad := (yRange.high - yRange.low) * float64(rows-2) / 10
+	return scale{yRange.low - pad, yRange.high + pad}
+}
+
+// scaleEnds returns the y-axis of a small plot, with the ends of its scale.
+func scaleEnds(s screenData, yRange scale, rows, width int, label func(float64) line) []line {
+	ends, top, bottom := slices.Repeat([]line{faint.text("│").right(width)}, rows), "╮", "╯"
+	if s.ascii {
+		top, bottom = "│", "│" // a corner would read as a plus sign
+	}
 	if finite(yRange.high - yRange.low) {
-		ends[0] = concat(firstFit(width-1, label(yRange.high)), faint.text("╮")).right(width)
-		ends[rows-1] = concat(firstFit(width-1, label(yRange.low)), faint.text("╯")).right(width)
+		ends[0] = concat(firstFit(width-1, label(yRange.high)), faint.text(top)).right(width)
+		ends[rows-1] = concat(firstFit(width-1, label(yRange.low)), faint.text(bottom)).right(width)
 	}
 	return ends
 }
 
 // changeLane shows the change and its confidence interval as they stood through time.
-func changeLane(s screenData, c *model.Comparison, width, height int) []line {
+func changeLane(s screenData, c *model.Comparison, width, height int) (rows []line) {
 	drawn := changeChart(s, c, noCursor)
 	if drawn.empty() {
-		return make([]line, height)
+		return nil
 	}
 	drawn.milestone = milestone{}
 	for i := range drawn.curves {
 		drawn.curves[i].stroke = thin
 	}
-	middles := drawn.yRange.round(height-1, false)
-	p := newPlot(s, middles.toEdges(height-1), s.axis(width-changeScale), height-1)
+	middles := drawn.yRange.round(height, false)
+	p := newPlot(s, middles.toEdges(height), s.axis(width-changeScale), height)
 	drawn.drawOn(p)
-	ends := scaleEnds(middles, height-1, changeScale, func(v float64) line { return muted.text(drawn.label(v)) })
-	rows := []line{muted.text("change so far").right(width)}
+	ends := scaleEnds(s, middles, height, changeScale, func(v float64) line { return muted.text(drawn.label(v)) })
 	for y, row := range p.cells {
 		rows = append(rows, concat(ends[y], row.line()))
 	}

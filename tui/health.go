@@ -84,9 +84,9 @@ func jitRows(s screenData, width, height int) []line {
 	if s.jit(other).Running() { // it is seldom meant to be
 		parts = slices.Insert(slices.Delete(parts, len(parts)-2, len(parts)-1), 1, named(other))
 	}
-	for _, stat := range g.Stats {
+	for i, stat := range g.Stats {
 		shown := sideStyle(side).spark(s, stat.Trend, stat.Unit, width/8)
-		if shown == nil {
+		if shown == nil || i > 0 { // most statistics have the shape of the first
 			shown = plain.value(stat.Typical, stat.Unit)
 		}
 		parts = append(parts, join(1, muted.text(stat.Label), shown))

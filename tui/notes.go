@@ -100,7 +100,7 @@ func remarks(s screenData) (texts []string) {
 func noteList(s screenData, width, height int) (rows []line) {
 	texts := remarks(s)
 	for i, text := range texts {
-		full := plain.text(text).wrap(width)
+		full := wrapBeside(severityMark(model.Info), plain.text(text), width)
 		if left := height - len(rows); len(full) < left || len(full) == left && i == len(texts)-1 {
 			rows = append(rows, full...)
 		} else if left > 0 {
@@ -108,7 +108,11 @@ func noteList(s screenData, width, height int) (rows []line) {
 			if i < len(texts)-1 {
 				more = muted.textf("+%d more", len(texts)-1-i)
 			}
-			return append(append(rows, full[:left-1]...), justify(join(1, full[left-1:]...), more, width))
+			last := full[left-1]
+			if len(full) > left {
+				last = concat(last, muted.text(" …"))
+			}
+			return append(append(rows, full[:left-1]...), justify(last, more, width))
 		}
 	}
 	return rows

@@ -61,6 +61,8 @@ func (o *overview) draw(s screenData) []line {
 	at -= len(l.main)
 	t := comparisonTable(s, "", stops[1+len(l.main):])
 	t.choose = o.chooser(stops)
+	divider := fitHeight([]line{faint.repeat("─", s.width)}, l.rules/2)
+	rows = append(rows, divider...)
 	if l.measures > 0 {
 		t.columns[0].title = outOfSight(at, len(l.others), l.measures)
 		rows = append(append(rows, t.header()), t.rows(l.others, at, l.measures)...)
@@ -75,7 +77,7 @@ func (o *overview) draw(s screenData) []line {
 		rows = append(rows, t.rows(l.byRoute, at-len(l.others), l.routes)...)
 	}
 	width := s.width - footTitle - 1
-	return slices.Concat(rows,
+	return slices.Concat(rows, divider,
 		titled("Health", []line{healthRow(s, width)}, l.health),
 		titled(jitName(s), jitRows(s, width, l.jit), l.jit),
 		titled("Notes", noteList(s, width, l.notes), l.notes))
@@ -98,7 +100,7 @@ func (o *overview) drawBands(s screenData, l overviewLayout, at int) (rows []lin
 	var b band
 	for i, c := range figures[top : top+l.bands] {
 		b = bandOf(s, c)
-		b.chosen, b.click = top+i == at, func(*app) tea.Cmd { choose(c); return nil }
+		b.first, b.chosen, b.click = i == 0, top+i == at, func(*app) tea.Cmd { choose(c); return nil }
 		if b.chosen {
 			b.click = pressing(tea.KeyEnter)
 		}

@@ -7,12 +7,13 @@ type overviewPlan struct {
 	taller             int // the first so many bands have one more row
 	measures, routes   int
 	health, jit, notes int
+	rules              int // above the tables and the foot
 }
 
 func (p overviewPlan) height() int {
 	tables := min(p.measures+p.routes, 1) + min(p.routes, 1) // the names of the columns, and the routes' title
 	bands := p.bands*p.bandHeight + p.taller + min(p.bands, 1) // with their time axis
-	return p.trouble + bands + p.measures + p.routes + tables + p.health + p.jit + p.notes
+	return p.trouble + bands + tables + p.measures + p.routes + p.rules + p.health + p.jit + p.notes
 }
 
 // planOverview is given how many rows there are of each kind. It grows the parts in the order of their
@@ -61,6 +62,9 @@ func planOverview(s screenData, trouble troublePanel, bands, measures, routes in
 	grow(&p.bandHeight, 1, usualBand+1)
 	addTables(4)
 	grow(&p.bandHeight, 1, tallBand)
+	if p.measures > 0 {
+		grow(&p.rules, 2, 2)
+	}
 	growTrouble(len(trouble.others))
 	grow(&p.jit, 1, min(jit, 4))
 	grow(&p.notes, 1, min(notes, 3))

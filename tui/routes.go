@@ -94,6 +94,7 @@ func (r *routesScreen) draw(s screenData) []line {
 			charts = chartRow(s, chartsOf(s, row.comparison, noCursor), height)
 		} else if s.height-len(top) >= 3*usualBand && hasFigures(row.comparison) {
 			grid, b := overviewGrid(s), bandOf(s, row.comparison)
+			b.first = true
 			height = min(max(s.height-len(top)-len(rows)-3, usualBand), tallBand)
 			charts = append(grid.draw(s, b, height), grid.axis(s, b, nil))
 		}

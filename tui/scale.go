@@ -68,6 +68,34 @@ func levelScale(unit figure.Unit, least float64, series ...[]float64) scale {
 	return s.widened(0.2)
 }
 
+func logarithms(values []float64) []float64 {
+	logs := make([]float64, len(values))
+	for i, v := range values {
+		logs[i] = math.Log(v)
+	}
+	return logs
+}
+
+// logScale is levelScale for logarithms. It holds every level that lasted, the present one, and what lies near them.
+func logScale(series ...[]float64) scale {
+	const near, leastSpan = 0.3, 0.2
+	var lasting [][]float64
+	for _, values := range series {
+		if values = known(values); len(values) > 0 {
+			latest, brief := median(values[max(len(values)-3, 0):]), len(values)/16
+			slices.Sort(values)
+			lasting = append(lasting, []float64{values[brief], values[len(values)-1-brief], latest})
+		}
+	}
+	core := scaleOf(lasting...)
+	reach := max(near, (core.high-core.low)/2)
+	s := scale{core.low - reach, core.high + reach}.narrowedTo(series...)
+	if lack := leastSpan - (s.high - s.low); lack > 0 && !s.empty() {
+		return scale{s.low - lack/2, s.high + lack/2}
+	}
+	return s
+}
+
 // usualValues returns values that a picture must hold: most of the later half, and the present level.
 func usualValues(values []float64) []float64 {
 	const tooFew = 8

@@ -22,7 +22,8 @@ type table struct {
 // row is a comparison that is being filled in, beside the estimate behind its numbers.
 type row struct {
 	result.Comparison
-	estimate Estimate
+	estimate    Estimate
+	fromSummary bool // it is a percentile that the exporter worked out
 }
 
 // The remarks that several figures share.
@@ -84,8 +85,7 @@ func (t *table) overall() []row {
 	for _, extra := range t.study.Extras {
 		rows = append(rows, t.extra(extra))
 	}
-	t.addLive(rows)
-	return rows
+	return t.withLive(rows)
 }
 
 // scope is one route, or all of them together.

@@ -26,11 +26,16 @@ func (t *table) memory() row {
 	} else if t.study.atEqualAge(t.study.To) != t.study.untilSeen(t.study.To) {
 		c.Remark = "at equal age"
 	}
-	t.timeline.followChange(&c.Trend, t.timed[candidate].From, overallPoints, t.study.MemoryAt)
+	settled := t.timed[candidate].From
+	for settled < t.study.To && (t.study.justReplaced(baseline, settled+1) || t.study.justReplaced(candidate, settled+1)) {
+		settled++
+	}
+	t.timeline.followChange(&c.Trend, settled, overallPoints, t.study.MemoryAt)
 	for side, watched := range t.watched {
 		c.Trend.Levels[side] = t.timeline.gaps()
 		for i := range t.timeline.Points {
-			if point := t.timeline.Point(i).Within(watched); t.study.Sides[side].LastSeen(point) > point.From {
+			point := t.timeline.Point(i).Within(watched)
+			if t.study.Sides[side].LastSeen(point) > point.From && !t.study.justReplaced(side, point.To) {
 				c.Trend.Levels[side][i] = t.study.meanMemory(side, fleet.Between(watched.From, point.To))
 			}
 		}

@@ -56,6 +56,17 @@ func (s *Study) memoryLevels(side int, in fleet.Span) (levels []stats.Host, mean
 	return levels, mean / float64(len(levels))
 }
 
+// justReplaced reports whether a side's memory, before a step, may still count dead processes beside their successors.
+func (s *Study) justReplaced(side int, to int64) bool {
+	const lingers = 3 // steps, until a median of the readings is past them
+	g := s.Sides[side]
+	return !g.Warm.Has(to-1) && slices.ContainsFunc(g.Members, func(m *fleet.Member) bool {
+		return slices.ContainsFunc(m.Starts, func(start fleet.Start) bool {
+			return start.Restart && fleet.Between(to-lingers, to).Holds(s.StepAt(start.Time))
+		})
+	})
+}
+
 func (s *Study) meanMemory(side int, in fleet.Span) float64 {
 	_, mean := s.memoryLevels(side, in)
 	return mean

@@ -44,6 +44,7 @@ func (t *table) summaryPercentile(of timing, p percentile) (row, bool) {
 		return row{}, false
 	}
 	c := t.timingRow(of, p.stat, of.measure.QuantilesKey())
+	c.fromSummary = true
 	c.Method = "summary: average of per-process " + string(p.stat) + " in a typical step"
 	if routes > 1 {
 		c.Method = "summary: request-weighted average of the routes' " + string(p.stat)

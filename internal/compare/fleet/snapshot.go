@@ -129,6 +129,9 @@ type Group struct {
 	Hosts  map[string]*Host
 	Extras map[string]*Series
 
+	// WarmupRoutes holds the percentiles of all hosts, in the steps in which this group or another had no warm one.
+	WarmupRoutes map[string]Route
+
 	// Responses holds those that were no plain success, by route, warm-up included.
 	Responses map[string]*RouteResponses
 

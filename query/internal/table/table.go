@@ -16,6 +16,8 @@ type Table struct {
 	splits  map[string][]*fleet.Group // each side, by the split's value
 	clock   *fleet.Snapshot           // turns steps into times
 	aliases map[string]*Alias
+
+	unmasked *Table // nil until a warm-up is read
 }
 
 // Round is one of the two halves of reading a step.
@@ -187,6 +189,9 @@ func Entry[K comparable, V any](m *map[K]*V, key K) *V {
 
 // Clear removes some steps from the series of one round, and drops whatever is then empty.
 func (t *Table) Clear(round Round, steps fleet.Span) {
+	if t.unmasked != nil {
+		t.unmasked.Clear(round, steps)
+	}
 	rounds := map[fleet.Signal]Round{} // HostRound for the rest
 	for _, s := range t.plan.Signals {
 		if s.NeedsHosts() {
