@@ -42,7 +42,7 @@ func (a *alerter) observe(s status) (ring bool) {
 		}
 	}
 	for split, state := range states {
-		ring = ring || (state == model.Worse || state == model.Unknown) && state != a.states[split]
+		ring = ring || state.NeedsAttention() && state != a.states[split]
 	}
 	a.states = states
 	return ring

@@ -32,6 +32,7 @@ type app struct {
 	tab           int
 	stack         []screen // opened above the tab, the top one last
 	result        string   // the name of the one on show
+	past          bool     // the last result of a comparison that has ended is shown, in place of the present
 	jobs          bool     // its jobs are shown in its place, where it has them
 	timeStat      figure.Key
 	whole         time.Duration // the experiment's length, when it was last shown whole
@@ -68,11 +69,20 @@ func newApp(ctx context.Context, f feed.Feed, d display, clock func() time.Time,
 const notesTab, armsTab = 5, 6
 
 // openTabs counts the tabs that there are now. The last is only for arms.
-func (s status) openTabs() int {
-	if r := s.Report; r != nil && len(r.Results) > 0 && r.Results[0].Arm != "" {
+func (a *app) openTabs() int {
+	if r := a.report(); len(r.Results) > 0 && r.Results[0].Arm != "" {
 		return armsTab + 1
 	}
 	return armsTab
+}
+
+// followTabs opens the ranking of arms when it appears, and leaves it when it goes.
+func (a *app) followTabs(before int) {
+	if a.openTabs() > before && a.tab == 0 {
+		a.tab = armsTab
+	} else if a.tab >= a.openTabs() {
+		a.tab = 0
+	}
 }
 
 func (a *app) Init() tea.Cmd { return tea.Batch(a.listen(), a.display.askTerminal()) }
@@ -149,13 +159,12 @@ func (a *app) receive(update feed.Update) {
 	if update.Polled.IsZero() {
 		update.Report = nil // of a first poll that failed: the fault's details are worth more
 	}
-	previous, tabs := a.status.Update, a.status.openTabs()
+	previous, tabs := a.status.Update, a.openTabs()
 	a.status.Update = update
-	if a.status.openTabs() > tabs && a.tab == 0 {
-		a.tab = armsTab
-	} else if a.tab >= a.status.openTabs() {
-		a.tab = 0
+	if _, title := a.lastResult(); title == "" {
+		a.past = false
 	}
+	a.followTabs(tabs)
 	if update.Notice != "" && update.Notice != previous.Notice {
 		a.notify(plain.text(update.Notice))
 	}
@@ -220,7 +229,7 @@ func (a *app) workload(r *model.Result) *model.Result {
 }
 
 func (a *app) screenData() screenData {
-	report := a.status.report()
+	report := a.report()
 	_, r := a.shown(report)
 	arms := armsBeside(report, r)
 	r = a.workload(r)

@@ -52,18 +52,18 @@ func TestNoArmIsCalledBestUnlessItIs(t *testing.T) {
 func TestEachArmOpensIntoTheUsualScreens(t *testing.T) {
 	s := open(t, 120, 35, threeArms())
 	for _, step := range [][2]string{
-		{"G", "Why ROLL BACK"}, {"enter", "╭─ Health"}, {"3", "✕ web-10"}, {"c", "[small]"}, {"a", "▌small"},
-		{"tab", "╭─ Health"}, {"shift+tab", "is best"}, {"shift+tab", "Why FASTER"},
+		{"G", "4 crashes (baseline 0)"}, {"enter", "Health"}, {"3", "✕ web-10"}, {"c", "[small]"}, {"a", "▌small"},
+		{"tab", "Health"}, {"shift+tab", "is best"}, {"shift+tab", "Why FASTER"},
 	} {
 		s.press(step[0])
 		s.sees(step[1])
 	}
 	s.click("a arms")
-	s.click("usual  ")
+	s.click("-25.0%  ±")
 	s.sees("▌usual")
 
 	s.tell(live(healthy("free")))
-	s.sees("╭─ Health")
+	s.sees("Health")
 	s.press("a")
 	s.sees("--arms")
 }

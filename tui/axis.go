@@ -15,6 +15,7 @@ type timeAxis struct {
 	columns   int
 	first     int  // the first point on show
 	stretched bool // distance is the square root of time
+	crowded   bool // events are in the way of the round times
 }
 
 func (s screenData) axis(columns int) timeAxis {
@@ -105,7 +106,7 @@ var tickSpacings = []time.Duration{
 }
 
 // ticks returns the times to label, the most wanted first, and their layout. On an even axis they
-// are evenly spaced. A stretched one is offered finer times too, for wherever it has room.
+// are evenly spaced. A stretched or crowded one is offered finer times too, for wherever it has room.
 func (a timeAxis) ticks() (ticks []time.Time, layout string) {
 	const labelColumns = 8
 	start, length := a.Start.Add(time.Duration(a.first)*a.Interval), time.Duration(a.Points-a.first)*a.Interval
@@ -118,7 +119,7 @@ func (a timeAxis) ticks() (ticks []time.Time, layout string) {
 		layout = time.TimeOnly
 	case spacings[0] >= day:
 		layout = "Jan 2"
-	case a.stretched:
+	case a.stretched || a.crowded:
 		spacings = append(spacings, max(spacings[0]/2, time.Minute), max(spacings[0]/6, time.Minute))
 	}
 	_, seconds := start.In(a.zone).Zone()
@@ -147,7 +148,10 @@ func (a timeAxis) draw(events []model.Event) (ticks, times line) {
 func (a timeAxis) drawInOneRow(events []model.Event) line {
 	row := newCellRow(max(a.columns, 0), '─')
 	a.mark(row, events)
-	a.writeTimes(row)
+	if len(a.writeTimes(row)) == 0 {
+		a.crowded = true
+		a.writeTimes(row)
+	}
 	return row.line()
 }
 
@@ -186,8 +190,10 @@ var eventKinds = []struct {
 	name string
 	mark cell
 }{
+	{"fuse", cell{'▼', bad | bold}},
 	{"crash", cell{'✕', bad | bold}},
 	{"deploy", cell{'◆', accent}},
+	{"switch", cell{'●', accent}},
 	{"restart", cell{'○', unsure}},
 	{"verdict", cell{'□', plain}},
 	{"warm", cell{'△', muted}},

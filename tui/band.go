@@ -51,7 +51,9 @@ func laneOf(r *model.Result, c *model.Comparison, sides ...int) (l lane) {
 		}
 		l.curves = append(l.curves, sideCurve(c, side))
 	}
-	if slices.Contains(sides, 1) {
+	if r.Alone() {
+		l.name, l.value = nil, nil // the panel has them
+	} else if slices.Contains(sides, 1) {
 		l.curves = slices.Insert(l.curves, 0, curve{"", reference(c, len(sides) > 1), baseline | dim, dotted, nil})
 		l.legend = (baseline | dim).text("┄ " + r.Baseline.Title())
 		if c.Adjusted() {
@@ -147,8 +149,12 @@ func (g bandGrid) row(width int, left line, lanes []line, change, panel line) li
 func (g bandGrid) draw(s screenData, b band, height int) []line {
 	lanes, yRange, valueAt := b.fitted(s)
 	var plots [][]line
+	edges := yRange
+	if height > usualBand { // it can spare half a row at each end, which keeps its lines clear of the next band
+		edges = yRange.toEdges(height - 1)
+	}
 	for _, curves := range lanes {
-		plots = append(plots, smallPlot(s, padded(yRange, height-1), g.lane, height-1, curves...))
+		plots = append(plots, smallPlot(s, edges, g.lane, height-1, curves...))
 	}
 	ends := scaleEnds(s, yRange, height-1, scaleWidth, func(v float64) line {
 		return muted.value(model.Number(valueAt(v)), b.figure.Unit)
@@ -160,7 +166,9 @@ func (g bandGrid) draw(s screenData, b band, height int) []line {
 			change[0] = muted.text("change so far ").right(g.change)
 		}
 	}
-	if g.panel > 0 {
+	if g.panel > 0 && s.result.Alone() {
+		panel = valuePanel(s, b.figure, g.panel, height)
+	} else if g.panel > 0 {
 		panel = changePanel(s, b.figure, g.panel, height)
 	}
 	rows := []line{concat(g.heading(s, b), change[0].left(g.change), panel[0]).onClick(b.click)}
@@ -210,15 +218,6 @@ func (g bandGrid) axis(s screenData, b band, right line) line {
 	}
 	legend := eventLegend(s.axis(g.lane).shown(events), g.panel-right.width()-3)
 	return g.row(s.width, nil, lanes, change, justify(concat(space(1), legend), right, g.panel))
-}
-
-// padded keeps the lines of a plot clear of its neighbours, by as much as its height can spare.
-func padded(yRange scale, rows int) scale {
-	if rows >= usualBand {
-		return yRange.toEdges(rows)
-	}
-	pad := (yRange.high - yRange.low) * float64(rows-2) / 10
-	return scale{yRange.low - pad, yRange.high + pad}
 }
 
 // scaleEnds returns the y-axis of a small plot, with the ends of its scale.

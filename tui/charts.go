@@ -23,7 +23,7 @@ func levelChart(title string, unit figure.Unit, events []model.Event, cursor int
 func groupsChart(s screenData, c *model.Comparison, cursor int) chart {
 	before, after := sideCurve(c, 0), sideCurve(c, 1)
 	before.name, after.name, after.stroke = s.result.Baseline.Title(), s.result.Candidate.Title(), heavy
-	drawn := levelChart(heading(c), c.Unit, s.result.Events, cursor, before, after)
+	drawn := levelChart(heading(c), c.Unit, s.result.Events, cursor, []curve{before, after}[2-len(s.sides()):]...)
 	drawn.yRange = levelScale(c.Unit, rareLevel(s, c), drawn.series()...)
 	if c.Stat == figure.Events {
 		drawn.title += " so far"

@@ -54,6 +54,16 @@ func figureColumns[T any](s screenData, of func(T) *model.Comparison) []column[T
 			cell: func(row T) line { return figureStyle(of(row)).value(n(of(row)), of(row).Unit) },
 		}
 	}
+	word := column[T]{left: true, cell: func(row T) line { return comparisonWord(of(row)) }}
+	if s.result.Alone() {
+		word.cell = func(row T) line {
+			if c := of(row); c.Standing.NeedsAttention() {
+				return comparisonWord(c)
+			}
+			return nil
+		}
+		return []column[T]{number("value", candidate, func(c *model.Comparison) model.Number { return c.Candidate }), word}
+	}
 	bounds := column[T]{title: "conf. interval", dropOrder: 5, cell: func(row T) line { return interval(of(row)) }}
 	if s.width < widthForIntervals {
 		bounds.title, bounds.cell = "", func(row T) line { return muted.text(marginText(s, of(row))) }
@@ -66,9 +76,18 @@ func figureColumns[T any](s screenData, of func(T) *model.Comparison) []column[T
 			title: "change", cell: func(row T) line { return change(of(row)) },
 			order: descending(func(row T) model.Number { return of(row).Change }),
 		},
-		bounds,
-		{left: true, cell: func(row T) line { return comparisonWord(of(row)) }},
+		bounds, word,
 	}
+}
+
+// pictureColumn ends every table of comparisons. It draws their intervals or, for one group, their trends.
+func pictureColumn[T any](s screenData, all []*model.Comparison, of func(T) *model.Comparison) column[T] {
+	if !s.result.Alone() {
+		return plotColumn(all, 2, of)
+	}
+	return sparkColumn(s, "trend", 2, func(row T) (style, []float64, figure.Unit) {
+		return candidate, smoothedCurves([]curve{sideCurve(of(row), 1)}, of(row).Unit)[0].values, of(row).Unit
+	})
 }
 
 // comparisonTable is a table of comparisons that have nothing beside them but a name.
@@ -76,7 +95,7 @@ func comparisonTable(s screenData, title string, rows []*model.Comparison) table
 	itself := func(c *model.Comparison) *model.Comparison { return c }
 	names := []column[*model.Comparison]{{title: title, cell: rowName}}
 	columns := slices.Concat(names, figureColumns(s, itself))
-	return newTable(append(columns, plotColumn(rows, 2, itself)), rows, s.width)
+	return newTable(append(columns, pictureColumn(s, rows, itself)), rows, s.width)
 }
 
 func rowName(c *model.Comparison) line {

@@ -26,7 +26,7 @@ func namedRawChange(c *model.Comparison, width int) line {
 
 // designNames returns a long and a short form. The short is nil for a design that needs no explaining.
 func designNames(r *model.Result) (long, short line) {
-	if r.Design == "" {
+	if r.Design == "" || r.Alone() {
 		return nil, nil
 	}
 	name, _ := r.DescribeDesign()

@@ -8,11 +8,11 @@ import (
 
 func TestTheDesignIsNamedAndTheRawChangeShownBesideTheChange(t *testing.T) {
 	r := healthy("free")
-	r.Design, r.Comparisons[0].RawChange = "history", -0.338
+	r.Design, r.Comparisons[1].RawChange = "history", -0.338
 	r.Notes[0].Topic = result.AboutDesign
 	for _, size := range [][2]int{{80, 24}, {120, 35}} {
 		s := open(t, size[0], size[1], live(r))
-		s.sees("history", "─ raw change -33.8% ─", "-33.8%   -17.2%")
+		s.sees("history", " -33.8% ─", "▼ 17.6%")
 		s.press("j enter")
 		s.sees("raw change -33.8%")
 	}

@@ -97,11 +97,15 @@ func (d *detail) lines(s screenData) []line {
 		return absent(s, d.figureKey.String())
 	}
 	point := d.cursor(s)
+	summary := []line{
+		change(c), comparisonWord(c), beforeAfter(s, c, 1), interval(c), namedRawChange(c, s.width), muted.text(c.Remark),
+	}
+	if s.result.Alone() {
+		summary = []line{beforeAfter(s, c, 1)}
+	}
 	rows := []line{
 		rule(heading(c), muted.text(c.Method), s.width),
-		concat(space(1), joinFit(s.width-2, 2,
-			change(c), comparisonWord(c), beforeAfter(s, c, 1), interval(c), namedRawChange(c, s.width),
-			muted.text(c.Remark))),
+		concat(space(1), joinFit(s.width-2, 2, summary...)),
 		comparisonReadout(s, c, point),
 	}
 	height := max(s.height-4, 8) // with the summary, the readout and the count of what is below
@@ -135,6 +139,9 @@ func statistics(s screenData, c *model.Comparison) []line {
 func comparisonReadout(s screenData, c *model.Comparison, point int) line {
 	then := model.Comparison{Change: at(c.Trend.Change, point), Low: at(c.Trend.Low, point), High: at(c.Trend.High, point)}
 	before, after := liveTrends(c)
+	if s.result.Alone() {
+		return readout(s, point, plain.value(at(after, point), c.Unit))
+	}
 	return readout(s, point,
 		join(1, baseline.text(s.result.Baseline.Title()).elide(titleWidth), plain.value(at(before, point), c.Unit)),
 		join(1, candidate.text(s.result.Candidate.Title()).elide(titleWidth), plain.value(at(after, point), c.Unit)),

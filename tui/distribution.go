@@ -10,6 +10,10 @@ import (
 
 // distribution draws each group's share of requests by latency band, on one scale.
 func distribution(s screenData, bands []model.Band) []line {
+	bands = slices.Clone(bands)
+	for i := 0; i < len(bands) && s.result.Alone(); i++ {
+		bands[i].Baseline = 0 // it is missing, and not drawn
+	}
 	bands = mergeBands(bands, 14)
 	if len(bands) == 0 {
 		return nil
@@ -26,10 +30,12 @@ func distribution(s screenData, bands []model.Band) []line {
 			}},
 		}
 	}
-	t := newTable(slices.Concat([]column[model.Band]{{title: "time taken", cell: bandName}},
-		side(s.result.Baseline.Title(), baseline, func(b model.Band) float64 { return b.Baseline }),
-		side(s.result.Candidate.Title(), candidate, func(b model.Band) float64 { return b.Candidate }),
-	), bands, s.width)
+	columns := []column[model.Band]{{title: "time taken", cell: bandName}}
+	if !s.result.Alone() {
+		columns = append(columns, side(s.result.Baseline.Title(), baseline, func(b model.Band) float64 { return b.Baseline })...)
+	}
+	columns = append(columns, side(s.result.Candidate.Title(), candidate, func(b model.Band) float64 { return b.Candidate })...)
+	t := newTable(columns, bands, s.width)
 	title := rule("Distribution", muted.text("share of requests"), s.width)
 	return append([]line{title, t.header()}, t.rows(bands, noCursor, len(bands))...)
 }

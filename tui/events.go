@@ -35,10 +35,7 @@ func eventColumns(s screenData) []column[model.Event] {
 			return join(1, eventMark(e.Kind), styleOf(e.Severity).text(e.Kind))
 		}},
 		{title: "group", left: true, dropOrder: 2, order: bySide, cell: func(e model.Event) line {
-			if e.Side == "" {
-				return nil
-			}
-			return sideStyle(e.Side).text(s.group(e.Side).Title()).elide(titleWidth)
+			return s.groupName(e.Side).elide(titleWidth)
 		}},
 		{title: "host", left: true, dropOrder: 3, order: byHost, cell: func(e model.Event) line {
 			return plain.text(e.Host).elide(s.width / 5)

@@ -23,7 +23,7 @@ func TestHangKeepsNumbersMarkedStale(t *testing.T) {
 		t.Fatal("a good rollout shows no green")
 	}
 	s.wait(50 * time.Second)
-	s.sees("CANNOT TELL", "no answer for 50s, since 12:00:00", "STALE", "50s old", "91.2ms", "-17.2%")
+	s.sees("CANNOT TELL", "no answer for 50s, since 12:00:00", "STALE", "50s old", "74.0ms", "▼ 17.6%")
 	s.lacks("FASTER", "LIVE")
 	s.press("2")
 	s.sees("Largest gains")
@@ -95,16 +95,15 @@ func TestLongFaultAtStartCanBeScrolled(t *testing.T) {
 
 func TestMissingSideIsNeverZeroOrAPercentage(t *testing.T) {
 	r := healthy("free")
-	c := &r.Comparisons[0]
+	c := &r.Comparisons[1]
 	c.Candidate, c.Change, c.Low, c.High, c.Outcome, c.Remark = none, none, none, none, model.Unknown, "no traffic"
 	c.Standing = "no_data"
 	c.Trend.Levels[1] = slices.Repeat([]float64{math.NaN()}, points)
 	s := open(t, 80, 24, live(r))
-	s.press("j")
-	row := s.row("▌")
-	cells := []string{"▌Ruby", "mean", "91.2ms", "-", "-", "no", "traffic"}
-	if got := strings.Fields(row); !slices.Equal(got[:7], cells) || len(got) != 8 {
-		t.Errorf("want a baseline, its sparkline and no other figure: %s", row)
+	band := s.band("Ruby p50")
+	if got := band.String(); !strings.Contains(got, "web 74.0ms") || !strings.Contains(got, "web-yjit - ") ||
+		!strings.Contains(got, "no traffic") || strings.Contains(got, "%") || len(band.heights(candidate)) > 0 {
+		t.Errorf("want a baseline, its line and no other figure:\n%s", got)
 	}
 }
 

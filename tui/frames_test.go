@@ -65,7 +65,7 @@ func TestFrames(t *testing.T) {
 		{name: "overview-roll-back", update: ill},
 		{name: "overview-deploy", update: live(deployed())},
 		{name: "overview-warming", update: live(warming())},
-		{name: "overview-zoomed", update: well, keys: "z j j j"},
+		{name: "overview-scrolled", update: well, keys: "j j j j j j j"},
 		{name: "arms", update: threeArms(), keys: "j"},
 		{name: "why", update: ill, keys: "enter"},
 		{name: "routes", update: well, keys: "2"},

@@ -42,8 +42,11 @@ func healthRow(s screenData, width int) line {
 			color = comparisonStyle(c) | bold
 		}
 		now := color.value(c.Candidate, c.Unit)
-		long = append(long, join(1, name, muted.value(c.Baseline, c.Unit), muted.text(s.arrow()), now))
 		short = append(short, join(1, name, now))
+		if !s.result.Alone() {
+			now = join(1, muted.value(c.Baseline, c.Unit), muted.text(s.arrow()), now)
+		}
+		long = append(long, join(1, name, now))
 	}
 	ok, possible := s.result.CheckCount()
 	color := plain
@@ -67,22 +70,23 @@ func jitRows(s screenData, width, height int) []line {
 		pointer := join(2, muted.text(lacking), hint{"4", "says how to add them"}.line())
 		return []line{firstFit(width, muted.text(lacking+": "+s.result.JIT.Missing[0].Advice), pointer)}
 	}
-	named := func(side string) line {
-		return join(1, sideStyle(side).text(s.group(side).Title()).elide(titleWidth), jitState(s.jit(side)))
-	}
+	named := func(side string) line { return join(1, s.groupName(side).elide(titleWidth), jitState(s.jit(side))) }
 	if g.AsOf != nil {
 		return []line{joinFit(width, 2, named(side), warmSince(s, g))}
 	}
-	parts := []line{named(side), named(other), warmSince(s, g)}
+	var budget, rival line
 	if g.Budget != nil {
-		budget := budgetLine(jitStyle(s, side), g.Budget.Typical, g.Budget.Limit, width/10)
+		budget = budgetLine(jitStyle(s, side), g.Budget.Typical, g.Budget.Limit, width/10)
 		if g.Budget.Assumed {
 			budget = join(1, budget, muted.text("(assumed)"))
 		}
-		parts = slices.Insert(parts, 1, budget)
 	}
+	if !s.result.Alone() {
+		rival = named(other)
+	}
+	parts := []line{named(side), budget, rival, warmSince(s, g)}
 	if s.jit(other).Running() { // it is seldom meant to be
-		parts = slices.Insert(slices.Delete(parts, len(parts)-2, len(parts)-1), 1, named(other))
+		parts[1], parts[2] = rival, budget
 	}
 	for i, stat := range g.Stats {
 		shown := sideStyle(side).spark(s, stat.Trend, stat.Unit, width/8)
@@ -95,7 +99,7 @@ func jitRows(s screenData, width, height int) []line {
 	for _, f := range s.result.JIT.Findings {
 		problems = append(problems, wrapBeside(concat(findingTitle(f), plain.text(": ")), plain.text(f.Text), width)...)
 	}
-	if len(problems) >= height {
+	if len(problems) >= max(height, 1) {
 		return packRows(width, 3, slices.Insert(parts, 0, findingTitle(s.result.JIT.Findings[0])))
 	}
 	rows := packRows(width, 3, parts)

@@ -38,7 +38,7 @@ func hostColumns(s screenData) []column[model.Host] {
 	return []column[model.Host]{
 		{title: "  host", cell: hostName, order: alphabetical(func(h model.Host) string { return h.Name })},
 		{title: "group", left: true, dropOrder: 3, cell: func(h model.Host) line {
-			return sideStyle(h.Side).text(s.group(h.Side).Title()).elide(titleWidth)
+			return s.groupName(h.Side).elide(titleWidth)
 		}},
 		{title: "status", left: true, dropOrder: 7, cell: hostStatus},
 		number("latency", 0, func(h model.Host) model.Number { return h.Latency }, in(figure.Seconds)),
@@ -129,7 +129,7 @@ func hostSummary(s screenData, h model.Host) []line {
 		problem = concat(severityMark(h.Severity), styleOf(h.Severity).text(h.Problem))
 	}
 	width := s.width - 2
-	aside := join(2, sideStyle(h.Side).text(s.group(h.Side).Title()), muted.text(h.Status))
+	aside := join(2, s.groupName(h.Side), muted.text(h.Status))
 	title := captioned(faint, (accent | bold).text(h.Name).elide(s.width/2), aside, s.width)
 	return append([]line{title}, indent([]line{
 		problem.fit(width),

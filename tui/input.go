@@ -16,7 +16,7 @@ func (a *app) press(k tea.KeyPressMsg) tea.Cmd {
 	if f := a.typing(); f != nil && f.edit(k) {
 		return nil
 	}
-	if _, r := a.shown(a.status.report()); r.Arm != "" {
+	if _, r := a.shown(a.report()); r.Arm != "" {
 		a.result = r.Name() // from now on, a change of rank does not change the arm on show
 	}
 	switch {
@@ -63,7 +63,7 @@ func (a *app) act(act action) {
 
 // navigate handles the keys that change the screen, and reports whether k is one.
 func (a *app) navigate(k tea.KeyPressMsg) bool {
-	tabs := a.status.openTabs()
+	tabs := a.openTabs()
 	_, picking := a.top().(*picker)
 	_, helping := a.top().(*helpPage)
 	_, querying := a.top().(*queryPage)
@@ -86,6 +86,13 @@ func (a *app) navigate(k tea.KeyPressMsg) bool {
 		a.act(action{open: newHelp()})
 	case key.Matches(k, keyWhy):
 		a.act(action{open: newWhy()})
+	case key.Matches(k, keyPast):
+		a.past, a.stack = !a.past, nil
+		if _, title := a.lastResult(); a.past && title == "" {
+			a.past = false
+			a.notify(plain.text("no comparison has ended in this window"))
+		}
+		a.followTabs(tabs)
 	case key.Matches(k, keyPick):
 		a.act(action{open: newPicker()})
 	case key.Matches(k, keyQuery):
@@ -104,7 +111,7 @@ func (a *app) adjust(k tea.KeyPressMsg) bool {
 		return false
 	}
 	s := a.screenData()
-	_, web := a.shown(a.status.report())
+	_, web := a.shown(a.report())
 	wanted := s.timeStat
 	switch {
 	case key.Matches(k, keyJobs):
@@ -122,7 +129,7 @@ func (a *app) adjust(k tea.KeyPressMsg) bool {
 		wanted.Measure = nextIn(wanted.Measure, offeredMeasures(s.result))
 	default:
 		var names []string
-		for _, r := range a.status.report().Results {
+		for _, r := range a.report().Results {
 			names = append(names, r.Name())
 		}
 		a.result = nextIn(web.Name(), names)
@@ -176,7 +183,7 @@ var windowLengths = []time.Duration{
 // length comes 0, for all of it. The new length is noted at once, so that keys
 // pressed before the feed answers add up.
 func (a *app) resize(shorter bool) feed.Request {
-	_, r := a.shown(a.status.report())
+	_, r := a.shown(a.report())
 	shown, length := r.Window.End.Sub(r.Window.Start), a.status.View.Length
 	if length == 0 {
 		length, a.whole = shown, shown

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -53,7 +54,7 @@ func TestMovingBetweenScreens(t *testing.T) {
 func TestLensAndSplitKeys(t *testing.T) {
 	business := failing()
 	business.Split = map[string]string{"cluster": "business"}
-	s := open(t, 80, 24, live(healthy("free"), business))
+	s := open(t, 80, 40, live(healthy("free"), business))
 	s.sees("[free] business✕", "FASTER", "Ruby p50 by route")
 	s.press("p")
 	s.sees("Ruby p90 by route")
@@ -75,8 +76,8 @@ func TestPanelsAreChosenFromWhatExists(t *testing.T) {
 	r.Comparisons = slices.Insert(r.Comparisons, 1, score)
 	r.Workload = "jobs"
 	s := open(t, 80, 24, live(r))
-	s.sees("╭─ Total mean", "38.7k", "Total mean by job class", "2 jobs")
-	s.lacks("╭─ Ruby", "╭─ Memory")
+	s.sees("Total mean", "▼ 12.0%", "38.7k", "Total mean by job class", "2 jobs")
+	s.lacks("Ruby mean", "p50", "Memory")
 	s.press("t")
 	s.sees("offers no other")
 }
@@ -86,18 +87,23 @@ func TestTotalPercentilesStandInForADerivedRubyTime(t *testing.T) {
 	r.Comparisons = slices.DeleteFunc(r.Comparisons, func(c model.Comparison) bool {
 		return c.Measure == "ruby_time" && c.Stat != "mean"
 	})
-	open(t, 80, 24, live(r)).sees("╭─ Ruby mean", "total p50  -11.6%")
+	open(t, 80, 24, live(r)).sees("Total p50", "▼ 11.6%", "Ruby mean")
 }
 
 func TestEveryOverviewRowCanBeReached(t *testing.T) {
-	s := open(t, 80, 24, live(healthy("free")))
-	var seen []string
-	for range 11 {
-		s.press("j")
-		seen = append(seen, s.chosen())
+	want := []string{
+		"5xx rate", "CPU/request", "Memory/host", "Requests/host", "Ruby mean", "Ruby p50", "Ruby p90", "Ruby p99", "Total mean",
 	}
-	if len(slices.Compact(seen)) != 11 || seen[10] != "search#query" {
-		t.Errorf("saw %q", seen)
+	for _, size := range [][2]int{{minWidth, minHeight}, {80, 24}, {120, 35}, {200, 55}} {
+		s := open(t, size[0], size[1], live(healthy("free")))
+		seen := map[string]bool{}
+		for range want {
+			s.press("j")
+			seen[s.chosen()] = true
+		}
+		if got := slices.Sorted(maps.Keys(seen)); !slices.Equal(got, want) {
+			t.Errorf("at %v the cursor was on %q", size, got)
+		}
 	}
 }
 
@@ -138,7 +144,7 @@ func TestCursorFollowsItsHostWhenRowsMove(t *testing.T) {
 
 func TestTimeCursorReadsThePast(t *testing.T) {
 	r := healthy("free")
-	r.Comparisons[0].Trend.Levels[1][points-3] = 0.5
+	r.Comparisons[1].Trend.Levels[1][points-3] = 0.5
 	s := open(t, 80, 24, live(r))
 	s.press("j enter h h h l")
 	s.sees("┊ 11:54", "web-yjit 500ms")

@@ -45,7 +45,7 @@ func warmSince(s screenData, g model.JITGroup) line {
 
 // jitOwner names the side whose figures follow, and dates them if they are old.
 func jitOwner(s screenData, side string) line {
-	name := sideStyle(side).text(s.group(side).Title()).elide(20)
+	name := s.groupName(side).elide(20)
 	if asOf := s.jit(side).AsOf; asOf != nil {
 		return join(1, name, unsure.text("as of "+s.clock(*asOf)))
 	}
@@ -72,8 +72,11 @@ func budgetLine(color style, used, limit model.Number, barWidth int) line {
 
 // jitContent is the JIT screen: both sides, findings, statistics, gaps and workers.
 func jitContent(s screenData) []line {
-	panel := func(side string) func(int) []line { return func(width int) []line { return jitPanel(s, side, width) } }
-	rows := slices.Concat(beside(s.width, panel("baseline"), panel("candidate")), jitFindings(s))
+	var panels []func(int) []line
+	for _, side := range s.sides() {
+		panels = append(panels, func(width int) []line { return jitPanel(s, side, width) })
+	}
+	rows := slices.Concat(beside(s.width, panels...), jitFindings(s))
 	lead, other := jitSides(s)
 	rows = slices.Concat(rows, jitProgress(s, lead), jitStats(s, other, s.width))
 	if len(s.result.JIT.Missing) > 0 {
@@ -116,7 +119,7 @@ func jitFindings(s screenData) []line {
 	}
 	rows := []line{rule("Findings", nil, s.width)}
 	for _, f := range s.result.JIT.Findings {
-		title := join(2, (styleOf(f.Standing) | bold).text(f.Title), sideStyle(f.Side).text(s.group(f.Side).Title()))
+		title := join(2, (styleOf(f.Standing) | bold).text(f.Title), s.groupName(f.Side))
 		rows = slices.Concat(rows,
 			wrapBeside(concat(space(1), severityMark(f.Standing)), title, s.width-1),
 			wrapBeside(space(3), plain.text(f.Text), s.width-1),

@@ -38,6 +38,7 @@ var (
 	keyEarlier = bind("[", "pan back in time", "[")
 	keyLater   = bind("]", "pan forward", "]")
 	keyLive    = bind("0 L", "return to live", "0", "L")
+	keyPast    = bind("H", "last result of an ended comparison", "H")
 	keyPause   = bind("space", "pause or resume", "space")
 	keyRetry   = bind("r", "read everything again", "r")
 
@@ -69,7 +70,7 @@ var keyGroups = []keyGroup{
 	{"Compare", []key.Binding{
 		keyStat, keyMeasure, keySplit, keyJobs, keyPick, keySwap, keyFilter, keySort, keyReverse,
 	}},
-	{"Time", []key.Binding{keyShorter, keyLonger, keyEarlier, keyLater, keyLive, keyPause, keyRetry}},
+	{"Time", []key.Binding{keyShorter, keyLonger, keyEarlier, keyLater, keyLive, keyPast, keyPause, keyRetry}},
 	{"Share", []key.Binding{keyQuery, keyCopyQuery, keyCopyReport, keySave, keySavePage}},
 	{"Program", []key.Binding{keyHelp, keyMouse, keyRedraw, keySuspend, keyQuit, keyInterrupt}},
 }

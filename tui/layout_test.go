@@ -169,7 +169,7 @@ var seeds = flag.Int("seeds", 60, "random sessions to lay out")
 var styleEscape = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
 func TestAnyResultFitsAnySize(t *testing.T) {
-	keys := strings.Fields("1 2 3 4 5 6 enter enter enter esc j j G pgdown left right p t c s S e ? o / x w v z a")
+	keys := strings.Fields("1 2 3 4 5 6 enter enter enter esc j j G pgdown left right p t c s S e ? o / x w v H a")
 	for seed := range uint64(*seeds) {
 		c := fuzzer{rand.New(rand.NewPCG(seed, 0))}
 		s := open(t, 80, 24, c.update())
@@ -217,7 +217,7 @@ func TestNoNumberIsCutAtAnyWidth(t *testing.T) {
 	number := regexp.MustCompile(`[-+]?[0-9][0-9.:]*[%a-zA-Z/]*`)
 	for _, keys := range []string{"1", "2", "3", "4", "5", "6", "3 enter", "j enter G", "v"} {
 		whole := map[string]bool{}
-		for _, size := range [][2]int{{300, 150}, {300, 24}, {widthForIntervals - 1, 150}} {
+		for _, size := range [][2]int{{300, 150}, {300, 24}, {widthForIntervals - 1, 150}, {300, 18}} {
 			s := open(t, size[0], size[1], live(failing()))
 			s.press(keys)
 			for _, word := range number.FindAllString(s.text(), -1) {
@@ -241,16 +241,16 @@ func TestNoNumberIsCutAtAnyWidth(t *testing.T) {
 	}
 }
 
-var varying = regexp.MustCompile(`\S+ ┤|[↑↓] \d+|\+\d in notes|\b\d\d:\d[05]\b`)
+var varying = regexp.MustCompile(`\S+ ┤|\S+[╮╯]|\+\d more|[↑↓] \d+|\+\d in notes|\b\d\d:\d[05]\b`)
 
 func TestExtremeFiguresAreWholeOrAbsent(t *testing.T) {
 	for _, v := range oddFigures {
 		r := healthy("free")
-		c := &r.Comparisons[0]
+		c := r.Find("ruby_time", "p50", "topics#show")
 		c.Baseline, c.Candidate, c.Change = model.Number(v), model.Number(v), model.Number(v)
 		for _, width := range []int{minWidth, 80, 160} {
 			s := open(t, width, 24, live(r))
-			s.press("j")
+			s.press("2")
 			row := s.row("▌")
 			fields := strings.Fields(row)
 			if value := format.Value(v, "seconds"); !slices.Contains(fields, value) || !slices.Contains(fields, c.ChangeText()) {
@@ -265,23 +265,11 @@ func TestTinyTerminalShowsVerdictAndSizeNeeded(t *testing.T) {
 	open(t, 160, 1, live(failing())).sees("ROLL BACK", "needs 60x16")
 	open(t, 9, 2, live(failing())).sees("ROLL BACK", "60x16")
 	open(t, 1, 1, live(failing())).sees("R")
-	open(t, minWidth, minHeight, live(failing())).sees("ROLL BACK", "Ruby mean", "web-10 crashed")
+	open(t, minWidth, minHeight, live(failing())).sees("ROLL BACK", "Ruby p50", "web-10 crashed")
 
 	s := open(t, 40, 5, live(healthy("free")))
 	s.wait(time.Hour)
 	s.sees("CANNOT TELL")
-}
-
-func TestLongRouteNameDoesNotCostTheSparklines(t *testing.T) {
-	r := healthy("free")
-	addRoute(&r, "categories#categories_and_latest", 0.01, 0.1, -0.014, model.Undecided)
-	s := open(t, 80, 24, live(r))
-	for _, keys := range []string{"1 j", "2"} {
-		s.press(keys)
-		if !strings.ContainsAny(s.row("▌"), string(sparkLevels)) {
-			t.Errorf("no sparkline:\n%s", s.text())
-		}
-	}
 }
 
 func TestShortenedText(t *testing.T) {

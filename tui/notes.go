@@ -29,8 +29,8 @@ func notesContent(s screenData) []line {
 		rows = append(rows, wrapBeside(concat(space(1), severityMark(note.Standing)), plain.text(note.Text), s.width-1)...)
 	}
 	rows = append(rows, nil, rule("Experiment", nil, s.width))
-	for _, side := range result.Sides {
-		rows = append(rows, namedValue(side, describeGroup(s, side), s.width)...)
+	for _, side := range s.sides() {
+		rows = append(rows, namedValue(s.result.Wording().Roles[slices.Index(result.Sides[:], side)], describeGroup(s, side), s.width)...)
 	}
 	design, _ := s.result.DescribeDesign()
 	rows = append(rows, namedValue("design", plain.text(design), s.width)...)
@@ -51,7 +51,7 @@ func notesContent(s screenData) []line {
 func checkRows(s screenData) (rows []line) {
 	for _, c := range result.MostUrgentFirst(s.result.Checks) {
 		if c.Standing != model.OK {
-			rows = append(rows, namedValue(c.Title, join(2, checkStanding(c), plain.text(c.Text)), s.width)...)
+			rows = append(rows, namedValue(c.Title, join(2, checkStanding(c), plain.text(c.InFull())), s.width)...)
 		}
 	}
 	return append(rows, namedValue("ok", muted.text(strings.Join(s.result.ChecksAt(model.OK), ", ")), s.width)...)

@@ -120,5 +120,8 @@ func (s screenData) arrow() string {
 // beforeAfter formats both sides of a comparison: "91.2ms → 75.5ms".
 func beforeAfter(s screenData, c *model.Comparison, gap int) line {
 	color := figureStyle(c)
+	if s.result.Alone() {
+		return color.value(c.Candidate, c.Unit)
+	}
 	return join(gap, color.value(c.Baseline, c.Unit), muted.text(s.arrow()), color.value(c.Candidate, c.Unit))
 }

@@ -112,7 +112,10 @@ func (o *overview) drawBands(s screenData, l overviewLayout, at int) (rows []lin
 func overviewGrid(s screenData) bandGrid {
 	change, panel := 0, min(s.width/4+2, 20)
 	if s.wide() {
-		change, panel = s.width/4, 24
+		panel = 24
+	}
+	if s.wide() && !s.result.Alone() {
+		change = s.width / 4
 	}
 	return newBandGrid(s.width, len(s.result.Wording().Lanes), change, panel)
 }

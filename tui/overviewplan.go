@@ -11,7 +11,7 @@ type overviewPlan struct {
 }
 
 func (p overviewPlan) height() int {
-	tables := min(p.measures+p.routes, 1) + min(p.routes, 1) // the names of the columns, and the routes' title
+	tables := min(p.measures+p.routes, 1) + min(p.routes, 1)   // the names of the columns, and the routes' title
 	bands := p.bands*p.bandHeight + p.taller + min(p.bands, 1) // with their time axis
 	return p.trouble + bands + tables + p.measures + p.routes + p.rules + p.health + p.jit + p.notes
 }

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"strings"
+	"unicode"
 
 	"jitdash/internal/compare/figure"
 	"jitdash/internal/format"
@@ -16,23 +17,29 @@ func changePanel(s screenData, c *model.Comparison, width, height int) []line {
 		frame.border = color
 	}
 	mark, size := headline(c)
-	change := (color | bold).text(mark + " " + size)
 	if size == format.Missing {
-		return frame.draw(remarkLines(c, inner), width, height)
+		return frame.draw(centered(remarkLines(c, inner), inner, height-boxHeight), width, height)
 	}
-	bounds := firstFit(inner, interval(c), muted.text(marginText(s, c)))
+	margin := muted.text(marginText(s, c))
+	bounds := firstFit(inner, interval(c), margin)
 	if !c.Low.Known() || !c.High.Known() || c.WarmingUp {
-		bounds = joinFit(inner, 0, remarkLines(c, 2*inner)...)
+		bounds = firstFit(inner, join(1, remarkLines(c, inner)...))
 	}
-	large := largeFigure(color, mark, size)
-	switch rows := height - boxHeight; {
+	return frame.drawFigure(s, color, mark+" ", size, bounds, margin, width, height)
+}
+
+// drawFigure boxes a figure, as large as there is room for. One line goes below it or, in a single row, another beside it.
+func (b box) drawFigure(s screenData, color style, mark, size string, below, beside line, width, height int) []line {
+	inner, rows := width-boxWidth, height-boxHeight
+	small, large := firstFit(inner, (color|bold).text(mark+size)), largeFigure(color, mark, size)
+	content := []line{small, firstFit(inner, below)}
+	switch {
 	case rows == 1:
-		return frame.draw([]line{joinFit(inner, 1, change, muted.text(marginText(s, c)))}, width, height)
+		content = []line{joinFit(inner, 1, small, beside)}
 	case rows > len(large) && large != nil && large[2].width() <= inner && !s.ascii:
-		return frame.draw(centered(append(large, bounds), inner, rows), width, height)
-	default:
-		return frame.draw(centered([]line{change, bounds}, inner, rows), width, height)
+		content = append(large, content[1])
 	}
+	return b.draw(centered(content, inner, rows), width, height)
 }
 
 // remarkLines says why a figure has no change or no interval, unless the word beside it does.
@@ -72,8 +79,12 @@ var largeGlyphs = map[rune][3]string{
 // largeFigure draws a figure three rows high, to be read across a room. It
 // returns nil for one that has no such form.
 func largeFigure(color style, mark, size string) []line {
-	number := strings.TrimSuffix(size, "%")
-	digits := [3]string{"  ", mark + " ", "  "}
+	number := strings.TrimRightFunc(size, func(r rune) bool { return !unicode.IsDigit(r) })
+	if number == "" {
+		return nil
+	}
+	blank := space(cells(mark)).String()
+	digits := [3]string{blank, mark, blank}
 	for _, r := range number {
 		glyph, ok := largeGlyphs[r]
 		if !ok {

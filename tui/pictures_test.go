@@ -12,49 +12,6 @@ import (
 
 func steady(level float64) []float64 { return ramp(level, level) }
 
-func sparkPair(width int, before, after []float64) string {
-	shared := newSparkScale(false, before, after)
-	return shared.draw(width, curve{values: before}).String() + "|" + shared.draw(width, curve{values: after}).String()
-}
-
-func TestSparklinesDrawAChangeAtItsSize(t *testing.T) {
-	for ratio, want := range map[float64]string{1: "▇|▇", 0.97: "▇|▇", 0.86: "▇|▆", 0.57: "▇|▄", 0.14: "▇|▁"} {
-		if got := sparkPair(1, steady(0.09), steady(0.09*ratio)); got != want {
-			t.Errorf("a ratio of %v is drawn as %s, want %s", ratio, got, want)
-		}
-	}
-	// Whatever else is in the row, a change of 2% is never drawn as a step.
-	for peak := 1.0; peak < 2; peak += 0.01 {
-		before := steady(1)
-		before[0] = peak
-		if got := []rune(sparkPair(2, before, steady(0.98))); got[1] != got[4] {
-			t.Fatalf("beside a peak of %v: %s", peak, string(got))
-		}
-	}
-}
-
-func TestZoomedSparklinesShowTheirRange(t *testing.T) {
-	r := healthy("free")
-	r.Comparisons[0].Trend.Levels[0], r.Comparisons[0].Trend.Levels[1] = steady(0.09), steady(0.0774)
-	for _, width := range []int{80, 160} {
-		s := open(t, width, 24, live(r))
-		s.press("j z")
-		if row := s.row("▌"); strings.Contains(row, "▁") != strings.Contains(row, "77.4ms to 90.0ms") {
-			t.Errorf("a zoomed sparkline and its range do not go together: %s", row)
-		}
-		s.press("z")
-		if !strings.Contains(s.row("▌"), "▆") {
-			t.Errorf("the sparkline does not start from zero again: %s", s.row("▌"))
-		}
-	}
-}
-
-func TestSparklinesKeepGaps(t *testing.T) {
-	if got := sparkPair(4, []float64{1, math.NaN(), 1, math.Inf(1)}, []float64{7, 7, 7, 7}); got != "▁ ▁ |▇▇▇▇" {
-		t.Errorf("got %q", got)
-	}
-}
-
 func drawn(s screenData, c chart, width, height int) string {
 	var b strings.Builder
 	for _, row := range c.draw(s, width, height) {
@@ -72,9 +29,6 @@ func TestASpikeIsMarkedAndFlattensNothing(t *testing.T) {
 	for at := range points {
 		values := steady(0.05)
 		values[at], s.braille = 5, at%2 == 0
-		if got := sparkPair(9, values, steady(0.043)); strings.Count(got, "▲") != 1 || strings.Count(got, "▇") != 8 {
-			t.Fatalf("a spike at %d: %s", at, got)
-		}
 		got := drawn(s, lone(values), 40, 9)
 		if strings.Count(got, "▲") != 2 || !strings.Contains(got, "up to 5.00s") || !strings.Contains(got, "ms ┤") {
 			t.Fatalf("a spike at %d:\n%s", at, got)
@@ -86,8 +40,8 @@ func TestThePresentIsOnTheScaleAndTheDistantPastNeedNotBe(t *testing.T) {
 	longAgo, justNow := steady(1), steady(1)
 	copy(longAgo, steady(20)[:points/3])
 	copy(justNow[points-3:], steady(20))
-	if got := sparkPair(3, longAgo, steady(1)); got != "▲▇▇|▇▇▇" {
-		t.Errorf("the hours before a deploy: %s", got)
+	if shown := readableScale(0.3, longAgo); shown.holds(20) {
+		t.Errorf("the hours before a deploy are inside %v", shown)
 	}
 	if shown := readableScale(0.3, justNow); !shown.holds(20) {
 		t.Errorf("a rise that is going on is outside %v", shown)
@@ -116,6 +70,7 @@ func TestIdenticalLinesAreBothVisible(t *testing.T) {
 	}
 	s.app.display.console = true
 	s.app.repaint()
+	s.press("j enter")
 	s.sees("━─━─━─━─")
 	if strings.ContainsFunc(s.text(), isBraille) {
 		t.Error("the Linux console is sent Braille")
@@ -161,11 +116,11 @@ func TestChangeChartShowsTheIntervalClosingInOnTheVerdict(t *testing.T) {
 
 func TestMemoryChartShowsWhereTheTrendMeetsTheLimit(t *testing.T) {
 	s := open(t, 120, 35, live(failing()))
-	s.press("j j j")
+	s.press("j j j j j enter")
 	s.sees("limit 4.00GiB", "full at 13:10", "full in about 1h10m")
 
 	s = open(t, 120, 35, live(healthy("free")))
-	s.press("j j j")
+	s.press("j j j j j enter")
 	s.sees("limit 4.00GiB")
 	s.lacks("full at", "full in")
 }
@@ -177,7 +132,7 @@ func TestAnIntervalTouchesZeroOnlyIfItHoldsIt(t *testing.T) {
 		"    ┼●─  ": compared("", "", "", "", 1, 0.05, 0.06, model.Undecided),
 		"←───┼───→": compared("", "", "", "", 1, 0.5, 0.9, model.Undecided),
 	} {
-		if got := newIntervalPlot(4, []*model.Comparison{&c}).draw(&c).String(); got != want {
+		if got := (intervalPlot{intervalReach([]*model.Comparison{&c}), 4}).draw(&c).String(); got != want {
 			t.Errorf("%v to %v: got %q, want %q", c.Low, c.High, got, want)
 		}
 	}

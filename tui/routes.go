@@ -54,6 +54,7 @@ func routeColumns(s screenData) []column[routeRow] {
 	}
 	of := func(r routeRow) *model.Comparison { return r.comparison }
 	figures := figureColumns(s, of)
+	word := figures[len(figures)-1].cell
 	figures[len(figures)-1].cell = func(r routeRow) line {
 		if r.LeftOut != "" {
 			return muted.text("left out")
@@ -61,7 +62,7 @@ func routeColumns(s screenData) []column[routeRow] {
 		if r.OnlyIn != "" {
 			return unsure.text("one side")
 		}
-		return comparisonWord(r.comparison)
+		return word(r)
 	}
 	return slices.Concat([]column[routeRow]{
 		{
@@ -71,7 +72,7 @@ func routeColumns(s screenData) []column[routeRow] {
 		{title: "share", dropOrder: 3, cell: func(r routeRow) line { return muted.value(r.Share, figure.Ratio) }},
 	}, figures, []column[routeRow]{
 		{title: "impact", dropOrder: 4, cell: impact, order: descending(func(r routeRow) model.Number { return r.Impact })},
-		plotColumn(all, 2, of),
+		pictureColumn(s, all, of),
 	})
 }
 
@@ -105,7 +106,7 @@ func (r *routesScreen) draw(s screenData) []line {
 
 // movers draws the clear gains and regressions that weigh most in the deciding measure.
 func movers(s screenData) []line {
-	if s.height < 18 || len(s.result.Routes) == 0 {
+	if s.height < 18 || len(s.result.Routes) == 0 || s.result.Alone() {
 		return nil
 	}
 	rows := routeRows(s, deciding(s.result).Mean())

@@ -65,6 +65,14 @@ func (s screenData) group(side string) model.Group {
 	return s.result.Baseline
 }
 
+// groupName names a side, if there are two.
+func (s screenData) groupName(side string) line {
+	if side == "" || s.result.Alone() {
+		return nil
+	}
+	return sideStyle(side).text(s.group(side).Title())
+}
+
 // routeNoun is what a workload calls a route.
 func routeNoun(r *model.Result) (singular, plural string) {
 	if r.Workload == "jobs" {

@@ -71,7 +71,7 @@ func (s status) freshness(r *model.Result) line {
 }
 
 // header is the top row. What does not fit is dropped, the source's name first.
-func (s status) header(report model.Report, r *model.Result, split, width int) line {
+func (s status) header(report model.Report, r *model.Result, split int, past bool, width int) line {
 	name := (accent | bold).text(" jitdash")
 	var simulated, tabs, groups, window line
 	if s.Source.Simulated {
@@ -81,7 +81,11 @@ func (s status) header(report model.Report, r *model.Result, split, width int) l
 		tabs, groups, window = splitTabs(report, split, width/3), groupNames(r, width/6), s.window(r)
 		tabs = join(2, tabs, workloadTabs(&report.Results[split], r))
 	}
-	right := concat(join(2, simulated, s.freshness(r)), space(1))
+	freshness := s.freshness(r)
+	if past {
+		freshness = unsure.badge("LAST RESULT")
+	}
+	right := concat(join(2, simulated, freshness), space(1))
 	source := muted.text(s.Source.Name)
 	design, briefly := designNames(r)
 	left := firstFit(width-right.width()-1,
@@ -108,6 +112,9 @@ func (s status) window(r *model.Result) line {
 func groupNames(r *model.Result, nameWidth int) line {
 	group := func(color style, g model.Group) line {
 		return join(1, (color | bold).text(g.Title()).elide(nameWidth), muted.textf("(%d)", g.Hosts))
+	}
+	if r.Alone() {
+		return group(candidate, r.Candidate)
 	}
 	return join(1, group(baseline, r.Baseline), muted.text("vs"), group(candidate, r.Candidate))
 }

@@ -123,7 +123,7 @@ func TestBinaryTellsTheStoryOfABadRollout(t *testing.T) {
 	cmd := jitdash(t, "demo:bad-rollout")
 	cmd.Env = append(cmd.Env, "TZ=Asia/Tokyo")
 	u := startInTerminal(t, cmd, true, nil)
-	u.types("", "SIMULATED", "ROLL BACK", "Why ROLL BACK", " JST (SEGV)")
+	u.types("", "SIMULATED", "ROLL BACK", "SEGV on shop-yjit", " JST")
 	u.must(u.Await(u.ctx, func(s virtualterm.Screen) bool {
 		return s.Bells > 0 && strings.Contains(s.Title, "ROLL BACK")
 	}))

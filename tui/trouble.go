@@ -38,10 +38,11 @@ type troublePanel struct {
 	names    []line   // of the checks
 	findings [][]line // of the first so many
 	others   [][]line // what would settle the first check, the warnings, and what would settle the others
+	always   []line   // for one group
 }
 
 func newTroublePanel(s screenData) troublePanel {
-	p := troublePanel{width: s.width - 2}
+	p := troublePanel{width: s.width - 2, always: aloneRows(s, s.width-2)}
 	var told, named []model.Finding
 	var remedies [][]line
 	column := 0
@@ -88,6 +89,7 @@ func untold(s screenData, c model.Finding) line {
 func (p troublePanel) rows(checks, others int) []line {
 	rows := slices.Concat(slices.Concat(p.findings[:checks]...), packRows(p.width, 3, p.names[checks:]))
 	rows = append(rows, slices.Concat(p.others[:others]...)...)
+	rows = append(rows, p.always...)
 	if hidden := len(p.others) - others; hidden > 0 {
 		count, last := muted.textf("+%d in notes", hidden), len(rows)-1
 		if last < 0 || rows[last].width()+count.width() >= p.width {

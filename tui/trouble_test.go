@@ -65,14 +65,14 @@ func TestEnterOnTheVerdictOpensItsEvidence(t *testing.T) {
 
 func TestAPercentileIsListedWhenItTellsAnotherStory(t *testing.T) {
 	r := healthy("free")
-	open(t, 160, 45, live(r)).lacks("Ruby p90", "Ruby p99")
-	r.Comparisons[3] = compared("ruby_time", "p99", "Ruby p99", "seconds", 0.3, 1.2, 0.2, model.Worse)
-	open(t, 80, 24, live(r)).sees("\n Ruby p99")
+	open(t, 160, 55, live(r)).lacks("Total p50")
+	r.Comparisons[5] = compared("total_time", "p50", "Total p50", "seconds", 0.3, 1.2, 0.2, model.Worse)
+	open(t, 160, 55, live(r)).sees("\n Total p50")
 }
 
 func TestWarmUpShowsLiveFiguresDimmedAndItsProgress(t *testing.T) {
 	s := open(t, 80, 24, live(warming()))
-	s.sees("90.0ms → 99.0ms", "~ +10%", "4m left")
+	s.sees("web 90.0ms", "web-yjit 99.0ms", "~ +10", "4m left")
 	s.lacks("in budget", "better")
 	bar := s.row("warming up  ")
 	if done, left := strings.Count(bar, "━"), strings.Count(bar, "─"); done*10/(done+left+1) != 5 {
@@ -80,7 +80,7 @@ func TestWarmUpShowsLiveFiguresDimmedAndItsProgress(t *testing.T) {
 	}
 	for _, row := range s.app.rows {
 		for _, part := range row {
-			if (part.text == "99.0ms" || part.text == "2.19GiB") && part.style != muted {
+			if (part.text == "99.0ms" || part.text == "2.19GiB") && part.style&roleBits != muted {
 				t.Errorf("a cold figure is not dimmed: %s", row)
 			}
 		}
@@ -102,9 +102,9 @@ func TestProgressTowardsAVerdictAndOfHistory(t *testing.T) {
 func TestALopsidedIntervalDoesNotSeemToHoldZero(t *testing.T) {
 	r := healthy("free")
 	r.Comparisons[0].Change, r.Comparisons[0].Low, r.Comparisons[0].High = 0.22, 0.08, 0.45
-	s := open(t, 120, 24, live(r))
-	s.press("j")
-	if !strings.Contains(s.row("▌"), "+8% to +45%") || !strings.Contains(s.row("Ruby p50"), "±3.4") {
+	s := open(t, 100, 60, live(r))
+	s.press("j enter G")
+	if !strings.Contains(s.row(" Ruby mean  "), "+8% to +45%") || !strings.Contains(s.row("Ruby p50"), "±3.4") {
 		t.Error(s.text())
 	}
 }

@@ -35,7 +35,7 @@ func (a *app) View() tea.View {
 }
 
 func (a *app) frame() string {
-	report := a.status.report()
+	report := a.report()
 	a.rows = nil
 	if a.width <= 0 || a.height <= 0 {
 		return ""
@@ -45,8 +45,8 @@ func (a *app) frame() string {
 	}
 	split, web := a.shown(report)
 	r := a.workload(web)
-	head, edges := slices.Insert(a.banner(r), 0, a.status.header(report, r, split, a.width)), fullColor
-	if r.Verdict.State == model.Unknown {
+	head, edges := slices.Insert(a.banner(r), 0, a.status.header(report, r, split, a.past, a.width)), fullColor
+	if r.Verdict.State == model.Unknown || r.Alone() || a.past {
 		edges = noGreen
 	}
 	want := bodyForm{a.width, a.height - len(head) - 1, edges}
@@ -73,6 +73,9 @@ func (a *app) banner(r *model.Result) []line {
 	rows[0] = rows[0].onClick(pressing('v'))
 	if bar := a.status.progress(r, width); bar != nil {
 		rows = append(rows, bar)
+	}
+	if _, title := a.lastResult(); title != "" {
+		rows = append(rows, concat(space(1), joinFit(width-2, 3, unsure.text(title), hint{"H", "returns"}.line())))
 	}
 	if a.height >= 40 {
 		return fitHeight(rows, max(len(rows), 2))
@@ -113,8 +116,8 @@ func (a *app) footer() line {
 	if a.status.now.Before(a.notice.expires) {
 		return concat(accent.text(" → "), a.notice.text.elide(a.width-3))
 	}
-	_, web := a.shown(a.status.report())
-	left := a.status.tabNames(a.workload(web), a.tab, a.width)
+	_, web := a.shown(a.report())
+	left := a.tabNames(a.workload(web), a.tab, a.width)
 	if len(a.stack) > 0 {
 		left = concat(space(1), hint{"esc", "back"}.line()).onClick(pressing(tea.KeyEscape))
 	}
@@ -136,12 +139,12 @@ func (a *app) hints() []hint {
 		return nil
 	}
 	hints := a.top().hints()
-	if a.status.openTabs() > armsTab {
+	if a.openTabs() > armsTab {
 		hints = slices.Insert(hints, 1, hint{"c", "next arm"})
 	} else if len(a.status.Report.Results) > 1 {
 		hints = slices.Insert(hints, 1, hint{"c", "cluster"})
 	}
-	if _, web := a.shown(a.status.report()); a.workload(web).Beside {
+	if _, web := a.shown(a.report()); a.workload(web).Beside {
 		hints = slices.Insert(hints, 0, hint{"J", "web"})
 	} else if web.Jobs != nil {
 		hints = slices.Insert(hints, 0, hint{"J", "jobs"})
@@ -152,9 +155,9 @@ func (a *app) hints() []hint {
 	return hints
 }
 
-func (s status) tabNames(r *model.Result, current, width int) line {
+func (a *app) tabNames(r *model.Result, current, width int) line {
 	_, routes := routeNoun(r)
-	names := []string{"overview", routes, "hosts", "jit", "events", "notes", "arms"}[:s.openTabs()]
+	names := []string{"overview", routes, "hosts", "jit", "events", "notes", "arms"}[:a.openTabs()]
 	var tabs []line
 	for i, name := range names {
 		press := rune("123456a"[i])

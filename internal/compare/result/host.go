@@ -46,3 +46,6 @@ type Headroom struct {
 	OnCourse  bool      // it will reach the limit soon if it keeps growing
 	Used      []float64 // bytes, on the Timeline
 }
+
+// Free returns the bytes that are left below the limit.
+func (h Headroom) Free() float64 { return max(h.Limit*(1-h.Share), 0) }
