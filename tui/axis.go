@@ -15,7 +15,7 @@ type timeAxis struct {
 	columns   int
 	first     int  // the first point on show
 	stretched bool // distance is the square root of time
-	crowded   bool // events are in the way of the round times
+	crowded   bool // too few of the round times have room
 }
 
 func (s screenData) axis(columns int) timeAxis {
@@ -148,7 +148,7 @@ func (a timeAxis) draw(events []model.Event) (ticks, times line) {
 func (a timeAxis) drawInOneRow(events []model.Event) line {
 	row := newCellRow(max(a.columns, 0), '─')
 	a.mark(row, events)
-	if len(a.writeTimes(row)) == 0 {
+	if len(a.writeTimes(row)) < 2 {
 		a.crowded = true
 		a.writeTimes(row)
 	}

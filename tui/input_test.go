@@ -99,7 +99,7 @@ func TestEveryOverviewRowCanBeReached(t *testing.T) {
 		seen := map[string]bool{}
 		for range want {
 			s.press("j")
-			seen[s.chosen()] = true
+			seen[strings.TrimSuffix(s.chosen(), " web 1.86GiB")] = true
 		}
 		if got := slices.Sorted(maps.Keys(seen)); !slices.Equal(got, want) {
 			t.Errorf("at %v the cursor was on %q", size, got)

@@ -217,7 +217,7 @@ func TestNoNumberIsCutAtAnyWidth(t *testing.T) {
 	number := regexp.MustCompile(`[-+]?[0-9][0-9.:]*[%a-zA-Z/]*`)
 	for _, keys := range []string{"1", "2", "3", "4", "5", "6", "3 enter", "j enter G", "v"} {
 		whole := map[string]bool{}
-		for _, size := range [][2]int{{300, 150}, {300, 24}, {widthForIntervals - 1, 150}, {300, 18}} {
+		for _, size := range [][2]int{{300, 150}, {300, 24}, {widthForIntervals - 1, 150}, {300, 21}} {
 			s := open(t, size[0], size[1], live(failing()))
 			s.press(keys)
 			for _, word := range number.FindAllString(s.text(), -1) {

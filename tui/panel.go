@@ -36,7 +36,7 @@ func (b box) drawFigure(s screenData, color style, mark, size string, below, bes
 	switch {
 	case rows == 1:
 		content = []line{joinFit(inner, 1, small, beside)}
-	case rows > len(large) && large != nil && large[2].width() <= inner && !s.ascii:
+	case rows > len(large) && large != nil && large[2].width() <= inner && s.wide() && !s.ascii && !s.warmingUp():
 		content = append(large, content[1])
 	}
 	return b.draw(centered(content, inner, rows), width, height)

@@ -131,7 +131,7 @@ func TestBinaryTellsTheStoryOfABadRollout(t *testing.T) {
 	u.types("4", "Findings")
 	u.types("5/crash\r", "/crash", "✕ crash")
 	u.types("1\r", "check 1 of", "shop-yjit-01")
-	u.types("1j\r", "so far")
+	u.types("1jj\r", "so far")
 	u.types("e", "PromQL", "sum")
 	u.types("1[", "PAST")
 	u.types("0", "LIVE")
