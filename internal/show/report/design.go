@@ -19,18 +19,24 @@ func (s *section) design() []fact {
 
 // comparisonTable has the changes as measured too, if the design has adjusted any.
 func (s *section) comparisonTable(rows [][]string) {
-	const raw = 5
+	const raw, how = 5, 6
 	columns := []column{
 		{name: "Measure"}, number(s.sideName(0)), number(s.sideName(1)), leading("Change"), number("Interval"),
 		number("Uncorrected"), {name: "How"}, {name: "Outcome"},
 	}
-	if !slices.ContainsFunc(s.result.Comparisons, model.Comparison.Adjusted) {
-		columns = slices.Delete(columns, raw, raw+1)
+	drop := func(column int) {
+		columns = slices.Delete(columns, column, column+1)
 		for i, row := range rows {
-			if len(row) > raw {
-				rows[i] = slices.Delete(row, raw, raw+1)
+			if len(row) > column {
+				rows[i] = slices.Delete(row, column, column+1)
 			}
 		}
+	}
+	if s.past {
+		drop(how)
+	}
+	if !slices.ContainsFunc(s.result.Comparisons, model.Comparison.Adjusted) {
+		drop(raw)
 	}
 	s.out.table(columns, rows)
 }

@@ -61,7 +61,7 @@ func marks(results ...model.Result) (all []chart.Mark, keys string) {
 			add("milestone", m.Name, m.Time, r)
 		}
 		if r.Ended != nil {
-			add("milestone", "comparison ended", r.Ended.Since, r)
+			add("milestone", "last change", r.Ended.Since, r)
 		}
 		add("onset", strings.TrimSpace(r.Arm+" trouble began"), r.Onset(), r)
 	}

@@ -164,6 +164,6 @@ func (s *section) lastFigures(name string) {
 		causes = append(causes, c.Text)
 	}
 	s.out.list(causes)
+	s.past = true
 	s.measures()
-	s.method()
 }

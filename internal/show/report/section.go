@@ -17,6 +17,7 @@ type section struct {
 	result  model.Result
 	source  model.Source
 	plain   bool     // it names groups and figures for a reader who does not know the dashboard
+	past    bool     // it is the last result of a comparison, whose methods have been given already
 	methods []string // those that the tables refer to, by number
 }
 
@@ -26,7 +27,7 @@ func (s *section) reasons() {
 	for _, c := range s.result.Causes() {
 		text := c.Text
 		if c.Detail != "" {
-			text += ": " + c.Detail
+			text += "; " + c.Detail
 		}
 		items = append(items, strings.Join(slices.Insert(s.about(c), 0, sentence(text)), " "))
 	}
