@@ -51,7 +51,7 @@ func (c Chart) SVG() string {
 			class = "zero"
 		}
 		d.add(`<line class="%s" x2="100%%" y1="%.1f%%" y2="%.1[2]f%%"/>`, class, y)
-		d.add(`<text class="value" x="-5" y="%.1f%%" dy="4">%s</text>`, y, c.Axis.label(v))
+		d.add(`<text class="value" x="-5" y="%.1f%%" dy=".35em">%s</text>`, y, c.Axis.label(v))
 	}
 	c.labelTimes(d)
 	for _, mark := range c.Marks {
@@ -81,7 +81,7 @@ func (c Chart) labelTimes(d drawing) {
 		}
 	}
 	for i, t := range times {
-		d.add(`<text class="%s" x="%.1f%%" y="100%%" dy="18">%s</text>`,
+		d.add(`<text class="%s" x="%.1f%%" y="100%%" dy="1.6em">%s</text>`,
 			classes[i], c.across(t), t.UTC().Format(layout))
 	}
 }

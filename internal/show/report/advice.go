@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"jitdash/internal/compare/result"
@@ -87,15 +88,27 @@ func whichArm(results []model.Result) string {
 	case len(faster) > 0:
 		clauses = append(clauses, fmt.Sprintf("going ahead with %s would be faster and %s, but no arm is clearly the best",
 			strings.Join(armNames(faster), " or "), noHarm(faster[0])))
-	case len(undecided) > 0:
-		clauses = append(clauses, "keep watching "+format.List(armNames(undecided))+": "+armCause(undecided))
 	case len(same) > 0:
 		clauses = append(clauses, "no gain has been shown for "+strings.Join(armNames(same), " or ")+
 			", but "+noHarm(same[0]))
+	case len(undecided) > 0:
+		clauses = append(clauses, "keep watching "+format.List(armNames(undecided))+": "+armCause(undecided))
 	}
-	text := capitalised(strings.Join(clauses, "; "))
+	return capitalised(strings.Join(clauses, "; ")) + heldBack(arms)
+}
+
+// heldBack says why some arms must wait, if others pass. It begins with the fastest arm if that is one of them.
+func heldBack(arms []model.Result) (text string) {
+	if !slices.ContainsFunc(arms, func(r model.Result) bool { return r.Verdict.State.Passes() }) {
+		return ""
+	}
+	waiting := where(arms, func(r model.Result) bool { return r.Verdict.State == model.Undecided })
 	if fastest, found := result.PassedOver(arms); found && fastest.Verdict.State == model.Undecided {
-		text += ". The fastest arm, " + fastest.Arm + ", is held back: " + armCause([]model.Result{fastest})
+		text = ". The fastest arm, " + fastest.Arm + ", is held back: " + armCause([]model.Result{fastest})
+		waiting = where(waiting, func(r model.Result) bool { return r.Arm != fastest.Arm })
+	}
+	if len(waiting) > 0 {
+		text += ". Keep watching " + format.List(armNames(waiting)) + ": " + armCause(waiting)
 	}
 	return text
 }

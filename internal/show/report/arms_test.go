@@ -66,13 +66,15 @@ func TestTheBestIsNamedOnlyWhenTheResultsSaySo(t *testing.T) {
 }
 
 func TestTheOpeningSaysWhyTheFastestArmLost(t *testing.T) {
-	for held, want := range []string{"The fastest arm, big, is held back: Memory 10% higher.", ""} {
+	for held, want := range []string{
+		"harm. The fastest arm, big, is held back: Memory 10% higher.", "harm. Keep watching yjit: Memory 10% higher.",
+	} {
 		arms := withArms("")
 		arms[0].Verdict.State, arms[0].Checks = model.Better, nil
 		arms[held].Verdict.State = model.Undecided
 		arms[held].Checks = []model.Finding{{Standing: model.Suspect, Text: "Memory 10% higher"}}
 		advice := opening(model.Report{Results: arms}).advice
-		if !strings.HasSuffix(advice, want) || strings.Contains(advice, "fastest") != (want != "") {
+		if !strings.HasSuffix(advice, want) {
 			t.Errorf("with %s held back: %s", arms[held].Arm, advice)
 		}
 	}

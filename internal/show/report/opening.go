@@ -87,7 +87,8 @@ func whatChanged(results []model.Result) string {
 	if c := pick(first); subject == whole && len(results) == 1 && hasInterval(c) && !c.Adjusted() {
 		text += fmt.Sprintf(": %s against %s on average", value(c.Candidate, c.Unit), value(c.Baseline, c.Unit))
 	}
-	if subject == whole && first.Verdict.Measure == string(figure.RubyTime) {
+	decided := slices.ContainsFunc(results, func(r model.Result) bool { return hasInterval(r.Deciding()) })
+	if subject == whole && first.Verdict.Measure == string(figure.RubyTime) && decided {
 		text += ". " + capitalised(inRuby) + " is " + changes(results, model.Result.Deciding, "")
 	}
 	return text + ofJobs(results)

@@ -36,7 +36,8 @@ func (s *section) reasons() {
 	}
 	s.out.list(items)
 	if s.result.Beside && !s.result.Alone() {
-		s.out.paragraph("This is of the jobs alone. They need not pass: the verdict on the web heeds any sign of harm to them.")
+		s.out.paragraph("This is of the jobs alone. They need not pass: " +
+			"the verdict on the web heeds any sign of harm to them.")
 	}
 }
 
