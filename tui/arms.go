@@ -115,7 +115,7 @@ func armsBand(s screenData, arms []*model.Result, c *model.Comparison) band {
 			l.value = noGreen.applyTo(l.value)
 		}
 		if r.Arm == s.result.Arm {
-			l.name = l.name.with(bold | inverse)
+			l.name = concat(accent.text("▌"), l.name.with(bold))
 		}
 		b.lanes = append(b.lanes, l)
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"time"
+	"unicode"
 
 	"jitdash/model"
 )
@@ -162,8 +163,10 @@ func (a timeAxis) writeTimes(row cellRow) (columns []int) {
 		label := t.In(a.zone).Format(layout)
 		x, ok := a.column(t)
 		from, to := x-len(label)/2, x-len(label)/2+len(label)
-		written := func(c cell) bool { return c.style != faint }
-		if !ok || from < 0 || to > a.columns || slices.ContainsFunc(row[max(from-1, 0):min(to+1, a.columns)], written) {
+		marked := func(c cell) bool { return c.style != faint }
+		digit := func(c cell) bool { return unicode.IsDigit(c.glyph) }
+		if !ok || from < 0 || to > a.columns || slices.ContainsFunc(row[from:to], marked) ||
+			slices.ContainsFunc(row[max(from-2, 0):min(to+2, a.columns)], digit) {
 			continue
 		}
 		columns = append(columns, x)

@@ -252,6 +252,29 @@ func deployed() model.Result {
 	return r
 }
 
+// alone is the candidate of a result, with nothing to compare it with.
+func alone(r model.Result) model.Result {
+	r.Design, r.Split, r.Trade, r.HowToCompare = "one_group", nil, nil, "To compare, set JITDASH_SPLIT=yjit"
+	r.Verdict.State, r.Verdict.Reasons = model.OneGroup, []string{"YJIT is on in 18 of 18 workers; nothing to compare"}
+	r.Baseline, r.Candidate.Name, r.JIT.Baseline, r.Notes = model.Group{}, "all", model.JITGroup{}, nil
+	r.Hosts = slices.DeleteFunc(r.Hosts, func(h model.Host) bool { return h.Side == "baseline" })
+	r.Events = r.Events[:2]
+	r.Events[0].Text = "Started 3 hosts"
+	for i := range r.Routes {
+		r.Routes[i].Impact, r.Routes[i].OnlyIn = none, ""
+	}
+	for i := range r.Comparisons {
+		c := &r.Comparisons[i]
+		c.Baseline, c.Change, c.RawChange, c.Low, c.High = none, none, none, none, none
+		c.Outcome, c.Standing = model.Unknown, model.NotJudged
+		c.Trend = model.Trend{Levels: [2][]float64{gaps(points), c.Trend.Levels[1]}}
+		for k := range c.Distribution {
+			c.Distribution[k].Baseline = math.NaN()
+		}
+	}
+	return r
+}
+
 func crash(at time.Time) model.Event {
 	return model.Event{
 		Time: at, Kind: "crash", Severity: model.Alarm, Side: "candidate", Host: "web-10",

@@ -66,6 +66,7 @@ func TestFrames(t *testing.T) {
 		{name: "overview-deploy", update: live(deployed())},
 		{name: "overview-warming", update: live(warming())},
 		{name: "overview-scrolled", update: well, keys: "j j j j j j j"},
+		{name: "overview-one-group", update: live(alone(healthy("")))},
 		{name: "arms", update: threeArms(), keys: "j"},
 		{name: "why", update: ill, keys: "enter"},
 		{name: "routes", update: well, keys: "2"},

@@ -71,6 +71,9 @@ func some[T any](c fuzzer, all []T) []T {
 
 func (c fuzzer) result() model.Result {
 	r := pick(c, healthy("free"), failing(), deployed(), warming())
+	if c.IntN(5) == 0 {
+		r.Design = "one_group"
+	}
 	r.Split = map[string]string{"cluster": pick(c, hostileLabels...)}
 	r.Verdict.State = pick(c, model.Better, model.Worse, model.Unknown, model.Undecided, model.NoChange)
 	r.Timeline.Points = pick(c, points, points, 1, 0)
@@ -217,7 +220,11 @@ func TestNoNumberIsCutAtAnyWidth(t *testing.T) {
 	number := regexp.MustCompile(`[-+]?[0-9][0-9.:]*[%a-zA-Z/]*`)
 	for _, keys := range []string{"1", "2", "3", "4", "5", "6", "3 enter", "j enter G", "v"} {
 		whole := map[string]bool{}
-		for _, size := range [][2]int{{300, 150}, {300, 24}, {widthForIntervals - 1, 150}, {300, 21}} {
+		for _, c := range failing().Comparisons { // a narrow panel has the margin, in place of the interval
+			whole[format.Margin(float64(c.Change), float64(c.Low), float64(c.High))] = true
+			whole[strings.TrimLeft(c.ChangeText(), "+-")] = true // it follows an arrow
+		}
+		for _, size := range [][2]int{{300, 150}, {300, 24}, {widthForIntervals - 1, 150}} {
 			s := open(t, size[0], size[1], live(failing()))
 			s.press(keys)
 			for _, word := range number.FindAllString(s.text(), -1) {

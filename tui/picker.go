@@ -58,10 +58,14 @@ func (p *picker) resolve(choices []choice.Choice) (given []answer, next question
 		return given, next, pick
 	}
 	c := choices[pick.Choice]
-	if len(c.Groups) == 0 {
+	switch {
+	case c.Alone:
+	case len(c.Groups) == 0:
 		pick.Candidate, ok = ask(question{"Compare before and after which deploy?", options(c)})
-	} else if pick.Candidate, ok = ask(candidateQuestion(c)); ok {
-		pick.Baseline, ok = ask(baselineQuestion(c, pick.Candidate))
+	default:
+		if pick.Candidate, ok = ask(candidateQuestion(c)); ok {
+			pick.Baseline, ok = ask(baselineQuestion(c, pick.Candidate))
+		}
 	}
 	if ok {
 		save, _ := ask(question{"Remember this choice?", []answer{
@@ -74,7 +78,7 @@ func (p *picker) resolve(choices []choice.Choice) (given []answer, next question
 }
 
 func choiceQuestion(choices []choice.Choice) question {
-	q := question{text: "What separates the groups, and in which application?"}
+	q := question{text: "Which application, and what separates its groups?"}
 	for i, c := range choices {
 		a := answer{name: c.Label + " in " + c.Application, index: i, perSecond: math.NaN()}
 		var names []string
@@ -83,6 +87,9 @@ func choiceQuestion(choices []choice.Choice) question {
 			a.hosts, a.perSecond = a.hosts+option.hosts, sumKnown(a.perSecond, option.perSecond)
 		}
 		a.about = strings.Join(names, ", ")
+		if c.Alone {
+			a.name, a.about = c.Application+" as one group", "compares nothing"
+		}
 		q.answers = append(q.answers, a)
 	}
 	return q
