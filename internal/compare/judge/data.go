@@ -16,7 +16,13 @@ var (
 	}
 	candidateData = &check{
 		code: "candidate_data", title: "candidate data", looksFor: "a silent candidate", shows: figure.Throughput.Mean(),
-		run: func(j *Judgement) result.Finding { return j.Silence(candidate) },
+		run: func(j *Judgement) result.Finding {
+			f := j.Silence(candidate)
+			if j.activity == [2]estimate.Activity{estimate.Serving, estimate.Silent} && j.study.Design.Running(baseline) {
+				return f.WithRemedy("Find why its hosts went. If that was meant, --design one_group shows the rest")
+			}
+			return f
+		},
 	}
 )
 

@@ -144,6 +144,7 @@ func (j *Judgement) setAsideUnsoundBreaches() {
 func (j *Judgement) Fill(r *result.Result) {
 	r.Verdict = result.Verdict{State: j.Verdict, Reasons: j.reasons(), Measure: string(j.study.Deciding)}
 	r.Checks, r.Progress = j.Checks, j.progress()
+	r.Guardrails.Memory, r.Guardrails.Recent = result.NotJudged, result.NotJudged // without a baseline, they stay so
 	for i, c := range j.list() {
 		if c.guardrail != nil {
 			*c.guardrail(&r.Guardrails) = guardrailStanding(j.found[i], j.Checks[i].Wait)

@@ -27,7 +27,7 @@ func crashes(c comparison) (notes []result.Finding) {
 		}
 		whole, detail := describeCrashes(c, side, crashes)
 		f := result.Newf("crash", result.Alarm, "%s", whole)
-		f.Repeats = side == candidate && c.addToCheck("crashes", detail)
+		f.Repeats = side == candidate && !c.study.Alone && c.addToCheck("crashes", detail)
 		notes = append(notes, f)
 	}
 	return notes
