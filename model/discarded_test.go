@@ -61,6 +61,9 @@ func TestJITCodeThatIsThrownAway(t *testing.T) {
 		{name: "constants",
 			signals: jitSignals{fleet.JITInvalidations: jitFlat(1), fleet.JITConstantInvalidations: perStep(90)},
 			want:    "invalidation_storm", says: "JITDASH_FIND_INVALIDATIONS=1"},
+		{name: "constants of code that is loaded late", signals: jitSignals{
+			fleet.JITConstantInvalidations: between(50, 99, 2000, 0), fleet.JITCompiled: between(50, 99, 5000, 4000),
+		}},
 		{name: "a few constants", signals: jitSignals{fleet.JITConstantInvalidations: perStep(20)}},
 		{name: "blocks of old methods", signals: blocks(1), want: "invalidation_storm", says: "compiled again"},
 		{name: "blocks of new methods", signals: blocks(7)},

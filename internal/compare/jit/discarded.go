@@ -174,12 +174,16 @@ type storm struct {
 
 func (st storm) rate() float64 { return st.count / max(st.length, time.Second).Minutes() }
 
-func (s *side) stormIn(w *worker, what string, series *fleet.Series) storm {
-	from := s.since(w, stormLength)
+// stormIn leaves out the warm-up. If loading adds to the series, it also leaves out the steps in which the worker
+// met much new code, since Rails loads that when it is first asked for, however short --warmup is.
+func (s *side) stormIn(w *worker, what string, series *fleet.Series, withLoading bool) storm {
+	from, methods := s.since(w, stormLength), w.Signals[fleet.JITCompiled]
 	if rise, _ := riseOf(series, from, w.last+1, nil); rise == 0 {
 		return storm{}
 	}
-	count, steps := riseOf(series, from, w.last+1, func(step int64) bool { return s.cold(w, step) })
+	count, steps := riseOf(series, from, w.last+1, func(step int64) bool {
+		return s.cold(w, step) || withLoading && methods.At(step-1) < (1-busyShare)*methods.At(step)
+	})
 	return storm{what, count, s.view.Duration(steps)}
 }
 
@@ -188,7 +192,7 @@ func (s *side) stormIn(w *worker, what string, series *fleet.Series) storm {
 func (s *side) namedStorms(w *worker) (storms []storm) {
 	for fact, times := range w.Facts {
 		if total, _, _ := times.Last(w.last-1, w.last+1); fact.Name == fleet.JITInvalidatedBy && total >= stormFloor {
-			if st := s.stormIn(w, fact.Value, times); st.rate() >= stormRate {
+			if st := s.stormIn(w, fact.Value, times, false); st.rate() >= stormRate {
 				storms = append(storms, st)
 			}
 		}
@@ -201,7 +205,7 @@ func (s *side) namedStorms(w *worker) (storms []storm) {
 
 // countedStorm returns a storm by the first of Ruby's counters that shows one.
 func (s *side) countedStorm(w *worker) storm {
-	of := func(what string, signal fleet.Signal) storm { return s.stormIn(w, what, w.Signals[signal]) }
+	of := func(what string, signal fleet.Signal) storm { return s.stormIn(w, what, w.Signals[signal], true) }
 	storms := []storm{
 		of("invalidations", fleet.JITInvalidations), of("invalidations of constants", fleet.JITConstantInvalidations),
 	}
