@@ -70,6 +70,9 @@ func TestJITCodeThatIsThrownAway(t *testing.T) {
 		{name: "one burst of blocks", signals: blocks(0).with(fleet.JITCompiledBlocks, between(55, 99, 9000, 10))},
 		{name: "lines", invalidate: lines{"a.rb:1": perStep(70), "b.rb:2": perStep(90), "c.rb:3": jitFlat(5000)},
 			want: "invalidation_storm", says: "b.rb:2 keeps throwing compiled code away in 4 of 4 workers: 1350 times in 15m"},
+		{name: "a slow line", invalidate: lines{"a.rb:1": perStep(9)}},
+		{name: "a slow line that clears many caches", invalidate: lines{"a.rb:1": perStep(9), "c.rb:3": jitFlat(50)},
+			signals: jitSignals{fleet.JITConstantInvalidations: perStep(600)}, want: "invalidation_storm", says: "a.rb:1 keeps"},
 		{name: "a line that has stopped", invalidate: lines{"c.rb:3": jitRamp(5000, 20)}},
 		{name: "a line in warm-up", signals: jitSignals{fleet.Age: perStep(9)}, invalidate: lines{"a.rb:1": perStep(70)}},
 	} {

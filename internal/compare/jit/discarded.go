@@ -187,14 +187,17 @@ func (s *side) stormIn(w *worker, what string, series *fleet.Series, withLoading
 	return storm{what, count, s.view.Duration(steps)}
 }
 
-// namedStorms returns the storms of the lines that the probe blames, the worst first. Its count of a line
-// leaves loading out, so all of it counts towards the floor.
+// namedStorms returns the storms of the lines that the probe blames, the worst first. Its count of a line leaves
+// loading out, so all of it counts towards the floor. A line that runs less often can still cause a storm.
 func (s *side) namedStorms(w *worker) (storms []storm) {
 	for fact, times := range w.Facts {
-		if total, _, _ := times.Last(w.last-1, w.last+1); fact.Name == fleet.JITInvalidatedBy && total >= stormFloor {
-			if st := s.stormIn(w, fact.Value, times, false); st.rate() >= stormRate {
-				storms = append(storms, st)
-			}
+		if fact.Name != fleet.JITInvalidatedBy {
+			continue
+		}
+		total, _, _ := times.Last(w.last-1, w.last+1)
+		st := s.stormIn(w, fact.Value, times, false)
+		if total >= stormFloor && st.rate() >= stormRate || st.count > 0 && s.countedStorm(w).count > 0 {
+			storms = append(storms, st)
 		}
 	}
 	slices.SortFunc(storms, func(a, b storm) int {
@@ -235,8 +238,8 @@ func (s *side) onlyBlocksTell(w *worker) bool {
 func findStorm(s *side) *result.Finding {
 	f := &result.Finding{Code: "jit_invalidation_storm", Standing: result.Warning, Title: "Invalidation storm"}
 	count := func(st storm) string { return format.Value(st.count, figure.Count) }
-	namedRate := func(w *worker) float64 { return append(s.namedStorms(w), storm{})[0].rate() }
-	if worst, workers := highest(s.Running, stormRate, namedRate); worst != nil {
+	namedCount := func(w *worker) float64 { return append(s.namedStorms(w), storm{})[0].count }
+	if worst, workers := highest(s.Running, 1, namedCount); worst != nil {
 		storms := s.namedStorms(worst)
 		for _, st := range storms {
 			f.Subjects = append(f.Subjects, st.what)
@@ -246,6 +249,7 @@ func findStorm(s *side) *result.Finding {
 		if len(storms) > 1 {
 			f.Text += " Also: " + strings.Join(f.Subjects[1:], "; ") + "."
 		}
+		slices.Sort(f.Subjects)
 		f.Remedy = "Do that once, at boot, and not in each request or job. Defining a constant throws away the code " +
 			"that reads any constant of that name, and so does extending or including a module that has one."
 		return f

@@ -45,11 +45,11 @@ func jitInBaseline(c comparison) []result.Finding {
 func jitWarnings(c comparison) (notes []result.Finding) {
 	for _, f := range c.result.JIT.Findings {
 		if f.Standing.NeedsAttention() {
-			where := "in the " + f.Side
+			where := " in the " + f.Side
 			if c.study.Alone {
-				where = c.words.In[candidate]
+				where = ""
 			}
-			notes = append(notes, result.Newf(f.Code, f.Standing, "%s %s: %s", f.Title, where, f.Text))
+			notes = append(notes, result.Newf(f.Code, f.Standing, "%s%s: %s", f.Title, where, f.Text))
 			notes[len(notes)-1].Repeats, notes[len(notes)-1].Remedy = true, f.Remedy
 		}
 	}

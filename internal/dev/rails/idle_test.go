@@ -24,6 +24,7 @@ func idleShop(t *testing.T, env ...string) *server {
 // says waits until a jitdash command on the server's page prints all of some texts, while requests come.
 func (s *server) says(path, command string, texts ...string) {
 	s.t.Helper()
+	// doctor ends after a few scrapes, and watch cannot begin until both halves have served.
 	p := s.start(fmt.Sprintf("sh -c 'while :; do jitdash %s %s/metrics --warmup 0; done'", command, s.address))
 	p.until(func() bool {
 		s.get(path)
