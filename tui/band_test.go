@@ -193,8 +193,13 @@ func TestOneErrorDoesNotFillABand(t *testing.T) {
 }
 
 func TestASparklineShowsAShapeOrMakesWay(t *testing.T) {
-	s := open(t, 200, 45, live(failing()))
+	r := failing()
+	r.Hosts[1].MemoryTrend[0] /= 2
+	s := open(t, 200, 45, live(r))
 	s.press("3")
+	if started := s.row("web-00"); !strings.Contains(started, "steady since 08:50") {
+		t.Errorf("one low reading at the start is drawn: %s", started)
+	}
 	if leaking := s.row("▌"); !strings.Contains(leaking, "⣀") || !strings.Contains(leaking, "⠉ 2.20GiB to 3.52GiB") {
 		t.Errorf("a leak has no rising line, or no scale: %s", leaking)
 	}

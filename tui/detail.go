@@ -3,7 +3,6 @@ package tui
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
@@ -53,8 +52,7 @@ func readout(s screenData, point int, figures ...line) line {
 	if point < 0 {
 		return nil
 	}
-	moment := s.result.Timeline.Start.Add(time.Duration(point) * s.result.Timeline.Interval)
-	return joinFit(s.width-1, 2, slices.Insert(figures, 0, accent.text(" ┊ "+s.clock(moment)))...)
+	return joinFit(s.width-1, 2, slices.Insert(figures, 0, accent.text(" ┊ "+s.clock(s.timeOf(point))))...)
 }
 
 func absent(s screenData, name string) []line {

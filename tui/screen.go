@@ -94,6 +94,11 @@ func (s screenData) clock(t time.Time) string {
 	return t.Format(layout)
 }
 
+// timeOf returns when a point of the timeline begins.
+func (s screenData) timeOf(point int) time.Time {
+	return s.result.Timeline.Start.Add(time.Duration(point) * s.result.Timeline.Interval)
+}
+
 func deciding(r *model.Result) figure.Measure { return figure.Measure(r.Verdict.Measure) }
 
 var (

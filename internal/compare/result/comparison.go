@@ -93,6 +93,10 @@ func (c Comparison) Word() (string, Standing) {
 	switch {
 	case c.WarmingUp && !c.Standing.NeedsAttention():
 		return "warming up", NotJudged
+	case c.Measure == figure.Throughput && c.Standing == Better: // it may only have been sent more
+		return "higher", NotJudged
+	case c.Measure == figure.Throughput && c.Standing == Worse:
+		return "lower", NotJudged
 	case littleKnown && c.Remark != "" && len(c.Remark) <= WordWidth:
 		return c.Remark, c.Standing
 	}
