@@ -8,4 +8,4 @@ JitdashProbe.install
 # JitdashProbe.token = ENV["JITDASH_TOKEN"] # without a token there is no page
 # JitdashProbe.path = "/metrics"
 # JitdashProbe.ignored << "/status"         # paths, routes and job classes that are not timed
-# JitdashProbe.split = :yjit                # turns YJIT on in half of the workers
+# JitdashProbe.split = :yjit                # turns YJIT on in half of the workers. Also "yjit:25%", or a callable

@@ -11,7 +11,8 @@
 #                  no page on the application's port.
 # JITDASH_PORT     a port of the page's own, which job processes need.
 # JITDASH_BIND     that port's address, 127.0.0.1 by default.
-# JITDASH_SPLIT    yjit or zjit, to turn that JIT on in half of the workers.
+# JITDASH_SPLIT    yjit or zjit, to turn that JIT on in half of the workers, or in
+#                  a share: yjit:25%. The file tmp/jitdash-split.txt overrides it.
 # JITDASH_DISABLE  1 to make the probe do nothing.
 
 # Rails loads the file a second time if the server's config has required it.
@@ -45,7 +46,16 @@ require_relative "jitdash_probe/canary"
 require_relative "jitdash_probe/tracer_hooks"
 require_relative "jitdash_probe/tracing"
 require_relative "jitdash_probe/invalidations"
+require_relative "jitdash_probe/share"
+require_relative "jitdash_probe/split_source"
 require_relative "jitdash_probe/split"
+require_relative "jitdash_probe/split_status"
+require_relative "jitdash_probe/switch"
+require_relative "jitdash_probe/seat"
+require_relative "jitdash_probe/retirement"
+require_relative "jitdash_probe/forking_server"
+require_relative "jitdash_probe/fuse"
+require_relative "jitdash_probe/crash_reports"
 require_relative "jitdash_probe/server"
 require_relative "jitdash_probe/start_time"
 require_relative "jitdash_probe/hooks"

@@ -4,6 +4,8 @@ module JitdashProbe
   # ClientSink writes to prometheus-client's default registry, which Yabeda also uses.
   class ClientSink
     START = :jitdash_process_start_time_seconds
+    # Those with which each metric was registered, here or in a parent. The client wants all of them every time.
+    LABELS = METRICS.transform_values { |_, labels| labels }
     BOOT_SLACK = 2 # seconds by which a worker may be older than the one that noted the server's start
 
     # @rbs () -> bool
@@ -15,21 +17,17 @@ module JitdashProbe
     # Every process registers every metric, as any of them may answer a scrape.
     # @rbs () -> void
     def initialize
-      registry = Prometheus::Client.registry
-      @blank = JitdashProbe.split ? { jit: "" } : {} # the client wants the same labels from every process
-      @metrics = METRICS.to_h do |name, (type, labels, help, buckets)|
-        extras = { docstring: help, buckets: buckets }.compact
-        extras[:store_settings] = { aggregation: :most_recent } if type == :gauge && self.class.shared?
-        [name, registry.get(name) || registry.public_send(type, name, labels: labels | @blank.keys, **extras)]
-      end
+      @registry = Prometheus::Client.registry
+      split = !JitdashProbe.split.nil?
+      @metrics = METRICS.keys.to_h { |name| [name, @registry.get(name) || register(name, split)] }
       @set = {}
     end
 
     # The client cannot remove a series, so a gauge that was set is withdrawn as 0.
     # @rbs (Symbol name, labels labels, Numeric? value) -> void
     def publish(name, labels, value)
+      labels = with_half(name, labels)
       metric = @metrics[name]
-      labels = @blank.merge(labels) unless @blank.empty?
       case metric.type
       when :histogram then metric.observe(value, labels: labels)
       when :counter then metric.increment(by: value, labels: labels)
@@ -49,9 +47,28 @@ module JitdashProbe
 
     private
 
+    # @rbs (Symbol name, bool split) -> untyped
+    def register(name, split)
+      type, labels, help, buckets = METRICS[name]
+      extras = { docstring: help, buckets: buckets }.compact
+      extras[:store_settings] = { aggregation: :most_recent } if type == :gauge && self.class.shared?
+      @registry.public_send(type, name, labels: LABELS[name] = split ? labels | [:jit] : labels, **extras)
+    end
+
+    # The file can begin a split after the metrics were registered.
+    # @rbs (Symbol name, labels labels) -> labels
+    def with_half(name, labels)
+      return { jit: "", **labels } if LABELS[name].include?(:jit)
+      return labels unless labels.key?(:jit)
+
+      @registry.unregister(name)
+      @metrics[name] = register(name, true)
+      labels
+    end
+
     # @rbs (Symbol name, Array[labels] slots) -> void
     def clear(name, slots)
-      settable = (METRICS.dig(name, 1) | @blank.keys).sort # a boot with another split had other labels
+      settable = LABELS[name].sort # a boot with another split had other labels
       @metrics[name].values.each_key do |labels|
         next if @set[[name, labels]] || labels.keys.sort != settable
 

@@ -39,6 +39,17 @@ module JitdashProbe
       # @rbs (String name, String content) -> void
       def write(name, content) = with_draft(content) { |draft| File.rename(draft, File.join(path, name)) }
 
+      # @rbs (String name, untyped object) -> void
+      def store(name, object) = write(name, Marshal.dump(object))
+
+      # What another version of the probe stored, before a phased restart, may not load.
+      # @rbs (String name) -> untyped
+      def load(name)
+        read(name)&.then { |bytes| Marshal.load(bytes) } # rubocop:disable Security/MarshalLoad -- only this user writes there
+      rescue TypeError, ArgumentError
+        nil
+      end
+
       # Returns false if another process has written the file first.
       # @rbs (String name, String content) -> bool
       def write_once(name, content)

@@ -30,15 +30,21 @@ module JitdashProbe
     end
 
     # Prints advice on the setup, from only one of a server's processes.
-    # @rbs (String text) -> nil
-    def advise(text)
-      return if @warned.key?(text)
+    # It is given again on another occasion.
+    # @rbs (String text, ?occasion: untyped) -> nil
+    def advise(text, occasion: nil)
+      key = "#{text}#{occasion}"
+      return if @warned.key?(key)
 
-      @warned[text] = []
-      warn_once(text) if !Server.forked? || Directory.write_once("#{text.hash.abs}.advice", "")
+      @warned[key] = []
+      warn_once(text, from: key) if !Server.forked? || Directory.write_once("#{key.hash.abs}.advice", "")
     rescue SystemCallError
-      warn_once(text)
+      warn_once(text, from: key)
     end
+
+    # Seconds on a clock that never jumps, and that all the processes of a host share.
+    # @rbs () -> Float
+    def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 
     # Runs a block in a thread of the probe's.
     # @rbs () { () -> void } -> Thread

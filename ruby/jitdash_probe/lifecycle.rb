@@ -30,7 +30,7 @@ module JitdashProbe
         next if disabled? || !status.signaled?
 
         signal = Signal.signame(status.termsig) || "other"
-        master_reporter&.died(signal) unless Roster.note_signal(status.pid, signal) || split
+        master_reporter&.died(signal) unless Roster.note_signal(status.pid, signal) || split?
       end
     end
 
@@ -66,6 +66,9 @@ module JitdashProbe
     def current = (@reporter if @reporter&.pid == Process.pid)
 
     private
+
+    # @rbs () -> bool
+    def split? = !(split || Split.current).nil?
 
     # A reporter that began before the first request may have guessed the role or the client wrongly.
     # @rbs () -> Reporter

@@ -37,6 +37,7 @@ module JitdashProbe
       JitdashProbe.guard { health_check?(env) } ? @app.call(env) : measure(env, reporter)
     ensure
       Thread.current[WORK] = nil
+      JitdashProbe.guard { ForkingServer.end_connection(env) } if ForkingServer.closing?
     end
 
     # @rbs (env env) -> bool?

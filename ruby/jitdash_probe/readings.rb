@@ -3,6 +3,12 @@
 module JitdashProbe
   # Readings publishes this process's memory, CPU time and JIT statistics, and its host's memory.
   class Readings
+    # Withdraws the gauges of a worker that has other labels now.
+    # @rbs (_Sink sink, labels labels) -> void
+    def self.withdraw(sink, labels)
+      METRICS.each { |name, (type, names)| sink.publish(name, labels, nil) if type == :gauge && names == PROCESS }
+    end
+
     # @rbs (labels labels, Integer? generation) -> void
     def initialize(labels, generation)
       @labels = labels

@@ -6,6 +6,7 @@ module JitdashProbe
     attr_reader :pid #: Integer
     attr_reader :role #: String
     attr_reader :sink #: _Sink
+    attr_reader :timings #: Timings
 
     # @rbs (_Sink sink, String role, String slot, Integer? generation) -> void
     def initialize(sink, role, slot, generation)
@@ -13,9 +14,9 @@ module JitdashProbe
       @sink = sink
       @role = role
       @lock = Mutex.new
-      @timings = Timings.new(sink, @half = Split.join(role, slot))
-      @readings = Readings.new({ worker: slot, role: role, **@half }, generation)
-      @roster = Roster.new(@half) unless role == "master" || JitdashProbe.sink
+      @roster = Roster.new unless role == "master" || JitdashProbe.sink
+      @timings = Timings.new(sink, @half = join_split(slot))
+      @readings = Readings.new(@labels = { worker: slot, role: role, **@half }, @generation = generation)
       @listener = Listener.new(self) if JitdashProbe.port && page? && role != "mold"
       JitdashProbe.guard { begin_counting }
       Hooks.finish_at_exit
@@ -48,15 +49,31 @@ module JitdashProbe
       @lock.synchronize do
         @timings.publish
         @readings.publish_changes_to(@sink)
+        @switch&.publish_to(@sink, @labels)
         @sink.save if @sink.is_a?(SharedPage)
       end
     end
 
     # @rbs (?bool clean) -> void
     def finish(clean = true) # rubocop:disable Style/OptionalBooleanParameter
-      JitdashProbe.guard { @roster&.note_clean_exit } if clean
+      JitdashProbe.guard { expect_exit } if clean
       flush
       @sink.drain if @sink.is_a?(ExporterSink)
+    end
+
+    # However this process ends from now on, it has not crashed.
+    # @rbs () -> void
+    def expect_exit = @roster&.note_clean_exit
+
+    # Puts a running worker in a half, when a split begins.
+    # @rbs (labels half) -> void
+    def relabel(half)
+      @lock.synchronize do
+        Readings.withdraw(@sink, @labels)
+        @timings.half = @half = half
+        (@readings = Readings.new(@labels = { **@labels, **half }, @generation)).publish_to(@sink)
+      end
+      begin_counting
     end
 
     # Makes way for another reporter in this process.
@@ -85,6 +102,13 @@ module JitdashProbe
 
     private
 
+    # Returns the labels of this process's half. The crash of the slot's last worker may be the one to blow the fuse.
+    # @rbs (String slot) -> labels
+    def join_split(slot)
+      JitdashProbe.guard { check_roster if role == "worker" && Split.current }
+      (@switch = Switch.for(role, slot))&.half || {}
+    end
+
     # @rbs () -> void
     def begin_counting
       expect(:jitdash_requests_total, :status, Timings::REQUESTS.statuses) if role == "worker"
@@ -96,7 +120,7 @@ module JitdashProbe
     # @rbs () -> void
     def enrol
       expect(:jitdash_worker_deaths_total, :signal, Roster.causes) if Server.supervised?(role)
-      @roster.join
+      @roster.join(@half)
       StartTime.of_server
     end
 
@@ -108,6 +132,7 @@ module JitdashProbe
         pauses.times do
           JitdashProbe.guard { @listener&.open }
           JitdashProbe.guard { check_roster }
+          JitdashProbe.guard { @switch&.watch }
           JitdashProbe.guard { flush }
           sleep(JitdashProbe.interval.fdiv(pauses))
         end
@@ -122,6 +147,7 @@ module JitdashProbe
       @roster&.remove_ended do |name, cause, half|
         SharedPage.archive(name)
         died(cause, half) if cause
+        JitdashProbe.guard { Fuse.crashed(name.to_i, half[:jit]) } if cause && half[:jit]
       end
     end
   end

@@ -27,23 +27,33 @@ module JitdashProbe
         return false unless (name = Directory.names(ENTRY).find { |each| each.to_i == pid })
 
         # Under the lock, the entry cannot be removed and then come back to be counted again.
-        Directory.exclusively { entry(name)&.then { |_, half| Directory.write(name + ENTRY, "#{signal} #{half}") } }
+        Directory.exclusively do
+          cause, half = entry(name)
+          Directory.write(name + ENTRY, "#{signal} #{half}") if cause
+        end
         true
+      end
+
+      # @rbs (String name) -> bool
+      def running?(name)
+        pid, start = name.split("-").map(&:to_i)
+        stat = Linux.stat(pid)
+        stat ? stat.start == start && stat.state != "Z" : Process.kill(0, pid).positive?
+      rescue Errno::ESRCH, Errno::EPERM
+        false
       end
     end
 
-    # @rbs (labels half) -> void
-    def initialize(half)
+    # @rbs () -> void
+    def initialize
       @name = Roster.own_name
-      @entry = "#{UNKNOWN} #{half[:jit]}"
       @lock = Mutex.new
     end
 
-    # @rbs () -> void
-    def join
-      @renewed = now
-      @lock.synchronize { Directory.write(@name + ENTRY, @entry) }
-      Directory.tidy
+    # @rbs (labels half) -> void
+    def join(half)
+      @entry = "#{UNKNOWN} #{half[:jit]}"
+      renew
     end
 
     # @rbs () -> void
@@ -58,8 +68,8 @@ module JitdashProbe
     # @rbs () { (String name, String? cause, labels half) -> void } -> void
     def remove_ended(&report)
       names = Directory.names(ENTRY)
-      join if @renewed && (now - @renewed > RENEWAL || !names.include?(@name))
-      ended = (names | Directory.names(SharedPage::EXTENSION)).reject { |name| running?(name) }
+      renew if @renewed && (JitdashProbe.now - @renewed > RENEWAL || !names.include?(@name))
+      ended = (names | Directory.names(SharedPage::EXTENSION)).reject { |name| Roster.running?(name) }
       Directory.exclusively { ended.each { |name| remove(name, &report) } } unless ended.empty?
     end
 
@@ -72,16 +82,11 @@ module JitdashProbe
       [name + ENTRY, "#{name.to_i}.draft"].each { |file| Directory.delete(file) }
     end
 
-    # @rbs (String name) -> bool
-    def running?(name)
-      pid, start = name.split("-").map(&:to_i)
-      stat = Linux.stat(pid)
-      stat ? stat.start == start && stat.state != "Z" : Process.kill(0, pid).positive?
-    rescue Errno::ESRCH, Errno::EPERM
-      false
+    # @rbs () -> void
+    def renew
+      @renewed = JitdashProbe.now
+      @lock.synchronize { Directory.write(@name + ENTRY, @entry) }
+      Directory.tidy
     end
-
-    # @rbs () -> Float
-    def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
   end
 end

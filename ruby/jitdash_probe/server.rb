@@ -56,7 +56,7 @@ module JitdashProbe
       # Puma's fork_worker the children of worker 0.
       # @rbs (String role) -> bool?
       def counted_by_master?(role)
-        return false if known_master.nil? || JitdashProbe.split || %w[job supervisor].include?(role)
+        return false if known_master.nil? || Split.possible? || %w[job supervisor].include?(role)
 
         known_master.sees_deaths && known_master.publishes && [nil, Process.ppid].include?(title&.master_pid)
       end

@@ -22,7 +22,7 @@ module JitdashProbe
     attr_writer :token #: String?
     attr_writer :port #: Integer?
     attr_writer :bind #: String?
-    attr_writer :split #: (Symbol | String)?
+    attr_writer :split #: (Symbol | String | ^() -> (Symbol | String | false)?)?
 
     # A disabled probe keeps its settings and methods, so that the application's calls to them still work.
     # @rbs () -> bool
@@ -46,9 +46,9 @@ module JitdashProbe
     # @rbs () -> String
     def bind = setting(@bind, "JITDASH_BIND") || "127.0.0.1"
 
-    # The JIT that half of the workers are to run.
-    # @rbs () -> String?
-    def split = setting(@split, "JITDASH_SPLIT")&.downcase
+    # The JIT that a share of the workers are to run, or a callable that returns it.
+    # @rbs () -> untyped
+    def split = @split.respond_to?(:call) ? @split : setting(@split, "JITDASH_SPLIT")&.scrub&.downcase
 
     private
 

@@ -14,12 +14,12 @@ module JitdashProbe
       # Moves an ended worker's counters to the archive. The caller holds the directory's lock.
       # @rbs (String name) -> void
       def archive(name)
-        return unless (series = load_file(name + EXTENSION))
+        return unless (series = Directory.load(name + EXTENSION))
 
         names, archived = read_archive
         unless names.include?(name)
           total = Page.new.merge(archived).merge(lasting(series))
-          Directory.write(ARCHIVE, Marshal.dump([[*names, name].last(REMEMBERED), total.dump]))
+          Directory.store(ARCHIVE, [[*names, name].last(REMEMBERED), total.dump])
         end
         Directory.delete(name + EXTENSION)
       end
@@ -29,7 +29,7 @@ module JitdashProbe
       # @rbs () -> Hash[String, series]
       def saved
         names = Directory.names(EXTENSION).sort_by { |name| name[/\d+\z/].to_i }
-        files = names.to_h { |name| [name, load_file(name + EXTENSION)] }.compact
+        files = names.to_h { |name| [name, Directory.load(name + EXTENSION)] }.compact
         archived_names, archived = read_archive
         { ARCHIVE => archived, **files.except(*archived_names) }
       end
@@ -45,12 +45,9 @@ module JitdashProbe
 
       # @rbs () -> [Array[String], series]
       def read_archive
-        names, page = load_file(ARCHIVE)
+        names, page = Directory.load(ARCHIVE)
         names ? [names, unmarshal(page)] : [[], {}]
       end
-
-      # @rbs (String file) -> untyped
-      def load_file(file) = Directory.read(file)&.then { |bytes| unmarshal(bytes) }
 
       # @rbs (String bytes) -> untyped
       def unmarshal(bytes) = Marshal.load(bytes) # rubocop:disable Security/MarshalLoad -- only this user writes there

@@ -1,58 +1,79 @@
 # frozen_string_literal: true
 
 module JitdashProbe
-  # Split turns a JIT on in half of a server's workers, so that one host can be compared with itself.
-  module Split
-    # Which slots get it. A server that favours its lowest idle worker loads both halves alike in this order.
-    ORDER = "ABBABAAB"
-    # The label of the second half, for each setting. Under "none" both halves interpret.
-    LABELS = { "yjit" => "yjit", "zjit" => "zjit", "none" => "candidate" }.freeze
-    JOBS_ARE_NOT_SPLIT = "job processes are not split: JITDASH_SPLIT is for the workers of Puma, Unicorn or " \
-                         "pitchfork. To compare jobs, turn the JIT on in some of their processes"
+  # Split is the setting that a server's workers have agreed on: the last one that could be understood. It is kept in
+  # their folder, so that a new worker follows it even while the file is broken or the feature flag is down.
+  #
+  # labelled is set once any worker has been given a JIT. changes are the times of the latest changes, this one last.
+  Split = Struct.new(:share, :labelled, :changes)
+
+  # How a split changes.
+  class Split
+    FILE = "split"
+    # A callable that changes its answer more often than this would keep the workers restarting.
+    MOST_CHANGES = 8
+    PERIOD = 600 # seconds
 
     class << self
-      # Puts this process in its half, once, and returns the labels that say which. There are none without a split.
-      # @rbs (String role, String slot) -> labels
-      def join(role, slot)
-        return {} unless JitdashProbe.split
+      # It outlives a folder that was cleaned away.
+      # @rbs () -> Split?
+      def current = @current = Directory.load(FILE) || @current
 
-        JitdashProbe.advise(JOBS_ARE_NOT_SPLIT) if role == "job"
-        return {} unless role == "worker"
+      # Whether the workers have, or may get, the label jit.
+      # @rbs () -> bool
+      def possible? = SplitSource.set? || !current.nil?
 
-        @labels = JitdashProbe.guard { choose(JitdashProbe.split, slot) } || {} unless @pid == Process.pid
-        @pid = Process.pid
-        @labels
+      # Makes a share the current one, and returns whether that is a change.
+      # @rbs (Share share, bool from_flag) -> bool
+      def agree(share, from_flag)
+        last = current
+        return false if last&.share == share
+
+        changes = last ? last.recent_changes : []
+        refuse_if_unsteady(changes, share) if from_flag
+        Fuse.fit unless last
+        @current = new(share, share.on? || last.to_h[:labelled], [*changes, JitdashProbe.now])
+        Directory.store(FILE, @current)
+        true
       end
 
       private
 
-      # @rbs (String jit, String slot) -> labels?
-      def choose(jit, slot)
-        if (reason = obstacle(jit, slot))
-          return JitdashProbe.advise("the workers are not split: #{reason}")
-        end
-        return { jit: "none" } if ORDER[slot.to_i % ORDER.size] == "A"
+      # @rbs (Array[Float] changes, Share share) -> void
+      def refuse_if_unsteady(changes, share)
+        return unless share.on? && changes.size >= MOST_CHANGES
 
-        # A JIT cannot be turned off, so a mold made from this worker would give it to both halves.
-        Pitchfork::Info.no_longer_fork_safe! if defined?(Pitchfork::Info.no_longer_fork_safe!)
-        compiler(jit)&.enable
-        { jit: jit == "none" ? LABELS[jit] : JIT.active }
+        raise SplitProblem.new("callable_unsteady", "JitdashProbe.split has changed #{MOST_CHANGES} times in ten " \
+                                                    "minutes, so for a while only off is followed")
       end
+    end
 
-      # @rbs (String jit, String slot) -> String?
-      def obstacle(jit, slot)
-        if !LABELS.key?(jit) then "JITDASH_SPLIT is #{jit.inspect}, and must be yjit, zjit or none"
-        elsif JIT.active != "none"
-          "#{JIT.active.upcase} is already on in all of them. Rails 7.2 and later do that " \
-            "unless config.yjit = false; so do --yjit, RUBYOPT and RUBY_YJIT_ENABLE"
-        elsif jit != "none" && !compiler(jit).respond_to?(:enable)
-          "this Ruby cannot turn #{jit.upcase} on while it runs. YJIT needs Ruby 3.3, and ZJIT 4.0"
-        elsif !Server.forked? || !slot.match?(/\A\d+\z/) then "the server has no workers. Set WEB_CONCURRENCY=2"
-        end
-      end
+    # Tells this setting from an earlier one of the same spelling.
+    # @rbs () -> Float
+    def id = changes.last
 
-      # @rbs (String jit) -> untyped
-      def compiler(jit) = (RubyVM.const_get(jit.upcase) if RubyVM.const_defined?(jit.upcase))
+    # @rbs () -> Array[Float]
+    def recent_changes = changes.select { |time| JitdashProbe.now - time < PERIOD }
+
+    # The slots that are to run the JIT now. A parent of other workers would pass it on to them.
+    # @rbs (Integer workers) -> Array[Integer]
+    def slots(workers)
+      return [] if Fuse.blown(self)
+
+      share.slots(workers).reject { |slot| slot.zero? && ForkingServer.parent_worker? }
+    end
+
+    # @rbs (Integer slot, Integer workers) -> Share::Part
+    def part(slot, workers) = slots(workers).include?(slot) ? share.part : Share::BASELINE
+
+    # Says what the share comes to.
+    # @rbs (Integer workers) -> String
+    def describe(workers)
+      return "no worker is to run a JIT" if share == Share::OFF
+
+      what = Share::JITS.include?(share.jit) ? "run #{share.jit.upcase}" : "be the candidate"
+      why = ". Under fork_worker, worker 0 would pass it on to the others" if slots(workers) != share.slots(workers)
+      "#{slots(workers).size} of #{workers} workers are to #{what}#{why}"
     end
   end
 end

@@ -12,6 +12,8 @@ module JitdashProbe
     JOBS = Kind.new(:job_class, %w[ok failed], :jitdash_job_duration_seconds, :jitdash_job_cpu_seconds,
                     :jitdash_job_queue_seconds, :jitdash_jobs_total, :jitdash_job_errors_total).freeze
 
+    attr_reader :count #: Integer -- of all that have come
+
     # @rbs (Integer status) -> String
     def self.status_class(status) = REQUESTS.statuses.fetch((status / 100) - 2, "5xx")
 
@@ -19,15 +21,22 @@ module JitdashProbe
     # @rbs (_Sink sink, ?labels half) -> void
     def initialize(sink, half = {})
       @sink = sink
-      @half = half
       @queue = Queue.new
+      @count = 0
       @names = { route: Names.new(:route) { RailsRoutes.names }, job_class: Names.new(:job_class) { [] } }
+      self.half = half
+    end
+
+    # @rbs (labels half) -> void
+    def half=(half)
+      @half = half
       @labels = { route: {}, job_class: {} }
     end
 
     # Takes the kind, the name, the status, and the seconds of wall time, CPU time and queueing.
     # @rbs ([Kind, String?, String, Float, Float, Float?] timing) -> void
     def <<(timing)
+      @count += 1
       @queue << timing if @queue.size < MAX_QUEUED
     end
 

@@ -24,11 +24,25 @@ def visit(routes) = routes.each { |name| app.call("jitdash.route" => name) }.the
 
 def scrape = app.call("PATH_INFO" => "/metrics", "HTTP_AUTHORIZATION" => "Bearer s3cret")
 
+# Says how many workers there are to be, as Puma and pitchfork do.
+def serve(workers)
+  Puma.const_set(:Launcher, Struct.new(:options)) unless defined?(Puma::Launcher)
+  (@launcher ||= Puma::Launcher.new).options = { workers: workers }
+  ForkSafety.workers_count = workers
+end
+
+# Changes one of the probe's constants.
+def tune(path, value)
+  type, name = path.split("::")
+  JitdashProbe.const_get(type).tap { |owner| owner.send(:remove_const, name) }.const_set(name, value)
+end
+
 def start_worker(slot)
   FileUtils.rm_f(slot.to_s)
   fork do
     $0 = defined?(Pitchfork) ? "pitchfork (gen:0) worker[#{slot}]" : "puma: cluster worker #{slot}: #{MASTER}"
     app
+    Thread.new { sleep }.name = "puma srv"
     obey(slot.to_s)
   end
 end

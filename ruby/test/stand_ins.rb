@@ -36,6 +36,7 @@ class Registry
     def registry = self
     def metrics = (@metrics ||= {})
     def get(name) = metrics[name]
+    def unregister(name) = metrics.delete(name)
 
     %i[gauge counter histogram].each do |type|
       define_method(type) { |name, **options| metrics[name] = Metric.new(type, options, Hash.new(0)) }
@@ -45,6 +46,7 @@ end
 
 # ForkSafety stands in for Pitchfork::Info.
 module ForkSafety
+  singleton_class.attr_accessor :workers_count
   def self.fork_safe? = !@unsafe
   def self.no_longer_fork_safe! = (@unsafe = true)
 end

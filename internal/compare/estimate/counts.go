@@ -17,10 +17,10 @@ type Counts struct {
 	Uncounted [2]bool    // set for a side that lacks the counter
 }
 
-// hostTimeShare returns the candidate's share of the time that hosts were up.
+// hostTimeShare returns the candidate's share of the time that hosts, or the workers of split hosts, were up.
 func hostTimeShare(v *fleet.View, sides Spans) float64 {
-	before, _ := v.Sides[baseline].Presence.Pair(sides[baseline])
-	after, _ := v.Sides[candidate].Presence.Pair(sides[candidate])
+	before, _ := v.Sides[baseline].Size.Pair(sides[baseline])
+	after, _ := v.Sides[candidate].Size.Pair(sides[candidate])
 	return after / (before + after)
 }
 

@@ -56,7 +56,7 @@ func cpuCost(s *Study) *Cost {
 	c.adjust = func(e *Estimate, sides Spans) {
 		var load [2]float64
 		for side, g := range s.Sides {
-			_, hostSteps := g.Presence.Pair(sides[side])
+			_, hostSteps := g.Size.Pair(sides[side])
 			load[side] = e.Count[side] / hostSteps
 		}
 		e.Excused = c.idleExcuse(load[candidate] / load[baseline])

@@ -35,7 +35,8 @@ func hostResponse(m *fleet.Member) (seconds, requests *fleet.Series) {
 	return seconds, m.Compared
 }
 
-func hostThroughput(m *fleet.Member) (requests, _ *fleet.Series) { return m.Requests, nil }
+// hostThroughput is, for the half of a split host, what the host would serve if all its workers were as busy.
+func hostThroughput(m *fleet.Member) (requests, per *fleet.Series) { return m.Requests, m.Share }
 
 // eachStep visits the steps in which a host has the figure: all of them, or only those after its warm-up.
 func (of hostFigure) eachStep(m *fleet.Member, in fleet.Span, warm bool, visit func(step int64, amount, per float64)) {

@@ -51,7 +51,9 @@ func (r Room) Summary() *result.Room {
 // stays, so the baseline's machines must have room too. A host that the candidate makes no larger is not its doing.
 func (s *Study) RoomAt(to int64, memory Estimate) (room Room) {
 	now := s.untilSeen(to)
-	hosts := s.Sides[candidate].MembersIn(now[candidate])
+	hosts := slices.DeleteFunc(s.Sides[candidate].MembersIn(now[candidate]), func(m *fleet.Member) bool {
+		return m.ShareAt(now[candidate].To-1) == 0
+	})
 	if !finite(memory.LogRatio) || !slices.ContainsFunc(hosts, func(m *fleet.Member) bool { return m.HasLimit() }) {
 		return room
 	}

@@ -49,7 +49,7 @@ func newUptime(v *fleet.View, responses *Responses, before fleet.Span) *Uptime {
 			}
 			down := func(step int64) bool { return up.At(step) == 0 && up.At(step-1) == 0 }
 			stalled := func(step int64) bool {
-				due := expected.At(step)
+				due := expected.At(step) * m.ShareAt(step)
 				return due >= leastExpected && m.Requests.At(step) < stalledShare*due && m.WarmAt(step) && up.At(step) != 0
 			}
 			failing := func(step int64) bool {
@@ -78,17 +78,22 @@ func lostSteps(m *fleet.Member, in fleet.Span, lost func(step int64) bool) (tota
 }
 
 // expectedRequests returns what each host of a side would serve in each step, if the side kept the share of all
-// requests that it had in the hour before.
+// requests that it had in the hour before. The halves of a split share one queue, so there it goes by their workers.
 func expectedRequests(v *fleet.View, side int) *fleet.Series {
 	expected, past := fleet.Blank(v.Data), fleet.Totals{}
 	past.Reset(2, v.Data.Steps())
 	for step := v.Data.From; step < v.Data.To; step++ {
 		own, other := v.Sides[side].Requests.At(step), v.Sides[1-side].Requests.At(step)
 		if finite(own + other) {
-			past.Add(step, own, own+other)
-			hosts, _ := v.Sides[side].Presence.Pair(fleet.Between(step, step+1))
+			hosts, _ := v.Sides[side].Size.Pair(fleet.Between(step, step+1))
+			due := own + other
+			if v.ByWorker {
+				others, _ := v.Sides[1-side].Size.Pair(fleet.Between(step, step+1))
+				due *= hosts / (hosts + others)
+			}
+			past.Add(step, own, due)
 			usual, all := past.Pair(fleet.Between(step-v.Steps(time.Hour), step+1))
-			expected.Set(step, (own+other)*usual/all/hosts)
+			expected.Set(step, due*usual/all/hosts)
 		}
 	}
 	return expected

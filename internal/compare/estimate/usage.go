@@ -27,7 +27,7 @@ func (t *table) cpu() []row {
 	if perRequest == nil {
 		return nil
 	}
-	perHost := cpuLevels(t.study, func(*fleet.Member) *fleet.Series { return nil })
+	perHost := cpuLevels(t.study, func(m *fleet.Member) *fleet.Series { return m.Share })
 	origins := []string{string(t.study.CPUSignal()), string(fleet.Requests)}
 	return []row{
 		t.routeless(t.newRow(figure.CPUPerRequest.Mean(), figure.Seconds, origins...),
@@ -45,6 +45,9 @@ func (t *table) throughput() row {
 	perHost := newHostLevels(t.study, hostThroughput)
 	c := t.newRow(figure.Throughput.Mean(), figure.PerSecond, string(fleet.Requests))
 	c.Method = "requests per warm host"
+	if t.study.ByWorker {
+		c.Method += ", if all its workers were like these"
+	}
 	return moreIsBetter(t.routeless(c, perHost.totals, method{statistic: t.perSecond, hosts: perHost}))
 }
 

@@ -65,7 +65,8 @@ func (v *View) splitTraffic(sinceStart bool) (t SplitTraffic) {
 			continue
 		}
 		halves := [2]*Member{twin, m}
-		served := v.servedTogether(halves)
+		served, due := v.servedTogether(halves)
+		fair := due / (served[Baseline] + served[Candidate])
 		if sinceStart && v.startedTogether(halves) {
 			for side, half := range halves {
 				if reading := half.Signals[Lifetime].At(v.To - 1); reading > served[side] {
@@ -75,7 +76,9 @@ func (v *View) splitTraffic(sinceStart bool) (t SplitTraffic) {
 		}
 		// Where the workers cannot be counted, either half may have up to three times as many.
 		low, high := 0.25, 0.75
-		if ours, theirs := m.workersAt(v.To-1), twin.workersAt(v.To-1); min(ours, theirs) > 0 {
+		if ours, theirs := m.workersAt(v.To-1), twin.workersAt(v.To-1); m.Share != nil && fair > 0 {
+			low, high = fair, fair
+		} else if min(ours, theirs) > 0 {
 			low, high = ours/(ours+theirs), ours/(ours+theirs)
 		}
 		all := served[Baseline] + served[Candidate]
@@ -89,8 +92,9 @@ func (v *View) splitTraffic(sinceStart bool) (t SplitTraffic) {
 	return t
 }
 
-// servedTogether returns each half's requests in those steps of the window in which both were running.
-func (v *View) servedTogether(halves [2]*Member) (served [2]float64) {
+// servedTogether returns each half's requests in those steps of the window in which both were running,
+// and how many of them were due to the candidate by its share of the workers at the time.
+func (v *View) servedTogether(halves [2]*Member) (served [2]float64, due float64) {
 	for step := v.From; step < v.To; step++ {
 		if !halves[Baseline].runsAt(step) || !halves[Candidate].runsAt(step) {
 			continue
@@ -98,16 +102,20 @@ func (v *View) servedTogether(halves [2]*Member) (served [2]float64) {
 		for side, half := range halves {
 			if requests := half.Requests.At(step); requests > 0 {
 				served[side] += requests
+				due += requests * halves[Candidate].ShareAt(step)
 			}
 		}
 	}
-	return served
+	return served, due
 }
 
 // startedTogether reports whether the halves' request counters cover the same time, as far as the data shows.
 func (v *View) startedTogether(halves [2]*Member) bool {
 	var oldest [2]float64
 	for side, half := range halves {
+		if slices.ContainsFunc(half.Starts, func(s Start) bool { return s.Evidence == BySwitch }) {
+			return false
+		}
 		for _, p := range half.Workers {
 			if age := p.Signals[Age].At(v.To - 1); age > oldest[side] {
 				oldest[side] = age

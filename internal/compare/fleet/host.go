@@ -34,7 +34,8 @@ type Container struct{ Memory, Limit *Series }
 type Start struct {
 	Time     time.Time
 	Restart  bool   // the host had been seen before
-	Evidence string // "start time", "counter reset" or "first sample"
+	Evidence string // "start time", "counter reset", "first sample" or BySwitch
+	Seen     int64  // for BySwitch, the first step that shows the new worker
 }
 
 // Process is a master or a worker.

@@ -14,9 +14,11 @@ type Member struct {
 	Compared *Series // the requests that are in its seconds
 	// SoundSeconds is its total time, in the steps in which every count has its sum.
 	SoundSeconds *Series
-	Memory       *Series    // by the View's signal for it
-	Workers      []*Process // by ID
-	Masters      []*Process
+	Memory       *Series // by the View's signal for it
+	// Share is how much of its host's workers a half has. It is nil for a whole host.
+	Share   *Series
+	Workers []*Process // by ID
+	Masters []*Process
 	// Latest is the host's, with the unlabelled crashes that count against this side among its Crashes.
 	Latest  Latest
 	warmups []Span

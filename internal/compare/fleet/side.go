@@ -13,6 +13,7 @@ type Side struct {
 	Requests *Series   // of all hosts
 	Warm     *Series   // the requests of warm hosts
 	Presence Totals    // hosts, and those of them that are warm
+	Size     Totals    // the same, with a half counted as its share of a host
 	seen     Totals    // the steps that have any host, and their hosts
 	Crashes  []Crash   // oldest first
 	Maturity Maturity
@@ -31,6 +32,7 @@ func (g *Side) addUp(v *View, side int) {
 	in := v.Data
 	g.Requests, g.Warm = Blank(in), Blank(in)
 	present, warm := make([]float64, in.Steps()), make([]float64, in.Steps())
+	size, warmSize := make([]float64, in.Steps()), make([]float64, in.Steps())
 	for _, m := range g.Members {
 		m.Memory = m.memory(v.Memory, in)
 		if side == Candidate && !v.Switched.IsZero() {
@@ -46,17 +48,21 @@ func (g *Side) addUp(v *View, side int) {
 		for step := steps.From; step < steps.To; step++ {
 			if m.Requests.Has(step) {
 				present[step-in.From]++
+				size[step-in.From] += m.ShareAt(step)
 			}
 			if m.WarmAt(step) {
 				warm[step-in.From]++
+				warmSize[step-in.From] += m.ShareAt(step)
 				g.Warm.AddAt(step, m.Requests.At(step))
 			}
 		}
 	}
 	g.Presence.Reset(2, in.Steps())
+	g.Size.Reset(2, in.Steps())
 	g.seen.Reset(2, in.Steps())
 	for step := in.From; step < in.To; step++ {
 		g.Presence.Add(step, present[step-in.From], warm[step-in.From])
+		g.Size.Add(step, size[step-in.From], warmSize[step-in.From])
 		if hosts := present[step-in.From]; hosts > 0 {
 			g.seen.Add(step, 1, hosts)
 		}
@@ -129,9 +135,10 @@ func (g *Side) MeanHosts(in Span) float64 {
 
 // Lacking names the hosts that have had none of some data lately, if others have, and counts all the hosts.
 // A host that has only just come is neither, since other exporters take a while to find it.
+// Nor is a half without workers.
 func (g *Side) Lacking(data func(*Member) *Series, to int64) (names []string, hosts int) {
 	for _, m := range g.Members {
-		if !m.Requests.Has(to-1) || m.Requests.First > to-2*CurrentSteps {
+		if !m.Requests.Has(to-1) || m.Requests.First > to-2*CurrentSteps || m.ShareAt(to-1) == 0 {
 			continue
 		}
 		hosts++

@@ -27,6 +27,7 @@ type View struct {
 	Data   Span // the steps in which both groups have begun
 	Sides  [2]*Side
 	Memory Signal // stands for a host's memory: PSS, HostMemory, RSS, or "" for none
+	Fuses  []Fuse // oldest first
 }
 
 // NewView accepts any snapshot, nil too.
@@ -40,6 +41,8 @@ func NewView(snapshot *Snapshot) *View {
 		}
 	}
 	leaveOutDeadWorkers(v.Sides)
+	shareOutWorkers(v)
+	v.Fuses = findFuses(v)
 	v.Sides[Baseline].addUp(v, Baseline)
 	if s.Candidate == s.Baseline {
 		v.Sides[Candidate] = v.Sides[Baseline]

@@ -26,6 +26,7 @@ type check struct {
 	bothSides         bool // the hosts that it names may be the baseline's too
 	lasting           bool // waiting will not settle what it objects to
 	outlastsCandidate bool // a breach stands when the candidate falls silent, which it may have caused
+	certain           bool // a breach stands whatever else the data shows or lacks
 	voidsBreaches     bool // unless it is ok, the figures of later checks mean nothing
 
 	// mark may overrule how a figure stands, given what the check found.

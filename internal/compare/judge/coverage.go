@@ -28,7 +28,7 @@ var coverage = &check{
 			if steps < estimate.MinSteps || !(requests > 0) {
 				return ok() // too early to say
 			}
-			_, hostSteps := g.Presence.Pair(sides[side])
+			_, hostSteps := g.Size.Pair(sides[side])
 			load[side] = requests / hostSteps
 		}
 		c := s.Routes.Coverage(sides)

@@ -29,7 +29,7 @@ var checks = []*check{
 
 // Codes lists the code of every check.
 func Codes() (codes []string) {
-	for _, c := range slices.Concat(checks, aloneChecks) {
+	for _, c := range slices.Concat([]*check{fuse}, checks, aloneChecks) {
 		if !slices.Contains(codes, c.code) {
 			codes = append(codes, c.code)
 		}
@@ -118,10 +118,14 @@ func (j *Judgement) judge(to int64) {
 
 // list returns the checks that apply.
 func (j *Judgement) list() []*check {
+	list := checks
 	if j.study.Alone {
-		return aloneChecks
+		list = aloneChecks
 	}
-	return checks
+	if j.study.Exports(fleet.FuseBlown) { // only the probe's split has one
+		return append([]*check{fuse}, list...)
+	}
+	return list
 }
 
 func standsAt(standing result.Standing) func(result.Finding) bool {
@@ -134,7 +138,7 @@ func (j *Judgement) setAsideUnsoundBreaches() {
 	for i, c := range j.list() {
 		f := &j.Checks[i]
 		unsound = unsound || c.voidsBreaches && f.Standing != result.OK
-		if f.Standing == result.Breached && (noBaseline || unsound && !c.outlastsCandidate) {
+		if f.Standing == result.Breached && !c.certain && (noBaseline || unsound && !c.outlastsCandidate) {
 			f.Standing = result.CannotTell
 		}
 	}

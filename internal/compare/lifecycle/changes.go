@@ -13,6 +13,9 @@ import (
 // sameMoment is how far apart two signs of one event may lie, at the least.
 const sameMoment = 30 * time.Second
 
+// longestTurn is how long one worker may take to follow another through a switch.
+const longestTurn = 2 * time.Minute
+
 // Kind is what happened to a host's processes. A greater kind explains more.
 type Kind int
 
@@ -26,6 +29,7 @@ const (
 	Joined   // it started, and had not been seen before
 	Upgraded // to another Ruby or JIT
 	Reforked
+	Switched // the probe replaced workers, because the split changed
 )
 
 // Change is one moment in a host's life.
@@ -63,15 +67,21 @@ func newReader(s *fleet.Snapshot) reader { return reader{s, fleet.Between(s.From
 // near returns sameMoment in steps.
 func (r reader) near() int64 { return max(r.Steps(sameMoment), fleet.CurrentSteps) }
 
-// changes lists what happened to a host, oldest first, with the signs of one event merged.
+// changes lists what happened to a host, with the signs of one event merged.
 func (r reader) changes(m *fleet.Member) []Change {
-	var signs []Change
+	var signs, switches []Change
 	for _, start := range m.Starts {
 		c := Change{Joined, r.StepAt(start.Time), start.Time.UTC(), m, Detail{Evidence: start.Evidence}, false}
 		if start.Restart {
 			c.Kind = Restarted
 		}
-		if c.Step < r.To {
+		if start.Evidence == fleet.BySwitch {
+			c.Kind, c.New = Switched, m.SettingAt(start.Seen)
+			if m.FactsAt(fleet.FuseBlown, start.Seen) != nil {
+				c.Fact, c.New = fleet.FuseBlown, ""
+			}
+			switches = append(switches, c)
+		} else if c.Step < r.To {
 			signs = append(signs, c)
 		}
 	}
@@ -85,7 +95,25 @@ func (r reader) changes(m *fleet.Member) []Change {
 	r.findUpgrades(m, found)
 	r.findJITSwitches(m, found)
 	slices.SortStableFunc(signs, func(x, y Change) int { return cmp.Compare(x.Step, y.Step) })
-	return r.merge(signs)
+	return r.withSwitches(signs, switches)
+}
+
+// withSwitches merges the signs that no switch explains, and adds one change for each switch.
+func (r reader) withSwitches(signs, switches []Change) []Change {
+	signs = slices.DeleteFunc(signs, func(c Change) bool {
+		ofWorkers := c.Kind == WorkerReplaced || c.Kind == AllReplaced || c.Kind == Upgraded && c.Fact != fleet.RubyVersion
+		return ofWorkers && slices.ContainsFunc(switches, func(s Change) bool {
+			return max(c.Step-s.Step, s.Step-c.Step) <= r.near()
+		})
+	})
+	changes := r.merge(signs)
+	for i, c := range switches {
+		sameSwitch := i > 0 && c.New == switches[i-1].New && c.Time.Sub(switches[i-1].Time) <= longestTurn
+		if c.Step < r.To && !sameSwitch {
+			changes = append(changes, c)
+		}
+	}
+	return changes
 }
 
 func (r reader) merge(signs []Change) (merged []Change) {

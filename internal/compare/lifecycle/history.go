@@ -24,6 +24,8 @@ const (
 	DeployEvent  = "deploy"
 	RestartEvent = "restart"
 	ReforkEvent  = "refork"
+	SwitchEvent  = "switch"
+	FuseEvent    = "fuse"
 	WarmEvent    = "warm"
 )
 
@@ -34,6 +36,7 @@ type Event struct {
 	Side  int
 	Wave              // the changes behind it; none for a crash, or for a deploy of which the hosts showed no sign
 	Crash fleet.Crash // for a CrashEvent
+	Fuse  fleet.Fuse  // for a FuseEvent
 }
 
 // History is what happened to the hosts within the window.
@@ -51,6 +54,9 @@ func NewHistory(v *fleet.View, frame Frame) *History {
 	h := &History{view: v, frame: frame}
 	for _, side := range frame.Running {
 		h.read(side)
+	}
+	for _, f := range v.Fuses {
+		h.add(Event{Kind: FuseEvent, Time: f.Time, Side: fleet.Candidate, Fuse: f})
 	}
 	marked := func(e Event) bool { return e.Kind == DeployEvent && frame.Deploy.Holds(v.StepAt(e.Time)) }
 	if frame.Deploy.Steps() > 0 && !slices.ContainsFunc(h.Events, marked) {
@@ -136,6 +142,10 @@ func (h *History) addChange(side int, c Change) {
 	switch c.Kind {
 	case Joined, Upgraded:
 		h.addWave(side, alone)
+	case Switched:
+		if c.Fact != fleet.FuseBlown { // which is an event of its own
+			h.add(Event{Kind: SwitchEvent, Time: c.Time, Side: side, Wave: alone})
+		}
 	case Reforked:
 		h.add(Event{Kind: ReforkEvent, Time: c.Time, Side: side, Wave: alone})
 	default:

@@ -1,6 +1,7 @@
 package notes
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -17,7 +18,7 @@ func events(c comparison) (events []result.Event) {
 		event := result.Event{Time: e.Time, Kind: e.Kind, Side: result.Sides[e.Side]}
 		event.Text, event.Host = describeEvent(c, e)
 		event.Severity, event.HalfUnknown = result.WarningIf(e.Kind == lifecycle.RestartEvent), e.Crash.HalfUnknown
-		if e.Kind == lifecycle.CrashEvent {
+		if e.Kind == lifecycle.CrashEvent || e.Kind == lifecycle.FuseEvent {
 			event.Severity = result.Alarm
 		}
 		events = append(events, event)
@@ -33,6 +34,12 @@ func describeEvent(c comparison, e lifecycle.Event) (text, host string) {
 		return fmt.Sprintf("%s crashed (%s; nothing shows which half)", host, e.Crash.Cause), host
 	case e.Kind == lifecycle.CrashEvent:
 		return fmt.Sprintf("%s crashed (%s)", e.Crash.Host.Name, e.Crash.Cause), e.Crash.Host.Name
+	case e.Kind == lifecycle.FuseEvent:
+		text = "The fuse blew on " + e.Fuse.Host + ", which now runs no JIT"
+		if e.Fuse.Location != "" {
+			text += ": its workers crashed at " + e.Fuse.Location
+		}
+		return text, e.Fuse.Host
 	case len(e.Changes) == 0:
 		return "Deploy", ""
 	}
@@ -71,6 +78,8 @@ func describeChange(c lifecycle.Change) string {
 			return fmt.Sprintf("%s %s to %s", what, c.Old, c.New)
 		}
 		return "JIT turned " + c.New
+	case lifecycle.Switched:
+		return "switched its split to " + cmp.Or(c.New, "another share")
 	case lifecycle.Reforked:
 		return fmt.Sprintf("reforked (generation %d)", c.Count)
 	case lifecycle.WorkerReplaced:

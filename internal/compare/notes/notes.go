@@ -34,7 +34,8 @@ func Fill(r *result.Result, s *estimate.Study, j *judge.Judgement, e judge.Exper
 	if s.Alone {
 		r.Notes = result.MostUrgentFirst(slices.Concat(
 			crashes(c), hostNotes, j.PartialData(), dataHoles(c), bucketLayout(c), routesLeftOut(c), idleIgnores(c),
-			jitWarnings(c), jitStatsMissing(c), restarts(c), notWatched(c), crashesMissing(c), fromPolling(c),
+			jitWarnings(c), jitStatsMissing(c), restarts(c), notWatched(c), crashesMissing(c),
+			splitProblems(c), splitShare(c), fromPolling(c),
 		))
 		return
 	}
@@ -45,6 +46,7 @@ func Fill(r *result.Result, s *estimate.Study, j *judge.Judgement, e judge.Exper
 		routesLeftOut(c), idleIgnores(c), partlyCovered(c), workerCounts(c),
 		jitWarnings(c), jitStatsMissing(c), restarts(c), laterDeploy(c),
 		notWatched(c), crashesMissing(c), rubyTimeMissing(c), warmingUp(c),
+		splitProblems(c), splitShare(c),
 		s.DesignNotes(), fromPolling(c),
 	))
 }

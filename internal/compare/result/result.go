@@ -139,7 +139,7 @@ type Progress struct {
 // Event is something that happened at one moment.
 type Event struct {
 	Time time.Time `json:"time"`
-	// Kind is "deploy", "refork", "restart", "crash", "warm" or "verdict".
+	// Kind is "deploy", "refork", "restart", "switch", "crash", "fuse", "warm" or "verdict".
 	Kind     string   `json:"kind"`
 	Severity Standing `json:"severity"`
 	Side     string   `json:"side,omitempty"`

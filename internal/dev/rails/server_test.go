@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -25,6 +26,8 @@ type process struct {
 	exited chan struct{}
 	// advice is a part of the one line that the probe is expected to print. Any other line of its fails the test.
 	advice string
+	// allowed matches the lines that the probe may print any number of times.
+	allowed *regexp.Regexp
 }
 
 func (a *app) start(script string, env ...string) *process {
@@ -55,6 +58,9 @@ func (a *app) start(script string, env ...string) *process {
 var probeLine = regexp.MustCompile("(?m)^jitdash probe: .*\n")
 
 func (p *process) expects(warnings []string) bool {
+	if p.allowed != nil {
+		warnings = slices.DeleteFunc(slices.Clone(warnings), p.allowed.MatchString)
+	}
 	if p.advice == "" {
 		return len(warnings) == 0
 	}

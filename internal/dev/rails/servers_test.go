@@ -37,7 +37,7 @@ func (s *server) titled(text string) int {
 func TestEveryServerSpeaksForItsHostAndCountsASegfault(t *testing.T) {
 	type kind struct{ command, config, title string }
 	puma := kind{"puma", "config/puma.rb", "worker 1"}
-	unicorn := kind{"unicorn -E none -c config/unicorn.rb", "config/unicorn.rb", "worker[1]"}
+	unicorn := kind{unicorn, "config/unicorn.rb", "worker[1]"}
 	for name, c := range map[string]struct {
 		kind
 		mode   string

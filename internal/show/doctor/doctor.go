@@ -161,11 +161,14 @@ func (e Exam) writeFindings(w io.Writer) {
 		for _, note := range r.Notes {
 			// The lists of applications and of measures have said these, with better advice.
 			if note.Topic != result.AboutMissingMetric && note.Code != "other_applications" {
-				once("Note", string(note.Standing), note.Text, note.Remedy)
+				once(cmp.Or(noteTitles[note.Code], "Note"), string(note.Standing), note.Text, note.Remedy)
 			}
 		}
 	}
 }
+
+// noteTitles gives some notes a title of their own.
+var noteTitles = map[string]string{"split_problem": "Split", "split_share": "Split"}
 
 // findings names the standings of a check that has found something.
 var findings = map[model.Standing]string{

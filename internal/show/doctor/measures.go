@@ -57,10 +57,12 @@ var measures = []measure{
 		"$probe. Until then, warm-up counts from counter resets and first samples.", onEveryHost},
 	{"jit_enabled", "JIT on or off", keys(fleet.JITEnabled, fleet.JITName, fleet.JITCode), "$probe.", onEveryHost},
 	{"jit_stats", "JIT statistics", keys(fleet.JITCode), "$probe.",
-		"No host runs a JIT. Turn it on in the candidate only, with RUBY_YJIT_ENABLE=1."},
+		"No host runs a JIT. Turn it on in the candidate only, with RUBY_YJIT_ENABLE=1, or in some workers with " +
+			"JITDASH_SPLIT=yjit."},
 	{"jit_limit", "JIT memory cap", keys(fleet.JITLimit, fleet.JITCodeLimit),
 		"$probe. Until then, Ruby's default is assumed.",
-		"The probe reads it from RUBYOPT, where a JIT is on. Until then, Ruby's default is assumed."},
+		"The probe reads it from RUBYOPT, where a JIT is on; in a split, put --yjit-disable beside it. " +
+			"Until then, Ruby's default is assumed."},
 }
 
 // forJobs replaces the advice that holds only for a web server.

@@ -33,6 +33,9 @@ func (e Exam) nextStep() string {
 		}
 	}
 	for _, r := range e.Report.Results {
+		if i := slices.IndexFunc(r.Notes, func(note result.Finding) bool { return note.Code == "split_problem" }); i >= 0 {
+			return sentences(r.Notes[i].Text, "Then run doctor again.")
+		}
 		if r.Alone() {
 			return r.HowToCompare + ". Until then, run the same command without `doctor` to watch the one group."
 		}

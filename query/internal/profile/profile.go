@@ -127,6 +127,7 @@ var Keys = []Key{
 	Key(fleet.Age), Key(fleet.Generation), Key(fleet.Up), Key(fleet.Restarts),
 	Key(fleet.OOMKills), Key(fleet.MachineMemory), Key(fleet.MachineLimit),
 	fleet.CrashesKey, fleet.RubyVersion, fleet.JITName,
+	fleet.SplitSetting, fleet.SplitProblem, fleet.FuseBlown, Key(fleet.Switched),
 	Key(fleet.JITEnabled), Key(fleet.JITCode), Key(fleet.JITMetadata), Key(fleet.JITLimit), Key(fleet.JITCodeLimit),
 	Key(fleet.JITCompiled), Key(fleet.JITCompileTime), Key(fleet.JITFailures), Key(fleet.JITInvalidations),
 	Key(fleet.JITCodeGCs), Key(fleet.JITSideExits), Key(fleet.JITRatio),
@@ -154,7 +155,8 @@ func (k Key) OfHost() bool {
 
 // IsFact reports whether the key is read from a label and not from a value.
 func (k Key) IsFact() bool {
-	return k.Is(fleet.RubyVersion, fleet.JITName, fleet.JITTracedBy, fleet.JITInvalidatedBy)
+	return k.Is(fleet.RubyVersion, fleet.JITName, fleet.JITTracedBy, fleet.JITInvalidatedBy,
+		fleet.SplitSetting, fleet.SplitProblem, fleet.FuseBlown)
 }
 
 // Number is a number, with or without quotes.

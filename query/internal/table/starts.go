@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -29,7 +30,29 @@ func (t *Table) FindStarts() {
 		if host.Starts == nil {
 			host.Starts = startsByCounters(clock, host.Signals[fleet.Lifetime], serverHadData)
 		}
+		host.Starts = withSwitches(clock, host)
 	}
+}
+
+// withSwitches adds a start for each worker that the split's switch has brought in, since it is cold.
+func withSwitches(clock *fleet.Snapshot, host *fleet.Host) []fleet.Start {
+	starts := host.Starts
+	for _, id := range slices.Sorted(maps.Keys(host.Processes)) {
+		process := host.Processes[id]
+		switched, ages := process.Signals[fleet.Switched], process.Signals[fleet.Age]
+		var last time.Time
+		for step := switched.Start(); step < switched.End(); step++ {
+			born := clock.Time(step + 1).Add(-time.Duration(min(ages.At(step), 1e9) * float64(time.Second))).Round(time.Second)
+			if !switched.Has(step) || !ages.Has(step) || born.Sub(last).Abs() <= 2*time.Second {
+				continue
+			}
+			last = born
+			starts = slices.DeleteFunc(starts, func(s fleet.Start) bool { return s.Time.Sub(born).Abs() <= 2*time.Second })
+			starts = append(starts, fleet.Start{Time: born, Evidence: fleet.BySwitch, Seen: step})
+		}
+	}
+	slices.SortStableFunc(starts, func(a, b fleet.Start) int { return a.Time.Compare(b.Time) })
+	return starts
 }
 
 // startsByAge reads start times. A host starts when even its oldest process is

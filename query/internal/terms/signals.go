@@ -232,6 +232,10 @@ func (w Writer) signalExpr(s plan.Signal, matchers promql.Matchers, by []string,
 		return total(promql.Over("min_over_time", own, w.Step))
 	case s.Key.Is(fleet.Age):
 		return "time() - " + gauge(own)
+	case s.Key.Is(fleet.FuseBlown):
+		return "time() - (" + gauge(own) + " > 0)"
+	case s.Key.Is(fleet.SplitSetting, fleet.SplitProblem, fleet.Switched):
+		return gauge(own) + " > 0" // 0 stands for no longer
 	case s.Minus != "":
 		return gauge(own) + " - " + gauge(promql.Series(s.Minus, matchers))
 	case s.Prefer != "":

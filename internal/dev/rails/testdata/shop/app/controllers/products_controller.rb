@@ -10,6 +10,11 @@ class ProductsController < ActionController::Base
 
   def broken = raise("this page is broken")
 
+  def segfault
+    require "fiddle"
+    render plain: RubyVM::YJIT.enabled? ? Fiddle::Pointer.new(8)[0] : "fine"
+  end
+
   def inline = [FlakyJob, BrokenJob].each(&:perform_now)
 
   def enqueue
