@@ -79,3 +79,42 @@ func TestTheSameWarningForManyHostsIsOneNote(t *testing.T) {
 		t.Errorf("yjit-5 uses %.0fMiB of %.0f bytes", used, room.Limit)
 	}
 }
+
+func TestMemoryIsNotDrawnWhileADeploysDeadProcessesLinger(t *testing.T) {
+	for restarted, drawn := range map[int64]bool{1: true, 6: false} {
+		s := Faster()
+		EachHost(s.Baseline, func(i int64, host *fleet.Host) {
+			if i < restarted {
+				RestartAt(host, 30)
+			}
+		})
+		trend := judged(s).Find("memory", "mean", "").Trend.Levels[0]
+		if math.IsNaN(trend[30]) == drawn || math.IsNaN(trend[25]+trend[35]) {
+			t.Errorf("with %d hosts restarted: %v", restarted, trend[25:36])
+		}
+	}
+}
+
+func TestAWordClaimsNoMoreThanIsKnown(t *testing.T) {
+	r := judged(SideBySide(60, Plan{Hosts: 9}, Plan{Hosts: 9, Load: Steady(800)}))
+	for measure, want := range map[string]string{"error_rate": "unclear", "throughput": "higher"} {
+		if c := r.Find(measure, "mean", ""); wordOf(c) != want {
+			t.Errorf("%s, at %s, reads %q", measure, c.IntervalText(), wordOf(c))
+		}
+	}
+}
+
+func wordOf(c *Comparison) string {
+	word, _ := c.Word()
+	return word
+}
+
+func TestASilentGroupsJITFiguresAreDated(t *testing.T) {
+	for steps, want := range map[int64]string{40: "was on in 4/4 workers", 59: "on in 4/4 workers"} {
+		candidate := jitTestGroup(steps, 2, 2, jitSpec{signals: jitSizes(10, 20)})
+		g := assessJIT(jitTestInput(60, jitTestGroup(60, 2, 2, jitSpec{}), candidate)).Candidate
+		if word, _ := g.Word(); word != want || steps == 40 && g.AsOf.Unix() != (jitTestStart+40)*60 {
+			t.Errorf("after %d of 60 steps: %q as of %v", steps, word, g.AsOf)
+		}
+	}
+}

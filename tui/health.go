@@ -97,7 +97,9 @@ func jitRows(s screenData, width, height int) []line {
 	}
 	var problems []line
 	for _, f := range s.result.JIT.Findings {
-		problems = append(problems, wrapBeside(concat(findingTitle(f), plain.text(": ")), plain.text(f.Text), width)...)
+		if f.Standing.NeedsAttention() {
+			problems = append(problems, join(0, findingTitle(f), plain.text(": "+f.Text)).wrap(width)...)
+		}
 	}
 	if len(problems) >= max(height, 1) {
 		return packRows(width, 3, slices.Insert(parts, 0, findingTitle(s.result.JIT.Findings[0])))

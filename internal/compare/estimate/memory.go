@@ -56,15 +56,20 @@ func (s *Study) memoryLevels(side int, in fleet.Span) (levels []stats.Host, mean
 	return levels, mean / float64(len(levels))
 }
 
-// justReplaced reports whether a side's memory, before a step, may still count dead processes beside their successors.
+// justReplaced reports whether most of a side's hosts restarted around a step, so that their
+// memory may count dead processes beside their successors.
 func (s *Study) justReplaced(side int, to int64) bool {
 	const lingers = 3 // steps, until a median of the readings is past them
-	g := s.Sides[side]
-	return !g.Warm.Has(to-1) && slices.ContainsFunc(g.Members, func(m *fleet.Member) bool {
-		return slices.ContainsFunc(m.Starts, func(start fleet.Start) bool {
-			return start.Restart && fleet.Between(to-lingers, to).Holds(s.StepAt(start.Time))
-		})
-	})
+	recent := func(start fleet.Start) bool {
+		return start.Restart && fleet.Between(to-lingers, to+1).Holds(s.StepAt(start.Time))
+	}
+	restarted := 0
+	for _, m := range s.Sides[side].Members {
+		if slices.ContainsFunc(m.Starts, recent) {
+			restarted++
+		}
+	}
+	return 2*restarted > len(s.Sides[side].Members)
 }
 
 func (s *Study) meanMemory(side int, in fleet.Span) float64 {
