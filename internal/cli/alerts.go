@@ -102,10 +102,12 @@ func (a *alerts) rememberCommand(key string) {
 
 // recall carries on from the run whose recording this one continues, if there was one. The source must be open.
 func (a *alerts) recall() {
-	text, resumed := a.recorder.EarlierMemo()
-	if !resumed {
-		return
+	if text, resumed := a.recorder.EarlierMemo(); resumed {
+		a.continueFrom(text)
 	}
+}
+
+func (a *alerts) continueFrom(text string) {
 	var earlier postedMemo
 	if json.Unmarshal([]byte(text), &earlier) != nil || earlier.Key != a.memo.Key {
 		earlier.Verdicts = alert.Posted{}

@@ -25,6 +25,8 @@ const (
 	grace = 5 * time.Second
 	// longestDetail keeps a label from making the environment too large to start a process with.
 	longestDetail = 2000
+	// settlingSteps is how long after a restart KEEP WATCHING does not show that a ROLL BACK is over.
+	settlingSteps = 30
 )
 
 // rollbackCommand is the user's command of --on-rollback. Only the command line can give one.
@@ -37,6 +39,7 @@ type rollbackCommand struct {
 	key     string          // a short hash of the command and the groups, for the file of --record
 	exiting <-chan struct{} // closed when jitdash is told to exit
 
+	armed      time.Time
 	ranEarlier bool             // in the run whose recording this one continues
 	spent      bool             // this run will not start it any more
 	running    chan alert.Event // gets how it ended; nil unless it is under way
@@ -75,7 +78,7 @@ func (c *rollbackCommand) checkFlags() error {
 // arm makes the alerts run the command, if there is one. It is stopped soon after ctx ends.
 func (c *rollbackCommand) arm(ctx context.Context, a *alerts, streams Streams, s config.Settings) {
 	if c.text != "" {
-		c.environ, c.output, c.exiting = streams.Environ, streams.Err, ctx.Done()
+		c.environ, c.output, c.exiting, c.armed = streams.Environ, streams.Err, ctx.Done(), time.Now()
 		c.key, a.command = shortHash(c.text, s.Baseline, s.Candidate, s.Filter), c
 	}
 }
@@ -187,8 +190,8 @@ func (a *alerts) rollBack(look alert.Look, live bool, others []alert.Event) []al
 	var skipped string
 	switch {
 	case len(harmed) == 0:
-		if c.ranEarlier && !c.spent && look.Report.State() != model.Unknown {
-			c.ranEarlier = false // that ROLL BACK is over
+		if c.ranEarlier && !c.spent && c.rollBackIsOver(look) {
+			c.ranEarlier = false
 			a.rememberCommand("")
 		}
 		return nil
@@ -207,6 +210,17 @@ func (a *alerts) rollBack(look alert.Look, live bool, others []alert.Event) []al
 		return nil
 	}
 	return []alert.Event{commandEvent(alert.Skipped, skipped).At(look)}
+}
+
+// rollBackIsOver reports whether a look without a ROLL BACK shows that the one from before the restart has ended.
+func (c *rollbackCommand) rollBackIsOver(look alert.Look) bool {
+	switch look.Report.State() {
+	case model.Unknown:
+		return false
+	case model.Undecided: // the gap that the restart left in the data can cause this for a while
+		return look.Time.Sub(c.armed) > settlingSteps*look.Report.Results[0].Step()
+	}
+	return true
 }
 
 // commandEnd returns the event of the command's end, once. It waits for that end only if told to.

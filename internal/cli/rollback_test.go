@@ -35,7 +35,8 @@ func armed(ctx context.Context, t *testing.T, text string, timeout config.Durati
 func live(states ...model.Standing) feed.Update {
 	u := feed.Update{Source: model.Source{Kind: model.SourceServer}, Report: &model.Report{}, View: feed.View{Live: true}}
 	for i, state := range states {
-		u.Report.Results = append(u.Report.Results, model.Result{Arm: "abc"[i : i+1], Verdict: model.Verdict{State: state}})
+		r := model.Result{Arm: "abc"[i : i+1], StepSeconds: 60, Verdict: model.Verdict{State: state}}
+		u.Report.Results = append(u.Report.Results, r)
 	}
 	return u
 }
@@ -77,7 +78,8 @@ func TestTheCommandRunsOnceAndOnlyForALiveRollBack(t *testing.T) {
 			said: "started succeeded skipped", ran: "a\n"},
 		"several arms": {updates: []feed.Update{live(model.Better, model.Worse, model.Worse), live(model.Worse)},
 			said: "started succeeded skipped", ran: "b\n"},
-		"a restart in the same ROLL BACK": {updates: []feed.Update{unknown, worse, worse}, ranEarlier: true, said: "skipped"},
+		"a restart in the same ROLL BACK": {updates: []feed.Update{unknown, live(model.Undecided), worse, worse},
+			ranEarlier: true, said: "skipped"},
 		"a restart after it": {updates: []feed.Update{better, worse}, ranEarlier: true,
 			said: "started succeeded", ran: "a\n"},
 	} {
@@ -85,6 +87,20 @@ func TestTheCommandRunsOnceAndOnlyForALiveRollBack(t *testing.T) {
 		a.command.ranEarlier = c.ranEarlier
 		if said := outcomes(a, c.updates...); said != c.said || contents(dir, "ran") != c.ran {
 			t.Errorf("%s: said %q, and ran for %q", name, said, contents(dir, "ran"))
+		}
+	}
+}
+
+func TestACommandIsRememberedInTheRecording(t *testing.T) {
+	t.Parallel()
+	a, _ := armed(t.Context(), t, "true", "")
+	outcomes(a, live(model.Worse))
+	memo, _ := json.Marshal(a.memo)
+	for text, want := range map[string]string{"true": "skipped", "true; true": "started succeeded"} {
+		next, _ := armed(t.Context(), t, text, "")
+		next.continueFrom(string(memo))
+		if said := outcomes(next, live(model.Worse)); said != want {
+			t.Errorf("%s: said %q, want %q", text, said, want)
 		}
 	}
 }
