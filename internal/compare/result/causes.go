@@ -12,7 +12,7 @@ import (
 type Cause struct {
 	Finding
 	Began    time.Time // zero if the data does not date it, as when it was there from the start
-	Evidence *Evidence // nil if no figure shows it
+	Evidence *Evidence // nil if no figure shows it, or an earlier cause has that figure
 }
 
 // Evidence follows the figure that shows a Cause through the window.
@@ -38,9 +38,17 @@ func (r Result) Causes() (causes []Cause) {
 		if f.Standing == Suspect || f.Standing == Breached {
 			cause.Began, cause.Evidence = r.trace(f)
 		}
+		if slices.ContainsFunc(causes, cause.sharesEvidence) {
+			cause.Evidence = nil
+		}
 		causes = append(causes, cause)
 	}
 	return causes
+}
+
+func (c Cause) sharesEvidence(other Cause) bool {
+	a, b := c.Evidence, other.Evidence
+	return a != nil && b != nil && a.Key() == b.Key() && a.Of == b.Of && a.Jobs == b.Jobs
 }
 
 // Onset returns when the earliest of the Causes began, or zero if none is dated.

@@ -18,7 +18,7 @@ func TestCrashesBeginWithTheCandidatesFirst(t *testing.T) {
 		Verdict: Verdict{State: Worse},
 		Checks: []Finding{
 			{Code: "memory", Standing: Waiting}, {Code: "just_now", Standing: Suspect, Repeats: true},
-			{Code: "crashes", Standing: Breached, Figure: crashes},
+			{Code: "crashes", Standing: Breached, Figure: crashes}, {Code: "fuse", Standing: Breached, Figure: crashes},
 		},
 		Comparisons: []Comparison{
 			{Measure: crashes.Measure, Stat: crashes.Stat, Trend: Trend{Levels: [2][]float64{{1, 0, 0}, {0, 2, 1}}}},
@@ -29,7 +29,7 @@ func TestCrashesBeginWithTheCandidatesFirst(t *testing.T) {
 		},
 	}
 	causes := r.Causes()
-	if len(causes) != 1 || !r.Onset().Equal(minute(2)) ||
+	if len(causes) != 2 || causes[1].Evidence != nil || !r.Onset().Equal(minute(2)) ||
 		!slices.Equal(causes[0].Evidence.Trend.Levels[1], []float64{0, 2, 3}) {
 		t.Errorf("got %+v", causes)
 	}

@@ -105,7 +105,7 @@ const day = 24 * time.Hour
 func timeTicks(start time.Time, length time.Duration) (times []time.Time, layout string) {
 	const most = 5
 	every, layout := day*(1+length/(most*day)), "Jan 2"
-	for _, minutes := range []time.Duration{720, 360, 180, 120, 60, 30, 20, 10, 5, 2, 1} {
+	for _, minutes := range []time.Duration{720, 360, 180, 120, 60, 30, 15, 10, 5, 2, 1} {
 		if length < most*minutes*time.Minute {
 			every, layout = minutes*time.Minute, "15:04"
 		}
