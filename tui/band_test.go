@@ -186,7 +186,8 @@ func TestOneErrorDoesNotFillABand(t *testing.T) {
 		c.Trend.Levels[1][40] = errors / 100
 		s := open(t, 80, 24, live(r))
 		s.press("G")
-		if b := s.band("5xx rate"); !strings.Contains(b.String(), top) || slices.Max(b.heights(candidate)) > 0.4 != (errors > 1) {
+		b := s.band("5xx rate")
+		if !strings.Contains(b.String(), top) || slices.Max(b.heights(candidate)) > 0.4 != (errors > 1) {
 			t.Errorf("%v errors in 100 requests:\n%s", errors, b)
 		}
 	}

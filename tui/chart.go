@@ -34,7 +34,7 @@ type chart struct {
 	title     string
 	note      line // in the bottom border
 	curves    []curve
-	low, high []float64 // a shaded band
+	low, high []float64 // the space between them is shaded
 	unit      figure.Unit
 	yRange    scale // the least that the y-axis spans
 	relative  bool  // the values are changes, drawn around a zero line
@@ -122,7 +122,7 @@ func (c chart) axis(s screenData, columns int) timeAxis {
 }
 
 func (c chart) drawOn(p *plot) {
-	p.band(c.low, c.high)
+	p.shade(c.low, c.high)
 	if c.relative {
 		p.level(0)
 	}

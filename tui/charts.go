@@ -89,7 +89,8 @@ func changeChart(s screenData, c *model.Comparison, cursor int) chart {
 	}
 	if standsOut(c) {
 		drawn.curves[0].name = ""
-		drawn.curves = append(drawn.curves, curve{"estimate", clearPart(c), comparisonStyle(c), heavy, nil})
+		proven := curve{name: "estimate", values: clearPart(c), style: comparisonStyle(c), stroke: heavy}
+		drawn.curves = append(drawn.curves, proven)
 	}
 	drawn.first = max(slices.IndexFunc(t.Change, finite), slices.IndexFunc(t.Low, finite)-1, 0)
 	drawn.stretch(len(t.Change)) // an interval closes in fastest at first
@@ -138,20 +139,22 @@ func verdictMilestone(s screenData) milestone {
 func limitChart(s screenData, h model.Host, cursor int) chart {
 	room := h.Headroom
 	c := levelChart("Memory limit", figure.Bytes, hostEvents(s, h), cursor,
-		curve{h.Name, room.Used, sideStyle(h.Side), heavy, nil})
+		curve{name: h.Name, values: room.Used, style: sideStyle(h.Side), stroke: heavy})
 	if room.Container != "" {
 		c.title += " of " + room.Container
 	}
 	c.note = muted.text("limit " + format.Bytes(room.Limit))
 	points := len(room.Used)
 	if trend := projection(s, h); trend != nil {
-		c.curves, points = append(c.curves, curve{"trend", trend, sideStyle(h.Side), dotted, nil}), len(trend)
+		c.curves = append(c.curves, curve{name: "trend", values: trend, style: sideStyle(h.Side), stroke: dotted})
+		points = len(trend)
 		left := time.Duration(h.UntilLimit) * time.Second
 		c.note = hostStyle(h).text("full in about " + format.Roughly(left))
 		full := s.group(h.Side).Window.End.Add(left)
 		c.milestone = milestone{full, "full at " + s.clock(full), bad | bold}
 	}
-	limit := curve{"limit " + format.Bytes(room.Limit), slices.Repeat([]float64{room.Limit}, points), bad, thin, nil}
+	limit := curve{name: "limit " + format.Bytes(room.Limit), style: bad}
+	limit.values = slices.Repeat([]float64{room.Limit}, points)
 	c.curves = slices.Insert(c.curves, 0, limit)
 	c.yRange = scale{min(c.yRange.low, room.Limit), max(c.yRange.high, room.Limit)}
 	return c

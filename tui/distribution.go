@@ -22,7 +22,11 @@ func distribution(s screenData, bands []model.Band) []line {
 	for _, b := range bands {
 		peak = max(peak, b.Baseline, b.Candidate)
 	}
-	side := func(name string, color style, share func(model.Band) float64) []column[model.Band] {
+	bars := func(side string, share func(model.Band) float64) []column[model.Band] {
+		if !slices.Contains(s.sides(), side) {
+			return nil
+		}
+		name, color := s.group(side).Title(), sideStyle(side)
 		return []column[model.Band]{
 			{cell: func(b model.Band) line { return plain.value(model.Number(share(b)), figure.Ratio) }},
 			{title: name, style: color, least: 6, stretch: func(b model.Band, width int) line {
@@ -30,12 +34,10 @@ func distribution(s screenData, bands []model.Band) []line {
 			}},
 		}
 	}
-	columns := []column[model.Band]{{title: "time taken", cell: bandName}}
-	if !s.result.Alone() {
-		columns = append(columns, side(s.result.Baseline.Title(), baseline, func(b model.Band) float64 { return b.Baseline })...)
-	}
-	columns = append(columns, side(s.result.Candidate.Title(), candidate, func(b model.Band) float64 { return b.Candidate })...)
-	t := newTable(columns, bands, s.width)
+	t := newTable(slices.Concat([]column[model.Band]{{title: "time taken", cell: bandName}},
+		bars("baseline", func(b model.Band) float64 { return b.Baseline }),
+		bars("candidate", func(b model.Band) float64 { return b.Candidate }),
+	), bands, s.width)
 	title := rule("Distribution", muted.text("share of requests"), s.width)
 	return append([]line{title, t.header()}, t.rows(bands, noCursor, len(bands))...)
 }

@@ -148,7 +148,8 @@ func hostSummary(s screenData, h model.Host) []line {
 // hostCharts returns a host's memory, against its limit if it has one, and its latency.
 func hostCharts(s screenData, h model.Host, cursor int) []chart {
 	of := func(title string, unit figure.Unit, trend []float64) chart {
-		return levelChart(title, unit, hostEvents(s, h), cursor, curve{h.Name, trend, sideStyle(h.Side), heavy, nil})
+		own := curve{name: h.Name, values: trend, style: sideStyle(h.Side), stroke: heavy}
+		return levelChart(title, unit, hostEvents(s, h), cursor, own)
 	}
 	memory := of("Memory", figure.Bytes, h.MemoryTrend)
 	if h.Headroom != nil {

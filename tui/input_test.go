@@ -92,7 +92,8 @@ func TestTotalPercentilesStandInForADerivedRubyTime(t *testing.T) {
 
 func TestEveryOverviewRowCanBeReached(t *testing.T) {
 	want := []string{
-		"5xx rate", "CPU/request", "Memory/host", "Requests/host", "Ruby mean", "Ruby p50", "Ruby p90", "Ruby p99", "Total mean",
+		"5xx rate", "CPU/request", "Memory/host", "Requests/host",
+		"Ruby mean", "Ruby p50", "Ruby p90", "Ruby p99", "Total mean",
 	}
 	for _, size := range [][2]int{{minWidth, minHeight}, {80, 24}, {120, 35}, {200, 55}} {
 		s := open(t, size[0], size[1], live(healthy("free")))

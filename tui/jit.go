@@ -170,7 +170,8 @@ func warmUpChart(s screenData) chart {
 		// Curves in different units cannot share an axis.
 		if slices.ContainsFunc(g.Compiling, finite) && (c.curves == nil || compilingUnit(g) == c.unit) {
 			c.unit = compilingUnit(g)
-			c.curves = slices.Insert(c.curves, 0, curve{s.group(side).Title(), g.Compiling, sideStyle(side), strokes[side], nil})
+			own := curve{name: s.group(side).Title(), values: g.Compiling, style: sideStyle(side), stroke: strokes[side]}
+			c.curves = slices.Insert(c.curves, 0, own)
 		}
 	}
 	whole := scaleOf(append(c.series(), []float64{0})...) // the peak is the point

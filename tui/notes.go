@@ -30,7 +30,8 @@ func notesContent(s screenData) []line {
 	}
 	rows = append(rows, nil, rule("Experiment", nil, s.width))
 	for _, side := range s.sides() {
-		rows = append(rows, namedValue(s.result.Wording().Roles[slices.Index(result.Sides[:], side)], describeGroup(s, side), s.width)...)
+		role := s.result.Wording().Roles[slices.Index(result.Sides[:], side)]
+		rows = append(rows, namedValue(role, describeGroup(s, side), s.width)...)
 	}
 	design, _ := s.result.DescribeDesign()
 	rows = append(rows, namedValue("design", plain.text(design), s.width)...)

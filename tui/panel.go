@@ -28,7 +28,8 @@ func changePanel(s screenData, c *model.Comparison, width, height int) []line {
 	return frame.drawFigure(s, color, mark+" ", size, bounds, margin, width, height)
 }
 
-// drawFigure boxes a figure, as large as there is room for. One line goes below it or, in a single row, another beside it.
+// drawFigure boxes a figure, as large as there is room for.
+// One line goes below it or, in a single row, another beside it.
 func (b box) drawFigure(s screenData, color style, mark, size string, below, beside line, width, height int) []line {
 	inner, rows := width-boxWidth, height-boxHeight
 	small, large := firstFit(inner, (color|bold).text(mark+size)), largeFigure(color, mark, size)

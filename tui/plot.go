@@ -43,7 +43,7 @@ func (p *plot) depth(v float64, parts int) int {
 	return min(int((1-p.yRange.position(v))*float64(all)), all-1)
 }
 
-// put draws a cell, and keeps the band behind it.
+// put draws a cell, and keeps the shading behind it.
 func (p *plot) put(x, y int, c cell) {
 	if behind := p.cells[y][x]; behind.style&selected != 0 || behind.style&roleBits == tint && mostlyTinted(behind) {
 		c.style |= selected
@@ -53,8 +53,8 @@ func (p *plot) put(x, y int, c cell) {
 
 func mostlyTinted(edge cell) bool { return (edge.glyph >= '▄') != (edge.style&inverse != 0) }
 
-// band shades the space between two curves. With tints, its edges are exact to an eighth of a row.
-func (p *plot) band(low, high []float64) {
+// shade fills the space between two curves. With tints, its edges are exact to an eighth of a row.
+func (p *plot) shade(low, high []float64) {
 	eighths := []rune(" ▁▂▃▄▅▆▇")
 	lows, highs := p.axis.sample(low), p.axis.sample(high)
 	for x := range lows {
