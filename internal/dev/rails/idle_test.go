@@ -54,7 +54,7 @@ func TestALineThatKeepsThrowingCodeAwayIsNamedInOneGroup(t *testing.T) {
 func TestATracePointIsNamedInTheHalfThatHasAJIT(t *testing.T) {
 	t.Parallel()
 	s := idleShop(t, "PRELOAD=1", "JITDASH_SPLIT=yjit")
-	s.says("/search?q=oak&trace=1", "watch --scrape-interval 1s --step 2s",
+	s.says("/search?q=oak&trace=1", "watch --scrape-interval 1s --step 1s --refresh 500ms",
 		"TracePoint(:call) at config/initializers/z_culprits.rb:19 stopped the JIT in 1 of 1 worker", "restart the server")
 	page, err := s.page()
 	if must(t, err); total(page, "#jit_traced_by") != 1 || strings.Contains(page, s.dir) {
