@@ -97,7 +97,9 @@ func (p *Poller) Poll(
 		if progress != nil && p.plan.Began.Equal(began) && p.fetcher.table.JudgesWithoutDetails() {
 			progress(1)
 		}
-		err = p.loadDetails(ctx)
+		if err = p.loadDetails(ctx); err == nil {
+			err = p.ending.poll(ctx, p, since, until) // they name the JIT that was tried
+		}
 	}
 	p.failure = err
 	p.forget()

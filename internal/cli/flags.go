@@ -83,7 +83,8 @@ func (p *program) readsSource(cmd *cobra.Command) *cobra.Command {
 		"a selector for both groups, which also picks the application")
 	f.StringVar(&s.Split, "split", "", "one comparison per value of this `label`, or none")
 	f.Var(textFlag{&s.Deploy, "time"}, "deploy", "compare before with after this time, or auto for the latest deploy")
-	f.StringVar(&s.Design, "design", "", "insist on a `design`: groups, history, crossover, workers or one_group (default auto)")
+	f.StringVar(&s.Design, "design", "",
+		"insist on a `design`: groups, history, crossover, workers or one_group (default auto)")
 	f.Var(textFlag{&s.Switched, "time"}, "switched",
 		"when the candidate's hosts were switched, if no label or gauge shows it")
 	f.Var(textFlag{&s.Since, "time"}, "since",

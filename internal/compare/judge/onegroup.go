@@ -11,7 +11,6 @@ import (
 	"jitdash/internal/compare/estimate"
 	"jitdash/internal/compare/figure"
 	"jitdash/internal/compare/fleet"
-	"jitdash/internal/compare/jit"
 	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 )
@@ -98,7 +97,7 @@ var (
 var jitHealth = &check{
 	code: result.JITCheck, title: "JIT health", looksFor: "a JIT that is full, or throws its code away",
 	run: func(j *Judgement) result.Finding {
-		found := jit.Describe(j.study.View, j.study.Design.Watched(j.to), nil)
+		found := j.describeJIT()
 		if found.Candidate.State == result.JITUnknown {
 			return notExported("the JIT's statistics")
 		}
@@ -140,7 +139,7 @@ func (j *Judgement) FillAlone(r *result.Result) {
 	if j.Verdict != result.Unknown { // the figures may be stale
 		r.Verdict.Reasons = append(r.Verdict.Reasons, runs)
 	}
-	r.HowToCompare = howToCompare(j.study, r)
+	r.HowToCompare = j.howToCompare(r)
 }
 
 // describeGroup says what one group runs, as far as that is known.
@@ -152,6 +151,8 @@ func describeGroup(r *result.Result, ended *fleet.Ending) string {
 		return fmt.Sprintf("%s is on in %d of %s", cmp.Or(g.Name, ended.JIT, "The JIT"), g.On, workers)
 	case g.State == result.JITOff && g.Workers > 0:
 		return fmt.Sprintf("%s is off in %d of %s", cmp.Or(ended.JIT, "The JIT"), g.Workers, workers)
+	case r.Candidate.Hosts == 0:
+		return "No whole step has been seen yet"
 	case ended.Left != "":
 		return "Only " + result.Group{Name: ended.Left}.Title() + " runs, on " + hosts + ","
 	}

@@ -76,7 +76,7 @@ func (e Exam) Write(w io.Writer) {
 		if e.Report != nil {
 			for _, r := range e.Report.All() {
 				if r.Alone() {
-					row(w, "Groups", "missing", lead(r)+"There is only one group, on "+format.Count(r.Candidate.Hosts, "host", "hosts"))
+					row(w, "Groups", "missing", lead(r)+"Only one group, on "+format.Count(r.Candidate.Hosts, "host", "hosts"))
 				} else {
 					row(w, "Groups", "found", groups(r))
 				}
