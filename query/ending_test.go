@@ -59,10 +59,11 @@ func (s *stage) scrape(host, variant, workers string) {
 		return
 	}
 	set("up", "", 1)
-	if s.counters[host+variant] == nil {
-		s.counters[host+variant] = map[string]float64{}
+	server := host + strings.TrimPrefix(variant, "split") // a split begins without a restart
+	if s.counters[server] == nil {
+		s.counters[server] = map[string]float64{}
 	}
-	counters := s.counters[host+variant]
+	counters := s.counters[server]
 	for slot, worker := range workers {
 		jit, on := "yjit", 1.0
 		if worker == 'n' {
@@ -81,8 +82,10 @@ func (s *stage) scrape(host, variant, workers string) {
 	}
 	for _, jit := range []string{"", "none", "yjit"} {
 		if count, served := counters[jit]; served {
-			set("jitdash_request_duration_seconds_count", jit, count, "route", "a#b")
-			set("jitdash_request_duration_seconds_sum", jit, counters["seconds"+jit], "route", "a#b")
+			for _, name := range []string{"jitdash_request_duration_seconds", "jitdash_request_cpu_seconds"} {
+				set(name+"_count", jit, count, "route", "a#b")
+				set(name+"_sum", jit, counters["seconds"+jit], "route", "a#b")
+			}
 		}
 	}
 }
@@ -90,6 +93,10 @@ func (s *stage) scrape(host, variant, workers string) {
 // summary gives a result's verdict and, with one group, what it runs and the last result.
 func (s *stage) summary(r model.Result) string {
 	text := r.Verdict.State.Headline()
+	if r.Verdict.Measure != "ruby_time" || strings.Contains(notes(r), "arms_left_out") ||
+		strings.Contains(notes(r), "other_baselines") {
+		text += " by " + r.Verdict.Measure + "\n" + notes(r)
+	}
 	if r.Alone() {
 		text += ": " + r.Verdict.Why()
 	}
@@ -138,6 +145,9 @@ func TestTheLifeOfAnExperiment(t *testing.T) {
 		}},
 		"a split begins": {story{0: "a::nnnn", 20: "a:split:nnny"}, map[int]string{
 			20: "ONE GROUP: The JIT is off in 4 of 4 workers; nothing to compare", 24: "KEEP WATCHING",
+		}},
+		"all workers get it at once": {story{0: "a::nnnn", 20: "a:split:yyyy"}, map[int]string{
+			26: "ONE GROUP: The JIT is on in 4 of 4 workers; nothing to compare",
 		}},
 		"a rolling deploy is no experiment": {
 			story{0: "a:interp:nn b:interp:nn", 30: "a:yjit:yy b:interp:nn", 33: "a:yjit:yy b:yjit:yy"},

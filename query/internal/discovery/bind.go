@@ -126,10 +126,17 @@ func (b *binder) askExample(metric string, match promql.Matchers, found func(pla
 		current := g.current()
 		few = append(few, current[:min(len(current), 3)]...)
 	}
-	series := promql.Series(metric, match, b.app.sameTarget().Near(few.labels()))
-	b.survey.AskEach("topk(1, "+promql.Over("count_over_time", series, metricWindow)+")", func(series promapi.Series) {
-		found(series.Labels)
-	})
+	one := func(also promql.Matchers) string {
+		series := promql.Series(metric, match, also, b.app.sameTarget().Near(few.labels()))
+		return "topk(1, " + promql.Over("count_over_time", series, metricWindow) + ")"
+	}
+	expr := one(nil)
+	// The series from before a comparison began lack its label, and have more samples.
+	lacked := func(label string) bool { return slices.Contains(b.app.targets.values(label), "") }
+	if late := where(b.groups[len(b.groups)-1].Matchers.Names(), lacked); len(late) > 0 && b.groups[0].Metric == "" {
+		expr = "(" + one(promql.Present(late...)) + " or on () " + expr + ")"
+	}
+	b.survey.AskEach(expr, func(series promapi.Series) { found(series.Labels) })
 }
 
 func (b *binder) askTiming(m fleet.Measure) {

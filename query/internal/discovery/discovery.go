@@ -135,7 +135,7 @@ func noteChoices(p *plan.Plan, pair pairing, apps []*application) {
 			"as the only group with no sign of a JIT or a canary; choose with --baseline.", format.Plain(pair.baseline.Bare()))
 	}
 	var baselines, others []string
-	for _, g := range where(pair.others, func(g group) bool { return !g.claims(candidateWords) }) {
+	for _, g := range where(pair.others, func(g group) bool { return !g.claims(candidateWords) && !pair.predates(g) }) {
 		baselines = append(baselines, g.Bare())
 	}
 	if len(baselines) > 0 {

@@ -26,13 +26,20 @@ func noteLeftOut(p *plan.Plan, pair pairing) {
 	}
 	compared := slices.Concat(pair.baseline.targets, pair.candidate.targets)
 	left := where(app.groups(by), func(g group) bool {
-		return g.seen.now() && !slices.ContainsFunc(g.current(), func(t *target) bool { return slices.Contains(compared, t) })
+		return g.seen.now() && !pair.predates(g) &&
+			!slices.ContainsFunc(g.current(), func(t *target) bool { return slices.Contains(compared, t) })
 	})
 	if len(left) > 0 {
 		standing := result.WarningIf(slices.ContainsFunc(left, func(g group) bool { return g.claims(candidateWords) }))
 		p.Note("arms_left_out", standing, "Also running, and left out: %s. Compare every value with --arms %s.",
 			list(names(left)), format.Plain(label))
 	}
+}
+
+// predates reports whether a group is only what the baseline's hosts counted before they had the label.
+func (p pairing) predates(g group) bool {
+	_, value := subject(g.Selector)
+	return value == "" && overlap(g.hosts(p.app), p.baseline.hosts(p.app))
 }
 
 // notePooled says when one side holds different JITs, different settings of one, or several values of its own label.
