@@ -59,6 +59,16 @@ module JitdashProbe
       end
     end
 
+    # Takes out what workers counted before a split gave them their label, which would look like a third group.
+    # @rbs () -> self
+    def without_unsplit
+      @series.each do |name, series|
+        of_requests = name.start_with?("jitdash_request")
+        series.delete_if { |labels, _| !labels[:jit] && (of_requests || labels[:role] == "worker") }
+      end
+      self
+    end
+
     # @rbs () -> String
     def to_s
       @lock.synchronize do

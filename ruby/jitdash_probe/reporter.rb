@@ -96,7 +96,7 @@ module JitdashProbe
       check_roster
       read
       flush
-      whole = @sink.whole
+      whole = @half.empty? ? @sink.whole : @sink.whole.without_unsplit
       @lock.synchronize { @timings.limit_names(whole) }.to_s
     end
 

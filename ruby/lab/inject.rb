@@ -17,6 +17,12 @@ module JitdashLab
     VALUES.each { |name, value| define_method(name) { value } }
   end
 
+  # NoSplit overrules a tmp/jitdash-split.txt in the application's folder.
+  module NoSplit
+    # @rbs () -> false
+    def set? = false
+  end
+
   # FixedJIT leaves the choice of JIT to Ruby's options. Rails 7.2 would turn YJIT on in the baseline.
   module FixedJIT
     # @rbs (**untyped) -> false
@@ -70,6 +76,7 @@ module JitdashLab
   end
 
   JitdashProbe.singleton_class.prepend(Settings)
+  JitdashProbe::SplitSource.singleton_class.prepend(NoSplit)
   Process.singleton_class.prepend(Children)
   RubyVM::YJIT.singleton_class.prepend(FixedJIT) if defined?(RubyVM::YJIT.enable)
   RubyVM::ZJIT.singleton_class.prepend(FixedJIT) if defined?(RubyVM::ZJIT.enable)

@@ -43,6 +43,8 @@ class SwitchCase < ClusterCase
     page(slot).filter_map { |series, value| series[/\A#{metric}\{.*#{label}="(.*?)"/, 1] if value.positive? }.uniq
   end
 
+  def jit_labels(pattern) = page(0).keys.grep(pattern).map { |series| series[/jit="(\w+)/, 1].to_s }
+
   def await_problem(code, slot = 0) = eventually { values("split_problem", "problem", slot) == [*code] }
 
   def await_setting(setting, slot = 0) = eventually { values("split_info", "setting", slot) == [setting] }

@@ -20,8 +20,8 @@ class SwitchTest < SwitchCase
     assert_empty Dir.glob("#{@tmp}/*/{split,*.seat}")
     switch("yjit:25%")
     assert_equal [[1], "-J--"], [replace_retired(1), jits]
-    labels = -> { page(0).keys.grep(/\Aprocess_pss_bytes.*"worker"/).map { |series| series[/jit="(\w+)/, 1] } }
-    eventually { labels.call.tally == { "none" => 3, "yjit" => 1 } }
+    eventually { jit_labels(/\Aprocess_pss_bytes.*"worker"/).tally == { "none" => 3, "yjit" => 1 } }
+    assert_equal %w[none yjit], jit_labels(/\Arequest/).uniq.sort
     File.delete("#{@folder}/tmp/jitdash-split.txt")
     assert_equal [[1], "----"], [replace_retired(1), jits]
   end

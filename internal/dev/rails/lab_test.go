@@ -35,8 +35,12 @@ func (a *app) waitUntilNothingIsLeft() {
 func TestLabRunsTheUsersApplication(t *testing.T) {
 	a := plainApp(t)
 	a.env = append(a.env, "SHOP_SSL=1", "WEB_CONCURRENCY=0", "RUBY_YJIT_ENABLE=1")
+	a.mustRun("mkdir -p tmp && echo yjit > tmp/jitdash-split.txt")
 	r, code, err := a.result("jitdash lab --command 'bin/rails server' --request /search?q=a --duration 40s")
 	must(t, err)
+	if notes := fmt.Sprint(r.Notes); strings.Contains(notes, "split_") {
+		t.Errorf("the application's split has reached the lab: %s", notes)
+	}
 	got := fmt.Sprintf("exit %d: %d hosts %s, %d hosts %s %s",
 		code, r.Baseline.Hosts, r.JIT.Baseline.State, r.Candidate.Hosts, r.JIT.Candidate.Name, r.JIT.Candidate.State)
 	if want := "exit 0: 3 hosts off, 3 hosts YJIT on"; got != want {
