@@ -24,6 +24,7 @@ func TestProbeOnRealRubies(t *testing.T) {
 	}
 	for _, version := range []string{"3.3", "3.4", "4.0"} {
 		t.Run(version, func(t *testing.T) {
+			t.Parallel() // they mostly wait
 			cmd := exec.CommandContext(t.Context(), testserver.Ruby(t, version), append(args, "-e", "")...)
 			cmd.Env = []string{"LANG=C.UTF-8"}
 			out, err := cmd.CombinedOutput()

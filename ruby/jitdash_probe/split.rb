@@ -31,9 +31,9 @@ module JitdashProbe
 
         changes = last ? last.recent_changes : []
         refuse_if_unsteady(changes, share) if from_flag
-        Fuse.fit unless last
+        JitdashProbe.guard { Fuse.fit } unless last
         @current = new(share, share.on? || last.to_h[:labelled], [*changes, JitdashProbe.now])
-        Directory.store(FILE, @current)
+        JitdashProbe.guard { Directory.store(FILE, @current) } # a client gem carries a split without the folder
         true
       end
 

@@ -44,6 +44,11 @@ class SplitTest < ClusterCase
     assert_match(/not split: YJIT is already on in all of them.*config.yjit = false/, stderr)
   end
 
+  def test_a_folder_that_cannot_be_used_does_not_stop_a_split
+    boot("app; File.symlink(Dir.pwd, JitdashProbe::Directory.path)", env: SPLIT)
+    assert_equal([false, true], [0, 1].map { |slot| tell(slot, "app.call({}); RubyVM::YJIT.enabled?") })
+  end
+
   def test_a_mistyped_setting_is_told
     boot("app", env: { "JITDASH_SPLIT" => "true" })
     refute tell(1, ENABLED)
