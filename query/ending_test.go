@@ -138,6 +138,7 @@ func TestTheLifeOfAnExperiment(t *testing.T) {
 			story{0: "a:split:nnny", 30: "a:split:yyyy", 45: "a:split:nnnn", 60: "a:split:nnny"},
 			map[int]string{
 				30: "FASTER", 34: "ONE GROUP: The JIT is on in 4 of 4 workers since 30" + was,
+				46: "ONE GROUP: The JIT is on in 4 of 4 workers since 30" + was,
 				50: "ONE GROUP: The JIT is off in 4 of 4 workers since 45" + was, 85: "FASTER",
 			}},
 		"a comparison begins": {story{0: "a::nn b::nn c::nn d::nn", 20: unlabelled}, map[int]string{
@@ -163,6 +164,7 @@ func TestTheLifeOfAnExperiment(t *testing.T) {
 			map[int]string{45: "CANNOT TELL"}},
 		"one goes back, and one is lost": {story{0: groups, 30: baseline + "c:interp:nn"}, map[int]string{40: "CANNOT TELL"}},
 		"the JIT's workers die":          {story{0: "a:split:nnyy", 30: "a:split:nn--"}, map[int]string{40: "CANNOT TELL"}},
+		"and come back":                  {story{0: "a:split:nnyy", 30: "a:split:nn--", 40: "a:split:nnyy"}, map[int]string{42: "KEEP WATCHING"}},
 		"the JIT's workers hang":         {story{0: "a:split:nnyy", 30: "a:split:nnhh"}, map[int]string{40: "CANNOT TELL"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -191,8 +193,8 @@ func TestTheLifeOfAnExperiment(t *testing.T) {
 func TestASplitThatBeginsAgainMuchLaterIsANewComparison(t *testing.T) {
 	s := &stage{store: embedded.New(), counters: map[string]map[string]float64{}}
 	s.story = story{0: "a:split:nnny", 10: "a:split:nnnn", 80: "a:split:nnny"}
-	s.playUntil(83)
-	r := poll(t, discover(t, s.store.Transport(), Options{Until: s.at(83)}), s.at(83))
+	s.playUntil(84)
+	r := poll(t, discover(t, s.store.Transport(), Options{Until: s.at(84)}), s.at(84))
 	if !r.Window.Start.Equal(s.at(80)) || r.Verdict.State != model.Undecided {
 		t.Errorf("%s from %v: %q", r.Verdict.State, r.Window.Start, r.Verdict.Reasons)
 	}
@@ -200,6 +202,40 @@ func TestASplitThatBeginsAgainMuchLaterIsANewComparison(t *testing.T) {
 	o := Options{Since: s.at(40), Until: s.at(70)}
 	if r := poll(t, discover(t, s.store.Transport(), o), s.at(70)); !r.Alone() || r.Ended != nil {
 		t.Errorf("%s: %q", r.Design, r.Verdict.Reasons)
+	}
+}
+
+func TestAnEndingUnderOptions(t *testing.T) {
+	s := &stage{store: embedded.New(), counters: map[string]map[string]float64{}}
+	s.story = story{0: "a:interp:nn b:yjit:yy c:zjit:yy", 10: "a:interp:nn b:interp:nn c:interp:nn"}
+	s.playUntil(30)
+	for name, c := range map[string]struct {
+		Options
+		last int
+	}{
+		"arms":                 {Options{Arms: "variant"}, 2},
+		"named groups":         {Options{Baseline: "variant=interp", Candidate: "variant=yjit"}, 1},
+		"a window that is new": {Options{Candidate: "variant=yjit", Since: s.at(20)}, 0},
+	} {
+		c.Until = s.at(30)
+		r := poll(t, discover(t, s.store.Transport(), c.Options), c.Until)
+		last, _ := model.Report{Results: []model.Result{r}}.LastComparison()
+		if r.Verdict.State != model.OneGroup || r.Candidate.Hosts != 3 || len(last.Results) != c.last {
+			t.Errorf("%s: %v on %d hosts, with %d last results", name, r.Verdict, r.Candidate.Hosts, len(last.Results))
+		}
+	}
+}
+
+func TestOneGroupIsOfferedWhereItIsNotCertain(t *testing.T) {
+	blog := app(t, `job="blog",instance="$host:81"`)
+	for want, store := range map[string]*embedded.Store{
+		"as one group:\n    --filter 'job=\"blog\"'\n": named("a").Store(app(t, usualTarget), blog),
+		"as one group:\n    --design one_group":        named("a", "b").Store(app(t, usualTarget)),
+	} {
+		_, err := Discover(t.Context(), connect(t, store.Transport()), Options{Until: end})
+		if !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v\nwant %s", err, want)
+		}
 	}
 }
 

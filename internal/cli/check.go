@@ -67,7 +67,9 @@ func (p *program) check(ctx context.Context, src *setup, wait time.Duration) (ou
 		again = waiting.Err() == nil
 		compared := update.Report != nil && !nothingToCompare(*update.Report)
 		update = monitor.Poll(ctx)
-		if compared && update.Fault == nil && update.Report.Results[0].Ended != nil {
+		// In the middle of a crossover's swap, all hosts may run the same.
+		swaps := monitor.Session().Options.RequiredDesign() == fleet.Crossover
+		if compared && !swaps && update.Fault == nil && update.Report.Results[0].Ended != nil {
 			again = false // what was being waited for is over
 		}
 		if exitOf(update.Current(time.Now()).State()) != exitNoVerdict {

@@ -28,8 +28,21 @@ type Parting struct {
 	changed func(step int64) []*fleet.Host // those that had yet to change in a step
 }
 
-// FindParting returns nil while the sides of a comparison differ.
+// FindParting returns nil while the sides of a comparison differ. The halves of a split must have done so for a
+// few steps to begin again, since they also meet on the way from all workers to none.
 func FindParting(s *fleet.Snapshot) *Parting {
+	p := partingAtEnd(s)
+	for back := int64(1); p == nil && s.ByWorker && back <= fleet.CurrentSteps; back++ {
+		earlier := *s
+		earlier.To -= back
+		if found := partingAtEnd(&earlier); found != nil && found.Experiment > 0 {
+			p = found
+		}
+	}
+	return p
+}
+
+func partingAtEnd(s *fleet.Snapshot) *Parting {
 	if s.From >= s.To || s.Baseline.Starting || s.Candidate.Starting {
 		return nil
 	}
@@ -181,7 +194,7 @@ func (p *Parting) servesAgain(name string, all *fleet.Snapshot) bool {
 	if !p.s.ByWorker || slices.ContainsFunc(h.Starts, func(s fleet.Start) bool { return all.StepAt(s.Time) >= p.Steady }) {
 		workers = 0
 	}
-	for step := p.Last + 1; step < all.To; step++ {
+	for step := p.Last + 1; step < p.s.To; step++ {
 		if h.Signals[fleet.Requests].Has(step) && h.WorkersAt(step) >= workers {
 			return true
 		}
@@ -225,36 +238,4 @@ func (p *Parting) Ending(all *fleet.Snapshot) *fleet.Ending {
 		e.Left = p.left.Name
 	}
 	return e
-}
-
-// jitUse says whether any worker of some hosts has its JIT on or off, and whether any host does not say.
-type jitUse struct{ on, off, unknown bool }
-
-func jitOf(hosts []*fleet.Host, step int64) (use jitUse) {
-	for _, h := range hosts {
-		known := false
-		for _, p := range h.Processes {
-			reading := p.Signals[fleet.JITEnabled].At(step)
-			if !(reading >= 0) {
-				reading = p.Signals[fleet.JITCode].At(step)
-			}
-			if !p.Master && reading >= 0 {
-				use.on, use.off, known = use.on || reading > 0, use.off || reading == 0, true
-			}
-		}
-		use.unknown = use.unknown || !known
-	}
-	return use
-}
-
-// factsOf returns the values that the workers of some hosts give a fact in a step.
-func factsOf(hosts []*fleet.Host, name string, step int64) (values []string) {
-	for _, h := range hosts {
-		for _, p := range h.Processes {
-			if value := p.Fact(name, step); !p.Master && value != "" && !slices.Contains(values, value) {
-				values = append(values, value)
-			}
-		}
-	}
-	return values
 }
