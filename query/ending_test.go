@@ -164,8 +164,9 @@ func TestTheLifeOfAnExperiment(t *testing.T) {
 			map[int]string{45: "CANNOT TELL"}},
 		"one goes back, and one is lost": {story{0: groups, 30: baseline + "c:interp:nn"}, map[int]string{40: "CANNOT TELL"}},
 		"the JIT's workers die":          {story{0: "a:split:nnyy", 30: "a:split:nn--"}, map[int]string{40: "CANNOT TELL"}},
-		"and come back":                  {story{0: "a:split:nnyy", 30: "a:split:nn--", 40: "a:split:nnyy"}, map[int]string{42: "KEEP WATCHING"}},
-		"the JIT's workers hang":         {story{0: "a:split:nnyy", 30: "a:split:nnhh"}, map[int]string{40: "CANNOT TELL"}},
+		"they die, and come back": {story{0: "a:split:nnyy", 30: "a:split:nn--", 40: "a:split:nnyy"},
+			map[int]string{42: "KEEP WATCHING"}},
+		"the JIT's workers hang": {story{0: "a:split:nnyy", 30: "a:split:nnhh"}, map[int]string{40: "CANNOT TELL"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
