@@ -23,6 +23,9 @@ module JitdashProbe
       # @rbs () -> bool
       def possible? = SplitSource.set? || !current.nil?
 
+      # @rbs (Float time) -> bool
+      def changed_since?(time) = current.then { |split| !split.nil? && split.id > time }
+
       # Makes a share the current one, and returns whether that is a change.
       # @rbs (Share share, bool from_flag) -> bool
       def agree(share, from_flag)

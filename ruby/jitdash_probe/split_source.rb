@@ -24,7 +24,7 @@ module JitdashProbe
 
     # @rbs () -> void
     def initialize
-      @asked = -Float::INFINITY
+      @asked = @answer_asked = -Float::INFINITY
     end
 
     # Returns nil while a callable has yet to answer, for which it waits so many seconds. It raises a SplitProblem.
@@ -59,12 +59,15 @@ module JitdashProbe
       raise SplitProblem.new("bad_setting", "#{FILE} cannot be read: #{e.message}")
     end
 
-    # Returns the last answer, while the next call is under way in a thread of its own.
+    # Returns the last answer, while the next call is under way in a thread of its own. One that was asked for before
+    # the split last changed would undo what another worker has read since.
     # @rbs (untyped flag, Numeric wait) -> String?
     def ask(flag, wait)
       begin_call(flag) unless @call || JitdashProbe.now < @asked + ASK_EVERY
       await_call(wait) if @call
-      @answer.is_a?(SplitProblem) ? raise(@answer) : @answer
+      raise @answer if @answer.is_a?(SplitProblem)
+
+      @answer unless Split.changed_since?(@answer_asked)
     end
 
     # Rails's executor gives back the database connection that a feature flag may take. While the calls keep failing,
@@ -85,6 +88,7 @@ module JitdashProbe
       return unless (ended = @call.join(wait)) || JitdashProbe.now > @asked + PATIENCE
 
       @answer = (@call.value if ended) || failure("did not answer in #{PATIENCE} s")
+      @answer_asked = @asked
       @call.kill
       @call = nil
     end

@@ -21,6 +21,15 @@ class FlagTest < SwitchCase
     assert_equal [[1], "--"], [replace_retired(1), jits]
   end
 
+  def test_an_old_answer_does_not_undo_a_newer_one
+    start(nil, FLAG, workers: 2)
+    tell(0, "$source = JitdashProbe::SplitSource.new; $source.read(wait: 60); nil")
+    switch("nil", "flag")
+    replace_retired(1)
+    assert_nil tell(0, "tune('SplitSource::ASK_EVERY', 999); $source.read&.to_s")
+    assert_equal "--", jits
+  end
+
   def test_a_callable_that_keeps_changing_is_left_at_off
     start(nil, "#{FLAG}; tune('Retirement::DRAIN', 999)")
     switch("($flips = $flips.to_i + 1).even? && :yjit", "flag")

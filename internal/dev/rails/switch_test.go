@@ -24,7 +24,8 @@ const (
 )
 
 // visit keeps a server busy until stop is called, which returns the number of answers and every failure.
-// Unlike Go's own client, its visitors never send a request again. Two of the three keep their connections alive.
+// Unlike Go's own client, its visitors never send a request again. Three of the four keep their connections
+// alive, and two of those pause for long enough that Puma takes them for idle.
 func (s *server) visit() (stop func() (answered int, failures []error)) {
 	var (
 		visitors sync.WaitGroup
@@ -33,12 +34,12 @@ func (s *server) visit() (stop func() (answered int, failures []error)) {
 		failures []error
 	)
 	done := make(chan struct{})
-	for _, keepAlive := range []bool{true, true, false} {
+	for i, pause := range []int{20, 20, 300, 700} {
 		visitors.Go(func() {
 			var conn net.Conn
 			for {
 				var err error
-				conn, err = s.ask(conn, keepAlive)
+				conn, err = s.ask(conn, i > 0)
 				mu.Lock()
 				if answered++; err != nil {
 					failures = append(failures, err)
@@ -47,7 +48,7 @@ func (s *server) visit() (stop func() (answered int, failures []error)) {
 				select {
 				case <-done:
 					return
-				case <-time.After(20 * time.Millisecond):
+				case <-time.After(time.Duration(pause) * time.Millisecond):
 				}
 			}
 		})
