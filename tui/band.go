@@ -32,8 +32,8 @@ const leastBand, usualBand, tallBand = 3, 4, 6
 // bandOf gives each group its lane, or sets before and after in one.
 func bandOf(s screenData, c *model.Comparison) band {
 	b := band{figure: c}
-	for _, l := range s.result.Wording().Lanes {
-		b.lanes = append(b.lanes, laneOf(s.result, c, l.Sides...))
+	for _, sides := range s.result.Wording().Lanes {
+		b.lanes = append(b.lanes, laneOf(s.result, c, sides...))
 	}
 	return b
 }

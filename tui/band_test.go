@@ -231,7 +231,7 @@ func TestWhatBlocksTheRolloutIsSaidOnce(t *testing.T) {
 	r := model.Compare(snapshot, model.DefaultExperiment())
 	for _, size := range [][2]int{{80, 24}, {200, 55}} {
 		text := open(t, size[0], size[1], live(r)).flowing()
-		for _, fact := range []string{"7 crashes", "yjit-1", "out of memory", "in about 2h", "of its memory limit"} {
+		for _, fact := range []string{"7 crashes", "yjit-1", "out of memory", "in about 2h", "1.13GiB"} {
 			if n := strings.Count(text, fact); n != 1 {
 				t.Errorf("%q is said %d times: %s", fact, n, text)
 			}

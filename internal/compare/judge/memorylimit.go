@@ -45,7 +45,9 @@ var memoryLimit = &check{
 		if len(names) > 1 {
 			f = suspect("%d hosts will run out of memory, the first in about %s", len(names), left)
 		}
-		return f.About(names).WithRemedy("Wait for the memory of %s to level off, or raise its limit", first)
+		return f.About(names).WithRemedy(
+			"%s is at %s of its limit and growing: wait for that to level off, or raise the limit",
+			first, format.Percent(room.LimitUsed))
 	},
 	mark: func(found result.Standing, c *result.Comparison) {
 		if c.Measure == figure.Memory && found == result.Suspect && c.Standing != result.OverBudget {

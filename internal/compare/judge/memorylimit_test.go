@@ -38,7 +38,7 @@ func TestMemoryLimit(t *testing.T) {
 		{name: "flat", change: using(5, leak(0, 0))},
 		{name: "flat, and near it", change: using(2, func(float64) float64 { return 1000 })},
 		{name: "on course", change: using(0, leak(0, 2)), standing: result.Suspect,
-			says: "yjit-2 will be out of memory in about 55m. Wait for the memory of yjit-2"},
+			says: "yjit-2 will be out of memory in about 55m. yjit-2 is at 89%"},
 		{name: "on course, with noise", change: using(8, leak(0, 2)), standing: result.Suspect, says: "yjit-2 will"},
 		{name: "on course, in four hours", change: using(2, leak(0, 0.75)), standing: result.Suspect, says: "yjit-2 will"},
 		{name: "on course, and young", minutes: 12, change: using(2, leak(0, 4)), standing: result.Suspect,

@@ -106,9 +106,13 @@ func repeatsMemoryLimit(c comparison, hosts []result.Host) bool {
 	if slices.ContainsFunc(hosts, unnamed) {
 		return false
 	}
-	detail := describeUse(hosts[0])
+	first := hosts[0]
+	detail := "the limit is " + format.Bytes(first.Headroom.Limit) + inContainer(first)
+	if first.SteadyGrowth {
+		detail = rising(first) + " to a limit of " + format.Bytes(first.Headroom.Limit) + inContainer(first)
+	}
 	if len(check.Subjects) > 1 {
-		detail = hosts[0].Name + " is " + detail
+		detail = "on " + first.Name + ", " + detail
 	}
 	return c.addToCheck(code, detail)
 }
@@ -180,22 +184,14 @@ func soonerFull(a, b result.Host) int {
 
 // describeMemory begins with the time that is left, which matters most.
 func describeMemory(h result.Host) string {
-	switch {
-	case h.Headroom == nil:
+	if h.Headroom == nil {
 		return h.Name + " may be leaking: its memory is " + rising(h)
-	case float64(h.UntilLimit) < estimate.LongestWait.Seconds():
-		return h.Name + " is full in about " + format.Roughly(time.Duration(h.UntilLimit)*time.Second) +
-			": it is " + describeUse(h)
 	}
-	return h.Name + " is " + describeUse(h)
-}
-
-// describeUse says how near a host is to its memory limit.
-func describeUse(h result.Host) string {
-	text := "at " + format.Percent(h.Headroom.Share) + " of its memory limit"
-	if h.Headroom.Container != "" {
-		text += " (container " + h.Headroom.Container + ")"
+	text := h.Name + " is "
+	if float64(h.UntilLimit) < estimate.LongestWait.Seconds() {
+		text += "full in about " + format.Roughly(time.Duration(h.UntilLimit)*time.Second) + ": it is "
 	}
+	text += "at " + format.Percent(h.Headroom.Share) + " of its memory limit" + inContainer(h)
 	if h.SteadyGrowth {
 		text += " and " + rising(h)
 	}
@@ -203,3 +199,10 @@ func describeUse(h result.Host) string {
 }
 
 func rising(h result.Host) string { return "rising " + format.Bytes(float64(h.Growth)) + "/h" }
+
+func inContainer(h result.Host) string {
+	if h.Headroom.Container == "" {
+		return ""
+	}
+	return " (container " + h.Headroom.Container + ")"
+}

@@ -22,14 +22,8 @@ type Wording struct {
 	GoAhead    string // the advice on a pass: "Go ahead with yjit"
 	StartOver  string // the flag that starts a new comparison
 
-	// Lanes says which sides share a sparkline: each has its own, or one follows the other in time.
-	Lanes []Lane
-}
-
-// Lane is one sparkline in a row of a table.
-type Lane struct {
-	Title string
-	Sides []int
+	// Lanes says which sides share a plot: each has its own, or one follows the other in time.
+	Lanes [][]int
 }
 
 // Wording returns the words for the result's two sides.
@@ -50,7 +44,7 @@ func SideBySide(first, second Group) Wording {
 		Of: [2]string{" of " + baseline, " of " + candidate}, Was: "baseline",
 		Subject: candidate, Against: "Compared with " + baseline, On: " on " + candidate,
 		Everywhere: "Rolled out to every host", GoAhead: "Go ahead with " + candidate, StartOver: "--since",
-		Lanes: []Lane{{first.Title(), []int{0}}, {second.Title(), []int{1}}},
+		Lanes: [][]int{{0}, {1}},
 	}
 }
 
@@ -68,7 +62,7 @@ func BeforeAndAfter() Wording {
 		In: [2]string{"before the deploy", "after the deploy"}, Was: "was",
 		Subject: "the deploy", Against: "Since the deploy",
 		Everywhere: "Across all hosts", GoAhead: "Keep the deploy", StartOver: "--deploy",
-		Lanes: []Lane{{"before and after", []int{0, 1}}},
+		Lanes: [][]int{{0, 1}},
 	}
 }
 
@@ -76,7 +70,7 @@ func BeforeAndAfter() Wording {
 func OnItsOwn() Wording {
 	return Wording{
 		Roles: [2]string{"", "fleet"}, Hosts: [2]string{"", "the hosts"}, In: [2]string{"", "in the fleet"},
-		Subject: "the JIT", StartOver: "--since", Lanes: []Lane{{"trend", []int{1}}},
+		Subject: "the JIT", StartOver: "--since", Lanes: [][]int{{1}},
 	}
 }
 

@@ -234,7 +234,7 @@ var hiddenHarms = []fault{
 	{
 		name: "on course for the limit", batch: "harm", shownBy: memoryLimit,
 		plant:    func(s *scene) { s.grows(flat, func(minute float64) float64 { return minute / 100 }) },
-		verdicts: heldBack, check: "memory_limit", says: `3 hosts .* about 1h\d+m\nWait for the memory of \S+ to level`,
+		verdicts: heldBack, check: "memory_limit", says: `3 hosts .* about 1h\d+m\n\S+ is at 80% of its limit`,
 	},
 	{name: "levelling off", shownBy: memoryLimit, plant: func(s *scene) { s.grows(flat, levelling) }},
 	{
