@@ -53,6 +53,9 @@ func (l overviewLayout) stops() []*model.Comparison {
 }
 
 func (o *overview) draw(s screenData) []line {
+	if !slices.ContainsFunc(mainFigures(s), hasFigures) && len(s.result.Hosts) == 0 {
+		return beforeFigures(s)
+	}
 	l := layOutOverview(s)
 	stops := l.stops()
 	at := o.position(stops) - 1
@@ -81,6 +84,14 @@ func (o *overview) draw(s screenData) []line {
 		titled("Health", []line{healthRow(s, width)}, l.health),
 		titled(jitName(s), jitRows(s, width, l.jit), l.jit),
 		titled("Notes", noteList(s, width, l.notes), l.notes))
+}
+
+// beforeFigures stands for the overview until a host has served for a whole step. Until then no check says anything.
+func beforeFigures(s screenData) (rows []line) {
+	if slices.ContainsFunc(blocking(s), func(c model.Finding) bool { return c.Standing.NeedsAttention() }) {
+		rows = newTroublePanel(s).draw(s.height - 1)
+	}
+	return append(rows, centered([]line{muted.text("no figures yet")}, s.width, s.height-len(rows))...)
 }
 
 // drawBands draws the main figures. Where the others have no table, the cursor scrolls on through them.

@@ -111,7 +111,11 @@ func (s status) window(r *model.Result) line {
 
 func groupNames(r *model.Result, nameWidth int) line {
 	group := func(color style, g model.Group) line {
-		return join(1, (color | bold).text(g.Title()).elide(nameWidth), muted.textf("(%d)", g.Hosts))
+		name := (color | bold).text(g.Title()).elide(nameWidth)
+		if r.Baseline.Hosts+r.Candidate.Hosts == 0 { // none has been counted yet
+			return name
+		}
+		return join(1, name, muted.textf("(%d)", g.Hosts))
 	}
 	if r.Alone() {
 		return group(candidate, r.Candidate)

@@ -45,10 +45,13 @@ func newTroublePanel(s screenData) troublePanel {
 	p := troublePanel{width: s.width - 2, always: aloneRows(s, s.width-2)}
 	var told, named []model.Finding
 	var remedies [][]line
-	column := 0
+	column, waited := 0, false
 	for _, c := range blocking(s) {
-		// Beside a check that has settled the verdict, one that only waits is merely named.
-		if c.Repeats || c.Standing == model.Waiting && s.result.Verdict.State != model.Undecided {
+		// Of the checks that only wait, the first speaks for all, and only while nothing else has settled the verdict.
+		waits := c.Standing == model.Waiting
+		merelyNamed := c.Repeats || waits && (waited || s.result.Verdict.State != model.Undecided)
+		waited = waited || waits
+		if merelyNamed {
 			named = append(named, c)
 			continue
 		}

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"jitdash/internal/compare/fleet"
+	"jitdash/internal/dev/fixture"
 	"jitdash/internal/feed"
 	"jitdash/model"
 )
@@ -117,5 +119,21 @@ func TestARouteThatDoesNotDecideSaysSo(t *testing.T) {
 	s.press("2")
 	if !strings.Contains(s.row("topics#show"), "left out") {
 		t.Error(s.text())
+	}
+}
+
+func TestAHealthyStartRaisesNoAlarmAndClaimsNothing(t *testing.T) {
+	for _, starting := range []bool{true, false} {
+		snapshot := fixture.NewSnapshot(0, 1, "ruby_time", "total_time", "requests", "crashes")
+		snapshot.Baseline = &fleet.Group{Name: "interp", Starting: starting}
+		snapshot.Candidate = &fleet.Group{Name: "yjit", Starting: starting}
+		s := open(t, 80, 24, live(model.Compare(snapshot, model.DefaultExperiment())))
+		s.lacks("checks ok", "not exported", "restarts", "(0)", "Too early")
+		if starting {
+			s.sees("Just started", "no figures yet")
+			s.lacks("No data", "✕")
+		} else {
+			s.sees("CANNOT TELL", "No data from interp", "No data from yjit")
+		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 // gaps lists what is not exported about the JITs that are on, the candidate's first.
 func gaps(v *fleet.View, sides [2]*side) []result.JITGap {
-	if v.Baseline.Starting || v.Candidate.Starting { // too new to have any readings
+	if v.Baseline.Starting || v.Candidate.Starting || !sides[0].served && !sides[1].served { // too new to have any readings
 		return nil
 	}
 	if sides[0].state() == result.JITUnknown && sides[1].state() == result.JITUnknown {
