@@ -52,9 +52,9 @@ func (d workers) notes(*method) []result.Finding {
 	fair := min(max(share, t.FairLow), t.FairHigh)
 	if math.Abs(share-fair) > unevenSplit && stats.OddsOfDifferentRates(before, after, fair) > unevenOdds {
 		notes = append(notes, result.Newf("uneven_split", result.Warning,
-			"The halves get unequal traffic: the baseline's workers served %s and the candidate's %.0f. At light load "+
-				"a server may favour its first workers: send more requests at once, or compare whole hosts",
-			format.Count(int(math.Round(before)), "request", "requests"), after))
+			"The groups get unequal traffic: the candidate's workers served %s of the requests, where %s would be even. "+
+				"At light load a server may favour its first workers: send more requests at once, or compare whole hosts",
+			format.Percent(share), format.Percent(fair)))
 	}
 	return notes
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"jitdash/internal/compare/figure"
+	"jitdash/internal/compare/fleet"
 	"jitdash/internal/compare/result"
 	"jitdash/internal/format"
 )
@@ -35,6 +36,9 @@ func ageGap(c comparison) []result.Finding {
 
 func unevenLoad(c comparison) []result.Finding {
 	const uneven = 1.25 // requests per host, greater ÷ lesser
+	if c.study.Design.Name() == fleet.Workers {
+		return nil // both groups are on the same hosts, and the design has its own note on their traffic
+	}
 	load := c.result.Mean(figure.Throughput)
 	// The load of a baseline that lies in the past is a fact, and not a sample.
 	proven := load.Outcome != result.Undecided || !c.study.Design.Running(baseline)
