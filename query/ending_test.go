@@ -18,6 +18,7 @@ import (
 // A story says what each of some hosts runs from some minutes on. A host is "name:variant:workers", with a letter for
 // each worker: y runs YJIT, n the interpreter, h has YJIT and hangs, and - is dead. Workers of "down" fail every
 // scrape. A variant of "split" is no label: the workers then label their own metrics, as the probe's do.
+// A fourth part is the split's setting.
 type story map[int]string
 
 // stage plays a story into a store, a minute at a time.
@@ -37,13 +38,13 @@ func (s *stage) playUntil(minute int) {
 			s.hosts = strings.Fields(next)
 		}
 		for _, host := range s.hosts {
-			parts := strings.Split(host, ":")
-			s.scrape(parts[0], parts[1], parts[2])
+			parts := append(strings.Split(host, ":"), "")
+			s.scrape(parts[0], parts[1], parts[2], parts[3])
 		}
 	}
 }
 
-func (s *stage) scrape(host, variant, workers string) {
+func (s *stage) scrape(host, variant, workers, setting string) {
 	split := variant == "split"
 	set := func(name, jit string, value float64, more ...string) {
 		all := append([]string{"__name__", name, "job", "shop", "instance", host}, more...)
@@ -71,6 +72,9 @@ func (s *stage) scrape(host, variant, workers string) {
 		}
 		if worker != '-' {
 			set("jitdash_jit_enabled", jit, on, "worker", strconv.Itoa(slot), "role", "worker")
+		}
+		if setting != "" {
+			set("jitdash_split_info", jit, 1, "worker", strconv.Itoa(slot), "role", "worker", "setting", setting)
 		}
 		if !split {
 			jit = ""
@@ -141,6 +145,12 @@ func TestTheLifeOfAnExperiment(t *testing.T) {
 				46: "ONE GROUP: The JIT is on in 4 of 4 workers since 30" + was,
 				50: "ONE GROUP: The JIT is off in 4 of 4 workers since 45" + was, 85: "FASTER",
 			}},
+		"a split is switched off after three minutes": {
+			story{0: "a::nnnn", 20: "a:split:nnyy:yjit", 23: "a:split:nnnn:off"},
+			map[int]string{27: "ONE GROUP: The JIT is off in 4 of 4 workers since 24, was KEEP WATCHING -30%"}},
+		"the halves only meet on the way from all to none": {
+			story{0: "a:split:yyyy:all", 20: "a:split:nnyy:off", 22: "a:split:nnnn:off"},
+			map[int]string{27: "ONE GROUP: The JIT is off in 4 of 4 workers; nothing to compare"}},
 		"a comparison begins": {story{0: "a::nn b::nn c::nn d::nn", 20: unlabelled}, map[int]string{
 			20: "ONE GROUP: The JIT is off in 8 of 8 workers; nothing to compare", 23: "KEEP WATCHING",
 		}},

@@ -20,6 +20,9 @@ func (j *Judgement) howToCompare(r *result.Result) string {
 	forks := slices.ContainsFunc(s.Sides[candidate].Members, func(m *fleet.Member) bool {
 		return len(m.Masters) > 0 && len(m.Workers) > 1
 	})
+	switchable := slices.ContainsFunc(s.Sides[candidate].Members, func(m *fleet.Member) bool {
+		return m.SettingAt(j.to-1) != "" && len(m.FactsAt(fleet.SplitProblem, j.to-1)) == 0
+	})
 	switch deploy := s.Past.LastRedeploy(); {
 	case s.Insisted == fleet.OneGroup:
 		return "To compare, leave out --design one_group"
@@ -27,6 +30,8 @@ func (j *Judgement) howToCompare(r *result.Result) string {
 		return "To see the comparison again, give --until " + s.Ended.Until.Format(time.RFC3339)
 	case s.Ended != nil && s.Ended.ByWorker:
 		return "To compare again: echo yjit:25% > tmp/jitdash-split.txt"
+	case switchable && s.Source != result.SourceFile:
+		return "To compare: echo yjit:25% > tmp/jitdash-split.txt"
 	case s.Ended != nil && s.Ended.Left == "" && r.Candidate.Hosts > 1:
 		return "To compare again, turn the JIT " + turn + " for some hosts, or give a later --since"
 	case j.jobs != nil && j.jobs.describeJIT().Candidate.State == result.JITMixed:

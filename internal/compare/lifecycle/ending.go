@@ -103,10 +103,22 @@ func (p *Parting) date(differ func(before, after []*fleet.Host, step int64) bool
 		if p.Last == 0 {
 			p.Steady, p.Last = steady, last
 		}
-		if first := steady - shortestRun + 1; first >= p.s.From && differed(first) && differed(steady) {
+		first := steady - shortestRun + 1
+		if differed(steady) && (first >= p.s.From && differed(first) || p.wasSetToSplit(steady, last+1)) {
 			p.Experiment = steady
 		}
 	}
+}
+
+// wasSetToSplit reports whether a split had one setting in a step, and another by a later one.
+// Its halves then stood side by side on purpose, however briefly. On the way from all workers to none,
+// they meet under the setting that stays.
+func (p *Parting) wasSetToSplit(step, later int64) bool {
+	settings := func(step int64) []string {
+		return factsOf(slices.Concat(p.sidesAt(step)), fleet.SplitSetting, step)
+	}
+	was := settings(step)
+	return len(was) == 1 && slices.ContainsFunc(settings(min(later, p.s.To-1)), func(s string) bool { return s != was[0] })
 }
 
 // Resumed returns the first step of a snapshot, or that at which its split began again after an hour in which a half
