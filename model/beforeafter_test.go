@@ -26,7 +26,10 @@ func TestBeforeAndAfter(t *testing.T) {
 	)
 	EachHost(s.Candidate, func(i int64, host *fleet.Host) { RestartAt(host, day+i) })
 	r := judged(s)
-	wantVerdict(t, r, Better, "Ruby time 28% lower, memory 30% lower, no crashes")
+	wantVerdict(t, r, Better, "Ruby time 28% lower, memory may be 30% lower, no crashes")
+	if remark := r.Find("memory", "mean", "").Remark; remark != "ages differ" {
+		t.Errorf("memory after a restart is compared with the remark %q", remark)
+	}
 	wantChange(t, r.Find("ruby_time", "p90", "slow"), -0.28, 0.005, Better)
 	wantChange(t, r.Find("cpu", "mean", ""), -0.28, 0.005, Better)
 	if r.Baseline.Name != "before" || r.Baseline.Window != (Window{Start: At(day - 60), End: At(day)}) ||

@@ -55,8 +55,11 @@ func (w *whyScreen) draw(s screenData) []line {
 		{cell: checkName},
 		{left: true, cell: checkStanding},
 		{least: 20, stretch: func(c model.Finding, width int) line {
-			if !c.Standing.Blocks() {
+			switch {
+			case !c.Standing.Blocks():
 				return finding(s, c).fit(width)
+			case c.Code == check.Code:
+				return firstFit(width, finding(s, c), muted.text("see below"))
 			}
 			return firstFit(width, finding(s, c), muted.text("choose the row to read it"))
 		}},

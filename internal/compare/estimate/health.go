@@ -50,6 +50,11 @@ func (s *Study) ageHidesMemory(memory Estimate) bool {
 	return ages.differ(similarAge) && looksSmall
 }
 
+// MemoryIsSurelyLower reports whether neither noise nor younger processes explain a fall in memory.
+func (s *Study) MemoryIsSurelyLower(memory Estimate) bool {
+	return memory.Outcome() == result.Better && !s.ageHidesMemory(memory)
+}
+
 func (t *table) errorRate() row {
 	watched := t.watched
 	r := t.study.Responses.Errors(watched)

@@ -11,8 +11,8 @@ import (
 
 // gaps lists what is not exported about the JITs that are on, the candidate's first.
 func gaps(v *fleet.View, sides [2]*side) []result.JITGap {
-	if v.Baseline.Starting || v.Candidate.Starting || !sides[0].served && !sides[1].served { // too new to have any readings
-		return nil
+	if v.Baseline.Starting || v.Candidate.Starting || !sides[0].served && !sides[1].served {
+		return nil // too new to have any readings
 	}
 	if sides[0].state() == result.JITUnknown && sides[1].state() == result.JITUnknown {
 		return []result.JITGap{{Stat: "all JIT statistics", Advice: addProbe(v.Probe)}}

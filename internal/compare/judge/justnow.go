@@ -10,7 +10,7 @@ import (
 // justNow blocks the rollout for what has happened to the candidate since the
 // last whole step, which the other checks see only minutes later.
 var justNow = &check{
-	code: "just_now", title: "just now", looksFor: "a crash, restart or outage since the last step",
+	code: "just_now", title: "last scrapes", looksFor: "a crash, restart or outage since the last step",
 	run: func(j *Judgement) result.Finding {
 		s := j.study
 		if j.to < s.To {

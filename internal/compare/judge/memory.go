@@ -133,6 +133,8 @@ func (j *Judgement) memoryAgainstBudget() string {
 		return "+" + format.Bytes(left.More) + " (" + format.Bytes(max(left.Free, 0)) + " free)"
 	case j.budget.MaxMemoryBytes > 0 && change >= negligible:
 		return format.Bytes(j.Memory.Difference()) + " higher (budget " + format.Bytes(j.budget.MaxMemoryBytes) + ")"
+	case change <= -negligible && !j.study.MemoryIsSurelyLower(j.Memory):
+		return "may be " + text
 	case change < negligible && change <= budget:
 		return text
 	case math.Abs(change-budget) < negligible:

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"jitdash/internal/compare/fleet"
@@ -166,6 +167,19 @@ func TestMemoryIsToldWithTheRoomThatItLeaves(t *testing.T) {
 	}
 	if got, want := r.Trade.Room.Text, "200MiB more, which leaves 1.10GiB free"; got != want {
 		t.Errorf("%q, want %q", got, want)
+	}
+}
+
+func TestTheVerdictClaimsLessMemoryOnlyWhereThatIsShown(t *testing.T) {
+	younger := func(s *fleet.Snapshot) { StartGroup(s, s.Baseline, -3*1440); StartGroup(s, s.Candidate, 0) }
+	for want, e := range map[string]example{
+		"memory 30% lower":        {cand: Plan{Speed: quick, Memory: Steady(1400 * MiB)}},
+		"memory may be 2% lower":  {cand: Plan{Speed: quick, Memory: Steady(1960 * MiB)}},
+		"memory may be 30% lower": {cand: Plan{Speed: quick, Memory: Steady(1400 * MiB)}, change: younger},
+	} {
+		if got := e.result().Verdict.Reasons[0]; !strings.Contains(got, want) {
+			t.Errorf("%q, want %q", got, want)
+		}
 	}
 }
 
