@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -66,5 +67,20 @@ func TestAFigureThatIsNoNumberMissesItsTarget(t *testing.T) {
 		"| unknown | - | 4 | **no** |  |\n| free | 9 |  |  | a remark |\n"
 	if rows.missed != 2 || !strings.HasSuffix(out.String(), want) {
 		t.Errorf("%d missed in:\n%s", rows.missed, &out)
+	}
+}
+
+func TestEachMilestoneIsFoundOnTheOverview(t *testing.T) {
+	overview, err := os.ReadFile("../../../tui/testdata/overview-160x45.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, m := range []milestone{firstFrame, firstNumbers, wholeWindow} {
+		if !m.shown(string(overview)) {
+			t.Errorf("the benchmark would wait in vain for %s", m.name)
+		}
+	}
+	if firstNumbers.shown("Ruby mean     interp -     yjit -") {
+		t.Error("a band without figures counts as numbers")
 	}
 }

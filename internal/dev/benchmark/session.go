@@ -18,7 +18,7 @@ type milestone struct {
 }
 
 var (
-	comparisonRow = regexp.MustCompile(`Ruby mean +[\d.]+ms +[\d.]+ms`)
+	comparisonRow = regexp.MustCompile(`Ruby mean .*\dms .*\dms`)
 
 	firstFrame   = milestone{"a frame", func(screen string) bool { return strings.Contains(screen, "q quit") }}
 	firstNumbers = milestone{"numbers", comparisonRow.MatchString}
