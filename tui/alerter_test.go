@@ -67,7 +67,7 @@ func TestClockWakesOnlyWhenTheScreenChanges(t *testing.T) {
 		update    feed.Update
 		now, want time.Duration
 	}{
-		{live(), 3 * time.Second, 10 * time.Second},
+		{live(), 3 * time.Second, 20 * time.Second},  // after the next poll
 		{live(), 41 * time.Second, 45 * time.Second}, // when it expires
 		{live(), 50 * time.Second, 60 * time.Second},
 		{feed.Update{Fault: refused()}, 0, time.Second},

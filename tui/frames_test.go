@@ -61,7 +61,7 @@ func TestFrames(t *testing.T) {
 		keys   string
 		wait   time.Duration
 	}{
-		{name: "overview", update: well, wait: 12 * time.Second},
+		{name: "overview", update: well, wait: 22 * time.Second},
 		{name: "overview-roll-back", update: ill},
 		{name: "overview-deploy", update: live(deployed())},
 		{name: "overview-warming", update: live(warming())},

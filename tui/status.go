@@ -19,9 +19,9 @@ type status struct {
 	now time.Time // in the user's zone, with no monotonic reading, which stops while a laptop sleeps
 }
 
-// ageStep is how often the data's age is redrawn. A clock that showed
-// seconds would cost more CPU than everything else together.
-const ageStep = 10 * time.Second
+// ageStep is how often the data's age is redrawn. Each redraw keeps Bubble Tea ticking for half a second, which
+// costs much CPU. So it is longer than the usual time between polls, and a healthy dashboard draws only at a poll.
+const ageStep = 20 * time.Second
 
 func (s status) age() time.Duration { return max(s.now.Sub(s.Polled), 0) }
 
