@@ -18,7 +18,8 @@ func (p *Poller) chooseDeploy(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if p.plan.Choices = withDeploys(p.plan.Choices, deploys); len(deploys) == 0 {
+		p.plan.Choices = withDeploys(p.plan.Choices, deploys)
+		if len(deploys) == 0 {
 			return &AmbiguousError{Choices: p.plan.Choices, Problem: "no deploy of " + p.plan.Application +
 				" shows in the last 24h\nA deploy shows as most hosts restarting. Give its time instead: --deploy 14:05"}
 		}
@@ -38,9 +39,10 @@ func (p *Poller) chooseDeploy(ctx context.Context) error {
 // withDeploys returns the choices with the deploys in the last of them, or without that one if there are none.
 func withDeploys(choices []choice.Choice, deploys []time.Time) []choice.Choice {
 	choices, last := slices.Clone(choices), len(choices)-1
-	if choices[last].Deploys = deploys; len(deploys) == 0 {
+	if len(deploys) == 0 {
 		return choices[:last]
 	}
+	choices[last].Deploys = deploys
 	return choices
 }
 

@@ -45,7 +45,8 @@ func (e *ending) poll(ctx context.Context, p *Poller, since, until time.Time) er
 		for _, s := range snapshots {
 			e.partings = append(e.partings, lifecycle.FindParting(s))
 		}
-		if e.resumed = 0; p.plan.ByWorker && p.plan.Options.Since.IsZero() {
+		e.resumed = 0
+		if p.plan.ByWorker && p.plan.Options.Since.IsZero() {
 			e.resumed = lifecycle.Resumed(snapshots[0])
 		}
 	}
@@ -73,7 +74,8 @@ func (e *ending) poll(ctx context.Context, p *Poller, since, until time.Time) er
 		}
 		if parting.Experiment > 0 {
 			found := parting.Ending(all[at])
-			if e.endings[all[at].Split[p.plan.Split]] = found; lastUntil.IsZero() || found.Until.Before(lastUntil) {
+			e.endings[all[at].Split[p.plan.Split]] = found
+			if lastUntil.IsZero() || found.Until.Before(lastUntil) {
 				lastUntil = found.Until
 			}
 		}
@@ -104,7 +106,8 @@ func (e *ending) readLast(ctx context.Context, p *Poller, until time.Time) error
 	if until.Equal(e.lastUntil) {
 		return nil
 	}
-	if e.last = nil; !until.IsZero() {
+	e.last = nil
+	if !until.IsZero() {
 		o := p.plan.Resolved()
 		o.Since, o.Until, o.Workload = p.plan.Options.Since, until, p.plan.Options.Workload
 		last, err := Discover(ctx, p.client, o)

@@ -34,7 +34,8 @@ func (j *jobs) poll(ctx context.Context, web *Poller, since, until time.Time) er
 		return nil
 	}
 	ended, failed := until.Equal(j.until), j.failure != nil
-	if j.until = until; web.wanted == j.read && !ended && !failed {
+	j.until = until
+	if web.wanted == j.read && !ended && !failed {
 		return nil
 	}
 	j.read, j.failure = web.wanted, nil

@@ -119,7 +119,8 @@ func (a *app) adjust(k tea.KeyPressMsg) bool {
 			a.notify(plain.text("no jobs are compared beside these figures"))
 			return true
 		}
-		if a.jobs, a.stack = !s.result.Beside, nil; a.tab == armsTab { // an open route or host was the other workload's
+		a.jobs, a.stack = !s.result.Beside, nil // an open route or host was the other workload's
+		if a.tab == armsTab {
 			a.tab = 0
 		}
 		return true

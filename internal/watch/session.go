@@ -231,7 +231,8 @@ func (s *Session) snapshots() []*model.Snapshot {
 // orient gives a snapshot and that of its jobs the user's zone and order of sides.
 func (s *Session) orient(snapshot *model.Snapshot) {
 	jobs := snapshot.Candidate.Jobs
-	if snapshot.Zone, snapshot.Source = s.Zone, s.Source.Kind; s.swapped && !snapshot.Alone {
+	snapshot.Zone, snapshot.Source = s.Zone, s.Source.Kind
+	if s.swapped && !snapshot.Alone {
 		snapshot.Baseline, snapshot.Candidate = snapshot.Candidate, snapshot.Baseline
 	}
 	if snapshot.Ended != nil {

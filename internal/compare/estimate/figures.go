@@ -52,7 +52,8 @@ func (s *Study) Result(prices *result.Prices) result.Result {
 	r.Comparisons = make([]result.Comparison, 0, len(overall)+len(byRoute))
 	for _, rows := range [][]row{overall, byRoute} {
 		for _, c := range rows {
-			if c.Standing = c.standing(); s.Alone && c.Candidate.Known() {
+			c.Standing = c.standing()
+			if s.Alone && c.Candidate.Known() {
 				c.Standing, c.Remark = result.NotJudged, "" // a remark says why there is no change
 			}
 			r.Comparisons = append(r.Comparisons, c.Comparison)

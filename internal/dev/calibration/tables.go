@@ -156,7 +156,8 @@ func (p *printer) printBeforeAfter() {
 		"-17% is FASTER", "+30% is ROLL BACK")
 	for _, calm := range []bool{false, true} {
 		s, name := onRealHosts(noisy.BeforeAfter, noisy.Size{3}), "Usual swings in load"
-		if s.Calm = calm; calm {
+		s.Calm = calm
+		if calm {
 			name = "Swings 0.3 times as large"
 		}
 		found := func(planted noisy.Change, verdict result.Standing) string {

@@ -36,7 +36,8 @@ func Levels(unit figure.Unit, values ...[]float64) Axis {
 		a.Low, a.High = min(a.Low, 0), max(a.High, 0.001) // so that one error does not fill the chart
 	case figure.Bytes:
 		name := "MiB"
-		if base = 1 << 20; a.High >= 1<<30 {
+		base = 1 << 20
+		if a.High >= 1<<30 {
 			name, base = "GiB", 1<<30
 		}
 		a.label = func(v float64) string { return fmt.Sprintf("%.4g%s", v/base, name) }

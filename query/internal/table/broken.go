@@ -24,11 +24,13 @@ func (t *Table) brokenExporters(split string, step int64) (findings []result.Fin
 					hosts++
 				}
 			}
-			if all = append(all, broken...); 4*len(broken) > hosts {
+			all = append(all, broken...)
+			if 4*len(broken) > hosts {
 				standing = result.CannotTell
 			}
 		}
-		if slices.Sort(all); len(all) > 0 {
+		slices.Sort(all)
+		if len(all) > 0 {
 			findings = append(findings,
 				result.Newf("partial_data", standing, "%s. %s", w.Broken(format.Some(slices.Compact(all))), w.Advice))
 		}
