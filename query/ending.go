@@ -15,8 +15,8 @@ import (
 // ending looks out for the end of a comparison, and then follows the one group that is left. The comparison is still
 // polled, so that it can begin again, and nothing depends on having seen it end. A nil one looks out for nothing.
 type ending struct {
-	whole *Poller // of the application as one group; nil until the sides have parted
-	over  bool    // the comparison is, so that whole is shown in its place
+	whole *Poller // of the application as one group; nil until the comparison is interrupted
+	over  bool    // the comparison has ended, and whole is shown in its place
 	since time.Time
 	// endings has one for each split, by its value. One whose experiment lies before the window has none.
 	endings map[string]*fleet.Ending
@@ -27,9 +27,9 @@ type ending struct {
 	isLast  bool  // this poller is another's last, and so ends before the change
 	resumed int64 // the step before which the comparison was another one
 
-	partings []*lifecycle.Parting // of each snapshot; nil unless all have one
-	fetches  int                  // of the comparison, when they were found
-	window   fleet.Span
+	interruptions []*lifecycle.Interruption // one for each snapshot; nil where its sides still differ
+	fetches       int                       // of the comparison, when they were found
+	window        fleet.Span
 }
 
 // poll runs after the comparison has been read.
@@ -39,24 +39,24 @@ func (e *ending) poll(ctx context.Context, p *Poller, since, until time.Time) er
 	}
 	// Steps that a shortened window leaves out may show the change.
 	window := fleet.Between(max(p.loaded.From, p.plan.StepOf(p.plan.Began.UnixMilli())+1), p.window().To)
-	snapshots := p.fetcher.table.Snapshots(window, nil, nil)
 	if e.fetches != p.fetcher.fetches || e.window != window {
-		e.fetches, e.window, e.partings = p.fetcher.fetches, window, nil
+		e.fetches, e.window, e.interruptions = p.fetcher.fetches, window, nil
+		snapshots := p.fetcher.table.Snapshots(window, nil, nil)
 		for _, s := range snapshots {
-			e.partings = append(e.partings, lifecycle.FindParting(s))
+			e.interruptions = append(e.interruptions, lifecycle.FindInterruption(s))
 		}
 		e.resumed = 0
 		if p.plan.ByWorker && p.plan.Options.Since.IsZero() {
 			e.resumed = lifecycle.Resumed(snapshots[0])
 		}
 	}
-	if e.isLast || slices.Contains(e.partings, nil) {
+	if e.isLast || slices.Contains(e.interruptions, nil) {
 		e.over, e.whole = false, nil
 		return nil
 	}
 	e.since = since
-	for i, parting := range e.partings {
-		if from := snapshots[i].Time(cmp.Or(parting.Experiment, parting.Steady) - 2); parting.Last > 0 && from.Before(since) {
+	for _, in := range e.interruptions {
+		if from := in.Snapshot.Time(cmp.Or(in.Experiment, in.Steady) - 2); in.Last > 0 && from.Before(since) {
 			since = from
 		}
 	}
@@ -66,14 +66,14 @@ func (e *ending) poll(ctx context.Context, p *Poller, since, until time.Time) er
 	e.over, e.endings = true, map[string]*fleet.Ending{}
 	all := e.whole.fetcher.table.Snapshots(e.whole.window(), nil, nil)
 	var lastUntil time.Time
-	for i, parting := range e.partings {
-		at := slices.IndexFunc(all, func(s *fleet.Snapshot) bool { return maps.Equal(s.Split, snapshots[i].Split) })
-		if at < 0 || !parting.Ended(all[at]) && !p.plan.Past && (parting.Last > 0 || !p.plan.Moved) {
+	for _, in := range e.interruptions {
+		at := slices.IndexFunc(all, func(s *fleet.Snapshot) bool { return maps.Equal(s.Split, in.Snapshot.Split) })
+		if at < 0 || !in.Ended(all[at]) && !p.plan.Past && (in.Last > 0 || !p.plan.Moved) {
 			e.over = false
 			return nil
 		}
-		if parting.Experiment > 0 {
-			found := parting.Ending(all[at])
+		if in.Experiment > 0 {
+			found := in.Ending(all[at])
 			e.endings[all[at].Split[p.plan.Split]] = found
 			if lastUntil.IsZero() || found.Until.Before(lastUntil) {
 				lastUntil = found.Until
