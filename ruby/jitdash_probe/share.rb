@@ -15,7 +15,7 @@ module JitdashProbe
   # Share is a setting such as "yjit:25%": a JIT, its options, and how many of a host's workers are to run it.
   Share = Struct.new(:jit, :percent, :options)
 
-  # How a share is spelled, and which workers it comes to.
+  # Parses a share, and picks the workers that get the JIT.
   class Share
     # What one worker runs: the value of its jit label, and the options of its JIT.
     Part = Struct.new(:label, :options) do
@@ -38,7 +38,7 @@ module JitdashProbe
     HALF = 50
     # Which slots are in the second half. A server that favours its lowest idle worker loads both alike in this order.
     ORDER = "ABBABAAB"
-    SPELLING = /\A(yjit|zjit|none)(?: ?[:= ] ?(\d+(?:\.\d+)?) ?%)?((?:[ ,]+--[^ ,]+)*)\z/
+    FORMAT = /\A(yjit|zjit|none)(?: ?[:= ] ?(\d+(?:\.\d+)?) ?%)?((?:[ ,]+--[^ ,]+)*)\z/
     # The options that RubyVM::YJIT.enable takes from Ruby 4.0, with their keywords and values.
     OPTIONS = {
       "--yjit-mem-size" => [:mem_size, 1..2048], "--yjit-call-threshold" => [:call_threshold, 1..1_000_000]
@@ -50,7 +50,7 @@ module JitdashProbe
       def parse(text, origin)
         return OFF if (plain = tidy(text)) == "off"
 
-        jit, percent, options = plain.match(SPELLING)&.captures
+        jit, percent, options = plain.match(FORMAT)&.captures
         unless jit && percent.to_f <= 100
           raise SplitProblem.new("bad_setting", "#{origin} is #{plain[0, 60].inspect}, and must be yjit, zjit or " \
                                                 "none, with a share of up to 100% as in yjit:25%, or off")

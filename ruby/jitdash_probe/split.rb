@@ -51,7 +51,7 @@ module JitdashProbe
       end
     end
 
-    # Tells this setting from an earlier one of the same spelling.
+    # The time of the last change. It differs even when a share is set to an earlier value again.
     # @rbs () -> Float
     def id = changes.last
 
@@ -69,7 +69,7 @@ module JitdashProbe
     # @rbs (Integer slot, Integer workers) -> Share::Part
     def part(slot, workers) = slots(workers).include?(slot) ? share.part : Share::BASELINE
 
-    # Says what the share comes to.
+    # Says how many workers the share covers.
     # @rbs (Integer workers) -> String
     def describe(workers)
       return "no worker is to run a JIT" if share == Share::OFF

@@ -27,7 +27,8 @@ module JitdashProbe
       @asked = @answer_asked = -Float::INFINITY
     end
 
-    # Returns nil while a callable has yet to answer, for which it waits so many seconds. It raises a SplitProblem.
+    # Waits up to `wait` seconds for a callable, and returns nil if it has not answered yet.
+    # Raises a SplitProblem if the setting is not valid or the callable fails.
     # @rbs (?wait: Numeric) -> Share?
     def read(wait: 0)
       setting = JitdashProbe.split

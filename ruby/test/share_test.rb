@@ -3,7 +3,7 @@
 require "tmpdir"
 require_relative "probe_case"
 
-# How a split is spelled, and which workers it comes to.
+# Parsing a split setting, and picking the workers that get the JIT.
 class ShareTest < ProbeCase
   def test_a_share_comes_to_the_nearest_number_that_leaves_each_group_a_worker
     { [25, 4] => 1, [75, 4] => 3, [100, 4] => 4, [0, 4] => 0, [10, 10] => 1, [30, 10] => 3, [33, 3] => 1, [1, 4] => 1,

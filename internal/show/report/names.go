@@ -68,7 +68,7 @@ var plainTimes = map[figure.Measure]string{
 	figure.RubyTime: "Ruby time", figure.GCTime: "GC time", figure.QueueTime: "Queue time",
 }
 
-// plainName spells out a figure's label: "Response time p90", "CPU per request".
+// plainName returns a figure's label without abbreviations: "Response time p90", "CPU per request".
 func plainName(c model.Comparison, ofJobs bool) string {
 	name, isTime := plainTimes[c.Measure]
 	switch {
