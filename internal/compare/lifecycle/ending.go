@@ -118,7 +118,8 @@ func (in *Interruption) wasSetToSplit(step, later int64) bool {
 		return factsOf(slices.Concat(sidesAt(in.Snapshot, step)), fleet.SplitSetting, step)
 	}
 	was := settings(step)
-	return len(was) == 1 && slices.ContainsFunc(settings(min(later, in.Snapshot.To-1)), func(s string) bool { return s != was[0] })
+	now := settings(min(later, in.Snapshot.To-1))
+	return len(was) == 1 && slices.ContainsFunc(now, func(s string) bool { return s != was[0] })
 }
 
 // Resumed returns the first step of a snapshot, or that at which its split began again after an hour in which a half
@@ -203,7 +204,8 @@ func (in *Interruption) servesAgain(name string, all *fleet.Snapshot) bool {
 		return false
 	}
 	workers := min(h.WorkersAt(in.Steady), h.WorkersAt(in.Steady-1))
-	if !in.Snapshot.ByWorker || slices.ContainsFunc(h.Starts, func(s fleet.Start) bool { return all.StepAt(s.Time) >= in.Steady }) {
+	restarted := slices.ContainsFunc(h.Starts, func(s fleet.Start) bool { return all.StepAt(s.Time) >= in.Steady })
+	if !in.Snapshot.ByWorker || restarted {
 		workers = 0
 	}
 	for step := in.Last + 1; step < in.Snapshot.To; step++ {
@@ -216,7 +218,8 @@ func (in *Interruption) servesAgain(name string, all *fleet.Snapshot) bool {
 
 // failed reports whether a host that is missing fails its scrapes, or crashed as it went.
 func (in *Interruption) failed(h *fleet.Host) bool {
-	return h.Signals[fleet.Up].At(in.Snapshot.To-1) == 0 || crashedIn(h, fleet.Between(in.Steady-fleet.CurrentSteps, in.Snapshot.To))
+	end := in.Snapshot.To
+	return h.Signals[fleet.Up].At(end-1) == 0 || crashedIn(h, fleet.Between(in.Steady-fleet.CurrentSteps, end))
 }
 
 func crashedIn(h *fleet.Host, steps fleet.Span) bool {
