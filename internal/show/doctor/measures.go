@@ -46,8 +46,9 @@ var measures = []measure{
 		"$probe, or label the application's targets with namespace and pod (Kubernetes) " +
 			"or alloc_id (Nomad), so that container memory can be joined.",
 		"The probe reads memory from /proc, which only Linux has."},
-	{"memory_limit", "Memory limit", keys(fleet.MemoryLimit),
-		"Scrape cAdvisor or Nomad, and label the application's targets with namespace and pod, or alloc_id.", ""},
+	{"memory_limit", "Memory limit", keys(fleet.MemoryLimit, fleet.MachineLimit),
+		"$probe, or scrape cAdvisor or Nomad and label the application's targets with namespace and pod, or alloc_id.",
+		"The probe reads it only on Linux. " + updateProbe},
 	{"cpu_per_request", "CPU", keys(fleet.CPU, fleet.HostCPU),
 		"$probe, or scrape cAdvisor, Nomad or process-exporter.", onEveryHost},
 	{"crashes", "Crashes", keys(fleet.CrashesKey), "$probe, which counts worker deaths, or " + orchestrator + ".",
