@@ -88,7 +88,8 @@ func watchUntil(t *testing.T, args []string, seen func(), texts ...string) int {
 		defer in.Close()
 		code <- Run(ctx, append([]string{"watch"}, args...), Streams{Out: in, Err: io.Discard, Environ: []string{"GOGC=100"}})
 	}()
-	for lines := bufio.NewScanner(out); lines.Scan(); {
+	var printed strings.Builder
+	for lines := bufio.NewScanner(io.TeeReader(out, &printed)); lines.Scan(); {
 		if len(texts) > 0 && strings.Contains(lines.Text(), texts[0]) {
 			texts = texts[1:]
 			seen()
@@ -98,7 +99,7 @@ func watchUntil(t *testing.T, args []string, seen func(), texts ...string) int {
 		}
 	}
 	if len(texts) > 0 {
-		t.Errorf("watch never printed %q", texts[0])
+		t.Errorf("watch never printed %q, only:\n%s", texts[0], &printed)
 	}
 	return <-code
 }

@@ -150,6 +150,33 @@ func TestAnAlarmIsNeverDelayed(t *testing.T) {
 	}
 }
 
+func TestARestartedRunPrintsTheVerdictWhenItReturnsToWhatWasPosted(t *testing.T) {
+	for _, c := range []struct {
+		posted       model.Standing
+		script, want string
+	}{
+		{model.Worse, "kkrr", "KEEP WATCHING, ROLL BACK (was KEEP WATCHING)"},
+		{model.Better, "kff", "KEEP WATCHING, FASTER (was KEEP WATCHING)"},
+		{model.Worse, "rrkr", "ROLL BACK"},
+	} {
+		tracker, batcher := Tracker{Earlier: Posted{"": c.posted}}, Batcher{}
+		var printed []string
+		for i, letter := range c.script {
+			r := model.Result{StepSeconds: 60, Verdict: model.Verdict{State: states[letter], Reasons: []string{"why"}}}
+			events := tracker.See(Look{Time: minute(i), Report: model.Report{Results: []model.Result{r}}})
+			for _, e := range events {
+				printed = append(printed, strings.TrimSuffix(e.Text, ": why"))
+			}
+			if posted := batcher.Add(minute(i), events); len(posted) > 0 {
+				t.Errorf("%s: posted %v", c.script, posted)
+			}
+		}
+		if got := strings.Join(printed, ", "); got != c.want {
+			t.Errorf("%s: printed %s, want %s", c.script, got, c.want)
+		}
+	}
+}
+
 func TestSplitsAreFollowedApartAndAPartialLookEndsNoAlarm(t *testing.T) {
 	var tracker Tracker
 	see := func(at int, partial bool, a, b model.Standing) (texts []string) {

@@ -130,6 +130,8 @@ type tracked struct {
 	breached map[string]bool // by code, until ROLL BACK is taken back
 	// resumedRollBack is set while the checks that are breached may be those that an earlier run posted.
 	resumedRollBack bool
+	// unposted is the verdict that this run began with, while that is not the one which the chat was last told.
+	unposted model.Standing
 }
 
 // resume carries on from the verdict that an earlier run posted, if it posted one. It returns the events
@@ -146,6 +148,9 @@ func (f *tracked) resume(look Look, r model.Result, posted model.Standing) (even
 	}
 	f.verdict = debouncer{announced: posted, lastKnown: posted, alone: posted == model.OneGroup || posted == model.Warning}
 	f.resumedRollBack = posted == model.Worse && r.Verdict.State != model.Worse
+	if len(events) > 0 && r.Verdict.State != posted {
+		f.unposted = r.Verdict.State
+	}
 	return events
 }
 
@@ -153,8 +158,9 @@ func (f *tracked) see(look Look, r model.Result, crashes []Event) (events []Even
 	state, previous := r.Verdict.State, f.verdict.announced
 	// A crash that ends a pass is one event with it, and not two.
 	atOnce := !state.Passes() && previous.Passes() && len(crashes) > 0
-	if (!look.Partial || urgent(state)) && f.verdict.see(look.Time, r, atOnce) {
-		events, f.resumedRollBack = append(events, verdictEvent(r, previous)), false
+	counts := !look.Partial || urgent(state)
+	if counts && f.verdict.see(look.Time, r, atOnce) {
+		events, f.resumedRollBack, f.unposted = append(events, verdictEvent(r, previous)), false, ""
 		if !urgent(state) {
 			clear(f.breached)
 		}
@@ -169,6 +175,12 @@ func (f *tracked) see(look Look, r model.Result, crashes []Event) (events []Even
 	events = append(events, f.problems.see(look.Time, r, len(events) > 0)...)
 	if state == model.Worse {
 		f.resumedRollBack = false
+	}
+	// The verdict is back to what the chat was told. That is news only to whoever reads this run's output.
+	if counts && f.unposted != "" && state == previous {
+		back := verdictEvent(r, f.unposted)
+		back.repeat, f.unposted = true, ""
+		events = append([]Event{back}, events...)
 	}
 	return append(events, crashes...)
 }
