@@ -33,12 +33,14 @@ func TestImportsRunOneWay(t *testing.T) {
 		"model": {
 			"internal/compare/fleet", "internal/compare/jit", "internal/compare/judge", "internal/compare/notes",
 		},
-		"themes":               nil,
-		"internal/show/report": {"model", "internal/show/chart", "internal/format"},
-		"internal/show/alert":  {"model", "internal/format"},
+		"internal/compare/race": {"internal/compare/stats", "internal/setting", "internal/format"},
+		"internal/setting":      {"internal/format"},
+		"themes":                nil,
+		"internal/show/report":  {"model", "internal/compare/race", "internal/show/chart", "internal/format"},
+		"internal/show/alert":   {"model", "internal/format"},
 		"tui": {
 			"model", "themes", "query", "internal/choice", "internal/feed", "internal/format", "internal/show/report",
-			"internal/watch",
+			"internal/watch", "internal/compare/race",
 		},
 		"internal/feed":          {"model", "internal/choice", "internal/format"},
 		"internal/read/embedded": {"internal/format", "internal/wholefile"},

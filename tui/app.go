@@ -8,7 +8,6 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/colorprofile"
 
 	"jitdash/internal/compare/figure"
 	"jitdash/internal/feed"
@@ -140,15 +139,10 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		a.notify(line(msg))
 	case tea.WindowSizeMsg:
 		a.width, a.height = msg.Width, msg.Height
-	case tea.BackgroundColorMsg:
-		a.display.dark = msg.IsDark()
-		a.repaint()
-	case tea.ColorProfileMsg:
-		a.display.colors = max(msg.Profile, colorprofile.ASCII)
-		a.repaint()
-	case tea.CursorPositionMsg:
-		a.display.measured(msg.X)
-		a.repaint()
+	default:
+		if a.display.learn(msg) {
+			a.repaint()
+		}
 	}
 	return a, nil
 }

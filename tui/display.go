@@ -72,6 +72,21 @@ func (d display) askTerminal() tea.Cmd {
 	return tea.Sequence(tea.RequestBackgroundColor, tea.Raw(probe), tea.ClearScreen)
 }
 
+// learn reports whether a message was an answer of the terminal's.
+func (d *display) learn(msg tea.Msg) bool {
+	switch msg := msg.(type) {
+	case tea.BackgroundColorMsg:
+		d.dark = msg.IsDark()
+	case tea.ColorProfileMsg:
+		d.colors = max(msg.Profile, colorprofile.ASCII)
+	case tea.CursorPositionMsg:
+		d.measured(msg.X)
+	default:
+		return false
+	}
+	return true
+}
+
 // measured takes the cursor's column after the line character was drawn.
 func (d *display) measured(column int) {
 	if d.measuring && column == probeColumn+1 {

@@ -40,6 +40,21 @@ const (
 // terminal and returns an error. It handles no signal but those of job control
 // and resizing: the caller ends ctx on the others.
 func Run(ctx context.Context, f feed.Feed, o Options) error {
+	return runProgram(ctx, o, func(ctx context.Context, d display, options []tea.ProgramOption) *tea.Program {
+		dashboard := newApp(ctx, f, d, time.Now, time.Local)
+		dashboard.jobControl, dashboard.clicks = underShell(), o.Mouse
+		program := tea.NewProgram(dashboard, options...)
+		if dashboard.jobControl {
+			forwardJobControl(ctx, program)
+		}
+		return program
+	})
+}
+
+// newProgram makes a program that ends with ctx.
+type newProgram func(ctx context.Context, d display, options []tea.ProgramOption) *tea.Program
+
+func runProgram(ctx context.Context, o Options, build newProgram) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	o.Output = cmp.Or[io.Writer](o.Output, os.Stdout)
@@ -55,12 +70,7 @@ func Run(ctx context.Context, f feed.Feed, o Options) error {
 		options = append(options, tea.WithInput(o.Input))
 	}
 	lost := terminalLoss(o.Output)
-	dashboard := newApp(ctx, f, detectDisplay(o), time.Now, time.Local)
-	dashboard.jobControl, dashboard.clicks = underShell(), o.Mouse
-	program := tea.NewProgram(dashboard, options...)
-	if dashboard.jobControl {
-		forwardJobControl(ctx, program)
-	}
+	program := build(ctx, detectDisplay(o), options)
 	done := make(chan error, 1)
 	go func() {
 		_, _ = io.WriteString(o.Output, wheelAsArrows) // the program reports a terminal that fails

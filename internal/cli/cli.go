@@ -76,7 +76,7 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	root.SetErr(p.Err)
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(p.reportCommand(), p.checkCommand(), p.watchCommand(), p.doctorCommand(), p.recordCommand())
-	root.AddCommand(p.labCommand(), p.probeCommand(), versionCommand(), manCommand(root))
+	root.AddCommand(p.labCommand(), p.tuneCommand(), p.probeCommand(), versionCommand(), manCommand(root))
 	err := checkMissingValues(root, args)
 	if err == nil {
 		err = root.ExecuteContext(ctx)

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"jitdash/internal/compare/result"
 	"jitdash/internal/config"
 	"jitdash/internal/feed"
 	"jitdash/internal/read/embedded"
@@ -21,10 +23,32 @@ import (
 // labRun is what the lab command was asked for.
 type labRun struct {
 	*program
-	lab.Options
+	appFlags
 	duration       config.Duration
 	format, record string
 	force          bool
+}
+
+// appFlags describe the application and its requests, for lab and for tune.
+type appFlags struct {
+	lab.Options
+	bootTimeout config.Duration
+}
+
+func (a *appFlags) addTo(f *pflag.FlagSet) {
+	f.StringVar(&a.Command, "command", "", "a shell `command` that starts your application on the port in $PORT")
+	f.StringVar(&a.RequestsFile, "requests", "", "a `file` of requests: a Rails log, an access log, a list or a HAR")
+	f.StringArrayVar(&a.Requests, "request", nil, "or a `path` to GET (default /); may be repeated")
+	f.StringArrayVar(&a.Headers, "request-header", nil, "a `header` for each request, 'Name: value'; may be repeated")
+	f.BoolVar(&a.AllowWrites, "allow-writes", false, "also send the file's POSTs and the like, which change real data")
+	f.Var(textFlag{&a.bootTimeout, "duration"}, "boot-timeout", "how long a server may take to start (default 2m)")
+	f.StringArrayVar(&a.Rubies, "ruby", nil, "the `path` of Ruby (default the one on PATH); may be repeated")
+	f.StringArrayVar(&a.Tries, "try", nil, "another `setting` to run, such as 'MALLOC_ARENA_MAX=2'; may be repeated")
+}
+
+func (a appFlags) options() lab.Options {
+	a.BootTimeout = a.bootTimeout.Or(0)
+	return a.Options
 }
 
 func (p *program) labCommand() *cobra.Command {
@@ -40,14 +64,12 @@ With --duration or --format it prints a report instead. With --command it runs y
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringVar(&run.Command, "command", "", "a shell `command` that starts your application on the port in $PORT")
-	f.StringArrayVar(&run.Requests, "request", nil, "a `path` to GET from it (default /); may be repeated")
-	f.StringArrayVar(&run.Headers, "request-header", nil, "a `header` for those requests, 'Name: value'; may be repeated")
-	f.StringVar(&run.Ruby, "ruby", "", "the `path` of Ruby (default the one on PATH)")
+	run.addTo(f)
 	f.StringVar(&run.JIT, "jit", "yjit",
 		"the candidate's `compiler`, yjit or zjit, or several as arms: 'zjit, yjit, yjit --yjit-mem-size=1'")
 	f.StringArrayVar(&run.JITOptions, "jit-option", nil,
 		"an `option` for the candidate's Ruby, such as --yjit-mem-size=1; may be repeated")
+	f.IntVar(&run.Load, "load", 0, "keep this `number` of requests in flight against one server at a time")
 	f.Var(textFlag{&run.duration, "duration"}, "duration",
 		"run for this long and print a report (default 90s with --format)")
 	addFormatFlag(cmd, &run.format)
@@ -74,7 +96,7 @@ func (run labRun) execute(ctx context.Context) error {
 	printing := run.duration != "" || run.format != "" || !run.canDraw()
 	duration := run.duration.Or(90 * time.Second)
 	if printing {
-		run.Limit = duration + time.Minute
+		run.Limit = duration + 5*time.Minute
 	}
 	store := embedded.New()
 	servers, err := run.start(ctx, store)
@@ -82,7 +104,11 @@ func (run labRun) execute(ctx context.Context) error {
 		return err
 	}
 	defer servers.Stop()
-	src.Name, src.settings.Since = "Ruby "+servers.Ruby, config.At(time.Now().Truncate(lab.Step))
+	for _, sentence := range servers.LeftOut() {
+		run.say(sentence)
+	}
+	src.Name, src.settings.Since = "Ruby "+servers.Ruby, config.At(time.Now().Truncate(servers.Step))
+	src.settings.Step = config.Duration(servers.Step.String())
 	if servers.HasArms() {
 		src.settings.Arms, src.settings.Baseline = lab.ArmsLabel, lab.ArmsLabel+"="+lab.BaselineName
 	}
@@ -97,10 +123,8 @@ func (run labRun) execute(ctx context.Context) error {
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() {
-		select {
-		case err := <-servers.Err():
+		if err := servers.Wait(); err != nil {
 			stop(err)
-		case <-running.Done():
 		}
 	}()
 	if printing {
@@ -113,10 +137,22 @@ func (run labRun) execute(ctx context.Context) error {
 		err = context.Cause(running)
 	}
 	src.settings.Until = config.At(time.Now())
+	if printing && err == nil {
+		err = servers.Finish()
+	}
 	servers.Stop()
 
-	if printing && err == nil {
-		err = run.report(ctx, src, cmp.Or(run.format, "text"))
+	switch {
+	case err != nil:
+	case printing:
+		err = run.print(ctx, src, servers.Load())
+	default:
+		err = report.WriteLoad(run.Out, servers.Load())
+	}
+	for _, crash := range servers.Crashes() {
+		if err == nil { // an error has the report itself
+			run.say(crash)
+		}
 	}
 	if writer != nil {
 		// The data is kept however the run ended.
@@ -125,12 +161,22 @@ func (run labRun) execute(ctx context.Context) error {
 	return err
 }
 
-// startLab starts the servers behind a progress bar.
+// start starts the servers behind a progress bar.
 func (run labRun) start(ctx context.Context, store *embedded.Store) (*lab.Lab, error) {
 	bar := run.progressBar()
 	defer bar.clear()
 	run.Progress = func(stage string, done float64) { bar.show(&feed.Progress{Label: stage, Done: done}) }
-	return lab.Start(ctx, run.Options, store)
+	return lab.Start(ctx, run.options(), store)
+}
+
+func (run labRun) print(ctx context.Context, src *setup, load *result.Load) error {
+	_, update, err := run.firstPoll(ctx, src)
+	if update.Report == nil || ctx.Err() != nil {
+		return err
+	}
+	r := update.Current(time.Now())
+	r.Load = load
+	return report.Write(run.Out, r, cmp.Or(run.format, "text"))
 }
 
 func (run labRun) save(ctx context.Context, src *setup, writer *embedded.Writer) error {

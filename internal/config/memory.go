@@ -29,3 +29,9 @@ func parseMemoryBudget(text string) (allowance, error) {
 
 // UnmarshalText checks and keeps the text.
 func (b *MemoryBudget) UnmarshalText(text []byte) error { return keep(b, text, parseMemoryBudget) }
+
+// Amount returns the share or the size in bytes. The other is 0.
+func (b MemoryBudget) Amount() (share, bytes float64) {
+	a, _ := parseMemoryBudget(string(b)) // it was checked on the way in
+	return a.share, a.bytes
+}

@@ -45,7 +45,7 @@ module Lab
 
     # @rbs () -> void
     def run
-      JitdashProbe.interval = 0.5
+      JitdashProbe.interval = 0.25
       JitdashProbe.sink = @page
       JitdashProbe.master(counts_deaths: true)
       exit_with_parent
@@ -85,8 +85,12 @@ module Lab
       @metrics.close
       JitdashProbe.sink = Relay.new(pipe)
       JitdashProbe.worker(0)
-      HTTP.serve(@web, @app)
+      HTTP.serve(@web, method(:answer))
     end
+
+    # The master hears of each request at once, so that jitdash need not wait for its timings.
+    # @rbs (Hash[String, untyped] env) -> Array[untyped]
+    def answer(env) = @app.call(env).tap { JitdashProbe.reporter.flush }
   end
 end
 

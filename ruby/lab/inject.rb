@@ -7,7 +7,7 @@ require_relative "../jitdash_probe"
 
 # JitdashLab puts the probe in the application, and keeps it under the lab's control.
 module JitdashLab
-  FOLDER = File.dirname(__dir__) # it lasts as long as the lab
+  FOLDER = File.dirname(__dir__) # it lasts as long as this server
   PID = Process.pid
 
   # Settings overrules the application's own, if it has the probe already.
@@ -66,7 +66,7 @@ module JitdashLab
     # @rbs (Exception? error) -> void
     def exiting(error)
       failed = error.is_a?(SystemExit) ? !error.success? : error && !error.is_a?(SignalException)
-      tell("failed-#{JitdashProbe.port}") if failed && Process.pid != PID && !@built
+      tell("failed") if failed && Process.pid != PID && !@built
     end
 
     private

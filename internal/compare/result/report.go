@@ -11,6 +11,8 @@ type Report struct {
 	Schema  int      `json:"schema"`
 	Source  Source   `json:"source"`
 	Results []Result `json:"results"` // one per split, and within a split one per arm; see also All
+	// Load is set by jitdash lab --load.
+	Load *Load `json:"load,omitempty"`
 
 	// Command repeats the report in a shell. It is "" where none would.
 	Command string `json:"-"`

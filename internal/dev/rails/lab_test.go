@@ -61,9 +61,9 @@ func TestLabRunsTheUsersApplication(t *testing.T) {
 func TestLabSaysWhyItCannotMeasure(t *testing.T) {
 	const tiny = `run ->(env) { [env["PATH_INFO"] == "/" ? 200 : 302, { "location" => "/login" }, []] }`
 	for want, c := range map[string]struct{ rackup, arguments string }{
-		"the database is missing":         {`raise "the database is missing"`, "--command puma"},
-		"GET /admin with 302 Found to /l": {tiny, "--command puma --request / --request /admin"},
-		"in the baseline, but runs YJIT":  {tiny, "--command 'RUBY_YJIT_ENABLE=1 puma'"},
+		"the database is missing":             {`raise "the database is missing"`, "--command puma"},
+		"302 Found to /login for GET /admin":  {tiny, "--command puma --request / --request /admin"},
+		"YJIT, which the lab did not ask for": {tiny, "--command 'RUBY_YJIT_ENABLE=1 puma'"},
 	} {
 		a := plainApp(t)
 		a.edit("config.ru", func(string) string { return c.rackup })

@@ -1,17 +1,17 @@
 package lab
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"regexp"
+	"math"
 	"strings"
 	"time"
 
+	"jitdash/internal/compare/race"
 	"jitdash/internal/format"
+	"jitdash/internal/read/traffic"
+	"jitdash/internal/setting"
 )
 
 const (
@@ -19,90 +19,80 @@ const (
 	probeTimeout = 20 * time.Second
 )
 
-// checkHost waits for a host of the user's application, and makes sure that it is worth measuring.
-func (l *Lab) checkHost(ctx context.Context, c *command, h *host, i int) error {
-	if err := l.awaitAnswer(ctx, c, h); err != nil {
-		return err
-	}
-	// Only the first baseline must answer well. A candidate's errors are the experiment's to report.
-	if i == 0 {
-		for _, path := range c.paths {
-			if err := l.checkPath(ctx, h, path); err != nil {
-				return err
-			}
-		}
-	}
-	jit, version, err := l.awaitProbe(ctx, h)
-	switch want := c.variants.of(i).jit; {
-	case err != nil:
-		return err
-	case jit != want && want != "none":
-		return fmt.Errorf("runs Ruby %s without %s. %s", version, strings.ToUpper(want), getRuby)
-	case jit != want:
-		return fmt.Errorf("is in the baseline, but runs %s. Take the JIT's option or variable out of --command",
-			strings.ToUpper(jit))
-	case i == 0:
-		l.Ruby = version
-	}
-	return nil
-}
-
-func (l *Lab) awaitAnswer(ctx context.Context, c *command, h *host) error {
-	_, port, _ := strings.Cut(h.metrics, ":")
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	// A master accepts connections that its failing workers never answer.
-	go func() {
-		poll(ctx, func() bool { return c.told("failed-" + port) })
-		cancel()
-	}()
-	answered := poll(ctx, func() bool {
-		_, err := l.get(ctx, h.web, c.paths[0], io.Discard)
-		return err == nil
-	})
-	switch {
-	case answered:
-		return nil
-	case c.told("failed-" + port):
-		return errors.New("has a worker that cannot load the application")
-	}
-	return fmt.Errorf("did not answer at %s within %s. The command must serve HTTP on the port in $PORT",
-		h.web, format.Duration(bootTimeout))
-}
-
-func (l *Lab) checkPath(ctx context.Context, h *host, path string) error {
-	response, err := l.get(ctx, h.web, path, io.Discard)
-	if err != nil {
-		return fmt.Errorf("did not answer GET %s: %w", path, err)
-	}
-	if response.code < http.StatusMultipleChoices {
-		return nil
-	}
-	said := response.status
-	if response.location != "" {
-		said += " to " + response.location
-	}
-	return fmt.Errorf("answered GET %s with %s. Give --request a page that works, and --request-header for "+
-		"a cookie or a Host that it needs", path, format.Plain(said))
-}
-
-var info = regexp.MustCompile(`(?m)^jitdash_info\{.*jit="(\w+)",ruby_version="([\w.]+)"`)
-
-// awaitProbe returns the JIT and the Ruby that a host's probe reports.
-func (l *Lab) awaitProbe(ctx context.Context, h *host) (jit, version string, err error) {
+// checkJIT waits for the probe of a host that answers, and makes sure that the host runs its setting's JIT.
+func (h *Host) checkJIT(ctx context.Context, s setting.Setting) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	var found [][]byte
-	if !poll(ctx, func() bool {
-		var page bytes.Buffer
-		_ = l.getPage(ctx, h, &page) // it is asked again
-		found = info.FindSubmatch(page.Bytes())
-		return found != nil
-	}) {
-		return "", "", errors.New("answers, but the probe is not in it. The command must run a Rails or Rack " +
+	found := poll(ctx, func() bool {
+		h.AtStart, _ = h.Read(ctx) // it is asked again
+		return h.AtStart.JIT != ""
+	})
+	switch jit := h.AtStart.JIT; {
+	case !found:
+		return errors.New("answers, but the probe is not in it. The command must run a Rails or Rack " +
 			"application on this machine, outside any container, and keep RUBYOPT and RUBYLIB")
+	case jit == s.JIT:
+		return nil
+	case jit == setting.NoJIT:
+		return fmt.Errorf("runs Ruby %s without %s. %w", h.AtStart.Ruby, strings.ToUpper(s.JIT), ErrNoJIT)
+	default:
+		return fmt.Errorf("runs %s, which the lab did not ask for. Take the JIT's option or variable out of --command",
+			strings.ToUpper(jit))
 	}
-	return string(found[1]), string(found[2]), nil
+}
+
+const needsLogin = "A page that needs a login or a host name takes --request-header 'Cookie: ...' or 'Host: ...'"
+
+// TryRequests sends each of the user's requests to a host that runs the interpreter, or as many as there is time for.
+// One from a file that fails is dropped, and one that the user typed is an error.
+func (a *App) TryRequests(ctx context.Context, h *Host, within time.Duration) (err error) {
+	if a.command == "" {
+		return nil
+	}
+	began, worked, slowest := time.Now(), false, time.Duration(0)
+	a.Mix.Try(func(r *traffic.Request) (reason string, tried bool) {
+		overtime := time.Since(began) - within
+		if err != nil || a.fromFile && (worked && overtime > 0 || overtime > a.patience) {
+			return "", false
+		}
+		sent := time.Now()
+		failure, _ := a.Send(ctx, h, r) // a request that hangs has failed like any other
+		switch {
+		case ctx.Err() != nil:
+			err = ctx.Err()
+		case failure == "":
+			worked, slowest = true, max(slowest, time.Since(sent))
+			return "", true
+		case failure == NoAnswer && h.Death() != "":
+			err = h.explain(fmt.Errorf("does not survive %s under the interpreter: take it out of the requests", r))
+		case !a.fromFile:
+			err = h.explain(fmt.Errorf("%s for %s. Give --request a page that works. %s", failure, r, needsLogin))
+		}
+		return "the interpreter " + failure, true
+	})
+	a.patience = max(a.patience, 5*slowest)
+	if err == nil && !worked {
+		return fmt.Errorf("none of the requests works. %s\n  %s", needsLogin, strings.Join(a.Mix.LeftOut(), "\n  "))
+	}
+	return err
+}
+
+// Room returns how many servers like one that is running the machine has memory for, that one included.
+// Each is expected to grow by half, and by a JIT's code.
+func Room(r race.Reading) int {
+	const jit = 32 << 20
+	servers := (r.FreeMemory + r.AllMemory) / (1.5*r.AllMemory + jit)
+	if math.IsNaN(servers) {
+		return math.MaxInt // only Linux says
+	}
+	return int(servers)
+}
+
+// NoRoom is the error for a machine that lacks the memory for some servers.
+func NoRoom(r race.Reading, servers int) error {
+	return fmt.Errorf("there is no room for %d servers: one takes %s and will grow, and %s is free. "+
+		"Run fewer workers, as with WEB_CONCURRENCY=0, or use a larger machine",
+		servers, format.Bytes(r.AllMemory), format.Bytes(r.FreeMemory))
 }
 
 // poll reports whether done became true before ctx ended.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"jitdash/internal/read/embedded"
 )
@@ -20,8 +21,11 @@ func TestStartSaysWhatIsWrongWithACommand(t *testing.T) {
 		`"products" is not one`:      {Command: "true", Requests: []string{"products"}},
 		`"/100%" is not one`:         {Command: "true", Requests: []string{"/100%"}},
 		"--request-header number 2":  {Command: "true", Headers: []string{"Host: a", "secret"}},
-		"a program named ruby":       {Command: "true", Ruby: "/bin/sh"},
+		"a program named ruby":       {Command: "true", Rubies: []string{"/bin/sh"}},
 		"--jit is yjit or zjit":      {Command: "true", JIT: "rjit"},
+		"not both":                   {Command: "true", Requests: []string{"/"}, RequestsFile: "log"},
+		"from 1 to 512":              {Load: 513},
+		"raise --boot-timeout":       {Command: "sleep 60", BootTimeout: time.Millisecond},
 		"not found":                  {Command: "no-such-program"},
 		"ended (exit status 7)\n  boot.rb:1:in 'x': no database (KeyError)\n  from a.rb:1": {Command: backtrace},
 	} {
@@ -35,28 +39,18 @@ func TestStartSaysWhatIsWrongWithACommand(t *testing.T) {
 	}
 }
 
-func TestPathsAreEscapedAsABrowserWould(t *testing.T) {
-	got, err := parsePaths([]string{" /search?q=red lamp&tag[]=a%20b", "/café", "//x?q=100%"})
-	want := []string{"/search?q=red%20lamp&tag[]=a%20b", "/caf%C3%A9", "//x?q=100%"}
-	if err != nil || !slices.Equal(got, want) {
-		t.Errorf("got %q, %v", got, err)
-	}
-}
-
-func TestOnlyTheCandidateGetsAJITAndBothKeepOtherOptions(t *testing.T) {
+func TestOnlyTheSettingChoosesTheJITAndOtherOptionsStay(t *testing.T) {
 	t.Setenv("RUBYOPT", "--yjit -W0 --enable=yjit --yjit-stats")
 	t.Setenv("RUBY_YJIT_ENABLE", "1")
-	options := Options{JITOptions: []string{"--yjit-mem-size=1"}}
-	all, _ := options.variants()
-	c, err := newCommand(options, all)
-	if err != nil {
-		t.Fatal(err)
-	}
-	c.ports = []string{"1", "2", "3", "4"}
-	for i, want := range []string{"-W0", "-W0 --yjit --yjit-mem-size=1"} {
-		env := c.host(i).cmd.Environ()
-		if !slices.Contains(env, "RUBYOPT="+want+" -rjitdash_lab/inject") || slices.Contains(env, "RUBY_YJIT_ENABLE=1") {
-			t.Errorf("host %d lacks the options %q, or has RUBY_YJIT_ENABLE", i+1, want)
+	all, _ := Options{JITOptions: []string{"--yjit-mem-size=1"}, Tries: []string{"A=1 RUBYLIB=/lib -W2"}}.variants()
+	for i, want := range []string{"-W0", "-W0 --yjit --yjit-mem-size=1", "-W0 -W2"} {
+		env, err := (&Host{dir: "/own"}).environment(all[i].Setting)
+		if err != nil || !slices.Contains(env, "RUBYOPT="+want+" -rjitdash_lab/inject") ||
+			slices.Contains(env, "RUBY_YJIT_ENABLE=1") {
+			t.Errorf("%s lacks the options %q, or has RUBY_YJIT_ENABLE: %v", all[i].name, want, err)
+		}
+		if tried := slices.Contains(env, "A=1") && slices.Contains(env, "RUBYLIB=/own:/lib"); tried != (i == 2) {
+			t.Errorf("%s has the variables of --try: %t", all[i].name, tried)
 		}
 	}
 }

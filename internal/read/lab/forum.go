@@ -2,56 +2,43 @@ package lab
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"os"
+	"net/http"
 	"os/exec"
 	"path/filepath"
-	"slices"
+	"time"
 
 	"jitdash/internal/format"
-	"jitdash/ruby"
+	"jitdash/internal/read/traffic"
+	"jitdash/internal/setting"
 )
 
 // startForum starts the lab's own application.
-func (l *Lab) startForum(ctx context.Context, options Options) error {
-	program, err := findRuby(ctx, options.Ruby, l.variants[1:])
+func (a *App) startForum(ctx context.Context, h *Host, s setting.Setting) error {
+	program, err := findRuby(ctx, s)
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "jitdash-lab-")
+	cmd := exec.Command(program.path, append(s.RubyOptions(), filepath.Join(h.dir, "jitdash_lab", "host.rb"))...)
+	cmd.Env = append(environment(), s.Env...)
+	stdout, err := cmd.StdoutPipe()
 	if err != nil {
-		return fmt.Errorf("write the lab's application: %w", err)
+		return err
 	}
 	// A host that listens has read all its source, so even a kill leaves no files.
-	defer os.RemoveAll(dir)
-	if err = errors.Join(os.CopyFS(dir, ruby.Lab), writeProbe(dir)); err != nil {
-		return fmt.Errorf("write the lab's application: %w", err)
-	}
-
-	random := rand.New(rand.NewPCG(1, 1))
-	l.Ruby, l.nextPath = program.version, func() string { return visit(random) }
-	return l.startHosts(ctx, 0, l.variants.hosts(), func(ctx context.Context, i int) (*host, error) {
-		args := append(slices.Clone(l.variants.of(i).options), filepath.Join(dir, "lab", "host.rb"))
-		cmd := exec.Command(program.path, args...)
-		cmd.Env = environment()
-		h := newHost(i, cmd)
-		stdout, err := cmd.StdoutPipe()
-		if err != nil {
-			return nil, err
+	defer h.removeFolder()
+	return h.start(ctx, cmd, a.bootTimeout, func(ctx context.Context) error {
+		if err := readPorts(ctx, h, stdout, a.bootTimeout); err != nil {
+			return err
 		}
-		return h, h.start(ctx, startTimeout, func(ctx context.Context) error { return readPorts(ctx, h, stdout) })
+		return h.checkJIT(ctx, s)
 	})
 }
 
-func writeProbe(dir string) error {
-	return os.WriteFile(filepath.Join(dir, "jitdash_probe.rb"), []byte(ruby.Probe), 0o600)
-}
-
 // readPorts waits for the line in which a host names its two ports.
-func readPorts(ctx context.Context, h *host, stdout io.Reader) error {
+func readPorts(ctx context.Context, h *Host, stdout io.Reader, timeout time.Duration) error {
 	listening := make(chan struct{})
 	go func() {
 		var web, metrics uint16
@@ -66,8 +53,16 @@ func readPorts(ctx context.Context, h *host, stdout io.Reader) error {
 	case <-listening:
 		return nil
 	case <-ctx.Done():
-		return fmt.Errorf("did not start within %s", format.Duration(startTimeout))
+		return fmt.Errorf("did not start within %s", format.Duration(timeout))
 	}
+}
+
+func forumRequests() *traffic.Mix {
+	random, requests := rand.New(rand.NewPCG(1, 1)), make([]traffic.Request, 1000)
+	for i := range requests {
+		requests[i] = traffic.Request{Method: http.MethodGet, Target: visit(random)}
+	}
+	return traffic.NewMix(requests)
 }
 
 // visit picks what a visitor to the forum asks for.

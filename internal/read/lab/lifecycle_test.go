@@ -23,7 +23,7 @@ import (
 
 func start(t *testing.T, version string, options lab.Options) (*lab.Lab, *embedded.Store) {
 	t.Helper()
-	options.Ruby = testserver.Ruby(t, version)
+	options.Rubies = []string{testserver.Ruby(t, version)}
 	store := embedded.New()
 	l, err := lab.Start(t.Context(), options, store)
 	if err != nil {
@@ -111,8 +111,8 @@ func TestServesAndStopsOnEveryRuby(t *testing.T) {
 
 			l.Stop()
 			waitForEnd(t, servers)
-			if left, _ := os.ReadDir(temp); len(left) > 0 || len(l.Err()) > 0 {
-				t.Errorf("files left: %v; errors: %d", left, len(l.Err()))
+			if left, _ := os.ReadDir(temp); len(left) > 0 || l.Wait() != nil {
+				t.Errorf("files left: %v; error: %v", left, l.Wait())
 			}
 		})
 	}
@@ -125,7 +125,7 @@ func TestEndsWhenAMasterDies(t *testing.T) {
 	if err := syscall.Kill(servers[2].Master, syscall.SIGKILL); err != nil {
 		t.Fatal(err)
 	}
-	if err := <-l.Err(); !strings.Contains(err.Error(), "host-3 ended (signal: killed)") {
+	if err := l.Wait(); !strings.Contains(fmt.Sprint(err), "host-3 (interp) ended (signal: killed)") {
 		t.Errorf("the error is %q", err)
 	}
 	waitForEnd(t, servers)
@@ -133,7 +133,7 @@ func TestEndsWhenAMasterDies(t *testing.T) {
 
 func TestEndsAtItsTimeLimit(t *testing.T) {
 	l, _ := start(t, "4.0", lab.Options{Limit: time.Second})
-	if err := <-l.Err(); !strings.Contains(err.Error(), "time limit of 1s") {
+	if err := l.Wait(); !strings.Contains(fmt.Sprint(err), "time limit of 1s") {
 		t.Errorf("the error is %q", err)
 	}
 	waitForEnd(t, l.Servers())

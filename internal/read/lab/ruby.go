@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,12 +14,14 @@ import (
 	"time"
 
 	"jitdash/internal/format"
+	"jitdash/internal/setting"
 )
 
 const startTimeout = time.Minute
 
-const getRuby = "Install Ruby 4.0, for example with `mise use ruby@4.0` or `conda install -c conda-forge ruby=4.0`, " +
-	"and name it with --ruby PATH. A Ruby built from source has its JITs only if rustc was installed first."
+const getRuby = "Install Ruby 4.0, for example with `mise use ruby@4.0` or " +
+	"`conda install -c conda-forge ruby=4.0`, and name it with --ruby PATH. " +
+	"A Ruby built from source has its JITs only if rustc was installed first"
 
 // rubyProgram is a Ruby that has been seen to run the JITs.
 type rubyProgram struct{ path, version string }
@@ -26,8 +29,8 @@ type rubyProgram struct{ path, version string }
 var rubyVersion = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
 
 // findRuby checks the options by running them, so that a fault is reported once and with its remedy.
-func findRuby(ctx context.Context, name string, candidates variants) (rubyProgram, error) {
-	name = cmp.Or(name, "ruby")
+func findRuby(ctx context.Context, s setting.Setting) (rubyProgram, error) {
+	name := cmp.Or(s.Ruby, "ruby")
 	path, err := exec.LookPath(name)
 	if err != nil {
 		return rubyProgram{}, fmt.Errorf("the lab needs Ruby, and found no program %q. %s", name, getRuby)
@@ -43,24 +46,22 @@ func findRuby(ctx context.Context, name string, candidates variants) (rubyProgra
 	case !rubyVersion.MatchString(program.version):
 		return rubyProgram{}, fmt.Errorf("%s is not Ruby. %s", path, getRuby)
 	}
-	for _, candidate := range candidates {
-		if err := program.check(ctx, candidate); err != nil {
-			return rubyProgram{}, err
-		}
-	}
-	return program, nil
+	return program, program.check(ctx, s)
 }
 
-// check makes sure that the Ruby has a candidate's JIT, and takes its options.
-func (r rubyProgram) check(ctx context.Context, v variant) error {
-	module := strings.ToUpper(v.jit)
-	enabled := "RubyVM::" + module + ".enabled?"
-	if on, _ := r.print(ctx, enabled, "--"+v.jit); on != "true" && ctx.Err() == nil {
-		return fmt.Errorf("%s is Ruby %s without %s. %s", r.path, r.version, module, getRuby)
+// ErrNoJIT is the fault of a Ruby that was built without the JIT of a setting.
+var ErrNoJIT = errors.New(getRuby) //nolint:staticcheck // it is the last sentence of each such error
+
+// check makes sure that the Ruby has a setting's JIT, and takes its options.
+func (r rubyProgram) check(ctx context.Context, s setting.Setting) error {
+	if module := strings.ToUpper(s.JIT); s.JIT != setting.NoJIT {
+		if on, _ := r.print(ctx, "RubyVM::"+module+".enabled?", "--"+s.JIT); on != "true" && ctx.Err() == nil {
+			return fmt.Errorf("%s is Ruby %s without %s. %w", r.path, r.version, module, ErrNoJIT)
+		}
 	}
-	if given := v.options[1:]; len(given) > 0 {
-		if _, err := r.print(ctx, enabled, v.options...); err != nil {
-			return fmt.Errorf("ruby %s refuses %s: %w", r.version, strings.Join(given, " "), err)
+	if len(s.Options) > 0 {
+		if _, err := r.print(ctx, "1", s.RubyOptions()...); err != nil && ctx.Err() == nil {
+			return fmt.Errorf("ruby %s refuses %s: %w", r.version, strings.Join(s.Options, " "), err)
 		}
 	}
 	return ctx.Err()

@@ -25,12 +25,12 @@ func TestStartSaysWhatIsWrongWithRuby(t *testing.T) {
 		want    []string
 	}{
 		{Options{JIT: "rjit"}, []string{`--jit is yjit or zjit, not "rjit"`}},
-		{Options{Ruby: filepath.Join(t.TempDir(), "absent")}, []string{"found no program", "--ruby PATH"}},
-		{Options{Ruby: script("echo hello")}, []string{"is not Ruby", "--ruby PATH"}},
-		{Options{Ruby: script("echo no version set >&2; exit 1")}, []string{"no version set", "--ruby PATH"}},
-		{Options{Ruby: script(withoutJIT), JIT: "zjit"}, []string{"Ruby 3.4.8 without ZJIT", "Install Ruby 4.0"}},
-		{Options{Ruby: script(brokenApp), JITOptions: []string{"--yjit-typo"}}, []string{"refuses --yjit-typo"}},
-		{Options{Ruby: script(brokenApp)}, []string{"ended (exit status 1)", "cannot load json"}},
+		{Options{Rubies: []string{filepath.Join(t.TempDir(), "absent")}}, []string{"found no program", "--ruby PATH"}},
+		{Options{Rubies: []string{script("echo hello")}}, []string{"is not Ruby", "--ruby PATH"}},
+		{Options{Rubies: []string{script("echo no version set >&2; exit 1")}}, []string{"no version set", "--ruby PATH"}},
+		{Options{Rubies: []string{script(withoutJIT)}, JIT: "zjit"}, []string{"Ruby 3.4.8 without ZJIT", "Install Ruby 4.0"}},
+		{Options{Rubies: []string{script(brokenApp)}, JITOptions: []string{"--yjit-typo"}}, []string{"refuses --yjit-typo"}},
+		{Options{Rubies: []string{script(brokenApp)}}, []string{"ended (exit status 1)", "cannot load json"}},
 	} {
 		_, err := Start(t.Context(), c.options, embedded.New())
 		for _, want := range c.want {

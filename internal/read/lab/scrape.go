@@ -3,9 +3,6 @@ package lab
 import (
 	"bytes"
 	"context"
-	"fmt"
-	"io"
-	"net/http"
 	"time"
 
 	"github.com/prometheus/prometheus/model/labels"
@@ -13,34 +10,28 @@ import (
 	"jitdash/internal/read/embedded"
 )
 
-const (
-	scrapeInterval = time.Second
-	scrapeTimeout  = 10 * time.Second
-)
+const scrapesPerStep = 3
 
-// scrapeEverySecond scrapes a host until ctx ends. Without arms, its labels do not tell its
+// scrape scrapes the host at an index until ctx ends. Without arms, its labels do not tell its
 // group: that is for discovery to find. It calls ready once, when the host has
 // shown request timings for two steps, of which one is then whole.
-func (l *Lab) scrapeEverySecond(ctx context.Context, h *host, store *embedded.Store, ready func()) {
-	target := labels.FromStrings("job", "lab", "instance", h.name)
+func (l *Lab) scrape(ctx context.Context, i int, store *embedded.Store, ready func()) {
+	target := labels.FromStrings("job", "lab", "instance", hostName(i))
 	if l.HasArms() {
-		target = labels.NewBuilder(target).Set(ArmsLabel, h.variant).Labels()
+		target = labels.NewBuilder(target).Set(ArmsLabel, l.variants.of(i).name).Labels()
 	}
 	up := store.Series(labels.NewBuilder(target).Set("__name__", "up").Labels())
-	var page bytes.Buffer
-	awaited := int(2*Step/scrapeInterval) + 1
+	interval, awaited := l.Step/scrapesPerStep, 2*scrapesPerStep+1
 	for {
-		next := time.Now().Truncate(scrapeInterval).Add(scrapeInterval)
+		next := time.Now().Truncate(interval).Add(interval)
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(time.Until(next)):
 		}
-		page.Reset()
-		err := l.getPage(ctx, h, &page)
-		timed := bytes.Contains(page.Bytes(), []byte("jitdash_request_cpu_seconds_count"))
+		page, err := l.hosts[i].page(ctx)
 		if err == nil {
-			_, err = store.Target(target).Scrape(embedded.Page{Text: page.Bytes()}, next)
+			_, err = store.Target(target).Scrape(embedded.Page{Text: page}, next)
 		}
 		switch {
 		case err == nil:
@@ -48,20 +39,10 @@ func (l *Lab) scrapeEverySecond(ctx context.Context, h *host, store *embedded.St
 		case ctx.Err() == nil:
 			up.Append(next.UnixMilli(), 0)
 		}
-		if timed && err == nil {
+		if err == nil && bytes.Contains(page, []byte("jitdash_request_cpu_seconds_count")) {
 			if awaited--; awaited == 0 {
 				ready()
 			}
 		}
 	}
-}
-
-func (l *Lab) getPage(ctx context.Context, h *host, page io.Writer) error {
-	ctx, cancel := context.WithTimeout(ctx, scrapeTimeout)
-	defer cancel()
-	response, err := l.send(ctx, "http://"+h.metrics+"/metrics", nil, page)
-	if err == nil && response.code != http.StatusOK {
-		return fmt.Errorf("GET /metrics: %s", response.status)
-	}
-	return err
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"jitdash/internal/setting"
 )
 
 // With several candidates, each host's target has the label ArmsLabel. The baseline's value is BaselineName.
@@ -20,9 +22,8 @@ const (
 
 // variant is one way to run Ruby.
 type variant struct {
-	name    string
-	jit     string   // as the probe names it
-	options []string // for Ruby
+	name string
+	setting.Setting
 }
 
 // variants lists the baseline, and then each candidate.
@@ -33,13 +34,65 @@ func (v variants) of(index int) variant { return v[index%len(v)] }
 
 func (v variants) hosts() int { return hostsPerVariant * len(v) }
 
-// variants reads JIT, in which each candidate is a compiler and perhaps options of its own.
+func hostName(index int) string { return fmt.Sprint("host-", index+1) }
+
+// variants lists the interpreter of the first Ruby, each candidate on each Ruby, and each setting of --try.
 func (o Options) variants() (variants, error) {
-	all := variants{{name: BaselineName, jit: "none"}}
-	candidates := strings.Split(cmp.Or(o.JIT, "yjit"), ",")
-	if len(candidates) > mostCandidates {
-		return nil, fmt.Errorf("--jit lists %d candidates, and the lab's limit is %d", len(candidates), mostCandidates)
+	candidates, err := o.candidates()
+	if err != nil {
+		return nil, err
 	}
+	tries, err := o.ParseTries()
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range tries {
+		candidates = append(candidates, variant{s.Name(), s})
+	}
+	rubies := o.AllRubies()
+	all := variants{{BaselineName, setting.Setting{Ruby: rubies[0], JIT: setting.NoJIT}}}
+	for i, ruby := range rubies {
+		for _, v := range candidates {
+			v.Ruby = ruby
+			if len(rubies) > 1 {
+				v.name = fmt.Sprintf("ruby-%d %s", i+1, v.name)
+			}
+			if slices.ContainsFunc(all, func(other variant) bool { return other.name == v.name }) {
+				return nil, fmt.Errorf("--jit and --try list %s twice", v.name)
+			}
+			all = append(all, v)
+		}
+	}
+	if len(all)-1 > mostCandidates {
+		return nil, fmt.Errorf("there are %d candidates, and the lab's limit is %d. jitdash tune takes more",
+			len(all)-1, mostCandidates)
+	}
+	return all, nil
+}
+
+// AllRubies lists the programs to run, in which "" is the one on PATH.
+func (o Options) AllRubies() []string {
+	if len(o.Rubies) == 0 {
+		return []string{""}
+	}
+	return o.Rubies
+}
+
+// ParseTries reads what --try gave.
+func (o Options) ParseTries() (tries []setting.Setting, err error) {
+	for _, text := range o.Tries {
+		s, err := setting.Parse(text)
+		if err != nil {
+			return nil, fmt.Errorf("--try: %w", err)
+		}
+		tries = append(tries, s)
+	}
+	return tries, nil
+}
+
+// candidates reads JIT, in which each candidate is a compiler and perhaps options of its own.
+func (o Options) candidates() (all variants, err error) {
+	candidates := strings.Split(cmp.Or(o.JIT, setting.YJIT), ",")
 	for _, text := range candidates {
 		words := strings.Fields(text)
 		if len(words) == 0 || !strings.EqualFold(words[0], "yjit") && !strings.EqualFold(words[0], "zjit") {
@@ -54,14 +107,11 @@ func (o Options) variants() (variants, error) {
 		shared := slices.DeleteFunc(slices.Clone(o.JITOptions), func(option string) bool {
 			return len(candidates) > 1 && isForOtherJIT(option, jit)
 		})
-		name := strings.ReplaceAll(strings.Join(append([]string{jit}, own...), " "), "--"+jit+"-", "")
-		if slices.ContainsFunc(all, func(v variant) bool { return v.name == name }) {
-			return nil, fmt.Errorf("--jit lists %s twice", name)
-		}
-		all = append(all, variant{name, jit, slices.Concat([]string{"--" + jit}, shared, own)})
+		name := setting.Setting{JIT: jit, Options: own}.Name()
+		all = append(all, variant{name, setting.Setting{JIT: jit, Options: slices.Concat(shared, own)}})
 	}
 	for _, option := range o.JITOptions {
-		if !slices.ContainsFunc(all, func(v variant) bool { return slices.Contains(v.options, option) }) {
+		if !slices.ContainsFunc(all, func(v variant) bool { return slices.Contains(v.Options, option) }) {
 			return nil, fmt.Errorf("--jit-option %s is for a JIT that no candidate runs", option)
 		}
 	}

@@ -45,14 +45,7 @@ func (c Chart) SVG() string {
 		return ""
 	}
 	d := newDrawing("chart", c.Title)
-	for _, v := range c.Axis.ticks() {
-		class, y := "grid", 100-100*c.Axis.place(v)
-		if v == 0 {
-			class = "zero"
-		}
-		d.add(`<line class="%s" x2="100%%" y1="%.1f%%" y2="%.1[2]f%%"/>`, class, y)
-		d.add(`<text class="value" x="-5" y="%.1f%%" dy=".35em">%s</text>`, y, c.Axis.label(v))
-	}
+	c.Axis.drawGrid(d)
 	c.labelTimes(d)
 	for _, mark := range c.Marks {
 		if x := c.across(mark.Time); x >= 0 && x <= 100 {
@@ -64,6 +57,18 @@ func (c Chart) SVG() string {
 		c.draw(d, line)
 	}
 	return d.String() + "</svg></svg>"
+}
+
+// drawGrid adds a line and a label for each tick of an upright axis.
+func (a Axis) drawGrid(d drawing) {
+	for _, v := range a.ticks() {
+		class, y := "grid", 100-100*a.place(v)
+		if v == 0 {
+			class = "zero"
+		}
+		d.add(`<line class="%s" x2="100%%" y1="%.1f%%" y2="%.1[2]f%%"/>`, class, y)
+		d.add(`<text class="value" x="-5" y="%.1f%%" dy=".35em">%s</text>`, y, a.label(v))
+	}
 }
 
 // across returns where a time lies, in percent of the chart's width.

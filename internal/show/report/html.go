@@ -81,6 +81,12 @@ func (p *htmlPage) heading(text string)   { p.element("h4", "", text) }
 func (p *htmlPage) paragraph(text string) { p.element("p", "", text) }
 func (p *htmlPage) command(line string)   { p.element("pre", "", line) }
 
+func (p *htmlPage) snippet(lines []string) {
+	for _, line := range lines {
+		p.command(line)
+	}
+}
+
 func (p *htmlPage) list(items []string) {
 	if len(items) > 0 {
 		p.within("ul", func() {

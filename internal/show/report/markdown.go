@@ -35,6 +35,14 @@ func (p *markdownPage) fold(label string, write func()) {
 // command is indented, since a label could close a fence.
 func (p *markdownPage) command(line string) { p.add("    " + format.Plain(line)) }
 
+func (p *markdownPage) snippet(lines []string) {
+	var indented []string
+	for _, line := range lines {
+		indented = append(indented, "    "+format.Plain(line))
+	}
+	p.add(indented...)
+}
+
 func (p *markdownPage) list(items []string) {
 	var lines []string
 	for _, item := range items {

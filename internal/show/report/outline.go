@@ -19,6 +19,7 @@ type layout interface {
 	facts(rows []fact)
 	table(columns []column, rows [][]string) // a row of one cell heads the rows below it
 	command(line string)
+	snippet(lines []string) // to be pasted as they are
 }
 
 // A page lays out what the outline says.
@@ -66,6 +67,10 @@ func writeOutline(w io.Writer, p page, report model.Report) error {
 		sentences = append(sentences, part.value)
 	}
 	p.lead(sentences...)
+	if report.Load != nil {
+		p.heading(loadTitle)
+		underLoad(p, report.Load)
+	}
 	if arms := report.Arms(); len(arms) > 0 {
 		p.heading("The arms")
 		ranking(p, arms)

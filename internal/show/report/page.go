@@ -21,6 +21,10 @@ type illustrated struct {
 func illustrate(out *htmlPage, report model.Report) {
 	p := illustrated{out, report}
 	p.why()
+	if report.Load != nil {
+		p.element("h2", "", loadTitle)
+		underLoad(p, report.Load)
+	}
 	p.arms()
 	p.bySplit("Speed", p.speed)
 	p.bySplit("Memory, CPU and errors", p.resources)

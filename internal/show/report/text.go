@@ -53,6 +53,12 @@ func (p *textPage) command(line string) {
 	p.WriteString(strings.Join(lines, " \\\n") + "\n")
 }
 
+func (p *textPage) snippet(lines []string) {
+	for _, line := range lines {
+		p.WriteString("    " + format.Plain(line) + "\n")
+	}
+}
+
 // flagWithValue matches one word of a shell, with the flag before it if there is one.
 var flagWithValue = regexp.MustCompile(`(--\S+ )?('[^']*'|\\'|[^\s'])+`)
 
