@@ -3,7 +3,6 @@ package ruby
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,16 +13,8 @@ func TestProbeAndProfileNameTheSameMetrics(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	names := func(pattern, text string) []string {
-		var found []string
-		for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
-			found = append(found, match[1])
-		}
-		slices.Sort(found)
-		return slices.Compact(found)
-	}
-	exported := names(`(jitdash_\w+): \[:(?:gauge|counter|histogram)`, Probe)
-	read := names(`(jitdash_\w+)`, string(profile))
+	exported := captures(`(jitdash_\w+): \[:(?:gauge|counter|histogram)`, Probe)
+	read := captures(`(jitdash_\w+)`, string(profile))
 	if len(read) == 0 || !slices.Equal(exported, read) {
 		t.Errorf("the probe exports\n%v\nbut its profile reads\n%v", exported, read)
 	}

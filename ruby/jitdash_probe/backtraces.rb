@@ -2,6 +2,7 @@
 
 module JitdashProbe
   # Backtraces keeps the probe's frames out of the application's log.
+  # An error tracker that reads an exception's backtrace itself still sees them, as it sees any middleware's.
   module Backtraces
     # The probe's folder, or its one file.
     SOURCE = __FILE__.delete_suffix("backtraces.rb")

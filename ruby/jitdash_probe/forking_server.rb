@@ -48,6 +48,7 @@ module JitdashProbe
 
       # A client may send a request on a kept-alive connection just as Puma closes it. So for a while before it stops,
       # a worker ends each connection with its response. Unicorn and pitchfork keep none alive.
+      # A connection that stays idle until the worker stops is closed, as at any restart.
       # @rbs (bool soon) -> void
       def stopping_soon(soon)
         @closing = (Process.pid if soon && kind == :puma)

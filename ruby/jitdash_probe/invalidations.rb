@@ -3,6 +3,7 @@
 module JitdashProbe
   # Invalidations finds the lines that keep throwing compiled code away, by defining constants and methods. It hooks
   # into every class, and so runs only if the application asks for it.
+  # That adds 20 to 30 us to each def or extend in Redmine. A class whose own hook does not call super is not seen.
   module Invalidations
     OFTEN = 20 # times that a line does so before it is named
     MOST_NAMED = 5

@@ -2,6 +2,8 @@
 
 module JitdashProbe
   # Jobs times jobs. A job that is performed within another job or a request is a part of that.
+  # With a backend other than Sidekiq or Solid Queue, the page appears at the process's first job.
+  # Resque is not supported, because it forks for each job.
   module Jobs
     # A job under way, with the clocks at its start. Its status is "ok", "failed", or nil if it was put back.
     Run = Struct.new(:name, :job, :status, :queued, :cpu, :wall)

@@ -3,6 +3,7 @@
 module JitdashProbe
   # Listener serves the page on a port of its own. Under a forking server one worker
   # holds the port, and the others keep trying, so that one takes over when it ends.
+  # A web server without workers opens the port at its first request.
   class Listener
     MAX_CLIENTS = 8 # the oldest is dropped, so that idle connections cannot pile up
     MAX_LINE = 8192

@@ -7,7 +7,7 @@ module JitdashProbe
     (-4..(top - 2)).flat_map { |power| [10, 15, 22, 33, 47, 68].map { |n| (n * (10r**power)).to_f } }
                    .push(10.0**top).freeze
   end
-  CRASHES = %w[SEGV ABRT BUS ILL FPE KILL].freeze
+  CRASHES = %w[SEGV ABRT BUS ILL FPE KILL].freeze # a segfault ends Ruby 3.2 and earlier with ABRT
   PROCESS = %i[worker role].freeze
 
   # Each metric's type, labels and help, and a histogram's buckets.

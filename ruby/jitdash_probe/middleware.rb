@@ -5,8 +5,10 @@ module JitdashProbe
   WORK = :jitdash_probe_work
 
   # Middleware times each request, and serves the page.
+  # A request's time ends when the application returns its response, before the body is sent. Its CPU time includes
+  # GC, compiling and C extensions. Under a server such as Falcon, it includes the thread's other fibers too.
   class Middleware
-    # How health checkers and scrapers name themselves.
+    # How health checkers and scrapers name themselves. Such cheap requests would dilute the change, so are not timed.
     MONITORS = ["kube-probe/", "ELB-HealthChecker/", "GoogleHC/", "Consul Health Check", "Envoy/HC",
                 "Amazon-Route53-Health-Check-Service", "Prometheus/", "jitdash"].freeze
 

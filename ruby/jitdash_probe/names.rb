@@ -7,6 +7,9 @@ module JitdashProbe
   # name has a rank, worked out from its letters: half of all names rank 1 or higher, a quarter 2 or higher, and so
   # on. The level is the lowest rank that leaves few enough names. Those below it are pooled as "other-LEVEL", so a
   # pool is only ever compared with one of the same routes.
+  #
+  # A route costs 57 series on a host, and a job class 81. A client gem cannot remove a series, so there the
+  # series of a route that has lost its name stay, and stop rising.
   class Names
     OTHER = "other" # requests that no route took
     POOL = /\Aother-(\d+)\z/

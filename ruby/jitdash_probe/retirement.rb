@@ -2,6 +2,8 @@
 
 module JitdashProbe
   # Retirement ends a worker whose part in the split has changed, when its turn comes and the others can spare it.
+  # Hosts do not wait for each other. With Redmine 6 on four Puma workers and two cores, going from 100% to off
+  # took 6 s with preloading and 34 s without.
   class Retirement
     DRAIN = 3 # seconds from a change to the first retirement, in which kept-alive connections end
 

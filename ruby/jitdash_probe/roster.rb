@@ -3,6 +3,8 @@
 module JitdashProbe
   # Roster keeps a file for each worker of a server, so that the others see when one is gone. The file holds the cause
   # to count and the worker's half. A worker that exits cleanly empties it. A master may put the signal in.
+  # A crash is counted within a second, or when the only worker's successor has booted. That includes a worker that
+  # the server kills because it hangs. A worker that crashes while the application boots has no file yet.
   class Roster
     ENTRY = ".worker"
     UNKNOWN = "unknown"

@@ -84,7 +84,7 @@ module JitdashProbe
 
     private
 
-    # A master that reports nothing itself is read from /proc.
+    # A master that reports nothing itself is read from /proc. It has no PSS if it runs as another user.
     # @rbs (Array[Integer] reporting) -> series
     def master_series(reporting)
       pid = Server.root_pid

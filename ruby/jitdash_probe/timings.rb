@@ -3,7 +3,7 @@
 module JitdashProbe
   # Timings holds a process's requests and jobs until they are published, so that they only pay for a push.
   class Timings
-    MAX_QUEUED = 10_000
+    MAX_QUEUED = 10_000 # further timings are dropped until the next publish, which comes every second
 
     # A kind of work: the label that names it, its statuses (the last is failure), and its metrics.
     Kind = Struct.new(:label, :statuses, :wall, :cpu, :queued, :total, :errors)

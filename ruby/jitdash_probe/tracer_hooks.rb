@@ -3,6 +3,7 @@
 module JitdashProbe
   # TracerHooks sees a tracer start, and keeps out of its events. The hooks are removed just before
   # the first tracer of calls or lines starts, since it would see them, and there is no more to find.
+  # A tracer that the probe did not see start can see the hooks run, until it is found.
   module TracerHooks
     # Creation is prepended to TracePoint's singleton class.
     module Creation

@@ -3,6 +3,21 @@
 module JitdashProbe
   # Tracing finds a tracer that has stopped the JIT. To trace calls or lines, Ruby rewrites every method with
   # instructions that no JIT compiles, and never changes them back. A forked worker inherits that.
+  # Only a process's first tracer is named.
+  #
+  # Milliseconds of CPU for a hot loop under YJIT on Ruby 3.4.8, after the tracing has ended or with Coverage running.
+  # The interpreter takes 18. The same events do harm on Ruby 3.3 and 4.0, and under ZJIT.
+  #
+  #   no tracer, or one for :raise, threads, fibers or :script_compiled   2.2
+  #   Coverage of oneshot_lines                                           2.5
+  #   :class, :end, :rescue, or any event with a target                   2.9 to 3.7
+  #   :return, :b_call, :b_return                                         7 to 11
+  #   :line, :call                                                        19
+  #   :c_call, :c_return                                                  26
+  #   set_trace_func                                                      31
+  #   Coverage of lines, branches or methods                              14 to 65
+  #
+  # Each reading takes 0.6 ms in Redmine 6 on Ruby 3.3. Each TracePoint that is made and enabled takes 1.4 us more.
   module Tracing
     # The other events cost one recompilation at most.
     LASTING = %i[line call return b_call b_return c_call c_return a_call a_return].freeze
