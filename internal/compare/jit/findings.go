@@ -12,6 +12,7 @@ import (
 	"jitdash/internal/format"
 )
 
+// These thresholds, like those of the other findings, are rules of thumb. They were not tuned on production fleets.
 const (
 	nearlyFull = 0.85 // of the cap
 

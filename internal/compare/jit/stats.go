@@ -13,6 +13,7 @@ import (
 const sampleSize = 15
 
 // statistic is one statistic of a JIT. Its name is that of the JSON report.
+// A count runs from the start of the process, and a forked worker inherits its parent's.
 type statistic struct {
 	Name, Label string
 	Unit        figure.Unit
