@@ -1,5 +1,3 @@
-// Package profile defines the YAML files that describe exporters. The format is
-// documented in docs/profiles.md.
 package profile
 
 import (
@@ -22,6 +20,7 @@ const Probe = "probe"
 
 // Profile describes one exporter. One with a workload can be compared. The
 // signals of every profile are on offer to every comparison.
+// A dotted name of a metric or label also matches its form with underscores.
 type Profile struct {
 	Name     string `yaml:"name"`
 	Title    string `yaml:"title"`
@@ -32,9 +31,10 @@ type Profile struct {
 	Jobs *Workload `yaml:"jobs"`
 
 	// Join is set for an exporter outside the process. Each entry is one way to
-	// find a series' host, as a map from its labels to the application's.
+	// find a series' host, as a map from its labels to the application's. Ports are ignored.
 	Join []map[string]string `yaml:"join"`
 	// Parts are the labels to sum over within a host, after repeated series of a part are merged.
+	// Each part has its own memory limit.
 	Parts []string `yaml:"parts"`
 	// Proxy marks an exporter in front of the application. Its process metrics are its own,
 	// and it is compared only where no application's own metrics are found.
@@ -52,7 +52,8 @@ type Profile struct {
 	Advice  map[string]string `yaml:"advice"`  // by missing measure, what to add
 }
 
-// Workload describes the request or job metrics.
+// Workload describes the request or job metrics. A series that merely lacks a label of Require or Match counts
+// as unread, as an overflow series does, unless Match leaves it out with !=.
 type Workload struct {
 	Route         []string        `yaml:"route"`
 	RequestLabels []string        `yaml:"request_labels"` // other labels that vary within a host
@@ -119,6 +120,10 @@ type Source struct {
 }
 
 // Key names what a Source supplies: a signal, a fact or crashes.
+//
+// host_memory is the application's own, and is compared if there is no PSS. machine_memory counts all that runs
+// under machine_limit, and only shows how much room is left. A rise of oom_kills is a crash, unless a source of
+// crashes rose on that host at about the same time. Its zeros do not show that nothing crashed.
 type Key string
 
 // Keys lists every Key, in the order in which sources are chosen.
