@@ -19,6 +19,10 @@ import (
 // Journal is a recording that grows, as --record writes it. It is a run of gzip members, or parts. Each holds samples
 // that are newer than all before it, and a closing part holds only "# EOF". So it is a whole recording to any reader
 // of gzip, and jitdash can find a time in it by bisection, without unpacking the rest.
+//
+// A sample takes about 6.5 bytes on disk and 0.35 µs to read; see BenchmarkJournal. For a simulated week of 68,000
+// series (15.5 GiB) on 2 cores of an AMD EPYC, a report took 225 s of CPU, 483 MiB of memory and 863 MiB in TMPDIR.
+// Continuing the recording took 161 s.
 type Journal struct {
 	// Last is the time of the newest sample, or zero if there is none.
 	Last time.Time
