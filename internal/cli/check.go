@@ -54,6 +54,8 @@ With --split or --arms the most pressing verdict counts, so 0 means that all pas
 	return p.readsSource(cmd)
 }
 
+// check polls until there is a verdict or the wait is over. It goes on even when a pass is out of reach, since the
+// verdict may yet be ROLL BACK.
 func (p *program) check(ctx context.Context, src *setup, wait time.Duration) (outcome, error) {
 	log := waitLog{out: p.Err, began: time.Now(), wait: wait}
 	waiting, stop := context.WithTimeout(ctx, wait)

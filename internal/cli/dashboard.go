@@ -87,6 +87,7 @@ func (s Streams) saveMemory() {
 	}
 }
 
+// dashboard shows a source's faults on screen and keeps trying, so that only a mistake in the settings ends it early.
 func (p *program) dashboard(ctx context.Context, src *setup) error {
 	p.saveMemory()
 	src.zone = time.Local // as on the axes

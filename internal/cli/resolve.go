@@ -43,6 +43,7 @@ func (p *program) resolve() (*setup, error) {
 		stored.Record = ""
 	}
 	// What the file says of one server is not for another: least of all its credentials.
+	// A file that names no source is for any server, so its credentials go to whichever one the user gives.
 	if elsewhere || !stored.NamesSource() && kind == model.SourceDemo {
 		stored.HTTPConfigFile, stored.Headers = "", nil
 		if p.experiment == "" {
