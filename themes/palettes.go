@@ -35,6 +35,7 @@ var light = palette{selection: 255, roles: [roles]shade{
 	Candidate: {127, ansi.Magenta},
 }}
 
+// In 256 colours, the high-contrast palettes give text a contrast of at least 7:1 on black or white.
 var contrastDark = palette{selection: 235, roles: [roles]shade{
 	Muted:     {253, ansi.BrightWhite},
 	Frame:     {248, ansi.White},

@@ -271,17 +271,48 @@ func TestNoKeyHasTwoMeanings(t *testing.T) {
 
 func TestManualListsTheKeys(t *testing.T) {
 	var want strings.Builder
-	want.WriteString("| | Keys | Action |\n|---|---|---|\n")
+	want.WriteString("| Keys | Action |\n|---|---|\n")
 	for _, group := range keyGroups {
-		title := group.title
 		for _, binding := range group.bindings {
 			keys := strings.ReplaceAll(binding.Help().Key, " ", "` `")
-			fmt.Fprintf(&want, "| %s | `%s` | %s |\n", title, keys, binding.Help().Desc)
-			title = ""
+			fmt.Fprintf(&want, "| `%s` | %s |\n", keys, binding.Help().Desc)
 		}
 	}
 	manual, err := os.ReadFile("../docs/screens.md")
 	if err != nil || !strings.Contains(string(manual), want.String()+"\n") {
 		t.Errorf("docs/screens.md should hold this table (%v):\n%s", err, &want)
+	}
+}
+
+// The table has only the labels of keyGroups, so it would miss a key's second spelling, or a binding in no group.
+func TestManualNamesEveryKeyThatIsBound(t *testing.T) {
+	manual, err := os.ReadFile("../docs/screens.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, section, _ := strings.Cut(string(manual), "## Keys\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	labels := map[string]string{"up": "↑", "down": "↓", "left": "←", "right": "→", "pgdown": "pgdn"}
+	for _, press := range keyScreen.Keys() {
+		labels[press] = keyScreen.Help().Key
+	}
+	listed := 0
+	for _, group := range keyGroups {
+		listed += len(group.bindings)
+		for _, binding := range group.bindings {
+			for _, press := range binding.Keys() {
+				label, renamed := labels[press]
+				if !renamed {
+					label = strings.NewReplacer("ctrl+", "ctrl-", "shift+", "shift-").Replace(press)
+				}
+				if !strings.Contains(section, "`"+label+"`") {
+					t.Errorf("docs/screens.md lacks the key %s", label)
+				}
+			}
+		}
+	}
+	code, err := os.ReadFile("keys.go")
+	if bound := strings.Count(string(code), "= bind("); err != nil || bound != listed {
+		t.Errorf("keys.go has %d bindings, and keyGroups lists %d (%v)", bound, listed, err)
 	}
 }
