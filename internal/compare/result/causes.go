@@ -64,7 +64,9 @@ func (r Result) Onset() (first time.Time) {
 // eventKinds names the events that a figure counts.
 var eventKinds = map[figure.Measure]string{figure.Crashes: "crash", figure.Restarts: "restart"}
 
-// trace finds when the harm that a check found began, and what shows it.
+// trace finds when the harm that a check found began, and what shows it. Crashes and restarts are dated by the
+// candidate's first. A rise is exact to one point of the Timeline, though a jump in memory shows about two steps late.
+// Harm that was there from the start has no date, and nor has a host's slow leak.
 func (r Result) trace(f Finding) (began time.Time, e *Evidence) {
 	ofJobs := f.IsOfJobs() && r.Jobs != nil
 	if ofJobs {

@@ -95,6 +95,7 @@ func whatChanged(results []model.Result) string {
 }
 
 // waited returns the mean time of a whole request, with its time in the queue if that is known, or nil.
+// The server measures both, so the network is left out.
 func waited(r model.Result) *model.Comparison {
 	if c := r.Mean(figure.ResponseTime); hasInterval(c) && r.Workload != "jobs" {
 		return c
