@@ -1,7 +1,7 @@
 //go:build integration
 
 // Package examples runs each example's own commands against a real Prometheus, as its deploy tool would.
-// The tools themselves are not run.
+// The tools themselves are not run. The hook follows the source of Kamal 2.12.
 package examples
 
 import (
