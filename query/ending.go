@@ -14,6 +14,7 @@ import (
 
 // ending looks out for the end of a comparison, and then follows the one group that is left. The comparison is still
 // polled, so that it can begin again, and nothing depends on having seen it end. A nil one looks out for nothing.
+// With several splits or arms, the comparison ends once all of them have. The time of the end can be two scrapes late.
 type ending struct {
 	whole *Poller // of the application as one group; nil until the comparison is interrupted
 	over  bool    // the comparison has ended, and whole is shown in its place
