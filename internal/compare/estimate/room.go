@@ -64,6 +64,7 @@ func (s *Study) RoomAt(to int64, memory Estimate) (room Room) {
 	for _, m := range hosts {
 		b, life := s.boundOf(m, steps), sinceStart(s.View, m, steps)
 		own, scale := reading(m.Memory, life), s.perHost(m, candidate, steps.To)
+		// A full host counts only if the candidate is over 2% larger than the baseline, or this host over 10%.
 		larger := memory.LogRatio > 2*memoryNoise || math.Log(own/base) > 2*memorySpread
 		switch h := b.roomOn(m, life, (own*growth-s.presentMemory(m, b, life))*scale); {
 		case finite(h.Share()):

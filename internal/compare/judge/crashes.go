@@ -15,7 +15,8 @@ import (
 const crashSlack = 1.02
 
 // crashes is suspect if the candidate crashed more than the baseline, for its size, plus the
-// budget. It is breached if the difference is also very unlikely to be chance.
+// budget. It is breached if the difference is also very unlikely to be chance:
+// 8 against 0 in equal groups, or 2 against 0 for one host against 19.
 var crashes = &check{
 	code: "crashes", title: "crashes", looksFor: "more crashes",
 	judges:  figure.Key{Measure: figure.Crashes, Stat: figure.Events},

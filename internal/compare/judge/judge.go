@@ -1,5 +1,9 @@
 // Package judge gives the verdict. Each check has a file of its own, which holds
 // its name, its logic and its sentences. The verdict is the most urgent of their standings.
+//
+// A cost must be proved within its budget over the whole window (budget.go). A slice of it, which is one route, one
+// host or the last minutes, need not be proved but can object. A host that hangs reports no slow request, so further
+// checks require the candidate to keep its share of the work. docs/checks.md lists them all for users.
 package judge
 
 import (
