@@ -1,10 +1,3 @@
-// Package estimate measures how each figure differs between the baseline and the candidate, with a confidence
-// interval. It knows no budget and gives no verdict. docs/method.md has the formulas.
-//
-// To follow the mean of Ruby time, read study.go, which chooses a Design and loads each route's sums (samples.go);
-// batches.go, which weighs them; paired.go, which gives the change and its noise;
-// groups.go, which adds the differences between hosts (hostlevels.go); this file, which makes a confidence
-// interval of both; and figures.go, which makes that a row of the result.
 package estimate
 
 import (

@@ -1,7 +1,7 @@
 package estimate_test
 
 // The tests of this package have known answers. Each enters a small table of measurements, and works the answer out
-// from the formulas of docs/method.md, in the comment beside it. None takes a number from the code's own output.
+// from the formulas of doc.go, in the comment beside it. None takes a number from the code's own output.
 
 import (
 	"math"

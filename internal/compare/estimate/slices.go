@@ -7,7 +7,8 @@ import (
 	"jitdash/internal/compare/stats"
 )
 
-// widestHostGap is the most by which identical machines were seen to differ. docs/method.md has the data.
+// widestHostGap is how much slower than the rest a host of plain groups must be to stand out, unless --host-spread is
+// given. The widest real pair of docs/method.md#designs is 0.45 apart as a logarithm, which is 57%.
 const widestHostGap = 0.45
 
 // Slice is a cost on one route or one host, or over the last minutes.

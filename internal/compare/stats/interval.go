@@ -1,6 +1,6 @@
 // Package stats holds the confidence intervals, quantiles and tests behind a verdict, on
 // plain numbers. Changes and margins of error are in natural-log units, in which
-// 0.01 is about 1%. docs/method.md explains the choices.
+// 0.01 is about 1%. The comment of package estimate explains the choices.
 package stats
 
 import "math"
@@ -14,7 +14,8 @@ const looks = 16
 
 // Multiplier returns how many standard errors a confidence interval needs in order to hold every time that it is
 // looked at, not only once, with probability 1 − alpha. It is Student's t for a standard error from so many
-// samples, by Gleason's approximation. It is infinite for fewer than five.
+// samples, by Gleason's approximation: at an alpha of 0.05, 6.4 for five samples, 3.6 for 15 and 3.0 for very many.
+// It is infinite for fewer than five.
 func Multiplier(samples, alpha float64) float64 {
 	if !(samples >= 5) {
 		return math.Inf(1)
