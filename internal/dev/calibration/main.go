@@ -1,5 +1,3 @@
-// Command calibration measures how often the verdict is wrong, and how soon it is right, on simulated
-// fleets with every check on. It prints the tables of docs/calibration.md, and exits 1 if a target is missed.
 package main
 
 import (
