@@ -1,7 +1,3 @@
-// Command benchmark measures what jitdash costs the machine that it runs on and
-// the server that it reads, and prints a table beside the targets. It runs the
-// real binary in a pty against real servers on loopback, and needs Linux.
-// docs/performance.md gives the method.
 package main
 
 import (
