@@ -1,6 +1,3 @@
-// Package query is the only code that writes PromQL or talks to Prometheus.
-// Connect names a server, Discover works out what it holds, and the Poller that
-// Discover returns keeps a model.Snapshot of it up to date.
 package query
 
 import (
