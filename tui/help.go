@@ -21,7 +21,7 @@ func helpContent(s screenData) []line {
 		namedValue("change", plain.text("Candidate against baseline: -17% is 17% less. "+
 			"The true change is very likely within the confidence interval, "+
 			"or within the points after ±. A tilde marks a change that may be noise."), s.width),
-		namedValue("sparklines", plain.text("The two of a row share one scale, which starts at zero until z zooms in. "+
+		namedValue("sparklines", plain.text("The two of a row share one scale, which need not start at zero. "+
 			"A triangle is off the scale, and a blank is a gap in the data."), s.width),
 		namedValue("charts", plain.text("The baseline is the thin line and the candidate the heavy one. "+
 			"Dimmed parts are warm-up, which is not judged. Events are marked on the time axis."), s.width),

@@ -89,10 +89,13 @@ func raceFrame(p race.Progress, width, height int) []line {
 	foot := concat(space(1), accent.text("q"), muted.text(" stop, and print the result so far")).fit(width)
 	body := make([]line, max(height-3, 0))
 	if settings := p.Result.Settings; len(settings) > 0 {
-		// The list has the room that it needs, up to a share, and on a narrow screen all of it.
-		list := newTable(raceColumns(settings), settings, width)
-		listWidth := min(width-list.slack(), max(width*3/5, 48), width)
-		list = newTable(raceColumns(settings), settings, listWidth)
+		// The list's width is fixed, so that the plot stays put as settings enter.
+		const narrowList, wideList = 54, 74
+		columns, listWidth := raceColumns(settings), wideList
+		if width < 2*narrowList {
+			columns, listWidth = slices.Delete(columns, 2, 3), min(narrowList, width) // without the interval
+		}
+		list := newTable(columns, settings, listWidth)
 		rows := append([]line{list.header()}, list.rows(settings, -1, len(body)-1)...)
 		plot := racePlot(p.Result, width-listWidth, len(body))
 		for y := range body {
@@ -128,7 +131,7 @@ func raceColumns(settings []*race.Outcome) []column[*race.Outcome] {
 			}
 			return plain.text(o.ChangeText())
 		}},
-		{title: "Interval", dropOrder: 1, cell: func(o *race.Outcome) line {
+		{title: "Interval", cell: func(o *race.Outcome) line {
 			if o == settings[0] || o.Processes == 0 {
 				return nil
 			}
@@ -187,9 +190,9 @@ func racePlot(r race.Result, width, height int) []line {
 		}
 	}
 
-	legend := line(nil)
+	var legend line
 	if finite(limit) {
-		legend = concat(unsure.text("┊"), muted.text(" limit "+format.Bytes(limit)))
+		legend = unsure.text("limit " + format.Bytes(limit))
 	}
 	plot := []line{justify(muted.text(" Ruby time"), legend, width-2)}
 	for y, row := range grid {
@@ -201,5 +204,6 @@ func racePlot(r race.Result, width, height int) []line {
 		plot = append(plot, concat(muted.text(label).right(labelWidth-1), faint.text(tick), row.line()))
 	}
 	ends := justify(muted.text(format.Bytes(across.low)), muted.text(format.Bytes(across.high)), columns)
-	return append(plot, concat(space(labelWidth-1), faint.text("└"), faint.repeat("─", columns)), concat(space(labelWidth), ends))
+	axis := concat(space(labelWidth-1), faint.text("└"), faint.repeat("─", columns))
+	return append(plot, axis, concat(space(labelWidth), ends))
 }

@@ -25,9 +25,9 @@ func (p *program) dashboardCommand() *cobra.Command {
 		Long: `jitdash compares a baseline group of Ruby servers with a candidate, and gives one verdict.
 
 SOURCE is a Prometheus URL, one or more metrics pages, an OpenMetrics file (.om or .om.gz),
-or simulated data: demo, demo:isucon, demo:akatsuki, demo:bad-rollout, demo:arms or
-demo:lucky-host. Without one, jitdash tries JITDASH_URL, PROMETHEUS_URL, the config file,
-and then ` + defaultSource + `.`,
+or simulated data: demo, demo:isucon, demo:akatsuki, demo:bad-rollout, demo:arms,
+demo:lucky-host, demo:one-group or demo:rolled-out. Without one, jitdash tries JITDASH_URL,
+PROMETHEUS_URL, the config file, and then ` + defaultSource + `.`,
 		Example: `  jitdash demo --speed 30
   jitdash web-1:3000/metrics web-2:3000/metrics
   jitdash prom:9090

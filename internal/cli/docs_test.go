@@ -105,7 +105,7 @@ func TestEveryDemoIsDocumented(t *testing.T) {
 const flagsWithKeys = "Flags that are also config keys"
 
 func TestEveryFlagIsDocumented(t *testing.T) {
-	onTheirOwnPage := []string{"lab"}
+	onTheirOwnPage := []string{"lab", "tune"}
 	flags := completions(t, "-")
 	for _, command := range commandNames(t) {
 		if !slices.Contains(onTheirOwnPage, command) {
@@ -114,6 +114,17 @@ func TestEveryFlagIsDocumented(t *testing.T) {
 	}
 	documented := tableNames(t, "reference.md", flagsWithKeys)
 	wantSameNames(t, flags, append(documented, tableNames(t, "reference.md", "Command-line flags")...))
+}
+
+func TestEveryFlagOfTheLabAndOfTuneIsDocumented(t *testing.T) {
+	shared := tableNames(t, "lab.md", "Your own application")
+	wantSameNames(t, completions(t, "tune", "-"), append(tableNames(t, "tune.md", "Flags"), shared...))
+	// The lab's budgets and themes are those of the reference.
+	common := tableNames(t, "reference.md", flagsWithKeys)
+	own := slices.DeleteFunc(completions(t, "lab", "-"), func(flag string) bool {
+		return flag != "--record" && slices.Contains(common, flag)
+	})
+	wantSameNames(t, own, append(tableNames(t, "lab.md", "Flags"), shared...))
 }
 
 // configKeys returns the YAML keys of a struct, and those of its lists' elements as in measures[].name.

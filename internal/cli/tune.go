@@ -43,8 +43,10 @@ ctrl-c gives the result so far. It exits 3 if no setting can be chosen.`,
 	f := cmd.Flags()
 	f.SortFlags = false
 	run.addTo(f)
-	f.Var(textFlag{&run.memory, "size"}, "memory", "the most that one process may use: 250MiB, or +15% over the interpreter")
-	f.Var(textFlag{&run.duration, "duration"}, "duration", "the longest that it may take (default 15m; 1m without --command)")
+	f.Var(textFlag{&run.memory, "size"}, "memory",
+		"the most that one process may use: 250MiB, or +15% over the interpreter")
+	f.Var(textFlag{&run.duration, "duration"}, "duration",
+		"the longest that it may take (default 15m; 1m without --command)")
 	f.StringVar(&run.format, "format", "", "the `format` of the result: text, markdown, json or html")
 	f.StringVarP(&run.output, "output", "o", "", "the `file` to write, whose name gives the format: tune.html")
 	complete(cmd, "format", report.RaceFormats...)

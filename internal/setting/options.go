@@ -1,6 +1,7 @@
 package setting
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -30,7 +31,8 @@ func (v Version) JITs() []string {
 	return nil
 }
 
-// CapCountsMetadata reports whether the cap of WithCap is on code and metadata together. Before 3.4 it is on code alone.
+// CapCountsMetadata reports whether the cap of WithCap is on code and metadata together.
+// Before 3.4 it is on code alone.
 func (v Version) CapCountsMetadata() bool { return v.atLeast(3, 4) }
 
 // WithCap returns the setting with a cap on its JIT's memory.
@@ -49,8 +51,8 @@ func (s Setting) with(option string, value int) Setting {
 	return s
 }
 
-// HasCap reports whether the setting caps its JIT's memory.
-func (s Setting) HasCap() bool { return s.number("mem-size")+s.number("exec-mem-size") > 0 }
+// Cap returns the setting's cap on its JIT's memory in MiB, or 0.
+func (s Setting) Cap() int { return cmp.Or(s.number("mem-size"), s.number("exec-mem-size")) }
 
 // Threshold returns the most calls that a method needs to be compiled, or 0 without a JIT.
 func (s Setting) Threshold() int {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"jitdash/internal/compare/race"
@@ -72,7 +73,7 @@ func (s *schedule) run(ctx context.Context, interpreters []*race.Entry, tries []
 		tuned = interleave(tuned, own)
 	}
 	share = float64(len(tuned)+1) / float64(len(tuned)+1+plannedFinals*(finalists+1))
-	affordable := int(s.left(share)/(s.bootTime+leastRequests*s.requestTime+1)) - 1
+	affordable := int(s.left(share)/max(s.costOf(leastRequests), 1)) - 1
 	tuned = tuned[:min(len(tuned), max(affordable, 1))]
 	if err := s.heats(ctx, "caps and thresholds", tuned, s.left(share)); err != nil {
 		return err
@@ -107,27 +108,40 @@ func (s *schedule) heats(ctx context.Context, stage string, entries []*race.Entr
 }
 
 // finals runs the contenders again in fresh processes, since one process may be lucky.
+// A cap that comes nearer to the limit joins them.
 func (s *schedule) finals(ctx context.Context) error {
-	var took time.Duration
-	for final := 1; final <= enoughRuns && ctx.Err() == nil && s.left(1) > took; final++ {
-		contenders := s.race.Standings().Contenders()
-		contenders = contenders[:min(len(contenders), finalists)]
+	for final := 1; final <= enoughRuns && ctx.Err() == nil; final++ {
+		standings := s.race.Standings()
+		newcomers, contenders := nearTheLimit(standings.Result()), standings.Contenders()
+		contenders = contenders[:min(len(contenders), finalists-len(newcomers))]
 		// A lone contender needs one more run, in case it fails or grows.
 		wanted := min(2*len(contenders), enoughRuns)
-		if !slices.ContainsFunc(contenders, func(o *race.Outcome) bool { return o.Processes < wanted }) {
+		var entries []*race.Entry
+		requests, open := float64(leastRequests), len(newcomers) > 0
+		for _, o := range contenders {
+			entries, requests = append(entries, o.Entry()), max(requests, o.RequestsNeeded())
+			open = open || o.Processes < wanted
+		}
+		// One long final is worth more than two that end in their warm-up.
+		needed := time.Duration(1+len(entries)+len(newcomers)) * s.costOf(requests)
+		if !open || final > 1 && needed > s.left(1) {
 			break
 		}
-		var entries []*race.Entry
-		for _, o := range contenders {
-			entries = append(entries, o.Entry())
+		entries = append(entries, s.enterAll(newcomers)...)
+		length := max(s.left(1/float64(max(plannedFinals+1-final, 1))), needed)
+		if s.left(1)-length < needed {
+			length = s.left(1)
 		}
-		began, length := time.Now(), s.left(1/float64(max(plannedFinals+1-final, 1)))
 		if err := s.heats(ctx, fmt.Sprint("final ", final), entries, length); err != nil {
 			return err
 		}
-		took = time.Since(began) * 2 / 3 // a final that is much shorter than the last would end in its warm-up
 	}
 	return nil
+}
+
+// costOf returns how long it takes to start one server and send it some requests.
+func (s *schedule) costOf(requests float64) time.Duration {
+	return s.bootTime + time.Duration(requests*float64(s.requestTime))
 }
 
 // heat runs some settings beside the baseline, until they have settled or the time is up.
@@ -183,7 +197,8 @@ func (s *schedule) start(ctx context.Context, runs []*race.Run) error {
 		case errors.Is(err, lab.ErrNoJIT):
 			runs[i].Broken = "has no JIT"
 			s.race.Entries = slices.DeleteFunc(s.race.Entries, func(e *race.Entry) bool { return e == entry })
-			s.notes = append(s.notes, fmt.Sprintf("Ruby %s has no %s, so %s did not run.", entry.Version, entry.JIT, entry.Label))
+			s.notes = append(s.notes, fmt.Sprintf("Ruby %s has no %s, so %s did not run.",
+				entry.Version, strings.ToUpper(entry.JIT), entry.Label))
 		default:
 			runs[i].Broken = "does not start: " + lab.Cause(err)
 		}

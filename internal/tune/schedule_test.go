@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"math"
@@ -49,19 +50,22 @@ func TestIdenticalSettingsAreSeldomToldApart(t *testing.T) {
 	}
 }
 
+// A cap of n MiB takes 165 + 3.5n MiB, and like processes differ by 2 MiB. The best that fits has that much twice to
+// spare, so that none of its processes goes over. The next cap fits on average, and either choice is right.
 func TestTheChoiceFitsAndIsNearTheBestThatFits(t *testing.T) {
 	t.Parallel()
-	const limit = 190 * mib // a cap of 6 MiB takes 186, and one of 7 takes 189.5, give or take a process's luck
 	good := 0
 	for seed := range *races {
+		bestCap := 3 + seed%5
+		limit := 165 + 3.5*float64(bestCap) + 4
 		m := newSimulation(seed, redmine)
-		m.limit = &race.Limit{Bytes: limit}
+		m.limit = &race.Limit{Bytes: limit * mib}
 		r := m.result(t)
-		if r.Choice == nil || r.Choice.Processes < 2 || r.Choice.Memory > limit || m.took > m.length {
+		if r.Choice == nil || float64(r.Choice.Memory) > limit*mib || m.took > m.length {
 			t.Fatalf("seed %d: after %s the choice is %+v", seed, m.took, r.Choice)
 		}
-		chosen, best := redmine(r.Choice.Entry().Setting), redmine(try("--yjit-exec-mem-size=7"))
-		if chosen.codeMiB <= best.codeMiB && chosen.change <= best.change+0.035 {
+		chosen, best := redmine(r.Choice.Entry().Setting), redmine(try(fmt.Sprint("--yjit-exec-mem-size=", bestCap)))
+		if 165+3.5*chosen.codeMiB <= limit && chosen.change <= best.change+0.03 && r.Choice.Processes > 1 {
 			good++
 		}
 		if o := named(r, "yjit call-threshold=1000"); !o.StillCompiling || o.Status == race.Tied || o == r.Choice {
@@ -71,6 +75,22 @@ func TestTheChoiceFitsAndIsNearTheBestThatFits(t *testing.T) {
 	t.Logf("%d of %d choices were good", good, *races)
 	if 5*good < 4**races {
 		t.Fail()
+	}
+}
+
+func TestACapBetweenTwoOthersIsTriedNearTheLimit(t *testing.T) {
+	t.Parallel()
+	// Uncapped it has 80 MiB of code, so the first caps are 10 apart.
+	m := newSimulation(1, func(s setting.Setting) truth {
+		if s.JIT == setting.NoJIT {
+			return truth{}
+		}
+		code := float64(cmp.Or(s.Cap(), 80))
+		return truth{change: -0.7 * min(code/20, 1), codeMiB: code}
+	})
+	m.uncapped, m.limit = 80, &race.Limit{Bytes: (165 + 3.5*17) * mib}
+	if r := m.result(t); r.Choice.Entry().Cap() < 15 || r.Choice.Entry().Cap() > 17 {
+		t.Error(r.Summary)
 	}
 }
 

@@ -44,6 +44,30 @@ func variations(jit *race.Outcome) (settings []setting.Setting) {
 	return append(settings, entry.WithThreshold(60), entry.WithThreshold(1000))
 }
 
+// nearTheLimit returns the cap halfway between the largest that fits and the next, which is too big, if there is one.
+// The JIT is that of the leader.
+func nearTheLimit(r race.Result) []setting.Setting {
+	if r.Choice == nil {
+		return nil
+	}
+	leader := r.Choice.Entry()
+	plain := setting.Setting{Ruby: leader.Ruby, JIT: leader.JIT}
+	var fits, tooBig []int
+	for _, o := range r.Settings {
+		switch e := o.Entry(); {
+		case e.Ruby != plain.Ruby || e.Name() != plain.WithCap(e.Version, e.Cap()).Name() || o.Processes == 0:
+		case o.Status == race.TooBig:
+			tooBig = append(tooBig, e.Cap())
+		default:
+			fits = append(fits, e.Cap())
+		}
+	}
+	if fits == nil || tooBig == nil || slices.Min(tooBig) <= slices.Max(fits)+1 {
+		return nil
+	}
+	return []setting.Setting{plain.WithCap(leader.Version, (slices.Max(fits)+slices.Min(tooBig))/2)}
+}
+
 // enter adds a setting to the race, and returns nil if it is there already.
 func (s *schedule) enter(added setting.Setting) *race.Entry {
 	at := slices.IndexFunc(s.interpreters, func(e *race.Entry) bool { return e.Ruby == added.Ruby })

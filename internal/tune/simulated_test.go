@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -30,12 +31,7 @@ func redmine(s setting.Setting) truth {
 	if s.JIT == setting.NoJIT {
 		return truth{}
 	}
-	code := 10.0
-	for cap := 1; cap <= 10; cap++ {
-		if s.Name() == (setting.Setting{JIT: s.JIT}).WithCap("3.3.6", cap).Name() {
-			code = float64(cap)
-		}
-	}
+	code := min(float64(cmp.Or(s.Cap(), 10)), 10)
 	return truth{change: -0.43 * (1 - math.Exp(-code/2.5)), codeMiB: code}
 }
 
@@ -43,6 +39,7 @@ func redmine(s setting.Setting) truth {
 type simulation struct {
 	truth    func(setting.Setting) truth
 	spread   float64 // between like processes
+	uncapped float64 // MiB of code
 	limit    *race.Limit
 	tries    []setting.Setting
 	room     int
@@ -56,7 +53,7 @@ type simulation struct {
 
 func newSimulation(seed int, truth func(setting.Setting) truth) *simulation {
 	return &simulation{
-		truth: truth, spread: 0.025, room: 100, length: 15 * time.Minute,
+		truth: truth, spread: 0.025, uncapped: 10, room: 100, length: 15 * time.Minute,
 		random: rand.New(rand.NewPCG(uint64(seed), 1)), luck: map[*race.Run][2]float64{},
 	}
 }
@@ -112,7 +109,8 @@ func (m *simulation) stop(runs []*race.Run) {
 func (m *simulation) round(ctx context.Context, runs []*race.Run, until time.Time) error {
 	const seconds = 0.045
 	requests := math.Ceil(time.Until(until).Seconds() / seconds / float64(len(runs)))
-	if sleep(ctx, time.Until(until)); ctx.Err() != nil {
+	sleep(ctx, time.Until(until))
+	if time.Now().Before(until) { // a round that is cut short has no readings
 		return nil
 	}
 	machine := math.Exp(0.1 * m.random.NormFloat64())
@@ -121,7 +119,7 @@ func (m *simulation) round(ctx context.Context, runs []*race.Run, until time.Tim
 		r.Requests += requests
 		warm := 1.0
 		if truth.codeMiB > 0 { // a JIT compiles at one pace until it meets its cap
-			r.Code = mib * min(truth.codeMiB, 10*(1-math.Exp(-r.Requests/float64(run.Entry.Threshold()))))
+			r.Code = mib * min(truth.codeMiB, m.uncapped*(1-math.Exp(-r.Requests/float64(run.Entry.Threshold()))))
 			warm = r.Code / mib / truth.codeMiB
 		}
 		r.Metadata, r.Compiled, r.CompileSeconds = 2.5*r.Code, r.Code, 0.3*r.Code/mib

@@ -46,7 +46,8 @@ func Run(ctx context.Context, o Options) (*race.Result, error) {
 	servers := newServers(app)
 	interpreters, err := servers.examine(racing, o.AllRubies(), o.Duration/10)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("starting the application took all of the --duration of %s: raise it", format.Duration(o.Duration))
+		return nil, fmt.Errorf("starting the application took all of the --duration of %s: raise it",
+			format.Duration(o.Duration))
 	} else if err != nil {
 		return nil, err
 	}
@@ -80,17 +81,17 @@ func Run(ctx context.Context, o Options) (*race.Result, error) {
 
 // coverage says how much of the application the race has seen.
 func coverage(r race.Result, app *lab.App) string {
-	requests := format.Count(app.Mix.Len(), "request", "requests")
+	requests := "a mix of " + format.Count(app.Mix.Len(), "request", "requests")
 	if app.Mix.Sampled() {
-		requests = fmt.Sprintf("a sample of %d of the %d requests", app.Mix.Len(), app.Mix.Found)
+		requests += fmt.Sprintf(", sampled from %d", app.Mix.Found)
 	}
 	routes := format.Count(r.Routes, "route", "routes")
 	if r.Routes == 0 {
 		routes = "no route that the probe could name"
 	}
-	text := fmt.Sprintf("The race replayed %s, which covered %s. A real site runs more code and compiles more, "+
-		"so leave room", requests, routes)
-	if r.Choice != nil && r.Choice.Entry().JIT != setting.NoJIT && !r.Choice.Entry().HasCap() {
+	text := fmt.Sprintf("The race covered %s, with %s. A real site runs more code and compiles more, so leave room",
+		routes, requests)
+	if r.Choice != nil && r.Choice.Entry().JIT != setting.NoJIT && r.Choice.Entry().Cap() == 0 {
 		return text + ": this setting leaves the JIT its default cap."
 	}
 	return text + "."

@@ -86,9 +86,9 @@ func (s *Standings) tied(a, b *Outcome) bool {
 		!s.beats(b, a, ResponseTime)
 }
 
-// Contenders lists the settings, but for the baseline, that could still be chosen: the choice, the best, and then
-// those that would be likeliest to take the choice's place after a luckier process.
-func (s *Standings) Contenders() (contenders []*Outcome) {
+// Contenders lists the settings, but for the baseline, that could still be chosen: the choice and the best, those
+// that could take the choice's place after a luckier process, and faster ones that may turn out to fit.
+func (s *Standings) Contenders() []*Outcome {
 	rivals := slices.DeleteFunc(slices.Clone(s.eligible), func(o *Outcome) bool {
 		behind, _ := s.times[RubyTime].difference(o.entry, s.best.entry)
 		return behind > withinReach || !s.tied(o, s.best)
@@ -103,7 +103,24 @@ func (s *Standings) Contenders() (contenders []*Outcome) {
 		return 2
 	}
 	slices.SortStableFunc(rivals, func(a, b *Outcome) int { return rank(a) - rank(b) })
+	for _, o := range s.outcomes {
+		if o.Status == MayOutgrow && (s.best == nil || o.Change < s.best.Change) {
+			rivals = append(rivals, o)
+		}
+	}
 	return slices.DeleteFunc(rivals, func(o *Outcome) bool { return o == s.baseline() })
+}
+
+// RequestsNeeded returns about how many a fresh process needs to finish compiling and be measured.
+func (o *Outcome) RequestsNeeded() (requests float64) {
+	for _, run := range o.runs {
+		from := slices.IndexFunc(run.Readings, run.hasCompiled)
+		if from < 0 {
+			from = len(run.Readings) - 1
+		}
+		requests = max(requests, 1.5*run.Readings[from].Requests)
+	}
+	return requests
 }
 
 // Entry returns the setting.

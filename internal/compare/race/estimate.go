@@ -56,7 +56,8 @@ func estimateOf(baseline *Entry, runs []*Run, time Time) *estimate {
 	var normal mat.SymDense
 	var factors mat.Cholesky
 	normal.SymOuterK(1, design.T())
-	if !factors.Factorize(&normal) || factors.InverseTo(&e.covariance) != nil || e.levels.SolveVec(design, observed) != nil {
+	solvable := factors.Factorize(&normal) && factors.InverseTo(&e.covariance) == nil
+	if !solvable || e.levels.SolveVec(design, observed) != nil {
 		return &estimate{} // each heat has a baseline, so only times that are not numbers can cause this
 	}
 	var misfit mat.VecDense

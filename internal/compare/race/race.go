@@ -69,8 +69,8 @@ func (r *Race) outcomeOf(entry *Entry) *Outcome {
 			continue
 		}
 		o.Failure, o.Live = cmp.Or(o.Failure, run.Failure()), o.Live || run.Live
-		if peak := run.peak(func(r Reading) float64 { return r.Memory }); len(run.Readings) > 1 && !(peak <= float64(o.Memory)) {
-			o.Memory = result.NumberOf(peak)
+		if memory := r.memoryOf(run); !(memory <= float64(o.Memory)) && !math.IsNaN(memory) {
+			o.Memory = result.Number(memory)
 		}
 		if level, noise := run.level(RubyTime); result.Number(level + noise).Known() {
 			o.runs = append(o.runs, run)
@@ -86,6 +86,26 @@ func (r *Race) outcomeOf(entry *Entry) *Outcome {
 	return o
 }
 
+// memoryOf returns the most that a run held, or NaN. Any Ruby grows as it serves, so a short run would look small:
+// what the longest-running interpreter grew after as many requests is added.
+func (r *Race) memoryOf(run *Run) float64 {
+	if len(run.Readings) < 2 {
+		return math.NaN()
+	}
+	longest := run.Baseline
+	for _, other := range r.Runs {
+		if other == other.Baseline && len(other.Readings) > 0 && other.Last().Requests > longest.Last().Requests {
+			longest = other
+		}
+	}
+	held := func(r Reading) float64 { return r.Memory }
+	asLong := slices.IndexFunc(longest.Readings, func(r Reading) bool { return r.Requests >= run.Last().Requests })
+	if asLong < 0 {
+		return peak(run.Readings, held)
+	}
+	return peak(run.Readings, held) + peak(longest.Readings, held) - peak(longest.Readings[:asLong+1], held)
+}
+
 func (s *Standings) addTime(o *Outcome) {
 	if o.Processes > 0 {
 		level, margin := s.times[RubyTime].difference(o.entry, s.baseline().entry)
@@ -98,7 +118,7 @@ func (s *Standings) addTime(o *Outcome) {
 // A high call threshold only delays most of it.
 func (s *Standings) addOutlook(o *Outcome) {
 	o.outlook = float64(o.Memory)
-	if usual := s.find(o.entry.Ruby, o.entry.JIT); o.StillCompiling && !o.entry.HasCap() && usual != nil {
+	if usual := s.find(o.entry.Ruby, o.entry.JIT); o.StillCompiling && o.entry.Cap() == 0 && usual != nil {
 		if lack := usual.JITMemory(true) - o.JITMemory(true); lack > 0 {
 			o.outlook += lack
 		}
@@ -119,7 +139,7 @@ func (s *Standings) find(ruby, jit string) *Outcome {
 func (o *Outcome) JITMemory(withMetadata bool) float64 {
 	most := math.NaN()
 	for _, run := range o.runs {
-		held := run.peak(func(r Reading) float64 {
+		held := peak(run.Readings, func(r Reading) float64 {
 			if withMetadata && !math.IsNaN(r.Metadata) {
 				return r.Code + r.Metadata
 			}

@@ -42,7 +42,7 @@ type Outcome struct {
 	Low    result.Number `json:"low"`
 	High   result.Number `json:"high"`
 
-	// Memory is the most that any of its processes held.
+	// Memory is the most that any of its processes held, as if each had served equally long.
 	Memory result.Number `json:"memory_bytes"`
 	// RepaidAfter is the number of requests in which a process saves the time that it spends compiling.
 	RepaidAfter result.Number `json:"repaid_after_requests"`

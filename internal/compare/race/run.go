@@ -90,15 +90,18 @@ func (r *Run) warmFrom() (from int, levelled bool) {
 	if latest < earliest {
 		return n, false
 	}
-	compiled := func(i int) float64 { return r.Readings[i].Compiled - r.Readings[0].Compiled }
-	for from = earliest; from <= latest; from++ {
-		// Until the threshold is passed, the code that runs once a request has not been compiled.
-		pastThreshold := r.Readings[from].Requests >= float64(r.Entry.Threshold())
-		if r.Entry.JIT == setting.NoJIT || pastThreshold && compiled(from) >= levelShare*compiled(n) {
-			return from, true
-		}
+	if at := slices.IndexFunc(r.Readings[earliest:latest+1], r.hasCompiled); at >= 0 {
+		return earliest + at, true
 	}
 	return latest, false
+}
+
+// hasCompiled reports whether, at a reading, the run had compiled nearly all that it has so far.
+func (r *Run) hasCompiled(at Reading) bool {
+	booted := r.Readings[0].Compiled
+	// Until the threshold is passed, the code that runs once a request has not been compiled.
+	pastThreshold := at.Requests >= float64(r.Entry.Threshold())
+	return r.Entry.JIT == setting.NoJIT || pastThreshold && at.Compiled-booted >= levelShare*(r.Last().Compiled-booted)
 }
 
 // Levelled reports whether the run is being measured after its compiling.
@@ -145,10 +148,7 @@ func (r *Run) Settled() bool {
 	return r.steady() && math.Sqrt(variance) <= likeProcesses.SD/2
 }
 
-// peak returns the highest of a figure over the run's readings, or NaN.
-func (r *Run) peak(figure func(Reading) float64) float64 {
-	if len(r.Readings) == 0 {
-		return math.NaN()
-	}
-	return figure(slices.MaxFunc(r.Readings, func(a, b Reading) int { return cmp.Compare(figure(a), figure(b)) }))
+// peak returns the highest of a figure in one or more readings.
+func peak(readings []Reading, figure func(Reading) float64) float64 {
+	return figure(slices.MaxFunc(readings, func(a, b Reading) int { return cmp.Compare(figure(a), figure(b)) }))
 }

@@ -68,10 +68,13 @@ func (s *Standings) summary() []string {
 	if tied := s.having(Tied); tied != nil {
 		sentences[1] += " It is tied with " + format.Some(tied) + "."
 	}
-	faster := slices.DeleteFunc(measured, func(o *Outcome) bool { return o.Status != TooBig || !s.beats(o, choice, RubyTime) })
+	faster := slices.DeleteFunc(measured, func(o *Outcome) bool {
+		return o.Status != TooBig || !s.beats(o, choice, RubyTime)
+	})
 	if len(faster) > 0 {
 		next := slices.MinFunc(faster, func(a, b *Outcome) int { return cmp.Compare(a.Memory, b.Memory) })
-		sentences = append(sentences, fmt.Sprintf("With %s, %s would give %s.", next.MemoryText(), next.Name, next.ChangeText()))
+		sentences = append(sentences,
+			fmt.Sprintf("With %s, %s would give %s.", next.MemoryText(), next.Name, next.ChangeText()))
 	}
 	return sentences
 }

@@ -108,8 +108,9 @@ func (a *App) awaitAnswer(ctx context.Context, h *Host) error {
 		poll(ctx, func() bool { return h.told("failed") })
 		cancel()
 	}()
+	header := http.Header{"User-Agent": {"jitdash"}} // which the probe does not time
 	answered := poll(ctx, func() bool {
-		_, err := h.send(ctx, &traffic.Request{Method: http.MethodGet, Target: "/up"}, nil)
+		_, err := h.send(ctx, &traffic.Request{Method: http.MethodGet, Target: "/up"}, header)
 		return err == nil
 	})
 	switch {

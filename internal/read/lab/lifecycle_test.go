@@ -4,12 +4,14 @@ package lab_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -160,4 +162,29 @@ func TestServersDieWithAKilledJitdash(t *testing.T) {
 		t.Fatalf("%v, %v:\n%s", ending, err, out)
 	}
 	waitForEnd(t, servers)
+}
+
+func TestAHangNamesItsHostEvenAtTheEndOfTheRun(t *testing.T) {
+	for _, load := range []int{0, 4} {
+		l, _ := start(t, "4.0", lab.Options{Load: load, Patience: 5 * time.Second})
+		if err := syscall.Kill(workerOf(t, l.Servers()[3]), syscall.SIGSTOP); err != nil {
+			t.Fatal(err)
+		}
+		// Once this host has nothing more to count, the requests are stuck.
+		counted := ""
+		waitFor(t, func() error {
+			_, page := get(t, l.Servers()[5].Metrics, "/metrics")
+			before := counted
+			counted = regexp.MustCompile(`jitdash_requests_total.*2xx.*`).FindString(page)
+			time.Sleep(time.Duration(load) * time.Second / 2) // for the turns of the others
+			if counted != before {
+				return errors.New("the requests go on")
+			}
+			return nil
+		})
+		if err := l.Finish(); !strings.Contains(fmt.Sprint(err), "host-4 (yjit) hangs: it has not answered GET /") {
+			t.Errorf("with a load of %d, the error is %v", load, err)
+		}
+		waitForEnd(t, l.Servers())
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -48,6 +49,9 @@ func (h *Host) Read(ctx context.Context) (race.Reading, error) {
 	return readingOf(page)
 }
 
+// unnamed matches the routes under which the probe pools requests.
+var unnamed = regexp.MustCompile(`^other(-\d+)?$`)
+
 func readingOf(page []byte) (r race.Reading, err error) {
 	sums, highest := figures{}, figures{}
 	var series labels.Labels
@@ -69,7 +73,7 @@ func readingOf(page []byte) (r race.Reading, err error) {
 			continue
 		case name == "info":
 			r.JIT, r.Ruby = series.Get("jit"), setting.Version(series.Get("ruby_version"))
-		case name == "request_cpu_seconds_count" && !strings.HasPrefix(series.Get("route"), "other"):
+		case name == "request_cpu_seconds_count" && !unnamed.MatchString(series.Get("route")):
 			r.Routes++
 		}
 		sums[name] += value

@@ -107,7 +107,8 @@ func TestAFileThatCannotBeUsedSaysWhy(t *testing.T) {
 const har = `{"log": {"version": "1.2", "entries": [
  {"request": {"method": "GET", "url": "https://ads.example/x", "headers": [{"name": "Cookie", "value": "ad=1"}]}},
  {"request": {"method": "GET", "url": "https://ads.example/y"}}, {"request": {"method": "GET", "url": "data:,"}},
- {"request": {"method": "GET", "url": "https://ads.example/y"}}, {"request": {"method": "GET", "url": "https://ads.example"}},
+ {"request": {"method": "GET", "url": "https://ads.example/y"}},
+ {"request": {"method": "GET", "url": "https://ads.example"}},
  {"request": {"method": "GET", "url": "https://ads.example/y"}},
  {"request": {"method": "POST", "url": "https://shop.example/cart", "cookies": [{"name": "id", "value": "7"}],
    "headers": [{"name": "Origin", "value": "https://shop.example"}, {"name": "X-CSRF-Token", "value": "t"}],
