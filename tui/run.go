@@ -1,5 +1,8 @@
 // Package tui is the dashboard. It lays out what a feed delivers and passes the
 // user's requests back; it neither calculates nor judges. From another module, call Watch.
+//
+// It uses Bubble Tea and Lip Gloss v2, from charm.land: the github.com/charmbracelet paths are deprecated, and v1
+// stalls for 5 s on a terminal that does not answer it.
 package tui
 
 import (

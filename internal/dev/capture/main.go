@@ -1,6 +1,6 @@
 // Capture makes the manual's pictures and the README's animation from the real program. It runs each demo in
 // a virtual terminal, draws the screen as SVG and has rsvg-convert make a PNG.
-// It needs the JetBrains Mono font. From the top of the repository:
+// It needs the JetBrains Mono font, and a Ruby with YJIT on PATH. From the top of the repository:
 //
 //	go run ./internal/dev/capture [DIRECTORY]
 //	go run ./internal/dev/capture -args day.om.gz -keys 3 -width 80 -height 24 DIRECTORY
@@ -47,6 +47,7 @@ var pictures = []picture{
 	{name: "jit", args: "demo:bad-rollout", width: 150, height: 36, keys: "4", shows: "Findings"},
 	{name: "events", args: "demo:akatsuki", width: 120, height: 30, keys: "5", shows: "newest first"},
 	{name: "detail", args: "demo:akatsuki", width: 120, height: 40, keys: "j\r", shows: "so far"},
+	{name: "tune", args: "tune --memory +15%", width: 120, height: 24, shows: "final 2"},
 	{name: "theme-light", args: "demo:bad-rollout", width: 80, height: 24, shows: "ROLL BACK", light: true},
 	{name: "theme-high-contrast", args: "demo:bad-rollout --theme high-contrast",
 		width: 80, height: 24, shows: "ROLL BACK"},
@@ -58,6 +59,7 @@ func main() {
 	var own picture
 	flag.StringVar(&own.args, "args", "", "take one picture of jitdash with these arguments, in place of the manual's")
 	flag.StringVar(&own.keys, "keys", "", "keys to press first")
+	flag.StringVar(&own.shows, "shows", "", "a text to wait for")
 	flag.StringVar(&own.name, "name", "screen", "of its file")
 	flag.IntVar(&own.width, "width", 120, "in columns")
 	flag.IntVar(&own.height, "height", 35, "in rows")
@@ -90,7 +92,7 @@ func run(directory string, own picture) error {
 // start runs the jitdash that is in home, until it has loaded its data.
 func (p picture) start(ctx context.Context, home string) (*virtualterm.Terminal, error) {
 	cmd := exec.Command(filepath.Join(home, "jitdash"), strings.Fields(p.args)...)
-	cmd.Env = []string{"HOME=" + home, "TERM=xterm-256color", "LANG=C.UTF-8", "TZ=UTC"}
+	cmd.Env = []string{"HOME=" + home, "TERM=xterm-256color", "LANG=C.UTF-8", "TZ=UTC", "PATH=" + os.Getenv("PATH")}
 	foreground, paper := color.RGBA{0xdd, 0xe1, 0xe8, 0xff}, color.RGBA{0x14, 0x16, 0x1b, 0xff}
 	if p.light {
 		foreground, paper = color.RGBA{0x1f, 0x23, 0x28, 0xff}, color.RGBA{0xff, 0xff, 0xff, 0xff}
@@ -103,7 +105,8 @@ func (p picture) start(ctx context.Context, home string) (*virtualterm.Terminal,
 		return nil, err
 	}
 	loaded := func(s virtualterm.Screen) bool {
-		return virtualterm.Showing("1 overview")(s) && !strings.Contains(strings.ToLower(s.String()), "loading")
+		open := virtualterm.Showing("1 overview")(s) || virtualterm.Showing("jitdash tune")(s)
+		return open && !strings.Contains(strings.ToLower(s.String()), "loading")
 	}
 	if err := terminal.Await(ctx, loaded); err != nil {
 		terminal.Close()

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"jitdash/internal/compare/figure"
+	"jitdash/internal/format"
 )
 
 // Scatter is some changes, each at the memory that it takes.
@@ -58,12 +59,13 @@ func (s Scatter) SVG() string {
 		d.add(`<line class="zero" x1="%s" y1="%s" x2="%s" y2="%s"/>`, x(a.Bytes), y(a.Change), x(b.Bytes), y(b.Change))
 	}
 	for _, p := range points {
+		name := html.EscapeString(format.Plain(p.Name))
 		d.add(`<line class="mark %s" x1="%s" x2="%[2]s" y1="%s" y2="%s"/>`, p.Class, x(p.Bytes), y(p.Low), y(p.High))
 		d.add(`<circle class="dot %s" cx="%s" cy="%s" r="5"><title>%s</title></circle>`,
-			p.Class, x(p.Bytes), y(p.Change), html.EscapeString(p.Name))
+			p.Class, x(p.Bytes), y(p.Change), name)
 		if p.Labelled {
 			side := [2]string{"first", "last"}[int(min(2*across.place(p.Bytes), 1))]
-			d.add(`<text class="%s" x="%s" y="%s" dy="1.3em">%s</text>`, side, x(p.Bytes), y(p.Low), html.EscapeString(p.Name))
+			d.add(`<text class="%s" x="%s" y="%s" dy="1.3em">%s</text>`, side, x(p.Bytes), y(p.Low), name)
 		}
 	}
 	return d.String() + "</svg>"
