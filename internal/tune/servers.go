@@ -26,17 +26,15 @@ const timingsDelay = 2500 * time.Millisecond
 type servers struct {
 	app   *lab.App
 	hosts map[*race.Run]*lab.Host
+	all   []*race.Run // those that have stopped too
 	next  func() *traffic.Request
-
-	all        []*race.Run
-	unreliable map[string]bool // requests that have failed under the interpreter, by name
 
 	room        int
 	development bool
 }
 
 func newServers(app *lab.App) *servers {
-	return &servers{app: app, hosts: map[*race.Run]*lab.Host{}, unreliable: map[string]bool{}}
+	return &servers{app: app, hosts: map[*race.Run]*lab.Host{}}
 }
 
 // examine starts each Ruby's interpreter, to learn its version. The first also tries the requests, and shows how
@@ -145,7 +143,7 @@ func (s *servers) round(ctx context.Context, runs []*race.Run, until time.Time) 
 // send gives one request to each server in turn. A failure counts against a setting
 // unless the same request fails under the interpreter too, now or later.
 func (s *servers) send(ctx context.Context, runs []*race.Run, request *traffic.Request) {
-	name := request.String()
+	key, unreliable := request.Method+request.Target, ""
 	for _, i := range lab.Turns(len(runs)) {
 		run := runs[i]
 		if run.Broken != "" {
@@ -159,16 +157,18 @@ func (s *servers) send(ctx context.Context, runs []*race.Run, request *traffic.R
 			run.Broken = err.Error()
 		case failure == "":
 		case i == 0:
-			s.unreliable[name] = true
-			s.app.Mix.Drop(request, "the interpreter sometimes "+failure)
-			for _, other := range s.all {
-				delete(other.Failed, name)
-			}
-		case !s.unreliable[name]:
-			run.Failed[name], run.Failures = failure+" for "+name, run.Failures+1
+			unreliable = failure
+		default:
+			run.Failed[key], run.Failures = failure+" for "+request.String(), run.Failures+1
 		}
 		if failure == lab.NoAnswer && run.Broken == "" {
 			run.Broken = s.hosts[run].Death()
+		}
+	}
+	if unreliable != "" {
+		s.app.Mix.Drop(request, "the interpreter sometimes "+unreliable)
+		for _, run := range s.all {
+			delete(run.Failed, key)
 		}
 	}
 }

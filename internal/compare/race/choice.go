@@ -166,7 +166,7 @@ func (s *Standings) Result() Result {
 // to show what its memory buys. One failed request may yet fail under the interpreter too, but several will not.
 func (s *Standings) HasLost(run *Run) bool {
 	const severalFailures = 5
-	if run.Broken != "" || run.Failures >= severalFailures {
+	if run.Broken != "" || run.Failure() != "" && run.Failures >= severalFailures {
 		return true
 	}
 	contends := slices.ContainsFunc(s.Contenders(), func(o *Outcome) bool { return o.entry == run.Entry })

@@ -49,7 +49,7 @@ type Run struct {
 	Live     bool
 
 	Broken   string            // how it crashed, hung or did not start
-	Failed   map[string]string // how it failed, by request, where the interpreter did not
+	Failed   map[string]string // how it failed, by request, where the interpreter did not. The keys may be secret
 	Failures int               // how often
 }
 

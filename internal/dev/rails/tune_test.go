@@ -30,6 +30,7 @@ const troubled = `require "fiddle"
 	  when "fails" then next [500, {}, []]
 	  when "crashes" then Fiddle::Pointer.new(8)[0]
 	  end
+	  next [503, {}, []] if env["PATH_INFO"] == "/home/flaky" && ENV["FLAKY"] && count > 40
 	  login = "#{ENV["ELSEWHERE"]}/login?from=#{env["REQUEST_URI"]}"
 	  next [302, { "location" => login }, []] if env["PATH_INFO"] == "/away"
 	  env["PATH_INFO"] =~ /cart|home/ && env["HTTP_COOKIE"] =~ /id=/ ? [200, {}, [fib.(19).to_s]] : [404, {}, []]
@@ -45,7 +46,9 @@ func troubledApp(t *testing.T) *app {
 	a.env = append(a.env, "ELSEWHERE="+elsewhere.URL, "WEB_CONCURRENCY=0")
 	a.edit("config.ru", func(string) string { return troubled })
 	var entries []string
-	for _, request := range []string{"GET /home?key=" + secret, "POST /cart", "GET /away", "GET /reset/" + secret} {
+	for _, request := range []string{
+		"GET /home?key=" + secret, "POST /cart", "GET /away", "GET /reset/" + secret, "GET /home/flaky",
+	} {
 		method, path, _ := strings.Cut(request, " ")
 		entries = append(entries, fmt.Sprintf(`{"request": {"method": %q, "url": %q, "postData": {"text": %q},
 			"headers": [{"name": "Cookie", "value": "id=%s"}]}}`,
@@ -58,7 +61,7 @@ func troubledApp(t *testing.T) *app {
 
 func TestTuneChoosesAJITThatWorksAndKeepsTheSecrets(t *testing.T) {
 	a := troubledApp(t)
-	out, said, code := a.run("jitdash tune --command puma --requests shop.har --duration 40s --format json " +
+	out, said, code := a.run("FLAKY=1 jitdash tune --command puma --requests shop.har --duration 40s --format json " +
 		"--try 'yjit TROUBLE=fails' --try 'yjit TROUBLE=crashes' --try=--yjit-typo")
 	var r race.Result
 	if json.Unmarshal([]byte(out), &r) != nil || code != 0 || strings.Contains(out+said, secret) {
@@ -72,6 +75,7 @@ func TestTuneChoosesAJITThatWorksAndKeepsTheSecrets(t *testing.T) {
 		"yjit TROUBLE=fails answers 500 Internal Server Error for GET /home.", "yjit TROUBLE=crashes crashed: ", "[BUG] Seg",
 		"yjit typo does not start: ", "invalid YJIT option", "answers 302 Found to /login: GET /away",
 		"answers 404 Not Found: GET /reset/*", "without --allow-writes: POST /cart", "of 40s: caps and thresholds",
+		"the interpreter sometimes answers 503 Service Unavailable: GET /home/flaky",
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is not in %s", want, text)
