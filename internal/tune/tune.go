@@ -66,8 +66,9 @@ func Run(ctx context.Context, o Options) (*race.Result, error) {
 	result.LeftOut = app.Mix.LeftOut()
 	result.Summary = append(result.Summary, coverage(result, app))
 	result.Notes = append(result.Notes, s.notes...)
-	if ctx.Err() != nil {
-		result.Notes = append(result.Notes, "The race was interrupted after "+format.Duration(time.Since(began))+".")
+	if ctx.Err() != nil || err != nil {
+		result.Summary[0] = fmt.Sprintf("The race was interrupted after %s, and a whole one may choose differently. %s",
+			format.Duration(time.Since(began)), result.Summary[0])
 	}
 	if servers.development {
 		result.Notes = append(result.Notes, "Rails ran in development mode, which spends its time on other things "+
