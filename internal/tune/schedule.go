@@ -36,7 +36,7 @@ const (
 	shortestRound, longestRound = 250 * time.Millisecond, 3 * time.Second
 
 	// A server that has no time for so many requests would tell nothing.
-	leastRequests = 200
+	leastRequests = 300
 )
 
 type schedule struct {

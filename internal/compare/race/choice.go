@@ -43,11 +43,7 @@ func (s *Standings) choose() {
 		return
 	}
 	slices.SortStableFunc(s.eligible, func(a, b *Outcome) int { return cmp.Compare(a.Change, b.Change) })
-	// A setting that saves Ruby time, and keeps its requests waiting for something else, is not the best.
-	s.best = s.eligible[slices.IndexFunc(s.eligible, func(o *Outcome) bool {
-		return !slices.ContainsFunc(s.eligible, func(other *Outcome) bool { return s.beats(other, o, ResponseTime) })
-	})]
-	s.choice = s.preferred()
+	s.best, s.choice = s.promising()[0], s.preferred()
 	for _, o := range s.eligible {
 		switch {
 		case o == s.choice:
@@ -62,19 +58,31 @@ func (s *Standings) choose() {
 	}
 }
 
-// preferred returns the best, or the baseline if the best is not surely faster.
-// Without a limit it returns the smallest setting that is as fast as the best.
+// preferred returns the fastest setting that is surely faster than the baseline, or else the baseline.
+// Without a limit it returns the smallest of those that is as fast.
 func (s *Standings) preferred() *Outcome {
-	if baseline := s.baseline(); slices.Contains(s.eligible, baseline) && s.tied(baseline, s.best) {
+	baseline, proven := s.baseline(), s.promising()
+	if slices.Contains(s.eligible, baseline) {
+		proven = slices.DeleteFunc(proven, func(o *Outcome) bool { return !s.beats(o, baseline, RubyTime) })
+	}
+	if len(proven) == 0 {
 		return baseline
 	}
-	choice := s.best
-	for _, o := range s.eligible {
-		if s.race.Limit == nil && o.Change <= s.best.Change+asFast && s.tied(o, s.best) && o.outlook < choice.outlook {
+	fastest, choice := proven[0], proven[0]
+	for _, o := range proven {
+		if s.race.Limit == nil && o.Change <= fastest.Change+asFast && s.tied(o, fastest) && o.outlook < choice.outlook {
 			choice = o
 		}
 	}
 	return choice
+}
+
+// promising lists the eligible settings, the fastest first, without any that saves Ruby time
+// only to keep its requests waiting for something else.
+func (s *Standings) promising() []*Outcome {
+	return slices.DeleteFunc(slices.Clone(s.eligible), func(o *Outcome) bool {
+		return slices.ContainsFunc(s.eligible, func(other *Outcome) bool { return s.beats(other, o, ResponseTime) })
+	})
 }
 
 func (s *Standings) beats(a, b *Outcome, time Time) bool {
@@ -91,7 +99,7 @@ func (s *Standings) tied(a, b *Outcome) bool {
 func (s *Standings) Contenders() []*Outcome {
 	rivals := slices.DeleteFunc(slices.Clone(s.eligible), func(o *Outcome) bool {
 		behind, _ := s.times[RubyTime].difference(o.entry, s.best.entry)
-		return behind > withinReach || !s.tied(o, s.best)
+		return o != s.choice && (behind > withinReach || !s.tied(o, s.best))
 	})
 	rank := func(o *Outcome) int {
 		switch {

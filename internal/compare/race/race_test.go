@@ -91,3 +91,20 @@ func TestAShortRunDoesNotLookSmall(t *testing.T) {
 		}
 	}
 }
+
+func TestANoisyLeaderDoesNotHideASureGain(t *testing.T) {
+	plain, noisy, sure := entry("A=1"), entry("yjit"), entry("--yjit-mem-size=1")
+	baseline := runOf(plain, nil, 1, atOnce)
+	r := Race{Entries: []*Entry{plain, noisy}, Limit: &Limit{Bytes: 1000}}
+	r.Runs = []*Run{baseline, runOf(noisy, baseline, 0.2, atOnce)}
+	for time := range 2 { // one round takes as long as all the others
+		r.Runs[1].Readings[30].Seconds[time] += 12
+	}
+	if got := r.Standings().Result(); got.Choice.entry != plain || !(got.Settings[1].Change < -0.35) {
+		t.Errorf("alone: %v", got.Summary)
+	}
+	r.Entries, r.Runs = append(r.Entries, sure), append(r.Runs, runOf(sure, baseline, 0.7, atOnce))
+	if got := r.Standings(); got.choice.entry != sure || len(got.Contenders()) != 2 {
+		t.Errorf("beside a sure gain: %v, with %d contenders", got.summary(), len(got.Contenders()))
+	}
+}
