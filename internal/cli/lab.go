@@ -142,17 +142,14 @@ func (run labRun) execute(ctx context.Context) error {
 	}
 	servers.Stop()
 
-	switch {
-	case err != nil:
-	case printing:
+	switch interrupted := ctx.Err() != nil; {
+	case printing && err == nil:
 		err = run.print(ctx, src, servers.Load())
-	default:
-		err = report.WriteLoad(run.Out, servers.Load())
+	case err == nil || interrupted && cmp.Or(run.format, "text") == "text":
+		err = cmp.Or(err, report.WriteLoad(run.Out, servers.Load()))
 	}
 	for _, crash := range servers.Crashes() {
-		if err == nil { // an error has the report itself
-			run.say(crash)
-		}
+		run.say(crash)
 	}
 	if writer != nil {
 		// The data is kept however the run ended.

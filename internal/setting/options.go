@@ -54,6 +54,9 @@ func (s Setting) with(option string, value int) Setting {
 // Cap returns the setting's cap on its JIT's memory in MiB, or 0.
 func (s Setting) Cap() int { return cmp.Or(s.number("mem-size"), s.number("exec-mem-size")) }
 
+// CapsCodeAlone reports whether Cap leaves the JIT's metadata out.
+func (s Setting) CapsCodeAlone() bool { return s.number("mem-size") == 0 }
+
 // Threshold returns the most calls that a method needs to be compiled, or 0 without a JIT.
 func (s Setting) Threshold() int {
 	switch given := s.number("call-threshold"); {

@@ -164,6 +164,9 @@ func (s *schedule) heat(ctx context.Context, stage string, entries []*race.Entry
 	s.bootTime = time.Since(began) / time.Duration(len(runs))
 
 	end, round := began.Add(length), min(max(length/roundsPerHeat, shortestRound), longestRound)
+	if time.Until(end) < length/2 { // slow boots are not to be wasted
+		end = time.Now().Add(min(length, s.left(1)))
+	}
 	isOpen := func(run *race.Run) bool { return !run.Settled() }
 	for {
 		standings := s.race.Standings()
@@ -177,7 +180,8 @@ func (s *schedule) heat(ctx context.Context, stage string, entries []*race.Entry
 			return err
 		}
 		if baseline.Broken != "" {
-			return errors.New("the race cannot go on: the interpreter " + baseline.Broken)
+			s.notes = append(s.notes, fmt.Sprintf("The stage %q ended early: the interpreter %s.", stage, baseline.Broken))
+			return nil
 		}
 		s.requestTime = time.Since(roundBegan) / time.Duration(len(runs)*max(int(baseline.Last().Requests-before), 1))
 	}

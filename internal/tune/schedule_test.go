@@ -182,3 +182,12 @@ func TestAnInterruptedRaceGivesWhatItHas(t *testing.T) {
 		t.Errorf("the notes are %s", notes)
 	}
 }
+
+func TestASlowBootStillLeavesTimeToMeasure(t *testing.T) {
+	t.Parallel()
+	m := newSimulation(1, redmine)
+	m.boot, m.length = 25*time.Second, 2*time.Minute
+	if r := m.result(t); r.Choice == nil || r.Choice.Entry().JIT != setting.YJIT || m.took > m.length {
+		t.Errorf("after %s: %v", m.took, r.Summary)
+	}
+}

@@ -124,6 +124,9 @@ func (s *servers) round(ctx context.Context, runs []*race.Run, until time.Time) 
 		}
 		s.send(ctx, runs, request)
 	}
+	if runs[0].Broken != "" {
+		return nil
+	}
 	readings := make([]race.Reading, len(runs))
 	var reading sync.WaitGroup
 	for i, run := range runs {
@@ -143,32 +146,36 @@ func (s *servers) round(ctx context.Context, runs []*race.Run, until time.Time) 
 // send gives one request to each server in turn. A failure counts against a setting
 // unless the same request fails under the interpreter too, now or later.
 func (s *servers) send(ctx context.Context, runs []*race.Run, request *traffic.Request) {
-	key, unreliable := request.Method+request.Target, ""
+	failures, deaths := make([]string, len(runs)), make([]string, len(runs))
 	for _, i := range lab.Turns(len(runs)) {
-		run := runs[i]
-		if run.Broken != "" {
+		if runs[i].Broken != "" {
 			continue
 		}
-		failure, err := s.app.Send(ctx, s.hosts[run], request)
+		host := s.hosts[runs[i]]
+		failure, hang := s.app.Send(ctx, host, request)
 		switch {
 		case ctx.Err() != nil:
 			return
-		case err != nil:
-			run.Broken = err.Error()
-		case failure == "":
-		case i == 0:
-			unreliable = failure
-		default:
-			run.Failed[key], run.Failures = failure+" for "+request.String(), run.Failures+1
+		case hang != nil:
+			deaths[i] = hang.Error()
+		case failure == lab.NoAnswer:
+			deaths[i] = host.Death()
 		}
-		if failure == lab.NoAnswer && run.Broken == "" {
-			run.Broken = s.hosts[run].Death()
+		failures[i] = failure
+	}
+	if deaths[0] != "" { // the heat ends, so it does not matter what else the request has killed
+		clear(deaths[1:])
+	}
+	for i, run := range runs {
+		run.Broken = cmp.Or(run.Broken, deaths[i])
+		if failures[i] != "" && failures[0] == "" {
+			run.Failed[request.Identity()], run.Failures = failures[i]+" for "+request.String(), run.Failures+1
 		}
 	}
-	if unreliable != "" {
-		s.app.Mix.Drop(request, "the interpreter sometimes "+unreliable)
+	if failures[0] != "" {
+		s.app.Mix.Drop(request, "the interpreter sometimes "+failures[0])
 		for _, run := range s.all {
-			delete(run.Failed, key)
+			delete(run.Failed, request.Identity())
 		}
 	}
 }

@@ -44,6 +44,7 @@ type simulation struct {
 	tries    []setting.Setting
 	room     int
 	length   time.Duration
+	boot     time.Duration // for each server
 	stopAt   time.Duration // as by ctrl-c; 0 for never
 	random   *rand.Rand
 	luck     map[*race.Run][2]float64 // of time and of memory
@@ -53,7 +54,7 @@ type simulation struct {
 
 func newSimulation(seed int, truth func(setting.Setting) truth) *simulation {
 	return &simulation{
-		truth: truth, spread: 0.025, uncapped: 10, room: 100, length: 15 * time.Minute,
+		truth: truth, spread: 0.025, uncapped: 10, room: 100, length: 15 * time.Minute, boot: 3 * time.Second,
 		random: rand.New(rand.NewPCG(uint64(seed), 1)), luck: map[*race.Run][2]float64{},
 	}
 }
@@ -86,7 +87,7 @@ func sleep(ctx context.Context, d time.Duration) {
 }
 
 func (m *simulation) start(ctx context.Context, runs []*race.Run) []error {
-	sleep(ctx, time.Duration(len(runs))*3*time.Second)
+	sleep(ctx, time.Duration(len(runs))*m.boot)
 	faults := make([]error, len(runs))
 	for i, run := range runs {
 		if m.truth(run.Entry.Setting).refused {

@@ -34,12 +34,10 @@ func (s *Standings) choose() {
 			return other.Change < o.Change && other.Memory < o.Memory
 		})
 	}
-	// The interpreter cannot win a race that nothing else has run.
-	if len(s.eligible) == 0 || len(s.times[RubyTime].index) == 0 {
-		for _, o := range s.eligible {
-			o.Status = Unmeasured
-		}
-		s.eligible = nil
+	if !s.contested() {
+		s.baseline().Status, s.eligible = Unmeasured, nil
+	}
+	if len(s.eligible) == 0 {
 		return
 	}
 	slices.SortStableFunc(s.eligible, func(a, b *Outcome) int { return cmp.Compare(a.Change, b.Change) })
@@ -56,6 +54,12 @@ func (s *Standings) choose() {
 			o.Status = Larger
 		}
 	}
+}
+
+// contested reports whether the baseline has been measured, and any other setting has a result or has failed.
+func (s *Standings) contested() bool {
+	ran := func(o *Outcome) bool { return o.Processes > 0 || o.Failure != "" }
+	return ran(s.baseline()) && slices.ContainsFunc(s.outcomes[1:], ran)
 }
 
 // preferred returns the fastest setting that is surely faster than the baseline, or else the baseline.

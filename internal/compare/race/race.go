@@ -114,15 +114,26 @@ func (s *Standings) addTime(o *Outcome) {
 	}
 }
 
-// addOutlook expects a setting that is still compiling, and has no cap, to end with as much code as its JIT's default.
-// A high call threshold only delays most of it.
+// addOutlook expects a setting that is still compiling to add as much again as in the second half of its run, or to end
+// with as much as its JIT's default, until it meets its cap. A high call threshold only delays most of the code.
 func (s *Standings) addOutlook(o *Outcome) {
 	o.outlook = float64(o.Memory)
-	if usual := s.find(o.entry.Ruby, o.entry.JIT); o.StillCompiling && o.entry.Cap() == 0 && usual != nil {
-		if lack := usual.JITMemory(true) - o.JITMemory(true); lack > 0 {
-			o.outlook += lack
-		}
+	held := o.JITMemory(true)
+	if !o.StillCompiling || math.IsNaN(held) {
+		return
 	}
+	more := 0.0
+	for _, run := range o.runs {
+		more = max(more, run.Last().jitMemory(true)-run.Readings[len(run.Readings)/2].jitMemory(true))
+	}
+	if usual := s.find(o.entry.Ruby, o.entry.JIT); usual != nil && usual.JITMemory(true)-held > more {
+		more = usual.JITMemory(true) - held
+	}
+	if mib := o.entry.Cap(); mib > 0 {
+		used := o.JITMemory(!o.entry.CapsCodeAlone()) / float64(mib<<20)
+		more = min(more, max(held/used-held, 0))
+	}
+	o.outlook += more
 }
 
 // find returns the measured setting with a Ruby, a JIT and nothing more, or nil.
@@ -139,12 +150,7 @@ func (s *Standings) find(ruby, jit string) *Outcome {
 func (o *Outcome) JITMemory(withMetadata bool) float64 {
 	most := math.NaN()
 	for _, run := range o.runs {
-		held := peak(run.Readings, func(r Reading) float64 {
-			if withMetadata && !math.IsNaN(r.Metadata) {
-				return r.Code + r.Metadata
-			}
-			return r.Code
-		})
+		held := peak(run.Readings, func(r Reading) float64 { return r.jitMemory(withMetadata) })
 		if !(held <= most) {
 			most = held
 		}

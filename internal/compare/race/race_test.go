@@ -108,3 +108,44 @@ func TestANoisyLeaderDoesNotHideASureGain(t *testing.T) {
 		t.Errorf("beside a sure gain: %v, with %d contenders", got.summary(), len(got.Contenders()))
 	}
 }
+
+func TestWhatIsStillCompilingFitsOnlyWithRoomToGrow(t *testing.T) {
+	const mib = 1 << 20
+	// Each has compiled 30 MiB, half of it in the second half of its run, and takes 130.
+	for _, c := range []struct {
+		setting string
+		limit   float64
+		want    Status
+	}{
+		{"yjit", 140, MayOutgrow}, {"yjit", 146, Chosen}, {"yjit", 129, TooBig},
+		{"--yjit-mem-size=32", 133, Chosen}, {"--yjit-mem-size=64", 140, MayOutgrow},
+		{"--yjit-exec-mem-size=11", 134, Chosen}, {"--yjit-exec-mem-size=32", 140, MayOutgrow},
+	} {
+		baseline := runOf(entry("A=1"), nil, 1, atOnce)
+		run := runOf(entry(c.setting), baseline, 0.6, func(round int) float64 { return float64(round) })
+		for round := range run.Readings {
+			r := &run.Readings[round]
+			r.Code, r.Metadata, r.Memory = float64(round)*mib/3, float64(round)*mib*2/3, float64(100+round)*mib
+		}
+		r := Race{Entries: []*Entry{baseline.Entry, run.Entry}, Runs: []*Run{baseline, run}}
+		r.Limit = &Limit{Bytes: c.limit * mib}
+		if got := r.Standings().Result().Settings[1].Status; got != c.want {
+			t.Errorf("%s in %v MiB is %s, and not %s", c.setting, c.limit, got, c.want)
+		}
+	}
+}
+
+func TestTheInterpreterWinsIfTheOthersFailAndIsNeverRuledOut(t *testing.T) {
+	baseline := runOf(entry("A=1"), nil, 1, atOnce)
+	run := runOf(entry("yjit"), baseline, 0.99, atOnce)
+	r := Race{Entries: []*Entry{baseline.Entry, run.Entry}, Runs: []*Run{baseline, run}}
+	for want, broken := range map[string]*Run{
+		"Every other setting that ran has failed.": run, "No setting is surely faster. It is tied with yjit.": baseline,
+	} {
+		broken.Broken = "hangs"
+		if got := r.Standings().Result(); got.Choice == nil || got.Choice.entry != baseline.Entry || got.Summary[1] != want {
+			t.Errorf("got %q", got.Summary)
+		}
+		broken.Broken = ""
+	}
+}

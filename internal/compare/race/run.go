@@ -32,6 +32,14 @@ type Reading struct {
 	AllMemory, FreeMemory float64
 }
 
+// jitMemory counts metadata only where Ruby reports it.
+func (r Reading) jitMemory(withMetadata bool) float64 {
+	if withMetadata && !math.IsNaN(r.Metadata) {
+		return r.Code + r.Metadata
+	}
+	return r.Code
+}
+
 // Time is one of the two ways to time a request.
 type Time int
 
@@ -60,8 +68,12 @@ type Entry struct {
 	Version setting.Version
 }
 
-// Failure says why the run rules its setting out, or is "".
+// Failure says why the run rules its setting out, or is "". The baseline cannot be ruled out,
+// since whatever it fails at is no test of the others.
 func (r *Run) Failure() string {
+	if r == r.Baseline {
+		return ""
+	}
 	if r.Broken != "" || len(r.Failed) == 0 {
 		return r.Broken
 	}

@@ -45,7 +45,7 @@ func (s *Standings) summary() []string {
 	limit, choice := format.Bytes(s.limit), s.choice
 	measured := slices.DeleteFunc(slices.Clone(s.outcomes), func(o *Outcome) bool { return o.Processes == 0 })
 	switch {
-	case len(measured) < 2:
+	case !s.contested():
 		return []string{"No setting has been measured against the interpreter, so there is nothing to choose from."}
 	case choice == nil:
 		least := slices.MinFunc(measured, func(a, b *Outcome) int { return cmp.Compare(a.Memory, b.Memory) })
@@ -63,6 +63,9 @@ func (s *Standings) summary() []string {
 		sentences = []string{"Keep the interpreter, which takes " + choice.MemoryText() + ".", "No setting is surely faster."}
 		if s.race.Limit != nil {
 			sentences[1] = "No setting that fits in " + limit + " is surely faster."
+		}
+		if len(measured) == 1 {
+			sentences[1] = "Every other setting that ran has failed."
 		}
 	}
 	if tied := s.having(Tied); tied != nil {

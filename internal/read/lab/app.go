@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -32,16 +33,17 @@ type App struct {
 	client      *http.Client
 }
 
+var publicHeader = regexp.MustCompile(`^(Host|User-Agent|Accept.*|X-Forwarded-.*)$`)
+
 // NewApp checks the options that describe an application, and reads its requests.
 func NewApp(o Options) (*App, error) {
 	a := &App{
 		command: strings.TrimSpace(o.Command), fromFile: o.RequestsFile != "", client: newClient(),
-		private: o.RequestsFile != "" || len(o.Headers) > 0, patience: cmp.Or(o.Patience, defaultPatience),
-		bootTimeout: cmp.Or(o.BootTimeout, DefaultBootTimeout),
+		patience: cmp.Or(o.Patience, defaultPatience), bootTimeout: cmp.Or(o.BootTimeout, DefaultBootTimeout),
 	}
 	var err error
 	switch {
-	case a.command == "" && (a.private || len(o.Requests) > 0):
+	case a.command == "" && (a.fromFile || len(o.Requests)+len(o.Headers) > 0):
 		err = errors.New("--request, --requests and --request-header are for your own application: name it with --command")
 	case a.fromFile && len(o.Requests) > 0:
 		err = errors.New("give --request or --requests, not both: a path can be a line of the file")
@@ -57,6 +59,10 @@ func NewApp(o Options) (*App, error) {
 	}
 	if a.header, err = traffic.ParseHeaders(o.Headers); err != nil {
 		return nil, err
+	}
+	a.private = a.fromFile
+	for name := range a.header {
+		a.private = a.private || !publicHeader.MatchString(name)
 	}
 	// Rails's force_ssl would redirect every request.
 	if a.header.Get("X-Forwarded-Proto") == "" {

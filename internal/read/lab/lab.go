@@ -168,10 +168,12 @@ func (l *Lab) HasArms() bool { return len(l.variants) > 2 }
 // LeftOut says which requests of the file are not sent, and why.
 func (l *Lab) LeftOut() []string { return l.app.Mix.LeftOut() }
 
-// Crashes gives the [BUG] line of each host in which a Ruby has crashed.
+// Crashes gives the [BUG] line of each host in which a Ruby has crashed, unless the lab's error has it.
+// The lab must have stopped.
 func (l *Lab) Crashes() (lines []string) {
+	ending, _ := errors.AsType[hostError](l.err)
 	for _, h := range l.hosts {
-		if crash := h.crash(); crash != "" {
+		if crash := h.crash(); crash != "" && h.name != ending.name {
 			lines = append(lines, h.name+" "+crash)
 		}
 	}

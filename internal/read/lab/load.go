@@ -71,10 +71,11 @@ func (l *Lab) loadOne(ctx context.Context, h *Host, tally *estimate.Tally) (hang
 				mu.Lock()
 				if ctx.Err() != nil {
 					hang = l.app.hang(r)
+				} else {
+					watchdog.Reset(l.app.patience)
+					// The first wave finds no queue, so its response times are not those under load.
+					tally.Add(failure == "", time.Since(start).Seconds(), number > l.inFlight)
 				}
-				watchdog.Reset(l.app.patience)
-				// The first wave finds no queue, so its response times are not those under load.
-				tally.Add(failure == "", time.Since(start).Seconds(), number > l.inFlight)
 				mu.Unlock()
 			}
 		})

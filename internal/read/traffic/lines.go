@@ -15,7 +15,7 @@ type lineFormat func(line string) (method, address string)
 
 const methods = `GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS`
 
-// logFormats are tried in turn, and the first that finds any request reads the whole file. A log that tells of each
+// Of these logFormats, the one that finds the most requests reads the whole file. A log that tells of each
 // request twice, as when Rails and Puma write to one file, therefore counts it once.
 var logFormats = []lineFormat{
 	matching("Started ", `Started (`+methods+`) "([^"]+)"`), // Rails
@@ -62,28 +62,30 @@ var errNoRequests = errors.New("it has no requests. Give a Rails log written at 
 // parseLines reads a log, or else a list.
 func parseLines(text string, m *Mix) ([]Request, error) {
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
+	var logged [][2]string
 	for _, format := range logFormats {
-		var requests []Request
-		malformed := 0
+		var found [][2]string
 		for _, line := range lines {
-			method, address := format(line)
-			if address == "" {
-				continue
-			}
-			if target, ok := targetOf(address); ok {
-				requests = append(requests, Request{Method: method, Target: target})
-			} else {
-				malformed++
+			if method, address := format(line); address != "" {
+				found = append(found, [2]string{method, address})
 			}
 		}
-		if len(requests) > 0 {
-			if malformed > 0 {
-				m.leaveOut(malformed, "", "the path is not valid")
-			}
-			return requests, nil
+		if len(found) > len(logged) {
+			logged = found
 		}
 	}
-	return parseList(lines, m)
+	if logged == nil {
+		return parseList(lines, m)
+	}
+	var requests []Request
+	for _, request := range logged {
+		if target, ok := targetOf(request[1]); ok {
+			requests = append(requests, Request{Method: request[0], Target: target})
+		} else {
+			m.leaveOut(1, "", "the path is not valid")
+		}
+	}
+	return requests, nil
 }
 
 var (

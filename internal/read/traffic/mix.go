@@ -49,10 +49,10 @@ func (m *Mix) sample(requests []Request) {
 	}
 	slices.Sort(picked)
 
-	same := map[[3]string]*Request{}
+	same := map[string]*Request{}
 	for _, i := range picked {
 		r := requests[i]
-		key := [3]string{r.Method + r.Target, fmt.Sprint(r.Header), r.Body}
+		key := r.Identity()
 		same[key] = cmp.Or(same[key], &r)
 		m.requests = append(m.requests, same[key])
 	}
@@ -131,9 +131,12 @@ func (m *Mix) Drop(request *Request, reason string) {
 }
 
 func (m *Mix) leaveOut(count int, name, reason string) {
-	const mostNames = 8
+	const mostNames, mostReasons = 8, 12
 	if m.leftOut == nil {
 		m.leftOut = map[string]*omission{}
+	}
+	if m.leftOut[reason] == nil && len(m.leftOut) >= mostReasons { // each redirect may lead to another place
+		reason = "they fail in yet other ways"
 	}
 	o := cmp.Or(m.leftOut[reason], &omission{})
 	m.leftOut[reason] = o

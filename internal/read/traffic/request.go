@@ -29,6 +29,9 @@ func (r *Request) Works(status int) bool {
 	return status < http.StatusMultipleChoices || r.Writes() && status < http.StatusBadRequest
 }
 
+// Identity is the same for requests that are. It holds their secrets.
+func (r *Request) Identity() string { return fmt.Sprintln(r.Method, r.Target, r.Header, r.Body) }
+
 // String names the request without its secrets: "GET /users/12".
 func (r *Request) String() string { return r.Method + " " + SafePath(r.Target) }
 

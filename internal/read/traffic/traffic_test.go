@@ -66,6 +66,7 @@ func TestEveryFormatGivesTheSameMix(t *testing.T) {
 		"a load balancer":                        each(`https 2026-03-02 app/x 200 "%s https://shop.example:443%s HTTP/1.1"`),
 		"lograge":                                each(`method=%s path=%s format=html status=200`),
 		"lograge's JSON":                         each(`I, [t] INFO -- : {"method":"%s","path":"%s","status":200}`),
+		"lograge after Rails":                    `Started GET "/old" for 10.0.0.1` + "\n" + each(`method=%s path=%s`),
 		"Heroku":                                 each(`heroku[router]: at=info method=%s path="%s" host=x`),
 		"a list":                                 list,
 		"a list from Windows":                    "\ufeff" + strings.ReplaceAll(list, "\n", " \r\n"),
@@ -232,4 +233,14 @@ func FuzzFile(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestManyReasonsStayAShortList(t *testing.T) {
+	m := &Mix{}
+	for i := range 300 {
+		m.leaveOut(1, "GET /a", fmt.Sprint("it redirects to /", i))
+	}
+	if got := m.LeftOut(); len(got) != 13 || !strings.HasPrefix(got[12], "Left out 288 requests") {
+		t.Errorf("got %q", got)
+	}
 }
