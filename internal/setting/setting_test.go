@@ -41,7 +41,8 @@ func TestEachRubyGetsItsOwnOptions(t *testing.T) {
 		"2.7.8":  "[] ",
 	} {
 		s := Setting{JIT: YJIT}.WithCap(version, 4)
-		if got := fmt.Sprint(version.JITs(), s.Lines(), s.SplitLines(version)); !strings.HasPrefix(got, want) || s.Cap() != 4 {
+		got := fmt.Sprint(version.JITs(), s.Lines(), s.SplitLines(version))
+		if !strings.HasPrefix(got, want) || s.Cap() != 4 {
 			t.Errorf("%s: got %s, want %s", version, got, want)
 		}
 	}

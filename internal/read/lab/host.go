@@ -37,7 +37,9 @@ type Host struct {
 }
 
 // start runs the host, and returns when ready has. If either fails, the host is stopped.
-func (h *Host) start(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, ready func(context.Context) error) error {
+func (h *Host) start(
+	ctx context.Context, cmd *exec.Cmd, timeout time.Duration, ready func(context.Context) error,
+) error {
 	h.cmd, cmd.Stderr = cmd, &h.output
 	// A group of its own also keeps the terminal's ctrl-c and ctrl-z from the host.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -171,11 +170,10 @@ func TestAHangNamesItsHostEvenAtTheEndOfTheRun(t *testing.T) {
 			t.Fatal(err)
 		}
 		// Once this host has nothing more to count, the requests are stuck.
-		counted := ""
+		counted := -1.0
 		waitFor(t, func() error {
-			_, page := get(t, l.Servers()[5].Metrics, "/metrics")
 			before := counted
-			counted = regexp.MustCompile(`jitdash_requests_total.*2xx.*`).FindString(page)
+			counted = l.Served(t.Context(), 5)
 			time.Sleep(time.Duration(load) * time.Second / 2) // for the turns of the others
 			if counted != before {
 				return errors.New("the requests go on")

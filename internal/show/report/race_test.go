@@ -36,8 +36,12 @@ func TestARaceReadsTheSameInEveryFormat(t *testing.T) {
 			"yjit exec-mem-size=4 * -34% -39% to -28% 181MiB 64 3 chosen", "zjit - - - - 0 failed",
 			"Add this: RUBYOPT='--yjit --yjit-exec-mem-size=4'",
 		},
-		"markdown": {`| yjit exec-mem-size=4 \* | -34% | -39% to -28% | 181MiB | 64 | 3 | chosen |`, `\<script\>\|@&#8203;here`},
-		"html":     {`<circle class="dot better"`, ">-39% to -28%<", "&lt;script&gt;", "<pre>RUBYOPT=&#39;--yjit --yjit-exec"},
+		"markdown": {
+			`| yjit exec-mem-size=4 \* | -34% | -39% to -28% | 181MiB | 64 | 3 | chosen |`, `\<script\>\|@&#8203;here`,
+		},
+		"html": {
+			`<circle class="dot better"`, ">-39% to -28%<", "&lt;script&gt;", "<pre>RUBYOPT=&#39;--yjit --yjit-exec",
+		},
 	} {
 		var out strings.Builder
 		if err := WriteRace(&out, simulatedRace(), format); err != nil {
