@@ -47,7 +47,7 @@ var pictures = []picture{
 	{name: "jit", args: "demo:bad-rollout", width: 150, height: 36, keys: "4", shows: "Findings"},
 	{name: "events", args: "demo:akatsuki", width: 120, height: 30, keys: "5", shows: "newest first"},
 	{name: "detail", args: "demo:akatsuki", width: 120, height: 40, keys: "j\r", shows: "so far"},
-	{name: "tune", args: "tune --memory +15%", width: 120, height: 24, shows: "final 2"},
+	{name: "tune", args: "tune --memory +15%", width: 120, height: 24, shows: "final 1"},
 	{name: "theme-light", args: "demo:bad-rollout", width: 80, height: 24, shows: "ROLL BACK", light: true},
 	{name: "theme-high-contrast", args: "demo:bad-rollout --theme high-contrast",
 		width: 80, height: 24, shows: "ROLL BACK"},
