@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"jitdash/internal/compare/race"
@@ -67,8 +68,8 @@ func Run(ctx context.Context, o Options) (*race.Result, error) {
 	result.Summary = append(result.Summary, coverage(result, app))
 	result.Notes = append(result.Notes, s.notes...)
 	if ctx.Err() != nil || err != nil {
-		result.Summary[0] = fmt.Sprintf("The race was interrupted after %s, and a whole one may choose differently. %s",
-			format.Duration(time.Since(began)), result.Summary[0])
+		result.Summary = slices.Insert(result.Summary, 0,
+			"The race was interrupted after "+format.Duration(time.Since(began))+", and a whole one may choose differently.")
 	}
 	if servers.development {
 		result.Notes = append(result.Notes, "Rails ran in development mode, which spends its time on other things "+
