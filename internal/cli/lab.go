@@ -13,6 +13,7 @@ import (
 	"jitdash/internal/compare/result"
 	"jitdash/internal/config"
 	"jitdash/internal/feed"
+	"jitdash/internal/format"
 	"jitdash/internal/read/embedded"
 	"jitdash/internal/read/lab"
 	"jitdash/internal/read/source"
@@ -193,7 +194,8 @@ func (run labRun) setup() (*setup, error) {
 		return nil, err
 	}
 	look := config.Preferences{Theme: file.Theme, ASCII: file.ASCII, Mouse: file.Mouse}
-	settings := run.flags.Over(config.Settings{Preferences: look, Budgets: config.Budgets{HostSpread: lab.HostSpread}})
+	budgets := config.Budgets{HostSpread: config.Percent(format.Setting(lab.HostSpread))}
+	settings := run.flags.Over(config.Settings{Preferences: look, Budgets: budgets})
 	settings.Step, settings.Warmup = config.Duration(lab.Step.String()), config.Duration(lab.Warmup.String())
 	settings.Refresh = config.Duration(lab.Refresh.String())
 	src := &setup{settings: settings}

@@ -65,7 +65,8 @@ func (run tuneRun) execute(ctx context.Context) error {
 	var result *race.Result
 	var fault error
 	write := func(out io.Writer) error {
-		if result, fault = run.race(ctx, options); result == nil {
+		result, fault = run.race(ctx, options)
+		if result == nil {
 			return fault
 		}
 		return report.WriteRace(out, *result, style)

@@ -27,15 +27,15 @@ const (
 	largestHeat = 12 // besides its interpreter
 	finalists   = 4
 
-	// The time is shared out for so many finals. There are more if they end early, until each finalist has enough runs.
+	// Time is reserved for plannedFinals. If they end early, more follow until each finalist has enoughRuns.
 	plannedFinals = 2
 	enoughRuns    = 4
 
-	// A heat has about so many rounds, within these lengths.
+	// A heat is divided into about roundsPerHeat rounds, each between shortestRound and longestRound.
 	roundsPerHeat               = 60
 	shortestRound, longestRound = 250 * time.Millisecond, 3 * time.Second
 
-	// A server that has no time for so many requests would tell nothing.
+	// A setting is skipped if there is no time to send it this many requests.
 	leastRequests = 300
 )
 

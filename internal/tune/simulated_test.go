@@ -47,7 +47,7 @@ type simulation struct {
 	boot     time.Duration // for each server
 	stopAt   time.Duration // as by ctrl-c; 0 for never
 	random   *rand.Rand
-	luck     map[*race.Run][2]float64 // of time and of memory
+	offsets  map[*race.Run][2]float64 // of time and of memory
 	mostLive int
 	took     time.Duration
 }
@@ -55,7 +55,7 @@ type simulation struct {
 func newSimulation(seed int, truth func(setting.Setting) truth) *simulation {
 	return &simulation{
 		truth: truth, spread: 0.025, uncapped: 10, room: 100, length: 15 * time.Minute, boot: 3 * time.Second,
-		random: rand.New(rand.NewPCG(uint64(seed), 1)), luck: map[*race.Run][2]float64{},
+		random: rand.New(rand.NewPCG(uint64(seed), 1)), offsets: map[*race.Run][2]float64{},
 	}
 }
 
@@ -71,8 +71,8 @@ func (m *simulation) result(t *testing.T) (r race.Result) {
 		s := &schedule{track: m, room: m.room, end: began.Add(m.length), update: func(string, race.Result) {}}
 		s.race.Limit = m.limit
 		ruby := &race.Entry{Setting: setting.Setting{JIT: setting.NoJIT}, Version: "3.3.6"}
-		if err := s.run(ctx, []*race.Entry{ruby}, m.tries); err != nil || len(m.luck) > 0 {
-			t.Errorf("%d servers are left, and the error is %v", len(m.luck), err)
+		if err := s.run(ctx, []*race.Entry{ruby}, m.tries); err != nil || len(m.offsets) > 0 {
+			t.Errorf("%d servers are left, and the error is %v", len(m.offsets), err)
 		}
 		r, m.took = s.race.Standings().Result(), time.Since(began)
 	})
@@ -94,16 +94,16 @@ func (m *simulation) start(ctx context.Context, runs []*race.Run) []error {
 			faults[i] = errors.New("invalid option")
 			continue
 		}
-		m.luck[run] = [2]float64{math.Exp(m.spread * m.random.NormFloat64()), 2 * mib * m.random.NormFloat64()}
+		m.offsets[run] = [2]float64{math.Exp(m.spread * m.random.NormFloat64()), 2 * mib * m.random.NormFloat64()}
 		run.Readings, run.Failed = []race.Reading{{Memory: 150 * mib}}, map[string]string{}
 	}
-	m.mostLive = max(m.mostLive, len(m.luck))
+	m.mostLive = max(m.mostLive, len(m.offsets))
 	return faults
 }
 
 func (m *simulation) stop(runs []*race.Run) {
 	for _, run := range runs {
-		delete(m.luck, run)
+		delete(m.offsets, run)
 	}
 }
 
@@ -124,9 +124,9 @@ func (m *simulation) round(ctx context.Context, runs []*race.Run, until time.Tim
 			warm = r.Code / mib / truth.codeMiB
 		}
 		r.Metadata, r.Compiled, r.CompileSeconds = 2.5*r.Code, r.Code, 0.3*r.Code/mib
-		r.Memory = 165*mib + r.Code + r.Metadata + m.luck[run][1]
+		r.Memory = 165*mib + r.Code + r.Metadata + m.offsets[run][1]
 		noise := math.Exp(0.25 * m.random.NormFloat64() / math.Sqrt(requests))
-		ruby := requests * seconds * (1 + truth.change*warm) * machine * m.luck[run][0] * noise
+		ruby := requests * seconds * (1 + truth.change*warm) * machine * m.offsets[run][0] * noise
 		r.Seconds[race.RubyTime] += ruby
 		r.Seconds[race.ResponseTime] += ruby + requests*truth.waits
 		run.Readings = append(run.Readings, r)

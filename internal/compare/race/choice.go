@@ -12,7 +12,7 @@ import (
 const (
 	// asFast is how many points of the baseline's time a setting may be behind the best, and count as its equal.
 	asFast = 0.03
-	// withinReach is how far behind the best, as a logarithm, a setting may have been put by its process's luck.
+	// withinReach is how much slower than the best a setting can measure by chance alone, as a logarithm.
 	withinReach = 0.1
 )
 
@@ -99,7 +99,7 @@ func (s *Standings) tied(a, b *Outcome) bool {
 }
 
 // Contenders lists the settings, but for the baseline, that could still be chosen: the choice and the best, those
-// that could take the choice's place after a luckier process, and faster ones that may turn out to fit.
+// that could overtake the choice in a fresh process, and faster ones that may turn out to fit.
 func (s *Standings) Contenders() []*Outcome {
 	rivals := slices.DeleteFunc(slices.Clone(s.eligible), func(o *Outcome) bool {
 		behind, _ := s.times[RubyTime].difference(o.entry, s.best.entry)

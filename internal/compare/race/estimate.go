@@ -24,7 +24,7 @@ type estimate struct {
 }
 
 // estimateOf fits each run's level as that of its setting plus that of its heat, by weighted least squares.
-// A heat's level is the luck of its baseline, which therefore drops out between two settings of one heat.
+// The heat's term absorbs a baseline process that happens to be fast or slow, so it does not bias the others' ranking.
 func estimateOf(baseline *Entry, runs []*Run, time Time) *estimate {
 	e := &estimate{index: map[*Entry]int{}}
 	var heats []*Run

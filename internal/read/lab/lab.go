@@ -28,8 +28,7 @@ const (
 	Refresh = 3 * time.Second
 
 	// HostSpread is less than that of real hosts, since the lab's are processes of one machine.
-	HostSpread = "2.5%"
-	hostSpread = 0.025
+	HostSpread = 0.025
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 const (
 	mostInFlight = 512
 
-	// A host's turn lasts at least this long, and until it has been sent so many times the requests in flight.
+	// A host's turn lasts at least turnLength, and at least turnWaves requests for each one in flight.
 	turnLength = 500 * time.Millisecond
 	turnWaves  = 3
 )
@@ -29,7 +29,7 @@ func (l *Lab) sendLoad(ctx context.Context) error {
 	return nil
 }
 
-// loadEach gives each host one turn. Neighbours have different settings, so a slow spell of the machine hits all.
+// loadEach gives each host one turn. The settings alternate, so a busy moment on the machine slows them equally.
 func (l *Lab) loadEach(ctx context.Context, tallies []estimate.Tally) error {
 	for i, h := range l.hosts {
 		if err := l.loadOne(ctx, h, &tallies[i]); ctx.Err() != nil {
@@ -95,5 +95,5 @@ func (l *Lab) Load() *result.Load {
 		v := i % len(l.variants)
 		names[v], groups[v] = l.variants[v].name, append(groups[v], tally)
 	}
-	return estimate.UnderLoad(l.inFlight, names, groups, hostSpread)
+	return estimate.UnderLoad(l.inFlight, names, groups, HostSpread)
 }
