@@ -41,10 +41,6 @@ func Compare(s *Snapshot, e Experiment) Result {
 			r.Ended.Last = append(r.Ended.Last, Compare(last, e))
 		}
 	}
-	if s != nil && s.Candidate != nil && s.Candidate.Jobs != nil {
-		r.Jobs = new(compare(s.Candidate.Jobs, e.ForJobs()))
-		r.Jobs.Beside = true
-	}
 	return r
 }
 
@@ -60,6 +56,10 @@ func compare(s *Snapshot, e Experiment) Result {
 		r.Arm = r.Candidate.Name
 	}
 	judgement.FillJobs(&r)
+	if jobs := judgement.Jobs(); jobs != nil {
+		r.Jobs = new(compare(jobs, e.ForJobs()))
+		r.Jobs.Beside = true
+	}
 	return r
 }
 

@@ -46,7 +46,7 @@ func (p *Poller) lookAhead(ctx context.Context, until time.Time, newStep bool) e
 		future.ahead = 0
 		return nil
 	}
-	if !newStep && future.ahead == 0 && p.jobs != nil && p.jobs.poller != nil {
+	if !newStep && future.ahead == 0 && p.jobs != nil && len(p.jobs.sets) > 0 {
 		return nil
 	}
 	from := later(until, time.Now().Add(future.skew)).Add(harmlessSkew)

@@ -153,7 +153,7 @@ func (e *ending) snapshots(of *plan.Plan) []*fleet.Snapshot {
 				})
 			}
 		}
-		for part := s; part != nil; part = part.Candidate.Jobs {
+		for _, part := range s.WithJobs() {
 			part.From = min(max(part.From, part.Steps(since.Sub(time.Unix(0, 0)))), part.To)
 		}
 	}

@@ -14,17 +14,25 @@ import (
 	"jitdash/query/internal/plan"
 )
 
-// jobs follows an application's jobs beside its requests, with a poller of their own. A nil one follows none.
+// jobs follows an application's jobs beside its requests, with a poller for each set of them. A nil one follows none.
 // To spare the server, they are read once a step and not at every poll.
 type jobs struct {
-	poller  *Poller          // nil while none are compared
+	sets    []jobSet         // those that are compared, busiest first
 	leftOut []result.Finding // why, of those that are not
 	failure error            // of the last attempt to find or read them
 
+	complete bool // all that belong are compared, so there is no need to search
+
 	read  fleet.Span    // the window of the requests at that attempt
 	until time.Time     // of the last poll; zero before the first
-	due   time.Time     // of the next search, while none are compared
+	due   time.Time     // of the next search
 	pause time.Duration // between searches, which grows
+}
+
+// jobSet is the jobs of one application name, such as shop-sidekiq.
+type jobSet struct {
+	filter string
+	poller *Poller
 }
 
 // poll brings the jobs up to date with the requests. It returns only an error that concerns the whole server.
@@ -40,19 +48,21 @@ func (j *jobs) poll(ctx context.Context, web *Poller, since, until time.Time) er
 	}
 	j.read, j.failure = web.wanted, nil
 	changed := failed
-	if j.poller == nil && (failed || ended || !web.until.Before(j.due)) {
+	if !j.complete && (failed || ended || !web.until.Before(j.due)) {
 		before := j.leftOut
 		j.failure = j.find(ctx, web)
+		j.complete = j.failure == nil && len(j.sets) > 0 && len(j.leftOut) == 0
 		changed = changed || j.due.IsZero() || !slices.EqualFunc(before, j.leftOut, result.Finding.SaysTheSame)
 		j.pause = min(2*j.pause+web.plan.Step, rediscoverPause*web.plan.Step)
 		j.due = web.until.Add(j.pause)
 	}
-	if j.poller != nil {
+	for i := 0; i < len(j.sets) && j.failure == nil; i++ {
 		var news bool
-		news, j.failure = j.poller.Poll(ctx, since, until, nil)
+		news, j.failure = j.sets[i].poller.Poll(ctx, since, until, nil)
 		changed = changed || news
 		if j.failure != nil && !unread(j.failure) && ctx.Err() == nil {
-			j.poller = nil // discovery has run again, and they are no longer what it found
+			// Discovery has run again, and they are no longer what it found.
+			j.sets, j.complete = slices.Delete(j.sets, i, i+1), false
 		}
 	}
 	if changed || j.failure != nil {
@@ -73,17 +83,25 @@ func unread(err error) bool {
 func (j *jobs) find(ctx context.Context, web *Poller) error {
 	// A look at the past must not change what is compared.
 	found, err := discovery.FindJobs(ctx, web.client, web.plan, later(web.until, web.plan.Options.Until), builtIn())
-	if j.leftOut = found.LeftOut; err != nil || found.Options == nil {
+	if err != nil {
 		return err
 	}
-	j.poller, err = Discover(ctx, web.client, *found.Options)
-	if err == nil {
-		j.poller.ending = nil // the experiment is over when it is for the requests
-		return nil
-	} else if onlyUnread(ctx, err) != nil {
-		return err
+	j.leftOut = found.LeftOut
+	for _, options := range found.Sets {
+		if slices.ContainsFunc(j.sets, func(set jobSet) bool { return set.filter == options.Filter }) {
+			continue
+		}
+		poller, err := Discover(ctx, web.client, options)
+		switch {
+		case err == nil:
+			poller.ending = nil // the experiment is over when it is for the requests
+			j.sets = append(j.sets, jobSet{options.Filter, poller})
+		case onlyUnread(ctx, err) != nil:
+			return err
+		default:
+			j.leftOut = append(j.leftOut, notCompared(firstLine(err)))
+		}
 	}
-	j.leftOut = append(j.leftOut, notCompared(firstLine(err)))
 	return nil
 }
 
@@ -97,18 +115,24 @@ func (j *jobs) addTo(snapshots []*fleet.Snapshot) {
 		return
 	}
 	var all []*fleet.Snapshot
-	if j.poller != nil {
-		all = j.poller.Snapshots()
+	for _, set := range j.sets {
+		for _, s := range set.poller.Snapshots() {
+			if len(j.sets) > 1 {
+				s.JobsOf = set.poller.plan.Application
+				s.Findings = slices.Concat(s.Findings, []result.Finding{result.Newf("other_applications", result.Info,
+					"These are the jobs of %s, one of %d sets that are judged. Pick another with --workload jobs and --filter.",
+					s.JobsOf, len(j.sets))})
+			}
+			all = append(all, s)
+		}
 	}
 	for _, s := range snapshots {
 		s.Findings = slices.Concat(s.Findings, j.leftOut)
-		i := slices.IndexFunc(all, func(jobs *fleet.Snapshot) bool {
-			sameArm := s.Arms == nil || jobs.Candidate.Name == s.Candidate.Name
-			return sameArm && (jobs.Split == nil || maps.Equal(jobs.Split, s.Split))
+		s.Candidate.Jobs = slices.DeleteFunc(slices.Clone(all), func(jobs *fleet.Snapshot) bool {
+			otherArm := s.Arms != nil && jobs.Candidate.Name != s.Candidate.Name
+			return otherArm || jobs.Split != nil && !maps.Equal(jobs.Split, s.Split)
 		})
-		if i >= 0 {
-			s.Candidate.Jobs = all[i]
-		} else if all != nil {
+		if len(s.Candidate.Jobs) == 0 && all != nil {
 			s.Findings = append(s.Findings, notCompared("they do not run in both of these groups"))
 		}
 		if j.failure != nil {
@@ -121,12 +145,12 @@ func (j *jobs) addTo(snapshots []*fleet.Snapshot) {
 }
 
 // pollers returns those that a recording must hold besides the web's. Without them its replay could pass.
-func (j *jobs) pollers() ([]*Poller, error) {
-	switch {
-	case j == nil:
+func (j *jobs) pollers() (all []*Poller, err error) {
+	if j == nil {
 		return nil, nil
-	case j.poller == nil:
-		return nil, j.failure
 	}
-	return []*Poller{j.poller, j.poller.history.poller}, j.failure
+	for _, set := range j.sets {
+		all = append(all, set.poller, set.poller.history.poller)
+	}
+	return all, j.failure
 }

@@ -37,6 +37,8 @@ func TestWhichJobsBelongToAnApplication(t *testing.T) {
 		{target: usualTarget, compared: true},
 		{target: `job="shop-sidekiq"` + groups, compared: true},
 		{target: `job="shop-sidekiq"` + groups, options: Options{Filter: `job="shop",action="show"`}, compared: true},
+		{target: `job="shop-sidekiq-mailers"` + groups, compared: true},
+		{target: `job="shop-admin-sidekiq"` + groups, says: "another application"},
 		{target: `job="workers"` + groups, options: Options{Arms: "variant"}, compared: true},
 		{target: usualTarget, options: Options{Workload: "web"}},
 		{target: `job="billing-sidekiq"` + groups, says: "another application"},
@@ -52,6 +54,51 @@ func TestWhichJobsBelongToAnApplication(t *testing.T) {
 			said != (c.says != "") || !strings.Contains(notes(r), c.says) {
 			t.Errorf("%s %+v: %v\n%s", c.target, c.options, r.Verdict, notes(r))
 		}
+	}
+}
+
+// twoSetsOfJobs returns a fleet with good, busy jobs, and a set of mailers in which the candidate takes some times as long.
+func twoSetsOfJobs(t *testing.T, times string, mailersFrom float64) *embedded.Store {
+	w := fixture.New(end)
+	w.Minutes, w.Scrape = 30, time.Minute
+	w.Edit = func(now fixture.Moment, s *fixture.Sample) bool {
+		return s.Labels.Get("job") != "shop-sidekiq-mailers" || s.Labels.Get("variant") == "interp" ||
+			now.Minute >= mailersFrom
+	}
+	return w.Store(app(t, usualTarget), fixture.Parse(t, `target job="shop-sidekiq",instance="$host:81",variant="$group"
+		summary sidekiq_job_runtime_seconds{worker="$controllerJob"} total
+		summary sidekiq_job_runtime_seconds{worker="Other$controllerJob"} total`),
+		fixture.Parse(t, `target job="shop-sidekiq-mailers",instance="$host:82",variant="$group"
+		summary sidekiq_job_runtime_seconds{worker="$controllerMailer"} total only=baseline
+		summary sidekiq_job_runtime_seconds{worker="$controllerMailer"} total only=candidate x=`+times))
+}
+
+func TestEverySetOfJobsIsJudged(t *testing.T) {
+	for _, c := range []struct {
+		times      string
+		want       model.Standing
+		why, shown string
+	}{
+		{"1", model.Better, "Total time 18% lower", "of shop-sidekiq ("},
+		{"2", model.Worse, "Jobs of shop-sidekiq-mailers (", "of shop-sidekiq-mailers ("},
+	} {
+		r := compare(t, twoSetsOfJobs(t, c.times, 0), Options{})
+		if r.Verdict.State != c.want || !strings.HasPrefix(r.Verdict.Why(), c.why) ||
+			!strings.Contains(notes(*r.Jobs), c.shown) || r.Jobs.Verdict.State != c.want {
+			t.Errorf("x%s: %v\n%s", c.times, r.Verdict, notes(*r.Jobs))
+		}
+	}
+}
+
+func TestASetOfJobsThatGetsItsCandidateLaterIsJudgedToo(t *testing.T) {
+	store := twoSetsOfJobs(t, "2", 12)
+	early := end.Add(-20 * time.Minute)
+	p := discover(t, store.Transport(), Options{Until: early})
+	if r := poll(t, p, early); r.Verdict.State != model.Better || !strings.Contains(notes(r), "not run in both groups") {
+		t.Errorf("before the mailers have a candidate: %v\n%s", r.Verdict, notes(r))
+	}
+	if r := poll(t, p, end); r.Verdict.State != model.Worse {
+		t.Errorf("afterwards: %v\n%s", r.Verdict, notes(r))
 	}
 }
 

@@ -218,7 +218,7 @@ func (s *Session) snapshots() []*model.Snapshot {
 	unknown := slices.DeleteFunc(slices.Clone(s.scrapes.NeverAnswered), func(host string) bool {
 		return slices.ContainsFunc(snapshots, func(x *model.Snapshot) bool {
 			has := func(x *model.Snapshot) bool { return x.Baseline.Hosts[host] != nil || x.Candidate.Hosts[host] != nil }
-			return has(x) || x.Candidate.Jobs != nil && has(x.Candidate.Jobs)
+			return slices.ContainsFunc(x.WithJobs(), has)
 		})
 	})
 	for _, snapshot := range snapshots {
@@ -228,7 +228,7 @@ func (s *Session) snapshots() []*model.Snapshot {
 	return snapshots
 }
 
-// orient gives a snapshot and that of its jobs the user's zone and order of sides.
+// orient gives a snapshot and those of its jobs the user's zone and order of sides.
 func (s *Session) orient(snapshot *model.Snapshot) {
 	jobs := snapshot.Candidate.Jobs
 	snapshot.Zone, snapshot.Source = s.Zone, s.Source.Kind
@@ -240,9 +240,11 @@ func (s *Session) orient(snapshot *model.Snapshot) {
 			s.orient(last)
 		}
 	}
-	if jobs != nil {
-		snapshot.Candidate.Jobs = new(*jobs) // splits may share it
-		s.orient(snapshot.Candidate.Jobs)
+	snapshot.Candidate.Jobs = nil
+	for _, set := range jobs {
+		set = new(*set) // splits may share it
+		s.orient(set)
+		snapshot.Candidate.Jobs = append(snapshot.Candidate.Jobs, set)
 	}
 }
 

@@ -49,6 +49,8 @@ type Snapshot struct {
 	// Jobs is set if the routes are job classes. IgnoredRoutes holds the user's patterns for those that must not decide.
 	Jobs          bool
 	IgnoredRoutes []string
+	// JobsOf names this set of jobs, if the application has several.
+	JobsOf string
 	// ByWorker is set if the groups are told apart by a label that each worker gives its own requests.
 	ByWorker bool
 	// RubyTimeDerived is set if Ruby time is total time less the waits, whoever subtracts them, and not CPU time.
@@ -142,8 +144,8 @@ type Group struct {
 	// Revisions counts the requests, warm-up included, by what their hosts' labels say that they run.
 	Revisions map[Revision]*Series
 
-	// Jobs compares this group's jobs with the baseline's, if its routes are those of requests and both run jobs.
-	Jobs *Snapshot
+	// Jobs compares each set of this group's jobs with the baseline's, if its routes are those of requests.
+	Jobs []*Snapshot
 
 	Before *Group // the same hosts in the Snapshot's History, or nil
 }
@@ -200,3 +202,6 @@ type Bucket struct {
 	Upper float64
 	Count *Series
 }
+
+// WithJobs returns the snapshot, and then those of its jobs.
+func (s *Snapshot) WithJobs() []*Snapshot { return append([]*Snapshot{s}, s.Candidate.Jobs...) }

@@ -29,21 +29,34 @@ func (e Experiment) ForJobs() Experiment {
 }
 
 func judgeJobs(web *Judgement) result.Finding {
-	snapshot := web.study.Candidate.Jobs
-	if snapshot == nil {
+	sets := web.study.Candidate.Jobs
+	if len(sets) == 0 {
 		if web.study.Alone {
 			return notExported("job metrics, without --workload web")
 		}
 		return notExported("job metrics from both groups, without --workload web")
 	}
-	if web.jobs == nil {
+	for _, snapshot := range sets[len(web.jobSets):] {
 		study := web.budget.Study(snapshot)
-		web.jobs = &Judgement{study: study, budget: web.budget.ForJobs(), words: study.Design.Wording(), replay: web.replay}
+		web.jobSets = append(web.jobSets,
+			&Judgement{study: study, budget: web.budget.ForJobs(), words: study.Design.Wording(), replay: web.replay})
 	}
-	j, to := web.jobs, snapshot.To
+	worst := ok()
+	web.jobs = web.jobSets[0]
+	for _, j := range web.jobSets {
+		if f := j.objectionTo(web); f.Standing.Urgency() > worst.Standing.Urgency() {
+			worst, web.jobs = f, j
+		}
+	}
+	return worst
+}
+
+// objectionTo judges a set of jobs up to the time that the requests are judged to.
+func (j *Judgement) objectionTo(web *Judgement) result.Finding {
+	to := j.study.To
 	if web.to < web.study.To {
-		to = min(to, snapshot.StepAt(web.study.Time(web.to)))
-		if to <= j.study.Design.Watched(snapshot.To)[candidate].From {
+		to = min(to, j.study.StepAt(web.study.Time(web.to)))
+		if to <= j.study.Design.Watched(j.study.To)[candidate].From {
 			return ok()
 		}
 	}
@@ -51,11 +64,26 @@ func judgeJobs(web *Judgement) result.Finding {
 	for _, f := range j.objections() {
 		// The requests may have said it already, of a host or a container that both share.
 		if !slices.ContainsFunc(web.Checks, f.SaysTheSame) {
-			f.Text, f.Subjects, f.Topic, f.Repeats = "Jobs: "+f.Text, nil, 0, false
+			f.Text, f.Subjects, f.Topic, f.Repeats = j.jobsName()+": "+f.Text, nil, 0, false
 			return f
 		}
 	}
 	return ok()
+}
+
+func (j *Judgement) jobsName() string {
+	if j.study.JobsOf == "" {
+		return "Jobs"
+	}
+	return "Jobs of " + j.study.JobsOf
+}
+
+// Jobs returns the set of jobs to show beside the requests, or nil.
+func (j *Judgement) Jobs() *fleet.Snapshot {
+	if j.jobs == nil {
+		return nil
+	}
+	return j.study.Candidate.Jobs[slices.Index(j.jobSets, j.jobs)]
 }
 
 // objections returns what the checks hold against some jobs, the most urgent first.
@@ -155,7 +183,7 @@ func (j *Judgement) FillJobs(r *result.Result) {
 	case jobs.Verdict.Passes() && jobs.Of(figure.ErrorRate).Standing == result.NotExported:
 		r.JobsUnproved = "jobs are not watched for errors"
 	case jobs.Verdict.Passes():
-		r.Verdict.Reasons = append(r.Verdict.Reasons, "Jobs: "+jobs.summary())
+		r.Verdict.Reasons = append(r.Verdict.Reasons, jobs.jobsName()+": "+jobs.summary())
 	case jobs.warmingUp() && jobs.steady():
 		r.JobsUnproved = "jobs are still warming up"
 	case jobs.steady():

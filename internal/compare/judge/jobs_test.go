@@ -15,10 +15,10 @@ import (
 // withJobs returns a change that gives the two groups jobs.
 func withJobs(base, cand Plan, changes ...func(*fleet.Snapshot)) func(*fleet.Snapshot) {
 	return func(s *fleet.Snapshot) {
-		s.Candidate.Jobs = SideBySide(s.To-s.From, base, cand)
-		s.Candidate.Jobs.Jobs = true
+		set := SideBySide(s.To-s.From, base, cand)
+		set.Jobs, s.Candidate.Jobs = true, append(s.Candidate.Jobs, set)
 		for _, change := range changes {
-			change(s.Candidate.Jobs)
+			change(set)
 		}
 	}
 }
@@ -35,7 +35,7 @@ func TestJobs(t *testing.T) {
 	deploy := func(load Course) func(*fleet.Snapshot) {
 		return func(s *fleet.Snapshot) {
 			*s = *BeforeAndAfter(60, 40, Plan{})
-			s.Candidate.Jobs = BeforeAndAfter(60, 40, Plan{Load: load})
+			s.Candidate.Jobs = []*fleet.Snapshot{BeforeAndAfter(60, 40, Plan{Load: load})}
 		}
 	}
 	testCheck(t, jobs, []example{

@@ -60,7 +60,8 @@ type Judgement struct {
 	replay    bool                 // skips forecasts, which cost more than all the checks
 	found     []result.Standing    // by each check, before any breach was set aside
 	worstCost result.Standing      // of those that have been judged over the whole window
-	jobs      *Judgement           // of the jobs beside the requests, once they have been looked at
+	jobSets   []*Judgement         // of each set of jobs beside the requests, once they have been looked at
+	jobs      *Judgement           // of the set that has the most urgent objection, or else the busiest
 	breach    pastBreach
 }
 

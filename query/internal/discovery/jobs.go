@@ -24,12 +24,13 @@ var roleWords = strings.Fields(`web puma unicorn pitchfork passenger rails ruby 
 
 // Jobs is what a server holds of the jobs that go with some requests.
 type Jobs struct {
-	Options *plan.Options // compare them between the same groups; nil if there are none that can be
+	// Sets has the options that compare each set of jobs between the same groups, busiest first.
+	Sets []plan.Options
 	// LeftOut has a finding on each set of jobs that may belong and is not compared.
 	LeftOut []result.Finding
 }
 
-// FindJobs looks for the jobs of a plan's application. Of several sets that have both groups, it takes the busiest.
+// FindJobs looks for the jobs of a plan's application.
 func FindJobs(
 	ctx context.Context, api *promapi.Client, web *plan.Plan, until time.Time, builtIn []*profile.Profile,
 ) (Jobs, error) {
@@ -121,15 +122,14 @@ func (d *discovery) chooseJobs(web *plan.Plan, apps []*application) (jobs Jobs) 
 			continue
 		case ours && err != nil:
 			why = "they do not run in both groups, or lack the label that tells the groups apart"
-		case ours && jobs.Options == nil:
-			jobs.Options = new(d.Options)
-			jobs.Options.Filter = app.scope.String()
-			if web.Split == "" || !app.targets.have(web.Split) {
-				jobs.Options.Split = plan.NoSplit
-			}
-			continue
 		case ours:
-			why = "only the busiest set of jobs is. Judge these with --workload jobs and --filter"
+			set := d.Options
+			set.Filter = app.scope.String()
+			if web.Split == "" || !app.targets.have(web.Split) {
+				set.Split = plan.NoSplit
+			}
+			jobs.Sets = append(jobs.Sets, set)
+			continue
 		case err == nil && !web.OneSided():
 			why = "their name is that of another application. Judge them with --workload jobs and --filter"
 		default:
@@ -152,15 +152,17 @@ func downOnCandidate(web *plan.Plan, app *application) []string {
 	return down.values("instance")
 }
 
-// sameProgram reports whether two targets' labels differ only in their roles, as shop-web and shop-sidekiq do.
+// sameProgram reports whether the labels of a web target and a job target differ only in their roles, as shop-web and
+// shop-sidekiq do. A queue may follow the role, as in shop-sidekiq-mailers.
 // A name that is only a role, such as sidekiq, fits any application of its environment.
-func sameProgram(a, b plan.Labels) bool {
+func sameProgram(web, jobs plan.Labels) bool {
+	isRole := func(word string) bool { return slices.Contains(roleWords, word) }
+	name := func(parts []string) string { return strings.Join(slices.DeleteFunc(slices.Clone(parts), isRole), "-") }
 	return !slices.ContainsFunc(applicationLabels, func(label string) bool {
-		name := func(of plan.Labels) string {
-			parts := words(stem(label, of[label]))
-			return strings.Join(where(parts, func(word string) bool { return !slices.Contains(roleWords, word) }), "-")
-		}
-		unnamed := (name(a) == "" || name(b) == "") && !slices.Contains(environmentLabels, label)
-		return name(a) != name(b) && !unnamed
+		ours, parts := name(words(stem(label, web[label]))), words(stem(label, jobs[label]))
+		role := slices.IndexFunc(parts, isRole)
+		namesQueue := role > 0 && name(parts[:role]) == ours
+		unnamed := (ours == "" || name(parts) == "") && !slices.Contains(environmentLabels, label)
+		return name(parts) != ours && !namesQueue && !unnamed
 	})
 }
