@@ -193,7 +193,7 @@ func TestARecordingHoldsTheJobs(t *testing.T) {
 		copied.Append(series, ms, value)
 		return nil
 	}
-	if _, err := p.Record(t.Context(), add, func(float64) {}); err != nil {
+	if err := p.Record(t.Context(), add, func(float64) {}); err != nil {
 		t.Fatal(err)
 	}
 	o := p.Plan().Options

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/prometheus/prometheus/model/labels"
@@ -21,19 +22,18 @@ import (
 
 // Record reads every series that the last Poll's queries read, over its window
 // and the time before it that shows their warm-ups and how the hosts differed.
-// It gives add each series' samples oldest first, at Unix milliseconds, and returns
-// what could not be given as plain samples.
+// It gives add each series' samples oldest first, at Unix milliseconds. Native histograms are given as classic ones.
 func (p *Poller) Record(
 	ctx context.Context, add func(series labels.Labels, ms int64, value float64) error, progress func(done float64),
-) (lost []string, err error) {
+) error {
 	selectors, err := p.selectors()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	window := p.window()
 	others, err := p.jobs.pollers()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, other := range slices.Concat(others, p.ending.pollers(), []*Poller{p.history.poller}) {
 		if other == nil {
@@ -41,36 +41,43 @@ func (p *Poller) Record(
 		}
 		more, err := other.selectors()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		more = slices.DeleteFunc(more, func(s string) bool { return slices.Contains(selectors, s) })
 		first := p.plan.StepOf(other.plan.Times(other.window()).First.UnixMilli())
 		selectors, window.From = append(selectors, more...), min(window.From, first)
 	}
 	times := p.plan.Times(fleet.Between(window.From-p.plan.Lookback()-plan.MaxAbsence, window.To))
-	r := recording{api: p.client, add: add, newest: map[string]int64{}, native: map[string]bool{}}
+	r := recording{api: p.client, add: add, newest: map[string]int64{}, edges: map[string]map[float64]bool{}}
 	for _, older := range p.plan.OlderSeries {
 		// Any one series will do to show that the server was running before the application.
 		older.Labels["__name__"] = "up"
 		if err := r.write(older); err != nil {
-			return nil, err
+			return err
 		}
 	}
+	end := later(times.Last, p.plan.Newest)
+	var native []string
 	for i, selector := range selectors {
-		end := later(times.Last, p.plan.Newest)
 		reached := func(at time.Time) {
 			done := at.Sub(times.First).Seconds() / end.Sub(times.First).Seconds()
 			progress((float64(i) + done) / float64(len(selectors)))
 		}
-		if err := r.read(ctx, selector, times.First, end, reached); err != nil {
-			return nil, err
+		before := r.histograms
+		if err := r.read(ctx, selector, times.First, end, r.write, reached); err != nil {
+			return err
+		}
+		if r.histograms > before {
+			native = append(native, selector)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.native)) {
-		lost = append(lost, "the buckets of "+name+", as OpenMetrics text has no native histograms; "+
-			"its means are saved, and its percentiles are not")
+	// Classic buckets can be added up only if every series has the same bounds throughout. These are now known.
+	for _, selector := range native {
+		if err := r.read(ctx, selector, times.First, end, r.writeBuckets, func(time.Time) {}); err != nil {
+			return err
+		}
 	}
-	return lost, nil
+	return nil
 }
 
 // selectors lists the stored series that the poller's queries read.
@@ -104,11 +111,15 @@ type recording struct {
 	api    *promapi.Client
 	add    func(labels.Labels, int64, float64) error
 	newest map[string]int64 // by series, since selectors and slices overlap
-	native map[string]bool  // the names of native histograms
+
+	histograms int                         // how many native ones have been read
+	edges      map[string]map[float64]bool // the bounds of their buckets, by metric
 }
 
 // read fetches a selector's samples in slices that grow while the replies stay small.
-func (r *recording) read(ctx context.Context, selector string, from, to time.Time, reached func(time.Time)) error {
+func (r *recording) read(
+	ctx context.Context, selector string, from, to time.Time, write func(promapi.Series) error, reached func(time.Time),
+) error {
 	for length := 30 * time.Minute; from.Before(to); {
 		end := from.Add(min(length, to.Sub(from)))
 		result, err := r.api.Query(ctx, fmt.Sprintf("%s[%ds]", selector, int(end.Sub(from).Seconds())+2), end)
@@ -122,7 +133,7 @@ func (r *recording) read(ctx context.Context, selector string, from, to time.Tim
 		points := 0
 		for _, series := range result.Series {
 			points += len(series.Points) + len(series.Histograms)
-			if err := r.write(series); err != nil {
+			if err := write(series); err != nil {
 				return err
 			}
 		}
@@ -136,16 +147,8 @@ func (r *recording) read(ctx context.Context, selector string, from, to time.Tim
 }
 
 func (r *recording) write(series promapi.Series) error {
-	name := series.Labels["__name__"]
 	if len(series.Histograms) > 0 {
-		r.native[name] = true
-		count, sum := promapi.Series{Labels: maps.Clone(series.Labels)}, promapi.Series{Labels: maps.Clone(series.Labels)}
-		count.Labels["__name__"], sum.Labels["__name__"] = name+"_count", name+"_sum"
-		for _, h := range series.Histograms {
-			count.Points = append(count.Points, promapi.Point{Time: h.Time, Value: h.Count})
-			sum.Points = append(sum.Points, promapi.Point{Time: h.Time, Value: h.Sum})
-		}
-		return cmp.Or(r.write(count), r.write(sum))
+		return r.writeTotals(series)
 	}
 	key, set := plan.Labels(series.Labels).Key(), labels.FromMap(series.Labels)
 	for _, point := range series.Points {
@@ -157,4 +160,56 @@ func (r *recording) write(series promapi.Series) error {
 		}
 	}
 	return nil
+}
+
+// writeTotals writes a native histogram's count and sum, and notes its bounds.
+func (r *recording) writeTotals(series promapi.Series) error {
+	name := series.Labels["__name__"]
+	if r.edges[name] == nil {
+		r.edges[name] = map[float64]bool{math.Inf(1): true}
+	}
+	for _, h := range series.Histograms {
+		for _, fine := range h.Buckets {
+			b := fine.Coarse()
+			r.edges[name][max(b.Lower, 0)], r.edges[name][max(b.Upper, 0)] = true, true
+		}
+	}
+	r.histograms++
+	return cmp.Or(
+		r.write(partOf(series, "_count", func(h promapi.Histogram) float64 { return h.Count })),
+		r.write(partOf(series, "_sum", func(h promapi.Histogram) float64 { return h.Sum })))
+}
+
+// writeBuckets writes a native histogram's cumulative buckets.
+func (r *recording) writeBuckets(series promapi.Series) error {
+	for _, h := range series.Histograms {
+		for i, b := range h.Buckets {
+			h.Buckets[i] = b.Coarse()
+		}
+	}
+	for _, edge := range slices.Sorted(maps.Keys(r.edges[series.Labels["__name__"]])) {
+		bucket := partOf(series, "_bucket", func(h promapi.Histogram) (below float64) {
+			for _, b := range h.Buckets {
+				if b.Upper <= edge {
+					below += b.Count
+				}
+			}
+			return below
+		})
+		bucket.Labels["le"] = strconv.FormatFloat(edge, 'g', -1, 64)
+		if err := r.write(bucket); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// partOf returns one of the series that a native histogram would have as a classic one.
+func partOf(native promapi.Series, suffix string, value func(promapi.Histogram) float64) promapi.Series {
+	part := promapi.Series{Labels: maps.Clone(native.Labels)}
+	part.Labels["__name__"] += suffix
+	for _, h := range native.Histograms {
+		part.Points = append(part.Points, promapi.Point{Time: h.Time, Value: value(h)})
+	}
+	return part
 }

@@ -10,7 +10,6 @@ import (
 
 	"jitdash/internal/config"
 	"jitdash/internal/feed"
-	"jitdash/internal/format"
 	"jitdash/internal/read/embedded"
 	"jitdash/model"
 	"jitdash/query"
@@ -58,7 +57,7 @@ that jitdash replays and promtool imports.`,
 func (p *program) record(ctx context.Context, src *setup, poller *query.Poller, w *embedded.Writer, path string) error {
 	bar := p.progressBar()
 	defer bar.clear()
-	lost, err := poller.Record(ctx, w.Add, func(done float64) { bar.show(&feed.Progress{Label: "recording", Done: done}) })
+	err := poller.Record(ctx, w.Add, func(done float64) { bar.show(&feed.Progress{Label: "recording", Done: done}) })
 	if err != nil {
 		return fmt.Errorf("%s: %w", src.Name, err)
 	}
@@ -84,9 +83,6 @@ func (p *program) record(ctx context.Context, src *setup, poller *query.Poller, 
 	}
 	bar.clear()
 	fmt.Fprintf(p.Err, "Saved %d samples to %s\n", samples, path)
-	for _, what := range lost {
-		fmt.Fprintln(p.Err, "Not saved: "+format.Plain(what)+".")
-	}
 	if w.NeedsPrometheus3 {
 		fmt.Fprintln(p.Err, "It has dotted names, which promtool imports only from version 3.")
 	}

@@ -73,14 +73,21 @@ func TestEachExporterOnRealServersWithOnlyAURL(t *testing.T) {
 	}
 }
 
-func TestRecordSaysThatNativeBucketsAreLost(t *testing.T) {
+func TestARecordingKeepsTheBucketsOfNativeHistograms(t *testing.T) {
 	server, path := testserver.Receive(t), filepath.Join(t.TempDir(), "native.om.gz")
 	remoteWrite(t, server, fixture.New(time.Now()), exporters(t)["otel_native"])
 	_, errs, code := run(t, "record", server.URL, "--output", path)
-	if code != 0 || !strings.Contains(errs, "Not saved: the buckets of http_server_request_duration_seconds") {
+	if code != 0 {
 		t.Fatalf("exit %d: %s", code, errs)
 	}
-	agree(t, report(t, server.URL), report(t, path), 0.001, overallMean)
+	live, replayed := report(t, server.URL), report(t, path)
+	agree(t, live, replayed, 0.001, overallMean)
+	for _, stat := range []string{"p50", "p90", "p99"} {
+		want, got := find(t, live.Results[0], "total_time", stat, ""), find(t, replayed.Results[0], "total_time", stat, "")
+		if !near(got.Baseline/want.Baseline, 1, 0.001) || !near(got.Candidate/want.Candidate, 1, 0.001) {
+			t.Errorf("%s: replayed %v and %v, want %v and %v", stat, got.Baseline, got.Candidate, want.Baseline, want.Candidate)
+		}
+	}
 }
 
 // Warm-up and deploys use the least usual PromQL, so each server gets them too.

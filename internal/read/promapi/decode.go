@@ -30,16 +30,6 @@ type Point struct {
 	Value float64
 }
 
-// Histogram is a sample of a native histogram.
-type Histogram struct {
-	Time       int64
-	Count, Sum float64
-	Buckets    []Bucket
-}
-
-// Bucket is the count of a native histogram between two bounds.
-type Bucket struct{ Lower, Upper, Count float64 }
-
 // reply is the API's envelope. It is decoded here because the types of the v1
 // client allocate some 200 bytes a point, and drop VictoriaMetrics's isPartial.
 type reply struct {

@@ -74,7 +74,7 @@ func (t *Table) AddNative(timing *fleet.Timing, found promapi.Series, scale floa
 	addEdge(timing, math.Inf(1))
 	for _, h := range found.Histograms {
 		for j := range h.Buckets {
-			h.Buckets[j] = coarsen(h.Buckets[j])
+			h.Buckets[j] = h.Buckets[j].Coarse()
 			addEdge(timing, max(h.Buckets[j].Lower, 0)*scale)
 			addEdge(timing, max(h.Buckets[j].Upper, 0)*scale)
 		}
@@ -87,16 +87,4 @@ func (t *Table) AddNative(timing *fleet.Timing, found promapi.Series, scale floa
 			b.Count.Set(t.plan.StepOf(h.Time), below*t.plan.Step.Seconds())
 		}
 	}
-}
-
-// coarsen widens a fine exponential bucket to one of two per doubling. These
-// share their bounds with every finer schema, and bound a day's memory.
-func coarsen(b promapi.Bucket) promapi.Bucket {
-	const finest, kept = 256, 2
-	position := math.Log2(b.Upper) * finest
-	if b.Lower <= 0 || math.Abs(position-math.Round(position)) > 1e-6 || math.Log2(b.Upper/b.Lower) > 1.001/kept {
-		return b
-	}
-	index := math.Ceil(math.Round(position) * kept / finest)
-	return promapi.Bucket{Lower: math.Exp2((index - 1) / kept), Upper: math.Exp2(index / kept), Count: b.Count}
 }
