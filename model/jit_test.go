@@ -157,6 +157,9 @@ func TestJITIsNamedByItsMetric(t *testing.T) {
 
 func TestJITBudgetRules(t *testing.T) {
 	codeAlone := jitSignals{fleet.JITCode: jitRamp(39*MiB, 10)}
+	meant := func(code float64) jitSignals {
+		return jitSizes(code, 20).with(fleet.JITCodeLimit, jitFlat(9*MiB)).with(fleet.JITCapExpected, jitFlat(1))
+	}
 	for _, c := range []struct {
 		name                     string
 		spec                     jitSpec
@@ -179,6 +182,10 @@ func TestJITBudgetRules(t *testing.T) {
 			"127/256 code + metadata", "", ""},
 		{"tiny cap", jitSpec{"3.4.8", "yjit", jitSizes(0.25, 0.6875).with(fleet.JITLimit, jitFlat(MiB))},
 			"0.9375/1 code + metadata", "budget_exhausted", "--yjit-mem-size=64"},
+		{"a cap that is meant", jitSpec{"3.3.6", "yjit", meant(9)}, "9/9 code", "cap_reached", "jitdash tune"},
+		{"a cap that is meant, nearly reached", jitSpec{"3.3.6", "yjit", meant(8)}, "8/9 code", "", ""},
+		{"that setting withdrawn", jitSpec{"3.3.6", "yjit", meant(9).with(fleet.JITCapExpected, jitFlat(0))},
+			"9/9 code", "budget_exhausted", "--yjit-exec-mem-size=64"},
 		{"3.3 ignores metadata", jitSpec{"3.3.6", "yjit", jitSizes(30, 100)}, "30/48 code assumed", "", ""},
 		{"3.3 full", jitSpec{"3.3.6", "yjit", jitSizes(48, 140)}, "48/48 code assumed", "budget_exhausted",
 			"--yjit-exec-mem-size=96"},

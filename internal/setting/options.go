@@ -78,7 +78,7 @@ func (s Setting) number(option string) (value int) {
 }
 
 // Lines returns the variables that make an application run with the setting, as a shell or an .env file takes them.
-func (s Setting) Lines() []string { return assignments(s.Env, s.RubyOptions()) }
+func (s Setting) Lines() []string { return s.assignments(s.RubyOptions()) }
 
 // SplitLines returns the variables that give the setting's JIT to half of a host's workers, or nil if none can.
 func (s Setting) SplitLines(v Version) []string {
@@ -90,15 +90,18 @@ func (s Setting) SplitLines(v Version) []string {
 		// Any option of a JIT would turn it on in every worker.
 		options = append([]string{"--" + s.JIT + "-disable"}, options...)
 	}
-	return append(assignments(s.Env, options), "JITDASH_SPLIT="+s.JIT)
+	return append(s.assignments(options), "JITDASH_SPLIT="+s.JIT)
 }
 
 var needsNoQuotes = regexp.MustCompile(`^[\w./:,=+-]+$`)
 
-func assignments(env, options []string) []string {
-	lines := slices.Clone(env)
+func (s Setting) assignments(options []string) []string {
+	lines := slices.Clone(s.Env)
 	if len(options) > 0 {
 		lines = append(lines, "RUBYOPT="+strings.Join(options, " "))
+	}
+	if s.Cap() > 0 {
+		lines = append(lines, "JITDASH_EXPECT_CAP=1") // or reaching the cap would be a warning
 	}
 	for i, line := range lines {
 		if name, value, _ := strings.Cut(line, "="); !needsNoQuotes.MatchString(value) {

@@ -33,11 +33,13 @@ func TestATryIsReadAsAShellWouldReadIt(t *testing.T) {
 
 func TestEachRubyGetsItsOwnOptions(t *testing.T) {
 	for version, want := range map[Version]string{
-		"3.2.9":  "[yjit] [RUBYOPT='--yjit --yjit-exec-mem-size=4'] []",
-		"3.3.6":  "[yjit] [RUBYOPT='--yjit --yjit-exec-mem-size=4'] [RUBYOPT='--yjit-disable --yjit-exec-mem-size=4' JIT",
-		"3.4.8":  "[yjit] [RUBYOPT='--yjit --yjit-mem-size=4'] [RUBYOPT='--yjit-disable --yjit-mem-size=4' JITDASH_SPLIT=yj",
-		"4.0.6":  "[yjit zjit] [RUBYOPT='--yjit --yjit-mem-size=4']",
-		"10.1.0": "[yjit zjit] [RUBYOPT='--yjit --yjit-mem-size=4']",
+		"3.2.9": "[yjit] [RUBYOPT='--yjit --yjit-exec-mem-size=4' JITDASH_EXPECT_CAP=1] []",
+		"3.3.6": "[yjit] [RUBYOPT='--yjit --yjit-exec-mem-size=4' JITDASH_EXPECT_CAP=1] " +
+			"[RUBYOPT='--yjit-disable --yjit-exec-mem-size=4' JITDASH_EXPECT_CAP=1 JITDASH_SPLIT=yjit]",
+		"3.4.8": "[yjit] [RUBYOPT='--yjit --yjit-mem-size=4' JITDASH_EXPECT_CAP=1] " +
+			"[RUBYOPT='--yjit-disable --yjit-mem-size=4' JITDASH_EXPECT_CAP=1 JITDASH_SPLIT=yjit]",
+		"4.0.6":  "[yjit zjit] [RUBYOPT='--yjit --yjit-mem-size=4' ",
+		"10.1.0": "[yjit zjit] [RUBYOPT='--yjit --yjit-mem-size=4' ",
 		"2.7.8":  "[] ",
 	} {
 		s := Setting{JIT: YJIT}.WithCap(version, 4)

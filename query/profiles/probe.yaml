@@ -43,6 +43,7 @@ signals:
   jit_metadata: [{metric: jitdash_jit_metadata_bytes}]
   jit_limit: [{metric: jitdash_jit_limit_bytes}]
   jit_code_limit: [{metric: jitdash_jit_code_limit_bytes}]
+  jit_cap_expected: [{metric: jitdash_jit_cap_expected}]
   jit_compiled: [{metric: jitdash_jit_compiled_iseqs}]
   jit_compile_time: [{metric: jitdash_jit_compile_seconds}]
   jit_failures: [{metric: jitdash_jit_compile_failures}]

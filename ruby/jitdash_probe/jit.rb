@@ -42,10 +42,15 @@ module JitdashProbe
       def gauges(jit)
         stats = statistics(jit) || {}
         STATS.transform_values { |divisor, *keys| stats.values_at(*keys).find { |v| v&.finite? }&./(divisor) }
-             .merge(caps(jit), jitdash_jit_enabled: jit == "none" ? 0 : 1)
+             .merge(caps(jit), state(jit != "none"))
       end
 
       private
+
+      # @rbs (bool on) -> Hash[Symbol, Integer?]
+      def state(on)
+        { jitdash_jit_enabled: on ? 1 : 0, jitdash_jit_cap_expected: (1 if on && JitdashProbe.expect_cap?) }
+      end
 
       # @rbs (String jit) -> Hash[Symbol, Numeric]?
       def statistics(jit)

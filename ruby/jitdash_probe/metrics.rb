@@ -41,6 +41,7 @@ module JitdashProbe
     jitdash_jit_metadata_bytes: [:gauge, PROCESS, "The JIT's own data."],
     jitdash_jit_limit_bytes: [:gauge, PROCESS, "Cap on code and metadata together."],
     jitdash_jit_code_limit_bytes: [:gauge, PROCESS, "Cap on code alone."],
+    jitdash_jit_cap_expected: [:gauge, PROCESS, "1 if the JIT is meant to reach its cap."],
     jitdash_jit_compiled_iseqs: [:gauge, PROCESS, "Methods and blocks compiled."],
     jitdash_jit_compile_seconds: [:gauge, PROCESS, "Time spent compiling."],
     jitdash_jit_compile_failures: [:gauge, PROCESS, "Compilations that failed."],

@@ -19,6 +19,7 @@ module JitdashProbe
     attr_accessor :public_page #: bool? -- whether a page without a token answers anyone
     attr_accessor :sink #: _Sink? -- replaces the client that would be detected
     attr_writer :find_invalidations #: bool?
+    attr_writer :expect_cap #: bool?
     attr_writer :token #: String?
     attr_writer :port #: Integer?
     attr_writer :bind #: String?
@@ -34,9 +35,11 @@ module JitdashProbe
 
     # Whether to hook into every class, to name the lines that throw compiled code away.
     # @rbs () -> bool
-    def find_invalidations?
-      %w[1 true yes on].include?(setting(@find_invalidations&.to_s, "JITDASH_FIND_INVALIDATIONS")&.downcase)
-    end
+    def find_invalidations? = on?(@find_invalidations, "JITDASH_FIND_INVALIDATIONS")
+
+    # Whether the JIT's memory cap was set low on purpose, so that reaching it is no reason for a warning.
+    # @rbs () -> bool
+    def expect_cap? = on?(@expect_cap, "JITDASH_EXPECT_CAP")
 
     # The page's own port.
     # @rbs () -> String?
@@ -51,6 +54,9 @@ module JitdashProbe
     def split = @split.respond_to?(:call) ? @split : setting(@split, "JITDASH_SPLIT")&.scrub&.downcase
 
     private
+
+    # @rbs (bool? value, String variable) -> bool
+    def on?(value, variable) = %w[1 true yes on].include?(setting(value&.to_s, variable)&.downcase)
 
     # A blank value is no value. A secret read from a file often ends in a newline.
     # @rbs (untyped value, String variable) -> String?

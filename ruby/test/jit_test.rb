@@ -40,6 +40,12 @@ class JITTest < ProbeCase
     assert_in_delta 1, used / MIB, 0.04
   end
 
+  def test_a_cap_is_expected_only_when_that_is_set_and_a_jit_runs
+    env = { "JITDASH_EXPECT_CAP" => "1" }
+    found = [metrics_of_ruby("--yjit", env: env), metrics_of_ruby("--yjit"), metrics_of_ruby(env: env)]
+    assert_equal([1, nil, nil], found.map { |metrics| metrics[worker("jit_cap_expected")] })
+  end
+
   def test_a_cap_hidden_by_the_process_title_is_not_guessed
     script = "$0 = 'server'; load #{PROBE.dump}; print JitdashProbe.reporter.page"
     out, = Open3.capture2(CLEAN_ENV, RbConfig.ruby, "#{CAP_OPTION}=7", "-e", script)

@@ -114,6 +114,7 @@ const (
 	JITMetadata      Signal = "jit_metadata"      // bytes
 	JITLimit         Signal = "jit_limit"         // bytes allowed for code and metadata together
 	JITCodeLimit     Signal = "jit_code_limit"    // bytes allowed for code alone
+	JITCapExpected   Signal = "jit_cap_expected"  // 1 if the JIT is meant to reach its cap
 	JITCompiled      Signal = "jit_compiled"      // methods and blocks compiled
 	JITCompileTime   Signal = "jit_compile_time"  // seconds
 	JITFailures      Signal = "jit_failures"      // compilations that failed

@@ -37,14 +37,23 @@ func (s *side) since(w *worker, d time.Duration) int64 {
 }
 
 func findBudget(s *side) *result.Finding {
-	if full := s.workersWhere(s.exhausted); len(full) > 0 {
+	full := s.workersWhere(s.exhausted)
+	if starved := slices.DeleteFunc(slices.Clone(full), (*worker).expectsCap); len(starved) > 0 {
 		return &result.Finding{
 			Code: "jit_budget_exhausted", Standing: result.Warning, Title: "JIT budget exhausted",
-			Text:   s.some(len(full)) + " at the cap, so new code runs interpreted. " + describeUse(fullest(full)),
-			Remedy: s.raiseCap(fullest(full)),
+			Text:   s.some(len(starved)) + " at the cap, so new code runs interpreted. " + describeUse(fullest(starved)),
+			Remedy: s.raiseCap(fullest(starved)),
 		}
 	}
-	if worst, count := highest(s.Running, nearlyFull, func(w *worker) float64 { return w.Budget.share() }); worst != nil {
+	if len(full) > 0 {
+		return &result.Finding{
+			Code: "jit_cap_reached", Standing: result.Info, Title: "JIT cap reached, as expected",
+			Text:   s.some(len(full)) + " at the cap, so new code runs interpreted. " + describeUse(fullest(full)),
+			Remedy: "If the JIT's gain shrinks as the application grows, run jitdash tune again.",
+		}
+	}
+	needRoom := slices.DeleteFunc(slices.Clone(s.Running), (*worker).expectsCap)
+	if worst, count := highest(needRoom, nearlyFull, func(w *worker) float64 { return w.Budget.share() }); worst != nil {
 		return &result.Finding{
 			Code: "jit_budget_nearly_full", Standing: result.Info, Title: "JIT budget nearly full",
 			Text:   fmt.Sprintf("%s above %s of the cap. %s", s.some(count), format.Percent(nearlyFull), describeUse(worst)),
@@ -65,6 +74,9 @@ func findBudget(s *side) *result.Finding {
 		Remedy: addProbe(s.view.Probe),
 	}
 }
+
+// expectsCap reports whether the worker's cap was set low on purpose, as jitdash tune does.
+func (w *worker) expectsCap() bool { return w.reading(fleet.JITCapExpected) > 0 }
 
 // describeUse says how much of its budget a worker uses.
 func describeUse(w *worker) string {

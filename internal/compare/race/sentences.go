@@ -131,9 +131,6 @@ func (s *Standings) advice() (use, confirm Advice) {
 		confirm.Lines = split
 		confirm.Text = "Run jitdash probe --install, and set config.yjit = false. Then this gives the JIT to half of " +
 			"each host's workers:"
-		if entry.Cap() > 0 {
-			confirm.Text = "Expect a warning that the JIT's budget is exhausted: that is the cap at work. " + confirm.Text
-		}
 		if otherRuby || len(entry.Env) > 0 {
 			confirm.Text = "A split tests only the JIT, since both halves share the rest. " + confirm.Text
 		}

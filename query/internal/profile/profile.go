@@ -135,7 +135,7 @@ var Keys = []Key{
 	fleet.SplitSetting, fleet.SplitProblem, fleet.FuseBlown, Key(fleet.Switched),
 	Key(fleet.JITEnabled), Key(fleet.JITCode), Key(fleet.JITMetadata), Key(fleet.JITLimit), Key(fleet.JITCodeLimit),
 	Key(fleet.JITCompiled), Key(fleet.JITCompileTime), Key(fleet.JITFailures), Key(fleet.JITInvalidations),
-	Key(fleet.JITCodeGCs), Key(fleet.JITSideExits), Key(fleet.JITRatio),
+	Key(fleet.JITCodeGCs), Key(fleet.JITSideExits), Key(fleet.JITRatio), Key(fleet.JITCapExpected),
 	Key(fleet.JITTraced), Key(fleet.JITResets), Key(fleet.JITCompiledBlocks), Key(fleet.JITConstantInvalidations),
 	fleet.JITTracedBy, fleet.JITInvalidatedBy,
 }
