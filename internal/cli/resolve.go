@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -42,8 +43,13 @@ func (p *program) resolve() (*setup, error) {
 	if elsewhere || kind != model.SourcePages {
 		stored.Record = ""
 	}
+	// The default file is read for every address that is ever typed, so it has to say whose credentials it holds.
+	forAnyServer := p.configPath == "" && !stored.NamesSource() && named.Source != defaultSource
+	if forAnyServer && kind.IsRemote() && stored.HasCredentials() {
+		return nil, fmt.Errorf("%s has headers or an http_config_file, but does not say which server they are for\n"+
+			"Add that server to the file as \"source: URL\". To send them to this one, give the file with --config.", file.Path())
+	}
 	// What the file says of one server is not for another: least of all its credentials.
-	// A file that names no source is for any server, so its credentials go to whichever one the user gives.
 	if elsewhere || !stored.NamesSource() && kind == model.SourceDemo {
 		stored.HTTPConfigFile, stored.Headers = "", nil
 		if p.experiment == "" {

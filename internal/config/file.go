@@ -46,6 +46,9 @@ func Load(path string, getenv func(string) string) (*File, error) {
 	return f, yamlfile.Decode(f.path, text, f)
 }
 
+// Path returns where the file is, or would be.
+func (f *File) Path() string { return f.path }
+
 // Layer returns the file's settings, under those of an experiment if one is named.
 func (f *File) Layer(experiment string) (Settings, error) {
 	s := f.Settings
@@ -77,6 +80,9 @@ func (f *File) beside(path string) string {
 
 // NamesSource reports whether the settings say where the data is.
 func (s Settings) NamesSource() bool { return s.Source+s.Targets != "" }
+
+// HasCredentials reports whether the settings hold anything that is sent to a server and may be a secret.
+func (s Settings) HasCredentials() bool { return s.HTTPConfigFile != "" || len(s.Headers) > 0 }
 
 // SameSource reports whether two layers name one source, however each writes it.
 func (s Settings) SameSource(other Settings) bool {
