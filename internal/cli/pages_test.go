@@ -28,7 +28,7 @@ func servePages(t *testing.T) (hosts []*fixture.Page, args []string) {
 func expect(t *testing.T, code int, args []string, texts ...string) {
 	t.Helper()
 	var out bytes.Buffer
-	got := Run(t.Context(), args, Streams{Out: &out, Err: &out})
+	got := Run(t.Context(), args, Streams{Out: &out, Err: &out, Environ: []string{rareGC}})
 	if got != code || slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(out.String(), text) }) {
 		t.Errorf("%v: want exit %d and %q, got exit %d and:\n%s", args, code, texts, got, &out)
 	}

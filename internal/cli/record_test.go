@@ -86,7 +86,7 @@ func watchUntil(t *testing.T, args []string, seen func(), texts ...string) int {
 	code := make(chan int, 1)
 	go func() {
 		defer in.Close()
-		code <- Run(ctx, append([]string{"watch"}, args...), Streams{Out: in, Err: io.Discard, Environ: []string{"GOGC=100"}})
+		code <- Run(ctx, append([]string{"watch"}, args...), Streams{Out: in, Err: io.Discard, Environ: []string{rareGC}})
 	}()
 	var printed strings.Builder
 	for lines := bufio.NewScanner(io.TeeReader(out, &printed)); lines.Scan(); {

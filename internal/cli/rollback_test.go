@@ -152,7 +152,7 @@ func TestWatchRunsTheCommandAndLetsItFinishAtCtrlC(t *testing.T) {
 		defer out.Close()
 		args := []string{"watch", strings.Replace(server.URL, "//", "//me:s3cret@", 1), "--format", "json",
 			"--webhook", hook, "--on-rollback", command}
-		Run(ctx, args, Streams{Out: out, Err: io.Discard, Environ: []string{"DIR=" + dir, "GOGC=100"}})
+		Run(ctx, args, Streams{Out: out, Err: io.Discard, Environ: []string{"DIR=" + dir, rareGC}})
 	}()
 	var events []alert.Event
 	for scanner := bufio.NewScanner(lines); scanner.Scan(); {

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -18,7 +19,11 @@ import (
 	"jitdash/internal/dev/fixture"
 )
 
+// rareGC keeps a command from making the whole test process collect garbage often, which would double its CPU time.
+const rareGC = "GOGC=400"
+
 func TestMain(m *testing.M) {
+	debug.SetGCPercent(400)
 	testscript.Main(m, map[string]func(){
 		// Prints the exit code last, so that a script can tell 1, 2 and 3 apart.
 		"jitdash": func() {

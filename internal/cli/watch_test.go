@@ -64,7 +64,7 @@ func TestWatchFollowsAServerThatGoesAndComesBack(t *testing.T) {
 	var out, errs bytes.Buffer
 	code := make(chan int, 1)
 	go func() {
-		streams := Streams{Out: &out, Err: &errs, Environ: []string{"JITDASH_WEBHOOK=" + hook, "GOGC=100"}}
+		streams := Streams{Out: &out, Err: &errs, Environ: []string{"JITDASH_WEBHOOK=" + hook, rareGC}}
 		code <- Run(ctx, []string{"watch", server.URL, "--format", "json", "--refresh", "100ms"}, streams)
 	}()
 	next("FASTER")

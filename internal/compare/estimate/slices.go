@@ -8,7 +8,7 @@ import (
 )
 
 // widestHostGap is how much slower than the rest a host of plain groups must be to stand out, unless --host-spread is
-// given. The widest real pair of docs/method.md#designs is 0.45 apart as a logarithm, which is 57%.
+// given. It is near the widest gap between real hosts (57%, docs/method.md#designs).
 const widestHostGap = 0.45
 
 // Slice is a cost on one route or one host, or over the last minutes.

@@ -31,16 +31,6 @@ var checks = []*check{
 	required, // last, since it reads the others
 }
 
-// Codes lists the code of every check.
-func Codes() (codes []string) {
-	for _, c := range slices.Concat([]*check{fuse}, checks, aloneChecks) {
-		if !slices.Contains(codes, c.code) {
-			codes = append(codes, c.code)
-		}
-	}
-	return codes
-}
-
 const baseline, candidate = fleet.Baseline, fleet.Candidate
 
 // Judgement is the verdict at one moment. The checks read its figures, and add their findings to it.

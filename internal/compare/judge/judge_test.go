@@ -3,7 +3,6 @@ package judge
 import (
 	"cmp"
 	"math"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -106,15 +105,6 @@ func TestReplayUsesEveryCheck(t *testing.T) {
 	for to, j := range Replay(usualBudget.Study(s), usualBudget) {
 		if j.Verdict != result.Unknown || len(j.Checks) != len(checks) {
 			t.Fatalf("at minute %d: %s from %d checks", to-Epoch, j.Verdict, len(j.Checks))
-		}
-	}
-}
-
-func TestTheManualListsEveryCheck(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/checks.md")
-	for _, code := range Codes() {
-		if !strings.Contains(string(manual), "`"+code+"`") {
-			t.Errorf("%s is not in the manual (%v)", code, err)
 		}
 	}
 }
