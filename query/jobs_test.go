@@ -57,7 +57,7 @@ func TestWhichJobsBelongToAnApplication(t *testing.T) {
 	}
 }
 
-// twoSetsOfJobs returns a fleet with good, busy jobs, and a set of mailers in which the candidate takes some times as long.
+// twoSetsOfJobs returns a fleet with good, busy jobs, and mailers whose time in the candidate is multiplied.
 func twoSetsOfJobs(t *testing.T, times string, mailersFrom float64) *embedded.Store {
 	w := fixture.New(end)
 	w.Minutes, w.Scrape = 30, time.Minute

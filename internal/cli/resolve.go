@@ -46,8 +46,8 @@ func (p *program) resolve() (*setup, error) {
 	// The default file is read for every address that is ever typed, so it has to say whose credentials it holds.
 	forAnyServer := p.configPath == "" && !stored.NamesSource() && named.Source != defaultSource
 	if forAnyServer && kind.IsRemote() && stored.HasCredentials() {
-		return nil, fmt.Errorf("%s has headers or an http_config_file, but does not say which server they are for\n"+
-			"Add that server to the file as \"source: URL\". To send them to this one, give the file with --config.", file.Path())
+		return nil, fmt.Errorf("%s has headers or an http_config_file, but does not say which server they are for: "+
+			"add \"source: URL\" to it, or give it with --config to send them to this one", file.Path())
 	}
 	// What the file says of one server is not for another: least of all its credentials.
 	if elsewhere || !stored.NamesSource() && kind == model.SourceDemo {
