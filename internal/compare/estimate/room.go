@@ -51,9 +51,13 @@ func (r Room) Summary() *result.Room {
 // stays, so the baseline's machines must have room too. A host that the candidate makes no larger is not its doing.
 func (s *Study) RoomAt(to int64, memory Estimate) (room Room) {
 	now := s.untilSeen(to)
-	hosts := slices.DeleteFunc(s.Sides[candidate].MembersIn(now[candidate]), func(m *fleet.Member) bool {
-		return m.ShareAt(now[candidate].To-1) == 0
-	})
+	hosts := s.Sides[candidate].MembersIn(now[candidate])
+	hasWorkers := func(m *fleet.Member) bool { return m.ShareAt(now[candidate].To-1) > 0 }
+	// A split that has just been switched off is judged as it last stood.
+	for now[candidate].Steps() > 1 && !slices.ContainsFunc(hosts, hasWorkers) {
+		now[candidate].To--
+	}
+	hosts = slices.DeleteFunc(hosts, func(m *fleet.Member) bool { return !hasWorkers(m) })
 	if !finite(memory.LogRatio) || !slices.ContainsFunc(hosts, func(m *fleet.Member) bool { return m.HasLimit() }) {
 		return room
 	}

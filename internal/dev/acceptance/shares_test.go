@@ -21,6 +21,7 @@ type splitHost struct {
 	shares  map[int]int // from each minute on, how many workers have the JIT
 	crashes map[int]int // at each minute, the slot whose worker crashes
 	fuse    int         // the minute at which it blows, if any
+	late    int         // the seconds into its minute at which each of those happens
 	load    float64     // on the JIT's workers from minute 60, if not the same as on the others
 }
 
@@ -34,7 +35,7 @@ func (h splitHost) play(store *embedded.Store, name string) {
 	workers, counters, share := [4]worker{}, map[[2]string]float64{}, 0
 	for second := 0; second < 100*60; second += scrape {
 		now, minute := float64(start.Unix())+float64(second), -1
-		if second%60 == 0 {
+		if second%60 == h.late {
 			minute = second / 60
 		}
 		emit := func(metric, pairs string, value float64) {
@@ -83,6 +84,8 @@ func (h splitHost) play(store *embedded.Store, name string) {
 			emit("split_switched", own, w.switched)
 			emit("fuse_blown_time_seconds", own+" location "+place, blown)
 		}
+		emit("host_memory_limit_bytes", "", 4<<30)
+		emit("host_memory_used_bytes", "", 1<<30)
 		for series, value := range counters {
 			emit(series[0], series[1], value)
 		}
@@ -144,6 +147,25 @@ func TestAnyShareGivesTheSameComparison(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestTheMemoryLimitIsKnownUntilASplitHasEnded(t *testing.T) {
+	store := embedded.New()
+	splitHost{shares: map[int]int{0: 2, 50: 0}, late: 30}.play(store, "web-1")
+	file, compared := fixture.File(t, store), 0
+	for minute := 50; minute < 54; minute++ {
+		r := report(t, file, "--until", fmt.Sprintf("2027-03-02T10:%d:00Z", minute)).Results[0]
+		if r.Alone() {
+			break
+		}
+		compared++
+		if r.Trade == nil || r.Trade.Room == nil || !near(model.Number(r.Trade.Room.More/(1<<20)), 80, 1) {
+			t.Errorf("at minute %d, the trade is %+v: %q", minute, r.Trade, r.Verdict.Reasons)
+		}
+	}
+	if compared < 2 {
+		t.Errorf("only %d of the minutes had both groups", compared)
 	}
 }
 
