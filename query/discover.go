@@ -77,6 +77,9 @@ func (p *Poller) Plan() Plan {
 // ErrNoKnownMetrics is the error of Discover for a server that has no requests or jobs of any application.
 var ErrNoKnownMetrics = discovery.ErrNoKnownMetrics
 
+// ErrScrapedOnce is the error of Discover for an application whose requests have only one sample so far.
+var ErrScrapedOnce = discovery.ErrScrapedOnce
+
 // Applications lists the applications of every workload that a server holds, whether or not they
 // have groups to compare. Of the options, it uses the filter, the profile, the selectors and Until.
 func Applications(ctx context.Context, c *Client, o Options) ([]Application, error) {

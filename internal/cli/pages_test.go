@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"jitdash/internal/dev/fixture"
@@ -72,6 +73,30 @@ func TestDoctorReadsPages(t *testing.T) {
 	}
 	expect(t, 2, doctor, "no page answers", pages[3]+" is down")
 	expect(t, 2, []string{"report", "demo", "--record", "x"}, "are for metrics pages")
+}
+
+func TestAServerThatHasJustStartedGetsAnotherScrape(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		hasRequests func(scrape int32) bool
+		code        int
+		says        string
+	}{
+		"requests from the second scrape on": {func(scrape int32) bool { return scrape >= 2 }, 0, "nothing to compare"},
+		"requests in that scrape alone":      {func(scrape int32) bool { return scrape == 2 }, 2, "scraped only once"},
+	} {
+		var scrapes atomic.Int32
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if c.hasRequests(scrapes.Add(1)) {
+				new(fixture.Page).ServeHTTP(w, r)
+			} else {
+				io.WriteString(w, "signups_total 3\n")
+			}
+		}))
+		defer server.Close()
+		t.Log(name)
+		expect(t, c.code, []string{"report", server.URL + "/metrics", "--scrape-interval", "1s", "--step", "1s"}, c.says)
+	}
 }
 
 func TestAPageWithoutRequestsSaysWhatToSet(t *testing.T) {

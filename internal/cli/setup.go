@@ -85,7 +85,7 @@ func (s *setup) open(ctx context.Context, progress func(feed.Progress)) (*watch.
 	}
 	if s.pages != nil {
 		// Polls cost no server anything, so they can follow each scrape closely.
-		session.Refresh = min(s.pages.Interval, 5*time.Second)
+		session.ScrapeInterval, session.Refresh = s.pages.Interval, min(s.pages.Interval, 5*time.Second)
 		session.First, session.Unbroken, session.Scrapes = s.pages.First, s.pages.Unbroken, s.pages.Latest
 	}
 	session.Shift = func(ahead time.Duration) (since, until, deploy time.Time) {

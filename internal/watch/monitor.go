@@ -106,6 +106,20 @@ func (m *Monitor) refresh(ctx context.Context) {
 	s, began := m.session, now()
 	m.readAll = s.poller == nil
 	report, err := s.poll(ctx, m.loading())
+	// The page of a server that has just started has no requests on it at first, and needs one more scrape.
+	for range 2 * s.ScrapeInterval / time.Second {
+		if !errors.Is(err, query.ErrScrapedOnce) || m.failures > 0 {
+			break
+		}
+		m.state.Progress = &feed.Progress{Label: "waiting for a second scrape"}
+		m.OnChange(m.state)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Second):
+			report, err = s.poll(ctx, m.loading())
+		}
+	}
 	if err == nil && s.following() && now().Sub(began) > s.shelfLife() {
 		// The newest step was read too long ago: history was slow, or the machine slept.
 		report, err = s.poll(ctx, m.loading())
@@ -143,7 +157,7 @@ func (m *Monitor) refresh(ctx context.Context) {
 func (m *Monitor) awaitFirstStep() {
 	since, end := m.session.Unbroken, m.session.FirstStepEnd()
 	if now().Before(end) {
-		m.state.Report = new(m.state.Report.Withheld("Scraping: the first whole step ends at " + end.Format(time.TimeOnly)))
+		m.state.Report = new(m.state.Report.Withheld("Scraping: the first numbers come at " + end.Format(time.TimeOnly)))
 		m.state.Progress = &feed.Progress{Label: "scraping", Done: float64(now().Sub(since)) / float64(end.Sub(since))}
 	}
 }

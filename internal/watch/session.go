@@ -28,6 +28,7 @@ type Session struct {
 	Zone       *time.Location   // of the times in sentences; nil for UTC
 	// For metrics pages: the first scrape, before which no window begins, and the first since the last gap.
 	First, Unbroken time.Time
+	ScrapeInterval  time.Duration // of metrics pages; 0 for any other source
 	// Speed, if set, plays the experiment from its start, at so many times its own pace.
 	Speed float64
 	// Scrapes tells how metrics pages are answering. It is nil for any other source.

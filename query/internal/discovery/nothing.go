@@ -20,6 +20,9 @@ import (
 // ErrNoKnownMetrics is the error for a server that has no requests or jobs of any application.
 var ErrNoKnownMetrics = errors.New("no known metrics")
 
+// ErrScrapedOnce is the error for an application whose requests have only one sample so far.
+var ErrScrapedOnce = errors.New("too few samples: the application has been scraped only once")
+
 // sampled is how often a family's total time was scraped, in windows of trafficWindow.
 type sampled struct {
 	*plan.Family
@@ -32,7 +35,7 @@ func (s sampled) whyNoRate() error {
 	name := s.Total.Metric(plan.Count)
 	switch {
 	case s.lastWindow < 2 && s.windows == 1:
-		return errors.New("too few samples: the application has been scraped only once\nWait for a few more scrapes")
+		return fmt.Errorf("%w\nWait for a few more scrapes", ErrScrapedOnce)
 	case s.lastWindow < 2:
 		return fmt.Errorf("too few samples: %s has only one in the last %s that has any\n"+
 			"Scrape it every minute or more often, or give an earlier --until", name, format.Duration(trafficWindow))
