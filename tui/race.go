@@ -102,7 +102,11 @@ func raceFrame(p race.Progress, width, height int) []line {
 			body[y] = concat(plot[y].left(width-listWidth), rows[y])
 		}
 	}
-	return fitHeight(slices.Concat([]line{head, nil}, body, []line{foot}), height)
+	var hint line
+	if p.SomeFailed {
+		hint = unsure.text(" Some requests fail and are left out. For a login, give --request-header.").fit(width)
+	}
+	return fitHeight(slices.Concat([]line{head, hint}, body, []line{foot}), height)
 }
 
 // raceMark is the letter that stands for a setting in the plot. It goes by the order of entry, so it never changes.

@@ -25,7 +25,7 @@ func simulatedRace(settings int) race.Progress {
 
 func TestARaceDrawsEachSettingAtItsSpeedAndItsMemory(t *testing.T) {
 	p := simulatedRace(13)
-	p.Result.Settings[8].Status = race.Chosen
+	p.Result.Settings[8].Status, p.SomeFailed = race.Chosen, true
 	rows := raceFrame(p, 80, 24)
 	lastRow, lastColumn := 0, -1
 	for _, letter := range "acegikm" { // each is larger and faster than the last
@@ -41,7 +41,9 @@ func TestARaceDrawsEachSettingAtItsSpeedAndItsMemory(t *testing.T) {
 		}
 	}
 	text := strings.Join(strings.Fields(fmt.Sprint(rows)), " ")
-	for _, want := range []string{"i yjit exec-mem-size=8 -24% 197MiB leads", "m yjit exec-mem-size=12", "limit 200MiB"} {
+	for _, want := range []string{
+		"i yjit exec-mem-size=8 -24% 197MiB leads", "m yjit exec-mem-size=12", "limit 200MiB", "give --request-header.",
+	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is not in %s", want, text)
 		}

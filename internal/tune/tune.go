@@ -55,7 +55,9 @@ func Run(ctx context.Context, o Options) (*race.Result, error) {
 
 	s := &schedule{track: servers, room: servers.room, end: end, race: race.Race{Limit: o.Memory}}
 	s.update = func(stage string, r race.Result) {
-		o.Update(race.Progress{Stage: stage, Elapsed: time.Since(began), Length: o.Duration, Result: r})
+		o.Update(race.Progress{
+			Stage: stage, Elapsed: time.Since(began), Length: o.Duration, Result: r, SomeFailed: app.SomeFailed(),
+		})
 	}
 	err = s.run(racing, interpreters, tries)
 	if len(s.race.Entries) == 1 {
@@ -64,7 +66,7 @@ func Run(ctx context.Context, o Options) (*race.Result, error) {
 	}
 
 	result := s.race.Standings().Result()
-	result.LeftOut = app.Mix.LeftOut()
+	result.LeftOut = app.LeftOut()
 	result.Summary = append(result.Summary, coverage(result, app))
 	result.Notes = append(result.Notes, s.notes...)
 	if ctx.Err() != nil || err != nil {

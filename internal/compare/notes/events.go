@@ -31,9 +31,9 @@ func describeEvent(c comparison, e lifecycle.Event) (text, host string) {
 	switch {
 	case e.Kind == lifecycle.CrashEvent && e.Crash.HalfUnknown:
 		host = e.Crash.Host.Name
-		return fmt.Sprintf("%s crashed (%s; nothing shows which half)", host, e.Crash.Cause), host
+		return fmt.Sprintf("%s crashed (%s; nothing shows which half)", host, causeOf(e.Crash)), host
 	case e.Kind == lifecycle.CrashEvent:
-		return fmt.Sprintf("%s crashed (%s)", e.Crash.Host.Name, e.Crash.Cause), e.Crash.Host.Name
+		return fmt.Sprintf("%s crashed (%s)", e.Crash.Host.Name, causeOf(e.Crash)), e.Crash.Host.Name
 	case e.Kind == lifecycle.FuseEvent:
 		text = "The fuse blew on " + e.Fuse.Host + ", which now runs no JIT"
 		if e.Fuse.Location != "" {

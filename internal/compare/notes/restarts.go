@@ -33,13 +33,21 @@ func crashes(c comparison) (notes []result.Finding) {
 	return notes
 }
 
+// causeOf names a crash's cause. The probe's "unknown" alone would read as doubt that there was a crash.
+func causeOf(crash fleet.Crash) string {
+	if crash.Cause == "unknown" {
+		return "signal unknown"
+	}
+	return crash.Cause
+}
+
 // describeCrashes is given the crashes of one side, oldest first. The detail is for a reader who knows their number.
 func describeCrashes(c comparison, side int, crashes []fleet.Crash) (whole, detail string) {
 	count, byHost, causes := 0, map[string]int{}, map[string]bool{}
 	for _, crash := range crashes {
 		count += crash.Count
 		byHost[crash.Host.Name] += crash.Count
-		causes[crash.Cause] = true
+		causes[causeOf(crash)] = true
 	}
 	hosts := slices.Sorted(maps.Keys(byHost))
 	slices.SortStableFunc(hosts, func(a, b string) int { return byHost[b] - byHost[a] })

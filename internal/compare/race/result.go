@@ -80,4 +80,5 @@ type Progress struct {
 	Stage           string
 	Elapsed, Length time.Duration // the race may end before its Length
 	Result          Result
+	SomeFailed      bool // requests failed under the interpreter, and are left out
 }

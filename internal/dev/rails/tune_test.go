@@ -75,7 +75,7 @@ func TestTuneChoosesAJITThatWorksAndKeepsTheSecrets(t *testing.T) {
 		"yjit TROUBLE=fails answers 500 Internal Server Error for GET /home.", "yjit TROUBLE=crashes crashed: ", "[BUG] Seg",
 		"yjit typo does not start: ", "invalid YJIT option", "answers 302 Found to /login: GET /away",
 		"answers 404 Not Found: GET /reset/*", "without --allow-writes: POST /cart", "of 40s: caps and thresholds",
-		"the interpreter sometimes answers 503 Service Unavailable: GET /home/flaky",
+		"the interpreter sometimes answers 503 Service Unavailable: GET /home/flaky", "takes --request-header 'Cookie",
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is not in %s", want, text)

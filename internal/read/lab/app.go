@@ -29,6 +29,7 @@ type App struct {
 	header      http.Header
 	private     bool // the requests may hold secrets, which a server may print
 	bootTimeout time.Duration
+	someFailed  bool          // TryRequests has dropped a request
 	patience    time.Duration // after which a server that does not answer counts as hung
 	client      *http.Client
 }

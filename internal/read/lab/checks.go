@@ -68,6 +68,7 @@ func (a *App) TryRequests(ctx context.Context, h *Host, within time.Duration) (e
 		case !a.fromFile:
 			err = h.explain(fmt.Errorf("%s for %s. Give --request a page that works. %s", failure, r, needsLogin))
 		}
+		a.someFailed = true
 		return "the interpreter " + failure, true
 	})
 	a.patience = max(a.patience, 5*slowest)
@@ -75,6 +76,17 @@ func (a *App) TryRequests(ctx context.Context, h *Host, within time.Duration) (e
 		return fmt.Errorf("none of the requests works. %s\n  %s", needsLogin, strings.Join(a.Mix.LeftOut(), "\n  "))
 	}
 	return err
+}
+
+// SomeFailed reports whether TryRequests has dropped a request, which may have needed a login.
+func (a *App) SomeFailed() bool { return a.someFailed }
+
+// LeftOut says in sentences which requests are not sent, and why.
+func (a *App) LeftOut() []string {
+	if a.someFailed {
+		return append(a.Mix.LeftOut(), needsLogin+".")
+	}
+	return a.Mix.LeftOut()
 }
 
 // Room returns how many servers like one that is running the machine has memory for, that one included.

@@ -165,7 +165,7 @@ func (l *Lab) prepare(ctx context.Context, limit time.Duration, progress func(st
 func (l *Lab) HasArms() bool { return len(l.variants) > 2 }
 
 // LeftOut says which requests of the file are not sent, and why.
-func (l *Lab) LeftOut() []string { return l.app.Mix.LeftOut() }
+func (l *Lab) LeftOut() []string { return l.app.LeftOut() }
 
 // Crashes gives the [BUG] line of each host in which a Ruby has crashed, unless the lab's error has it.
 // The lab must have stopped.
