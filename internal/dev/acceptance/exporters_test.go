@@ -57,7 +57,7 @@ func givesKnownAnswer(t *testing.T, e fixture.Exporter, got model.Report) {
 	}
 }
 
-func TestEachExporterGivesItsKnownAnswerAndReplays(t *testing.T) {
+func TestEachExporterGivesItsKnownAnswer(t *testing.T) {
 	for name, e := range exporters(t) {
 		if e.Native {
 			continue // no file can hold it; the integration suite sends it to a server
@@ -66,7 +66,6 @@ func TestEachExporterGivesItsKnownAnswerAndReplays(t *testing.T) {
 			t.Parallel()
 			file := fixture.File(t, fixture.New(time.Unix(1798200000, 0)).Store(e))
 			givesKnownAnswer(t, e, report(t, file))
-			replayed(t, file)
 		})
 	}
 }

@@ -225,23 +225,3 @@ func sweep(t *testing.T, deploy bool, serve serving, pick func(i int, f fault, n
 func inTurn(i int, _ fault, names []string) []string { return names[i%len(names):][:1] }
 
 func TestEachFaultAlone(t *testing.T) { sweep(t, false, inProcess, inTurn) }
-
-func TestBatchesOfFaultsWithEveryExporter(t *testing.T) {
-	for name, text := range fixtureTexts(t) {
-		batches := map[string][]fault{}
-		for _, f := range faults {
-			if f.batch != "" && fits(text, f.shownBy, f.hiddenBy) {
-				batches[f.batch] = append(batches[f.batch], f)
-			}
-		}
-		for batch, planted := range batches {
-			t.Run(batch+"/"+name, func(t *testing.T) {
-				t.Parallel()
-				r := newScene(text, false).result(t, inProcess, planted...)
-				for _, f := range planted {
-					f.verify(t, r, batch == "harmless" || len(planted) == 1)
-				}
-			})
-		}
-	}
-}

@@ -5,6 +5,7 @@ package acceptance
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"jitdash/internal/dev/fixture"
 	"jitdash/internal/dev/testserver"
@@ -35,6 +36,38 @@ func TestFaultsOnRealServers(t *testing.T) {
 				}
 				return nil
 			})
+		})
+	}
+}
+
+func TestBatchesOfFaultsWithEveryExporter(t *testing.T) {
+	for name, text := range fixtureTexts(t) {
+		batches := map[string][]fault{}
+		for _, f := range faults {
+			if f.batch != "" && fits(text, f.shownBy, f.hiddenBy) {
+				batches[f.batch] = append(batches[f.batch], f)
+			}
+		}
+		for batch, planted := range batches {
+			t.Run(batch+"/"+name, func(t *testing.T) {
+				t.Parallel()
+				r := newScene(text, false).result(t, inProcess, planted...)
+				for _, f := range planted {
+					f.verify(t, r, batch == "harmless" || len(planted) == 1)
+				}
+			})
+		}
+	}
+}
+
+func TestEachExporterReplays(t *testing.T) {
+	for name, e := range exporters(t) {
+		if e.Native {
+			continue // no file can hold it, so it is recorded from a server
+		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			replayed(t, fixture.File(t, fixture.New(time.Unix(1798200000, 0)).Store(e)))
 		})
 	}
 }
