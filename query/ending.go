@@ -64,6 +64,11 @@ func (e *ending) poll(ctx context.Context, p *Poller, since, until time.Time) er
 	if err := e.readWhole(ctx, p, since, until); err != nil || e.whole == nil {
 		return err
 	}
+	if !e.over {
+		if late, err := e.caughtUp(ctx, p); late || err != nil {
+			return err
+		}
+	}
 	e.over, e.endings = true, map[string]*fleet.Ending{}
 	all := e.whole.fetcher.table.Snapshots(e.whole.window(), nil, nil)
 	var lastUntil time.Time
@@ -83,6 +88,17 @@ func (e *ending) poll(ctx context.Context, p *Poller, since, until time.Time) er
 	}
 	p.rediscovery.bringForward(until, p.plan.Step) // the next experiment may have other labels
 	return e.readLast(ctx, p, lastUntil)
+}
+
+// caughtUp reports whether samples from the start of an interruption have arrived since the comparison was read.
+// The whole application was read later, so a group whose samples were only late would seem to have joined the other.
+func (e *ending) caughtUp(ctx context.Context, p *Poller) (bool, error) {
+	var steps fleet.Span
+	for _, in := range e.interruptions {
+		steps = hull(steps, fleet.Between(in.Last, in.Last+fleet.CurrentSteps).Within(p.loaded))
+	}
+	err := p.count(ctx, steps)
+	return p.late.changed.Steps() > 0, err
 }
 
 func (e *ending) readWhole(ctx context.Context, p *Poller, since, until time.Time) (err error) {

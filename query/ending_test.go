@@ -3,9 +3,11 @@ package query
 import (
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -215,6 +217,38 @@ func TestASplitThatBeginsAgainMuchLaterIsANewComparison(t *testing.T) {
 		t.Errorf("%s: %q", r.Design, r.Verdict.Reasons)
 	}
 }
+
+// The candidate's samples stall, and catch up in the middle of a poll. Those of a finished rollout never do.
+func TestSamplesThatCatchUpDuringAPollAreNoEnding(t *testing.T) {
+	const groups = "a:interp:nn b:yjit:yy"
+	play := func(later string) *stage {
+		s := &stage{story: story{0: groups, 10: later}, store: embedded.New(), counters: map[string]map[string]float64{}}
+		s.playUntil(20)
+		return s
+	}
+	stalled := play("a:interp:nn")
+	for later, ends := range map[string]bool{groups: false, "a:interp:nn b:interp:nn": true} {
+		caughtUp, ended := play(later), false
+		for arrival, queries := int32(0), new(atomic.Int32); arrival <= queries.Load(); arrival += 7 {
+			queries.Store(0)
+			transport := roundTrip(func(r *http.Request) (*http.Response, error) {
+				if queries.Add(1) > arrival {
+					return caughtUp.store.Transport().RoundTrip(r)
+				}
+				return stalled.store.Transport().RoundTrip(r)
+			})
+			r := poll(t, discover(t, transport, Options{Until: stalled.at(20)}), stalled.at(20))
+			ended = ended || r.Ended != nil
+		}
+		if ended != ends {
+			t.Errorf("%s: ended is %v", later, ended)
+		}
+	}
+}
+
+type roundTrip func(*http.Request) (*http.Response, error)
+
+func (f roundTrip) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
 func TestAnEndingUnderOptions(t *testing.T) {
 	s := &stage{store: embedded.New(), counters: map[string]map[string]float64{}}
