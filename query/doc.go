@@ -21,7 +21,7 @@
 // last_over_time: files and backfills have no staleness markers, so a dead process would linger for five minutes.
 //
 // Jobs (jobs.go), the time before a switch (history.go) and the group that is left when an experiment ends (ending.go)
-// each have a poller of their own.
+// have pollers of their own.
 //
 // # Long windows
 //
