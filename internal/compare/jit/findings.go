@@ -41,14 +41,14 @@ func findBudget(s *side) *result.Finding {
 	if starved := slices.DeleteFunc(slices.Clone(full), (*worker).expectsCap); len(starved) > 0 {
 		return &result.Finding{
 			Code: "jit_budget_exhausted", Standing: result.Warning, Title: "JIT budget exhausted",
-			Text:   s.some(len(starved)) + " at the cap, so new code runs interpreted. " + describeUse(fullest(starved)),
+			Text:   s.describeFull(starved),
 			Remedy: s.raiseCap(fullest(starved)),
 		}
 	}
 	if len(full) > 0 {
 		return &result.Finding{
 			Code: "jit_cap_reached", Standing: result.Info, Title: "JIT cap reached, as expected",
-			Text:   s.some(len(full)) + " at the cap, so new code runs interpreted. " + describeUse(fullest(full)),
+			Text:   s.describeFull(full),
 			Remedy: "If the JIT's gain shrinks as the application grows, run jitdash tune again.",
 		}
 	}
@@ -77,6 +77,10 @@ func findBudget(s *side) *result.Finding {
 
 // expectsCap reports whether the worker's cap was set low on purpose, as jitdash tune does.
 func (w *worker) expectsCap() bool { return w.reading(fleet.JITCapExpected) > 0 }
+
+func (s *side) describeFull(workers []*worker) string {
+	return s.some(len(workers)) + " at the cap, so new code runs interpreted. " + describeUse(fullest(workers))
+}
 
 // describeUse says how much of its budget a worker uses.
 func describeUse(w *worker) string {
